@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(fenceline VERSION 0.1.0 DESCRIPTION "An axiomatic memory-model checker" LANGUAGES CXX)
+
+option(FENCELINE_TOOLS "Build the fenceline command" ${PROJECT_IS_TOP_LEVEL})
+option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FENCELINE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(FENCELINE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(src)
+if(FENCELINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

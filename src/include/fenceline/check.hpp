@@ -1,0 +1,63 @@
+#pragma once
+
+#include <fenceline/model.hpp>
+#include <fenceline/options.hpp>
+#include <fenceline/result.hpp>
+#include <fenceline/test.hpp>
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace fenceline {
+
+namespace solve {
+class Workspace;
+}
+
+/// Answers the questions of `options` about `test` under `model`. Safe to call from several threads.
+/// Throws `Error` for an unknown question or a test past a limit, and `NotExpressible` if the model's
+/// vocabulary cannot express the test.
+Result check(const Test& test, const Model& model, const Options& options = {});
+
+/// Checks many tests in turn, faster than `check`, by keeping one Z3 context. Use one for each thread.
+class Checker {
+ public:
+  Checker();
+  ~Checker();
+  Checker(Checker&&) noexcept;
+  Checker& operator=(Checker&&) noexcept;
+
+  Result check(const Test& test, const Model& model, const Options& options = {});
+
+ private:
+  std::unique_ptr<solve::Workspace> workspace_;
+};
+
+/// An allowed execution, valid during the call of the visitor that receives it.
+class ExecutionView {
+ public:
+  /// Pairs of indices into `witness().events`. A set is given as pairs of an event with itself.
+  using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
+
+  ExecutionView(Witness witness, std::function<Pairs(std::string_view)> lookup)
+      : witness_(std::move(witness)), lookup_(std::move(lookup)) {}
+
+  [[nodiscard]] const Witness& witness() const { return witness_; }
+  /// Any relation or set that the model defines at its top level, or that its vocabulary has.
+  /// Throws `Error` for any other name.
+  [[nodiscard]] Pairs relation(std::string_view name) const { return lookup_(name); }
+
+ private:
+  Witness witness_;
+  std::function<Pairs(std::string_view)> lookup_;
+};
+
+/// Calls `visit` for each allowed execution in which every thread ends, without its idle iterations, until
+/// it returns false. The result is true only if every such execution was visited.
+bool for_each_execution(const Test& test, const Model& model,
+                        const std::function<bool(const ExecutionView&)>& visit, const Options& options = {});
+
+}  // namespace fenceline

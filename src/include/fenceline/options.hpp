@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fenceline {
+
+/// Which workgroups (or subgroups) are promised progress.
+enum class Scheduler { Fair, Obe, Hsa, HsaObe, Lobe, Unfair };
+
+/// The command line's names of the schedulers, in the order of the enumeration.
+inline constexpr std::array<std::string_view, 6> scheduler_names = {"fair",    "obe",  "hsa",
+                                                                    "hsa-obe", "lobe", "unfair"};
+
+enum class Engine {
+  Auto,    ///< Starts with `Direct`, and moves to `Z3` when the search outgrows a budget.
+  Z3,      ///< Answers everything.
+  Direct,  ///< Never starts Z3, and throws `Error` for a test that it cannot decide.
+};
+
+/// What a running check is doing.
+struct Progress {
+  std::string_view question;
+  /// The events of the unrolled program.
+  std::size_t events = 0;
+  /// The final states found so far.
+  std::size_t states = 0;
+};
+
+struct Options {
+  /// The questions: `states`, `holds`, `assert_fails`, `hang`, `deadlock_prone`, `executions`, `queries`, or
+  /// a flag of the model such as `race`. Empty means all that apply, except `executions`.
+  std::vector<std::string> ask;
+
+  Scheduler scheduler = Scheduler::Fair;
+  Scheduler subgroup_scheduler = Scheduler::Fair;
+  /// Lanes of a subgroup that disagree at a branch run one arm after the other.
+  bool lockstep = false;
+  int subgroup_size = 32;
+  /// For a GPU test that ends, also work out which promises of progress it needs (`Result::needs`).
+  bool survey_progress = true;
+
+  /// The most times that any loop is unrolled. Unset, unrolling deepens by itself.
+  std::optional<int> bound;
+  /// The listing of states stops here. Verdicts do not depend on it.
+  std::size_t max_states = 100'000;
+  /// What is undecided after this long is `Verdict::Unknown`.
+  std::optional<std::chrono::duration<double>> timeout;
+  /// A stop request ends the check as a timeout does.
+  std::stop_token cancel;
+  /// Called now and then, on the checking thread.
+  std::function<void(const Progress&)> progress;
+
+  Engine engine = Engine::Auto;
+  /// Off, the engines use no bounds from the axioms, no symmetry, no value domains and no pruning of
+  /// partial executions. The answers are the same: this is for testing the optimisations.
+  bool optimise = true;
+};
+
+}  // namespace fenceline

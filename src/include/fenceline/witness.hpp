@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace fenceline {
+
+/// One execution, in the user's terms.
+struct Witness {
+  enum class Kind { Read, Write, Fence, Barrier };
+
+  struct Thread {
+    /// "P0", or "block 1, thread 0".
+    std::string name;
+    /// "block 1" or "workgroup 1". Empty if the test does not group its threads.
+    std::string group;
+    /// Empty if the thread ended. Otherwise how it stopped: "waits", "blocked", "not scheduled", ...
+    std::string fate;
+  };
+
+  struct Event {
+    Kind kind = Kind::Read;
+    /// An index into `threads`. Initial writes have none.
+    std::optional<std::size_t> thread;
+    /// Of a read or write: "x" or "nodes[1].next", and "42" or "&nodes[0]".
+    std::string location;
+    std::string value;
+    /// The order and scope that the model sees: "acquire", "relaxed.gpu". Empty for a plain access.
+    std::string mode;
+    /// Where it is in the test, and what is typed there. Initial writes have line 0.
+    int line = 0;
+    int column = 0;
+    std::string text;
+    /// The lines of the calls that led here, innermost first.
+    std::vector<int> called_from;
+    /// The finding is about this event.
+    bool culprit = false;
+    /// It is part of an iteration that repeats for ever.
+    bool repeats = false;
+  };
+
+  struct Edge {
+    /// "po", "rf", "co", "fr", "rmw", "sw" (the model's synchronisation), "barrier", "fence-order",
+    /// "race" (which has no direction) or "reordered"; in a forbidden cycle, any name of the model.
+    std::string relation;
+    /// Indices into `events`.
+    std::size_t from = 0;
+    std::size_t to = 0;
+    /// The finding, or the forbidden cycle, is about this edge.
+    bool culprit = false;
+  };
+
+  std::vector<Thread> threads;
+  /// Initial writes, then each thread's events in program order.
+  std::vector<Event> events;
+  /// An edge that follows from others by transitivity is left out.
+  std::vector<Edge> edges;
+  /// The final value of each observed variable, if every thread ended.
+  std::vector<std::pair<std::string, std::string>> state;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "program/program.hpp"
+#include "support/lexer.hpp"
+
+namespace fenceline::parse {
+
+/// What only the front end knows about the names in a condition. Cells are found by name in the program.
+struct ConditionNames {
+  /// A register or local of a thread, such as "r0" or "seen[1]", with `type`, `is_pointer` and `id` set; or,
+  /// for a local that lives in memory, `address`.
+  std::function<std::optional<Observable>(ThreadId, const std::string&)> local;
+  /// The names that `local` knows, for suggestions.
+  std::function<std::vector<std::string>(ThreadId)> locals;
+  /// A named constant. May be unset.
+  std::function<std::optional<Value>(const std::string&)> constant;
+  /// The address that another name for a cell stands for. May be unset.
+  std::function<std::optional<Value>(const std::string&)> alias;
+};
+
+/// Whether the next token starts `locations`, `filter` or a quantifier.
+bool at_condition(const Tokens& tokens);
+
+/// Reads the rest of the test into `program.condition`, once its objects and threads are complete.
+void parse_condition(Tokens& tokens, const ConditionNames& names, Program& program);
+
+}  // namespace fenceline::parse

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "program/program.hpp"
+
+namespace fenceline::parse {
+
+// Each fills in a program whose source, options, language and name are set. `offset` is where the header,
+// with its quoted strings and `Key=value` lines, ends.
+
+/// C, C++, CUDA and GLSL.
+void parse_c_like(Program& program, std::uint32_t offset);
+/// PTX and Vulkan.
+void parse_columns(Program& program, std::uint32_t offset);
+/// Khronos's `.test` files, which have no header.
+void parse_khronos(Program& program);
+
+}  // namespace fenceline::parse

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "program/program.hpp"
+
+namespace fenceline::parse {
+
+/// Reads a test in any language. Throws `Error`.
+Program parse_test(std::shared_ptr<const Source> source, const ParseOptions& options);
+
+/// The same test with `exists PROPOSITION` in place of its own condition. Its `filter` and `locations` stay.
+/// The proposition is appended to the program's source, so that every position in the test is unchanged.
+Program with_outcome(const Program& program, std::string_view proposition);
+
+}  // namespace fenceline::parse

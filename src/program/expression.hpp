@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "support/id.hpp"
+
+namespace fenceline {
+
+/// Every integer, truth value and address. A value of a narrow type is kept sign- or zero-extended.
+using Value = std::int64_t;
+using RegisterId = Id<struct RegisterTag>;
+
+struct IntType {
+  /// 1, 8, 16, 32 or 64.
+  std::uint8_t bits = 32;
+  bool is_signed = true;
+
+  friend bool operator==(IntType, IntType) = default;
+};
+inline constexpr IntType bool_type{1, false};
+inline constexpr IntType int_type{32, true};
+inline constexpr IntType unsigned_type{32, false};
+/// Also the type of addresses.
+inline constexpr IntType long_type{64, true};
+
+/// `value` cut to the width of `type`. (Converting to `bool` is a comparison with 0, not a wrap.)
+Value wrap(Value value, IntType type);
+
+enum class Op : std::uint8_t {
+  Constant,
+  Register,
+  /// One operand. `Not` is logical.
+  Cast,
+  Not,
+  CountOnes,
+  /// Two operands. The result wraps to the type. Dividing by 0 gives 0; a shift count is taken modulo the
+  /// width.
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  BitAnd,
+  BitOr,
+  BitXor,
+  ShiftLeft,
+  ShiftRight,
+  /// Two operands, compared as values of the type. The result is 0 or 1.
+  Equal,
+  Less,
+  /// Any number of operands, each true unless it is 0. The result is 0 or 1.
+  All,
+  Any,
+  /// A condition, the value if it is not 0, and the value if it is.
+  Select,
+};
+
+/// The result of an operator with one operand (`right` is then ignored) or two.
+Value apply(Op op, IntType type, Value left, Value right);
+
+/// A pure, total expression over registers. Operands already have the type of their operator.
+struct Expr {
+  Op op = Op::Constant;
+  IntType type = int_type;
+  /// The constant, or the register's id.
+  Value value = 0;
+  std::vector<Expr> operands;
+
+  static Expr constant(Value value, IntType type = int_type);
+  static Expr of(RegisterId id, IntType type = int_type);
+  /// These fold operators whose operands are all constants.
+  static Expr make(Op op, IntType type, Expr operand);
+  static Expr make(Op op, IntType type, Expr left, Expr right);
+  static Expr make(Op op, IntType type, std::vector<Expr> operands);
+  static Expr negation(Expr operand) { return make(Op::Not, bool_type, std::move(operand)); }
+
+  [[nodiscard]] bool is_constant() const { return op == Op::Constant; }
+  [[nodiscard]] Value evaluate(std::span<const Value> registers) const;
+
+  template <typename Visit>
+  void for_each_register(const Visit& visit) const {
+    if (op == Op::Register) visit(RegisterId(value));
+    for (const Expr& operand : operands) operand.for_each_register(visit);
+  }
+};
+
+}  // namespace fenceline

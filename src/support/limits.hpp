@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+/// The limits on input. Past one, the refusal names it.
+namespace fenceline::limits {
+
+inline constexpr std::size_t file_bytes = 4 << 20;
+/// Of brackets, statements, operators and inlined calls.
+inline constexpr int nesting = 256;
+inline constexpr std::size_t threads = 1024;
+/// Scalars in one array or struct, and in all shared memory.
+inline constexpr std::size_t array_cells = 4096;
+inline constexpr std::size_t memory_cells = 65536;
+/// In one thread, after inlining.
+inline constexpr std::size_t instructions = 100'000;
+/// After unrolling: events, and instructions of all threads.
+inline constexpr std::size_t events = 5000;
+inline constexpr std::size_t unrolled_instructions = 2'000'000;
+inline constexpr int include_depth = 32;
+/// Nested calls of cat functions and procedures, and the operators that a model expands to.
+inline constexpr int cat_recursion = 128;
+inline constexpr std::size_t cat_operators = 20'000;
+
+}  // namespace fenceline::limits
