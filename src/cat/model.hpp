@@ -1,0 +1,99 @@
+#pragma once
+
+#include <fenceline/model.hpp>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/vocabulary.hpp"
+#include "support/id.hpp"
+#include "support/source.hpp"
+
+namespace fenceline::cat {
+
+using NodeId = Id<struct NodeTag>;
+
+/// One operator of a model. A set is the relation of its members with themselves, so `[S]` is `S`.
+struct Node {
+  enum class Kind : std::uint8_t {
+    // clang-format off
+    Empty, Tag, Base,
+    /// With `left`. A `Recursive` node is the least solution of being its own `left`.
+    Inverse, Closure, Domain, Range, Recursive,
+    /// With `left` and `right`.
+    Union, Intersection, Difference, Sequence, Product,
+    // clang-format on
+  };
+
+  Kind kind = Kind::Empty;
+  NodeId left;
+  NodeId right;
+  Tag tag = Tag::Any;
+  Base base = Base::ProgramOrder;
+  /// It relates events only to themselves.
+  bool diagonal = false;
+  /// The nodes that are defined in terms of each other with this one; an empty range if there is no recursion.
+  NodeId group_begin;
+  NodeId group_end;
+  /// The first name that the model gave it, if any.
+  std::string name;
+
+  [[nodiscard]] bool has_left() const { return kind >= Kind::Inverse; }
+  [[nodiscard]] bool has_right() const { return kind >= Kind::Union; }
+  [[nodiscard]] bool in_group() const { return group_begin != group_end; }
+};
+
+/// An axiom or a flag. Every test is put as emptiness: `acyclic r` is `empty r+ & id`.
+struct Check {
+  std::string name;
+  NodeId node;
+  /// The axiom holds, or the flag is raised, if the node's emptiness is this.
+  bool when_empty = true;
+  /// It says that behaviour is undefined.
+  bool undefined = false;
+  std::string file;
+  int line = 0;
+  std::string text;
+};
+
+/// A cat file with its functions, procedures and includes expanded.
+struct Model {
+  std::string name;
+  std::string title;
+  Vocabulary vocabulary = Vocabulary::C;
+  /// Outside a recursive group, operands come before their operator.
+  std::vector<Node> nodes;
+  std::vector<Check> axioms;
+  std::vector<Check> flags;
+  /// The last definition of each top-level name, and the vocabulary's own names.
+  std::map<std::string, NodeId, std::less<>> names;
+  /// The pairs in program order that other threads can rely on, closed under transitivity.
+  NodeId ordered_chain;
+  /// The model's `hb`, or program order if it has none.
+  NodeId happens_before;
+  std::array<NodeId, base_count> bases;
+
+  /// The variants that the file tests for, and what is needed to compile it again with another.
+  std::vector<std::string> variants;
+  std::shared_ptr<const Source> source;
+  ModelOptions options;
+
+  [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
+  /// For each node, whether one of `roots` depends on it.
+  [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots) const;
+};
+
+/// Throws `Error`.
+Model compile(std::shared_ptr<const Source> source, const ModelOptions& options);
+
+/// The text of a file of `models/`, such as "sc.cat".
+std::optional<std::string_view> library_file(std::string_view name);
+
+/// "race" for any tool's name for a data race; other names as they are.
+std::string canonical_flag(std::string_view name);
+
+}  // namespace fenceline::cat

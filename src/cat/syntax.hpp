@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/source.hpp"
+
+namespace fenceline::cat {
+
+struct Binding;
+
+struct Expression {
+  enum class Kind : std::uint8_t {
+    // clang-format off
+    Name, Empty, Tuple, Apply, Function, Let, LetRec, Try, If,
+    Union, Sequence, Difference, Intersection, Product,
+    Complement, Inverse, Plus, Star, Optional, Identity,
+    /// The tests of `if`.
+    Variant, Not, And, Or,
+    // clang-format on
+  };
+
+  Kind kind = Kind::Empty;
+  Span span;
+  /// A name or a variant.
+  std::string name;
+  std::vector<Expression> operands;
+  /// Of a function.
+  std::vector<std::string> parameters;
+  /// Of a `let`, whose body is its one operand.
+  std::vector<Binding> bindings;
+};
+
+struct Binding {
+  std::string name;
+  Expression value;
+};
+
+struct Statement {
+  enum class Kind : std::uint8_t { Let, Check, Include, Procedure, Call, If };
+  enum class Test : std::uint8_t { Acyclic, Irreflexive, Empty };
+  enum class Role : std::uint8_t { Axiom, Flag, UndefinedUnless };
+
+  Kind kind = Kind::Let;
+  Span span;
+  /// A check's name, an included file or a procedure.
+  std::string name;
+  /// A `let` with no body, what is checked, a procedure's parameters (as a function with no body), a call's
+  /// argument, or the test of an `if`.
+  Expression expression;
+  Test test = Test::Empty;
+  Role role = Role::Axiom;
+  bool negated = false;
+  std::vector<Statement> body;
+  std::vector<Statement> otherwise;
+};
+
+struct File {
+  std::string title;
+  std::vector<Statement> statements;
+};
+
+/// Throws `Error`.
+File parse_file(const Source& source);
+
+}  // namespace fenceline::cat

@@ -1,0 +1,269 @@
+#include "graph/emitter.hpp"
+
+#include <algorithm>
+
+#include "support/limits.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+/// Adds the objects that an address is derived from. False if it may come from memory, and so be anything.
+bool objects_of(const Terms& terms, Term address, std::set<Value>& objects, int depth = 0) {
+  constexpr int deepest = 12;
+  const TermNode& node = terms[address];
+  const auto from = [&](std::size_t operand, std::set<Value>& into) {
+    return depth < deepest && objects_of(terms, terms.operands(address)[operand], into, depth + 1);
+  };
+  if (terms.is_constant(address)) {
+    if (node.value >= object_stride / 2) objects.insert((node.value - object_stride / 2) / object_stride);
+    return true;
+  }
+  if (node.kind == TermNode::Kind::Select) return from(1, objects) && from(2, objects);
+  if (node.op != Op::Add && node.op != Op::Subtract) return false;
+  for (const std::size_t side : {0, 1}) {
+    if (std::set<Value> bases; from(side, bases) && !bases.empty()) {
+      objects.merge(bases);
+      return side == 0 || node.op == Op::Add;
+    }
+  }
+  return false;
+}
+
+/// How often one `atomic::wait` can be woken for nothing, as far as that can take a notification from another.
+std::size_t wakeups(const Program& program) {
+  constexpr std::size_t most = 3;
+  std::size_t count = 0;
+  for (const Thread& thread : program.threads) {
+    count += std::ranges::count_if(program.bodies[thread.body].code, [](const Instruction& instruction) {
+      const auto* notify = std::get_if<Notify>(&instruction.operation);
+      return notify != nullptr && !notify->all;
+    });
+  }
+  return std::min(count, most);
+}
+
+}  // namespace
+
+Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
+    : graph_(graph), terms_(graph.terms), subject_(*graph.subject), rendezvous_(rendezvous), thread_(thread),
+      labels_(subject_.translation().bodies[graph.program().threads[thread].body]), latest_(labels_.size()) {}
+
+void Emitter::run(std::size_t at, Path& path) {
+  at_ = at;
+  const Instruction& instruction = subject_.instruction(thread_, at);
+  const EventId first(graph_.events.size());
+  const bool is_step = !std::holds_alternative<Assign>(instruction.operation);
+  if (is_step) graph_.steps.push_back({thread_, at, path.guard, first});
+  if (labels().leading_fence) add(*labels().leading_fence, path.guard, path);
+  std::visit([&](const auto& operation) { this->run(operation, path); }, instruction.operation);
+  if (is_step) step().end_event = EventId(graph_.events.size());
+  latest_[at] = {first, graph_.events.size()};
+  for (const std::size_t other : instruction.unsequenced) {
+    for (std::size_t earlier = latest_[other].first; earlier < latest_[other].second; ++earlier) {
+      for (std::size_t own = first; own < graph_.events.size(); ++own) graph_.unsequenced.emplace_back(EventId(earlier), EventId(own));
+    }
+  }
+}
+
+Stop* Emitter::stop(Path& path, Term condition, Stop::Kind kind, std::size_t at) {
+  const Term when = terms_.both(path.guard, condition);
+  if (when == never) return nullptr;
+  path.guard = terms_.both(path.guard, terms_.negation(condition));
+  const EventId here(graph_.events.size());
+  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(), here, here, iterations});
+}
+
+Term Emitter::choice(const Path& path) {
+  if (path.guard == never) return never;
+  return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = path.guard, .thread = thread_}, bool_type);
+}
+
+Term Emitter::pending(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Pending, .thread = thread_}, type); }
+
+Term Emitter::new_read(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Read, .thread = thread_}, type); }
+
+Emitter::Target Emitter::locate(const Access& access, const Path& path) {
+  const Program& program = graph_.program();
+  Target target{access, value(access.address, path), never, {}, path.sources_of(access.address, terms_)};
+  if (terms_.is_constant(target.address)) {
+    target.cells = {terms_[target.address].value};
+    target.valid = program.cell_at(target.cells[0]) != nullptr ? always : never;
+  } else {
+    std::set<Value> objects;
+    const bool known = objects_of(terms_, target.address, objects);
+    for (std::size_t object = 0; object < program.objects.size(); ++object) {
+      if (known && !objects.contains(static_cast<Value>(object))) continue;
+      const std::size_t size = program.objects[object].cells.size();
+      for (std::size_t cell = 0; cell < size; ++cell) target.cells.push_back(address_of(object, cell));
+      if (!known) continue;
+      const Term offset = terms_.apply(Op::Subtract, long_type, target.address, terms_.constant(address_of(object)));
+      target.valid = terms_.either(target.valid, terms_.apply(Op::Less, {64, false}, offset, terms_.constant(static_cast<Value>(size))));
+    }
+    if (!known) target.valid = terms_.is_cell(target.address);
+  }
+  if (const Term fails = terms_.both(path.guard, terms_.negation(target.valid)); fails != never) {
+    graph_.failures.push_back({graph_.steps.size() - 1, Assert::Kind::OutOfBounds, fails, target.address});
+  }
+  target.valid = terms_.both(path.guard, target.valid);
+  return target;
+}
+
+std::optional<EventId> Emitter::add(const lower::Label& label, Term guard, const Path& path) {
+  if (guard == never) return std::nullopt;
+  if (graph_.events.size() >= limits::events) {
+    throw too_many_events(graph_.program(), subject_.instruction(thread_, at_).origin.span);
+  }
+  const EventId id(graph_.events.size());
+  Event& event = graph_.events.emplace_back(Event{label, thread_, at_, guard});
+  event.label.tags.add(Tag::Global, subject_.covers_all(label.scope));
+  depend(Base::Control, path.control, id);
+  return id;
+}
+
+std::optional<EventId> Emitter::add_access(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path) {
+  const auto id = add(label, terms_.both(target.valid, guard), path);
+  if (!id) return id;
+  Event& event = graph_.events[*id];
+  event.address = target.address;
+  event.value = value;
+  event.reference = target.access.reference;
+  event.cells = target.cells;
+  depend(Base::Address, target.sources, id);
+  return id;
+}
+
+std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path, Sources& reads) {
+  const auto id = add_access(label, target, guard, value, path);
+  if (!id) return id;
+  Variable& variable = graph_.variables[terms_[value].variable()];
+  variable.guard = variable.events.empty() ? graph_.events[*id].guard : terms_.either(variable.guard, graph_.events[*id].guard);
+  variable.events.push_back(*id);
+  if (!path.sources.empty()) reads.emplace_back(*id, always);
+  return id;
+}
+
+void Emitter::depend(Base base, const Sources& sources, std::optional<EventId> event) {
+  if (!event) return;
+  for (const auto& [read, when] : sources) {
+    graph_.edges.push_back({base, read, *event, terms_.implies(graph_.events[*event].guard, when) ? always : when});
+  }
+}
+
+void Emitter::run(const Assign& assign, Path& path) {
+  path.set(assign.target, value(assign.value, path), path.sources_of(assign.value, terms_));
+}
+
+void Emitter::run(const Load& load, Path& path) {
+  const Target target = locate(load.access, path);
+  step().result = new_read(load.access.type);
+  Sources reads;
+  add_read(labels().first.value(), target, always, step().result, path, reads);
+  path.set(load.target, step().result, std::move(reads));
+}
+
+void Emitter::run(const Store& store, Path& path) {
+  const Target target = locate(store.access, path);
+  const Term written = terms_.apply(Op::Cast, store.access.type, value(store.value, path));
+  depend(Base::Data, path.sources_of(store.value, terms_), add_access(labels().write.value(), target, always, written, path));
+}
+
+void Emitter::run(const Update& update, Path& path) {
+  const Target target = locate(update.access, path);
+  const Term spurious = update.weak && subject_.translation().spurious_failures ? choice(path) : never;
+  const Term old = new_read(update.access.type);
+  path.set(update.target, old);
+  const Term matches = update.condition ? terms_.truth(value(*update.condition, path)) : always;
+  const Term succeeds = terms_.both(matches, terms_.negation(spurious));
+  const Term wanted = terms_.apply(Op::Cast, update.access.type, value(update.value, path));
+  if (spurious != never) graph_.assumptions.push_back(terms_.implication(spurious, matches));
+
+  const bool splits = labels().failed_read.has_value();
+  const Term writes = splits ? succeeds : always;
+  Sources reads;
+  const auto read = add_read(labels().first.value(), target, writes, old, path, reads);
+  const Term written = splits ? wanted : terms_.select(succeeds, wanted, old);
+  const auto write = add_access(labels().write.value(), target, writes, written, path);
+  if (write) {
+    graph_.events[*write].partner = read;
+    graph_.events[*write].writes_back = terms_.equal(written, old);
+  }
+  if (splits) {
+    if (const auto failed = add_read(*labels().failed_read, target, terms_.negation(succeeds), old, path, reads)) {
+      graph_.events[*failed].spurious = spurious;
+    }
+  }
+  path.set(update.target, old, reads);
+  const Sources tested = update.condition ? path.sources_of(*update.condition, terms_) : Sources();
+  depend(Base::Data, path.sources_of(update.value, terms_), write);
+  depend(splits ? Base::Control : Base::Data, tested, write);
+  if (update.succeeded) path.set(*update.succeeded, succeeds, tested);
+  step().result = old;
+  step().success = succeeds;
+}
+
+void Emitter::run(const Fence&, Path& path) {
+  if (labels().first) add(*labels().first, path.guard, path);
+}
+
+Term Emitter::any_lanes(const Path& path) {
+  Term mask = never;
+  for (const ThreadId other : subject_.members(thread_, Scope::Subgroup)) {
+    const Term bit = terms_.constant(Value{1} << (subject_.lane(other) % 64));
+    mask = terms_.apply(Op::BitOr, long_type, mask, terms_.select(other == thread_ ? always : choice(path), bit, never));
+  }
+  return mask;
+}
+
+void Emitter::run(const Barrier& barrier, Path& path) {
+  if (labels().first) add(*labels().first, path.guard, path);
+  const bool chooses = barrier.members == Barrier::Members::AnyLanes;
+  const Term id = chooses ? any_lanes(path) : barrier.id ? value(*barrier.id, path) : never;
+  rendezvous_.arrivals.push_back({graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path)});
+  if (barrier.result != Barrier::Result::None) {
+    step().result = pending(long_type);
+    path.set(barrier.target, step().result);
+  }
+  if (!barrier.waits) return;
+  step().success = pending(bool_type);
+  stop(path, terms_.negation(step().success), Stop::Kind::Blocked, at_);
+}
+
+void Emitter::run(const Choose& choose, Path& path) {
+  step().result = choose.kind == Choose::Kind::Either ? choice(path) : any_lanes(path);
+  path.set(choose.target, step().result);
+}
+
+void Emitter::run(const Assert& assertion, Path& path) {
+  step().success = terms_.truth(value(assertion.condition, path));
+  if (const Term fails = terms_.both(path.guard, terms_.negation(step().success)); fails != never) {
+    graph_.failures.push_back({graph_.steps.size() - 1, assertion.kind, fails});
+  }
+}
+
+// Blocking and being woken is an idle iteration, so only the last look at the value has to exist. But such a
+// sleeper may be the one that `notify_one` picks, so where the test has one, the earlier looks may exist too.
+void Emitter::run(const Wait& wait, Path& path) {
+  const Target target = locate(wait.access, path);
+  const Term old = terms_.apply(Op::Cast, wait.access.type, value(wait.old, path));
+  Sources reads;
+  Path sleeper{.guard = path.guard};
+  for (std::size_t left = notifications_matter ? wakeups(graph_.program()) : 0; left > 0; --left) {
+    sleeper.guard = terms_.both(sleeper.guard, choice(sleeper));
+    const Term seen = new_read(wait.access.type);
+    if (const auto read = add_read(labels().first.value(), target, sleeper.guard, seen, path, reads)) {
+      graph_.assumptions.push_back(terms_.implication(sleeper.guard, terms_.equal(seen, old)));
+      graph_.sleeps.push_back({*read, sleeper.guard, true});
+    }
+  }
+  step().result = new_read(wait.access.type);
+  const auto read = add_read(labels().first.value(), target, always, step().result, path, reads);
+  if (!read) return;
+  const Term unchanged = terms_.both(graph_.events[*read].guard, terms_.equal(step().result, old));
+  graph_.sleeps.push_back({*read, unchanged, false});
+  stop(path, terms_.given(unchanged, path.guard), Stop::Kind::Asleep, at_);
+  path.control = unite(path.control, reads, terms_);
+}
+
+void Emitter::run(const Notify& notify, Path& path) { step().result = value(notify.address, path); }
+
+}  // namespace fenceline::graph

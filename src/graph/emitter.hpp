@@ -1,0 +1,76 @@
+#pragma once
+
+#include "graph/barriers.hpp"
+#include "graph/path.hpp"
+#include "graph/unroll.hpp"
+
+namespace fenceline::graph {
+
+/// Adds the steps, events and stops of one thread to a graph, an instruction at a time.
+class Emitter {
+ public:
+  Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread);
+
+  /// Runs any instruction but a jump.
+  void run(std::size_t at, Path& path);
+  /// Records that an instruction was skipped on this pass over it.
+  void skip(std::size_t at) { latest_[at] = {}; }
+
+  /// Ends the path where `condition` is true, and lets it go on where it is not. Returns the stop, for its
+  /// details to be filled in, unless it cannot happen.
+  Stop* stop(Path& path, Term condition, Stop::Kind kind, std::size_t at);
+  Term choice(const Path& path);
+  Term pending(IntType type);
+
+  /// The loops that the unroller is in.
+  Iterations iterations;
+  /// Whether it matters which waiter a notification wakes.
+  bool notifications_matter = false;
+
+ private:
+  /// The place of an access, and whether it is a cell.
+  struct Target {
+    const Access& access;
+    Term address;
+    Term valid;
+    std::vector<Value> cells;
+    Sources sources;
+  };
+
+  void run(const Assign& assign, Path& path);
+  void run(const Load& load, Path& path);
+  void run(const Store& store, Path& path);
+  void run(const Update& update, Path& path);
+  void run(const Fence& fence, Path& path);
+  void run(const Barrier& barrier, Path& path);
+  void run(const Choose& choose, Path& path);
+  void run(const Assert& assertion, Path& path);
+  void run(const Wait& wait, Path& path);
+  void run(const Notify& notify, Path& path);
+  static void run(const Jump&, Path&) {}
+
+  [[nodiscard]] const lower::Events& labels() const { return labels_[at_]; }
+  Step& step() { return graph_.steps.back(); }
+  Term value(const Expr& expression, const Path& path) { return terms_.of(expression, path.registers); }
+  Target locate(const Access& access, const Path& path);
+  Term new_read(IntType type);
+  std::optional<EventId> add(const lower::Label& label, Term guard, const Path& path);
+  std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path);
+  /// Adds a read into the variable `value`, and adds it to `reads`.
+  std::optional<EventId> add_read(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path, Sources& reads);
+  void depend(Base base, const Sources& sources, std::optional<EventId> event);
+  /// Any set of the subgroup's lanes that has this one.
+  Term any_lanes(const Path& path);
+
+  EventGraph& graph_;
+  Terms& terms_;
+  const Subject& subject_;
+  Rendezvous& rendezvous_;
+  ThreadId thread_;
+  const std::vector<lower::Events>& labels_;
+  std::size_t at_ = 0;
+  /// The events of each instruction on the latest pass over it.
+  std::vector<std::pair<std::size_t, std::size_t>> latest_;
+};
+
+}  // namespace fenceline::graph

@@ -1,0 +1,86 @@
+#include "graph/event_graph.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "graph/unroll.hpp"
+#include "support/limits.hpp"
+
+namespace fenceline::graph {
+
+Term EventGraph::add_variable(Variable variable, IntType type) {
+  variable.term = terms.variable(VariableId(variables.size()), type);
+  return variables.emplace_back(std::move(variable)).term;
+}
+
+Term EventGraph::add_free(std::optional<EventId> event) {
+  return add_variable({.kind = Variable::Kind::Free, .events = event ? std::vector{*event} : std::vector<EventId>{}}, bool_type);
+}
+
+Term EventGraph::stopped(ThreadId thread, Stop::Kind kind) {
+  std::vector<Term> ways;
+  for (const Stop& stop : stops) {
+    if (stop.thread == thread && stop.kind == kind) ways.push_back(stop.when);
+  }
+  return terms.any(std::move(ways));
+}
+
+Term EventGraph::any_stopped(Stop::Kind kind) {
+  std::vector<Term> ways;
+  for (const Stop& stop : stops) {
+    if (stop.kind == kind) ways.push_back(stop.when);
+  }
+  return terms.any(std::move(ways));
+}
+
+Term EventGraph::complete() {
+  std::vector<Term> ends;
+  for (const Stop& stop : stops) {
+    if (stop.kind == Stop::Kind::Ended) ends.push_back(stop.when);
+  }
+  return ends.size() == subject->threads() ? terms.all(std::move(ends)) : never;
+}
+
+std::vector<Term*> EventGraph::all_terms() {
+  std::vector<Term*> found;
+  const auto add = [&](auto&... fields) { (found.push_back(&fields), ...); };
+  for (Variable& variable : variables) add(variable.guard);
+  for (Event& event : events) add(event.guard, event.address, event.value, event.writes_back, event.spurious);
+  for (Step& step : steps) add(step.guard, step.result, step.success);
+  for (Failure& failure : failures) add(failure.when, failure.address);
+  const auto add_conditions = [&](auto&... lists) {
+    (std::ranges::for_each(lists, [&](auto& item) { add(item.when); }), ...);
+  };
+  add_conditions(stops, meetings, absences, sleeps, passages, edges);
+  std::ranges::for_each(assumptions, add);
+  std::ranges::for_each(observed, add);
+  return found;
+}
+
+void EventGraph::add_initial_writes() {
+  std::vector<Value> cells;
+  for (const Event& event : events) cells.insert(cells.end(), event.cells.begin(), event.cells.end());
+  for (const Observable& observable : program().condition.observed) {
+    if (!observable.thread) cells.push_back(observable.address);
+  }
+  std::sort(cells.begin(), cells.end());
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  if (events.size() + cells.size() > limits::events) throw too_many_events(program(), {});
+  for (const Value cell : cells) {
+    events.push_back({.label = {{Tag::Write, Tag::Initial}},
+                      .address = terms.constant(cell),
+                      .value = terms.constant(program().cell_at(cell)->initial),
+                      .cells = {cell}});
+  }
+}
+
+TooLarge too_many_events(const Program& program, Span span) {
+  const bool launched = program.language == Language::Cuda || program.language == Language::Glsl;
+  return TooLarge(program.source->error(
+      span, fmt::format("the test has more events after unrolling than the limit of {}: {}", limits::events,
+                        launched ? "shrink the launch to the few blocks and threads that show the question"
+                                 : "use fewer threads, shorter loops or smaller arrays")));
+}
+
+}  // namespace fenceline::graph

@@ -1,0 +1,60 @@
+#include "graph/path.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+/// Merges two sorted lists. `combine` gets a read and its condition in each, which is `never` where it is absent.
+template <typename Combine>
+Sources merge(const Sources& first, const Sources& second, const Combine& combine) {
+  Sources result;
+  for (auto a = first.begin(), b = second.begin(); a != first.end() || b != second.end();) {
+    const EventId read = b == second.end() || (a != first.end() && a->first < b->first) ? a->first : b->first;
+    const Term in_first = a != first.end() && a->first == read ? (a++)->second : never;
+    const Term in_second = b != second.end() && b->first == read ? (b++)->second : never;
+    result.emplace_back(read, combine(read, in_first, in_second));
+  }
+  return result;
+}
+
+}  // namespace
+
+Sources unite(const Sources& first, const Sources& second, Terms& terms) {
+  return merge(first, second, [&](EventId, Term a, Term b) { return terms.either(a, b); });
+}
+
+Sources Path::sources_of(const Expr& expression, Terms& terms) const {
+  Sources result;
+  if (!sources.empty()) expression.for_each_register([&](RegisterId id) { result = unite(result, sources[id], terms); });
+  return result;
+}
+
+void Path::set(RegisterId id, Term value, Sources from) {
+  registers[id] = value;
+  if (!sources.empty()) sources[id] = std::move(from);
+}
+
+void Path::join(Path other, EventGraph& graph) {
+  if (other.guard == never) return;
+  if (guard == never) {
+    *this = std::move(other);
+    return;
+  }
+  Terms& terms = graph.terms;
+  const Term joined = terms.either(guard, other.guard);
+  const Term this_way = terms.given(guard, joined);
+  for (std::size_t id = 0; id < registers.size(); ++id) {
+    registers[id] = terms.select(this_way, registers[id], other.registers[id]);
+  }
+  // An edge needs its read to run, so the way on which the read does not run puts no condition on it.
+  const auto combine = [&](EventId read, Term mine, Term theirs) {
+    if (mine == theirs || terms.excludes(graph.events[read].guard, other.guard)) return mine;
+    return terms.excludes(graph.events[read].guard, guard) ? theirs : terms.select(this_way, mine, theirs);
+  };
+  for (std::size_t id = 0; id < sources.size(); ++id) {
+    if (sources[id] != other.sources[id]) sources[id] = merge(sources[id], other.sources[id], combine);
+  }
+  control = merge(control, other.control, combine);
+  guard = joined;
+}
+
+}  // namespace fenceline::graph

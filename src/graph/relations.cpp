@@ -1,0 +1,195 @@
+#include "graph/relations.hpp"
+
+#include <algorithm>
+
+namespace fenceline::graph {
+namespace {
+
+/// Relates all the members of each class to each other.
+template <typename Key>
+void add_classes(BitMatrix& relation, const std::map<Key, std::vector<std::size_t>>& classes) {
+  std::vector<Word> members(relation.row(0).size());
+  for (const auto& [key, events] : classes) {
+    std::ranges::fill(members, 0);
+    for (const std::size_t event : events) members[event / 64] |= Word{1} << (event % 64);
+    for (const std::size_t event : events) {
+      std::ranges::transform(members, relation.row(event), relation.row(event).begin(), std::bit_or<>());
+    }
+  }
+}
+
+/// The pairs of events with equal keys. An event may have none.
+template <typename KeyOf>
+BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
+  std::vector<std::optional<std::size_t>> keys;
+  keys.reserve(graph.events.size());
+  for (const Event& event : graph.events) keys.push_back(key_of(event));
+  BitMatrix relation(keys.size());
+  for (std::size_t a = 0; a < keys.size(); ++a) {
+    if (keys[a] && a > 0 && keys[a] == keys[a - 1]) {
+      relation.add_row(a, relation, a - 1);
+      continue;
+    }
+    for (std::size_t b = 0; b < keys.size() && keys[a]; ++b) {
+      if (keys[a] == keys[b]) relation.add(a, b);
+    }
+  }
+  return relation;
+}
+
+using Key = std::optional<std::size_t>;
+
+void relate_guards(const EventGraph& graph, Relations& relations) {
+  const std::size_t size = graph.events.size();
+  relations.compatible = relations.implies = BitMatrix::full(size);
+  relations.unconditional = std::ranges::all_of(graph.events, [](const Event& event) { return event.guard == always; });
+  if (relations.unconditional) return;
+  std::map<std::size_t, std::vector<std::size_t>> by_guard;
+  for (std::size_t id = 0; id < size; ++id) by_guard[graph.events[id].guard].push_back(id);
+  for (const auto& [guard, events] : by_guard) {
+    for (const auto& [other, others] : by_guard) {
+      const bool excludes = graph.terms.excludes(Term(guard), Term(other));
+      const bool implies = !excludes && graph.terms.implies(Term(guard), Term(other));
+      for (const std::size_t id : others) {
+        if (excludes) relations.compatible.remove(events[0], id);
+        if (!implies) relations.implies.remove(events[0], id);
+      }
+    }
+    for (BitMatrix* matrix : {&relations.compatible, &relations.implies}) {
+      for (const std::size_t id : std::span(events).subspan(1)) std::ranges::copy(matrix->row(events[0]), matrix->row(id).begin());
+    }
+  }
+}
+
+void relate_locations(const EventGraph& graph, Relations& relations) {
+  BitMatrix& must = relations.must(Base::SameLocation);
+  BitMatrix& may = relations.may(Base::SameLocation);
+  may = must = equivalence(graph, [&](const Event& event) -> Key {
+    if (!event.is_access()) return std::nullopt;
+    return event.cells.size() == 1 ? static_cast<std::size_t>(event.cells[0]) : std::size_t{event.address};
+  });
+  if (std::ranges::any_of(graph.events, [](const Event& event) { return event.cells.size() > 1; })) {
+    std::map<Value, std::vector<std::size_t>> by_cell;
+    for (std::size_t id = 0; id < graph.events.size(); ++id) {
+      for (const Value cell : graph.events[id].cells) by_cell[cell].push_back(id);
+    }
+    add_classes(may, by_cell);
+  }
+  const BitMatrix one_reference = equivalence(graph, [](const Event& event) { return Key(event.reference); });
+  relations.must(Base::SameReference) = must & one_reference;
+  relations.may(Base::SameReference) = may & one_reference;
+}
+
+void relate_threads(const EventGraph& graph, Relations& relations) {
+  const Subject& subject = *graph.subject;
+  const std::size_t size = graph.events.size();
+  const auto set = [&](Base base, const BitMatrix& relation) { relations.may(base) = relations.must(base) = relation; };
+  set(Base::SameThread, equivalence(graph, [](const Event& event) { return Key(event.thread); }) | BitMatrix::identity(size));
+
+  BitMatrix order(size);
+  BitMatrix rmw(size);
+  for (std::size_t id = size; id-- > 0;) {
+    const Event& event = graph.events[id];
+    if (event.partner) rmw.add(*event.partner, id);
+    if (id + 1 == size || !event.thread || graph.events[id + 1].thread != event.thread) continue;
+    order.add_row(id, order, id + 1);
+    order.add(id, id + 1);
+  }
+  for (const auto& [first, second] : graph.unsequenced) order.remove(first, second);
+  set(Base::ProgramOrder, order);
+  set(Base::Rmw, rmw);
+
+  if (subject.translation().vocabulary == Vocabulary::C) return;
+  for (const auto& [base, scope] : {std::pair(Base::SameSubgroup, Scope::Subgroup), std::pair(Base::SameWorkgroup, Scope::Workgroup),
+                                    std::pair(Base::SameQueueFamily, Scope::QueueFamily)}) {
+    set(base, equivalence(graph, [&, level = scope](const Event& event) {
+          return event.thread ? Key(subject.group(*event.thread, level)) : std::nullopt;
+        }));
+  }
+  BitMatrix reaches(size);
+  for (std::size_t a = 0; a < size; ++a) {
+    const Event& event = graph.events[a];
+    for (std::size_t b = 0; b < size && event.label.scope != Scope::None && graph.events[b].thread; ++b) {
+      if (subject.together(event.thread.value(), *graph.events[b].thread, event.label.scope)) reaches.add(a, b);
+    }
+  }
+  set(Base::InScope, reaches & reaches.inverse());
+
+  BitMatrix synchronized(size);
+  for (const auto& [first, second] : graph.program().system_synchronized) {
+    for (std::size_t a = 0; a < size; ++a) {
+      for (std::size_t b = 0; b < size && graph.events[a].thread == first; ++b) {
+        if (graph.events[b].thread == second) synchronized.add(a, b);
+      }
+    }
+  }
+  set(Base::SystemSynchronizes, synchronized);
+}
+
+void relate_edges(EventGraph& graph, Relations& relations) {
+  for (const EventGraph::Edge& edge : graph.edges) {
+    if (edge.when == never || edge.from == edge.to) continue;
+    relations.may(edge.base).add(edge.from, edge.to);
+    const Term both_run = edge.when == always ? always : graph.terms.both(graph.events[edge.from].guard, graph.events[edge.to].guard);
+    if (graph.terms.implies(both_run, edge.when)) {
+      relations.must(edge.base).add(edge.from, edge.to);
+    } else {
+      Term& when = relations.conditions[static_cast<std::size_t>(edge.base)][{edge.from, edge.to}];
+      when = graph.terms.either(when, edge.when);
+    }
+  }
+}
+
+void relate_choices(const EventGraph& graph, Relations& relations) {
+  const BitMatrix writes = members_of(graph, Tag::Write);
+  const BitMatrix initial = members_of(graph, Tag::Initial);
+  const BitMatrix distinct = relations.compatible - BitMatrix::identity(graph.events.size());
+  const auto product = [&](const BitMatrix& from, const BitMatrix& to) {
+    BitMatrix result;
+    result.assign_product(from, to);
+    return result & distinct;
+  };
+  relations.may(Base::ReadsFrom) = product(writes, members_of(graph, Tag::Read)) & relations.may(Base::SameLocation);
+  relations.write_pairs = product(writes, writes) & relations.may(Base::SameLocation);
+  relations.may(Base::Coherence) = relations.write_pairs - product(writes, initial);
+  relations.must(Base::Coherence) = product(initial, writes) & relations.must(Base::SameLocation);
+  const BitMatrix fences = members_of(graph, Tag::Fence) & members_of(graph, Tag::SeqCst);
+  relations.may(Base::FenceOrder) = relations.fence_pairs = product(fences, fences) & relations.may(Base::InScope);
+}
+
+}  // namespace
+
+BitMatrix members_of(const EventGraph& graph, Tag tag) {
+  BitMatrix members(graph.events.size());
+  for (std::size_t id = 0; id < graph.events.size(); ++id) {
+    if (graph.events[id].label.tags.has(tag)) members.add(id, id);
+  }
+  return members;
+}
+
+Relations relations_of(EventGraph& graph) {
+  Relations relations;
+  relations.total_coherence = graph.subject->translation().vocabulary != Vocabulary::Ptx;
+  relations.may_of.fill(BitMatrix(graph.events.size()));
+  relations.must_of = relations.may_of;
+  relate_guards(graph, relations);
+  relate_locations(graph, relations);
+  relate_threads(graph, relations);
+  relate_edges(graph, relations);
+  relate_choices(graph, relations);
+  for (std::size_t base = 0; base < base_count && !relations.unconditional; ++base) {
+    relations.may_of[base] &= relations.compatible;
+    relations.must_of[base] &= relations.compatible;
+  }
+  return relations;
+}
+
+Term condition_of(EventGraph& graph, const Relations& relations, Base base, EventId from, EventId to) {
+  if (relations.must(base).has(from, to)) return always;
+  if (base == Base::SameLocation || base == Base::SameReference) {
+    return graph.terms.equal(graph.events[from].address, graph.events[to].address);
+  }
+  return relations.conditions[static_cast<std::size_t>(base)].at({from, to});
+}
+
+}  // namespace fenceline::graph

@@ -1,0 +1,56 @@
+#include "graph/subject.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace fenceline::graph {
+
+Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_size)
+    : program_(program), translation_(lower::translate(program, vocabulary)), subgroup_size_(subgroup_size) {
+  std::map<int, int> workgroup_sizes;
+  std::map<int, int> subgroup_sizes;
+  for (const Thread& thread : program.threads) {
+    const int index = workgroup_sizes[thread.placement.workgroup]++;
+    const int consecutive = thread.placement.workgroup * static_cast<int>(threads()) + index / subgroup_size;
+    subgroups_.push_back(thread.placement.subgroup.value_or(consecutive));
+    lanes_.push_back(subgroup_sizes[subgroups_.back()]++);
+  }
+  for (std::size_t scope = 0; scope < covers_all_.size() && threads() > 0; ++scope) {
+    covers_all_[scope] = members(ThreadId(0), static_cast<Scope>(scope)).size() == threads();
+  }
+
+  std::vector<std::vector<RegisterId>> observed(program.bodies.size());
+  for (const Observable& observable : program.condition.observed) {
+    if (observable.thread) observed[program.threads[*observable.thread].body].push_back(observable.id);
+  }
+  const auto is_barrier = [](const Instruction& at) { return std::holds_alternative<Barrier>(at.operation); };
+  for (std::size_t body = 0; body < program.bodies.size(); ++body) {
+    const Body& code = program.bodies[body];
+    flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, is_barrier)));
+  }
+}
+
+std::vector<Value> Subject::initial_registers(ThreadId thread) const {
+  std::vector<Value> registers(body(thread).registers);
+  for (const auto& [id, value] : program_.threads[thread].initial) registers[id] = value;
+  if (const auto id = body(thread).subgroup_size) registers[*id] = subgroup_size_;
+  return registers;
+}
+
+int Subject::group(ThreadId thread, Scope scope) const {
+  const Placement& place = program_.threads[thread].placement;
+  const std::array groups = {0, subgroups_[thread], place.workgroup, place.cluster, place.queue_family, place.device, 0};
+  // Vulkan has a single device.
+  const bool whole = scope == Scope::Device && translation_.vocabulary == Vocabulary::Vulkan;
+  return whole ? 0 : groups[static_cast<std::size_t>(scope)];
+}
+
+std::vector<ThreadId> Subject::members(ThreadId thread, Scope scope) const {
+  std::vector<ThreadId> result;
+  for (std::size_t other = 0; other < threads(); ++other) {
+    if (together(thread, ThreadId(other), scope)) result.emplace_back(other);
+  }
+  return result;
+}
+
+}  // namespace fenceline::graph

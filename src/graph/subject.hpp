@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "graph/flow.hpp"
+#include "lower/lower.hpp"
+
+namespace fenceline::graph {
+
+/// The test under check, with what all its unrollings share: its events' labels, its control flow, and its subgroups.
+class Subject {
+ public:
+  /// Throws `NotExpressible`.
+  Subject(const Program& program, Vocabulary vocabulary, int subgroup_size);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const lower::Translation& translation() const { return translation_; }
+  [[nodiscard]] std::size_t threads() const { return program_.threads.size(); }
+  [[nodiscard]] const Body& body(ThreadId thread) const { return program_.bodies[program_.threads[thread].body]; }
+  [[nodiscard]] const Flow& flow(ThreadId thread) const { return flows_[program_.threads[thread].body]; }
+  [[nodiscard]] const Instruction& instruction(ThreadId thread, std::size_t at) const { return body(thread).code[at]; }
+  /// The registers that a thread starts with.
+  [[nodiscard]] std::vector<Value> initial_registers(ThreadId thread) const;
+
+  /// The thread's group at that level, as a number that orders groups as the test does.
+  [[nodiscard]] int group(ThreadId thread, Scope scope) const;
+  [[nodiscard]] bool together(ThreadId first, ThreadId second, Scope scope) const {
+    return scope != Scope::None && group(first, scope) == group(second, scope);
+  }
+  /// The threads of its group, itself among them.
+  [[nodiscard]] std::vector<ThreadId> members(ThreadId thread, Scope scope) const;
+  /// Whether its group is all the threads.
+  [[nodiscard]] bool covers_all(Scope scope) const { return covers_all_[static_cast<std::size_t>(scope)]; }
+  [[nodiscard]] int lane(ThreadId thread) const { return lanes_[thread]; }
+
+ private:
+  const Program& program_;
+  lower::Translation translation_;
+  int subgroup_size_;
+  std::vector<Flow> flows_;
+  std::vector<int> subgroups_;
+  std::vector<int> lanes_;
+  std::array<bool, static_cast<std::size_t>(Scope::System) + 1> covers_all_{};
+};
+
+}  // namespace fenceline::graph

@@ -1,0 +1,288 @@
+// Runs each thread on symbolic values, in the order of its code, merging the paths that meet at an instruction.
+// A loop's instructions are passed over once for each iteration. Where an iteration is idle the thread stops: if
+// it could go on, it could also have gone on without that iteration, and that execution is in the graph too.
+
+#include "graph/unroll.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "graph/emitter.hpp"
+#include "support/limits.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+/// Past these, iterations count against the bound even if constants alone decide on them.
+constexpr int most_free_iterations = 4096;
+constexpr std::size_t most_free_events = limits::events / 2;
+
+class ThreadUnroller {
+ public:
+  ThreadUnroller(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread, const Unrolling& unrolling,
+                 const Deadline& deadline, std::size_t& work)
+      : graph_(graph), terms_(graph.terms), rendezvous_(rendezvous), thread_(thread), body_(graph.subject->body(thread)),
+        flow_(graph.subject->flow(thread)), unrolling_(unrolling), deadline_(deadline), work_(work),
+        emitter_(graph, rendezvous, thread) {
+    emitter_.notifications_matter = unrolling.wakeups;
+    if (unrolling.lockstep) find_parking_places();
+  }
+
+  void run() {
+    path_.guard = always;
+    for (const Value value : graph_.subject->initial_registers(thread_)) path_.registers.push_back(terms_.constant(value));
+    if (unrolling_.dependencies) path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
+    if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
+    run_range(0, body_.code.size(), nullptr);
+    arrive(body_.code.size());
+    preempt(body_.code.size());
+    if (mixed_bodies_) park(path_, {ParkingPlace::Kind::End});
+    stop(path_, always, Stop::Kind::Ended, body_.code.size());
+  }
+
+ private:
+  /// A visit to a loop's header.
+  struct Visit {
+    std::vector<Term> live;
+    std::size_t steps = 0;
+    std::size_t events = 0;
+  };
+
+  /// Also notes the values that the observed registers have there.
+  Stop* stop(Path& path, Term condition, Stop::Kind kind, std::size_t at) {
+    Stop* const result = emitter_.stop(path, condition, kind, at);
+    observe_new_stops(path);
+    return result;
+  }
+
+  void observe_new_stops(const Path& path) {
+    const std::vector<Observable>& observed = graph_.program().condition.observed;
+    for (; stops_seen_ < graph_.stops.size(); ++stops_seen_) {
+      for (std::size_t i = 0; i < observed.size(); ++i) {
+        if (observed[i].thread != thread_) continue;
+        const Term value = path.registers[observed[i].id];
+        graph_.observed[i] = stops_seen_ == first_stop_ ? value : terms_.select(graph_.stops[stops_seen_].when, value, graph_.observed[i]);
+      }
+    }
+  }
+
+  void find_parking_places() {
+    const auto& threads = graph_.program().threads;
+    const std::vector<ThreadId> lanes = graph_.subject->members(thread_, Scope::Subgroup);
+    mixed_bodies_ = std::ranges::any_of(lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
+    for (std::size_t at = 0; at < flow_.rejoin.size() && lanes.size() > 1; ++at) {
+      if (at == body_.code.size() || successors(body_, at).size() < 2) continue;
+      const std::vector<bool> inside = region(body_, at, flow_.rejoin[at]);
+      for (std::size_t other = 0; other < body_.code.size(); ++other) {
+        const Operation& operation = body_.code[other].operation;
+        const Loop* const loop = flow_.loop_at(other);
+        const bool can_stick = (loop != nullptr && !loop->bypass) || std::holds_alternative<Barrier>(operation) ||
+                               std::holds_alternative<Wait>(operation);
+        if (!inside[other] || !can_stick) continue;
+        diverging_.insert(at);
+        rejoining_.insert(flow_.rejoin[at]);
+      }
+    }
+  }
+
+  void park(Path& path, ParkingPlace place) {
+    if (Stop* const parked = stop(path, emitter_.choice(path), Stop::Kind::Parked, place.instruction)) {
+      parked->place = place;
+      graph_.passages.push_back({thread_, place, emitter_.iterations, graph_.steps.size(), path.guard});
+    }
+  }
+
+  void preempt(std::size_t at) {
+    if (unrolling_.preemption) stop(path_, emitter_.choice(path_), Stop::Kind::Preempted, at);
+  }
+
+  /// Takes in the jumps to `at`.
+  void arrive(std::size_t at) {
+    if (auto jumps = waiting_.extract(at)) path_.join(std::move(jumps.mapped()), graph_);
+    if (rejoining_.contains(at)) park(path_, {ParkingPlace::Kind::Rejoined, at});
+  }
+
+  void run_range(std::size_t begin, std::size_t end, const Loop* current) {
+    for (std::size_t at = begin; at < end; ++at) {
+      if (++work_ % 1024 == 0) check_effort(at);
+      if (const Loop* const loop = flow_.loop_at(at); loop != nullptr && loop != current) {
+        run_loop(*loop);
+        at = loop->end - 1;
+        continue;
+      }
+      arrive(at);
+      const Operation& operation = body_.code[at].operation;
+      const bool visible = !std::holds_alternative<Assign>(operation) && !std::holds_alternative<Jump>(operation) &&
+                           !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Fence>(operation);
+      if (visible) preempt(at);
+      if (path_.guard == never) {
+        emitter_.skip(at);
+      } else if (const auto* jump = std::get_if<Jump>(&operation)) {
+        branch(*jump, at);
+      } else {
+        emitter_.run(at, path_);
+        observe_new_stops(path_);
+      }
+    }
+  }
+
+  void check_effort(std::size_t at) const {
+    deadline_.poll();
+    if (work_ <= limits::unrolled_instructions && emitter_.iterations.size() <= limits::nesting) return;
+    throw TooLarge(graph_.program().source->error(
+        body_.code[at].origin.span,
+        fmt::format("unrolling takes more than the limit of {} instructions, or of {} nested loops",
+                    limits::unrolled_instructions, limits::nesting)));
+  }
+
+  void branch(const Jump& jump, std::size_t at) {
+    const Term condition = terms_.truth(terms_.of(jump.condition, path_.registers));
+    path_.control = unite(path_.control, path_.sources_of(jump.condition, terms_), terms_);
+    const Term jumps = terms_.both(path_.guard, condition);
+    const Term falls = terms_.both(path_.guard, terms_.negation(condition));
+    if (jumps != never) {
+      Path taken = path_;
+      taken.guard = jumps;
+      if (diverging_.contains(at)) park(taken, {ParkingPlace::Kind::Jumped, at});
+      waiting_[jump.target].join(std::move(taken), graph_);
+      for (const auto& [loop, iteration] : emitter_.iterations) {
+        if (!loop->contains(jump.target)) left_.insert(loop);
+      }
+    }
+    path_.guard = falls;
+    if (diverging_.contains(at)) park(path_, {ParkingPlace::Kind::FallenThrough, at});
+  }
+
+  void run_loop(const Loop& loop) {
+    if (auto jumps = waiting_.extract(loop.header)) path_.join(std::move(jumps.mapped()), graph_);
+    if (loop.bypass) {
+      if (rejoining_.contains(loop.header)) park(path_, {ParkingPlace::Kind::Rejoined, loop.header});
+      waiting_[*loop.bypass].join(std::exchange(path_, {}), graph_);
+    }
+    std::vector<Visit> visits;
+    Term spare_used = unrolling_.spared.contains(&loop) ? never : always;
+    emitter_.iterations.emplace_back(&loop, 0);
+    check_effort(loop.header);
+    for (int counted = 0;;) {
+      // A jump into the middle of the loop makes a first iteration that did not start at the header.
+      const auto next_jump = waiting_.upper_bound(loop.header);
+      if (next_jump == waiting_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
+      left_.erase(&loop);
+      run_range(loop.header, loop.end, &loop);
+      const bool may_leave = left_.contains(&loop) || path_.guard != never;
+      waiting_[loop.end].join(std::exchange(path_, {}), graph_);
+      if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
+      if (path_.guard == never) break;
+      const bool may_repeat = stop_repeating(loop, visits, spare_used);
+      const int done = ++emitter_.iterations.back().second;
+      counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations || graph_.events.size() >= most_free_events);
+      if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
+        stop(path_, always, Stop::Kind::Bound, loop.header);
+      }
+      if (path_.guard == never) break;
+    }
+    emitter_.iterations.pop_back();
+  }
+
+  [[nodiscard]] Visit visit(const Loop& loop) const {
+    Visit result{{}, graph_.steps.size(), graph_.events.size()};
+    for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i) result.live.push_back(path_.registers[loop.live[i]]);
+    return result;
+  }
+
+  /// Whether the steps from `first` to `end` change nothing that another thread can see.
+  Term harmless(std::size_t first, std::size_t end) {
+    std::vector<Term> needs;
+    for (std::size_t at = first; at < end; ++at) {
+      const Step& step = graph_.steps[at];
+      if (std::holds_alternative<Notify>(graph_.instruction(step).operation)) needs.push_back(terms_.negation(step.guard));
+      for (std::size_t id = step.first_event; id < step.end_event; ++id) {
+        const Event& event = graph_.events[id];
+        if (event.is_write()) needs.push_back(terms_.implication(terms_.given(event.guard, path_.guard), event.writes_back));
+      }
+    }
+    return terms_.all(std::move(needs));
+  }
+
+  /// Stops the path if it is back in the state of an earlier visit. Returns whether it can be.
+  bool stop_repeating(const Loop& loop, const std::vector<Visit>& visits, Term& spare_used) {
+    const Visit now = visit(loop);
+    const Term had_spare = spare_used;
+    bool may_repeat = false;
+    Term unchanged = always;
+    std::size_t examined = now.steps;
+    for (auto earlier = visits.rbegin(); earlier != visits.rend() && path_.guard != never; ++earlier) {
+      Term same = earlier->live.size() == now.live.size() ? always : never;
+      for (std::size_t i = 0; i < now.live.size() && same != never; ++i) same = terms_.both(same, terms_.equal(now.live[i], earlier->live[i]));
+      if (same == never) continue;
+      may_repeat = true;
+      unchanged = terms_.both(unchanged, harmless(earlier->steps, std::exchange(examined, earlier->steps)));
+      const Term idle = together(terms_.both(same, unchanged), *earlier);
+      spare_used = terms_.either(spare_used, idle);
+      stop_after(*earlier, terms_.both(idle, had_spare), Stop::Kind::Idle, loop);
+      if (unrolling_.cycles) stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Stop::Kind::Cycle, loop);
+    }
+    return may_repeat;
+  }
+
+  /// Iterations with a barrier are idle only if the other threads' are, which is not known yet.
+  Term together(Term idle, const Visit& since) {
+    const auto& arrivals = rendezvous_.arrivals;
+    if (arrivals.empty() || arrivals.back().step < since.steps || terms_.both(path_.guard, idle) == never) return idle;
+    rendezvous_.iterations.push_back({since.steps, graph_.steps.size(), terms_.both(path_.guard, idle), emitter_.pending(bool_type)});
+    return rendezvous_.iterations.back().idle;
+  }
+
+  void stop_after(const Visit& since, Term condition, Stop::Kind kind, const Loop& loop) {
+    if (Stop* const repeated = stop(path_, condition, kind, loop.header)) {
+      repeated->first_step = since.steps;
+      repeated->first_event = EventId(since.events);
+    }
+  }
+
+  EventGraph& graph_;
+  Terms& terms_;
+  Rendezvous& rendezvous_;
+  ThreadId thread_;
+  const Body& body_;
+  const Flow& flow_;
+  const Unrolling& unrolling_;
+  const Deadline& deadline_;
+  std::size_t& work_;
+  Emitter emitter_;
+
+  Path path_;
+  /// The paths that have jumped to an instruction not yet reached, or back to a header.
+  std::map<std::size_t, Path> waiting_;
+  /// The loops that a jump may have left in their current iteration.
+  std::set<const Loop*> left_;
+  std::size_t first_stop_ = graph_.stops.size();
+  std::size_t stops_seen_ = first_stop_;
+
+  /// For lockstep: the branches inside whose arms a lane can get stuck, and where those arms rejoin.
+  std::set<std::size_t> diverging_;
+  std::set<std::size_t> rejoining_;
+  bool mixed_bodies_ = false;
+};
+
+}  // namespace
+
+EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline) {
+  EventGraph graph{.subject = &subject};
+  const std::vector<Observable>& observed = subject.program().condition.observed;
+  graph.observed.resize(observed.size());
+  Rendezvous rendezvous;
+  std::size_t work = 0;
+  for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
+    ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, work).run();
+  }
+  for (std::size_t i = 0; i < observed.size(); ++i) {
+    if (observed[i].thread) continue;
+    graph.observed[i] = graph.add_variable({.kind = Variable::Kind::Final, .address = observed[i].address}, observed[i].type);
+  }
+  settle_barriers(graph, rendezvous, deadline);
+  return graph;
+}
+
+}  // namespace fenceline::graph

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "graph/event_graph.hpp"
+#include "support/deadline.hpp"
+
+namespace fenceline::graph {
+
+/// How to unroll a test.
+struct Unrolling {
+  /// How many iterations each loop gets, if not 1. Iterations that constants alone decide on are free, unless
+  /// there is a `hard_bound`.
+  std::map<const Loop*, int> bounds;
+  std::optional<int> hard_bound;
+  /// The loops that go on after their first idle iteration, and stop after the second.
+  std::set<const Loop*> spared;
+  /// Threads may also stop after any cycle of iterations, before any step, or where lanes diverge.
+  bool cycles = false;
+  bool preemption = false;
+  bool lockstep = false;
+  /// An `atomic::wait` may block and be woken before its last look, and so use up a `notify_one`.
+  bool wakeups = false;
+  /// Whether the model needs `addr`, `data` or `ctrl`.
+  bool dependencies = false;
+
+  [[nodiscard]] int bound(const Loop* loop) const {
+    const auto found = bounds.find(loop);
+    return found == bounds.end() ? 1 : found->second;
+  }
+};
+
+/// An unrolling is past a limit.
+class TooLarge : public Error {
+ public:
+  explicit TooLarge(const Error& error) : Error(error) {}
+};
+TooLarge too_many_events(const Program& program, Span span);
+
+/// The graph, as yet without initial writes. Throws `TooLarge` and `Interrupted`.
+EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline);
+
+}  // namespace fenceline::graph

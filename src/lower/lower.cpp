@@ -1,0 +1,138 @@
+#include "lower/lower.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "lower/labels.hpp"
+
+namespace fenceline::lower {
+namespace {
+
+using Kind = Shape::Kind;
+
+Vocabulary vocabulary_of(Language language) {
+  if (language == Language::C || language == Language::Cpp) return Vocabulary::C;
+  return language == Language::Cuda || language == Language::Ptx ? Vocabulary::Ptx : Vocabulary::Vulkan;
+}
+
+std::optional<Shape> shape_of(const Operation& operation) {
+  using Result = std::optional<Shape>;
+  return std::visit(
+      Overloaded{
+          [](const Load& load) -> Result { return Shape{Kind::Load, load.access.mode}; },
+          [](const Wait& wait) -> Result { return Shape{Kind::Load, wait.access.mode}; },
+          [](const Store& store) -> Result { return Shape{Kind::Store, store.access.mode}; },
+          [](const Update& update) -> Result {
+            return Shape{update.condition ? Kind::CompareExchange : Kind::Update, update.access.mode, update.failure,
+                         update.reduction};
+          },
+          [](const Fence& fence) {
+            return fence.kind == Fence::Kind::Memory ? Result(Shape{Kind::Fence, fence.mode}) : std::nullopt;
+          },
+          [](const Barrier& barrier) { return barrier.is_event ? Result(Shape{Kind::Barrier, barrier.mode}) : std::nullopt; },
+          [](const auto&) { return Result(); },
+      },
+      operation);
+}
+
+int reference_of(const Operation& operation) {
+  return std::visit(
+      [](const auto& op) {
+        if constexpr (requires { op.access; }) return op.access.reference;
+        return 0;
+      },
+      operation);
+}
+
+class Translator {
+ public:
+  Translator(const Program& program, Vocabulary target)
+      : program_(program), target_(target), foreign_(vocabulary_of(program.language) != target) {}
+
+  Translation run() {
+    if (foreign_ && program_.language == Language::Khronos) refuse({}, "a Khronos test");
+    if (foreign_ && !program_.system_synchronized.empty()) refuse({}, "system-synchronizes-with (ssw)");
+    Translation result{target_, {}, target_ == Vocabulary::C};
+    for (const Body& body : program_.bodies) {
+      std::vector<Events>& events = result.bodies.emplace_back();
+      events.reserve(body.code.size());
+      for (const Instruction& instruction : body.code) events.push_back(translate(instruction));
+    }
+    for (const auto& [loss, lines] : losses_) result.notes.push_back(fmt::format("{} ({})", loss, list(lines)));
+    const auto elsewhere = [&](const Thread& thread) { return thread.placement.device != program_.threads[0].placement.device; };
+    if (target_ == Vocabulary::Vulkan && std::ranges::any_of(program_.threads, elsewhere)) {
+      result.notes.emplace_back("Vulkan has one device, so device scope includes the threads of every GPU");
+    }
+    return result;
+  }
+
+ private:
+  static std::string list(const std::set<int>& lines) {
+    constexpr int shown = 6;
+    std::string text = lines.size() == 1 ? "line" : "lines";
+    int count = 0;
+    for (const int line : lines) {
+      if (count == shown) return text + ", ...";
+      text += fmt::format("{} {}", count++ == 0 ? "" : ",", line);
+    }
+    return text;
+  }
+
+  [[noreturn]] void refuse(Span span, std::string_view what) const {
+    throw NotExpressible(program_.source->error(
+        span, fmt::format("{} cannot be expressed in the {} vocabulary of this model", what, name_of(target_))));
+  }
+
+  Events translate(const Instruction& instruction) {
+    const Span span = instruction.origin.span;
+    if (const auto* fence = std::get_if<Fence>(&instruction.operation); fence && fence->kind > Fence::Kind::Compiler) {
+      if (foreign_) refuse(span, "an operation on the device domain (avdevice, visdevice)");
+      const bool available = fence->kind == Fence::Kind::AvailableToDevice;
+      return {.first = Label{{available ? Tag::AvailableToDevice : Tag::VisibleFromDevice}}};
+    }
+    std::optional<Shape> shape = shape_of(instruction.operation);
+    if (!shape) return {};
+    shape->native = program_.language == Language::Ptx;
+    if (foreign_) {
+      if (shape->mode.proxy != Proxy::Generic) refuse(span, "a proxy");
+      if (reference_of(instruction.operation) != 0) refuse(span, "an alias");
+    }
+    if (foreign_ || program_.language == Language::Cuda) note_losses(*shape, span);
+    return target_ == Vocabulary::C ? c_events(*shape) : target_ == Vocabulary::Ptx ? ptx_events(*shape) : vulkan_events(*shape);
+  }
+
+  void note_losses(const Shape& shape, Span span) {
+    const Mode& mode = shape.mode;
+    const auto note = [&](bool applies, std::string_view loss) {
+      if (applies) losses_[loss].insert(program_.source->line(span));
+    };
+    const bool ordering = mode.order != Order::Plain && shape.kind != Kind::Barrier;
+    const bool in_c = target_ == Vocabulary::C;
+    note(target_ == Vocabulary::Vulkan && (mode.order == Order::SeqCst || shape.failure == Order::SeqCst),
+         "Vulkan has no sequential consistency: seq_cst is WEAKENED to acquire and release");
+    note(in_c && ordering && mode.scope != Scope::System, "scopes are dropped: each operation reaches every thread");
+    note(!in_c && ordering && fit(mode.scope, target_) > mode.scope,
+         "a scope that this model lacks is widened to the next");
+    note(target_ != Vocabulary::Vulkan && mode.vulkan.has_value(),
+         "storage classes, availability and visibility are dropped");
+    note(target_ == Vocabulary::Ptx && shape.kind == Kind::Fence &&
+             (mode.order == Order::Acquire || mode.order == Order::Release),
+         "an acquire or release fence becomes fence.acq_rel, which is both");
+    note(shape.kind == Kind::Barrier && target_ != Vocabulary::Vulkan && mode.order != Order::AcqRel,
+         "a barrier orders all memory, whatever its semantics");
+  }
+
+  const Program& program_;
+  Vocabulary target_;
+  bool foreign_;
+  std::map<std::string_view, std::set<int>> losses_;
+};
+
+}  // namespace
+
+Translation translate(const Program& program, Vocabulary vocabulary) { return Translator(program, vocabulary).run(); }
+
+}  // namespace fenceline::lower

@@ -1,0 +1,268 @@
+// Up to 64 events, a row is one word and the plain loops win. Past that, the relations of a memory model are
+// dense but regular: the rows of neighbouring events nest, as those of program order do. The wide forms of
+// composition and closure use that to do a few row operations for each row, not one for each edge.
+
+#include "support/bit_matrix.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace fenceline {
+namespace {
+
+constexpr Word bit(std::size_t index) { return Word{1} << (index % 64); }
+
+std::optional<std::size_t> first_bit(std::span<const Word> words, std::span<const Word> excluded) {
+  for (std::size_t w = 0; w < words.size(); ++w) {
+    if (const Word left = words[w] & ~excluded[w]; left != 0) return w * 64 + std::countr_zero(left);
+  }
+  return std::nullopt;
+}
+
+/// Transposes by swapping ever smaller blocks across the diagonal.
+void transpose(std::array<Word, 64>& block) {
+  Word mask = 0xFFFFFFFF;
+  for (std::size_t width = 32; width != 0; width /= 2, mask ^= mask << width) {
+    for (std::size_t i = 0; i < 64; i = (i + width + 1) & ~width) {
+      const Word differing = ((block[i] >> width) ^ block[i + width]) & mask;
+      block[i] ^= differing << width;
+      block[i + width] ^= differing;
+    }
+  }
+}
+
+}  // namespace
+
+BitMatrix BitMatrix::identity(std::size_t size) {
+  BitMatrix result(size);
+  for (std::size_t i = 0; i < size; ++i) result.add(i, i);
+  return result;
+}
+
+BitMatrix BitMatrix::full(std::size_t size) {
+  const BitMatrix all = identity(size);
+  BitMatrix result;
+  result.assign_product(all, all);
+  return result;
+}
+
+void BitMatrix::resize(std::size_t size) {
+  size_ = size;
+  words_ = (size + 63) / 64;
+  bits_.resize(size * words_);
+}
+
+void BitMatrix::reset(std::size_t size) {
+  resize(size);
+  std::fill(bits_.begin(), bits_.end(), 0);
+}
+
+bool BitMatrix::empty() const {
+  Word any = 0;
+  for (const Word word : bits_) any |= word;
+  return any == 0;
+}
+
+std::size_t BitMatrix::count() const {
+  std::size_t total = 0;
+  for (const Word word : bits_) total += word == 0 ? 0 : std::popcount(word);
+  return total;
+}
+
+bool BitMatrix::intersects(const BitMatrix& other) const {
+  Word any = 0;
+  for (std::size_t i = 0; i < bits_.size(); ++i) any |= bits_[i] & other.bits_[i];
+  return any != 0;
+}
+
+BitMatrix& BitMatrix::operator|=(const BitMatrix& other) {
+  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(), std::bit_or<>());
+  return *this;
+}
+
+BitMatrix& BitMatrix::operator&=(const BitMatrix& other) {
+  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(), std::bit_and<>());
+  return *this;
+}
+
+BitMatrix& BitMatrix::operator-=(const BitMatrix& other) {
+  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(),
+                 [](Word kept, Word removed) { return kept & ~removed; });
+  return *this;
+}
+
+BitMatrix BitMatrix::inverse() const {
+  BitMatrix result;
+  result.assign_inverse(*this);
+  return result;
+}
+
+BitMatrix BitMatrix::closure() const {
+  BitMatrix result;
+  result.assign_closure(*this);
+  return result;
+}
+
+BitMatrix BitMatrix::then(const BitMatrix& second) const {
+  BitMatrix result;
+  result.assign_sequence(*this, second);
+  return result;
+}
+
+Word BitMatrix::diagonal(std::size_t w) const {
+  Word result = 0;
+  for (std::size_t i = w * 64; i < std::min(size_, w * 64 + 64); ++i) result |= bits_[i * words_ + w] & bit(i);
+  return result;
+}
+
+bool BitMatrix::row_within(std::size_t inner, std::size_t outer) const { return !first_bit(row(inner), row(outer)); }
+
+void BitMatrix::assign_sequence(const BitMatrix& first, const BitMatrix& second) {
+  if (first.words_ > 1) return assign_wide_sequence(first, second);
+  resize(first.size_);
+  const std::size_t size = size_;
+  const Word* const rows = second.bits_.data();
+  Word useful = 0;
+  for (std::size_t i = 0; i < size; ++i) useful |= static_cast<Word>(rows[i] != 0) << i;
+  for (std::size_t from = 0; from < size; ++from) {
+    Word reached = 0;
+    for (Word via = first.bits_[from] & useful; via != 0; via &= via - 1) reached |= rows[std::countr_zero(via)];
+    bits_[from] = reached;
+  }
+}
+
+void BitMatrix::assign_wide_sequence(const BitMatrix& first, const BitMatrix& second) {
+  reset(first.size_);
+  std::vector<Word> useful(words_);
+  std::ptrdiff_t growing = 0;
+  for (std::size_t i = 0; i < size_; ++i) {
+    if (std::ranges::any_of(second.row(i), [](Word word) { return word != 0; })) useful[i / 64] |= bit(i);
+    if (i > 0) growing += static_cast<int>(first.row_within(i - 1, i)) - static_cast<int>(first.row_within(i, i - 1));
+  }
+  std::vector<Word> via(words_);
+  for (std::size_t step = 0; step < size_; ++step) {
+    const std::size_t from = growing > 0 ? step : size_ - 1 - step;
+    const std::size_t done = growing > 0 ? from - 1 : from + 1;
+    const bool reuse = step > 0 && first.row_within(done, from);
+    if (reuse) add_row(from, *this, done);
+    for (std::size_t w = 0; w < words_; ++w) {
+      via[w] = first.row(from)[w] & useful[w] & (reuse ? ~first.row(done)[w] : ~Word{0});
+    }
+    for_each_bit(via, [&](std::size_t middle) { add_row(from, second, middle); });
+  }
+}
+
+void BitMatrix::assign_restricted(const BitMatrix& relation, const BitMatrix& set) {
+  resize(relation.size_);
+  for (std::size_t w = 0; w < words_; ++w) {
+    const Word members = set.diagonal(w);
+    for (std::size_t i = w; i < bits_.size(); i += words_) bits_[i] = relation.bits_[i] & members;
+  }
+}
+
+void BitMatrix::assign_inverse(const BitMatrix& relation) {
+  reset(relation.size_);
+  if (words_ == 1) {
+    for (std::size_t from = 0; from < relation.size_; ++from) {
+      for (Word to = relation.bits_[from]; to != 0; to &= to - 1) bits_[std::countr_zero(to)] |= bit(from);
+    }
+    return;
+  }
+  std::array<Word, 64> block{};
+  for (std::size_t down = 0; down < words_; ++down) {
+    for (std::size_t across = 0; across < words_; ++across) {
+      Word any = 0;
+      for (std::size_t i = 0; i < 64; ++i) {
+        any |= block[i] = down * 64 + i < size_ ? relation.row(down * 64 + i)[across] : 0;
+      }
+      if (any == 0) continue;
+      transpose(block);
+      for (std::size_t i = 0; i < 64 && across * 64 + i < size_; ++i) row(across * 64 + i)[down] = block[i];
+    }
+  }
+}
+
+void BitMatrix::assign_closure(const BitMatrix& relation) {
+  if (relation.words_ > 1) return assign_wide_closure(relation);
+  *this = relation;
+  Word* const rows = bits_.data();
+  // From the last row up, so that most successors are closed already and need no further look.
+  for (std::size_t from = size_; from-- > 0;) {
+    Word reached = rows[from];
+    for (Word done = bit(from), todo = reached & ~done; todo != 0; todo = reached & ~done) {
+      const auto via = static_cast<std::size_t>(std::countr_zero(todo));
+      reached |= rows[via];
+      done |= bit(via) | (via > from ? rows[via] : 0);
+    }
+    rows[from] = reached;
+  }
+}
+
+std::vector<std::size_t> BitMatrix::post_order() const {
+  std::vector<std::size_t> order;
+  std::vector<std::size_t> stack;
+  std::vector<Word> seen(words_);
+  for (std::size_t root = 0; root < size_; ++root) {
+    if ((seen[root / 64] & bit(root)) == 0) stack.push_back(root);
+    while (!stack.empty()) {
+      seen[stack.back() / 64] |= bit(stack.back());
+      if (const auto next = first_bit(row(stack.back()), seen)) {
+        stack.push_back(*next);
+      } else {
+        order.push_back(stack.back());
+        stack.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+void BitMatrix::assign_wide_closure(const BitMatrix& relation) {
+  *this = relation;
+  std::vector<bool> closed(size_);
+  std::vector<Word> done(words_);
+  for (const std::size_t from : relation.post_order()) {
+    std::fill(done.begin(), done.end(), 0);
+    while (const auto via = first_bit(row(from), done)) {
+      add_row(from, *this, *via);
+      done[*via / 64] |= bit(*via);
+      if (closed[*via]) std::ranges::transform(done, row(*via), done.begin(), std::bit_or<>());
+    }
+    closed[from] = true;
+  }
+}
+
+void BitMatrix::assign_product(const BitMatrix& from_set, const BitMatrix& to_set) {
+  resize(from_set.size_);
+  for (std::size_t w = 0; w < words_; ++w) {
+    const Word members = to_set.diagonal(w);
+    for (std::size_t from = 0; from < size_; ++from) row(from)[w] = from_set.has(from, from) ? members : 0;
+  }
+}
+
+void BitMatrix::assign_domain(const BitMatrix& relation) {
+  reset(relation.size_);
+  for (std::size_t from = 0; from < size_; ++from) {
+    if (std::ranges::any_of(relation.row(from), [](Word word) { return word != 0; })) add(from, from);
+  }
+}
+
+void BitMatrix::assign_range(const BitMatrix& relation) {
+  reset(relation.size_);
+  for (std::size_t w = 0; w < words_; ++w) {
+    Word reached = 0;
+    for (std::size_t from = 0; from < size_; ++from) reached |= relation.row(from)[w];
+    for_each_bit({&reached, 1}, [&](std::size_t to) { add(w * 64 + to, w * 64 + to); });
+  }
+}
+
+void BitMatrix::add_transitively(std::size_t from, std::size_t to) {
+  for (std::size_t before = 0; before < size_; ++before) {
+    if (before != from && !has(before, from)) continue;
+    add(before, to);
+    add_row(before, *this, to);
+  }
+}
+
+}  // namespace fenceline
