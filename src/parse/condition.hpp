@@ -26,6 +26,8 @@ struct ConditionNames {
 bool at_condition(const Tokens& tokens);
 
 /// Reads the rest of the test into `program.condition`, once its objects and threads are complete.
+/// If `program.condition.span` is set, it is an outcome after the test that replaces the test's own
+/// condition.
 void parse_condition(Tokens& tokens, const ConditionNames& names, Program& program);
 
 }  // namespace fenceline::parse

@@ -1,0 +1,205 @@
+#include "parse/observables.hpp"
+
+#include <fmt/core.h>
+#include <fenceline/suggest.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+namespace fenceline::parse {
+namespace {
+
+void renumber(Expr& expr, const std::vector<Value>& numbers) {
+  if (expr.op == Op::Register) expr.value = numbers[expr.value];
+  for (Expr& operand : expr.operands) renumber(operand, numbers);
+}
+
+}  // namespace
+
+Observables::Observables(Tokens& tokens, const ConditionNames& names, const Program& program)
+    : tokens_(tokens), names_(names), program_(program) {
+  for (std::size_t object = 0; object < program.objects.size(); ++object) {
+    const std::vector<Cell>& cells = program.objects[object].cells;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const auto [entry, fresh] = cells_.emplace(cells[cell].name, address_of(object, cell));
+      if (!fresh) entry->second = 0;
+    }
+  }
+}
+
+Expr Observables::read_value() {
+  if (at_register()) return read_register();
+  if (tokens_.at(Token::Kind::Number))
+    return Expr::constant(static_cast<Value>(tokens_.number(tokens_.next())), long_type);
+  if (tokens_.accept("&")) {
+    const Path path = read_path();
+    const std::vector<Value> cells = cells_within(path);
+    return Expr::constant(cells.front(), long_type);
+  }
+  const Path path = read_path();
+  if (const std::optional<Value> address = cell_named(path)) return observe_cell(path.name, *address);
+  if (const std::optional<Value> value = constant(path.name)) return Expr::constant(*value, long_type);
+  tokens_.fail(path.span, fmt::format("'{}' is not a single location: name a part of it, such as '{}'",
+                                      path.name, program_.cell_at(cells_within(path).front())->name));
+}
+
+void Observables::read_location() {
+  if (at_register()) {
+    read_register();
+    return;
+  }
+  const Path path = read_path();
+  if (const std::optional<Value> address = cell_named(path)) {
+    observe_cell(path.name, *address);
+    return;
+  }
+  for (const Value address : cells_within(path)) observe_cell(program_.cell_at(address)->name, address);
+}
+
+std::optional<Expr> Observables::address_compared_with(const Expr& left) {
+  if (left.op != Op::Register || !entries_[left.value].observable.is_pointer) return std::nullopt;
+  if (!tokens_.at(Token::Kind::Name) || at_register()) return std::nullopt;
+  const std::size_t start = tokens_.position();
+  const Path path = read_path();
+  const std::optional<Value> cell = cell_named(path);
+  if (cell ? !program_.cell_at(*cell)->is_pointer : !constant(path.name))
+    return Expr::constant(cells_within(path).front(), long_type);
+  tokens_.rewind(start);
+  return std::nullopt;
+}
+
+void Observables::finish(Condition& condition) {
+  const auto key = [&](std::size_t index) {
+    const Observable& observable = entries_[index].observable;
+    // The cells of an array stay in their own order, which is not that of their names.
+    const std::string_view name = observable.name;
+    return std::tuple(entries_[index].rank, name.substr(0, name.find_first_of("[.")), observable.address,
+                      name);
+  };
+  std::vector<std::size_t> order(entries_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, key);
+
+  std::vector<Value> numbers(order.size());
+  for (const std::size_t index : order) {
+    numbers[index] = static_cast<Value>(condition.observed.size());
+    condition.observed.push_back(std::move(entries_[index].observable));
+  }
+  renumber(condition.proposition, numbers);
+  renumber(condition.filter, numbers);
+}
+
+bool Observables::at_register() const { return tokens_.peek(1).text == ":"; }
+
+std::optional<Value> Observables::constant(const std::string& name) const {
+  if (name == "true") return 1;
+  if (name == "false" || name == "nullptr" || name == "NULL") return 0;
+  return names_.constant ? names_.constant(name) : std::nullopt;
+}
+
+std::optional<Value> Observables::cell_named(const Path& path) const {
+  const auto found = cells_.find(path.name);
+  if (found == cells_.end()) return names_.alias ? names_.alias(path.name) : std::nullopt;
+  if (found->second == 0) {
+    tokens_.fail(path.span,
+                 fmt::format("there are several copies of '{}': store the one you mean in a global variable",
+                             path.name));
+  }
+  return found->second;
+}
+
+std::vector<Value> Observables::cells_within(const Path& path) const {
+  if (const std::optional<Value> address = cell_named(path)) return {*address};
+  std::vector<Value> cells;
+  for (const auto& [name, address] : cells_) {
+    if (name.starts_with(path.name) && (name[path.name.size()] == '[' || name[path.name.size()] == '.'))
+      cells.push_back(cell_named({std::string(name), path.span}).value_or(address));
+  }
+  if (cells.empty()) unknown_location(path);
+  std::ranges::sort(cells);
+  return cells;
+}
+
+void Observables::unknown_location(const Path& path) const {
+  for (std::size_t thread = 0; thread < program_.threads.size(); ++thread) {
+    if (!names_.local(ThreadId(thread), path.name)) continue;
+    tokens_.fail(path.span, fmt::format("'{0}' is not a shared location; did you mean the local '{1}:{0}'?",
+                                        path.name, thread));
+  }
+  std::vector<std::string> known;
+  for (const Object& object : program_.objects) {
+    for (const Cell& cell : object.cells) known.push_back(cell.name);
+  }
+  tokens_.fail(path.span, fmt::format("unknown location '{}'{}", path.name, suggest(path.name, known)));
+}
+
+Observables::Path Observables::read_path() {
+  const bool bracketed = tokens_.accept("[");
+  const Token& first = tokens_.expect(Token::Kind::Name, "a register, a location or a constant");
+  std::string name(first.text);
+  while (tokens_.at(".") || tokens_.at("::") || (tokens_.at("[") && tokens_.peek(2).text == "]")) {
+    // In a pasted state, `[y]` after a blank is the next location.
+    if (tokens_.at("[") && tokens_.peek().span.begin != tokens_.previous().span.end) break;
+    name += tokens_.next().text;
+    if (!name.ends_with('[')) {
+      name += tokens_.expect(Token::Kind::Name, "a member's name").text;
+      continue;
+    }
+    const Token& index = tokens_.next();
+    const std::optional<Value> value = index.kind == Token::Kind::Number
+                                           ? static_cast<Value>(tokens_.number(index))
+                                           : constant(std::string(index.text));
+    if (!value) tokens_.fail(index.span, "an index in a condition must be a constant");
+    name += fmt::format("{}{}", *value, tokens_.next().text);
+  }
+  const Span span = first.span.to(tokens_.previous().span);
+  if (bracketed) tokens_.expect("]");
+  return {std::move(name), span};
+}
+
+ThreadId Observables::read_thread() {
+  const Token& token = tokens_.next();
+  const std::string_view digits = token.text.substr(token.text.starts_with('P') ? 1 : 0);
+  const char* const end = digits.data() + digits.size();
+  std::size_t number = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, number);
+  if (error != std::errc() || stop != end || number >= program_.threads.size()) {
+    tokens_.fail(token.span, fmt::format("there is no thread {}: the test has {}, numbered from 0",
+                                         token.text, program_.threads.size()));
+  }
+  tokens_.expect(":");
+  return ThreadId(number);
+}
+
+Expr Observables::read_register() {
+  const ThreadId thread = read_thread();
+  const std::size_t number = thread;
+  tokens_.accept("%");
+  const Path path = read_path();
+  std::optional<Observable> local = names_.local(thread, path.name);
+  if (!local) {
+    tokens_.fail(path.span, fmt::format("thread {} has no register or local '{}'{}", number, path.name,
+                                        suggest(path.name, names_.locals(thread))));
+  }
+  local->name = fmt::format("{}:{}", number, path.name);
+  if (local->address == 0) local->thread = thread;
+  return observe(std::move(*local), number);
+}
+
+Expr Observables::observe_cell(const std::string& name, Value address) {
+  const Cell& cell = *program_.cell_at(address);
+  return observe({.name = name, .type = cell.type, .is_pointer = cell.is_pointer, .address = address},
+                 program_.threads.size());
+}
+
+Expr Observables::observe(Observable observable, std::size_t rank) {
+  const auto [found, fresh] = entry_named_.emplace(observable.name, entries_.size());
+  observable.listed = false;
+  if (fresh) entries_.push_back({std::move(observable), rank});
+  Observable& entry = entries_[found->second].observable;
+  entry.listed = entry.listed || listing_;
+  return Expr::of(RegisterId(found->second), entry.type);
+}
+
+}  // namespace fenceline::parse
