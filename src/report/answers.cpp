@@ -1,0 +1,89 @@
+#include "report/answers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace fenceline::report {
+namespace {
+
+struct Wording {
+  std::string_view question;
+  std::string_view label;
+  std::string_view no;
+  std::string_view yes;
+  Tone yes_tone;
+};
+
+constexpr std::array<Wording, 5> wordings = {{
+    {"holds", "condition"},
+    {"race", "data race", "none", "RACE", Tone::Bad},
+    {"assert_fails", "assertion", "none fails", "FAILS", Tone::Bad},
+    {"hang", "hang", "none", "HANG", Tone::Bad},
+    {"deadlock_prone", "reordering", "safe", "DEADLOCK-PRONE", Tone::Caution},
+}};
+
+Wording wording(const std::string& question) {
+  const auto* found = std::ranges::find(wordings, question, &Wording::question);
+  return found != wordings.end() ? *found : Wording{question, question, "not raised", "RAISED", Tone::Bad};
+}
+
+Cell unknown() { return {"UNKNOWN", Tone::Caution}; }
+
+Answer finding(const std::string& question, Verdict verdict) {
+  const Wording words = wording(question);
+  Cell word = verdict == Verdict::Yes ? Cell{std::string(words.yes), words.yes_tone}
+                                      : Cell{std::string(words.no), Tone::Good};
+  return {question, verdict, std::string(words.label), verdict == Verdict::Unknown ? unknown() : word};
+}
+
+/// A reachable `exists` is an answer, and neither good nor bad.
+Cell condition_word(Quantifier quantifier, Verdict holds) {
+  if (holds == Verdict::Unknown) return unknown();
+  if (quantifier == Quantifier::Exists)
+    return {holds == Verdict::Yes ? "allowed" : "forbidden", Tone::Strong};
+  return holds == Verdict::Yes ? Cell{"holds", Tone::Good} : Cell{"VIOLATED", Tone::Bad};
+}
+
+}  // namespace
+
+std::vector<Answer> answers(const Result& result) {
+  std::vector<Answer> all;
+  if (result.holds) {
+    all.push_back(
+        {"holds", *result.holds, result.condition, condition_word(result.quantifier, *result.holds)});
+  }
+  for (const auto& [flag, verdict] : result.flags) all.push_back(finding(flag, verdict));
+  if (result.assert_fails) all.push_back(finding("assert_fails", *result.assert_fails));
+  if (result.hang) all.push_back(finding("hang", *result.hang));
+  if (result.deadlock_prone) all.push_back(finding("deadlock_prone", *result.deadlock_prone));
+  return all;
+}
+
+Cell query_word(const Query& query) {
+  if (!query.satisfiable) return {"not supported", Tone::Faint};
+  if (query.satisfiable == Verdict::Unknown) return unknown();
+  const bool satisfiable = query.satisfiable == Verdict::Yes;
+  if (satisfiable == query.expected) return {"as expected", Tone::Good};
+  return {satisfiable ? "DIFFERS: satisfiable" : "DIFFERS: no solution", Tone::Bad};
+}
+
+std::string_view name(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names = {"no", "yes", "unknown"};
+  return names[static_cast<std::size_t>(verdict)];
+}
+
+std::string_view name(Scheduler scheduler) { return scheduler_names[static_cast<std::size_t>(scheduler)]; }
+
+std::string question_label(const std::string& question) { return std::string(wording(question).label); }
+
+std::string state_text(const Result& result, const State& state) {
+  std::string text;
+  for (std::size_t i = 0; i < result.variables.size(); ++i) {
+    text += fmt::format("{}{}={}", i == 0 ? "" : " ", result.variables[i].name, result.value_text(state, i));
+  }
+  return text;
+}
+
+}  // namespace fenceline::report

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fenceline/result.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/table.hpp"
+
+/// The words in which every format gives a result's answers.
+namespace fenceline::report {
+
+struct Answer {
+  /// As `--ask` spells it.
+  std::string question;
+  Verdict verdict = Verdict::Unknown;
+  /// "data race", or the test's condition.
+  std::string label;
+  /// "none", "RACE".
+  Cell word;
+};
+
+/// The verdicts that `result` has, in the order in which reports give them.
+std::vector<Answer> answers(const Result& result);
+
+/// The answer to an expectation line of a Khronos test.
+Cell query_word(const Query& query);
+
+/// "yes", "no" or "unknown".
+std::string_view name(Verdict verdict);
+std::string_view name(Scheduler scheduler);
+
+/// "data race" for "race", and so on. A flag of a user's model keeps its name.
+std::string question_label(const std::string& question);
+
+/// "1:r0=1 1:r1=0".
+std::string state_text(const Result& result, const State& state);
+
+}  // namespace fenceline::report

@@ -1,0 +1,163 @@
+#include <fenceline/report.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+#include "report/answers.hpp"
+
+namespace fenceline {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// An object with room for its members: growing one copies every member that it already has.
+Json object(std::size_t members) {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(members);
+  return json;
+}
+
+template <class Item, class Convert>
+Json array(const std::vector<Item>& items, Convert convert) {
+  Json json = Json::array();
+  for (const Item& item : items) json.push_back(convert(item));
+  return json;
+}
+
+Json thread_json(const Witness::Thread& thread) {
+  Json json = object(3);
+  json["name"] = thread.name;
+  if (!thread.group.empty()) json["group"] = thread.group;
+  if (!thread.fate.empty()) json["fate"] = thread.fate;
+  return json;
+}
+
+Json event_json(const Witness::Event& event) {
+  constexpr std::array<std::string_view, 4> kinds = {"read", "write", "fence", "barrier"};
+  Json json = object(11);
+  json["kind"] = kinds[static_cast<std::size_t>(event.kind)];
+  json["thread"] = event.thread ? Json(*event.thread) : Json();
+  if (!event.location.empty()) {
+    json["location"] = event.location;
+    json["value"] = event.value;
+  }
+  if (!event.mode.empty()) json["mode"] = event.mode;
+  if (event.line > 0) {
+    json["line"] = event.line;
+    json["column"] = event.column;
+    json["text"] = event.text;
+  }
+  if (!event.called_from.empty()) json["called_from"] = event.called_from;
+  if (event.culprit) json["culprit"] = true;
+  if (event.repeats) json["repeats"] = true;
+  return json;
+}
+
+Json edge_json(const Witness::Edge& edge) {
+  Json json = object(4);
+  json["relation"] = edge.relation;
+  json["from"] = edge.from;
+  json["to"] = edge.to;
+  if (edge.culprit) json["culprit"] = true;
+  return json;
+}
+
+Json witness_json(const Witness& witness) {
+  Json json = object(4);
+  json["threads"] = array(witness.threads, thread_json);
+  json["events"] = array(witness.events, event_json);
+  json["edges"] = array(witness.edges, edge_json);
+  for (const auto& [variable, value] : witness.state) json["state"][variable] = value;
+  return json;
+}
+
+Json finding_json(const Finding& finding) {
+  Json json = object(3);
+  json["question"] = finding.question;
+  json["lines"] = finding.lines;
+  json["witness"] = witness_json(finding.witness);
+  return json;
+}
+
+Json query_json(const Query& query) {
+  if (!query.satisfiable) return nullptr;
+  return query.satisfiable == Verdict::Unknown ? Json("unknown") : Json(query.satisfiable == Verdict::Yes);
+}
+
+Json needs_json(const ProgressNeeds& needs) {
+  Json json;
+  for (const auto& [scheduler, hang] : needs.schedulers) {
+    json["schedulers"][std::string(report::name(scheduler))] = report::name(hang);
+  }
+  if (needs.lockstep) json["lockstep"] = report::name(*needs.lockstep);
+  if (needs.unfair_subgroups) json["unfair_subgroups"] = report::name(*needs.unfair_subgroups);
+  return json;
+}
+
+Json value_json(const Result& result, const State& state, std::size_t index) {
+  const Variable& variable = result.variables[index];
+  if (variable.is_pointer && state[index] != 0) return result.value_text(state, index);
+  return variable.is_unsigned ? Json(static_cast<std::uint64_t>(state[index])) : Json(state[index]);
+}
+
+/// One state at a time, since a tree of 100,000 states would be ten times the size of its text.
+std::string dump_states(const Result& result) {
+  std::string text = "[";
+  Json json = object(result.variables.size());
+  for (const State& state : result.states) {
+    for (std::size_t i = 0; i < state.size(); ++i)
+      json[result.variables[i].name] = value_json(result, state, i);
+    if (text.size() > 1) text += ',';
+    text += dump(json);
+  }
+  return text + ']';
+}
+
+/// Everything but the states.
+Json result_json(const Result& result) {
+  Json json = object(11);
+  json["file"] = result.file;
+  json["test"] = result.test;
+  json["model"] = result.model;
+  if (!result.condition.empty()) json["condition"] = result.condition;
+  Json& verdicts = json["verdicts"] = object(result.flags.size() + 4);
+  for (const report::Answer& answer : report::answers(result)) {
+    verdicts[answer.question] = report::name(answer.verdict);
+  }
+  if (result.executions_asked)
+    json["executions"] = result.executions ? Json(*result.executions) : Json("unknown");
+  if (!result.queries.empty()) json["queries"] = array(result.queries, query_json);
+  if (Json needs = needs_json(result.needs); !needs.is_null()) json["hang_under"] = std::move(needs);
+  json["notes"] = result.notes;
+  json["findings"] = array(result.findings, finding_json);
+  if (result.states_asked) json["states_complete"] = result.states_complete;
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  std::string text = dump(result_json(result));
+  if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
+  return text + '\n';
+}
+
+std::string to_json(const Error& error, const std::string& file, const std::string& model) {
+  const Position& position = error.position();
+  Json details = object(5);
+  if (!position.file.empty() && position.file != file) details["file"] = position.file;
+  details["line"] = position.line;
+  details["column"] = position.column;
+  details["message"] = error.message();
+  if (dynamic_cast<const NotExpressible*>(&error) != nullptr) details["not_expressible"] = true;
+  Json json = object(3);
+  json["file"] = file;
+  json["model"] = model.empty() ? Json() : Json(model);
+  json["error"] = std::move(details);
+  return dump(json) + '\n';
+}
+
+}  // namespace fenceline

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fenceline::report {
+
+/// How a piece of a report stands out.
+enum class Tone { Plain, Good, Bad, Caution, Strong, Faint };
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::Plain;
+};
+
+using Row = std::vector<Cell>;
+
+/// `text` with control characters and bytes that are not UTF-8 replaced, so that it is one harmless line.
+std::string printable(std::string_view text);
+
+/// The number of characters in UTF-8 text.
+std::size_t width(std::string_view text);
+
+/// The cell's printable text, in the terminal's colour for its tone if `colour` is set.
+std::string paint(const Cell& cell, bool colour);
+
+/// Aligned columns, indented by two blanks. The last cell of a row does not widen its column.
+std::string align(const std::vector<Row>& rows, bool colour);
+
+/// "1 state", "3 states".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace fenceline::report

@@ -1,0 +1,396 @@
+#include "arguments.hpp"
+
+#include <fenceline/error.hpp>
+#include <fenceline/suggest.hpp>
+
+#include <fmt/format.h>
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace fenceline::command {
+namespace {
+
+struct FormatName {
+  Format format;
+  std::string_view name;
+  std::string_view extension;
+};
+
+/// In the order of `Format`.
+constexpr std::array<FormatName, 8> format_names = {{{Format::Text, "text", ".txt"},
+                                                     {Format::Herd, "herd", ".log"},
+                                                     {Format::Json, "json", ".json"},
+                                                     {Format::Markdown, "markdown", ".md"},
+                                                     {Format::Csv, "csv", ".csv"},
+                                                     {Format::Html, "html", ".html"},
+                                                     {Format::Dot, "dot", ".dot"},
+                                                     {Format::Svg, "svg", ".svg"}}};
+
+constexpr const char* main_footer = R"(Examples:
+  fenceline check lock.litmus                 every question, under the test's own model
+  fenceline compare lock.litmus               the same under each model, side by side
+  fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
+  fenceline fix lock.litmus                   the least change that makes it correct
+
+Exit status: 2 bad usage or input; 1 a violation; 3 something is unknown; 0 otherwise.
+'fenceline COMMAND --help' lists a command's options.)";
+
+constexpr const char* check_footer = R"(Examples:
+  fenceline check mp.litmus --model rc11
+  fenceline check kernel.litmus --scheduler obe --lockstep --ask hang
+  fenceline check suite/ --format json --timeout 10 --shard 2/8)";
+
+constexpr const char* compare_footer = R"(Examples:
+  fenceline compare sb.litmus --models sc,tso,cpp20
+  fenceline compare suite/ --models rc11,edited.cat --diff
+  fenceline compare suite/ --output table.html)";
+
+constexpr const char* explain_footer = R"(Examples:
+  fenceline explain mp.litmus --state '1:r0=1 /\ 1:r1=0'
+  fenceline explain mp.litmus --output mp.svg
+  fenceline explain mp.litmus --all --output executions.html)";
+
+constexpr const char* fix_footer = R"(Examples:
+  fenceline fix lock.litmus
+  fenceline fix lock.litmus --weaken --output weaker.litmus)";
+
+constexpr const char* models_footer = R"(Examples:
+  fenceline models
+  fenceline models cpp20 > mine.cat)";
+
+/// An option whose value is one of `names`. `store` receives its index.
+void add_choice(CLI::App& app, const std::string& option, const std::vector<std::string>& names,
+                const std::function<void(std::size_t)>& store, const std::string& help) {
+  const auto choose = [=](const std::string& word) {
+    const auto found = std::ranges::find(names, word);
+    if (found == names.end()) {
+      throw Error(fmt::format("{} takes one of {}, not '{}'{}", option, fmt::join(names, ", "), word,
+                              suggest(word, names)));
+    }
+    store(found - names.begin());
+  };
+  app.add_option_function<std::string>(option, choose, help)
+      ->type_name(fmt::format("{}", fmt::join(names, "|")));
+}
+
+template <class Number>
+bool read_number(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+/// An option whose value is a whole number from `least` to `most`.
+template <class Target>
+void add_count(CLI::App& app, const std::string& option, Target& target, int least, int most,
+               const std::string& help) {
+  const auto store = [=, &target](const std::string& word) {
+    int number = 0;
+    if (!read_number(word, number) || number < least || number > most) {
+      throw Error(fmt::format("{} takes a whole number from {} to {}, not '{}'",
+                              option.substr(0, option.find(',')), least, most, word));
+    }
+    target = number;
+  };
+  app.add_option_function<std::string>(option, store, help)->type_name("N");
+}
+
+/// An option that may be repeated, and takes one word each time.
+template <class Target>
+CLI::Option* add_list(CLI::App& app, const std::string& option, Target& target, const std::string& value,
+                      const std::string& help) {
+  return app.add_option(option, target, help)->type_name(value)->allow_extra_args(false)->take_all();
+}
+
+void set_timeout(Options& options, const std::string& word) {
+  constexpr double longest = 1e9;
+  double seconds = 0;
+  if (!read_number(word, seconds) || !(seconds > 0)) {
+    throw Error(fmt::format("--timeout takes a positive number of seconds, not '{}'", word));
+  }
+  options.timeout = std::chrono::duration<double>(std::min(seconds, longest));
+}
+
+Shard read_shard(std::string_view word) {
+  const std::size_t slash = word.find('/');
+  Shard shard;
+  if (slash == std::string_view::npos || !read_number(word.substr(0, slash), shard.index) ||
+      !read_number(word.substr(slash + 1), shard.count) || shard.index < 1 || shard.index > shard.count) {
+    throw Error(fmt::format("--shard takes I/N with I from 1 to N, such as 2/8, not '{}'", word));
+  }
+  return shard;
+}
+
+/// Declares the commands and their options, which write to one `Arguments`.
+class Parser {
+ public:
+  Parser() {
+    app_.footer(main_footer)->set_version_flag("--version", "fenceline " FENCELINE_VERSION);
+    app_.require_subcommand(0, 1)->allow_extras()->option_defaults()->take_last();
+    app_.get_formatter()->column_width(30);
+    add_command(Command::Check, "check", "Answer the questions about each test", check_footer,
+                &Parser::add_check);
+    add_command(Command::Compare, "compare", "Check the same tests under several models, side by side",
+                compare_footer, &Parser::add_compare);
+    add_command(Command::Explain, "explain",
+                "Say why an outcome is allowed or forbidden, or how a finding happens", explain_footer,
+                &Parser::add_explain);
+    add_command(Command::Fix, "fix",
+                "Find the least change of orders, scopes and fences that makes a test correct", fix_footer,
+                &Parser::add_fix);
+    add_command(Command::Models, "models", "List the built-in models, or print one", models_footer,
+                &Parser::add_models);
+  }
+
+  Arguments parse(int count, const char* const* words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::CallForHelp&) {
+      return {.message = app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return {.message = std::string(version.what()) + '\n'};
+    } catch (const CLI::ParseError& error) {
+      refuse_extras();
+      throw Error(fmt::format("{}; see 'fenceline --help'", error.what()));
+    }
+    refuse_extras();
+    if (app_.get_subcommands().empty()) throw Error("a command is required\n\n" + app_.help());
+    for (const std::string& define : defines_) {
+      const std::size_t equals = define.find('=');
+      if (equals == 0 || define.empty()) throw Error(fmt::format("-D takes NAME=VALUE, not '{}'", define));
+      arguments_.parse_options.defines[define.substr(0, equals)] =
+          equals == std::string::npos ? "1" : define.substr(equals + 1);
+    }
+    arguments_.model_options.include_folders.assign(include_folders_.begin(), include_folders_.end());
+    if (!format_given_) infer_format();
+    return arguments_;
+  }
+
+ private:
+  /// Options are declared only for the command that is used, which keeps start-up short.
+  void add_command(Command command, const char* name, const char* help, const char* footer,
+                   void (Parser::*declare)(CLI::App&)) {
+    CLI::App* app = app_.add_subcommand(name, help)->footer(footer);
+    app->preparse_callback([this, command, declare, app](std::size_t) {
+      arguments_.command = command;
+      (this->*declare)(*app);
+    });
+  }
+
+  void add_check(CLI::App& app) {
+    add_paths(app);
+    add_model(app);
+    add_settings(app);
+    add_questions(app);
+    add_output(app, {Format::Text, Format::Herd, Format::Json});
+  }
+
+  void add_compare(CLI::App& app) {
+    add_paths(app);
+    add_list(app, "--models,--model,-m", arguments_.models, "A,B",
+             "Built-in names or .cat files (default: those that can run the test)")
+        ->delimiter(',');
+    app.add_flag("--diff", arguments_.only_differences,
+                 "Only the tests, or the states, on which the models differ");
+    add_settings(app);
+    add_questions(app);
+    add_output(app, {Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Html, Format::Herd});
+  }
+
+  void add_explain(CLI::App& app) {
+    add_file(app);
+    add_model(app);
+    app.add_option("--state", arguments_.explain.state,
+                   "The outcome to explain (default: the test's condition)")
+        ->type_name("COND");
+    app.add_flag("--all", arguments_.explain.all, "Walk through every allowed execution");
+    add_count(app, "--max-executions", arguments_.explain.max_executions, 1, 1'000'000,
+              "Stop --all there (default 1000)");
+    add_settings(app);
+    add_output(app, {Format::Text, Format::Json, Format::Dot, Format::Svg, Format::Html});
+  }
+
+  void add_fix(CLI::App& app) {
+    add_file(app);
+    add_model(app);
+    app.add_flag("--weaken", arguments_.weaken,
+                 "From a correct test, weaken orders and scopes and drop fences");
+    add_settings(app);
+    app.add_option("--output,-o", arguments_.output, "Write the new test there")->type_name("FILE");
+  }
+
+  void add_models(CLI::App& app) { add_single(app, "name", arguments_.models, "The model to print"); }
+
+  static CLI::Option* add_single(CLI::App& app, const std::string& name, std::vector<std::string>& target,
+                                 const std::string& help) {
+    const auto store = [&target](const std::string& word) { target = {word}; };
+    return app.add_option_function<std::string>(name, store, help)->type_name("");
+  }
+
+  void add_file(CLI::App& app) {
+    add_single(app, "file", arguments_.paths, "A test, or - for standard input")->required();
+  }
+
+  void add_paths(CLI::App& app) {
+    app.add_option("path", arguments_.paths,
+                   "Tests, folders of .litmus and .test files, or - for standard input")
+        ->type_name("")
+        ->take_all()
+        ->required();
+    add_count(app, "-j,--jobs", arguments_.jobs, 1, 1024, "Worker threads (default: all cores)");
+    const auto store = [this](const std::string& word) { arguments_.shard = read_shard(word); };
+    app.add_option_function<std::string>("--shard", store, "Only slice I of N of the inputs, from 1")
+        ->type_name("I/N");
+  }
+
+  void add_model(CLI::App& app) {
+    add_single(app, "--model,-m", arguments_.models,
+               "A built-in name or a .cat file (default: by the test's language)")
+        ->type_name("M");
+  }
+
+  void add_questions(CLI::App& app) {
+    add_list(app, "--ask", arguments_.options.ask, "Q,...",
+             "Only these: states, holds, race or another flag, assert_fails, hang, deadlock_prone, "
+             "executions, queries")
+        ->delimiter(',');
+    add_count(app, "--max-states", arguments_.options.max_states, 0, 2'000'000'000,
+              "Stop listing states there (default 100000)");
+  }
+
+  void add_settings(CLI::App& app) {
+    Options& options = arguments_.options;
+    add_list(app, "--variant", arguments_.model_options.variants, "V", "Turn on a variant of the cat model")
+        ->delimiter(',');
+    add_list(app, "-I", include_folders_, "DIR", "A folder for cat includes");
+    add_list(app, "-D", defines_, "NAME=VALUE", "Override a #define of the test");
+    const std::vector<std::string> schedulers(scheduler_names.begin(), scheduler_names.end());
+    add_choice(
+        app, "--scheduler", schedulers, [&](std::size_t i) { options.scheduler = static_cast<Scheduler>(i); },
+        "Which workgroups are promised progress (default fair)");
+    add_choice(
+        app, "--subgroup-scheduler", schedulers,
+        [&](std::size_t i) { options.subgroup_scheduler = static_cast<Scheduler>(i); },
+        "The same for the subgroups of a workgroup (default fair)");
+    app.add_flag("--lockstep", options.lockstep,
+                 "Lanes that disagree at a branch run one arm after the other");
+    add_count(app, "--subgroup-size", options.subgroup_size, 1, 128,
+              "Lanes in a warp or subgroup (default 32)");
+    add_count(app, "--bound", options.bound, 0, 1'000'000,
+              "The most times a loop is unrolled (default: deepens by itself)");
+    app.add_option_function<std::string>(
+           "--timeout", [&](const std::string& word) { set_timeout(options, word); },
+           "For each test; what is undecided by then is unknown")
+        ->type_name("SECONDS");
+    add_choice(
+        app, "--engine", {"auto", "z3", "direct"},
+        [&](std::size_t i) { options.engine = static_cast<Engine>(i); },
+        "z3 answers everything; direct refuses what it cannot do (default auto)");
+  }
+
+  void add_output(CLI::App& app, const std::vector<Format>& formats) {
+    formats_ = formats;
+    std::vector<std::string> names;
+    names.reserve(formats.size());
+    for (const Format format : formats)
+      names.emplace_back(format_names[static_cast<std::size_t>(format)].name);
+    const auto store = [this](std::size_t i) {
+      arguments_.format = formats_[i];
+      format_given_ = true;
+    };
+    add_choice(app, "--format", names, store, "Default: by the extension of --output, or else text");
+    app.add_option("--output,-o", arguments_.output,
+                   "Write there; the file is replaced only when it is whole")
+        ->type_name("FILE");
+  }
+
+  void infer_format() {
+    if (formats_.empty()) return;
+    std::string extension =
+        CLI::detail::to_lower(std::filesystem::path(arguments_.output).extension().string());
+    const std::map<std::string, std::string> synonyms = {
+        {".jsonl", ".json"}, {".htm", ".html"}, {".gv", ".dot"}};
+    if (synonyms.contains(extension)) extension = synonyms.at(extension);
+    std::vector<std::string_view> known;
+    for (const Format format : formats_) {
+      known.push_back(format_names[static_cast<std::size_t>(format)].extension);
+      if (known.back() == extension) arguments_.format = format;
+    }
+    if (!extension.empty() && std::ranges::count(known, extension) == 0) {
+      throw Error(fmt::format("cannot tell the format of '{}': end it with one of {}, or give --format",
+                              arguments_.output, fmt::join(known, ", ")));
+    }
+  }
+
+  void refuse_extras() const {
+    const bool has_command = !app_.get_subcommands().empty();
+    const CLI::App& app = has_command ? *app_.get_subcommands().front() : app_;
+    std::vector<std::string> extras = app_.remaining(true);
+    std::erase(extras, "--");
+    if (extras.empty()) return;
+    const std::string word = extras.front().substr(0, extras.front().find('='));
+    std::vector<std::string> names;
+    if (word.starts_with('-')) {
+      for (const CLI::Option* option : app.get_options()) {
+        for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+      }
+      if (std::ranges::count(names, word) > 0) throw Error(fmt::format("{} goes after the command", word));
+      throw Error(fmt::format("'{}' has no option '{}'{}", app.get_name(), word, suggest(word, names)));
+    }
+    if (has_command) throw Error(fmt::format("'{}' did not expect '{}'", app.get_name(), extras.front()));
+    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
+    throw Error(fmt::format("'{}' is not one of the commands {}{}", word, fmt::join(names, ", "),
+                            suggest(word, names)));
+  }
+
+  CLI::App app_{"fenceline checks concurrent C, C++ and GPU code against axiomatic memory models.",
+                "fenceline"};
+  Arguments arguments_;
+  std::vector<std::string> defines_;
+  std::vector<std::string> include_folders_;
+  std::vector<Format> formats_;
+  bool format_given_ = false;
+};
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + '\'';
+}
+
+}  // namespace
+
+Arguments parse_arguments(int count, const char* const* words) { return Parser().parse(count, words); }
+
+std::string repeat_arguments(const Arguments& arguments, const std::string& path) {
+  std::string words = shell_word(path.starts_with('-') ? "./" + path : path);
+  const auto add = [&](std::string_view option, std::string_view value) {
+    words += fmt::format(" {} {}", option, shell_word(std::string(value)));
+  };
+  const Options& options = arguments.options;
+  for (const std::string& model : arguments.models) add("--model", model);
+  for (const std::string& variant : arguments.model_options.variants) add("--variant", variant);
+  for (const auto& folder : arguments.model_options.include_folders) add("-I", folder.string());
+  for (const auto& [name, value] : arguments.parse_options.defines)
+    add("-D", fmt::format("{}={}", name, value));
+  for (const auto& [option, scheduler] :
+       {std::pair{"--scheduler", options.scheduler}, {"--subgroup-scheduler", options.subgroup_scheduler}}) {
+    if (scheduler != Scheduler::Fair) add(option, scheduler_names[static_cast<std::size_t>(scheduler)]);
+  }
+  if (options.lockstep) words += " --lockstep";
+  if (options.subgroup_size != Options().subgroup_size)
+    add("--subgroup-size", std::to_string(options.subgroup_size));
+  if (options.bound) add("--bound", std::to_string(*options.bound));
+  return words;
+}
+
+}  // namespace fenceline::command

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fenceline/explain.hpp>
+#include <fenceline/model.hpp>
+#include <fenceline/options.hpp>
+#include <fenceline/test.hpp>
+
+#include <string>
+#include <vector>
+
+namespace fenceline::command {
+
+enum class Command { Print, Check, Compare, Explain, Fix, Models };
+enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg };
+
+/// Slice `index` of `count`, from 1.
+struct Shard {
+  std::size_t index = 1;
+  std::size_t count = 1;
+};
+
+/// The command line, checked.
+struct Arguments {
+  Command command = Command::Print;
+  /// What `Command::Print` prints: the help or the version.
+  std::string message;
+
+  std::vector<std::string> paths;
+  Shard shard;
+  /// Names or paths. Empty means the defaults.
+  std::vector<std::string> models;
+  ModelOptions model_options;
+  ParseOptions parse_options;
+  Options options;
+  ExplainOptions explain;
+  bool weaken = false;
+  bool only_differences = false;
+
+  unsigned jobs = 0;
+  Format format = Format::Text;
+  std::string output;
+};
+
+/// Throws `Error` for bad usage.
+Arguments parse_arguments(int count, const char* const* words);
+
+/// The words that make `explain` or `fix` look at `path` as this command line does, quoted for the shell.
+std::string repeat_arguments(const Arguments& arguments, const std::string& path);
+
+}  // namespace fenceline::command

@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "commands.hpp"
+#include "session.hpp"
+
+namespace fenceline::command {
+namespace {
+
+int run(const Arguments& arguments) {
+  switch (arguments.command) {
+    case Command::Check:
+      return run_check(arguments);
+    case Command::Models:
+      return run_models(arguments);
+    default:
+      break;
+  }
+  Output().write(arguments.message);
+  return 0;
+}
+
+}  // namespace
+}  // namespace fenceline::command
+
+int main(int count, char** words) {
+  using namespace fenceline::command;
+  // A failed write is then an error code, which `Output` handles.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return run(parse_arguments(count, words));
+  } catch (...) {
+    complain(fmt::format("{}\n", current_error("fenceline").what()));
+    return exit_code(Status::Error);
+  }
+}

@@ -1,0 +1,51 @@
+#include "model_cache.hpp"
+
+#include <fenceline/error.hpp>
+#include <fenceline/suggest.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace fenceline::command {
+namespace {
+
+bool is_path(const std::string& name) {
+  if (std::ranges::count(Model::builtin_names(), name) > 0) return false;
+  std::error_code unreadable;
+  return name.ends_with(".cat") || name.find('/') != std::string::npos ||
+         std::filesystem::is_regular_file(name, unreadable);
+}
+
+}  // namespace
+
+ModelCache::ModelCache(const Arguments& arguments) : arguments_(arguments) {
+  for (const std::string& name : arguments.models) get(name);
+  if (!arguments.model_options.variants.empty()) check_variants();
+}
+
+Model ModelCache::get(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = models_.find(name); found != models_.end()) return found->second;
+  const ModelOptions& options = arguments_.model_options;
+  return models_.emplace(name, is_path(name) ? Model::load(name, options) : Model::builtin(name, options))
+      .first->second;
+}
+
+Model ModelCache::for_test(const Test& test) {
+  return get(arguments_.models.empty() ? test.default_model() : arguments_.models.front());
+}
+
+void ModelCache::check_variants() {
+  std::vector<std::string> known;
+  for (const std::string& name : arguments_.models.empty() ? Model::builtin_names() : arguments_.models) {
+    std::ranges::copy(get(name).variants(), std::back_inserter(known));
+  }
+  for (const std::string& variant : arguments_.model_options.variants) {
+    if (std::ranges::count(known, variant) == 0) {
+      throw Error(fmt::format("no model in use has the variant '{}'{}", variant, suggest(variant, known)));
+    }
+  }
+}
+
+}  // namespace fenceline::command

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fenceline/model.hpp>
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "arguments.hpp"
+
+namespace fenceline::command {
+
+/// Compiles each model once, when it is first needed. Threads may share it.
+class ModelCache {
+ public:
+  /// Throws `Error` for a model on the command line that is bad, or a variant that no model has.
+  explicit ModelCache(const Arguments& arguments);
+
+  /// `name` is built in, or a path.
+  Model get(const std::string& name);
+  /// The model on the command line, or else that of the test's language.
+  Model for_test(const Test& test);
+
+ private:
+  void check_variants();
+
+  const Arguments& arguments_;
+  std::mutex mutex_;
+  std::map<std::string, Model> models_;
+};
+
+}  // namespace fenceline::command

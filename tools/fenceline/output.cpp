@@ -1,0 +1,86 @@
+#include "output.hpp"
+
+#include <fenceline/error.hpp>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+namespace fenceline::command {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Output::Output(std::string path) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
+  if (path_.empty() || path_ == "-" || path_ == "/dev/stdout") return;
+  struct stat old {};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    // A device or a pipe cannot be replaced.
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) fail();
+    return;
+  }
+  if (exists && access(path_.c_str(), W_OK) != 0) fail();
+  target_ = exists ? std::filesystem::canonical(path_) : std::filesystem::path(path_);
+  open_temporary();
+  if (exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+}
+
+void Output::open_temporary() {
+  // Beside the target, since a rename is atomic only within one file system.
+  for (int attempt = 0;; ++attempt) {
+    temporary_ = target_.parent_path() / fmt::format(".fenceline-{}-{}.tmp", getpid(), attempt);
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor_ >= 0) return;
+    if (errno != EEXIST) fail();
+  }
+}
+
+Output::~Output() {
+  if (descriptor_ > STDERR_FILENO) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void Output::write(std::string_view text) {
+  while (!text.empty() && !closed_) {
+    const ssize_t written = ::write(descriptor_, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EPIPE) {
+      closed_ = true;
+    } else if (errno != EINTR) {
+      fail();
+    }
+  }
+}
+
+void Output::commit() {
+  if (temporary_.empty()) return;
+  if (close(std::exchange(descriptor_, -1)) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0)
+    fail();
+  temporary_.clear();
+}
+
+bool Output::wants_colour() const { return is_terminal(descriptor_) && environment("NO_COLOR").empty(); }
+
+void Output::fail() const {
+  throw Error("cannot write the output: " + std::generic_category().message(errno), {path_});
+}
+
+void complain(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
+
+}  // namespace fenceline::command
