@@ -32,11 +32,15 @@ struct Arithmetic {
   Op op;
   int precedence;
 };
-constexpr std::array<Arithmetic, 5> arithmetic = {{{"+", Op::Add, 0},
-                                                   {"-", Op::Subtract, 0},
-                                                   {"*", Op::Multiply, 1},
-                                                   {"/", Op::Divide, 1},
-                                                   {"%", Op::Remainder, 1}}};
+/// All bind more tightly than comparisons, so that `x & 1 = 0` means what it seems to.
+constexpr auto arithmetic = std::to_array<Arithmetic>({{"|", Op::BitOr, 0},
+                                                       {"^", Op::BitXor, 1},
+                                                       {"&", Op::BitAnd, 2},
+                                                       {"+", Op::Add, 3},
+                                                       {"-", Op::Subtract, 3},
+                                                       {"*", Op::Multiply, 4},
+                                                       {"/", Op::Divide, 4},
+                                                       {"%", Op::Remainder, 4}});
 
 /// Arithmetic and comparisons are on whole numbers, whatever the widths of the variables. A constant takes
 /// the other operand's type where it can, which keeps the usual `r0 = 1` free of casts.
@@ -126,7 +130,8 @@ class Propositions {
   /// Recursive, so that the limit on nesting also bounds the depth of the result.
   Expr continue_sum(Expr left, int precedence) {
     const auto* const found = std::ranges::find(arithmetic, tokens_.peek().text, &Arithmetic::symbol);
-    if (found == arithmetic.end() || found->precedence < precedence) return left;
+    if (found == arithmetic.end() || found->precedence < precedence || tokens_.peek(1).text == "|")
+      return left;
     const Tokens::Nested nested(tokens_);
     tokens_.next();
     return continue_sum(combine(found->op, std::move(left), sum(found->precedence + 1)), precedence);

@@ -6,9 +6,11 @@
 ///     const fenceline::Result result = fenceline::check(test, fenceline::Model::builtin("cpp20"));
 ///     std::cout << fenceline::to_text(result);
 
+#include <fenceline/builder.hpp>
 #include <fenceline/check.hpp>
 #include <fenceline/error.hpp>
 #include <fenceline/explain.hpp>
+#include <fenceline/fix.hpp>
 #include <fenceline/model.hpp>
 #include <fenceline/options.hpp>
 #include <fenceline/report.hpp>

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <fenceline/test.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Builds a test in code, as a compiler's test harness would:
+///
+///     using namespace fenceline::build;
+///     TestBuilder test("MP");
+///     const Location data = test.location("data"), flag = test.location("flag");
+///     ThreadBuilder writer = test.thread(), reader = test.thread();
+///     writer.store(data, 1, Order::Relaxed);
+///     writer.store(flag, 1, Order::Release);
+///     const Term seen = reader.load(flag, Order::Acquire);
+///     const Term value = reader.load(data, Order::Relaxed);
+///     test.exists(seen == 1 && value == 0);
+///     const fenceline::Test built = test.build();
+///
+/// The result is a C++ test, or a CUDA test if it has a placement, a narrower scope than `System` or a
+/// barrier. `Test::text` shows it as source, which is what reports quote and what `fix` edits. Values are
+/// `int`. Misuse, such as a register of another thread, throws `Error`.
+namespace fenceline::build {
+
+/// `Plain` is a non-atomic access.
+enum class Order { Plain, Relaxed, Acquire, Release, AcqRel, SeqCst };
+enum class Scope { Block, Device, System };
+enum class Update { Exchange, Add, Subtract, And, Or, Xor };
+
+struct Draft;
+
+/// A constant, a register, or an expression over them. A condition may also have final values of locations.
+class Term {
+ public:
+  Term(int constant);
+
+  friend Term operator+(const Term& a, const Term& b) { return {a, "+", b}; }
+  friend Term operator-(const Term& a, const Term& b) { return {a, "-", b}; }
+  friend Term operator*(const Term& a, const Term& b) { return {a, "*", b}; }
+  friend Term operator/(const Term& a, const Term& b) { return {a, "/", b}; }
+  friend Term operator%(const Term& a, const Term& b) { return {a, "%", b}; }
+  friend Term operator&(const Term& a, const Term& b) { return {a, "&", b}; }
+  friend Term operator|(const Term& a, const Term& b) { return {a, "|", b}; }
+  friend Term operator^(const Term& a, const Term& b) { return {a, "^", b}; }
+  friend Term operator==(const Term& a, const Term& b) { return {a, "==", b}; }
+  friend Term operator!=(const Term& a, const Term& b) { return {a, "!=", b}; }
+  friend Term operator<(const Term& a, const Term& b) { return {a, "<", b}; }
+  friend Term operator<=(const Term& a, const Term& b) { return {a, "<=", b}; }
+  friend Term operator>(const Term& a, const Term& b) { return {a, ">", b}; }
+  friend Term operator>=(const Term& a, const Term& b) { return {a, ">=", b}; }
+  friend Term operator&&(const Term& a, const Term& b) { return {a, "&&", b}; }
+  friend Term operator||(const Term& a, const Term& b) { return {a, "||", b}; }
+  friend Term operator!(const Term& a) { return {a, "==", 0}; }
+
+  /// As a condition spells it. That of a register or location is its name in `Result::variables`.
+  [[nodiscard]] const std::string& name() const { return in_condition_; }
+
+ private:
+  friend class Location;
+  friend class TestBuilder;
+  friend class ThreadBuilder;
+
+  Term(std::shared_ptr<const Draft> owner, std::optional<std::size_t> thread, const std::string& name);
+  Term(const Term& left, const std::string& symbol, const Term& right);
+
+  /// Null for a constant.
+  std::shared_ptr<const Draft> owner_;
+  /// The one thread that can compute it. Unset for a constant, and if only a condition can.
+  std::optional<std::size_t> thread_;
+  std::string in_code_;
+  std::string in_condition_;
+  /// The outermost operator, or nothing.
+  std::string symbol_;
+};
+
+/// A shared `int`. As a term, it is the location's final value.
+class Location : public Term {
+ private:
+  friend class TestBuilder;
+  using Term::Term;
+};
+
+/// Appends to one thread's code. Copies are handles to the same thread. Registers are named r0, r1, ...
+class ThreadBuilder {
+ public:
+  /// Each access that reads returns a new register, with the value read.
+  Term load(const Location& location, Order order, Scope scope = Scope::System);
+  void store(const Location& location, const Term& value, Order order, Scope scope = Scope::System);
+  Term update(Update operation, const Location& location, const Term& operand, Order order,
+              Scope scope = Scope::System);
+  /// A strong one: it succeeded if the result equals `expected`.
+  Term compare_exchange(const Location& location, const Term& expected, const Term& desired, Order success,
+                        Order failure, Scope scope = Scope::System);
+  void fence(Order order, Scope scope = Scope::System);
+  /// `__syncthreads()`.
+  void barrier();
+
+  /// A new register, and a later change to one.
+  Term local(const Term& value);
+  void assign(const Term& target, const Term& value);
+  void assert_that(const Term& condition);
+
+  /// What the callbacks append becomes the two arms.
+  void if_then(const Term& condition, const std::function<void()>& then,
+               const std::function<void()>& otherwise = {});
+  /// What `body` appends runs again and again, until the term that it returns is true.
+  void repeat_until(const std::function<Term()>& body);
+
+ private:
+  friend class TestBuilder;
+  ThreadBuilder(std::shared_ptr<Draft> draft, std::size_t index) : draft_(std::move(draft)), index_(index) {}
+
+  [[nodiscard]] const std::string& code(const Term& term) const;
+  std::string object(const Location& location, Order order, Scope scope);
+  Term new_register(const std::string& value);
+  void append(const std::string& line);
+
+  std::shared_ptr<Draft> draft_;
+  std::size_t index_;
+};
+
+/// Collects locations, threads and a condition. Use one from one thread at a time.
+class TestBuilder {
+ public:
+  explicit TestBuilder(const std::string& name);
+
+  /// `name` is a C identifier, other than a register's name.
+  Location location(const std::string& name, int initial = 0);
+  /// A thread in a block of its own, and one in the given block of the given GPU.
+  ThreadBuilder thread();
+  ThreadBuilder thread(unsigned block, unsigned device = 0);
+
+  /// Lists a register or location in the states, though the condition does not name it.
+  void observe(const Term& variable);
+  /// Only executions whose final state satisfies every filter count.
+  void filter(const Term& condition);
+  /// The condition. A later call replaces an earlier one.
+  void exists(const Term& outcome);
+  void never(const Term& outcome);
+  void forall(const Term& claim);
+
+  /// The test so far. The builder may go on, to make a variant of it.
+  [[nodiscard]] Test build() const;
+
+ private:
+  [[nodiscard]] const std::string& condition(const Term& term) const;
+
+  std::shared_ptr<Draft> draft_;
+};
+
+}  // namespace fenceline::build

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <fenceline/model.hpp>
+#include <fenceline/options.hpp>
+#include <fenceline/test.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace fenceline {
+
+/// One order, scope, qualifier or fence that differs from the test as it was typed.
+struct Change {
+  /// In the original test.
+  int line = 0;
+  int column = 0;
+  /// Such as "strengthen `y.load(memory_order_relaxed)` to acquire" or "insert `__threadfence()` after ...".
+  std::string description;
+};
+
+/// What `fix` or `weaken` did.
+struct Fix {
+  enum class Status {
+    /// `text` has the changes, and was checked again: it has no finding.
+    Changed,
+    /// There was nothing to mend, or nothing that is safe to weaken.
+    Unchanged,
+    /// No change of this kind helps; or, from `weaken`, the test is not correct to begin with.
+    Impossible,
+    /// A limit cut the search or the last check short. `changes` are the best found, and may be none.
+    Unknown,
+  };
+
+  Status status = Status::Unchanged;
+  /// The whole test with the changes, and everything else as typed.
+  std::string text;
+  /// A unified diff from the original to `text`, which `patch` accepts. Empty if there are no changes.
+  std::string diff;
+  /// In the order of the text.
+  std::vector<Change> changes;
+  /// A sentence each: why nothing changed, why no change helps, what is unknown, and other cautions.
+  std::vector<std::string> reasons;
+  /// How many counterexamples the search met, and how many versions of the test it checked.
+  std::size_t counterexamples = 0;
+  std::size_t checks = 0;
+};
+
+/// Finds the fewest changes, and among those the weakest, after which the test has no false `forall` or
+/// `~exists`, raised flag, failed assertion, hang or deadlock-prone reordering. A change strengthens an
+/// order, widens a scope, inserts a fence or adds a qualifier. `options.ask` narrows the findings that count,
+/// and `options.timeout` is for the whole search. Throws as `check` does, and `Error` for a Khronos test.
+Fix fix(const Test& test, const Model& model, const Options& options = {});
+
+/// From a correct test, weakens orders, scopes and qualifiers and drops fences, until no single further step
+/// is safe. An `exists` outcome that cannot happen stays impossible.
+Fix weaken(const Test& test, const Model& model, const Options& options = {});
+
+}  // namespace fenceline
