@@ -14,3 +14,6 @@ foreach(suite ${suites})
   target_link_libraries(${suite}_tests PRIVATE fenceline fmt::fmt GTest::gmock GTest::gtest_main)
   add_test(NAME ${suite} COMMAND ${suite}_tests --gtest_brief=1)
 endforeach()
+
+add_subdirectory(examples)
+add_subdirectory(fuzz/libfuzzer)

@@ -46,6 +46,14 @@ Cell condition_word(Quantifier quantifier, Verdict holds) {
   return holds == Verdict::Yes ? Cell{"holds", Tone::Good} : Cell{"VIOLATED", Tone::Bad};
 }
 
+Cell query_word(const Query& query) {
+  if (!query.satisfiable) return {"not supported", Tone::Faint};
+  if (query.satisfiable == Verdict::Unknown) return unknown();
+  const bool satisfiable = query.satisfiable == Verdict::Yes;
+  if (satisfiable == query.expected) return {"as expected", Tone::Good};
+  return {satisfiable ? "DIFFERS: satisfiable" : "DIFFERS: no solution", Tone::Bad};
+}
+
 }  // namespace
 
 std::vector<Answer> answers(const Result& result) {
@@ -61,12 +69,26 @@ std::vector<Answer> answers(const Result& result) {
   return all;
 }
 
-Cell query_word(const Query& query) {
-  if (!query.satisfiable) return {"not supported", Tone::Faint};
-  if (query.satisfiable == Verdict::Unknown) return unknown();
-  const bool satisfiable = query.satisfiable == Verdict::Yes;
-  if (satisfiable == query.expected) return {"as expected", Tone::Good};
-  return {satisfiable ? "DIFFERS: satisfiable" : "DIFFERS: no solution", Tone::Bad};
+std::vector<Answer> query_answers(const Result& result) {
+  std::vector<Answer> all;
+  for (const Query& query : result.queries) {
+    const std::string label = fmt::format("line {}: {}", query.line, query.text);
+    all.push_back({label, query.satisfiable.value_or(Verdict::Unknown), label, query_word(query)});
+  }
+  return all;
+}
+
+Cell executions_word(const Result& result) {
+  return result.executions ? Cell{std::to_string(*result.executions)} : unknown();
+}
+
+Cell states_word(const Result& result) {
+  const std::string count = std::to_string(result.states.size());
+  return result.states_complete ? Cell{count} : Cell{"at least " + count, Tone::Caution};
+}
+
+bool disagree(const std::vector<Verdict>& verdicts) {
+  return std::ranges::count(verdicts, Verdict::Yes) > 0 && std::ranges::count(verdicts, Verdict::No) > 0;
 }
 
 std::string_view name(Verdict verdict) {

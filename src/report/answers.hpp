@@ -24,8 +24,16 @@ struct Answer {
 /// The verdicts that `result` has, in the order in which reports give them.
 std::vector<Answer> answers(const Result& result);
 
-/// The answer to an expectation line of a Khronos test.
-Cell query_word(const Query& query);
+/// The answer to each expectation line of a Khronos test.
+std::vector<Answer> query_answers(const Result& result);
+
+/// The number of executions, which must have been asked for.
+Cell executions_word(const Result& result);
+/// The number of final states.
+Cell states_word(const Result& result);
+
+/// One verdict is yes, and another is no.
+bool disagree(const std::vector<Verdict>& verdicts);
 
 /// "yes", "no" or "unknown".
 std::string_view name(Verdict verdict);

@@ -137,12 +137,61 @@ Json result_json(const Result& result) {
   return json;
 }
 
+Json step_json(const Step& step) {
+  Json json = object(5);
+  json["relation"] = step.relation;
+  json["from"] = step.from;
+  json["to"] = step.to;
+  json["text"] = step.text;
+  json["because"] = array(step.because, step_json);
+  return json;
+}
+
+Json reason_json(const Reason& reason) {
+  Json json = object(6);
+  json["axiom"] = reason.axiom;
+  json["file"] = reason.file;
+  json["line"] = reason.line;
+  json["text"] = reason.text;
+  json["cycle"] = array(reason.cycle, step_json);
+  json["candidate"] = witness_json(reason.candidate);
+  return json;
+}
+
 }  // namespace
+
+std::string to_json(const Explanation& explanation) {
+  Json json = result_json(explanation.result);
+  json.erase("states_complete");
+  for (const std::string& note : explanation.notes) json["notes"].push_back(note);
+  if (!explanation.outcome.empty()) {
+    json["outcome"] = explanation.outcome;
+    json["allowed"] = report::name(explanation.allowed);
+  }
+  json["witnesses"] = array(explanation.executions, witness_json);
+  json["reasons"] = array(explanation.reasons, reason_json);
+  return dump(json) + '\n';
+}
 
 std::string to_json(const Result& result) {
   std::string text = dump(result_json(result));
   if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
   return text + '\n';
+}
+
+std::string to_json(const Fix& fix, const Test& test, const Model& model) {
+  constexpr std::array<std::string_view, 4> statuses = {"changed", "unchanged", "impossible", "unknown"};
+  const auto change_json = [](const Change& change) {
+    return Json{{"line", change.line}, {"column", change.column}, {"description", change.description}};
+  };
+  const Json json = {{"file", test.file()},
+                     {"test", test.name()},
+                     {"model", model.name()},
+                     {"status", statuses[static_cast<std::size_t>(fix.status)]},
+                     {"changes", array(fix.changes, change_json)},
+                     {"reasons", fix.reasons},
+                     {"diff", fix.diff}};
+  return dump(json) + '\n';
 }
 
 std::string to_json(const Error& error, const std::string& file, const std::string& model) {
@@ -152,7 +201,6 @@ std::string to_json(const Error& error, const std::string& file, const std::stri
   details["line"] = position.line;
   details["column"] = position.column;
   details["message"] = error.message();
-  if (dynamic_cast<const NotExpressible*>(&error) != nullptr) details["not_expressible"] = true;
   Json json = object(3);
   json["file"] = file;
   json["model"] = model.empty() ? Json() : Json(model);

@@ -65,9 +65,7 @@ void add_needs(std::vector<Row>& rows, const ProgressNeeds& needs) {
 void add_states(std::vector<Row>& rows, const Result& result, std::size_t most) {
   if (!result.states_asked || (result.variables.empty() && !result.states.empty())) return;
   const std::size_t count = result.states.size();
-  rows.push_back({{"final states"},
-                  result.states_complete ? Cell{std::to_string(count)}
-                                         : Cell{fmt::format("at least {}", count), Tone::Caution}});
+  rows.push_back({{"final states"}, states_word(result)});
   if (count > most) {
     rows.back().back().text += " (--ask states lists them)";
     return;
@@ -91,14 +89,8 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
     add_row(rows, answer.label, answer.word);
     if (answer.question == "hang") add_needs(rows, result.needs);
   }
-  for (const Query& query : result.queries) {
-    add_row(rows, fmt::format("line {}: {}", query.line, query.text), query_word(query));
-  }
-  if (result.executions_asked) {
-    rows.push_back(
-        {{"executions"},
-         result.executions ? Cell{std::to_string(*result.executions)} : Cell{"UNKNOWN", Tone::Caution}});
-  }
+  for (const Answer& answer : query_answers(result)) add_row(rows, answer.label, answer.word);
+  if (result.executions_asked) rows.push_back({{"executions"}, executions_word(result)});
   add_states(rows, result, options.listed_states);
   return rows;
 }
@@ -124,9 +116,9 @@ std::string to_text(const Result& result, const TextOptions& options) {
   using namespace report;
   const std::string file = options.show_file ? "  " + paint({result.file, Tone::Faint}, options.colour) : "";
   const std::string details = align(detail_rows(result, options.arguments), options.colour);
-  return fmt::format("{}  ({}){}\n\n{}{}{}", paint({result.test, Tone::Strong}, options.colour),
-                     printable(result.model), file, align(verdict_rows(result, options), options.colour),
-                     details.empty() ? "" : "\n", details);
+  return fmt::format("{}{}\n\n{}{}{}", heading(result.test, result.model, options.colour), file,
+                     align(verdict_rows(result, options), options.colour), details.empty() ? "" : "\n",
+                     details);
 }
 
 }  // namespace fenceline

@@ -43,6 +43,17 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string escape_markup(std::string_view text) {
+  constexpr std::string_view special = "&<>\"'";
+  constexpr std::array<std::string_view, 5> entities = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+  std::string result;
+  for (const char c : printable(text)) {
+    const std::size_t index = special.find(c);
+    result += index == std::string_view::npos ? std::string_view(&c, 1) : entities[index];
+  }
+  return result;
+}
+
 std::size_t width(std::string_view text) {
   return text.size() - std::count_if(text.begin(), text.end(), continues_character);
 }
@@ -74,6 +85,10 @@ std::string align(const std::vector<Row>& rows, bool colour) {
     text += '\n';
   }
   return text;
+}
+
+std::string heading(const std::string& test, const std::string& model, bool colour) {
+  return fmt::format("{}  ({})", paint({test, Tone::Strong}, colour), printable(model));
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

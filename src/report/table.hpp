@@ -13,12 +13,17 @@ enum class Tone { Plain, Good, Bad, Caution, Strong, Faint };
 struct Cell {
   std::string text;
   Tone tone = Tone::Plain;
+  /// In HTML, the id of the panel that the cell opens.
+  std::string link;
 };
 
 using Row = std::vector<Cell>;
 
 /// `text` with control characters and bytes that are not UTF-8 replaced, so that it is one harmless line.
 std::string printable(std::string_view text);
+
+/// The printable text, safe as content or as a quoted attribute in HTML and XML.
+std::string escape_markup(std::string_view text);
 
 /// The number of characters in UTF-8 text.
 std::size_t width(std::string_view text);
@@ -28,6 +33,9 @@ std::string paint(const Cell& cell, bool colour);
 
 /// Aligned columns, indented by two blanks. The last cell of a row does not widen its column.
 std::string align(const std::vector<Row>& rows, bool colour);
+
+/// "MP  (cpp20)".
+std::string heading(const std::string& test, const std::string& model, bool colour);
 
 /// "1 state", "3 states".
 std::string count_of(std::size_t count, std::string_view noun);

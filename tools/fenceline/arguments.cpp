@@ -198,7 +198,7 @@ class Parser {
                  "Only the tests, or the states, on which the models differ");
     add_settings(app);
     add_questions(app);
-    add_output(app, {Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Html, Format::Herd});
+    add_output(app, {Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Html});
   }
 
   void add_explain(CLI::App& app) {
@@ -210,6 +210,7 @@ class Parser {
     app.add_flag("--all", arguments_.explain.all, "Walk through every allowed execution");
     add_count(app, "--max-executions", arguments_.explain.max_executions, 1, 1'000'000,
               "Stop --all there (default 1000)");
+    add_ask(app);
     add_settings(app);
     add_output(app, {Format::Text, Format::Json, Format::Dot, Format::Svg, Format::Html});
   }
@@ -220,7 +221,12 @@ class Parser {
     app.add_flag("--weaken", arguments_.weaken,
                  "From a correct test, weaken orders and scopes and drop fences");
     add_settings(app);
-    app.add_option("--output,-o", arguments_.output, "Write the new test there")->type_name("FILE");
+    add_ask(app);
+    add_choice(
+        app, "--format", {"text", "json"},
+        [this](std::size_t i) { arguments_.format = i == 0 ? Format::Text : Format::Json; },
+        "Of the report (default text)");
+    app.add_option("--output,-o", arguments_.new_test, "Write the new test there")->type_name("FILE");
   }
 
   void add_models(CLI::App& app) { add_single(app, "name", arguments_.models, "The model to print"); }
@@ -253,11 +259,15 @@ class Parser {
         ->type_name("M");
   }
 
-  void add_questions(CLI::App& app) {
+  void add_ask(CLI::App& app) {
     add_list(app, "--ask", arguments_.options.ask, "Q,...",
              "Only these: states, holds, race or another flag, assert_fails, hang, deadlock_prone, "
              "executions, queries")
         ->delimiter(',');
+  }
+
+  void add_questions(CLI::App& app) {
+    add_ask(app);
     add_count(app, "--max-states", arguments_.options.max_states, 0, 2'000'000'000,
               "Stop listing states there (default 100000)");
   }

@@ -38,7 +38,9 @@ struct Arguments {
 
   unsigned jobs = 0;
   Format format = Format::Text;
+  /// Where the report goes, and where `fix` writes the new test.
   std::string output;
+  std::string new_test;
 };
 
 /// Throws `Error` for bad usage.

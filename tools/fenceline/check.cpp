@@ -23,8 +23,7 @@ class CheckCommand {
   int run() {
     session_.for_each_input([this](std::size_t index, Checker& checker) { return check(index, checker); });
     if (session_.arguments.format == Format::Text && session_.inputs.size() > 1) {
-      const auto hidden = session_.progress.hide();
-      session_.output.write(summary());
+      session_.print(summary());
     }
     return session_.finish();
   }

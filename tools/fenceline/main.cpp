@@ -12,9 +12,15 @@ int run(const Arguments& arguments) {
   switch (arguments.command) {
     case Command::Check:
       return run_check(arguments);
+    case Command::Compare:
+      return run_compare(arguments);
+    case Command::Explain:
+      return run_explain(arguments);
+    case Command::Fix:
+      return run_fix(arguments);
     case Command::Models:
       return run_models(arguments);
-    default:
+    case Command::Print:
       break;
   }
   Output().write(arguments.message);

@@ -58,6 +58,7 @@ void Output::write(std::string_view text) {
     const ssize_t written = ::write(descriptor_, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(written);
+      written_ = true;
     } else if (errno == EPIPE) {
       closed_ = true;
     } else if (errno != EINTR) {
@@ -72,6 +73,8 @@ void Output::commit() {
     fail();
   temporary_.clear();
 }
+
+bool Output::is_standard() const { return descriptor_ == STDOUT_FILENO; }
 
 bool Output::wants_colour() const { return is_terminal(descriptor_) && environment("NO_COLOR").empty(); }
 

@@ -20,6 +20,8 @@ class Output {
   /// Puts the file in place. Without this call, the old file stays.
   void commit();
 
+  [[nodiscard]] bool is_standard() const;
+  [[nodiscard]] bool written() const { return written_; }
   /// The reader of a pipe has gone, so there is no point in more work.
   [[nodiscard]] bool closed() const { return closed_; }
   /// It is a terminal, and the user has not turned colour off.
@@ -33,6 +35,7 @@ class Output {
   std::filesystem::path target_;
   std::string temporary_;
   int descriptor_;
+  bool written_ = false;
   bool closed_ = false;
 };
 

@@ -19,11 +19,15 @@ int exit_code(Status status) {
   return codes[static_cast<std::size_t>(status)];
 }
 
+Error in_file(const Error& error, const std::string& file) {
+  return error.position().file.empty() ? Error(error.message(), {file}) : error;
+}
+
 Error current_error(const std::string& file) {
   try {
     throw;
   } catch (const Error& error) {
-    return error.position().file.empty() ? Error(error.message(), {file}) : error;
+    return in_file(error, file);
   } catch (const std::bad_alloc&) {
     return Error("out of memory", {file});
   } catch (const std::exception& error) {
@@ -63,6 +67,25 @@ void Session::for_each_input(const Job& job) {
   }
 }
 
+int Session::with_only_test(const std::function<void(const Test&, const Model&)>& job) {
+  const std::string& path = arguments.paths.front();
+  if (inputs.size() != 1 || inputs.path(0) != path)
+    throw Error("this command takes one test, not a folder", {path});
+  try {
+    const Test test = inputs.load(0);
+    job(test, models.for_test(test));
+  } catch (...) {
+    const auto hidden = progress.hide();
+    report(current_error(path), path, arguments.models.empty() ? "" : arguments.models.front());
+  }
+  return finish();
+}
+
+void Session::print(std::string_view text) {
+  const auto hidden = progress.hide();
+  output.write(text);
+}
+
 void Session::report(const Error& error, const std::string& file, const std::string& model) {
   record(Status::Error);
   if (arguments.format == Format::Json) {
@@ -74,7 +97,7 @@ void Session::report(const Error& error, const std::string& file, const std::str
 
 int Session::finish() {
   if (interrupt.status() != 0) return interrupt.status();
-  output.commit();
+  if (status != Status::Error || output.written()) output.commit();
   return exit_code(status);
 }
 

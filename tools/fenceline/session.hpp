@@ -22,6 +22,8 @@ enum class Status { Fine, Unknown, Violation, Error };
 Status status_of(const Result& result);
 int exit_code(Status status);
 
+/// `error`, with `file` as its position if it has none.
+Error in_file(const Error& error, const std::string& file);
 /// The exception that is being handled, as an error about `file`.
 Error current_error(const std::string& file);
 
@@ -31,10 +33,14 @@ struct Session {
 
   /// Runs `job` for each input. Its deliveries may print.
   void for_each_input(const Job& job);
+  /// Runs a command that takes one test, and gives the exit code.
+  int with_only_test(const std::function<void(const Test&, const Model&)>& job);
+  /// Writes to the output, outside a delivery.
+  void print(std::string_view text);
   /// Reports an input that could not be checked, in the output's format.
   void report(const Error& error, const std::string& file, const std::string& model);
   void record(Status next) { status = std::max(status, next); }
-  /// Puts the output in place, unless the run was interrupted, and gives the exit code.
+  /// Puts the output in place, unless the run was interrupted or gave only errors, and gives the exit code.
   int finish();
 
   const Arguments& arguments;

@@ -8,6 +8,7 @@
 
 #include <fenceline/builder.hpp>
 #include <fenceline/check.hpp>
+#include <fenceline/compare.hpp>
 #include <fenceline/error.hpp>
 #include <fenceline/explain.hpp>
 #include <fenceline/fix.hpp>

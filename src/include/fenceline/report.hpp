@@ -1,11 +1,16 @@
 #pragma once
 
+#include <fenceline/compare.hpp>
 #include <fenceline/error.hpp>
+#include <fenceline/explain.hpp>
+#include <fenceline/fix.hpp>
 #include <fenceline/result.hpp>
 
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <string>
+#include <vector>
 
 namespace fenceline {
 
@@ -31,5 +36,54 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time = {
 std::string to_json(const Result& result);
 /// The line that stands for a result when `file` could not be checked under `model`.
 std::string to_json(const Error& error, const std::string& file, const std::string& model);
+
+/// The outcome, its executions or the reasons against it, and each finding with its witness.
+std::string to_text(const Explanation& explanation, const TextOptions& options = {});
+std::string to_json(const Explanation& explanation);
+/// One Graphviz graph, with a picture of each execution.
+std::string to_dot(const Explanation& explanation);
+/// Both run Graphviz's `dot`, and throw `Error` if it is not on the PATH. The page is self-contained.
+std::string to_svg(const Explanation& explanation);
+std::string to_html(const Explanation& explanation);
+
+/// The changes that `fix` or `weaken` made to `test`, and then the diff. `patch` accepts the whole text.
+std::string to_text(const Fix& fix, const Test& test, const Model& model, const TextOptions& options = {});
+std::string to_json(const Fix& fix, const Test& test, const Model& model);
+
+enum class TableFormat { Text, Markdown, Csv, Html };
+
+struct TableOptions {
+  TableFormat format = TableFormat::Text;
+  /// For `TableFormat::Text`: use the escape sequences of a terminal.
+  bool colour = false;
+  /// Leave out the states, or the tests, on which the models agree.
+  bool only_differences = false;
+};
+
+/// One test's final states and verdicts against models. In HTML, a cell opens its explanation if the
+/// comparison has one; drawing those needs Graphviz.
+std::string to_table(const Comparison& comparison, const TableOptions& options = {});
+
+namespace report {
+struct SuiteEntry;
+}
+
+/// Tests against models, and which model allows a subset of which. It keeps only a summary of each test.
+class SuiteTable {
+ public:
+  explicit SuiteTable(const TableOptions& options = {}) : options_(options) {}
+
+  /// Every comparison must be of the same models, in the same order.
+  void add(const Comparison& comparison);
+  /// Adds the tests of a table that has the same options, such as one that another thread has filled.
+  void add(const SuiteTable& other);
+
+  [[nodiscard]] std::string text() const;
+
+ private:
+  TableOptions options_;
+  std::vector<std::string> models_;
+  std::vector<std::shared_ptr<const report::SuiteEntry>> entries_;
+};
 
 }  // namespace fenceline

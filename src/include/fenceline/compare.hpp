@@ -1,0 +1,65 @@
+#pragma once
+
+#include <fenceline/check.hpp>
+#include <fenceline/error.hpp>
+#include <fenceline/explain.hpp>
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace fenceline {
+
+/// One test under several models.
+struct Comparison {
+  struct Column {
+    std::string model;
+    /// Exactly one of the two is set.
+    std::optional<Result> result;
+    std::optional<Error> error;
+    /// The error is that the model cannot express the test.
+    bool not_expressible = false;
+    /// Of the test's condition and findings, and of final states by their index in `Comparison::states`.
+    /// See `CompareOptions::explain`.
+    std::optional<Explanation> explanation;
+    std::map<std::size_t, Explanation> state_explanations;
+  };
+
+  /// A final state that some model allows.
+  struct StateRow {
+    /// "1:r0=1 1:r1=0".
+    std::string text;
+    /// It makes the proposition of the condition true.
+    bool satisfies = false;
+    /// For each column. `Unknown` if that model gave no list of states, or an incomplete one without this.
+    std::vector<Verdict> allowed;
+
+    /// One model allows it and another forbids it.
+    [[nodiscard]] bool differs() const;
+  };
+
+  std::string file;
+  std::string test;
+  std::vector<Column> columns;
+  std::vector<StateRow> states;
+
+  /// Two models are proved to differ: in a state, a verdict, a query or the count of executions.
+  [[nodiscard]] bool differs() const;
+};
+
+struct CompareOptions {
+  /// Also explain each model's answers, so that the cells of an HTML page open.
+  bool explain = false;
+  /// With `explain`, also this many states: first those on which the models differ.
+  std::size_t explained_states = 32;
+  /// Comparing many tests is faster with one checker for each thread.
+  Checker* checker = nullptr;
+};
+
+/// Checks `test` under each of `models`. An `Error` under one model is kept in its column, and not thrown.
+Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options = {},
+                   const CompareOptions& how = {});
+
+}  // namespace fenceline

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fenceline/explain.hpp>
+
+#include <string>
+#include <vector>
+
+#include "report/table.hpp"
+
+namespace fenceline::report {
+
+/// A whole page, which has no script and loads nothing. `title` is text, and `body` is markup.
+std::string html_page(const std::string& title, const std::string& body);
+
+/// A cell's text in the colour of its tone, as a link if it opens a panel.
+std::string html_cell(const Cell& cell);
+
+/// An explanation that stays hidden until a link to `id` is followed.
+struct Panel {
+  std::string id;
+  std::string title;
+  const Explanation* explanation = nullptr;
+};
+
+/// Runs Graphviz once for all of their pictures.
+std::string html_panels(const std::vector<Panel>& panels);
+
+}  // namespace fenceline::report

@@ -1,0 +1,182 @@
+#include "report/picture/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "report/figure.hpp"
+
+namespace fenceline::report {
+namespace {
+
+constexpr std::size_t source_columns = 32;
+constexpr std::size_t source_lines = 3;
+constexpr double heading_height = 30;
+constexpr double group_heading_height = 18;
+constexpr double margin = 34;
+
+Node make_node(const Witness& witness, std::size_t index, std::size_t column) {
+  const Witness::Event& event = witness.events[index];
+  Node node{.event = index, .action = event_action(event), .column = column};
+  if (!event.thread) return node;
+  node.action = fmt::format("{}: {}", event_name(witness, index), node.action);
+  const auto source = source_of(witness, index);
+  if (source && !witness.events[*source].thread) node.action += " (initial)";
+  node.detail =
+      event.mode.empty() ? event_place(event) : fmt::format("{}, {}", event.mode, event_place(event));
+  node.source = wrap(event.text, source_columns);
+  if (node.source.size() > source_lines) {
+    node.source.resize(source_lines);
+    node.source.back() += "…";
+  }
+  return node;
+}
+
+/// The threads, with those of a group side by side.
+std::vector<std::size_t> thread_order(const Witness& witness) {
+  std::map<std::string, std::size_t> first_of_group;
+  for (std::size_t t = 0; t < witness.threads.size(); ++t)
+    first_of_group.emplace(witness.threads[t].group, t);
+  std::vector<std::size_t> order(witness.threads.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t t) { return first_of_group[witness.threads[t].group]; });
+  return order;
+}
+
+void add_nodes(Layout& layout, const Witness& witness) {
+  for (std::size_t i = 0; i < witness.events.size() && !witness.events[i].thread; ++i) {
+    const auto blames = [&](const auto& edge) { return edge.culprit && (edge.from == i || edge.to == i); };
+    if (std::ranges::any_of(witness.edges, blames)) layout.nodes.push_back(make_node(witness, i, 0));
+  }
+  if (!layout.nodes.empty()) layout.columns.push_back({"initial"});
+  for (const std::size_t t : thread_order(witness)) {
+    for (std::size_t i = 0; i < witness.events.size(); ++i) {
+      if (witness.events[i].thread == t) layout.nodes.push_back(make_node(witness, i, layout.columns.size()));
+    }
+    const auto& [name, group, fate] = witness.threads[t];
+    const bool repeats_group = !group.empty() && name.starts_with(group + ", ");
+    layout.columns.push_back({repeats_group ? name.substr(group.size() + 2) : name, group, fate});
+  }
+}
+
+void add_arrows(Layout& layout, const Witness& witness) {
+  std::vector<std::optional<std::size_t>> node_of(witness.events.size());
+  for (std::size_t n = 0; n < layout.nodes.size(); ++n) node_of[layout.nodes[n].event] = n;
+  for (const Witness::Edge& edge : witness.edges) {
+    if (!node_of[edge.from] || !node_of[edge.to]) continue;
+    const auto has = [&](const char* relation) {
+      return std::ranges::any_of(witness.edges, [&](const Witness::Edge& other) {
+        return other.from == edge.from && other.to == edge.to && other.relation == relation;
+      });
+    };
+    // That an RMW's read comes before its write says both of these.
+    const bool implied = (edge.relation == "po" || edge.relation == "fr") && has("rmw");
+    if (edge.culprit || !implied) {
+      layout.arrows.push_back({edge.relation, edge.culprit, *node_of[edge.from], *node_of[edge.to]});
+    }
+  }
+}
+
+/// Short threads start level, as litmus tests are always drawn. In longer ones time runs down the page: a
+/// read is no higher than its write, and the arrivals at a barrier are level.
+void assign_rows(Layout& layout) {
+  constexpr std::size_t short_thread = 4;
+  std::vector<Node>& nodes = layout.nodes;
+  const auto push_down = [&] {
+    for (std::size_t n = 1; n < nodes.size(); ++n) {
+      if (nodes[n].column == nodes[n - 1].column) nodes[n].row = std::max(nodes[n].row, nodes[n - 1].row + 1);
+    }
+  };
+  push_down();
+  if (std::ranges::none_of(nodes, [](const Node& node) { return node.row >= short_thread; })) return;
+  const std::vector<Node> level = nodes;
+  for (bool moved = true; std::exchange(moved, false); push_down()) {
+    for (const Arrow& arrow : layout.arrows) {
+      std::size_t& from = nodes[arrow.from].row;
+      std::size_t& to = nodes[arrow.to].row;
+      if ((arrow.relation == "rf" && to < from) || (arrow.relation == "barrier" && to != from)) {
+        from = to = std::max(from, to);
+        moved = true;
+      }
+      // Program order and reads-from may form a cycle, and then no row is low enough.
+      if (to > nodes.size()) {
+        nodes = level;
+        return;
+      }
+    }
+  }
+}
+
+double node_width(const Node& node) {
+  // Helvetica is narrower than Courier.
+  double points = std::max(action_size * width(node.action), 0.9 * source_size * width(node.detail)) * 0.95;
+  for (const std::string& line : node.source) points = std::max(points, source_size * width(line));
+  return points * character_width + 14;
+}
+
+void place(Layout& layout) {
+  std::vector<double> widths;
+  for (const Column& column : layout.columns) {
+    widths.push_back(std::max(width(column.name), width(column.fate)) * action_size * character_width + 40);
+  }
+  std::vector<double> heights;
+  for (const Node& node : layout.nodes) {
+    widths[node.column] = std::max(widths[node.column], node_width(node));
+    heights.resize(std::max(heights.size(), node.row + 1));
+    heights[node.row] = std::max(heights[node.row], 33 + 10.0 * node.source.size());
+  }
+  const bool grouped = std::ranges::any_of(layout.columns, [](const Column& c) { return !c.group.empty(); });
+  const double top = grouped ? group_heading_height : 0;
+  double x = margin;
+  for (std::size_t c = 0; c < widths.size(); x += widths[c++] + column_gap) {
+    layout.columns[c].heading = {{x + widths[c] / 2, top + heading_height / 2}, widths[c], heading_height};
+  }
+  std::vector<double> middles;
+  double y = top + heading_height + 6;
+  for (const double height : heights) {
+    middles.push_back(y + height / 2);
+    y += height + row_gap;
+  }
+  for (Node& node : layout.nodes) {
+    node.box = {{layout.columns[node.column].heading.centre.x, middles[node.row]},
+                widths[node.column],
+                heights[node.row]};
+  }
+  layout.width = x - column_gap + margin;
+  layout.height = y - (heights.empty() ? 0 : row_gap / 2);
+}
+
+}  // namespace
+
+std::vector<std::string> wrap(const std::string& text, std::size_t columns) {
+  const std::string clean = printable(text);
+  std::vector<std::string> lines;
+  for (std::string_view rest = clean; !rest.empty();) {
+    std::size_t end = 0;
+    while (end < rest.size() && width(rest.substr(0, end + 1)) <= columns) ++end;
+    if (const std::size_t gap = rest.find_last_of(" (,", end - 1); end < rest.size() && gap < end)
+      end = gap + 1;
+    lines.emplace_back(rest.substr(0, end));
+    if (lines.back().ends_with(' ')) lines.back().pop_back();
+    if (lines.back().empty()) lines.pop_back();
+    rest.remove_prefix(end);
+  }
+  return lines;
+}
+
+Layout lay_out(const Witness& witness) {
+  Layout layout;
+  add_nodes(layout, witness);
+  add_arrows(layout, witness);
+  assign_rows(layout);
+  place(layout);
+  route(layout);
+  return layout;
+}
+
+}  // namespace fenceline::report

@@ -1,0 +1,47 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(here ${CMAKE_CURRENT_LIST_DIR})
+set(generated ${PROJECT_BINARY_DIR}/package)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fenceline)
+
+install(TARGETS fenceline EXPORT fenceline INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY src/include/fenceline TYPE INCLUDE)
+install(DIRECTORY models litmus DESTINATION ${CMAKE_INSTALL_DATADIR}/fenceline)
+install(DIRECTORY docs TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+install(EXPORT fenceline NAMESPACE fenceline:: FILE fenceline-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(${generated}/fenceline-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${here}/fenceline-config.cmake ${generated}/fenceline-config-version.cmake
+  DESTINATION ${package_folder})
+
+# The pkg-config file finds the rest from its own folder, so that `cmake --install --prefix` works.
+file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${here}/fenceline.pc.in ${generated}/fenceline.pc @ONLY)
+install(FILES ${generated}/fenceline.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(FENCELINE_TOOLS)
+  # A Z3 from outside the system's folders must still be found after installing.
+  set_target_properties(fenceline_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS fenceline_command)
+  install(FILES ${here}/fenceline.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${here}/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+    RENAME fenceline)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The fenceline authors")
+  set(CPACK_PACKAGE_DESCRIPTION "Checks concurrent C, C++, CUDA, GLSL, PTX and Vulkan code for races, failed
+assertions and hangs, under memory models written in the cat language.
+Has the command, and the C++ library with its headers.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The library is static, so programs that use it link Z3 and {fmt} themselves.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libfmt-dev, libz3-dev")
+  include(CPack)
+endif()
