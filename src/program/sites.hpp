@@ -68,6 +68,8 @@ struct Sites {
   std::vector<OperationSite> operations;
   std::vector<StatementSite> statements;
   std::vector<DeclarationSite> declarations;
+  /// The rows of a PTX or Vulkan test, each up to its semicolon.
+  std::vector<Span> rows;
 };
 
 }  // namespace fenceline

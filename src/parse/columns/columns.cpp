@@ -116,6 +116,7 @@ class ColumnParser {
 
   void read_row() {
     if (tokens_.accept(";")) return;
+    const Span first = tokens_.peek().span;
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       if (index > 0) read_separator(index);
       read_cell(columns_[index]);
@@ -124,10 +125,11 @@ class ColumnParser {
       tokens_.fail(tokens_.peek().span,
                    fmt::format("this row has more columns than there are threads ({})", columns_.size()));
     }
-    if (tokens_.accept(";") || at_end_of_code()) return;
-    if (tokens_.peek().starts_line)
+    if (!tokens_.accept(";") && !at_end_of_code()) {
+      if (!tokens_.peek().starts_line) tokens_.expected("';'");
       tokens_.fail(tokens_.previous().span, "expected ';' at the end of this row");
-    tokens_.expected("';'");
+    }
+    program_.sites.rows.push_back(first.to(tokens_.previous().span));
   }
 
   void read_separator(std::size_t cells) {
