@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-include(GoogleTest)
+find_package(fmt REQUIRED)
 
 # One program for each folder of tests. Those that mirror src/ may include its private headers.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -17,3 +17,27 @@ endforeach()
 
 add_subdirectory(examples)
 add_subdirectory(fuzz/libfuzzer)
+
+# These run the programs that were built, through a shell.
+foreach(suite command docs examples)
+  if(FENCELINE_TOOLS AND (FENCELINE_INSTALL OR NOT suite STREQUAL examples))
+    add_dependencies(${suite}_tests fenceline_command)
+  else()
+    set_tests_properties(${suite} PROPERTIES DISABLED ON)
+  endif()
+  target_compile_definitions(${suite}_tests PRIVATE FENCELINE_BUILD="${PROJECT_BINARY_DIR}")
+endforeach()
+set_tests_properties(examples PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS} -O0")
+
+find_program(FENCELINE_BROWSER NAMES chromium chromium-browser google-chrome)
+if(FENCELINE_BROWSER AND FENCELINE_TOOLS)
+  add_test(NAME browser
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/browser.sh $<TARGET_FILE:fenceline_command> ${FENCELINE_BROWSER})
+endif()
+
+if(TARGET fenceline_bench)
+  set(families c-ring:3 c-counter:3 c-coherence:2 ptx-ticket:3 ptx-ticket-mixed:3 ptx-cas:3 ptx-ring:4 ptx-barrier:6)
+  list(TRANSFORM families PREPEND --family=)
+  add_test(NAME benchmark COMMAND fenceline_bench ${families})
+  set_tests_properties(benchmark PROPERTIES FAIL_REGULAR_EXPRESSION "0 of 1 decided")
+endif()

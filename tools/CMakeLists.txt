@@ -8,3 +8,7 @@ set_target_properties(fenceline_command PROPERTIES OUTPUT_NAME fenceline)
 set_source_files_properties(fenceline/arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS FENCELINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fenceline_command PRIVATE fenceline::fenceline CLI11::CLI11 fmt::fmt Threads::Threads)
+
+if(FENCELINE_BENCHMARKS)
+  add_subdirectory(benchmark)
+endif()

@@ -1,3 +1,5 @@
+#include <fenceline/report.hpp>
+
 #include <fmt/core.h>
 
 #include <csignal>
@@ -8,7 +10,7 @@
 namespace fenceline::command {
 namespace {
 
-int run(const Arguments& arguments) {
+int dispatch(const Arguments& arguments) {
   switch (arguments.command) {
     case Command::Check:
       return run_check(arguments);
@@ -25,6 +27,19 @@ int run(const Arguments& arguments) {
   }
   Output().write(arguments.message);
   return 0;
+}
+
+/// A script that reads JSON also gets a line for each path when the whole run fails, as with a bad model.
+int run(const Arguments& arguments) {
+  try {
+    return dispatch(arguments);
+  } catch (const Error& error) {
+    if (arguments.format == Format::Json && arguments.output.empty()) {
+      const std::string model = arguments.models.size() == 1 ? arguments.models.front() : "";
+      for (const std::string& path : arguments.paths) Output().write(to_json(error, path, model));
+    }
+    throw;
+  }
 }
 
 }  // namespace

@@ -51,10 +51,11 @@ std::string escape(std::string_view text) {
 }
 
 /// One row of a label's table. Graphviz rejects a font with no text in it.
-std::string text_row(std::string_view text, std::string_view face, double size, std::string_view colour) {
+std::string text_row(std::string_view text, std::string_view face, double size, std::string_view colour,
+                     std::string_view attributes = "") {
   if (text.empty()) return {};
-  return fmt::format(R"(<tr><td><font face="{}" point-size="{}" color="{}">{}</font></td></tr>)", face, size,
-                     colour, escape(text));
+  return fmt::format(R"(<tr><td{}><font face="{}" point-size="{}" color="{}">{}</font></td></tr>)",
+                     attributes, face, size, colour, escape(text));
 }
 
 std::string table(const std::string& rows) {
@@ -96,7 +97,7 @@ class Canvas {
         "digraph fenceline {{\n"
         "  graph [layout=nop2, bb=\"-16,{:.0f},{:.0f},0\", pad=0.15, fontname=\"Helvetica-Bold\", "
         "fontsize=10];\n"
-        "  node [shape=none, fixedsize=true, margin=0, label=\"\", fontname=Helvetica];\n"
+        "  node [shape=none, fixedsize=shape, margin=0, label=\"\", fontname=Helvetica];\n"
         "  edge [fontname=Helvetica, fontsize={}, arrowsize=0.7];\n{}}}\n",
         -top_, width_ + 16, label_size, body_);
   }
@@ -116,10 +117,12 @@ class Canvas {
   /// Returns where the text ends.
   double left_text(Point start, const std::string& text, double size, std::string_view face,
                    std::string_view colour) {
-    const double length = width(text) * size * character_width * (face == "Courier" ? 1 : 0.9);
-    node(names_++, {{start.x + length / 2, start.y - top_}, length, size * 1.4},
-         fmt::format(R"(fontname="{}", fontsize={}, fontcolor="{}", label=<{}<br align="left"/>>)", face,
-                     size, colour, escape(text)));
+    // The text starts at `start` as long as its cell is at least as wide as it is.
+    const double length = width(text) * size * character_width * (face == "Helvetica" ? 0.85 : 1);
+    const double cell = 1.5 * length + 10;
+    node(names_++, {{start.x + cell / 2, start.y - top_}, cell, size * 1.4},
+         "label=" +
+             table(text_row(text, face, size, colour, fmt::format(R"( align="left" width="{:.0f}")", cell))));
     width_ = std::max(width_, start.x + length);
     return start.x + length;
   }

@@ -81,6 +81,9 @@ struct Layout {
 /// Initial writes are left out unless a culprit edge needs them: a read says that it reads one.
 Layout lay_out(const Witness& witness);
 
+/// Points along an arrow's path, a few apart.
+std::vector<Point> samples(const std::vector<Point>& path);
+
 /// Fills in the paths and labels of the arrows, once the nodes are placed.
 void route(Layout& layout);
 

@@ -33,14 +33,6 @@ Point along(const std::vector<Point>& path, double t) {
   return mix(mix(mix(p[0], p[1], u), middle, u), mix(middle, mix(p[2], p[3], u), u), u);
 }
 
-std::vector<Point> samples(const std::vector<Point>& path) {
-  const int count =
-      8 + static_cast<int>(std::hypot(path.back().x - path[0].x, path.back().y - path[0].y) / 5);
-  std::vector<Point> points;
-  for (int i = 1; i < count; ++i) points.push_back(along(path, static_cast<double>(i) / count));
-  return points;
-}
-
 class Router {
  public:
   explicit Router(Layout& layout) : layout_(layout), ends_(layout.arrows.size()) {}
@@ -197,6 +189,14 @@ class Router {
 };
 
 }  // namespace
+
+std::vector<Point> samples(const std::vector<Point>& path) {
+  const int count =
+      8 + static_cast<int>(std::hypot(path.back().x - path[0].x, path.back().y - path[0].y) / 5);
+  std::vector<Point> points;
+  for (int i = 1; i < count; ++i) points.push_back(along(path, static_cast<double>(i) / count));
+  return points;
+}
 
 void route(Layout& layout) { Router(layout).run(); }
 

@@ -1,0 +1,207 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "shell.hpp"
+
+namespace fenceline {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string message_passing(const std::string& name, const std::string& store,
+                            const std::string& quantifier) {
+  return fmt::format(R"(C {}
+{{}}
+P0(atomic_int* x, atomic_int* y) {{
+  atomic_store_explicit(x, 1, memory_order_relaxed);
+  atomic_store_explicit(y, 1, memory_order_{});
+}}
+P1(atomic_int* x, atomic_int* y) {{
+  int r0 = atomic_load_explicit(y, memory_order_acquire);
+  int r1 = atomic_load_explicit(x, memory_order_relaxed);
+}}
+{} (1:r0=1 /\ 1:r1=0)
+)",
+                     name, store, quantifier);
+}
+
+/// It has far more final states than can be listed.
+std::string endless() {
+  std::string text = "C endless\n{}\n";
+  std::string locations;
+  for (int i = 0; i < 40; ++i) {
+    text += fmt::format(
+        "P{0}(atomic_int* x{0}, atomic_int* x{1}) {{ atomic_store(x{0}, 1); int r = atomic_load(x{1}); }}\n",
+        i, (i + 1) % 40);
+    locations += fmt::format("{}:r; ", i);
+  }
+  return text + "locations [" + locations + "]\n";
+}
+
+class Command : public testing::Test {
+ protected:
+  Command() {
+    shell.write("good.litmus", message_passing("good", "release", "~exists"));
+    shell.write("wrong.litmus", message_passing("wrong", "relaxed", "~exists"));
+    shell.write("reachable.litmus", message_passing("reachable", "relaxed", "exists"));
+    shell.write("bad.litmus", message_passing("bad", "relase", "exists"));
+    shell.write("endless.litmus", endless());
+  }
+
+  Shell shell;
+};
+
+struct Case {
+  std::string script;
+  int status;
+  /// Part of the standard output, and part of the standard error.
+  std::string out;
+  std::string err;
+};
+
+void expect(const Shell& shell, const std::vector<Case>& cases) {
+  for (const Case& wanted : cases) {
+    SCOPED_TRACE(wanted.script);
+    const Shell::Outcome got = shell.run(wanted.script);
+    EXPECT_EQ(got.status, wanted.status) << got.err;
+    EXPECT_THAT(got.out, HasSubstr(wanted.out));
+    EXPECT_THAT(got.err, HasSubstr(wanted.err));
+    EXPECT_EQ(got.err.empty(), wanted.err.empty()) << got.err;
+  }
+}
+
+TEST_F(Command, ExitsWithTheFirstStatusThatAppliesAndGoesOnAfterABadFile) {
+  const std::string endless = " endless.litmus --max-states 2000000000 --timeout 1 --ask states,holds";
+  expect(shell, {{"fenceline check good.litmus", 0, "holds"},
+                 {"fenceline check reachable.litmus", 0, "allowed"},
+                 {"fenceline check wrong.litmus", 1, "VIOLATED"},
+                 {"fenceline check good.litmus" + endless, 3, "at least"},
+                 {"fenceline check wrong.litmus" + endless, 1, "1 with a violation, 1 unknown"},
+                 {"fenceline check bad.litmus wrong.litmus", 2, "VIOLATED", "bad.litmus:5:"},
+                 {"fenceline check bad.litmus --format json", 2, R"("error":{"line":5,)"}});
+}
+
+TEST_F(Command, ExplainsBadUsage) {
+  expect(shell, {{"fenceline", 2, "", "Examples:"},
+                 {"fenceline --help", 0, "Examples:"},
+                 {"fenceline fix --help", 0, "--weaken"},
+                 {"fenceline --version", 0, "fenceline 0."},
+                 {"fenceline chekc good.litmus", 2, "", "did you mean 'check'?"},
+                 {"fenceline check", 2, "", "required"},
+                 {"fenceline check good.litmus --modle sc", 2, "", "did you mean '--model'?"},
+                 {"fenceline check good.litmus --model cpp02", 2, "", "did you mean 'cpp20'?"},
+                 {"fenceline check good.litmus --scheduler fiar", 2, "", "did you mean 'fair'?"},
+                 {"fenceline check good.litmus --ask rcae", 2, "", "did you mean 'race'?"},
+                 {"fenceline check good.litmus --variant nochain", 2, "", "did you mean 'nochains'?"},
+                 {"fenceline check good.litmus --timeout nan", 2, "", "positive"},
+                 {"fenceline check good.litmus -j 0", 2, "", "from 1"},
+                 {"fenceline check good.litmus --shard 0/2", 2, "", "I from 1 to N"},
+                 {"fenceline check missing.litmus", 2, "", "missing.litmus: error: cannot read"},
+                 {"mkdir none; fenceline check none", 2, "", "no tests"},
+                 {"fenceline explain .", 2, "", "not a folder"},
+                 {"fenceline explain good.litmus wrong.litmus", 2, "", "wrong.litmus"},
+                 {"fenceline explain good.litmus -o a.png", 2, "", ".svg"},
+                 {"PATH=$BUILD/bin fenceline explain good.litmus --format svg", 2, "",
+                  "install the package graphviz"}});
+}
+
+TEST_F(Command, TakesModelsAndInputsInEachForm) {
+  shell.write("defined.litmus", "C defined\n#define N 1\n{}\nP0(int* x) { *x = N; }\nforall (x=2)\n");
+  shell.write("broken.cat", "\"broken\"\nacyclic po | nothing\n");
+  expect(shell,
+         {{"fenceline check - --format json < good.litmus", 0, R"({"file":"-","test":"good")"},
+          {"fenceline check --model=sc wrong.litmus --format herd", 0, "Observation wrong Never"},
+          {"fenceline check -D N=2 defined.litmus", 0, "holds"},
+          {"fenceline models", 0, "nochains"},
+          {"fenceline models sc > mine.cat; fenceline check wrong.litmus --model mine.cat", 0, "(mine.cat)"},
+          {"fenceline check good.litmus --model broken.cat", 2, "", "broken.cat:2:"},
+          {"fenceline check good.litmus --model broken.cat --format json", 2,
+           R"("file":"broken.cat","line":2)", "nothing"},
+          {"cp wrong.litmus \"it's here.litmus\"; fenceline check it* -m rc11", 1,
+           R"(fenceline fix 'it'\''s here.litmus' --model rc11)"}});
+}
+
+TEST_F(Command, KeepsInputOrderOnManyThreadsAndShardsCoverEverything) {
+  std::string all;
+  for (int i = 1000; i < 1700; ++i) {
+    shell.write(fmt::format("suite/{}/{}.litmus", i / 100, i),
+                message_passing(std::to_string(i), "release", "exists"));
+    all += fmt::format("{}\n", i);
+  }
+  shell.write("suite/.hidden.litmus", "not a test");
+  shell.write("suite/notes.txt", "not a test");
+  const std::string check = "fenceline check suite --format json --ask holds ";
+  EXPECT_EQ(shell.run(check + "-j 2 | cut -d'\"' -f8").out, all);
+  EXPECT_EQ(shell.run("for i in 1 2 3; do " + check + "--shard $i/3; done | cut -d'\"' -f8 | sort").out, all);
+  expect(shell, {{"fenceline check suite | head -1", 0, "1000"}});
+}
+
+TEST_F(Command, ReplacesAFileOnlyWithAWholeOne) {
+  shell.write("out.dot", "old");
+  expect(shell,
+         {{"fenceline explain bad.litmus -o out.dot; cat out.dot", 0, "old", "error"},
+          {"(ulimit -f 1; fenceline explain good.litmus -o out.dot); cat out.dot", 0, "old", "cannot write"},
+          {"fenceline explain good.litmus -o none/out.dot", 2, "", "cannot write"},
+          {"fenceline check good.litmus > /dev/full", 2, "", "cannot write"},
+          {"ln -s out.dot link.dot; fenceline explain good.litmus -o link.dot; cat out.dot", 0, "digraph"}});
+  EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
+}
+
+TEST_F(Command, PrintsWhatIsKnownOnCtrlC) {
+  // The first line of output shows that the run is under way.
+  const Shell::Outcome got = shell.run(R"(mkfifo lines
+    fenceline check good.litmus endless.litmus wrong.litmus -j 1 --max-states 2000000000 --format json > lines &
+    { read -r first; echo "$first"; kill -INT $!; cat; } < lines
+    wait $!)");
+  EXPECT_EQ(got.status, 130);
+  EXPECT_THAT(got.out, AllOf(HasSubstr("good"), Not(HasSubstr("wrong"))));
+  EXPECT_THAT(got.err, HasSubstr("interrupted"));
+}
+
+TEST_F(Command, Compares) {
+  shell.write(
+      "proxy.litmus",
+      "PTX proxy\n{ x=0; }\nP0@cta 0,gpu 0 ;\nfence.proxy.alias ;\nst.weak x, 1 ;\nexists (x == 1)\n");
+  expect(
+      shell,
+      {{"fenceline compare reachable.litmus --models sc,cpp20 --format csv", 0,
+        "\n1:r0=1 1:r1=0,no,yes,yes\n"},
+       {"fenceline compare reachable.litmus --models sc,cpp20 --format json | wc -l", 0, "2"},
+       {"fenceline compare good.litmus wrong.litmus --models sc,rc11 --diff", 1, "differ on 1 of 2 tests"},
+       {"fenceline compare good.litmus wrong.litmus -o t.md; cat t.md", 0, "subset (-1)"},
+       {"fenceline compare reachable.litmus --format html", 0, "The outcome 1:r0=1 /\\ 1:r1=0 is forbidden."},
+       {"fenceline compare proxy.litmus", 0, "not run"},
+       {"fenceline compare proxy.litmus --models ptx,cpp20", 2, "allowed", "proxy.litmus"}});
+}
+
+TEST_F(Command, Explains) {
+  expect(shell, {{"fenceline explain good.litmus", 0, "Forbidden by the axiom"},
+                 {"fenceline explain wrong.litmus", 1, "reads from b (P0, line 5)"},
+                 {"fenceline explain good.litmus --state '1:r0=0'", 0, "is allowed"},
+                 {"fenceline explain good.litmus --all", 0, "Execution 3 of 3"},
+                 {"fenceline explain good.litmus --format json", 0, R"("allowed":"no")"},
+                 {"fenceline explain good.litmus --format dot | dot -Tsvg", 0, "<svg"}});
+}
+
+TEST_F(Command, FixesWithADiffAndWritesOnlyWhenAsked) {
+  shell.write("hopeless.litmus", "C hopeless\n{}\nP0(int* x) { *x = 1; }\nforall (x=2)\n");
+  expect(shell, {{"fenceline fix wrong.litmus", 0, "+  atomic_store_explicit(y, 1, memory_order_release);"},
+                 {"fenceline check wrong.litmus", 1, "VIOLATED"},
+                 {"fenceline fix wrong.litmus -o new.litmus && fenceline check new.litmus", 0, "holds"},
+                 {"fenceline fix wrong.litmus -o - | fenceline check -", 0, "holds", "1 change"},
+                 {"fenceline fix good.litmus --weaken --format json", 0, R"("status":"unchanged")"},
+                 {"fenceline fix hopeless.litmus -o never.litmus", 1, "CANNOT"},
+                 {"test -e never.litmus", 1}});
+}
+
+TEST_F(Command, CompletesInBash) {
+  const std::string complete = R"(source "$ROOT/tools/package/completion.bash"
+    try() { COMP_WORDS=(fenceline "$@"); COMP_CWORD=$#; _fenceline; echo "${COMPREPLY[*]}"; }
+    try co; try fix --we; try check --scheduler hs; try compare --models sc,rc)";
+  EXPECT_EQ(shell.run(complete).out, "compare\n--weaken\nhsa hsa-obe\nsc,rc11\n");
+}
+
+}  // namespace
+}  // namespace fenceline

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure.hpp"
+
+/// How to run each checker, and how to read its answers.
+namespace fenceline::bench {
+
+struct Work {
+  std::vector<std::string> files;
+  /// `rc11`, `ptx` or `vulkan`.
+  std::string model;
+  /// Ask for the states and races too, and not only whether the condition holds.
+  bool wants_states = false;
+};
+
+struct Answer {
+  std::string test;
+  /// Unset if it was not decided.
+  std::optional<bool> holds;
+  std::optional<std::size_t> states;
+};
+
+struct Run {
+  Measurement cost;
+  /// Fenceline and Dartagnan have one for each file, in order. herd7 leaves out the tests that it cannot
+  /// read.
+  std::vector<Answer> answers;
+};
+
+/// One for each file, from the manifest FOLDER.jsonl if there is one: lines with "file" (from the manifest's
+/// folder), "model" and "expect", which may have "holds" and "states".
+std::vector<Answer> known_answers(const std::string& folder, const Work& work);
+
+Run run_fenceline(const std::string& program, const std::string& engine, const Work& work,
+                  const Limits& limits);
+
+/// The faster of herd7's default search and `-optace true`, with its own rc11.cat.
+Run run_herd(const std::string& program, const Work& work, const Limits& limits);
+
+/// The faster of Dartagnan's lazy and eager methods, one process a test. `home` is a built checkout of Dat3M.
+Run run_dartagnan(const std::string& home, const Work& work, const Limits& limits);
+
+}  // namespace fenceline::bench
