@@ -37,12 +37,12 @@ TEST_F(Package, TheExamplesBuildWithFindPackageAndRun) {
 }
 
 TEST_F(Package, TheManualsCodeBuildsWithPkgConfigAndRuns) {
-  EXPECT_THAT(run(install + R"(
+  EXPECT_THAT(run(install + R"sh(
     sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$ROOT/docs/library.md" > blocks
     { grep '^#include' blocks; echo 'int main() {'; grep -v '^#include' blocks; echo '}'; } > manual.cpp
-    export PKG_CONFIG_PATH=$(dirname "$(find "$PWD/prefix" -name fenceline.pc)"):$PKG_CONFIG_PATH
+    export PKG_CONFIG_PATH=$(find "$PWD/prefix" -name pkgconfig):$PKG_CONFIG_PATH
     ${CXX:-c++} $CXXFLAGS manual.cpp $(pkg-config --cflags --libs fenceline) -o manual
-    ./manual)"),
+    ./manual)sh"),
               AllOf(HasSubstr("4 states"), HasSubstr("memory_order_release")));
 }
 
