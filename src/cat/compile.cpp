@@ -33,6 +33,7 @@ class Compiler {
     const auto hb = model_.names.find("hb");
     model_.happens_before = hb != model_.names.end() ? hb->second : model_.node_of(Base::ProgramOrder);
     if (const auto culprit = nodes_.sort()) throw expander_.not_monotone(*culprit);
+    record_uses();
   }
 
  private:
@@ -56,6 +57,15 @@ class Compiler {
       Node& node = model_.nodes[entry->meaning.node];
       if (node.name.empty() || !node.has_left()) node.name = entry->name;
     }
+  }
+
+  void record_uses() {
+    std::vector<NodeId> roots = {model_.ordered_chain};
+    for (const auto* checks : {&model_.axioms, &model_.flags}) {
+      for (const Check& check : *checks) roots.push_back(check.node);
+    }
+    const std::vector<bool> reached = model_.reachable(std::move(roots));
+    for (std::size_t base = 0; base < base_count; ++base) model_.used[base] = reached[model_.bases[base]];
   }
 
   Environment run_file(const Source& source, Environment environment) {

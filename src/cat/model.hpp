@@ -76,6 +76,8 @@ struct Model {
   /// The model's `hb`, or program order if it has none.
   NodeId happens_before;
   std::array<NodeId, base_count> bases;
+  /// Whether an axiom, a flag or `ordered` depends on each base relation.
+  std::array<bool, base_count> used{};
 
   /// The variants that the file tests for, and what is needed to compile it again with another.
   std::vector<std::string> variants;
@@ -83,6 +85,7 @@ struct Model {
   ModelOptions options;
 
   [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
+  [[nodiscard]] bool uses(Base base) const { return used[static_cast<std::size_t>(base)]; }
   /// For each node, whether one of `roots` depends on it.
   [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots) const;
 };

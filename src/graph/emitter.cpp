@@ -80,7 +80,7 @@ Term Emitter::choice(const Path& path) {
 
 Term Emitter::pending(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Pending, .thread = thread_}, type); }
 
-Term Emitter::new_read(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Read, .thread = thread_}, type); }
+Term Emitter::new_read(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Read, .guard = never, .thread = thread_}, type); }
 
 Emitter::Target Emitter::locate(const Access& access, const Path& path) {
   const Program& program = graph_.program();
@@ -136,7 +136,7 @@ std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target
   const auto id = add_access(label, target, guard, value, path);
   if (!id) return id;
   Variable& variable = graph_.variables[terms_[value].variable()];
-  variable.guard = variable.events.empty() ? graph_.events[*id].guard : terms_.either(variable.guard, graph_.events[*id].guard);
+  variable.guard = terms_.either(variable.guard, graph_.events[*id].guard);
   variable.events.push_back(*id);
   if (!path.sources.empty()) reads.emplace_back(*id, always);
   return id;

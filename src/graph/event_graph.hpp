@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -165,7 +166,8 @@ struct Passage {
 struct EventGraph {
   const Subject* subject = nullptr;
   Terms terms;
-  std::vector<Variable> variables;
+  /// Goals add to these while a search holds on to others.
+  std::deque<Variable> variables;
   /// Thread by thread, in an order that program order respects; then the initial writes.
   std::vector<Event> events;
   std::vector<Step> steps;

@@ -41,7 +41,7 @@ using Key = std::optional<std::size_t>;
 
 void relate_guards(const EventGraph& graph, Relations& relations) {
   const std::size_t size = graph.events.size();
-  relations.compatible = relations.implies = BitMatrix::full(size);
+  relations.compatible = relations.implies = relations.implied_by = BitMatrix::full(size);
   relations.unconditional = std::ranges::all_of(graph.events, [](const Event& event) { return event.guard == always; });
   if (relations.unconditional) return;
   std::map<std::size_t, std::vector<std::size_t>> by_guard;
@@ -59,6 +59,7 @@ void relate_guards(const EventGraph& graph, Relations& relations) {
       for (const std::size_t id : std::span(events).subspan(1)) std::ranges::copy(matrix->row(events[0]), matrix->row(id).begin());
     }
   }
+  relations.implied_by = relations.implies.inverse();
 }
 
 void relate_locations(const EventGraph& graph, Relations& relations) {
@@ -152,6 +153,7 @@ void relate_choices(const EventGraph& graph, Relations& relations) {
   relations.may(Base::ReadsFrom) = product(writes, members_of(graph, Tag::Read)) & relations.may(Base::SameLocation);
   relations.write_pairs = product(writes, writes) & relations.may(Base::SameLocation);
   relations.may(Base::Coherence) = relations.write_pairs - product(writes, initial);
+  relations.initial_pairs = relations.write_pairs & (product(initial, writes) | product(writes, initial));
   relations.must(Base::Coherence) = product(initial, writes) & relations.must(Base::SameLocation);
   const BitMatrix fences = members_of(graph, Tag::Fence) & members_of(graph, Tag::SeqCst);
   relations.may(Base::FenceOrder) = relations.fence_pairs = product(fences, fences) & relations.may(Base::InScope);

@@ -10,9 +10,10 @@ namespace fenceline::graph {
 
 /// What holds between the events of a graph before any model is consulted.
 struct Relations {
-  /// The pairs that may both run, and those in which the first runs only if the second does.
+  /// The pairs that may both run, and those in which the first runs only if the second does; and its inverse.
   BitMatrix compatible;
   BitMatrix implies;
+  BitMatrix implied_by;
   /// Every event runs in every execution.
   bool unconditional = true;
 
@@ -33,6 +34,9 @@ struct Relations {
   BitMatrix fence_pairs;
   BitMatrix write_pairs;
   [[nodiscard]] const BitMatrix& pairs(Base order) const { return order == Base::Coherence ? write_pairs : fence_pairs; }
+  /// Those of them that it must relate even if it is partial: an initial write comes first.
+  BitMatrix initial_pairs;
+  [[nodiscard]] const BitMatrix& total_pairs(Base order) const { return is_total(order) ? pairs(order) : initial_pairs; }
   [[nodiscard]] bool is_total(Base order) const { return order == Base::FenceOrder || total_coherence; }
 };
 

@@ -23,10 +23,11 @@ Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_siz
   for (const Observable& observable : program.condition.observed) {
     if (observable.thread) observed[program.threads[*observable.thread].body].push_back(observable.id);
   }
-  const auto is_barrier = [](const Instruction& at) { return std::holds_alternative<Barrier>(at.operation); };
+  const auto can_block = [](const Instruction& at) {
+ return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation); };
   for (std::size_t body = 0; body < program.bodies.size(); ++body) {
     const Body& code = program.bodies[body];
-    flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, is_barrier)));
+    flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, can_block)));
   }
 }
 

@@ -70,10 +70,53 @@ std::size_t BitMatrix::count() const {
   return total;
 }
 
+std::size_t BitMatrix::count(std::size_t from) const {
+  std::size_t total = 0;
+  for (const Word word : row(from)) total += word == 0 ? 0 : std::popcount(word);
+  return total;
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> BitMatrix::first() const {
+  for (std::size_t i = 0; i < bits_.size(); ++i) {
+    if (bits_[i] != 0) return std::pair(i / words_, i % words_ * 64 + std::countr_zero(bits_[i]));
+  }
+  return std::nullopt;
+}
+
 bool BitMatrix::intersects(const BitMatrix& other) const {
   Word any = 0;
   for (std::size_t i = 0; i < bits_.size(); ++i) any |= bits_[i] & other.bits_[i];
   return any != 0;
+}
+
+bool BitMatrix::within(const BitMatrix& other) const {
+  Word any = 0;
+  for (std::size_t i = 0; i < bits_.size(); ++i) any |= bits_[i] & ~other.bits_[i];
+  return any == 0;
+}
+
+std::vector<std::size_t> BitMatrix::shortest_path(std::size_t from, std::size_t to) const {
+  if (has(from, to)) return {from, to};
+  struct Visit {
+    std::size_t element;
+    std::size_t parent;
+  };
+  std::vector<Visit> queue = {{from, 0}};
+  std::vector<Word> seen(words_);
+  seen[from / 64] = bit(from);
+  for (std::size_t at = 0; at < queue.size(); ++at) {
+    while (const auto next = first_bit(row(queue[at].element), seen)) {
+      seen[*next / 64] |= bit(*next);
+      queue.push_back({*next, at});
+      if (!has(*next, to)) continue;
+      std::vector<std::size_t> path = {to};
+      for (std::size_t back = queue.size() - 1; back != 0; back = queue[back].parent) path.push_back(queue[back].element);
+      path.push_back(from);
+      std::ranges::reverse(path);
+      return path;
+    }
+  }
+  return {};
 }
 
 BitMatrix& BitMatrix::operator|=(const BitMatrix& other) {
@@ -159,6 +202,10 @@ void BitMatrix::assign_restricted(const BitMatrix& relation, const BitMatrix& se
     const Word members = set.diagonal(w);
     for (std::size_t i = w; i < bits_.size(); i += words_) bits_[i] = relation.bits_[i] & members;
   }
+}
+
+void BitMatrix::assign_complement_in(const BitMatrix& universe) {
+  std::transform(bits_.begin(), bits_.end(), universe.bits_.begin(), bits_.begin(), [](Word own, Word all) { return all & ~own; });
 }
 
 void BitMatrix::assign_inverse(const BitMatrix& relation) {
@@ -254,14 +301,6 @@ void BitMatrix::assign_range(const BitMatrix& relation) {
     Word reached = 0;
     for (std::size_t from = 0; from < size_; ++from) reached |= relation.row(from)[w];
     for_each_bit({&reached, 1}, [&](std::size_t to) { add(w * 64 + to, w * 64 + to); });
-  }
-}
-
-void BitMatrix::add_transitively(std::size_t from, std::size_t to) {
-  for (std::size_t before = 0; before < size_; ++before) {
-    if (before != from && !has(before, from)) continue;
-    add(before, to);
-    add_row(before, *this, to);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -46,8 +47,14 @@ class BitMatrix {
   void reset(std::size_t size);
 
   [[nodiscard]] bool empty() const;
+  /// Its pairs; those in one row.
   [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] std::size_t count(std::size_t from) const;
+  [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> first() const;
   [[nodiscard]] bool intersects(const BitMatrix& other) const;
+  [[nodiscard]] bool within(const BitMatrix& other) const;
+  /// The elements of a path of at least one edge, ends included; or nothing if there is none.
+  [[nodiscard]] std::vector<std::size_t> shortest_path(std::size_t from, std::size_t to) const;
   friend bool operator==(const BitMatrix&, const BitMatrix&) = default;
 
   template <typename Visit>
@@ -70,14 +77,14 @@ class BitMatrix {
   void assign_sequence(const BitMatrix& first, const BitMatrix& second);
   /// `relation ; set`, faster than the general form.
   void assign_restricted(const BitMatrix& relation, const BitMatrix& set);
+  /// Becomes the pairs of `universe` that it lacks.
+  void assign_complement_in(const BitMatrix& universe);
   void assign_inverse(const BitMatrix& relation);
   /// The transitive closure.
   void assign_closure(const BitMatrix& relation);
   void assign_product(const BitMatrix& from_set, const BitMatrix& to_set);
   void assign_domain(const BitMatrix& relation);
   void assign_range(const BitMatrix& relation);
-  /// Adds an edge to a transitive relation, with all that then follows.
-  void add_transitively(std::size_t from, std::size_t to);
 
  private:
   void resize(std::size_t size);

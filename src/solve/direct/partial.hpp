@@ -1,0 +1,43 @@
+#pragma once
+
+#include "solve/direct/valuation.hpp"
+#include "solve/problem.hpp"
+
+namespace fenceline::solve {
+
+/// Some of the choices of an execution, with what follows from them. Copying one onto another of the same graph
+/// allocates nothing.
+struct Partial {
+  Valuation valuation;
+  /// The variables that are yet to be chosen, the next one last.
+  std::vector<graph::VariableId> unchosen;
+  /// The events that are sure to run, and those that may.
+  BitMatrix running;
+  BitMatrix may_run;
+  /// For each chosen relation, the pairs that it has, and those that it still may. An order is kept transitive.
+  std::array<BitMatrix, chosen_base_count> lower;
+  std::array<BitMatrix, chosen_base_count> upper;
+  /// For each order, the pairs that are sure to be among those that it relates.
+  std::array<BitMatrix, chosen_base_count> comparable;
+  /// Whether all guards and addresses are known, so that the last two are final.
+  bool shape_known = false;
+
+  Partial() = default;
+  Partial(Problem& problem, std::vector<graph::Term> cone);
+
+  BitMatrix& has(Base base) { return lower[static_cast<std::size_t>(base)]; }
+  BitMatrix& may_have(Base base) { return upper[static_cast<std::size_t>(base)]; }
+
+  /// Works out what the choices imply, short of the model's axioms. Returns false if they contradict each other.
+  bool settle(Problem& problem, BitMatrix& scratch);
+  /// Sets `result` to the pairs of an order that are yet to be chosen.
+  void undecided(Base order, BitMatrix& result) const;
+
+ private:
+  void update_shape(Problem& problem, BitMatrix& scratch);
+  bool settle_order(const graph::Relations& relations, Base order, BitMatrix& scratch);
+};
+
+inline constexpr std::array orders = {Base::Coherence, Base::FenceOrder};
+
+}  // namespace fenceline::solve

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cat/bounds.hpp"
+
+namespace fenceline::solve {
+
+/// The values that something can have in a consistent execution, sorted. Unset, it may have any.
+using Domain = std::optional<std::vector<Value>>;
+
+/// Past these, a value is left to bit-vectors: the size of a domain, and the pairs that an operator is tried on.
+inline constexpr std::size_t largest_domain = 256;
+inline constexpr std::size_t most_combinations = 8192;
+
+/// The domain of each variable. The graph need not have its initial writes yet.
+std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds);
+
+/// Narrows the cells of the computed addresses of a graph that has no initial writes yet.
+void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const Deadline& deadline);
+
+}  // namespace fenceline::solve

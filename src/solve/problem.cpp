@@ -1,0 +1,82 @@
+#include "solve/problem.hpp"
+
+#include "cat/pushdown.hpp"
+
+namespace fenceline::solve {
+namespace {
+
+using cat::Side;
+using graph::Term;
+
+graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bool optimise, const Deadline& deadline) {
+  if (optimise) narrow_addresses(graph, model, deadline);
+  graph.add_initial_writes();
+  return graph;
+}
+
+}  // namespace
+
+Problem::Problem(graph::EventGraph graph, const cat::Model& model, const Options& options, const Deadline& deadline, Workspace& workspace)
+    : graph_(completed(std::move(graph), model, options.optimise, deadline)), relations_(graph::relations_of(graph_)),
+      dependencies_(graph_, relations_, model, options.engine == Engine::Direct ? nullptr : &workspace, deadline),
+      bounds_(model, graph_, relations_, deadline), evaluator_(std::make_unique<cat::Evaluator>(bounds_, options.optimise)),
+      optimise_(options.optimise) {
+  for (std::size_t base = chosen_base_count; base < base_count; ++base) {
+    if (relations_.may_of[base] != relations_.must_of[base]) conditional_.push_back(static_cast<Base>(base));
+  }
+}
+
+const std::vector<Domain>& Problem::domains() {
+  if (!domains_) domains_ = variable_domains(graph_, bounds_);
+  return *domains_;
+}
+
+void Problem::tighten() {
+  if (!optimise_) return;
+  cat::tighten(relations_, bounds_);
+  evaluator_ = std::make_unique<cat::Evaluator>(bounds_, true);
+  domains_.reset();
+}
+
+std::vector<Term> Problem::cone(const Request& request) {
+  std::vector<Term> roots = request.observed.value_or(std::vector<Term>());
+  roots.insert(roots.end(), {request.goal, graph::never, graph::always});
+  for (const Term* term : graph_.all_terms()) roots.push_back(*term);
+  for (const auto& conditions : relations_.conditions) {
+    for (const auto& [pair, when] : conditions) roots.push_back(when);
+  }
+  return graph_.terms.cone(roots);
+}
+
+void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<const Value> values, std::span<const std::uint8_t> known) {
+  const auto is_known = [&](Term term) { return known.empty() || known[term] != 0; };
+  for (const Base base : conditional_) {
+    scratch_ = relations_.must(base);
+    if (base == Base::SameLocation || base == Base::SameReference) {
+      relations_.may(base).for_each([&](std::size_t a, std::size_t b) {
+        const Term first = graph_.events[a].address;
+        const Term second = graph_.events[b].address;
+        if (is_known(first) && is_known(second) ? values[first] == values[second] : side == Side::Upper) scratch_.add(a, b);
+      });
+    }
+    for (const auto& [pair, when] : relations_.conditions[static_cast<std::size_t>(base)]) {
+      if (is_known(when) ? values[when] != 0 : side == Side::Upper) scratch_.add(pair.first, pair.second);
+    }
+    if (base == Base::RealDependency) scratch_ &= side == Side::Lower ? dependencies_.real() : dependencies_.possible();
+    evaluator.set(side, base, scratch_);
+  }
+}
+
+void Problem::load(cat::Evaluator& evaluator, const graph::Execution& execution) {
+  evaluator.set_exact(true);
+  evaluator.set_running(Side::Lower, execution.running);
+  for (std::size_t base = 0; base < chosen_base_count; ++base) evaluator.set(Side::Lower, static_cast<Base>(base), execution.chosen[base]);
+  load_conditions(evaluator, Side::Lower, execution.values, {});
+}
+
+bool Problem::is_consistent(const graph::Execution& execution) {
+  load(*evaluator_, execution);
+  return evaluator_->is_consistent() && (!dependencies_.settle(execution) || is_consistent(execution));
+}
+
+}  // namespace fenceline::solve

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <fenceline/options.hpp>
+#include <optional>
+
+#include "cat/evaluator.hpp"
+#include "graph/execution.hpp"
+#include "solve/dependencies.hpp"
+#include "solve/domains.hpp"
+
+namespace fenceline::solve {
+
+/// What is asked of an engine: the consistent executions in which `goal` is true, one for each different value
+/// of `observed`; or, if that is unset, all of them.
+struct Request {
+  graph::Term goal;
+  std::optional<std::vector<graph::Term>> observed;
+};
+
+/// Receives each execution that is found, and says whether to go on.
+using Visitor = std::function<bool(const graph::Execution&)>;
+
+/// What both engines share: one unrolling of a test, under one model.
+class Problem {
+ public:
+  /// `graph` has no initial writes yet.
+  Problem(graph::EventGraph graph, const cat::Model& model, const Options& options, const Deadline& deadline, Workspace& workspace);
+
+  graph::EventGraph& graph() { return graph_; }
+  [[nodiscard]] const graph::Relations& relations() const { return relations_; }
+  [[nodiscard]] const cat::Model& model() const { return bounds_.model(); }
+  [[nodiscard]] const Deadline& deadline() const { return bounds_.deadline(); }
+  [[nodiscard]] bool optimise() const { return optimise_; }
+  [[nodiscard]] const RealDependencies& dependencies() const { return dependencies_; }
+  cat::Bounds& bounds() { return bounds_; }
+  cat::Evaluator& evaluator() { return *evaluator_; }
+  const std::vector<Domain>& domains();
+
+  /// Narrows the bounds by the axioms, which pays for itself only in a long search.
+  void tighten();
+  /// The terms that an execution for `request` gives a value to, operands first.
+  std::vector<graph::Term> cone(const Request& request);
+
+  /// Gives an evaluator the base relations that depend on values. Where `known` is 0, a term has no value yet.
+  void load_conditions(cat::Evaluator& evaluator, cat::Side side, std::span<const Value> values, std::span<const std::uint8_t> known);
+  void load(cat::Evaluator& evaluator, const graph::Execution& execution);
+  /// Loads a whole candidate into the evaluator, and says whether it keeps the axioms.
+  bool is_consistent(const graph::Execution& execution);
+
+ private:
+  graph::EventGraph graph_;
+  graph::Relations relations_;
+  RealDependencies dependencies_;
+  cat::Bounds bounds_;
+  std::unique_ptr<cat::Evaluator> evaluator_;
+  bool optimise_;
+  std::optional<std::vector<Domain>> domains_;
+  /// The base relations that are neither chosen nor fixed.
+  std::vector<Base> conditional_;
+  BitMatrix scratch_;
+};
+
+}  // namespace fenceline::solve

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "graph/unroll.hpp"
+#include "solve/problem.hpp"
+
+namespace fenceline::solve {
+
+class Z3Engine;
+
+/// Finds the consistent executions of one unrolling of a test, with the engine that the options ask for. Every
+/// execution that it gives out has been checked again, by the evaluator and by running its threads.
+///
+/// A goal is a Boolean term of `graph()`. Every call may throw `Interrupted` or `TooLarge`, after which the solver
+/// is of no further use.
+class Solver {
+ public:
+  Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model, const Options& options,
+         const Deadline& deadline, Workspace& workspace);
+  ~Solver();
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+
+  graph::EventGraph& graph() { return problem_.graph(); }
+  graph::Terms& terms() { return graph().terms; }
+  [[nodiscard]] const cat::Model& model() const { return problem_.model(); }
+  [[nodiscard]] const Deadline& deadline() const { return problem_.deadline(); }
+  cat::Bounds& bounds() { return problem_.bounds(); }
+
+  /// Whether a relation of the model has a pair.
+  graph::Term related(cat::NodeId node, std::size_t from, std::size_t to);
+  graph::Term related(Base base, std::size_t from, std::size_t to) { return related(model().node_of(base), from, to); }
+  /// Narrows the bounds by the axioms. Worth doing before a goal with many pairs is built.
+  void tighten();
+
+  std::optional<graph::Execution> find(graph::Term goal);
+  /// Visits one execution for each different value of `observed`, or all executions. They return false if the visitor did.
+  bool enumerate(graph::Term goal, std::vector<graph::Term> observed, const Visitor& visit);
+  bool each(graph::Term goal, const Visitor& visit);
+  /// Whether `enumerate` has left out values that come out of thin air, and are no constants of the test.
+  [[nodiscard]] bool left_out_values() const { return left_out_values_; }
+
+  /// The model's relations on an execution. Valid until the next call on this solver.
+  cat::Evaluator& evaluate(const graph::Execution& execution);
+
+ private:
+  [[nodiscard]] std::optional<std::size_t> budget();
+  bool search(const Request& request, const Visitor& visit);
+  bool search_with_z3(Request request, const Visitor& visit);
+  void check_again(const graph::Execution& execution, graph::Term goal);
+
+  const Options& options_;
+  Workspace& workspace_;
+  Problem problem_;
+  graph::Replayer replayer_;
+  std::unique_ptr<Z3Engine> z3_;
+  bool tightened_ = false;
+  bool left_out_values_ = false;
+};
+
+}  // namespace fenceline::solve

@@ -1,0 +1,159 @@
+// Two threads are interchangeable if swapping their events and variables leaves everything as it is: the labels,
+// the base relations, the terms, and the request. Terms are shared, so "as it is" is a comparison of ids. Any
+// doubt counts as a difference.
+
+#include "solve/symmetry.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace fenceline::solve {
+namespace {
+
+using graph::Event;
+using graph::EventId;
+using graph::Term;
+using graph::Variable;
+
+struct Belongings {
+  std::vector<std::size_t> events;
+  std::vector<std::size_t> variables;
+};
+
+class Swap {
+ public:
+  Swap(Problem& problem, const Belongings& first, const Belongings& second)
+      : problem_(problem), graph_(problem.graph()), first_(first), second_(second), events_(graph_.events.size()) {}
+
+  bool preserves(const Request& request) {
+    const auto alike = [&](std::size_t a, std::size_t b) {
+      return graph_.events[a].label == graph_.events[b].label && graph_.events[a].cells == graph_.events[b].cells;
+    };
+    if (!std::ranges::equal(first_.events, second_.events, alike) || first_.variables.size() != second_.variables.size()) return false;
+    std::iota(events_.begin(), events_.end(), 0);
+    for (std::size_t i = 0; i < first_.events.size(); ++i) std::swap(events_[first_.events[i]], events_[second_.events[i]]);
+    if (!pair_variables()) return false;
+    // The request is the likeliest to tell them apart, and the cheapest to try.
+    expect(request.goal, request.goal);
+    for (const Term term : request.observed.value()) expect(term, term);
+    return terms_agree() && preserves_graph();
+  }
+
+ private:
+  bool pair_variables() {
+    for (std::size_t i = 0; i < first_.variables.size(); ++i) {
+      const Variable& a = graph_.variables[first_.variables[i]];
+      const Variable& b = graph_.variables[second_.variables[i]];
+      if (a.kind != b.kind || graph_.terms[a.term].range != graph_.terms[b.term].range) return false;
+      variables_[a.term] = b.term;
+      variables_[b.term] = a.term;
+    }
+    return true;
+  }
+
+  bool preserves_graph() {
+    for (std::size_t id = 0; id < events_.size(); ++id) {
+      for (const auto field : {&Event::guard, &Event::address, &Event::value}) expect(graph_.events[id].*field, graph_.events[events_[id]].*field);
+    }
+    for (const Variable& variable : graph_.variables) {
+      if (variable.kind == Variable::Kind::Choice) expect(variable.guard, graph_.variables[graph_.terms[swapped(variable.term)].variable()].guard);
+    }
+    const Term assumed = graph_.terms.all(graph_.assumptions);
+    expect(assumed, assumed);
+    const graph::Relations& relations = problem_.relations();
+    for (std::size_t base = chosen_base_count; base < base_count; ++base) {
+      if (!preserves(relations.may_of[base]) || !preserves(relations.must_of[base])) return false;
+      for (const auto& [pair, when] : relations.conditions[base]) {
+        const auto image = relations.conditions[base].find({events_[pair.first], events_[pair.second]});
+        if (image == relations.conditions[base].end()) return false;
+        expect(when, image->second);
+      }
+    }
+    return terms_agree();
+  }
+
+  [[nodiscard]] bool preserves(const BitMatrix& relation) const {
+    return std::ranges::all_of(first_.events, [&](std::size_t a) {
+      for (std::size_t b = 0; b < events_.size(); ++b) {
+        if (relation.has(a, b) != relation.has(events_[a], events_[b]) || relation.has(b, a) != relation.has(events_[b], events_[a])) return false;
+      }
+      return true;
+    });
+  }
+
+  void expect(Term term, Term image) {
+    terms_.push_back(term);
+    images_.push_back(image);
+  }
+
+  Term swapped(Term leaf) {
+    const graph::TermNode node = graph_.terms[leaf];
+    if (node.kind == graph::TermNode::Kind::Related) return graph_.terms.related(node.relation(), EventId(events_[node.from()]), EventId(events_[node.to()]));
+    const auto found = variables_.find(leaf);
+    return found == variables_.end() ? leaf : found->second;
+  }
+
+  bool terms_agree() {
+    graph_.terms.rewrite(terms_, [&](Term leaf) { return swapped(leaf); });
+    return std::exchange(terms_, {}) == std::exchange(images_, {});
+  }
+
+  Problem& problem_;
+  graph::EventGraph& graph_;
+  const Belongings& first_;
+  const Belongings& second_;
+  std::vector<std::size_t> events_;
+  std::unordered_map<std::size_t, Term> variables_;
+  std::vector<Term> terms_;
+  std::vector<Term> images_;
+};
+
+/// Among a thread's events, the place of a write to one known cell: the first that is sure to run, if any is.
+std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const Belongings& thread) {
+  std::optional<std::size_t> found;
+  for (std::size_t place = 0; place < thread.events.size(); ++place) {
+    const Event& event = graph.events[thread.events[place]];
+    if (!event.is_write() || event.cells.size() != 1) continue;
+    if (event.guard == graph::always) return place;
+    found = found.value_or(place);
+  }
+  return found;
+}
+
+}  // namespace
+
+Term symmetry_breaker(Problem& problem, const Request& request) {
+  graph::EventGraph& graph = problem.graph();
+  std::vector<Belongings> threads(graph.subject->threads());
+  for (std::size_t id = 0; id < graph.events.size(); ++id) {
+    if (const auto thread = graph.events[id].thread) threads[*thread].events.push_back(id);
+  }
+  for (std::size_t id = 0; id < graph.variables.size(); ++id) {
+    const Variable& variable = graph.variables[id];
+    const auto thread = variable.events.empty() ? variable.thread : graph.events[variable.events[0]].thread;
+    if (thread) threads[*thread].variables.push_back(id);
+  }
+
+  std::vector<std::vector<std::size_t>> classes;
+  std::vector<Term> needs;
+  for (std::size_t thread = 0; thread < threads.size(); ++thread) {
+    problem.deadline().poll();
+    const auto place = leading_write(graph, threads[thread]);
+    if (!place) continue;
+    const auto kin = std::ranges::find_if(classes, [&](const std::vector<std::size_t>& members) {
+      return Swap(problem, threads[members.back()], threads[thread]).preserves(request);
+    });
+    std::vector<std::size_t>& members = kin == classes.end() ? classes.emplace_back() : *kin;
+    const EventId later(threads[thread].events[*place]);
+    for (const std::size_t member : members) {
+      const EventId earlier(threads[member].events[*place]);
+      needs.push_back(graph.terms.negation(graph.terms.related(problem.model().node_of(Base::Coherence), later, earlier)));
+      needs.push_back(graph.terms.implication(graph.events[later].guard, graph.events[earlier].guard));
+    }
+    members.push_back(thread);
+  }
+  return graph.terms.all(std::move(needs));
+}
+
+}  // namespace fenceline::solve

@@ -1,0 +1,124 @@
+#include "solve/z3/encoding.hpp"
+
+#include <algorithm>
+
+namespace fenceline::solve {
+
+using graph::Event;
+using graph::EventId;
+using graph::Term;
+using graph::Variable;
+
+Encoding::Encoding(Problem& problem, Workspace& workspace)
+    : problem_(problem), graph_(problem.graph()), relations_(problem.relations()), sat_(workspace, problem.deadline()),
+      formulas_(graph_, sat_, problem.optimise() ? std::span(problem.domains()) : std::span<const Domain>(),
+                [this](const graph::TermNode& node) { return holds({cat::NodeId(node.relation()), node.from(), node.to()}); }),
+      coherence_(Base::Coherence, problem, sat_, formulas_), fence_order_(Base::FenceOrder, problem, sat_, formulas_),
+      sources_(graph_.events.size()) {
+  for (const Event& event : graph_.events) running_.push_back(formulas_.of(event.guard));
+  const BitMatrix read_from = relations_.may(Base::ReadsFrom).inverse();
+  for (const Variable& variable : graph_.variables) encode_variable(variable, read_from);
+  for (const Term assumption : graph_.assumptions) sat_.require({formulas_.of(assumption)});
+}
+
+void Encoding::encode_variable(const Variable& variable, const BitMatrix& read_from) {
+  if (variable.kind == Variable::Kind::Final) encode_final(variable);
+  if (variable.kind != Variable::Kind::Read && variable.kind != Variable::Kind::Choice) return;
+  sat_.require({formulas_.of(variable.guard), formulas_.is(variable.term, 0)});
+  if (variable.kind == Variable::Kind::Choice) choices_.push_back(formulas_.of(variable.term));
+  for (const EventId read : variable.events) encode_read(read, read_from);
+}
+
+void Encoding::encode_read(EventId read, const BitMatrix& read_from) {
+  const Event& event = graph_.events[read];
+  const std::size_t count = read_from.count(read);
+  Literals options;
+  for_each_bit(read_from.row(read), [&](std::size_t write) {
+    const bool is_last_resort = count == 1 || (count == 2 && !options.empty());
+    const Literal chosen = is_last_resort ? sat_.both(runs(read), !sat_.any(options)) : sat_.fresh();
+    options.push_back(chosen);
+    sources_[read].emplace_back(write, chosen);
+    sat_.require({!chosen, runs(read)});
+    sat_.require({!chosen, runs(write)});
+    sat_.require({!chosen, base_literal(Base::SameLocation, write, read)});
+    formulas_.require_copy(chosen, event.value, graph_.events[write].value);
+  });
+  if (count > 2) sat_.at_most_one(options);
+  options.push_back(!runs(read));
+  sat_.require(std::move(options));
+}
+
+void Encoding::encode_final(const Variable& variable) {
+  Literals options;
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    const Event& write = graph_.events[id];
+    if (!write.is_write() || !std::ranges::binary_search(write.cells, variable.address)) continue;
+    const Literal last = options.emplace_back(sat_.fresh());
+    sat_.require({!last, runs(id)});
+    sat_.require({!last, formulas_.is(write.address, variable.address)});
+    for_each_bit(relations_.may(Base::Coherence).row(id), [&](std::size_t other) { sat_.require({!last, !coherence_.holds(id, other)}); });
+    formulas_.require_copy(last, variable.term, write.value);
+  }
+  choices_.insert(choices_.end(), options.begin(), options.end());
+  sat_.at_most_one(options);
+  sat_.require(std::move(options));
+}
+
+Literal Encoding::base_literal(Base base, std::size_t from, std::size_t to) {
+  if (base == Base::ReadsFrom) return std::ranges::lower_bound(sources_[to], from, {}, &Sources::value_type::first)->second;
+  if (is_chosen(base)) return (base == Base::Coherence ? coherence_ : fence_order_).holds(from, to);
+  const Term when = condition_of(graph_, relations_, base, EventId(from), EventId(to));
+  return sat_.all({runs(from), runs(to), formulas_.of(when)});
+}
+
+Literal Encoding::holds(const cat::Fact& fact) {
+  cat::Bounds& bounds = problem_.bounds();
+  if (!bounds.may(fact.node).has(fact.from, fact.to)) return falsity;
+  const cat::Node& node = problem_.model().nodes[fact.node];
+  const bool is_base = node.kind == cat::Node::Kind::Base;
+  if (is_base && is_chosen(node.base)) return base_literal(node.base, fact.from, fact.to);
+  if (bounds.must(fact.node).has(fact.from, fact.to)) return sat_.both(runs(fact.from), runs(fact.to));
+  if (is_base) {
+    const bool is_false = node.base == Base::RealDependency && !problem_.dependencies().real().has(fact.from, fact.to);
+    return is_false ? falsity : base_literal(node.base, fact.from, fact.to);
+  }
+  const auto [found, is_new] = facts_.try_emplace(fact.key());
+  if (is_new) found->second = sat_.fresh();
+  return found->second;
+}
+
+Literals Encoding::identifying() {
+  Literals result = choices_;
+  result.insert(result.end(), running_.begin(), running_.end());
+  for (const Sources& sources : sources_) {
+    for (const auto& [write, chosen] : sources) result.push_back(chosen);
+  }
+  for (OrderEncoding* order : {&coherence_, &fence_order_}) std::ranges::copy(order->all_pairs(), std::back_inserter(result));
+  return result;
+}
+
+bool Encoding::extract(std::span<const Term> cone, graph::Execution& execution) {
+  execution.values.resize(graph_.terms.size());
+  for (const Term term : cone) {
+    const bool is_variable = graph_.terms[term].kind == graph::TermNode::Kind::Variable;
+    execution.values[term] = is_variable ? formulas_.value(term) : evaluate(graph_, term, execution.values);
+  }
+  execution.running.reset(graph_.events.size());
+  execution.relation(Base::ReadsFrom).reset(graph_.events.size());
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    if (!execution.is_true(graph_.events[id].guard)) continue;
+    execution.running.add(id, id);
+    if (!graph_.events[id].is_read()) continue;
+    const Value value = execution.values[graph_.events[id].value];
+    const auto source = std::ranges::find_if(sources_[id], [&](const auto& option) {
+      const Value written = execution.values[graph_.events[option.first].value];
+      return wrap(written, graph_.terms[graph_.events[id].value].range) == value && sat_.is_true(option.second);
+    });
+    if (source == sources_[id].end()) throw InternalError("Z3 and the event graph disagree about a value");
+    execution.relation(Base::ReadsFrom).add(source->first, id);
+  }
+  const bool coherent = coherence_.extract(execution);
+  return fence_order_.extract(execution) && coherent;
+}
+
+}  // namespace fenceline::solve

@@ -1,0 +1,68 @@
+#include "solve/z3/engine.hpp"
+
+#include "solve/z3/lemmas.hpp"
+
+namespace fenceline::solve {
+
+using graph::Term;
+
+bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Execution& candidate) {
+  const graph::EventGraph& graph = problem_.graph();
+  const bool is_consistent = problem_.is_consistent(candidate);
+  std::vector<std::pair<Term, cat::Fact>> atoms;
+  for (const Term term : goal_cone) {
+    const graph::TermNode& node = graph.terms[term];
+    if (node.kind == graph::TermNode::Kind::Related) {
+      const cat::Fact fact{cat::NodeId(node.relation()), node.from(), node.to()};
+      candidate.values[term] = static_cast<Value>(problem_.evaluator().value(fact.node).has(fact.from, fact.to));
+      if (problem_.model().nodes[fact.node].has_left()) atoms.emplace_back(term, fact);
+    } else if (node.kind != graph::TermNode::Kind::Variable) {
+      candidate.values[term] = evaluate(graph, term, candidate.values);
+    }
+  }
+  if (is_consistent && candidate.is_true(goal)) return true;
+
+  // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round each.
+  std::size_t ahead = 64;
+  Lemmas lemmas(problem_, encoding_, candidate);
+  lemmas.refute();
+  for (std::size_t i = 0; i < atoms.size() && !candidate.is_true(goal); ++i) {
+    const auto& [term, fact] = atoms[i];
+    const bool is_wrong = encoding_.sat().is_true(encoding_.holds(fact)) != candidate.is_true(term);
+    const std::size_t clauses = encoding_.sat().clauses();
+    if (is_wrong || ahead > 0) lemmas.justify(fact);
+    if (ahead > 0 && encoding_.sat().clauses() > clauses) --ahead;
+  }
+  return false;
+}
+
+bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<Term>& excluded) {
+  Sat& sat = encoding_.sat();
+  Formulas& formulas = encoding_.formulas();
+  const std::vector<Term> cone = problem_.cone(request);
+  const std::vector<Term> goal_cone = problem_.graph().terms.cone({&request.goal, 1});
+  const Literals identifying = request.observed ? Literals() : encoding_.identifying();
+  const Literal asked = sat.fresh();
+  for (const Term part : problem_.graph().terms.conjuncts(request.goal)) sat.require({!asked, formulas.of(part)});
+
+  graph::Execution candidate;
+  bool wanted = true;
+  while (wanted) {
+    for (const Term term : std::exchange(excluded, {})) sat.require({!asked, !formulas.of(term)});
+    if (!sat.solve(asked)) break;
+    const std::size_t clauses = sat.clauses();
+    if (encoding_.extract(cone, candidate) && accept(request.goal, goal_cone, candidate)) {
+      wanted = visit(candidate);
+      if (!wanted || !excluded.empty()) continue;
+      Literals differs = {!asked};
+      for (const Literal literal : identifying) differs.push_back(sat.is_true(literal) ? !literal : literal);
+      for (const Term term : request.observed.value_or(std::vector<Term>())) differs.push_back(!formulas.is(term, candidate.values[term]));
+      sat.require(std::move(differs));
+    }
+    if (sat.clauses() == clauses) throw InternalError("Z3 offers an execution that has been ruled out");
+  }
+  sat.require({!asked});
+  return wanted;
+}
+
+}  // namespace fenceline::solve

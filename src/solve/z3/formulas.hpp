@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "graph/event_graph.hpp"
+#include "solve/domains.hpp"
+#include "solve/z3/sat.hpp"
+
+namespace fenceline::solve {
+
+/// Turns terms into formulas. A number with few values gets a formula for each of them, which keeps most tests
+/// purely Boolean; any other becomes a bit-vector.
+class Formulas {
+ public:
+  using RelatedLiteral = std::function<Literal(const graph::TermNode&)>;
+
+  /// A variable past the end of `domains` may have any value.
+  Formulas(const graph::EventGraph& graph, Sat& sat, std::span<const Domain> domains, RelatedLiteral related);
+
+  /// Of a Boolean term.
+  Literal of(graph::Term term);
+  Literal is(graph::Term term, Value value);
+  Literal equal(graph::Term left, graph::Term right);
+  /// Requires, if `when` is true, that `variable` holds the value of `source`, wrapped to its type.
+  void require_copy(Literal when, graph::Term variable, graph::Term source);
+  /// In the last solution. The term must have been used.
+  Value value(graph::Term term);
+
+ private:
+  using Cases = std::vector<std::pair<Value, Literal>>;
+  struct Number {
+    /// Sorted, and exactly one is true. Empty if there are only bits.
+    Cases cases;
+    std::optional<Bits> bits;
+  };
+
+  Number& number(graph::Term term);
+  Bits bits(graph::Term term);
+  Number encode(graph::Term term);
+  Literal encode_boolean(graph::Term term);
+  Number encode_variable(const graph::TermNode& node);
+  Number encode_select(std::span<const graph::Term> operands);
+  Number encode_operator(const graph::TermNode& node, graph::Term left, graph::Term right);
+  Literal less(IntType type, graph::Term left, graph::Term right);
+  Literal is_cell(graph::Term address);
+  /// Joins the cases that have one value.
+  Number gathered(Cases cases);
+
+  const graph::EventGraph& graph_;
+  const graph::Terms& terms_;
+  Sat& sat_;
+  std::span<const Domain> domains_;
+  RelatedLiteral related_;
+  std::vector<std::optional<Number>> numbers_;
+};
+
+}  // namespace fenceline::solve

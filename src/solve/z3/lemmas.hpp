@@ -1,0 +1,36 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "solve/z3/encoding.hpp"
+
+namespace fenceline::solve {
+
+/// Teaches Z3 what the evaluator found out about the candidate that it holds.
+class Lemmas {
+ public:
+  Lemmas(Problem& problem, Encoding& encoding, const graph::Execution& candidate);
+
+  /// Rules out each way in which the candidate breaks an axiom.
+  void refute();
+  /// Ties the literal of `fact` to the reason for its true value.
+  void justify(const cat::Fact& fact);
+
+ private:
+  /// These add to `clause` the negations of literals that are true now, and that imply the fact or its absence.
+  void add_presence(const cat::Fact& fact, Literals& clause);
+  void add_grounds(const cat::Fact& fact, Literals& clause);
+  void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Literals& clause);
+  void add_absence(std::vector<cat::Fact> facts, Literals& clause);
+  [[nodiscard]] bool is_sure(const cat::Fact& fact) const { return bounds_.must(fact.node).has(fact.from, fact.to); }
+
+  Problem& problem_;
+  cat::Bounds& bounds_;
+  Encoding& encoding_;
+  const graph::Execution& candidate_;
+  cat::Tracer tracer_;
+  /// The facts whose literals have been tied to their reasons, for this candidate.
+  std::unordered_set<std::uint64_t> justified_;
+};
+
+}  // namespace fenceline::solve

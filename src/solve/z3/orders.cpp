@@ -1,0 +1,100 @@
+#include "solve/z3/orders.hpp"
+
+#include <algorithm>
+
+namespace fenceline::solve {
+
+OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas)
+    : base_(base), problem_(problem), relations_(problem.relations()), sat_(sat), formulas_(formulas), total_(relations_.is_total(base)) {
+  constexpr std::size_t largest_eager_group = 25;
+  const BitMatrix& may = relations_.may(base);
+  (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) { sat_.require({!comparable(a, b)}); });
+  may.for_each([&](std::size_t a, std::size_t b) {
+    if (relations_.pairs(base).count(b) <= largest_eager_group) require_transitivity(a, b);
+  });
+}
+
+Literal OrderEncoding::comparable(std::size_t from, std::size_t to) {
+  const graph::Event& first = problem_.graph().events[from];
+  const graph::Event& second = problem_.graph().events[to];
+  const bool together = base_ == Base::FenceOrder || relations_.must(Base::SameLocation).has(from, to);
+  return sat_.all({formulas_.of(first.guard), formulas_.of(second.guard), together ? truth : formulas_.equal(first.address, second.address)});
+}
+
+bool OrderEncoding::is_open(std::size_t from, std::size_t to) const {
+  const bool one_way = relations_.total_pairs(base_).has(from, to) && !relations_.may(base_).has(to, from);
+  return relations_.may(base_).has(from, to) && !relations_.must(base_).has(from, to) && !one_way;
+}
+
+Literal OrderEncoding::edge(std::size_t from, std::size_t to) {
+  if (!is_open(from, to)) return relations_.may(base_).has(from, to) ? comparable(from, to) : falsity;
+  if (total_ && to < from) return !edge(to, from);
+  const auto [found, is_new] = variables_.try_emplace({from, to});
+  if (is_new) found->second = sat_.fresh();
+  if (is_new && !total_) sat_.require({!found->second, comparable(from, to)});
+  return found->second;
+}
+
+Literal OrderEncoding::holds(std::size_t from, std::size_t to) {
+  return total_ && is_open(from, to) ? sat_.both(edge(from, to), comparable(from, to)) : edge(from, to);
+}
+
+void OrderEncoding::require_transitivity(std::size_t from, std::size_t middle) {
+  const BitMatrix& may = relations_.may(base_);
+  for_each_bit(may.row(middle), [&](std::size_t to) {
+    if (!total_) return sat_.require({!edge(from, middle), !edge(middle, to), edge(from, to)});
+    // A total order is transitive if it has no cycle of three.
+    if (from < middle && from < to && may.has(to, from)) sat_.require({!edge(from, middle), !edge(middle, to), !edge(to, from)});
+  });
+}
+
+Literals OrderEncoding::all_pairs() {
+  Literals pairs;
+  relations_.may(base_).for_each([&](std::size_t from, std::size_t to) { pairs.push_back(holds(from, to)); });
+  return pairs;
+}
+
+Literals OrderEncoding::negated_path(const BitMatrix& edges, std::size_t from, std::size_t to) {
+  const std::vector<std::size_t> path = edges.shortest_path(from, to);
+  Literals clause;
+  for (std::size_t i = 1; i < path.size(); ++i) clause.push_back(!edge(path[i - 1], path[i]));
+  return clause;
+}
+
+bool OrderEncoding::extract(graph::Execution& execution) {
+  const std::vector<graph::Event>& events = problem_.graph().events;
+  BitMatrix related(events.size());
+  BitMatrix edges(events.size());
+  relations_.pairs(base_).for_each([&](std::size_t a, std::size_t b) {
+    if (!execution.runs(a) || !execution.runs(b) || execution.values[events[a].address] != execution.values[events[b].address]) return;
+    related.add(a, b);
+    if (relations_.may(base_).has(a, b) && !is_open(a, b)) edges.add(a, b);
+  });
+  BitMatrix excluded = related - relations_.may(base_);
+  for (const auto& [pair, variable] : variables_) {
+    if (!related.has(pair.first, pair.second)) continue;
+    const bool chosen = sat_.is_true(variable);
+    (chosen ? edges : excluded).add(pair.first, pair.second);
+    if (total_ && !chosen) edges.add(pair.second, pair.first);
+  }
+
+  BitMatrix& order = execution.relation(base_) = edges.closure();
+  const BitMatrix faults = order & (total_ ? BitMatrix::identity(events.size()) : excluded | BitMatrix::identity(events.size()));
+  faults.for_each([&](std::size_t from, std::size_t to) {
+    Literals clause = negated_path(edges, from, to);
+    clause.push_back(edge(from, to));
+    sat_.require(std::move(clause));
+  });
+  if (!faults.empty() || !total_) return faults.empty();
+
+  // An event has more successors than any that comes after it.
+  std::vector<std::pair<std::size_t, std::size_t>> rank;
+  for (std::size_t id = 0; id < events.size(); ++id) rank.emplace_back(events.size() - order.count(id), id);
+  order.reset(events.size());
+  related.for_each([&](std::size_t a, std::size_t b) {
+    if (rank[a] < rank[b]) order.add(a, b);
+  });
+  return true;
+}
+
+}  // namespace fenceline::solve

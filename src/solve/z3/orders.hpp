@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+
+#include "solve/problem.hpp"
+#include "solve/z3/formulas.hpp"
+
+namespace fenceline::solve {
+
+/// Encodes one of the chosen orders: coherence, or that of the SC fences.
+///
+/// A pair gets a variable only when something mentions it. A small group of events gets all its pairs and its
+/// transitivity at once. In a large one, a solution's pairs are extended to an order, and a clause is learned if
+/// they cannot be; so 256 fences need no 16 million clauses.
+class OrderEncoding {
+ public:
+  OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas);
+
+  Literal holds(std::size_t from, std::size_t to);
+  /// Gives each pair a variable, and returns a literal for each.
+  Literals all_pairs();
+  /// Sets the relation of `execution` from the last solution; or learns why there is none, and returns false.
+  bool extract(graph::Execution& execution);
+
+ private:
+  /// Whether the two are among those that the order relates.
+  Literal comparable(std::size_t from, std::size_t to);
+  [[nodiscard]] bool is_open(std::size_t from, std::size_t to) const;
+  /// As `holds`; but of a total order, its variable alone, which also orders events that do not run.
+  Literal edge(std::size_t from, std::size_t to);
+  void require_transitivity(std::size_t from, std::size_t middle);
+  Literals negated_path(const BitMatrix& edges, std::size_t from, std::size_t to);
+
+  Base base_;
+  Problem& problem_;
+  const graph::Relations& relations_;
+  Sat& sat_;
+  Formulas& formulas_;
+  bool total_;
+  std::map<std::pair<std::size_t, std::size_t>, Literal> variables_;
+};
+
+}  // namespace fenceline::solve

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "program/expression.hpp"
+#include "solve/workspace.hpp"
+#include "support/deadline.hpp"
+
+namespace fenceline::solve {
+
+/// A formula, or its negation.
+struct Literal {
+  std::uint32_t code = 0;
+
+  Literal operator!() const { return {code ^ 1U}; }
+  friend auto operator<=>(Literal, Literal) = default;
+};
+inline constexpr Literal truth{0};
+inline constexpr Literal falsity{1};
+using Literals = std::vector<Literal>;
+
+/// A 64-bit vector that holds a `Value`.
+using Bits = Id<struct BitsTag>;
+
+/// One incremental Z3 solver, behind small value types that fold constants as formulas are built.
+class Sat {
+ public:
+  Sat(Workspace& workspace, const Deadline& deadline);
+  ~Sat();
+  Sat(const Sat&) = delete;
+  Sat& operator=(const Sat&) = delete;
+
+  Literal fresh();
+  Literal all(Literals parts);
+  Literal any(Literals parts);
+  Literal both(Literal first, Literal second) { return all({first, second}); }
+  /// Adds a clause, unless it has been added before.
+  void require(Literals clause);
+  void at_most_one(std::span<const Literal> options);
+  /// How many clauses have been added.
+  [[nodiscard]] std::size_t clauses() const;
+
+  Bits fresh_bits(IntType type);
+  Bits constant(Value value);
+  Bits select(Literal condition, Bits chosen, Bits otherwise);
+  /// As `fenceline::apply`, for the operators whose result is not a truth value; and for those whose result is.
+  Bits apply(Op op, IntType type, Bits left, Bits right);
+  Literal compare(Op op, IntType type, Bits left, Bits right);
+
+  /// Whether the clauses can be true with `assumed`, which is from `fresh`. Throws `Interrupted`.
+  bool solve(Literal assumed);
+  /// In the solution that was found last.
+  bool is_true(Literal literal);
+  Value value(Bits bits);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fenceline::solve
