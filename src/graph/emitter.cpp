@@ -70,7 +70,7 @@ Stop* Emitter::stop(Path& path, Term condition, Stop::Kind kind, std::size_t at)
   if (when == never) return nullptr;
   path.guard = terms_.both(path.guard, terms_.negation(condition));
   const EventId here(graph_.events.size());
-  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(), here, here, iterations});
+  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(), here, here, iterations, graph_.passages.size()});
 }
 
 Term Emitter::choice(const Path& path) {

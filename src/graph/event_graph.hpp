@@ -101,6 +101,8 @@ struct Stop {
   EventId first_event;
   EventId end_event;
   Iterations iterations;
+  /// The passages from this one on repeat.
+  std::size_t first_passage = 0;
   ParkingPlace place;
 
   [[nodiscard]] bool repeats() const { return kind == Kind::Idle || kind == Kind::Cycle; }
@@ -157,8 +159,6 @@ struct Passage {
   ThreadId thread;
   ParkingPlace place;
   Iterations iterations;
-  /// How many steps there were before it.
-  std::size_t step = 0;
   Term when;
 };
 

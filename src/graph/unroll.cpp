@@ -47,6 +47,7 @@ class ThreadUnroller {
     std::vector<Term> live;
     std::size_t steps = 0;
     std::size_t events = 0;
+    std::size_t passages = 0;
   };
 
   /// Also notes the values that the observed registers have there.
@@ -89,7 +90,7 @@ class ThreadUnroller {
   void park(Path& path, ParkingPlace place) {
     if (Stop* const parked = stop(path, emitter_.choice(path), Stop::Kind::Parked, place.instruction)) {
       parked->place = place;
-      graph_.passages.push_back({thread_, place, emitter_.iterations, graph_.steps.size(), path.guard});
+      graph_.passages.push_back({thread_, place, emitter_.iterations, path.guard});
     }
   }
 
@@ -186,7 +187,7 @@ class ThreadUnroller {
   }
 
   [[nodiscard]] Visit visit(const Loop& loop) const {
-    Visit result{{}, graph_.steps.size(), graph_.events.size()};
+    Visit result{{}, graph_.steps.size(), graph_.events.size(), graph_.passages.size()};
     for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i) result.live.push_back(path_.registers[loop.live[i]]);
     return result;
   }
@@ -238,6 +239,7 @@ class ThreadUnroller {
     if (Stop* const repeated = stop(path_, condition, kind, loop.header)) {
       repeated->first_step = since.steps;
       repeated->first_event = EventId(since.events);
+      repeated->first_passage = since.passages;
     }
   }
 

@@ -56,14 +56,14 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone, const st
     const auto of = [&](Term part) -> const Domain& { return known[std::lower_bound(cone.begin(), cone.end(), part) - cone.begin()]; };
     Domain result;
     if (terms.is_constant(term)) {
-      result = {node.value};
+      result = std::vector{node.value};
     } else if (terms.is_boolean(term)) {
-      result = {0, 1};
+      result = std::vector<Value>{0, 1};
     } else if (node.kind == TermNode::Kind::Variable) {
       result = variables[node.variable()];
     } else if (node.kind == TermNode::Kind::Select) {
       result = united(of(parts[0]), of(parts[1]));
-    } else if (const Domain &left = of(parts.front()), &right = parts.size() > 1 ? of(parts[1]) : Domain({0});
+    } else if (const Domain &left = of(parts.front()), &right = parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0});
                left && right && left->size() * right->size() <= most_combinations) {
       std::vector<Value> values;
       for (const Value a : *left) {

@@ -96,6 +96,8 @@ struct Result {
   std::optional<std::uint64_t> executions;
   std::optional<std::uint64_t> satisfying_executions;
 
+  /// Only its queries can be violations.
+  bool is_khronos = false;
   std::vector<Query> queries;
   std::vector<Finding> findings;
   /// What `hang` assumed.

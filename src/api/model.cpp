@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fenceline/model.hpp>
+#include <fenceline/suggest.hpp>
+
+#include "cat/model.hpp"
+
+namespace fenceline {
+
+Model Model::builtin(std::string_view name, const ModelOptions& options) {
+  cat::Model model = cat::compile(std::make_shared<const Source>(fmt::format("{}.cat", name), std::string(builtin_text(name))), options);
+  model.name = name;
+  return Model(std::make_shared<const cat::Model>(std::move(model)));
+}
+
+Model Model::load(const std::filesystem::path& path, const ModelOptions& options) {
+  return Model(std::make_shared<const cat::Model>(cat::compile(std::make_shared<const Source>(Source::read(path)), options)));
+}
+
+Model Model::parse(std::string_view text, const ModelOptions& options) {
+  return Model(std::make_shared<const cat::Model>(cat::compile(std::make_shared<const Source>("<model>", std::string(text)), options)));
+}
+
+std::vector<std::string> Model::builtin_names() { return {"sc", "tso", "rc11", "cpp20", "cpp20-strict", "ptx", "vulkan"}; }
+
+std::string_view Model::builtin_text(std::string_view name) {
+  const std::vector<std::string> names = builtin_names();
+  if (std::ranges::count(names, name) > 0) return cat::library_file(fmt::format("{}.cat", name)).value();
+  const std::string hint = suggest(name, names);
+  throw Error(fmt::format("there is no built-in model '{}'{}", name, hint.empty() ? fmt::format("; there are {}", fmt::join(names, ", ")) : hint));
+}
+
+const std::string& Model::name() const { return model_->name; }
+const std::string& Model::title() const { return model_->title; }
+std::vector<std::string> Model::variants() const { return model_->variants; }
+
+std::vector<std::string> Model::flags() const {
+  std::vector<std::string> names;
+  for (const cat::Check& flag : model_->flags) {
+    if (std::ranges::count(names, flag.name) == 0) names.push_back(flag.name);
+  }
+  return names;
+}
+
+}  // namespace fenceline

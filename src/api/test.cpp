@@ -1,0 +1,25 @@
+#include <fenceline/test.hpp>
+
+#include "parse/parse.hpp"
+
+namespace fenceline {
+
+Test Test::parse(std::string_view text, const ParseOptions& options) {
+  return Test(std::make_shared<const Program>(parse::parse_test(std::make_shared<const Source>(options.file, std::string(text)), options)));
+}
+
+Test Test::load(const std::filesystem::path& path, const ParseOptions& options) {
+  return Test(std::make_shared<const Program>(parse::parse_test(std::make_shared<const Source>(Source::read(path)), {path.string(), options.defines})));
+}
+
+const std::string& Test::name() const { return program_->name; }
+const std::string& Test::file() const { return program_->source->name(); }
+const std::string& Test::text() const { return program_->source->text(); }
+Language Test::language() const { return program_->language; }
+
+std::string Test::default_model() const {
+  if (language() == Language::C || language() == Language::Cpp) return "cpp20";
+  return language() == Language::Cuda || language() == Language::Ptx ? "ptx" : "vulkan";
+}
+
+}  // namespace fenceline

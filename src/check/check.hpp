@@ -1,0 +1,25 @@
+#pragma once
+
+#include <fenceline/options.hpp>
+#include <fenceline/result.hpp>
+
+#include "cat/model.hpp"
+#include "program/program.hpp"
+#include "solve/workspace.hpp"
+
+namespace fenceline::checks {
+
+/// A counterexample in a form that survives changes to orders, scopes and fences.
+struct Replay {
+  /// The values that each thread read, in order.
+  std::vector<std::vector<Value>> reads;
+  /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers only
+  /// the executions whose threads start by reading these values.
+  bool pinned = false;
+};
+
+/// Answers the questions of `options`. Throws `Error`.
+Result run(const Program& program, const cat::Model& model, const Options& options, solve::Workspace& workspace,
+           Replay* replay = nullptr);
+
+}  // namespace fenceline::checks

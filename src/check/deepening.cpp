@@ -1,0 +1,108 @@
+#include "check/deepening.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace fenceline::checks {
+namespace {
+
+// How far deepening goes unless the user gives a bound. Some loops are never covered, and the cost of a depth
+// cannot be told in advance; so, unless the user gives a timeout, the deep ones also share an allowance of time.
+constexpr int default_bound = 128;
+constexpr std::size_t default_events = 600;
+constexpr int shallow_bound = 4;
+constexpr std::chrono::seconds allowance{10};
+
+}  // namespace
+
+Solver& Deepening::solver() {
+  if (!solver_) {
+    unrolling_.hard_bound = context_.options.bound;
+    solver_ = std::make_unique<Solver>(context_.subject, unrolling_, context_.model, context_.options, deadline_, context_.workspace);
+    if (first_events_ == 0) first_events_ = solver_->graph().events.size();
+  }
+  return *solver_;
+}
+
+int Deepening::deepest() const {
+  int most = 1;
+  for (const auto& [loop, bound] : unrolling_.bounds) most = std::max(most, bound);
+  return most;
+}
+
+bool Deepening::reach_another_loop() {
+  const auto is_new_bound = [&](const Stop& stop) { return stop.kind == Stop::Kind::Bound && !reached_.contains(stop.iterations.back().first); };
+  std::vector<Term> ways;
+  for (const Stop& stop : solver().graph().stops) {
+    if (is_new_bound(stop)) ways.push_back(stop.when);
+  }
+  const auto execution = context_.find(solver(), solver().terms().any(std::move(ways)));
+  if (!execution) return false;
+  for (const Stop& stop : solver().graph().stops) {
+    if (!is_new_bound(stop) || !execution->is_true(stop.when)) continue;
+    const auto& [loop, iterations] = stop.iterations.back();
+    reached_.insert(loop);
+    why_incomplete_ = fmt::format("the loop on line {} can run more than {} time{}, and unrolling stopped there (see --bound)",
+                                  context_.program.source->line(context_.subject.instruction(stop.thread, loop->header).origin.span),
+                                  iterations, iterations == 1 ? "" : "s");
+  }
+  return true;
+}
+
+bool Deepening::is_complete() {
+  if (!complete_) complete_ = !reach_another_loop();
+  return *complete_;
+}
+
+bool Deepening::deepen() {
+  const Options& options = context_.options;
+  if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_)) return false;
+  while (reach_another_loop()) {
+  }
+  graph::Unrolling deeper = unrolling_;
+  int most = 0;
+  for (const graph::Loop* loop : reached_) {
+    const int bound = unrolling_.bound(loop);
+    const int next = std::min(bound + std::max(1, bound / 2), options.bound.value_or(default_bound));
+    if (next > bound) most = std::max(most, deeper.bounds[loop] = next);
+  }
+  if (most == 0) return false;
+
+  solver_.reset();
+  if (!shallow_ && most > shallow_bound && !options.bound && !options.timeout) {
+    shallow_ = unrolling_;
+    deadline_ = Deadline(allowance, options.cancel);
+  }
+  const graph::Unrolling previous = std::exchange(unrolling_, std::move(deeper));
+  try {
+    solver();
+  } catch (const graph::TooLarge&) {
+    unrolling_ = previous;
+    return false;
+  }
+  complete_.reset();
+  reached_.clear();
+  return true;
+}
+
+void Deepening::run(const std::function<bool(Solver&)>& ask) {
+  try {
+    while (!ask(solver()) && !is_complete() && deepen()) {
+    }
+    if (!shallow_) return;
+    if (is_complete()) {
+      deadline_ = context_.deadline;
+      return;
+    }
+  } catch (const Interrupted&) {
+    if (!shallow_ || context_.deadline.passed()) throw;
+  }
+  // No "no" can come of this unrolling, so what is left to ask is asked of a cheap one.
+  solver_.reset();
+  unrolling_ = *std::exchange(shallow_, std::nullopt);
+  deadline_ = context_.deadline;
+  complete_ = false;
+}
+
+}  // namespace fenceline::checks

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "check/context.hpp"
+
+namespace fenceline::checks {
+
+/// Unrolls each loop of a test deeper until no consistent execution reaches a bound. Only then is "no" an answer.
+class Deepening {
+ public:
+  Deepening(const Context& context, graph::Unrolling unrolling) : context_(context), unrolling_(std::move(unrolling)) {}
+
+  /// Calls `ask` at each depth, until the unrolling is complete, or `ask` returns true to say that it needs no deeper
+  /// one, or the deepening runs out. Throws `Interrupted`, and `TooLarge` for the first unrolling.
+  void run(const std::function<bool(Solver&)>& ask);
+  void run() {
+    run([](Solver&) { return false; });
+  }
+
+  /// Of the current depth.
+  Solver& solver();
+  [[nodiscard]] const graph::Unrolling& unrolling() const { return unrolling_; }
+  [[nodiscard]] int deepest() const;
+  bool is_complete();
+  /// Names a loop that the unrolling does not cover.
+  [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }
+
+ private:
+  /// An execution that reaches the bound of some other loop adds its loops to `reached_`.
+  bool reach_another_loop();
+  bool deepen();
+
+  const Context& context_;
+  graph::Unrolling unrolling_;
+  /// The check's deadline, or an earlier one for a deep unrolling.
+  Deadline deadline_ = context_.deadline;
+  std::unique_ptr<Solver> solver_;
+  std::optional<bool> complete_;
+  std::set<const graph::Loop*> reached_;
+  std::string why_incomplete_;
+  /// The last unrolling that had no time limit of its own, and the events of the first.
+  std::optional<graph::Unrolling> shallow_;
+  std::size_t first_events_ = 0;
+};
+
+}  // namespace fenceline::checks

@@ -1,0 +1,148 @@
+// The tracer's steps are operators, which no reader wants. Only the relations that the model names are kept, and of
+// those only the ones that lead from one event to another.
+
+#include "check/explain/derivation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cat/tracer.hpp"
+#include "check/findings/narrator.hpp"
+
+namespace fenceline::checks {
+namespace {
+
+using cat::Fact;
+using Kind = cat::Node::Kind;
+
+std::string verb_of(const std::string& relation) {
+  static const std::map<std::string_view, std::string_view> verbs = {
+      {"po", "comes before"}, {"rf", "is read by"}, {"co", "is overwritten by"}, {"fr", "reads an older value than"},
+      {"hb", "happens before"}, {"sw", "synchronizes with"}, {"rmw", "is one atomic operation with"},
+      {"syncbar", "meets"}, {"sync_fence", "is ordered before"}, {"addr", "gives the address of"},
+      {"data", "gives the value of"}, {"ctrl", "decides whether to run"}, {"sdep", "is really needed for"}};
+  const auto found = verbs.find(relation);
+  return found != verbs.end() ? std::string(found->second) : fmt::format("is related by {} to", relation);
+}
+
+/// It only narrows down the pairs of another relation.
+bool is_qualifier(cat::Bounds& bounds, cat::NodeId id) {
+  const cat::Node& node = bounds.model().nodes[id];
+  if (node.kind == Kind::Product || node.kind == Kind::Inverse) return (bounds.inputs(id) & cat::chosen_inputs) == 0;
+  return (bounds.inputs(id) & cat::chosen_inputs) == 0 && node.base != Base::Barrier && bounds.may(id) == bounds.may(id).inverse();
+}
+
+std::size_t leaves(const std::vector<Step>& steps) {
+  std::size_t count = 0;
+  for (const Step& step : steps) count += std::max<std::size_t>(1, leaves(step.because));
+  return count;
+}
+
+class Unfolding {
+ public:
+  Unfolding(Solver& solver, const Execution& candidate) : solver_(solver), narrator_(solver, candidate), tracer_(solver.evaluate(candidate)) {}
+
+  /// The facts that the steps so far rest on.
+  std::vector<Term> grounds;
+
+  /// The steps of a pair that an axiom forbids. Their events are those of the graph.
+  std::vector<Step> cycle(const Fact& fault) {
+    std::vector<Step> result = steps(fault, true);
+    while (result.size() == 1 && !result[0].because.empty()) result = std::vector(std::move(result[0].because));
+    return result;
+  }
+
+  std::vector<Step> steps(const Fact& fact, bool shown) {
+    solver_.deadline().poll();
+    const cat::Node& node = solver_.model().nodes[fact.node];
+    std::vector<Step> parts;
+    if (!node.has_left()) {
+      grounds.push_back(solver_.related(fact.node, fact.from, fact.to));
+    } else {
+      const cat::Tracer::Grounds premises = tracer_.why(fact);
+      for (const Fact& premise : premises.present) {
+        const bool qualifies = node.kind == Kind::Intersection && is_qualifier(solver_.bounds(), premise.node);
+        std::ranges::move(steps(premise, shown && !qualifies), std::back_inserter(parts));
+      }
+      for (const Fact& lack : premises.absent) add_lack(lack, shown, parts);
+    }
+    if (!shown || node.name.empty() || node.diagonal || (node.has_left() && parts.empty())) return parts;
+    const bool is_alias = parts.size() == 1 && parts[0].from == fact.from && parts[0].to == fact.to;
+    if (is_alias && (fact.node != solver_.model().happens_before || parts[0].relation == "po")) return parts;
+    return {{node.name, fact.from, fact.to, sentence(fact, verb_of(node.name)), std::move(parts)}};
+  }
+
+  Reason reason(const cat::Check& axiom, std::vector<Step> cycle) {
+    Reason result{axiom.name, axiom.file, axiom.line, axiom.text};
+    std::vector<std::size_t> culprits;
+    std::vector<Witness::Edge> edges;
+    for (Step& step : cycle) renumber(step, culprits, edges);
+    result.cycle = std::move(cycle);
+    result.candidate = narrator_.witness(culprits, edges);
+    return result;
+  }
+
+  [[nodiscard]] std::string signature(const std::vector<Step>& cycle) const {
+    std::vector<std::string> parts;
+    const auto line = [&](std::size_t id) { return narrator_.graph.events[id].thread ? narrator_.line(narrator_.origin(id).span) : 0; };
+    for (const Step& step : cycle) parts.push_back(fmt::format("{} {} {}", line(step.from), step.relation, line(step.to)));
+    std::ranges::sort(parts);
+    return fmt::to_string(fmt::join(parts, ";"));
+  }
+
+ private:
+  [[nodiscard]] std::string sentence(const Fact& fact, const std::string& verb) const {
+    return fmt::format("{} {} {}", narrator_.event(fact.from), verb, narrator_.event(fact.to));
+  }
+
+  void add_lack(const Fact& lack, bool shown, std::vector<Step>& parts) {
+    grounds.push_back(solver_.terms().negation(solver_.related(lack.node, lack.from, lack.to)));
+    if (!shown || (solver_.bounds().inputs(lack.node) & cat::chosen_inputs) == 0) return;
+    const std::string& name = solver_.model().nodes[lack.node].name;
+    parts.push_back({"not " + (name.empty() ? "ordered" : name), lack.from, lack.to,
+                     sentence(lack, name.empty() ? "is not ordered, as the axiom requires, with" : fmt::format("is not related by {} to", name))});
+  }
+
+  /// Marks what the picture is to show: program order, communication and synchronisation.
+  void renumber(Step& step, std::vector<std::size_t>& culprits, std::vector<Witness::Edge>& edges, bool drawn = true) {
+    const bool is_edge = step.because.empty() || step.relation == "fr" || step.relation == "sw";
+    if (drawn && is_edge) {
+      culprits.insert(culprits.end(), {step.from, step.to});
+      edges.push_back({step.relation, step.from, step.to, true});
+    }
+    for (Step& part : step.because) renumber(part, culprits, edges, drawn && !is_edge);
+    step.from = narrator_.index(step.from);
+    step.to = narrator_.index(step.to);
+  }
+
+  Solver& solver_;
+  Narrator narrator_;
+  cat::Tracer tracer_;
+};
+
+}  // namespace
+
+Derivation derive(Solver& solver, const Execution& candidate, const cat::Check& axiom) {
+  constexpr std::size_t most_tried = 64;
+  std::vector<Fact> faults;
+  solver.evaluate(candidate).value(axiom.node).for_each([&](std::size_t from, std::size_t to) {
+    if (faults.size() < most_tried) faults.push_back({axiom.node, from, to});
+  });
+  Unfolding unfolding(solver, candidate);
+  std::optional<std::vector<Step>> shortest;
+  Derivation result;
+  for (const Fact& fault : faults) {
+    unfolding.grounds.clear();
+    std::vector<Step> cycle = unfolding.cycle(fault);
+    if (shortest && leaves(cycle) >= leaves(*shortest)) continue;
+    shortest = std::move(cycle);
+    result.applies = solver.terms().all(unfolding.grounds);
+  }
+  result.signature = unfolding.signature(shortest.value_or(std::vector<Step>()));
+  result.reason = unfolding.reason(axiom, shortest.value_or(std::vector<Step>()));
+  return result;
+}
+
+}  // namespace fenceline::checks

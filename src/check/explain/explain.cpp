@@ -1,0 +1,109 @@
+// A forbidden outcome has candidate executions, and each breaks some axiom. They are sorted by the first that they
+// break: for each axiom, the search runs under the axioms before it. Each reason found rules out all the candidates
+// that share its edges, so the next one is different.
+
+#include "check/explain/explain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/deepening.hpp"
+#include "check/executions.hpp"
+#include "check/explain/derivation.hpp"
+#include "check/goals.hpp"
+#include "parse/parse.hpp"
+
+namespace fenceline::checks {
+namespace {
+
+constexpr std::size_t most_reasons_for_an_axiom = 6;
+constexpr std::size_t most_candidates_for_an_axiom = 60;
+
+/// Returns whether it gave all the reasons.
+bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition, std::size_t axiom, std::vector<Reason>& reasons) {
+  const cat::Check& broken = context.model.axioms[axiom];
+  cat::Model weaker = context.model;
+  weaker.axioms.resize(axiom);
+  weaker.flags = {broken};
+  Solver solver(context.subject, unrolling, weaker, context.options, context.deadline, context.workspace);
+  graph::Terms& terms = solver.terms();
+  const Term some = has_pair(solver, broken.node);
+  Term goal = terms.both(has_outcome(solver, proposition), broken.when_empty ? some : terms.negation(some));
+  std::set<std::string> seen;
+  for (std::size_t tried = 0; const auto candidate = solver.find(goal); ++tried) {
+    if (tried == most_candidates_for_an_axiom) return false;
+    Derivation derivation = derive(solver, *candidate, broken);
+    if (seen.insert(derivation.signature).second) {
+      if (seen.size() > most_reasons_for_an_axiom) return false;
+      reasons.push_back(std::move(derivation.reason));
+    }
+    goal = terms.both(goal, terms.negation(derivation.applies));
+  }
+  return true;
+}
+
+void explain_forbidden(const Context& context, bool proposition, Explanation& explanation) {
+  Deepening deepening(context, {});
+  deepening.run();
+  // The later an axiom, the closer its candidates come to being allowed, so they come first.
+  for (std::size_t axiom = context.model.axioms.size(); axiom-- > 0;) {
+    if (add_reasons(context, deepening.unrolling(), proposition, axiom, explanation.reasons)) continue;
+    explanation.notes.push_back(fmt::format("further candidates break {} in other ways", context.model.axioms[axiom].name));
+  }
+  if (explanation.reasons.empty()) explanation.notes.emplace_back("no axiom is needed: the threads cannot end with these values, whichever writes they read");
+}
+
+/// Moves what `holds` says of the outcome into the explanation.
+void settle_outcome(Result& result, Explanation& explanation) {
+  const bool exists = result.quantifier == Quantifier::Exists;
+  explanation.allowed = result.holds == Verdict::Unknown ? Verdict::Unknown : (result.holds == Verdict::Yes) == exists ? Verdict::Yes : Verdict::No;
+  const auto finding = std::ranges::find(result.findings, "holds", &Finding::question);
+  if (finding == result.findings.end()) return;
+  explanation.executions.push_back(std::move(finding->witness));
+  result.findings.erase(finding);
+}
+
+}  // namespace
+
+Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what, const Options& options) {
+  const std::optional<Program> restated = what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
+  const Program& subject = restated ? *restated : program;
+  solve::Workspace workspace;
+  Options asking = options;
+  const Context context(subject, model, asking, workspace);
+  if (asking.ask.empty()) {
+    asking.ask = {"assert_fails", "hang", "deadlock_prone", "queries"};
+    for (const cat::Check& flag : model.flags) asking.ask.push_back(flag.name);
+  }
+  std::erase(asking.ask, "states");
+  asking.ask.emplace_back("holds");
+
+  Explanation explanation{run(subject, model, asking, workspace)};
+  const Condition& condition = subject.condition;
+  const bool proposition = condition.quantifier != Quantifier::Forall;
+  if (condition.span != Span()) {
+    const std::string text = subject.source->flat_text(condition.proposition_span);
+    explanation.outcome = proposition ? text : fmt::format(text.starts_with('(') && text.find(')') + 1 == text.size() ? "~{}" : "~({})", text);
+    settle_outcome(explanation.result, explanation);
+  }
+  try {
+    if (what.all) {
+      explanation.executions.clear();
+      const bool gave_all = visit_executions(context, restated ? std::optional(true) : std::nullopt, [&](const ExecutionView& view) {
+        if (explanation.executions.size() == what.max_executions) return false;
+        explanation.executions.push_back(view.witness());
+        return true;
+      });
+      if (!gave_all) explanation.notes.push_back(fmt::format("there may be more executions than these {}", explanation.executions.size()));
+    }
+    // With fewer axioms, values can come out of thin air, which takes Z3.
+    if (asking.engine == Engine::Direct) asking.engine = Engine::Auto;
+    if (explanation.allowed == Verdict::No) explain_forbidden(context, proposition, explanation);
+  } catch (const Interrupted&) {
+    explanation.notes.push_back(why_interrupted(context));
+  }
+  return explanation;
+}
+
+}  // namespace fenceline::checks

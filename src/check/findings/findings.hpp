@@ -1,0 +1,16 @@
+#pragma once
+
+#include "check/hangs/reordering.hpp"
+
+namespace fenceline::checks {
+
+// Each describes an execution that met the goal of its question.
+
+Finding outcome_finding(Solver& solver, const Execution& execution);
+Finding assertion_finding(Solver& solver, const Execution& execution);
+/// `unrolling` is the solver's.
+Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver, const Execution& execution, const std::string& flag);
+Finding hang_finding(Solver& solver, const Execution& execution);
+Finding reordering_finding(Solver& solver, const Execution& execution, const std::vector<Reordering::Denial>& denials);
+
+}  // namespace fenceline::checks
