@@ -84,7 +84,8 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
   const bool proposition = condition.quantifier != Quantifier::Forall;
   if (condition.span != Span()) {
     const std::string text = subject.source->flat_text(condition.proposition_span);
-    explanation.outcome = proposition ? text : fmt::format(text.starts_with('(') && text.find(')') + 1 == text.size() ? "~{}" : "~({})", text);
+    const bool is_bracketed = text.starts_with('(') && text.find(')') + 1 == text.size();
+    explanation.outcome = proposition ? text : is_bracketed ? "~" + text : fmt::format("~({})", text);
     settle_outcome(explanation.result, explanation);
   }
   try {
