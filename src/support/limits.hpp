@@ -14,6 +14,11 @@ inline constexpr std::size_t array_cells = 4096;
 inline constexpr std::size_t memory_cells = 65536;
 /// In one thread, after inlining.
 inline constexpr std::size_t instructions = 100'000;
+/// Tokens that macros produce; expressions and statements of all threads, after inlining; and steps that one
+/// constant or initial value takes to compute.
+inline constexpr std::size_t macro_tokens = 1'000'000;
+inline constexpr std::size_t inlined_nodes = 1'000'000;
+inline constexpr std::size_t constant_steps = 1'000'000;
 /// After unrolling: events, and instructions of all threads.
 inline constexpr std::size_t events = 5000;
 inline constexpr std::size_t unrolled_instructions = 2'000'000;

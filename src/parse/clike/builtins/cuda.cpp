@@ -1,0 +1,243 @@
+// CUDA's intrinsics, with the orders and scopes of the PTX that nvcc emits for them.
+
+#include "parse/clike/builtins/atomics.hpp"
+#include "parse/clike/builtins/builtins.hpp"
+#include "parse/clike/builtins/collectives.hpp"
+#include "parse/clike/builtins/library_values.hpp"
+#include "parse/clike/syntax/words.hpp"
+#include "parse/clike/translate/conversions.hpp"
+#include "parse/clike/translate/expressions.hpp"
+#include "parse/clike/translate/operators.hpp"
+#include "parse/clike/translate/places.hpp"
+#include "parse/clike/translate/sites.hpp"
+
+namespace fenceline::parse::clike {
+namespace {
+
+using Spelling = OperationSite::Spelling;
+
+struct AtomicName {
+  std::string_view name;
+  AtomicOp op;
+};
+/// Each also has a `_block` and a `_system` form, as `__threadfence` does.
+constexpr auto atomics = std::to_array<AtomicName>({
+    {"atomicAdd", AtomicOp::Add},
+    {"atomicSub", AtomicOp::Subtract},
+    {"atomicExch", AtomicOp::Exchange},
+    {"atomicMin", AtomicOp::Min},
+    {"atomicMax", AtomicOp::Max},
+    {"atomicInc", AtomicOp::Increment},
+    {"atomicDec", AtomicOp::Decrement},
+    {"atomicCAS", AtomicOp::CompareValue},
+    {"atomicAnd", AtomicOp::And},
+    {"atomicOr", AtomicOp::Or},
+    {"atomicXor", AtomicOp::Xor},
+});
+
+std::optional<Operand> scoped_intrinsic(Context& context, const Call& call) {
+  std::string_view name = call.name;
+  const Scope scope = strip_suffix(name, "_block")    ? Scope::Workgroup
+                      : strip_suffix(name, "_system") ? Scope::System
+                                                      : Scope::Device;
+  if (name == "__threadfence") {
+    expect_arguments(context, call, 0, 0);
+    const Mode mode{Order::SeqCst, scope};
+    note_operation(context, site_of(call, OperationSite::Kind::Fence, Spelling::CudaIntrinsic, mode));
+    context.code().emit(Fence{Fence::Kind::Memory, mode}, call.span);
+    return Operand{};
+  }
+  const AtomicName* row = find_row(atomics, name);
+  if (row == nullptr) return std::nullopt;
+  expect_arguments(context, call, 1 + value_count(row->op), 1 + value_count(row->op));
+  const Atomic atomic{row->op, false, {Order::Relaxed, scope}, Order::Relaxed};
+  note_operation(context, site_of(call, site_kind(row->op), Spelling::CudaIntrinsic, atomic.mode));
+  return emit_atomic(context, atomic, evaluate_operands(context, call, row->op, AtomicObject::Pointer),
+                     call.span);
+}
+
+struct Intrinsic;
+using Translate = Operand(Context&, const Call&, const Intrinsic&);
+struct Intrinsic {
+  std::string_view name;
+  Translate* translate;
+  std::size_t least;
+  std::size_t most;
+  Vote vote = Vote::Ballot;
+};
+/// Warp operations meet by kind, so each has its own number. `__syncthreads` has 0.
+int number_of(const Intrinsic& row);
+
+Barrier block_barrier() {
+  return {.members = Barrier::Members::LiveWorkgroup, .mode = {Order::AcqRel, Scope::Workgroup}};
+}
+
+Operand sync_block(Context& context, const Call& call) {
+  note_operation(context,
+                 site_of(call, OperationSite::Kind::Barrier, Spelling::CudaIntrinsic, block_barrier().mode));
+  context.code().emit(block_barrier(), call.span);
+  return {};
+}
+
+Operand sync_threads(Context& context, const Call& call, const Intrinsic& /*row*/) {
+  if (!call.arguments.empty() && !evaluate(context, call.arguments[0]).type->is(Type::Kind::Block)) {
+    context.fail(call.arguments[0].span, "expected this_thread_block()");
+  }
+  return sync_block(context, call);
+}
+
+Operand this_block(Context& context, const Call& call, const Intrinsic& /*row*/) {
+  return allocate(context, nullptr, builtin_type(context, "thread_block", {}, call.span), "block", call.span);
+}
+
+Operand block_vote(Context& context, const Call& call, const Intrinsic& row) {
+  Expr predicate = to_truth(context, evaluate(context, call.arguments[0]));
+  return convert(context, vote(context, block_barrier(), row.vote, std::move(predicate), call.span),
+                 integer_type(int_type));
+}
+
+/// The values of a warp operation's arguments, the mask first.
+std::vector<Operand> warp_arguments(Context& context, const Call& call) {
+  Unordered order(context);
+  std::vector<Operand> values;
+  for (const Node& node : call.arguments) {
+    order.next();
+    values.push_back(pin(context, evaluate_value(context, node)));
+  }
+  order.finish(call.span);
+  if (values.empty()) values.push_back(make_constant(-1, call.span));
+  return values;
+}
+
+Barrier warp_meeting(Context& context, const Intrinsic& row, const Operand& mask) {
+  return {.members = Barrier::Members::LiveLanes,
+          .name = number_of(row),
+          .id = convert(context, mask, integer_type(unsigned_type)).expr,
+          .is_event = false};
+}
+
+Operand sync_warp(Context& context, const Call& call, const Intrinsic& row) {
+  Barrier barrier = warp_meeting(context, row, warp_arguments(context, call)[0]);
+  barrier.is_event = true;
+  barrier.mode = block_barrier().mode;
+  context.code().emit(std::move(barrier), call.span);
+  return {};
+}
+
+Operand warp_vote(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  Operand result =
+      vote(context, warp_meeting(context, row, values[0]), row.vote, to_truth(context, values[1]), call.span);
+  return convert(context, std::move(result),
+                 integer_type(row.vote == Vote::Ballot ? unsigned_type : int_type));
+}
+
+Operand warp_match(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  Operand lanes =
+      match(context, warp_meeting(context, row, values[0]), to_integer(context, values[1]), call.span);
+  return convert(context, std::move(lanes), integer_type(unsigned_type));
+}
+
+/// The warp is cut into segments of `width` lanes. A lane whose source is outside its own keeps its value.
+Expr source_lane(std::string_view name, const Expr& lane, const Expr& operand, const Expr& width) {
+  const auto make = [](Op op, const Expr& left, const Expr& right) {
+    return Expr::make(op, unsigned_type, left, right);
+  };
+  const auto unless = [&](const Expr& is_outside, const Expr& source) {
+    return Expr::make(Op::Select, unsigned_type, {is_outside, lane, source});
+  };
+  const Expr offset = make(Op::Remainder, lane, width);
+  const Expr first = make(Op::Subtract, lane, offset);
+  if (name == "__shfl_sync") return make(Op::Add, first, make(Op::Remainder, operand, width));
+  if (name == "__shfl_up_sync")
+    return unless(make(Op::Less, offset, operand), make(Op::Subtract, lane, operand));
+  const Expr source = make(name == "__shfl_down_sync" ? Op::Add : Op::BitXor, lane, operand);
+  return unless(negate(make(Op::Less, source, make(Op::Add, first, width))), source);
+}
+
+Operand warp_shuffle(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  const auto number = [&](const Operand& value) {
+    return convert(context, value, integer_type(unsigned_type)).expr;
+  };
+  const Expr width = number(values.size() > 3 ? values[3] : subgroup_size(context, call.span));
+  Expr lane = source_lane(row.name, lane_of(context, call.span).expr, number(values[2]), width);
+  return shuffle(context, warp_meeting(context, row, values[0]), to_integer(context, values[1]),
+                 std::move(lane), call.span);
+}
+
+Operand active_mask(Context& context, const Call& call, const Intrinsic& /*row*/) {
+  const RegisterId lanes = context.code().add_registers();
+  context.code().emit(Choose{lanes, Choose::Kind::ActiveLanes}, call.span);
+  return make_integer(unsigned_type, Expr::of(lanes, unsigned_type), call.span);
+}
+
+/// A cache hint changes nothing in the memory model: the access is still weak.
+Operand hinted_access(Context& context, const Call& call, const Intrinsic& row) {
+  const bool is_load = row.least == 1;
+  const AtomicOperands operands =
+      evaluate_operands(context, call, is_load ? AtomicOp::Load : AtomicOp::Store, AtomicObject::Pointer);
+  return emit_atomic(context, {is_load ? AtomicOp::Load : AtomicOp::Store, false, {}}, operands, call.span);
+}
+
+constexpr auto intrinsics = std::to_array<Intrinsic>({
+    {"__syncthreads", sync_threads, 0, 0},
+    {"sync", sync_threads, 1, 1},
+    {"this_thread_block", this_block, 0, 0},
+    {"__syncthreads_count", block_vote, 1, 1, Vote::Count},
+    {"__syncthreads_and", block_vote, 1, 1, Vote::All},
+    {"__syncthreads_or", block_vote, 1, 1, Vote::Any},
+    {"__syncwarp", sync_warp, 0, 1},
+    {"__ballot_sync", warp_vote, 2, 2, Vote::Ballot},
+    {"__any_sync", warp_vote, 2, 2, Vote::Any},
+    {"__all_sync", warp_vote, 2, 2, Vote::All},
+    {"__match_any_sync", warp_match, 2, 2},
+    {"__shfl_sync", warp_shuffle, 3, 4},
+    {"__shfl_up_sync", warp_shuffle, 3, 4},
+    {"__shfl_down_sync", warp_shuffle, 3, 4},
+    {"__shfl_xor_sync", warp_shuffle, 3, 4},
+    {"__activemask", active_mask, 0, 0},
+    {"__ldg", hinted_access, 1, 1},
+    {"__ldca", hinted_access, 1, 1},
+    {"__ldcg", hinted_access, 1, 1},
+    {"__ldcs", hinted_access, 1, 1},
+    {"__ldcv", hinted_access, 1, 1},
+    {"__stcg", hinted_access, 2, 2},
+    {"__stcs", hinted_access, 2, 2},
+    {"__stwb", hinted_access, 2, 2},
+    {"__stwt", hinted_access, 2, 2},
+});
+
+int number_of(const Intrinsic& row) { return static_cast<int>(&row - intrinsics.data()); }
+
+std::optional<Operand> call_intrinsic(Context& context, const Call& call) {
+  const Intrinsic* row = find_row(intrinsics, call.name);
+  if (row == nullptr) return scoped_intrinsic(context, call);
+  expect_arguments(context, call, row->least, row->most);
+  return row->translate(context, call, *row);
+}
+
+void add_intrinsic_names(std::vector<std::string>& names) {
+  add_names(intrinsics, names);
+  for (const std::string_view suffix : {"", "_block", "_system"}) {
+    names.push_back(fmt::format("__threadfence{}", suffix));
+    for (const AtomicName& row : atomics) names.push_back(fmt::format("{}{}", row.name, suffix));
+  }
+}
+
+}  // namespace
+
+const Library cuda_library{call_intrinsic, add_intrinsic_names};
+
+std::optional<Operand> call_block_method(Context& context, const Call& call) {
+  expect_arguments(context, call, 0, 0);
+  if (call.name == "sync") return sync_block(context, call);
+  if (call.name == "thread_rank") return index_in_group(context, call.span);
+  if (is_one_of(call.name, {"size", "num_threads"})) return threads_in_group(context, call.span);
+  if (call.name == "thread_index") return builtin_value(context, "threadIdx", call.span);
+  if (call.name == "group_index") return builtin_value(context, "blockIdx", call.span);
+  return std::nullopt;
+}
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,299 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parse/clike/syntax/parser.hpp"
+#include "parse/clike/syntax/words.hpp"
+#include "parse/condition.hpp"
+
+namespace fenceline::parse::clike {
+
+namespace {
+
+using Kind = Declaration::Kind;
+
+void mark_shared(std::vector<Declaration>& declarations, std::size_t first) {
+  for (std::size_t i = first; i < declarations.size(); ++i) declarations[i].specifiers.in_block = true;
+}
+
+}  // namespace
+
+std::vector<Declaration> Parser::test() {
+  std::vector<Declaration> declarations;
+  declarations.reserve(8);
+  while (!tokens_.at(Token::Kind::End) && !at_condition(tokens_)) top_level(declarations);
+  return declarations;
+}
+
+void Parser::top_level(std::vector<Declaration>& out) {
+  if (tokens_.at("{")) {
+    shared_block(out);
+  } else if (at_thread()) {
+    out.push_back(thread());
+  } else {
+    declaration(out);
+  }
+}
+
+void Parser::shared_block(std::vector<Declaration>& out) {
+  const std::size_t first = out.size();
+  tokens_.expect("{");
+  while (!tokens_.accept("}")) {
+    if (std::optional<Declaration> entry = herd_entry()) {
+      out.push_back(std::move(*entry));
+    } else {
+      declaration(out);
+    }
+  }
+  mark_shared(out, first);
+}
+
+std::optional<Declaration> Parser::herd_entry() {
+  const std::string_view second = tokens_.peek(1).text;
+  const bool untyped = tokens_.at(Token::Kind::Name) && (second == "=" || second == "[");
+  if (!untyped && !tokens_.at("[") && second != ":") return std::nullopt;
+  if (language_ != Language::C) {
+    tokens_.fail(tokens_.peek().span, "give this variable a type, as in 'int x = 0;'");
+  }
+  Declaration entry{second == ":" ? Kind::Register : Kind::Location};
+  if (second == ":") {
+    entry.name = name_of(tokens_.next());
+    tokens_.next();
+  }
+  const bool bracketed = tokens_.accept("[");
+  entry.declarators.push_back(declarator());
+  if (entry.declarators[0].name.last.empty()) tokens_.expected("a name");
+  if (bracketed) tokens_.expect("]");
+  if (tokens_.accept("=")) entry.declarators[0].initializer = assignment();
+  if (!tokens_.at("}")) tokens_.expect(";");
+  return entry;
+}
+
+bool Parser::at_thread() const {
+  const std::string_view word = tokens_.peek().text;
+  const std::string_view following = tokens_.peek(1).text;
+  if (following == "<<<" || (following == "(" && is_one_of(word, {"threads", "dispatch"}))) return true;
+  return word.size() > 1 && word[0] == 'P' &&
+         word.find_first_not_of("0123456789", 1) == std::string_view::npos &&
+         is_one_of(following, {"(", "{", "@"});
+}
+
+Declaration Parser::thread() {
+  Declaration result{Kind::Thread, name_of(tokens_.next())};
+  if (tokens_.accept("<<<")) {
+    result.kind = Kind::Launch;
+    in_template_arguments_ = true;
+    do {
+      result.arguments.push_back(assignment());
+    } while (tokens_.accept(","));
+    in_template_arguments_ = false;
+    for (int i = 0; i < 3; ++i) tokens_.expect(">");
+  } else if (result.name.last[0] != 'P') {
+    result.kind = result.name.last == "threads" ? Kind::Threads : Kind::Launch;
+    result.arguments = list(Node::Kind::Parentheses).operands;
+  } else {
+    for (bool more = tokens_.accept("@"); more; more = tokens_.accept(",")) {
+      const Token& level = tokens_.expect(Token::Kind::Name, "a level, such as 'cta'");
+      if (!tokens_.at(Token::Kind::Number)) tokens_.expected("a number");
+      result.arguments.push_back(join(Node::Kind::Designated, level.span, name_of(level), number()));
+    }
+    if (tokens_.at("(")) result.parameters = parameters();
+  }
+  result.code = code();
+  return result;
+}
+
+std::vector<Declaration> Parser::braced_declarations(std::string_view record) {
+  const Tokens::Nested nested(tokens_);
+  std::vector<Declaration> members;
+  tokens_.expect("{");
+  while (!tokens_.accept("}")) {
+    if (!record.empty() && is_one_of(tokens_.peek().text, {"public", "private", "protected"})) {
+      tokens_.next();
+      tokens_.expect(":");
+    } else if (record.empty() && tokens_.at("{")) {
+      shared_block(members);
+    } else {
+      declaration(members, record);
+    }
+  }
+  return members;
+}
+
+void Parser::declaration(std::vector<Declaration>& out, std::string_view record) {
+  if (tokens_.accept(";")) return;
+  if (tokens_.at("namespace")) return out.push_back(namespace_definition());
+  if (tokens_.at("using")) return out.push_back(using_declaration());
+  if (tokens_.at("static_assert") || tokens_.at("_Static_assert")) return out.push_back(static_assertion());
+  if (tokens_.at("extern") && tokens_.peek(1).kind == Token::Kind::String) {
+    tokens_.rewind(tokens_.position() + 2);
+    if (tokens_.at("{")) return out.push_back({.kind = Kind::Namespace, .members = braced_declarations({})});
+  }
+  const bool is_friend = tokens_.accept("friend");
+  Specifiers type = specifiers(record);
+  if (!type.has_type() && language_ == Language::Glsl) {
+    const std::size_t first = out.size();
+    interface_block(std::move(type), out);
+    return mark_shared(out, first);
+  }
+  Declarator first = declarator();
+  if (first.name.last == "operator") {
+    type = specifiers();
+    first.pointers = declarator().pointers;
+    first.name.last = Declaration::conversion;
+  } else if (!type.has_type() && first.name.last != Declaration::destructor) {
+    first.name.last = Declaration::constructor;
+  }
+  if (tokens_.at("(") && (!record.empty() || !type.has_type() || (code_ == nullptr && at_parameters()))) {
+    return out.push_back(function(std::move(type), std::move(first)));
+  }
+  Declaration declared = variables(std::move(type), std::move(first));
+  if (!is_friend) out.push_back(std::move(declared));
+  if (!tokens_.at("}") || code_ != nullptr) tokens_.expect(";");
+}
+
+Declaration Parser::namespace_definition() {
+  Declaration result{Kind::Namespace};
+  tokens_.next();
+  if (!tokens_.at("{")) result.name = name();
+  if (tokens_.accept("=")) {
+    result.kind = Kind::NamespaceAlias;
+    result.declarators.push_back({std::exchange(result.name, name())});
+    tokens_.expect(";");
+  } else {
+    result.members = braced_declarations({});
+  }
+  return result;
+}
+
+Declaration Parser::using_declaration() {
+  tokens_.next();
+  const bool whole = tokens_.accept("namespace") || tokens_.accept("enum");
+  Declaration result{whole ? Kind::UsingNamespace : Kind::UsingName, name()};
+  if (tokens_.accept("=")) {
+    result.kind = Kind::Variables;
+    result.specifiers = specifiers();
+    result.specifiers.is_typedef = true;
+    result.declarators.push_back(declarator());
+    result.declarators[0].name = result.name;
+    type_names_.insert(result.name.last);
+  }
+  tokens_.expect(";");
+  return result;
+}
+
+Declaration Parser::static_assertion() {
+  Declaration result{Kind::StaticAssert, name_of(tokens_.next())};
+  result.arguments = list(Node::Kind::Parentheses).operands;
+  if (result.arguments.empty()) tokens_.fail(result.name.span, "static_assert needs a condition");
+  tokens_.expect(";");
+  return result;
+}
+
+/// `buffer Name { members } instance;`, and the `in;` that is left of `layout(local_size_x = 1) in;`.
+void Parser::interface_block(Specifiers block, std::vector<Declaration>& out) {
+  if (tokens_.accept(";")) return;
+  if (!tokens_.accept("buffer")) tokens_.expect("uniform");
+  while (qualifier(block)) {
+  }
+  if (tokens_.peek(1).text != "{") return declaration(out);
+  Declaration record{Kind::Record, name()};
+  record.members = braced_declarations(record.name.last);
+  for (Declaration& member : record.members) {
+    member.specifiers.qualifiers = member.specifiers.qualifiers | block.qualifiers;
+    if (!member.specifiers.coherence) member.specifiers.coherence = block.coherence;
+  }
+  if (tokens_.at(Token::Kind::Name)) {
+    Specifiers type{record.name.span};
+    type.definition = std::make_shared<Declaration>(std::move(record));
+    out.push_back(variables(std::move(type), declarator()));
+  } else {
+    std::ranges::move(record.members, std::back_inserter(out));
+  }
+  tokens_.expect(";");
+}
+
+bool Parser::at_special_member(std::string_view record) const {
+  std::size_t at = 0;
+  for (; tokens_.peek(at + 1).text == "::"; at += 2) record = tokens_.peek(at).text;
+  const std::string_view word = tokens_.peek(at).text;
+  return !record.empty() &&
+         (word == "~" || word == "operator" || (word == record && tokens_.peek(at + 1).text == "("));
+}
+
+/// Tells `void f(Node)` from `std::atomic<int> x(0)`.
+bool Parser::at_parameters() const {
+  if (tokens_.peek(1).text == ")" || at_type(1)) return true;
+  std::size_t at = 1 + type_name_length(1);
+  if (at == 1) return false;
+  const std::string_view last = tokens_.peek(at - 1).text;
+  if (tokens_.peek(at).kind == Token::Kind::Name || type_names_.contains(last) || last.ends_with("_t"))
+    return true;
+  if (tokens_.peek(at).text == "<") return true;
+  if (is_one_of(tokens_.peek(at).text, {"*", "&", "&&"}))
+    return tokens_.peek(at + 1).kind != Token::Kind::Number;
+  return tokens_.peek(at).text == ")" && tokens_.peek(at + 1).text == "{";
+}
+
+Declaration Parser::function(Specifiers result, Declarator name) {
+  Declaration function{Kind::Function, name.name, std::move(result)};
+  function.parameters = parameters();
+  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"})) tokens_.next();
+  if (tokens_.accept("->")) {
+    function.specifiers = specifiers();
+    name = declarator();
+  }
+  function.declarators.push_back(std::move(name));
+  function.is_defaulted = tokens_.accept("=");
+  if (function.is_defaulted && !tokens_.accept("default")) tokens_.expect("delete");
+  if (tokens_.accept(";")) return function;
+  for (bool more = tokens_.accept(":"); more; more = tokens_.accept(",")) {
+    const Token& member = tokens_.expect(Token::Kind::Name, "a member");
+    function.arguments.push_back(join(Node::Kind::Designated, member.span, name_of(member),
+                                      list(tokens_.at("{") ? Node::Kind::Braces : Node::Kind::Parentheses)));
+  }
+  function.code = code();
+  return function;
+}
+
+std::vector<TypeSyntax> Parser::parameters() {
+  std::vector<TypeSyntax> result;
+  result.reserve(3);
+  tokens_.expect("(");
+  if (tokens_.peek(1).text == ")") tokens_.accept("void");
+  while (!tokens_.at(")")) {
+    result.push_back({specifiers(), declarator()});
+    if (tokens_.accept("=")) result.back().declarator.initializer = assignment();
+    if (!tokens_.accept(",")) break;
+  }
+  tokens_.expect(")");
+  return result;
+}
+
+Declaration Parser::variables(Specifiers type, Declarator first) {
+  Declaration result{Kind::Variables, {}, std::move(type)};
+  if (first.name.last.empty() && (result.specifiers.definition || result.specifiers.elaborated))
+    return result;
+  result.declarators.push_back(std::move(first));
+  while (true) {
+    Declarator& last = result.declarators.back();
+    if (last.name.last.empty()) tokens_.expected("a name");
+    if (result.specifiers.is_typedef) type_names_.insert(last.name.last);
+    initializer(last);
+    if (!tokens_.accept(",")) return result;
+    result.declarators.push_back(declarator());
+  }
+}
+
+void Parser::initializer(Declarator& target) {
+  if (tokens_.at(":") && tokens_.peek(1).kind == Token::Kind::Number) {
+    tokens_.fail(tokens_.peek().span, "bit-fields are not supported: use one integer, with shifts and masks");
+  }
+  if (tokens_.accept("=") || tokens_.at("{")) {
+    target.initializer = assignment();
+  } else if (tokens_.at("(")) {
+    target.initializer = list(Node::Kind::Parentheses);
+  }
+}
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parse/clike/syntax/parser.hpp"
+#include "parse/clike/syntax/words.hpp"
+
+namespace fenceline::parse::clike {
+
+using Kind = Statement::Kind;
+
+Code Parser::code() {
+  Code result;
+  Code* const outer = std::exchange(code_, &result);
+  if (!tokens_.at("{")) tokens_.expected("'{'");
+  result.block = std::make_shared<Statement>(statement());
+  code_ = outer;
+  return result;
+}
+
+Statement Parser::statement() {
+  const Tokens::Nested nested(tokens_);
+  const Token& first = tokens_.peek();
+  Statement result;
+  if (first.text == "{") {
+    block(result);
+  } else if (is_one_of(first.text,
+                       {"if", "while", "for", "do", "switch", "return", "break", "continue", "goto"})) {
+    keyword_statement(result);
+  } else if (first.text == "case" || (first.kind == Token::Kind::Name && tokens_.peek(1).text == ":")) {
+    labelled(result);
+  } else if (is_one_of(first.text, {"asm", "__asm", "__asm__"})) {
+    assembly(result);
+  } else if (first.text == "else") {
+    tokens_.fail(first.span, "this 'else' follows no 'if'");
+  } else {
+    simple_statement(result);
+  }
+  result.span = since(first.span);
+  return result;
+}
+
+void Parser::block(Statement& result) {
+  const Span open = tokens_.next().span;
+  result.kind = Kind::Block;
+  result.children.reserve(4);
+  while (!tokens_.accept("}")) {
+    if (tokens_.at(Token::Kind::End) || (tokens_.peek().starts_line && tokens_.at("exists"))) {
+      tokens_.fail(open, "this '{' is never closed");
+    }
+    result.children.push_back(statement());
+  }
+}
+
+void Parser::simple_statement(Statement& result) {
+  if (tokens_.accept(";")) return;
+  if (at_declaration() ||
+      is_one_of(tokens_.peek().text, {"using", "namespace", "static_assert", "_Static_assert"})) {
+    std::vector<Declaration> declared;
+    declaration(declared);
+    if (declared.empty()) return;
+    result.kind = Kind::Declaration;
+    result.declaration = std::make_unique<Declaration>(std::move(declared.front()));
+    return;
+  }
+  result.kind = Kind::Expression;
+  result.expression = expression();
+  tokens_.expect(";");
+}
+
+void Parser::keyword_statement(Statement& result) {
+  const std::string_view keyword = tokens_.next().text;
+  if (keyword == "for") return for_loop(result);
+  if (is_one_of(keyword, {"if", "while", "switch"})) {
+    result.kind = keyword == "if" ? Kind::If : keyword == "while" ? Kind::While : Kind::Switch;
+    tokens_.accept("constexpr");
+    test_clause(result);
+    result.children.push_back(statement());
+    if (keyword == "if" && tokens_.accept("else")) result.children.push_back(statement());
+    return;
+  }
+  if (keyword == "do") {
+    result.kind = Kind::DoWhile;
+    result.children.push_back(statement());
+    tokens_.expect("while");
+    test_clause(result);
+  } else if (keyword == "return") {
+    result.kind = Kind::Return;
+    ++code_->returns;
+    if (!tokens_.at(";")) result.expression = expression();
+  } else if (keyword == "goto") {
+    result.kind = Kind::Goto;
+    result.label = tokens_.expect(Token::Kind::Name, "a label").text;
+  } else {
+    result.kind = keyword == "break" ? Kind::Break : Kind::Continue;
+  }
+  tokens_.expect(";");
+}
+
+void Parser::test_clause(Statement& result) {
+  tokens_.expect("(");
+  // `if (a & b)` and `while (int(x) < 2)` declare nothing.
+  if (at_declaration() && tokens_.peek(1).text != "(") {
+    Specifiers type = specifiers();
+    Declaration declared = variables(std::move(type), declarator());
+    const Name& name = declared.declarators.back().name;
+    result.expression = Node{Node::Kind::Name, name.span, name};
+    result.declaration = std::make_unique<Declaration>(std::move(declared));
+  } else {
+    result.expression = expression();
+  }
+  if (!result.setup && tokens_.accept(";")) {
+    Statement setup{result.declaration ? Kind::Declaration : Kind::Expression, result.expression->span};
+    setup.declaration = std::move(result.declaration);
+    setup.expression = std::exchange(result.expression, expression());
+    result.setup = std::make_unique<Statement>(std::move(setup));
+  }
+  tokens_.expect(")");
+}
+
+void Parser::for_loop(Statement& result) {
+  tokens_.expect("(");
+  Statement setup{Kind::Empty, tokens_.peek().span};
+  if (at_declaration()) {
+    Specifiers type = specifiers();
+    setup.kind = Kind::Declaration;
+    setup.declaration = std::make_unique<Declaration>(variables(std::move(type), declarator()));
+  } else if (!tokens_.at(";")) {
+    setup.kind = Kind::Expression;
+    setup.expression = expression();
+  }
+  if (setup.declaration && tokens_.accept(":")) {
+    result.kind = Kind::ForEach;
+    result.declaration = std::move(setup.declaration);
+    result.expression = expression();
+  } else {
+    result.kind = Kind::While;
+    result.setup = std::make_unique<Statement>(std::move(setup));
+    tokens_.expect(";");
+    if (!tokens_.at(";")) result.expression = expression();
+    tokens_.expect(";");
+    if (!tokens_.at(")")) result.step = std::make_unique<Node>(expression());
+  }
+  tokens_.expect(")");
+  result.children.push_back(statement());
+}
+
+void Parser::labelled(Statement& result) {
+  const Token& first = tokens_.next();
+  result.kind = is_one_of(first.text, {"case", "default"}) ? Kind::Case : Kind::Label;
+  result.label = first.text;
+  if (first.text == "case") result.expression = assignment();
+  if (result.kind == Kind::Label && !code_->labels.emplace(first.text, first.span).second) {
+    tokens_.fail(first.span, fmt::format("the label '{}' is defined twice", first.text));
+  }
+  tokens_.expect(":");
+  if (!tokens_.at("}")) result.children.push_back(statement());
+}
+
+void Parser::assembly(Statement& result) {
+  const Span first = tokens_.next().span;
+  while (tokens_.accept("volatile") || tokens_.accept("__volatile__")) {
+  }
+  tokens_.expect("(");
+  std::vector<Node> parts;
+  const auto unquoted = [&] {
+    const Token& string = tokens_.expect(Token::Kind::String, "a string");
+    return Name{{}, string.text.substr(1, string.text.size() - 2), string.span};
+  };
+  do {
+    parts.push_back(make(Node::Kind::String, first, unquoted(), {}));
+  } while (tokens_.at(Token::Kind::String));
+  while (!tokens_.accept(")")) {
+    if (tokens_.accept(":") || tokens_.accept("::") || tokens_.accept(",")) continue;
+    Name constraint = unquoted();
+    result.clobbers_memory = result.clobbers_memory || constraint.last == "memory";
+    if (tokens_.at("("))
+      parts.push_back(join(Node::Kind::Designated, first, std::move(constraint), primary()));
+  }
+  result.kind = Kind::Assembly;
+  result.expression = make(Node::Kind::Parentheses, first, {}, std::move(parts));
+  tokens_.expect(";");
+}
+
+}  // namespace fenceline::parse::clike

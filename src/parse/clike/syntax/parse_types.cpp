@@ -1,0 +1,284 @@
+#include <array>
+#include <utility>
+
+#include "parse/clike/syntax/parser.hpp"
+#include "parse/clike/syntax/words.hpp"
+
+namespace fenceline::parse::clike {
+namespace {
+
+struct Flag {
+  std::string_view name;
+  bool Specifiers::*member;
+};
+constexpr auto flags = std::to_array<Flag>({
+    {"static", &Specifiers::is_static},
+    {"extern", &Specifiers::is_extern},
+    {"constexpr", &Specifiers::is_constexpr},
+    {"consteval", &Specifiers::is_constexpr},
+    {"thread_local", &Specifiers::is_thread_local},
+    {"_Thread_local", &Specifiers::is_thread_local},
+    {"__thread", &Specifiers::is_thread_local},
+    {"typedef", &Specifiers::is_typedef},
+    {"_Atomic", &Specifiers::is_atomic},
+});
+
+struct QualifierWord {
+  std::string_view name;
+  Qualifiers qualifiers;
+  bool only_glsl = true;
+};
+constexpr auto qualifier_words = std::to_array<QualifierWord>({
+    {"const", {.is_const = true}, false},
+    {"volatile", {.is_volatile = true}, false},
+    {"__volatile__", {.is_volatile = true}, false},
+    {"__shared__", {.per_workgroup = true}, false},
+    {"shared", {.per_workgroup = true}},
+    {"nonprivate", {.non_private = true}},
+    {"coherent", {.coherence = Scope::QueueFamily}},
+    {"subgroupcoherent", {.coherence = Scope::Subgroup}},
+    {"workgroupcoherent", {.coherence = Scope::Workgroup}},
+    {"queuefamilycoherent", {.coherence = Scope::QueueFamily}},
+    {"devicecoherent", {.coherence = Scope::Device}},
+});
+
+const QualifierWord* find_qualifier(std::string_view word, Language language) {
+  const QualifierWord* row = find_row(qualifier_words, word);
+  return row != nullptr && (!row->only_glsl || language == Language::Glsl) ? row : nullptr;
+}
+
+bool is_integer_keyword(std::string_view word) {
+  return is_one_of(word, {"int", "unsigned", "signed", "long", "short", "char", "bool", "_Bool"});
+}
+
+/// After these, `<` opens arguments even in an expression.
+bool is_library_template(std::string_view word) {
+  return is_one_of(word, {"atomic", "atomic_ref", "lock_guard", "unique_lock", "scoped_lock", "shared_lock",
+                          "numeric_limits", "array", "tiled_partition", "thread_block_tile"});
+}
+
+}  // namespace
+
+bool Parser::is_specifier(std::string_view word) const {
+  return word.size() > 2 &&
+         (is_integer_keyword(word) || find_row(flags, word) != nullptr ||
+          find_qualifier(word, language_) != nullptr ||
+          is_one_of(word, {"void", "auto", "struct", "class", "enum", "decltype", "float", "double"}));
+}
+
+std::size_t Parser::type_name_length(std::size_t ahead) const {
+  std::size_t at = ahead + (tokens_.peek(ahead).text == "::" ? 1 : 0);
+  while (tokens_.peek(at).kind == Token::Kind::Name && tokens_.peek(at + 1).text == "::") at += 2;
+  if (tokens_.peek(at).kind != Token::Kind::Name) return 0;
+  const bool qualified = at > ahead;
+  const std::size_t plain = ++at - ahead;
+  if (tokens_.peek(at).text != "<") return plain;
+  if (!is_library_template(tokens_.peek(at - 1).text) &&
+      !(qualified && is_specifier(tokens_.peek(at + 1).text))) {
+    return plain;
+  }
+  for (int depth = 0;; ++at) {
+    const Token& token = tokens_.peek(at);
+    if (token.kind == Token::Kind::End || is_one_of(token.text, {";", "{", "}"})) return plain;
+    depth += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
+    if (depth == 0) return at + 1 - ahead;
+  }
+}
+
+bool Parser::at_type(std::size_t ahead) const {
+  if (is_specifier(tokens_.peek(ahead).text)) return true;
+  const std::size_t length = type_name_length(ahead);
+  if (length == 0) return false;
+  std::size_t at = ahead + length;
+  if (tokens_.peek(at - 1).text == ">") return tokens_.peek(at).text != "::" || ahead == 0;
+  while (is_one_of(tokens_.peek(at).text, {"*", "&", "const", "volatile"})) ++at;
+  return at > ahead + length && is_one_of(tokens_.peek(at).text, {")", ">", ","});
+}
+
+bool Parser::at_declaration() const {
+  if (is_specifier(tokens_.peek().text)) return true;
+  std::size_t at = type_name_length(0);
+  if (at == 0) return false;
+  if (tokens_.peek(at).kind == Token::Kind::Name || tokens_.peek(at).text == "<") {
+    return tokens_.peek(at).text != "<" || at > 1;
+  }
+  const std::size_t length = at;
+  while (is_one_of(tokens_.peek(at).text, {"*", "&", "const", "volatile", "_Atomic"})) ++at;
+  return at > length && tokens_.peek(at).kind == Token::Kind::Name &&
+         is_one_of(tokens_.peek(at + 1).text, {"=", ";", ",", "[", "{", ":"});
+}
+
+Name Parser::name() {
+  const Span first = tokens_.peek().span;
+  Name result;
+  if (tokens_.accept("::")) result.path.emplace_back();
+  result.last = tokens_.expect(Token::Kind::Name, "a name").text;
+  while (tokens_.at("::") && tokens_.peek(1).kind == Token::Kind::Name) {
+    tokens_.next();
+    result.path.push_back(std::exchange(result.last, tokens_.next().text));
+  }
+  result.span = since(first);
+  return result;
+}
+
+bool Parser::qualifier(Specifiers& result) {
+  const Token& token = tokens_.peek();
+  if (const QualifierWord* word = find_qualifier(token.text, language_)) {
+    result.qualifiers = result.qualifiers | word->qualifiers;
+    if (word->qualifiers.non_private || word->qualifiers.coherence != Scope::None)
+      result.coherence = token.span;
+  } else if (const Flag* flag = find_row(flags, token.text); flag != nullptr && tokens_.peek(1).text != "(") {
+    result.*flag->member = true;
+  } else if (language_ == Language::Glsl && is_one_of(token.text, {"in", "out", "inout"})) {
+    result.is_in = result.is_in || token.text != "out";
+    result.is_out = result.is_out || token.text != "in";
+  } else {
+    return false;
+  }
+  tokens_.next();
+  return true;
+}
+
+Specifiers Parser::specifiers(std::string_view record) {
+  const Tokens::Nested nested(tokens_);
+  const Span first = tokens_.peek().span;
+  Specifiers result;
+  while (qualifier(result)) {
+  }
+  refuse_unsupported();
+  if (is_integer_keyword(tokens_.peek().text)) {
+    result.integer = integer_keywords(result);
+  } else if (tokens_.at("struct") || tokens_.at("class")) {
+    record_type(result);
+  } else if (tokens_.at("enum")) {
+    enum_type(result);
+  } else if (language_ == Language::Glsl &&
+             (tokens_.at("buffer") || tokens_.at("uniform") || tokens_.at(";"))) {
+    return result;
+  } else if (!at_special_member(record)) {
+    named_type(result);
+  }
+  while (qualifier(result)) {
+  }
+  result.span = since(first);
+  return result;
+}
+
+IntType Parser::integer_keywords(Specifiers& result) {
+  IntType type = int_type;
+  while (is_integer_keyword(tokens_.peek().text)) {
+    const std::string_view word = tokens_.next().text;
+    if (word == "unsigned") type.is_signed = false;
+    if (word == "char") type.bits = 8;
+    if (word == "short") type.bits = 16;
+    if (word == "long") type.bits = 64;
+    if (word.ends_with("ool")) type = bool_type;
+    qualifier(result);
+  }
+  return type;
+}
+
+void Parser::named_type(Specifiers& result) {
+  if (!tokens_.at(Token::Kind::Name) && !tokens_.at("::")) tokens_.expected("a declaration");
+  result.name = name();
+  if (is_one_of(result.name.last, {"_Atomic", "decltype", "typeof", "__typeof__"})) {
+    tokens_.expect("(");
+    result.arguments.push_back(result.name.last == "_Atomic" ? type_node() : expression());
+    tokens_.expect(")");
+    result.name.last = result.name.last == "_Atomic" ? "atomic" : "decltype";
+  } else if (tokens_.accept("<")) {
+    const bool was_in_arguments = std::exchange(in_template_arguments_, true);
+    while (!tokens_.at(">")) {
+      result.arguments.push_back(at_type(0) ? type_node() : assignment());
+      if (!tokens_.accept(",")) break;
+    }
+    in_template_arguments_ = was_in_arguments;
+    tokens_.expect(">");
+  }
+}
+
+void Parser::record_type(Specifiers& result) {
+  Declaration record{Declaration::Kind::Record};
+  record.name.span = tokens_.next().span;
+  if (tokens_.at(Token::Kind::Name)) record.name = name();
+  tokens_.accept("final");
+  if (tokens_.at(":")) {
+    tokens_.fail(tokens_.peek().span, "inheritance is not supported: make the base a member");
+  }
+  if (tokens_.at("{") || record.name.last.empty()) {
+    record.members = braced_declarations(record.name.last.empty() ? "struct" : record.name.last);
+    result.definition = std::make_shared<Declaration>(std::move(record));
+  } else {
+    result.name = std::move(record.name);
+    result.elaborated = true;
+  }
+}
+
+void Parser::enum_type(Specifiers& result) {
+  Declaration type{Declaration::Kind::Enum};
+  type.name.span = tokens_.next().span;
+  type.is_scoped = tokens_.accept("class") || tokens_.accept("struct");
+  if (tokens_.at(Token::Kind::Name)) type.name = name();
+  type_names_.insert(type.name.last);
+  if (tokens_.accept(":")) type.specifiers = specifiers();
+  if (!tokens_.at("{") && !type.name.last.empty()) {
+    result.name = std::move(type.name);
+    return;
+  }
+  tokens_.expect("{");
+  while (!tokens_.at("}")) {
+    Declarator& enumerator = type.declarators.emplace_back();
+    enumerator.name = name_of(tokens_.expect(Token::Kind::Name, "an enumerator"));
+    if (tokens_.accept("=")) enumerator.initializer = assignment();
+    if (!tokens_.accept(",")) break;
+  }
+  tokens_.expect("}");
+  result.definition = std::make_shared<Declaration>(std::move(type));
+}
+
+Declarator Parser::declarator() {
+  Declarator result;
+  while (tokens_.accept("*")) {
+    Specifiers words;
+    while (qualifier(words)) {
+    }
+    result.pointers.push_back({words.qualifiers, words.is_atomic});
+  }
+  result.binds_values = tokens_.accept("&&");
+  result.is_reference = result.binds_values || tokens_.accept("&");
+  if (tokens_.at("(") && is_one_of(tokens_.peek(1).text, {"*", "&"})) {
+    tokens_.fail(tokens_.peek().span,
+                 "pointers to functions and to whole arrays are not supported: point to the first element");
+  }
+  result.name.span = tokens_.previous().span;
+  if (tokens_.at(Token::Kind::Name) || tokens_.at("~")) declarator_name(result.name);
+  while (tokens_.accept("[")) {
+    result.extents.push_back(tokens_.at("]") ? std::nullopt : std::optional(expression()));
+    tokens_.expect("]");
+  }
+  return result;
+}
+
+void Parser::declarator_name(Name& result) {
+  if (!tokens_.at("~")) result = name();
+  if (tokens_.accept("::")) result.path.push_back(result.last);
+  if (tokens_.accept("~")) {
+    result.span = tokens_.expect(Token::Kind::Name, "the name of the class").span;
+    result.last = Declaration::destructor;
+  } else if (result.last == "operator" && tokens_.at(Token::Kind::Symbol)) {
+    const Name symbol = peek_operator();
+    skip_operator(symbol);
+    result.last = symbol.last;
+    if (symbol.last == "(" || symbol.last == "[") tokens_.next();
+  }
+}
+
+Node Parser::type_node() {
+  const Span first = tokens_.peek().span;
+  Node node{Node::Kind::Type};
+  node.type = std::make_shared<TypeSyntax>(TypeSyntax{specifiers(), declarator()});
+  node.span = since(first);
+  return node;
+}
+
+}  // namespace fenceline::parse::clike

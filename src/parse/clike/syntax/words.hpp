@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fenceline::parse::clike {
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// The row of `table` that has this `name`, or null.
+template <typename Table>
+auto find_row(const Table& table, std::string_view name) -> decltype(&*std::begin(table)) {
+  for (const auto& row : table) {
+    if (row.name == name) return &row;
+  }
+  return nullptr;
+}
+
+template <typename Table>
+void add_names(const Table& table, std::vector<std::string>& names) {
+  for (const auto& row : table) names.emplace_back(row.name);
+}
+
+/// The parts of `text` between any of the `separators`, less the empty ones.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t begin = 0;
+       (begin = text.find_first_not_of(separators, begin)) != std::string_view::npos;) {
+    parts.push_back(text.substr(begin, text.find_first_of(separators, begin) - begin));
+    begin += parts.back().size();
+  }
+  return parts;
+}
+
+inline bool strip_prefix(std::string_view& word, std::string_view prefix) {
+  const bool found = word.starts_with(prefix);
+  if (found) word.remove_prefix(prefix.size());
+  return found;
+}
+
+inline bool strip_suffix(std::string_view& word, std::string_view suffix) {
+  const bool found = word.ends_with(suffix);
+  if (found) word.remove_suffix(suffix.size());
+  return found;
+}
+
+}  // namespace fenceline::parse::clike

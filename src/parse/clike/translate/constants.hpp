@@ -1,0 +1,20 @@
+#pragma once
+
+// What is computed before any thread starts. It is translated like any other code, and then interpreted, so
+// `constexpr` functions and constructors need nothing of their own.
+
+#include "parse/clike/translate/context.hpp"
+
+namespace fenceline::parse::clike {
+
+/// The value of a constant expression, converted to `type` if that is given.
+Operand constant_operand(Context& context, const Node& node, const Type* type = nullptr);
+Value constant(Context& context, const Node& node);
+
+/// The type of an expression, which is not evaluated.
+const Type* type_of(Context& context, const Node& node);
+
+/// Runs the variable's initialiser on the initial state of memory.
+void initialize_global(Context& context, const Global& global);
+
+}  // namespace fenceline::parse::clike

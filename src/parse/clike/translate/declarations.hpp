@@ -1,0 +1,17 @@
+#pragma once
+
+#include "parse/clike/translate/context.hpp"
+
+namespace fenceline::parse::clike {
+
+/// Adds to the current scope. In a thread or function it also emits the code that initialises locals.
+void declare(Context& context, const Declaration& declaration);
+
+/// A shared variable, which is not yet initialised.
+Global& declare_global(Context& context, const Name& name, const Type* type, const Node* initializer);
+/// A local with no value yet. If it is the thread's own, the final condition can name it.
+Operand declare_local(Context& context, const void* key, const Name& name, const Type* type);
+/// herd7 lets `r0 = ...` declare a register.
+void declare_if_implicit(Context& context, const Node& target, const Node& source);
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "program/program.hpp"
+
+namespace fenceline::parse::clike {
+
+/// A place to jump to, before or after it is known.
+struct Label {
+  std::optional<std::size_t> position;
+  std::vector<std::size_t> pending;
+};
+
+/// Whether the instruction is one that other threads can notice, or that notices them.
+bool is_shared(const Instruction& instruction);
+
+/// Builds the code of one body.
+class Emitter {
+ public:
+  /// Code whose jumps all stay inside it, so that it can be put anywhere, any number of times.
+  struct Fragment {
+    std::vector<Instruction> code;
+    std::size_t origin = 0;
+  };
+
+  explicit Emitter(const Source& source) : source_(source) { body_.code.reserve(8); }
+
+  [[nodiscard]] Body& body() { return body_; }
+  [[nodiscard]] std::size_t size() const { return body_.code.size(); }
+  /// The first of `count` new registers.
+  RegisterId add_registers(std::size_t count = 1);
+
+  void emit(Operation operation, Span span);
+  /// The same value, in a form that later instructions cannot change and that is cheap to repeat.
+  Expr snapshot(Expr value, IntType type, Span span);
+  void jump(Label& label, Span span, Expr condition = Expr::constant(1));
+  void place(Label& label);
+  /// Emits nothing for a condition that is constantly true.
+  void require(Expr condition, Assert::Kind kind, Span span);
+
+  void enter_call(Span call) { calls_.insert(calls_.begin(), call); }
+  void leave_call() { calls_.erase(calls_.begin()); }
+
+  /// Takes out the instructions from `begin` on.
+  Fragment cut(std::size_t begin);
+  void paste(const Fragment& fragment);
+  [[nodiscard]] bool touches_shared(std::size_t begin, std::size_t end) const;
+
+  /// The code from each of `starts` to the next, or to the end, is one operand, and the language gives the
+  /// operands no order. Single operations become unsequenced; calls run in any order, but each as a whole.
+  void forget_order(std::span<const std::size_t> starts, Span span);
+
+ private:
+  [[nodiscard]] bool is_indivisible(std::size_t position) const;
+  void paste_in_any_order(std::vector<const Fragment*> fragments, Span span);
+
+  const Source& source_;
+  Body body_;
+  std::vector<Span> calls_;
+};
+
+}  // namespace fenceline::parse::clike

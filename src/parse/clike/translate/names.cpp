@@ -1,0 +1,99 @@
+#include "parse/clike/translate/names.hpp"
+
+#include <fenceline/suggest.hpp>
+
+#include "parse/clike/builtins/builtins.hpp"
+#include "parse/clike/syntax/words.hpp"
+
+namespace fenceline::parse::clike {
+namespace {
+
+template <typename Table>
+typename Table::mapped_type* find_in(Namespace& space, Table Namespace::*table, std::string_view name) {
+  if (const auto found = (space.*table).find(name); found != (space.*table).end()) return &found->second;
+  for (Namespace* used : space.used) {
+    if (const auto found = (used->*table).find(name); found != (used->*table).end()) return &found->second;
+  }
+  return nullptr;
+}
+
+template <typename Table>
+typename Table::mapped_type* find(Context& context, Table Namespace::*table,
+                                  std::span<const std::string_view> path, std::string_view last);
+
+Namespace* follow(Context& context, std::span<const std::string_view> path) {
+  if (path.back().empty()) return &context.root;
+  Namespace* const* found = find(context, &Namespace::inner, path.first(path.size() - 1), path.back());
+  return found == nullptr ? nullptr : *found;
+}
+
+template <typename Table>
+typename Table::mapped_type* find(Context& context, Table Namespace::*table,
+                                  std::span<const std::string_view> path, std::string_view last) {
+  if (!path.empty()) {
+    Namespace* space = follow(context, path);
+    return space == nullptr ? nullptr : find_in(*space, table, last);
+  }
+  for (Namespace* space = context.scope; space != nullptr; space = space->parent) {
+    if (auto* found = find_in(*space, table, last)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Symbol* find_value(Context& context, const Name& name) {
+  return find(context, &Namespace::values, name.path, name.last);
+}
+
+const Type* find_type(Context& context, const Name& name) {
+  const Type* const* found = find(context, &Namespace::types, name.path, name.last);
+  return found == nullptr ? nullptr : *found;
+}
+
+Namespace* find_namespace(Context& context, const Name& name) {
+  Namespace* const* found = find(context, &Namespace::inner, name.path, name.last);
+  return found == nullptr ? nullptr : *found;
+}
+
+Namespace& home_of(Context& context, const Name& name) {
+  Namespace* home = name.path.empty() ? context.scope : follow(context, name.path);
+  if (home == nullptr) context.fail(name.span, "unknown class or namespace '{}'", name.path.back());
+  return *home;
+}
+
+Namespace& open_namespace(Context& context, Namespace& outer, std::string_view name) {
+  Namespace*& inner = outer.inner[name];
+  if (inner == nullptr) inner = &context.namespaces.emplace_back(Namespace{&outer});
+  return *inner;
+}
+
+void add_value(Context& context, const Name& name, Symbol symbol) {
+  if (!context.scope->values.emplace(name.last, std::move(symbol)).second) {
+    context.fail(name.span, "'{}' is declared twice", name.last);
+  }
+}
+
+std::string library_name(Context& context, const Name& name) {
+  if (name.path.empty()) return std::string(name.last);
+  const std::string_view qualifier = name.path.back();
+  if (is_one_of(qualifier, {"memory_order", "thread_scope"}) && !name.last.starts_with(qualifier)) {
+    return fmt::format("{}_{}", qualifier, name.last);
+  }
+  return qualifier.empty() || follow(context, name.path) == nullptr ? std::string(name.last) : "";
+}
+
+void fail_unknown(Context& context, std::string_view what, const Name& name) {
+  refuse_known_name(context, name);
+  std::vector<std::string> known = builtin_names(context.program.language);
+  Namespace* const qualifier = name.path.empty() ? nullptr : follow(context, name.path);
+  for (const Namespace* space = qualifier != nullptr ? qualifier : context.scope; space != nullptr;
+       space = space->parent) {
+    for (const auto& entry : space->values) known.emplace_back(entry.first);
+    for (const auto& entry : space->types) known.emplace_back(entry.first);
+  }
+  std::erase(known, name.last);
+  context.fail(name.span, "unknown {} '{}'{}", what, name.last, suggest(name.last, known));
+}
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,27 @@
+#pragma once
+
+// From the syntax of a type to the type.
+
+#include "parse/clike/translate/context.hpp"
+
+namespace fenceline::parse::clike {
+
+/// Defines the class or enum, if the specifiers hold its definition.
+const Type* resolve_type(Context& context, const Specifiers& specifiers);
+/// Of a cast or a template's argument.
+const Type* resolve_type(Context& context, const Node& node);
+const Type* resolve_parameter(Context& context, const TypeSyntax& parameter);
+/// The type that `node` is or names, or null if it is an expression.
+const Type* named_type(Context& context, const Node& node);
+
+const Type* apply_declarator(Context& context, const Type* base, const Declarator& declarator);
+const Type* array_of(Context& context, const Type* element, Value count, Span span);
+const Type* atomic_of(Context& context, const Type* element, Scope scope, Span span);
+
+/// Fills in `auto`, and the arguments that a library template leaves to its initialiser.
+const Type* deduce(Context& context, const Type* type, const Node* initializer);
+const Type* deduce_from(Context& context, const Type* type, const Type* given);
+/// Fails if no variable can have this type.
+void check_complete(const Context& context, const Type& type, Span span);
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,13 @@
+#pragma once
+
+// Notes the places that `fix` may edit, each once however often it is inlined.
+
+#include "parse/clike/translate/context.hpp"
+
+namespace fenceline::parse::clike {
+
+void note_operation(Context& context, OperationSite site);
+void note_statement(Context& context, Span span, bool in_block);
+void note_declaration(Context& context, const Specifiers& specifiers, const Name& name, const Type& type);
+
+}  // namespace fenceline::parse::clike

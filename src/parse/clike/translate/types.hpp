@@ -1,0 +1,115 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "parse/clike/syntax/tree.hpp"
+#include "program/program.hpp"
+
+namespace fenceline::parse::clike {
+
+struct Record;
+struct Namespace;
+
+struct Type {
+  enum class Kind : std::uint8_t {
+    Void,
+    /// Also `bool` and enums.
+    Integer,
+    Pointer,
+    Reference,
+    Array,
+    Record,
+    Atomic,
+    /// Its one cell points to the element.
+    AtomicRef,
+    Mutex,
+    /// `lock_guard` and its kin, told apart by `name`. Its one cell says whether it holds its locks.
+    Guard,
+    /// CUDA's `thread_block`.
+    Block,
+    Auto,
+  };
+
+  Kind kind = Kind::Void;
+  /// Of an enum or a library type.
+  std::string_view name;
+  /// Of its cell, if it has just one.
+  IntType integer = long_type;
+  const Type* element = nullptr;
+  std::size_t count = 0;
+  const Record* record = nullptr;
+  /// Of an atomic.
+  Scope scope = Scope::System;
+  Qualifiers qualifiers;
+  /// An rvalue reference.
+  bool binds_values = false;
+
+  [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
+  [[nodiscard]] bool is_scalar() const { return kind == Kind::Integer || kind == Kind::Pointer; }
+  [[nodiscard]] bool is_aggregate() const { return kind == Kind::Array || kind == Kind::Record; }
+  [[nodiscard]] bool is_atomic() const { return kind == Kind::Atomic || kind == Kind::AtomicRef; }
+};
+
+struct Field {
+  std::string_view name;
+  const Type* type = nullptr;
+  /// In cells.
+  std::size_t offset = 0;
+  const Node* initializer = nullptr;
+};
+
+/// What a type has somewhere inside it.
+struct Traits {
+  std::size_t cells = 1;
+  std::size_t bytes = 1;
+  std::size_t alignment = 1;
+  /// Levels of arrays and members.
+  int depth = 0;
+  /// An atomic or a mutex, which cannot live in registers or be copied.
+  bool has_atomic = false;
+  bool has_destructor = false;
+  /// It gets a value even when it is declared with none.
+  bool has_default = false;
+};
+
+struct Record {
+  std::string_view name;
+  std::vector<Field> fields;
+  /// Its member functions, types and constants.
+  Namespace* members = nullptr;
+  Traits traits{0, 0};
+  bool is_complete = false;
+
+  void add(std::string_view field, const Type* type, const Node* initializer = nullptr);
+};
+
+const Type* void_type();
+const Type* integer_type(IntType integer);
+Traits traits_of(const Type& type);
+/// As the user would write it.
+std::string spell(const Type& type);
+/// Ignores qualifiers.
+bool same_type(const Type& left, const Type& right);
+/// Appends the scalars of a variable called `name`.
+void flatten(const Type& type, const std::string& name, std::vector<Cell>& cells);
+
+/// Owns the types of one test.
+class Types {
+ public:
+  const Type* add(const Type& type) { return &types_.emplace_back(type); }
+  Record& add_record(std::string_view name) { return records_.emplace_back(Record{name}); }
+  const Type* pointer_to(const Type* element) {
+    return add({.kind = Type::Kind::Pointer, .element = element});
+  }
+  const Type* atomic(const Type* element, Scope scope = Scope::System);
+  const Type* qualified(const Type* type, Qualifiers more);
+  const Type* unqualified(const Type* type);
+
+ private:
+  std::deque<Type> types_;
+  std::deque<Record> records_;
+};
+
+}  // namespace fenceline::parse::clike
