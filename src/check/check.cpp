@@ -218,7 +218,7 @@ class Check {
       if (verdict == Verdict::Unknown) note(search.why_unknown());
       if (verdict == Verdict::No && !overwrites_) result_.hang = verdict;
     }
-    const bool is_gpu = context_.program.language >= Language::Cuda;
+    const bool is_gpu = context_.program.language >= Language::Cuda && !result_.is_khronos;
     if (is_gpu && options.survey_progress && recording_ == nullptr && main.is_complete() && !overwrites_) search.survey(promises, *result_.hang, result_.needs);
   }
 

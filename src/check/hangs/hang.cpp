@@ -101,6 +101,8 @@ void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& n
     settle(Scheduler::Lobe, {Scheduler::Obe});
     needs.schedulers.assign(verdicts.begin(), verdicts.end());
   }
+  // A PTX test does not say which of its threads share a warp.
+  if (context_.program.language == Language::Ptx) return;
   if (is_divided(subject, Scope::Subgroup, std::nullopt)) needs.lockstep = decide({.lockstep = true});
   if (is_divided(subject, Scope::Workgroup, Scope::Subgroup)) needs.unfair_subgroups = decide({.subgroups = Scheduler::Unfair});
 }
