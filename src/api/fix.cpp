@@ -1,0 +1,13 @@
+#include "check/fix/fix.hpp"
+
+namespace fenceline {
+
+Fix fix(const Test& test, const Model& model, const Options& options) {
+  return repair::strengthen(test.program(), model.compiled(), options);
+}
+
+Fix weaken(const Test& test, const Model& model, const Options& options) {
+  return repair::weaken(test.program(), model.compiled(), options);
+}
+
+}  // namespace fenceline
