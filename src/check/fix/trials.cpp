@@ -67,7 +67,7 @@ Trial Trials::replay(const Choice& choice, const Trial& counterexample) {
 }
 
 Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options options,
-                        check::Replay replay) {
+                        checks::Replay replay) {
   deadline_.poll();
   Trial trial{.replay = std::move(replay)};
   if (options.ask.empty()) return trial;
@@ -79,7 +79,7 @@ Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options o
   if (const auto& end = deadline_.end()) options.timeout = *end - Deadline::Clock::now();
 
   ++checks_;
-  trial.result = check::run(version, model != nullptr ? *model : model_, options, workspace_, &trial.replay);
+  trial.result = checks::run(version, model != nullptr ? *model : model_, options, workspace_, &trial.replay);
   trial.failed = failed_question(trial.result);
   if (trial.result.has_unknown()) deadline_.poll();
   return trial;

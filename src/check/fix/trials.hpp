@@ -14,7 +14,7 @@ struct Trial {
   /// The question that has a finding, or nothing.
   std::string failed;
   /// The values that the finding's threads read.
-  check::Replay replay;
+  checks::Replay replay;
 
   [[nodiscard]] bool correct() const { return failed.empty() && !result.has_unknown(); }
 };
@@ -35,7 +35,7 @@ class Trials {
   /// The same question as in `counterexample`, about only the executions that read the same values.
   Trial replay(const Choice& choice, const Trial& counterexample);
   /// Under other options or another model.
-  Trial run_under(const Choice& choice, const cat::Model* model, Options options, check::Replay replay = {});
+  Trial run_under(const Choice& choice, const cat::Model* model, Options options, checks::Replay replay = {});
 
   void stop_asking(const std::string& question) { std::erase(options_.ask, question); }
   /// From now on, an execution with the `exists` outcome is a finding.
