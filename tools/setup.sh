@@ -46,6 +46,8 @@ require_packages() {
 
 cores() { nproc 2> /dev/null || getconf _NPROCESSORS_ONLN; }
 
+is_configured() { [[ -f $build/cmake_install.cmake ]]; }
+
 # Configures the build folder with the given options. It says nothing unless that fails.
 configure() {
   local log
