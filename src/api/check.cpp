@@ -15,18 +15,23 @@ Result Checker::check(const Test& test, const Model& model, const Options& optio
   return checks::run(test.program(), model.compiled(), options, *workspace_);
 }
 
-Result check(const Test& test, const Model& model, const Options& options) { return Checker().check(test, model, options); }
+Result check(const Test& test, const Model& model, const Options& options) {
+  return Checker().check(test, model, options);
+}
 
-bool for_each_execution(const Test& test, const Model& model, const std::function<bool(const ExecutionView&)>& visit, const Options& options) {
+bool for_each_execution(const Test& test, const Model& model,
+                        const std::function<bool(const ExecutionView&)>& visit, const Options& options) {
   solve::Workspace workspace;
   try {
-    return checks::visit_executions({test.program(), model.compiled(), options, workspace}, std::nullopt, visit);
+    return checks::visit_executions({test.program(), model.compiled(), options, workspace}, std::nullopt,
+                                    visit);
   } catch (const Interrupted&) {
     return false;
   }
 }
 
-Explanation explain(const Test& test, const Model& model, const ExplainOptions& what, const Options& options) {
+Explanation explain(const Test& test, const Model& model, const ExplainOptions& what,
+                    const Options& options) {
   return checks::explain(test.program(), model.compiled(), what, options);
 }
 

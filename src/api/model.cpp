@@ -9,26 +9,32 @@
 namespace fenceline {
 
 Model Model::builtin(std::string_view name, const ModelOptions& options) {
-  cat::Model model = cat::compile(std::make_shared<const Source>(fmt::format("{}.cat", name), std::string(builtin_text(name))), options);
+  cat::Model model = cat::compile(
+      std::make_shared<const Source>(fmt::format("{}.cat", name), std::string(builtin_text(name))), options);
   model.name = name;
   return Model(std::make_shared<const cat::Model>(std::move(model)));
 }
 
 Model Model::load(const std::filesystem::path& path, const ModelOptions& options) {
-  return Model(std::make_shared<const cat::Model>(cat::compile(std::make_shared<const Source>(Source::read(path)), options)));
+  return Model(std::make_shared<const cat::Model>(
+      cat::compile(std::make_shared<const Source>(Source::read(path)), options)));
 }
 
 Model Model::parse(std::string_view text, const ModelOptions& options) {
-  return Model(std::make_shared<const cat::Model>(cat::compile(std::make_shared<const Source>("<model>", std::string(text)), options)));
+  return Model(std::make_shared<const cat::Model>(
+      cat::compile(std::make_shared<const Source>("<model>", std::string(text)), options)));
 }
 
-std::vector<std::string> Model::builtin_names() { return {"sc", "tso", "rc11", "cpp20", "cpp20-strict", "ptx", "vulkan"}; }
+std::vector<std::string> Model::builtin_names() {
+  return {"sc", "tso", "rc11", "cpp20", "cpp20-strict", "ptx", "vulkan"};
+}
 
 std::string_view Model::builtin_text(std::string_view name) {
   const std::vector<std::string> names = builtin_names();
   if (std::ranges::count(names, name) > 0) return cat::library_file(fmt::format("{}.cat", name)).value();
   const std::string hint = suggest(name, names);
-  throw Error(fmt::format("there is no built-in model '{}'{}", name, hint.empty() ? fmt::format("; there are {}", fmt::join(names, ", ")) : hint));
+  throw Error(fmt::format("there is no built-in model '{}'{}", name,
+                          hint.empty() ? fmt::format("; there are {}", fmt::join(names, ", ")) : hint));
 }
 
 const std::string& Model::name() const { return model_->name; }

@@ -5,11 +5,13 @@
 namespace fenceline {
 
 Test Test::parse(std::string_view text, const ParseOptions& options) {
-  return Test(std::make_shared<const Program>(parse::parse_test(std::make_shared<const Source>(options.file, std::string(text)), options)));
+  return Test(std::make_shared<const Program>(
+      parse::parse_test(std::make_shared<const Source>(options.file, std::string(text)), options)));
 }
 
 Test Test::load(const std::filesystem::path& path, const ParseOptions& options) {
-  return Test(std::make_shared<const Program>(parse::parse_test(std::make_shared<const Source>(Source::read(path)), {path.string(), options.defines})));
+  return Test(std::make_shared<const Program>(parse::parse_test(
+      std::make_shared<const Source>(Source::read(path)), {path.string(), options.defines})));
 }
 
 const std::string& Test::name() const { return program_->name; }

@@ -14,8 +14,13 @@ namespace fenceline::cat {
 
 using Kind = Node::Kind;
 
-Bounds::Bounds(const Model& model, const graph::EventGraph& graph, const graph::Relations& relations, const Deadline& deadline)
-    : model_(model), graph_(graph), relations_(relations), deadline_(deadline), nothing_(graph.events.size()),
+Bounds::Bounds(const Model& model, const graph::EventGraph& graph, const graph::Relations& relations,
+               const Deadline& deadline)
+    : model_(model),
+      graph_(graph),
+      relations_(relations),
+      deadline_(deadline),
+      nothing_(graph.events.size()),
       entries_(model.nodes.size()) {}
 
 void Bounds::refresh() {
@@ -32,7 +37,9 @@ void Bounds::refresh() {
   }
 }
 
-std::size_t Bounds::bytes(const Entry& entry) const { return (entry.may.size() + entry.must.size()) * nothing_.size() / 8; }
+std::size_t Bounds::bytes(const Entry& entry) const {
+  return (entry.may.size() + entry.must.size()) * nothing_.size() / 8;
+}
 
 void Bounds::work_out(NodeId id) {
   const Node& node = model_.nodes[id];
@@ -45,8 +52,10 @@ void Bounds::work_out(NodeId id) {
   if (nothing_.size() > 64) deadline_.poll();
   if (bytes_ <= limits::relation_bytes) return;
   throw graph::TooLarge(graph_.program().source->error(
-      {}, fmt::format("the relations of this model over {} events take more than the limit of {} MiB: use fewer threads",
-                      nothing_.size(), limits::relation_bytes >> 20)));
+      {},
+      fmt::format(
+          "the relations of this model over {} events take more than the limit of {} MiB: use fewer threads",
+          nothing_.size(), limits::relation_bytes >> 20)));
 }
 
 void Bounds::work_out_group(NodeId begin, NodeId end) {
@@ -69,7 +78,8 @@ void Bounds::work_out_group(NodeId begin, NodeId end) {
 Bounds::Entry Bounds::classified(Entry entry) const {
   if (entry.may.empty()) return {Nature::Empty};
   const Inputs running = relations_.unconditional ? 0 : given_input;
-  if (entry.must.size() == 0 || entry.must == entry.may) return {Nature::Fixed, running, std::move(entry.may)};
+  if (entry.must.size() == 0 || entry.must == entry.may)
+    return {Nature::Fixed, running, std::move(entry.may)};
   entry.nature = Nature::Varying;
   entry.inputs |= running;
   return entry;
@@ -78,7 +88,8 @@ Bounds::Entry Bounds::classified(Entry entry) const {
 Bounds::Entry Bounds::of_leaf(const Node& node) const {
   if (node.kind == Kind::Empty) return {Nature::Empty};
   if (node.kind == Kind::Tag) return classified({.may = graph::members_of(graph_, node.tag)});
-  return classified({.inputs = input_of(node.base), .may = relations_.may(node.base), .must = relations_.must(node.base)});
+  return classified(
+      {.inputs = input_of(node.base), .may = relations_.may(node.base), .must = relations_.must(node.base)});
 }
 
 Bounds::Entry Bounds::of_operator(const Node& node) {
@@ -88,16 +99,20 @@ Bounds::Entry Bounds::of_operator(const Node& node) {
   if (right.nature == Nature::Empty && needs_both(node.kind)) return {Nature::Empty};
 
   const bool subtracts = node.kind == Kind::Difference;
-  const bool joins = node.kind == Kind::Sequence && !model_.nodes[node.left].diagonal && !model_.nodes[node.right].diagonal;
-  const bool has_middle = !relations_.unconditional &&
-                          (joins || node.kind == Kind::Closure || node.kind == Kind::Domain || node.kind == Kind::Range);
+  const bool joins =
+      node.kind == Kind::Sequence && !model_.nodes[node.left].diagonal && !model_.nodes[node.right].diagonal;
+  const bool has_middle =
+      !relations_.unconditional &&
+      (joins || node.kind == Kind::Closure || node.kind == Kind::Domain || node.kind == Kind::Range);
   Entry result{.inputs = static_cast<Inputs>(left.inputs | right.inputs)};
   if (subtracts && right.nature == Nature::Varying) result.inputs |= absence_input;
-  compute(model_, node, result.may, left.may_pairs(nothing_), subtracts ? right.must_pairs(nothing_) : right.may_pairs(nothing_));
+  compute(model_, node, result.may, left.may_pairs(nothing_),
+          subtracts ? right.must_pairs(nothing_) : right.may_pairs(nothing_));
   if (has_middle) {
     result.must = must_through_middle(node, left.must_pairs(nothing_), right.must_pairs(nothing_));
   } else if (left.nature == Nature::Varying || right.nature == Nature::Varying) {
-    compute(model_, node, result.must, left.must_pairs(nothing_), subtracts ? right.may_pairs(nothing_) : right.must_pairs(nothing_));
+    compute(model_, node, result.must, left.must_pairs(nothing_),
+            subtracts ? right.may_pairs(nothing_) : right.must_pairs(nothing_));
   }
   if (has_middle || (node.kind == Kind::Product && !relations_.unconditional)) {
     result.may &= relations_.compatible;
@@ -109,7 +124,8 @@ Bounds::Entry Bounds::of_operator(const Node& node) {
 BitMatrix Bounds::must_through_middle(const Node& node, const BitMatrix& left, const BitMatrix& right) const {
   BitMatrix result;
   if (node.kind == Kind::Domain || node.kind == Kind::Range) {
-    compute(model_, node, result, left & (node.kind == Kind::Domain ? relations_.implies : relations_.implied_by), left);
+    compute(model_, node, result,
+            left & (node.kind == Kind::Domain ? relations_.implies : relations_.implied_by), left);
     return result;
   }
   const BitMatrix forward = left & relations_.implies;

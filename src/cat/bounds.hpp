@@ -15,7 +15,9 @@ inline constexpr Inputs given_input = 1U << chosen_base_count;
 /// What is known not to hold: the input of the right side of a difference.
 inline constexpr Inputs absence_input = given_input << 1U;
 inline constexpr Inputs all_inputs = (absence_input << 1U) - 1;
-constexpr Inputs input_of(Base base) { return is_chosen(base) ? 1U << static_cast<unsigned>(base) : given_input; }
+constexpr Inputs input_of(Base base) {
+  return is_chosen(base) ? 1U << static_cast<unsigned>(base) : given_input;
+}
 
 /// For each relation of a model, the pairs that it may have in some execution of a graph, and those that it
 /// has whenever both events run. Each is worked out when it is first asked for.
@@ -30,7 +32,8 @@ class Bounds {
     Varying,
   };
 
-  Bounds(const Model& model, const graph::EventGraph& graph, const graph::Relations& relations, const Deadline& deadline);
+  Bounds(const Model& model, const graph::EventGraph& graph, const graph::Relations& relations,
+         const Deadline& deadline);
 
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const graph::Relations& relations() const { return relations_; }
@@ -55,8 +58,12 @@ class Bounds {
     BitMatrix may;
     BitMatrix must;
 
-    [[nodiscard]] const BitMatrix& may_pairs(const BitMatrix& none) const { return nature == Nature::Empty ? none : may; }
-    [[nodiscard]] const BitMatrix& must_pairs(const BitMatrix& none) const { return nature == Nature::Varying ? must : may_pairs(none); }
+    [[nodiscard]] const BitMatrix& may_pairs(const BitMatrix& none) const {
+      return nature == Nature::Empty ? none : may;
+    }
+    [[nodiscard]] const BitMatrix& must_pairs(const BitMatrix& none) const {
+      return nature == Nature::Varying ? must : may_pairs(none);
+    }
   };
 
   const Entry& entry(NodeId id) {
@@ -68,7 +75,8 @@ class Bounds {
   Entry of_leaf(const Node& node) const;
   Entry of_operator(const Node& node);
   /// The pairs that hold although the events between their ends may not run.
-  [[nodiscard]] BitMatrix must_through_middle(const Node& node, const BitMatrix& left, const BitMatrix& right) const;
+  [[nodiscard]] BitMatrix must_through_middle(const Node& node, const BitMatrix& left,
+                                              const BitMatrix& right) const;
   [[nodiscard]] Entry classified(Entry entry) const;
   [[nodiscard]] std::size_t bytes(const Entry& entry) const;
 

@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 using Type = Meaning::Type;
 
 /// What herd7 needs in order to have `co`, or includes by itself.
-constexpr auto implied_files = std::to_array<std::string_view>({"cos.cat", "cos-opt.cat", "cos-no-opt.cat", "stdlib.cat"});
+constexpr auto implied_files =
+    std::to_array<std::string_view>({"cos.cat", "cos-opt.cat", "cos-no-opt.cat", "stdlib.cat"});
 
 /// Runs a file's statements.
 class Compiler {
@@ -46,12 +47,14 @@ class Compiler {
   static bool is_builtin(const Source& source) { return library_file(source.name()) == source.text(); }
   static std::string identity(const Source& source) {
     std::error_code ignored;
-    return is_builtin(source) ? source.name() : fs::weakly_canonical(fs::absolute(source.name()), ignored).string();
+    return is_builtin(source) ? source.name()
+                              : fs::weakly_canonical(fs::absolute(source.name()), ignored).string();
   }
 
   void record_names(Environment environment) {
     for (Environment entry = environment; entry != nullptr; entry = entry->outer) {
-      if (entry->meaning.type > Type::Relation || (entry->vocabularies & bit_of(model_.vocabulary)) == 0) continue;
+      if (entry->meaning.type > Type::Relation || (entry->vocabularies & bit_of(model_.vocabulary)) == 0)
+        continue;
       model_.names.emplace(entry->name, entry->meaning.node);
       // A base relation keeps the vocabulary's name, which comes last here; others take the model's own.
       Node& node = model_.nodes[entry->meaning.node];
@@ -82,19 +85,28 @@ class Compiler {
 
   Environment run(const Statement& statement, Expander::Context context) {
     switch (statement.kind) {
-      case Statement::Kind::Let: return expander_.bind(statement.expression, context);
-      case Statement::Kind::Include: return include(statement, context);
+      case Statement::Kind::Let:
+        return expander_.bind(statement.expression, context);
+      case Statement::Kind::Include:
+        return include(statement, context);
       case Statement::Kind::If: {
         const Expander::Call nested(expander_, statement.span, *context.source);
-        return run(expander_.test_variant(statement.expression) ? statement.body : statement.otherwise, context);
+        return run(expander_.test_variant(statement.expression) ? statement.body : statement.otherwise,
+                   context);
       }
       case Statement::Kind::Procedure:
-        return expander_.define(
-            statement.name,
-            {.type = Type::Procedure, .procedure = &statement, .source = context.source, .environment = context.environment},
-            context.environment);
-      case Statement::Kind::Call: call(statement, context); break;
-      case Statement::Kind::Check: check(statement, context); break;
+        return expander_.define(statement.name,
+                                {.type = Type::Procedure,
+                                 .procedure = &statement,
+                                 .source = context.source,
+                                 .environment = context.environment},
+                                context.environment);
+      case Statement::Kind::Call:
+        call(statement, context);
+        break;
+      case Statement::Kind::Check:
+        check(statement, context);
+        break;
     }
     return context.environment;
   }
@@ -112,7 +124,8 @@ class Compiler {
 
   void check(const Statement& statement, Expander::Context context) {
     const bool emptiness = statement.test == Statement::Test::Empty;
-    NodeId node = expander_.expand_as(emptiness ? Type::Either : Type::Relation, statement.expression, context);
+    NodeId node =
+        expander_.expand_as(emptiness ? Type::Either : Type::Relation, statement.expression, context);
     if (statement.test == Statement::Test::Acyclic) node = nodes_.make(Node::Kind::Closure, node);
     if (!emptiness) node = nodes_.make(Node::Kind::Intersection, node, nodes_.tag(Tag::Any));
 
@@ -124,23 +137,28 @@ class Compiler {
     if (name.empty()) name = fmt::format("the axiom on line {}", line);
     const bool undefined = unless || name == "race";
     (is_axiom ? model_.axioms : model_.flags)
-        .push_back({name, node, statement.negated == unless, undefined, source.name(), line, source.flat_text(statement.span)});
+        .push_back({name, node, statement.negated == unless, undefined, source.name(), line,
+                    source.flat_text(statement.span)});
   }
 
   [[nodiscard]] std::shared_ptr<const Source> find(const std::string& name, const Source& includer) const {
     if (is_builtin(includer)) return library_source(name);
     std::vector<fs::path> folders = {fs::path(includer.name()).parent_path()};
-    folders.insert(folders.end(), model_.options.include_folders.begin(), model_.options.include_folders.end());
+    folders.insert(folders.end(), model_.options.include_folders.begin(),
+                   model_.options.include_folders.end());
     for (const fs::path& folder : folders) {
       std::error_code ignored;
-      if (fs::is_regular_file(folder / name, ignored)) return std::make_shared<const Source>(Source::read(folder / name));
+      if (fs::is_regular_file(folder / name, ignored))
+        return std::make_shared<const Source>(Source::read(folder / name));
     }
     return library_source(name);
   }
 
   Environment include(const Statement& statement, Expander::Context context) {
     if (std::ranges::count(implied_files, statement.name) > 0) return context.environment;
-    const auto fail = [&](const std::string& message) { return context.source->error(statement.span, message); };
+    const auto fail = [&](const std::string& message) {
+      return context.source->error(statement.span, message);
+    };
     const auto source = sources_.emplace_back(find(statement.name, *context.source));
     if (!source) throw fail(fmt::format("cannot find '{}': give its folder with -I", statement.name));
     if (std::ranges::count(open_, identity(*source)) > 0) {

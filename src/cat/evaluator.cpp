@@ -16,14 +16,16 @@ Side side_of_right(const Node& node, Side side) {
 
 }  // namespace
 
-Evaluator::Evaluator(Bounds& bounds, bool shortcuts) : bounds_(bounds), model_(bounds.model()), shortcuts_(shortcuts) {
+Evaluator::Evaluator(Bounds& bounds, bool shortcuts)
+    : bounds_(bounds), model_(bounds.model()), shortcuts_(shortcuts) {
   changed_at_.fill(clock_);
   half(Side::Lower).slots.resize(model_.nodes.size());
 }
 
 void Evaluator::touch(Inputs inputs) {
   ++clock_;
-  for (std::size_t set = 0; set < changed_at_.size(); ++set) changed_at_[set] = (set & inputs) != 0 ? clock_ : changed_at_[set];
+  for (std::size_t set = 0; set < changed_at_.size(); ++set)
+    changed_at_[set] = (set & inputs) != 0 ? clock_ : changed_at_[set];
 }
 
 void Evaluator::set_running(Side side, const BitMatrix& running) {
@@ -72,7 +74,8 @@ void Evaluator::update(NodeId id, Side side) {
     std::vector<BitMatrix> solution = std::move(rounds(id, side).back());
     for (std::size_t member = node.group_begin; member < node.group_end; ++member) {
       if (shortcuts_ && bounds_.nature(NodeId(member)) != Bounds::Nature::Varying) continue;
-      keep(NodeId(member), side, half(side).slots[member].storage = std::move(solution[member - node.group_begin]));
+      keep(NodeId(member), side,
+           half(side).slots[member].storage = std::move(solution[member - node.group_begin]));
     }
   } else {
     keep(id, side, of_operator(node, side, storage));
@@ -105,7 +108,8 @@ std::vector<std::vector<BitMatrix>> Evaluator::rounds(NodeId id, Side side) {
         return begin <= which && which < end ? known[which - begin] : value(which, its_side);
       };
       const BitMatrix& left = operand(node.left, side);
-      compute(model_, node, next[member - begin], left, node.has_right() ? operand(node.right, side_of_right(node, side)) : left);
+      compute(model_, node, next[member - begin], left,
+              node.has_right() ? operand(node.right, side_of_right(node, side)) : left);
     }
     result.push_back(std::move(next));
   } while (result.back() != result[result.size() - 2]);

@@ -7,8 +7,8 @@ namespace fenceline::cat {
 /// Of a partial execution: what is sure to hold, and what still can.
 enum class Side : std::uint8_t { Lower, Upper };
 
-/// Evaluates a model's relations on an execution, or brackets them on a part of one. A relation is computed when
-/// it is asked for, and kept until something that it depends on is set to another value.
+/// Evaluates a model's relations on an execution, or brackets them on a part of one. A relation is computed
+/// when it is asked for, and kept until something that it depends on is set to another value.
 class Evaluator {
  public:
   /// With `shortcuts`, a relation whose bounds agree is taken from them.
@@ -31,10 +31,14 @@ class Evaluator {
   }
   bool is_empty(NodeId id, Side side = Side::Lower) { return &value(id, side) == &bounds_.nothing(); }
   /// The pairs of events that both run.
-  [[nodiscard]] const BitMatrix& both_run(Side side) const { return halves_[static_cast<std::size_t>(side)].both_run; }
+  [[nodiscard]] const BitMatrix& both_run(Side side) const {
+    return halves_[static_cast<std::size_t>(side)].both_run;
+  }
 
   /// Whether the axiom fails, however the execution is completed.
-  bool breaks(const Check& axiom) { return axiom.when_empty ? !is_empty(axiom.node) : is_empty(axiom.node, Side::Upper); }
+  bool breaks(const Check& axiom) {
+    return axiom.when_empty ? !is_empty(axiom.node) : is_empty(axiom.node, Side::Upper);
+  }
   bool is_consistent();
 
   /// The relations of the recursive group of `id` after each round of its solution, starting from nothing.

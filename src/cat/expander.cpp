@@ -20,8 +20,9 @@ class UnknownName : public Error {
 };
 
 std::string_view describe(Type type) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"a set or a relation", "a set", "a relation", "a tuple", "a function", "a procedure", "a function", "a function"});
+  constexpr auto words =
+      std::to_array<std::string_view>({"a set or a relation", "a set", "a relation", "a tuple", "a function",
+                                       "a procedure", "a function", "a function"});
   return words[static_cast<std::size_t>(type)];
 }
 
@@ -30,9 +31,10 @@ Type unify(Type wanted, Type found, Span span, const Source& source) {
   if (found <= Type::Relation && (wanted == found || wanted == Type::Either || found == Type::Either)) {
     return std::max(wanted, found);
   }
-  const std::string_view hint = wanted == Type::Relation && found == Type::Set ? "; write [S] for the identity on a set S"
-                                : wanted == Type::Set && found == Type::Relation ? "; domain and range give its ends"
-                                                                                 : "";
+  const std::string_view hint =
+      wanted == Type::Relation && found == Type::Set   ? "; write [S] for the identity on a set S"
+      : wanted == Type::Set && found == Type::Relation ? "; domain and range give its ends"
+                                                       : "";
   throw source.error(span, fmt::format("expected {}, found {}{}", describe(wanted), describe(found), hint));
 }
 
@@ -41,34 +43,40 @@ Type unify(Type wanted, Type found, Span span, const Source& source) {
 Expander::Expander(Model& model, NodeBuilder& nodes) : model_(model), nodes_(nodes) {
   for (const BuiltinName& builtin : builtin_names()) {
     const Tag* const tag = std::get_if<Tag>(&builtin.meaning);
-    const Meaning meaning = tag != nullptr ? Meaning{Type::Set, nodes.tag(*tag)}
-                                           : Meaning{Type::Relation, model.node_of(std::get<Base>(builtin.meaning))};
-    builtins_ = &definitions_.emplace_back(Definition{builtin.name, meaning, builtins_, builtin.vocabularies});
+    const Meaning meaning = tag != nullptr
+                                ? Meaning{Type::Set, nodes.tag(*tag)}
+                                : Meaning{Type::Relation, model.node_of(std::get<Base>(builtin.meaning))};
+    builtins_ =
+        &definitions_.emplace_back(Definition{builtin.name, meaning, builtins_, builtin.vocabularies});
   }
   builtins_ = define("range", {Type::Range}, define("domain", {Type::Domain}, builtins_));
 }
 
 Expander::Call::Call(Expander& expander, Span span, const Source& source) : expander_(expander) {
   if (expander.calls_ >= limits::cat_recursion) {
-    throw source.error(span, fmt::format("calls are nested deeper than the limit of {}: does this recursion end?",
-                                         limits::cat_recursion));
+    throw source.error(span,
+                       fmt::format("calls are nested deeper than the limit of {}: does this recursion end?",
+                                   limits::cat_recursion));
   }
   ++expander.calls_;
 }
 
 void Expander::step(Span span, const Source& source) {
   constexpr std::size_t steps_for_each_operator = 10;
-  if (model_.nodes.size() > limits::cat_operators || ++steps_ > limits::cat_operators * steps_for_each_operator) {
-    throw source.error(span, fmt::format("the model expands past the limit of {} operators", limits::cat_operators));
+  if (model_.nodes.size() > limits::cat_operators ||
+      ++steps_ > limits::cat_operators * steps_for_each_operator) {
+    throw source.error(
+        span, fmt::format("the model expands past the limit of {} operators", limits::cat_operators));
   }
 }
 
 Error Expander::not_monotone(NodeId node) const {
   const auto [binding, source] = recursive_.at(node);
-  return source->error(binding->value.span,
-                       fmt::format("the recursion of '{}' is not monotone: it depends on itself through '~' or the "
-                                   "right side of '\\', so it has no least solution",
-                                   binding->name));
+  return source->error(
+      binding->value.span,
+      fmt::format("the recursion of '{}' is not monotone: it depends on itself through '~' or the "
+                  "right side of '\\', so it has no least solution",
+                  binding->name));
 }
 
 Environment Expander::define(std::string_view name, Meaning meaning, Environment outer) {
@@ -87,8 +95,10 @@ const Meaning& Expander::lookup(const std::string& name, Span span, Context cont
     return entry->meaning;
   }
   std::vector<std::string> known;
-  for (Environment entry = context.environment; entry != nullptr; entry = entry->outer) known.emplace_back(entry->name);
-  throw UnknownName(context.source->error(span, fmt::format("unknown name '{}'{}", name, suggest(name, known))));
+  for (Environment entry = context.environment; entry != nullptr; entry = entry->outer)
+    known.emplace_back(entry->name);
+  throw UnknownName(
+      context.source->error(span, fmt::format("unknown name '{}'{}", name, suggest(name, known))));
 }
 
 bool Expander::test_variant(const Expression& test) {
@@ -105,7 +115,8 @@ bool Expander::test_variant(const Expression& test) {
 Environment Expander::bind(const Expression& let, Context context) {
   if (let.kind == Kind::LetRec) return bind_recursive(let, context);
   Environment inner = context.environment;
-  for (const Binding& binding : let.bindings) inner = define(binding.name, expand(binding.value, context), inner);
+  for (const Binding& binding : let.bindings)
+    inner = define(binding.name, expand(binding.value, context), inner);
   return inner;
 }
 
@@ -134,12 +145,13 @@ Environment Expander::bind_recursive(const Expression& let, Context context) {
   return context.environment;
 }
 
-Expander::Context Expander::enter(const Meaning& callee, const std::vector<std::string>& parameters, Meaning argument,
-                                  Span call, const Source& caller) {
+Expander::Context Expander::enter(const Meaning& callee, const std::vector<std::string>& parameters,
+                                  Meaning argument, Span call, const Source& caller) {
   const bool spread = argument.type == Type::Tuple && parameters.size() != 1;
   std::vector<Meaning> arguments = spread ? std::move(argument.members) : std::vector{std::move(argument)};
   if (arguments.size() != parameters.size()) {
-    throw caller.error(call, fmt::format("expected {} arguments, found {}", parameters.size(), arguments.size()));
+    throw caller.error(call,
+                       fmt::format("expected {} arguments, found {}", parameters.size(), arguments.size()));
   }
   Context context{callee.source, callee.environment};
   for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -155,13 +167,15 @@ Meaning Expander::apply(const Expression& call, Context context) {
                                    expand_as(Type::Relation, call.operands[1], context))};
   }
   if (callee.type != Type::Function) {
-    throw context.source->error(call.operands[1].span,
-                                fmt::format("this follows {}, which is not a function: is an operator missing?",
-                                            describe(callee.type)));
+    throw context.source->error(
+        call.operands[1].span,
+        fmt::format("this follows {}, which is not a function: is an operator missing?",
+                    describe(callee.type)));
   }
   const Call nested(*this, call.span, *context.source);
-  return expand(callee.function->operands[0], enter(callee, callee.function->parameters,
-                                                    expand(call.operands[1], context), call.span, *context.source));
+  return expand(callee.function->operands[0],
+                enter(callee, callee.function->parameters, expand(call.operands[1], context), call.span,
+                      *context.source));
 }
 
 Meaning Expander::attempt(const Expression& expression, Context context) {
@@ -181,7 +195,9 @@ Meaning Expander::combine(const Expression& expression, Context context) {
   if (kind == Node::Kind::Product && expression.operands.size() > 2) {
     throw context.source->error(expression.operands[2].span, "'*' joins two sets, and this is a third");
   }
-  Type type = kind == Node::Kind::Sequence ? Type::Relation : kind == Node::Kind::Product ? Type::Set : Type::Either;
+  Type type = kind == Node::Kind::Sequence  ? Type::Relation
+              : kind == Node::Kind::Product ? Type::Set
+                                            : Type::Either;
   std::optional<NodeId> result;
   for (const Expression& operand : expression.operands) {
     const Meaning next = expand(operand, context);
@@ -203,8 +219,10 @@ Meaning Expander::modify(const Expression& expression, Context context) {
   }
   NodeId node = expand_as(Type::Relation, inner, context);
   if (expression.kind == Kind::Inverse) node = nodes_.make(Node::Kind::Inverse, node);
-  if (expression.kind == Kind::Plus || expression.kind == Kind::Star) node = nodes_.make(Node::Kind::Closure, node);
-  if (expression.kind == Kind::Optional || expression.kind == Kind::Star) node = nodes_.make(Node::Kind::Union, all, node);
+  if (expression.kind == Kind::Plus || expression.kind == Kind::Star)
+    node = nodes_.make(Node::Kind::Closure, node);
+  if (expression.kind == Kind::Optional || expression.kind == Kind::Star)
+    node = nodes_.make(Node::Kind::Union, all, node);
   return {Type::Relation, node};
 }
 
@@ -221,24 +239,40 @@ Meaning Expander::expand(const Expression& expression, Context context) {
   }
   Meaning result;
   switch (expression.kind) {
-    case Kind::Empty: break;
-    case Kind::Name: result = lookup(expression.name, expression.span, context); break;
-    case Kind::Apply: result = apply(expression, context); break;
-    case Kind::Try: result = attempt(expression, context); break;
-    case Kind::If: result = expand(expression.operands[test_variant(expression.operands[0]) ? 1 : 2], context); break;
+    case Kind::Empty:
+      break;
+    case Kind::Name:
+      result = lookup(expression.name, expression.span, context);
+      break;
+    case Kind::Apply:
+      result = apply(expression, context);
+      break;
+    case Kind::Try:
+      result = attempt(expression, context);
+      break;
+    case Kind::If:
+      result = expand(expression.operands[test_variant(expression.operands[0]) ? 1 : 2], context);
+      break;
     case Kind::Let:
-    case Kind::LetRec: result = expand(expression.operands[0], {context.source, bind(expression, context)}); break;
+    case Kind::LetRec:
+      result = expand(expression.operands[0], {context.source, bind(expression, context)});
+      break;
     case Kind::Function:
-      result = {.type = Type::Function, .function = &expression, .source = context.source, .environment = context.environment};
+      result = {.type = Type::Function,
+                .function = &expression,
+                .source = context.source,
+                .environment = context.environment};
       break;
     case Kind::Tuple:
       result.type = Type::Tuple;
       for (const Expression& member : expression.operands) {
         result.members.push_back(expand(member, context));
-        if (!result.members.back().members.empty()) throw context.source->error(member.span, "tuples cannot nest");
+        if (!result.members.back().members.empty())
+          throw context.source->error(member.span, "tuples cannot nest");
       }
       break;
-    default: result = expression.kind <= Kind::Product ? combine(expression, context) : modify(expression, context);
+    default:
+      result = expression.kind <= Kind::Product ? combine(expression, context) : modify(expression, context);
   }
   --depth_;
   return result;

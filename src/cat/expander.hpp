@@ -61,8 +61,8 @@ class Expander {
   /// Adds the bindings of a `let` or `let rec`.
   Environment bind(const Expression& let, Context context);
   /// The callee's definitions, with its parameters bound.
-  Context enter(const Meaning& callee, const std::vector<std::string>& parameters, Meaning argument, Span call,
-                const Source& caller);
+  Context enter(const Meaning& callee, const std::vector<std::string>& parameters, Meaning argument,
+                Span call, const Source& caller);
 
   /// Counts one level of calls for as long as it lives, and fails past the limit.
   class Call {

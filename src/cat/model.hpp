@@ -36,7 +36,8 @@ struct Node {
   Base base = Base::ProgramOrder;
   /// It relates events only to themselves.
   bool diagonal = false;
-  /// The nodes that are defined in terms of each other with this one; an empty range if there is no recursion.
+  /// The nodes that are defined in terms of each other with this one; an empty range if there is no
+  /// recursion.
   NodeId group_begin;
   NodeId group_end;
   /// The first name that the model gave it, if any.

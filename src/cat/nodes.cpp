@@ -42,7 +42,8 @@ std::optional<NodeId> NodeBuilder::folded(Kind kind, NodeId left, NodeId right) 
     case Kind::Product:
       return left == empty() || right == empty() ? std::optional(empty()) : std::nullopt;
     default:
-      return operand.diagonal || (kind == Kind::Closure && operand.kind == kind) ? std::optional(left) : std::nullopt;
+      return operand.diagonal || (kind == Kind::Closure && operand.kind == kind) ? std::optional(left)
+                                                                                 : std::nullopt;
   }
 }
 
@@ -52,7 +53,8 @@ NodeId NodeBuilder::make(Kind kind, NodeId left, NodeId right) {
   if (is_new) {
     const bool first = model_.nodes[left].diagonal;
     const bool second = model_.nodes[right].diagonal;
-    const bool diagonal = kind == Kind::Domain || kind == Kind::Range || (kind == Kind::Difference && first) ||
+    const bool diagonal = kind == Kind::Domain || kind == Kind::Range ||
+                          (kind == Kind::Difference && first) ||
                           (kind == Kind::Intersection && (first || second)) ||
                           ((kind == Kind::Union || kind == Kind::Sequence) && first && second);
     found->second = add({.kind = kind, .left = left, .right = right, .diagonal = diagonal});
@@ -78,7 +80,8 @@ std::optional<NodeId> NodeBuilder::sort() {
 
   std::vector<std::size_t> order(nodes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return group[a] < group[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return group[a] < group[b]; });
   std::vector<NodeId> place(nodes.size());
   for (std::size_t i = 0; i < order.size(); ++i) place[order[i]] = NodeId(i);
   std::vector<Node> sorted;
@@ -88,7 +91,8 @@ std::optional<NodeId> NodeBuilder::sort() {
       Node& node = sorted.emplace_back(std::move(nodes[order[i]]));
       node.left = place[node.left];
       node.right = place[node.right];
-      if (sorted[begin].kind == Kind::Recursive) std::tie(node.group_begin, node.group_end) = std::pair(NodeId(begin), NodeId(end));
+      if (sorted[begin].kind == Kind::Recursive)
+        std::tie(node.group_begin, node.group_end) = std::pair(NodeId(begin), NodeId(end));
     }
   }
   nodes = std::move(sorted);

@@ -6,16 +6,33 @@
 namespace fenceline::cat {
 
 /// Sets `result` to what the operator `node` makes of its operands. With one operand, `right` is ignored.
-inline void compute(const Model& model, const Node& node, BitMatrix& result, const BitMatrix& left, const BitMatrix& right) {
+inline void compute(const Model& model, const Node& node, BitMatrix& result, const BitMatrix& left,
+                    const BitMatrix& right) {
   switch (node.kind) {
-    case Node::Kind::Inverse: result.assign_inverse(left); break;
-    case Node::Kind::Closure: result.assign_closure(left); break;
-    case Node::Kind::Domain: result.assign_domain(left); break;
-    case Node::Kind::Range: result.assign_range(left); break;
-    case Node::Kind::Product: result.assign_product(left, right); break;
-    case Node::Kind::Union: (result = left) |= right; break;
-    case Node::Kind::Intersection: (result = left) &= right; break;
-    case Node::Kind::Difference: (result = left) -= right; break;
+    case Node::Kind::Inverse:
+      result.assign_inverse(left);
+      break;
+    case Node::Kind::Closure:
+      result.assign_closure(left);
+      break;
+    case Node::Kind::Domain:
+      result.assign_domain(left);
+      break;
+    case Node::Kind::Range:
+      result.assign_range(left);
+      break;
+    case Node::Kind::Product:
+      result.assign_product(left, right);
+      break;
+    case Node::Kind::Union:
+      (result = left) |= right;
+      break;
+    case Node::Kind::Intersection:
+      (result = left) &= right;
+      break;
+    case Node::Kind::Difference:
+      (result = left) -= right;
+      break;
     case Node::Kind::Sequence:
       if (model.nodes[node.right].diagonal) {
         result.assign_restricted(left, right);
@@ -23,7 +40,8 @@ inline void compute(const Model& model, const Node& node, BitMatrix& result, con
         result.assign_sequence(left, right);
       }
       break;
-    default: result = left;
+    default:
+      result = left;
   }
 }
 

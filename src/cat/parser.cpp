@@ -14,8 +14,8 @@ namespace {
 using Kind = Expression::Kind;
 
 constexpr auto statement_words = std::to_array<std::string_view>(
-    {"let", "acyclic", "irreflexive", "empty", "flag", "undefined_unless", "include", "procedure", "call", "if",
-     "show", "unshow", "with", "forall", "enum", "instructions", "assert", "debug"});
+    {"let", "acyclic", "irreflexive", "empty", "flag", "undefined_unless", "include", "procedure", "call",
+     "if", "show", "unshow", "with", "forall", "enum", "instructions", "assert", "debug"});
 constexpr auto other_keywords = std::to_array<std::string_view>(
     {"rec", "and", "in", "as", "end", "then", "else", "try", "fun", "match", "from", "begin"});
 constexpr auto test_words = std::to_array<std::string_view>({"acyclic", "irreflexive", "empty"});
@@ -30,8 +30,8 @@ constexpr auto infix = std::to_array<Operator>({{"|", Kind::Union},
                                                 {"\\", Kind::Difference},
                                                 {"&", Kind::Intersection},
                                                 {"*", Kind::Product}});
-constexpr auto postfix =
-    std::to_array<Operator>({{"^-1", Kind::Inverse}, {"+", Kind::Plus}, {"*", Kind::Star}, {"?", Kind::Optional}});
+constexpr auto postfix = std::to_array<Operator>(
+    {{"^-1", Kind::Inverse}, {"+", Kind::Plus}, {"*", Kind::Star}, {"?", Kind::Optional}});
 
 bool among(std::span<const std::string_view> words, const Token& token) {
   return std::ranges::find(words, token.text) != words.end();
@@ -112,7 +112,8 @@ class Parser {
 
   Statement statement() {
     if (tokens_.at("let")) return {.kind = Statement::Kind::Let, .expression = bindings()};
-    if (tokens_.accept("include")) return {.kind = Statement::Kind::Include, .name = quoted("a file name in quotes")};
+    if (tokens_.accept("include"))
+      return {.kind = Statement::Kind::Include, .name = quoted("a file name in quotes")};
     if (tokens_.accept("procedure")) {
       Statement procedure{.kind = Statement::Kind::Procedure, .name = name()};
       procedure.expression.parameters = parameters();
@@ -145,11 +146,13 @@ class Parser {
     const Token& word = tokens_.peek();
     if (word.text == "with") tokens_.fail(word.span, "'with ... from' is not supported: co is built in");
     if (!among(test_words, word)) {
-      if (among(statement_words, word)) tokens_.fail(word.span, "'" + std::string(word.text) + "' is not supported here");
+      if (among(statement_words, word))
+        tokens_.fail(word.span, "'" + std::string(word.text) + "' is not supported here");
       tokens_.fail(word.span, "expected a definition or a check, found '" + std::string(word.text) + "'" +
                                   statement_suggestion());
     }
-    result.test = static_cast<Statement::Test>(std::ranges::find(test_words, tokens_.next().text) - test_words.begin());
+    result.test =
+        static_cast<Statement::Test>(std::ranges::find(test_words, tokens_.next().text) - test_words.begin());
     result.expression = expression();
     if (tokens_.accept("as")) {
       result.name = tokens_.expect(Token::Kind::Name, "a name").text;
@@ -298,7 +301,8 @@ class Parser {
     const bool worded = tokens_.accept("begin");
     if (!worded && !tokens_.accept("(")) tokens_.expected("a set or a relation");
     Expression tuple{Kind::Tuple, first};
-    while (!tokens_.at(")") && (tuple.operands.empty() || tokens_.accept(","))) tuple.operands.push_back(expression());
+    while (!tokens_.at(")") && (tuple.operands.empty() || tokens_.accept(",")))
+      tuple.operands.push_back(expression());
     tuple.span = first.to(tokens_.expect(worded ? "end" : ")").span);
     return tuple.operands.size() == 1 ? std::move(tuple.operands[0]) : std::move(tuple);
   }

@@ -1,6 +1,6 @@
-// An axiom forbids every pair of its relation. If a pair of `a ; b` is forbidden and its second half is sure to
-// hold, its first half is forbidden; and so on, down to reads-from and coherence. This is how the engines learn,
-// from the cat file alone, that a read cannot see a later write of its own thread.
+// An axiom forbids every pair of its relation. If a pair of `a ; b` is forbidden and its second half is sure
+// to hold, its first half is forbidden; and so on, down to reads-from and coherence. This is how the engines
+// learn, from the cat file alone, that a read cannot see a later write of its own thread.
 
 #include "cat/pushdown.hpp"
 
@@ -9,8 +9,11 @@ namespace fenceline::cat {
 using Kind = Node::Kind;
 
 Pushdown::Pushdown(Bounds& bounds, Evaluator* partial)
-    : bounds_(bounds), model_(bounds.model()), partial_(partial),
-      guarded_(partial == nullptr && !bounds.relations().unconditional), forbidden_(model_.nodes.size()),
+    : bounds_(bounds),
+      model_(bounds.model()),
+      partial_(partial),
+      guarded_(partial == nullptr && !bounds.relations().unconditional),
+      forbidden_(model_.nodes.size()),
       required_(model_.nodes.size()) {}
 
 const BitMatrix& Pushdown::found(const Demands& demands, Base base) const {
@@ -35,12 +38,14 @@ void Pushdown::run() {
   for (std::size_t id = model_.nodes.size(); id-- > 0;) {
     const Node& node = model_.nodes[id];
     // A recursive definition comes before its body, so it is unfolded here, once.
-    for (std::size_t member = node.group_begin; member < node.group_end && id + 1 == node.group_end; ++member) {
+    for (std::size_t member = node.group_begin; member < node.group_end && id + 1 == node.group_end;
+         ++member) {
       if (model_.nodes[member].kind != Kind::Recursive || !forbidden_[member].active) continue;
       demand(forbidden_, model_.nodes[member].left, forbidden_[member].pairs);
     }
     if (!node.has_left() || node.kind == Kind::Recursive) continue;
-    if (forbidden_[id].active && node.kind == Kind::Closure) forbid_in_closure(NodeId(id), forbidden_[id].pairs);
+    if (forbidden_[id].active && node.kind == Kind::Closure)
+      forbid_in_closure(NodeId(id), forbidden_[id].pairs);
     if (forbidden_[id].active) forbid_operands(node, forbidden_[id].pairs);
     if (required_[id].active) require_operands(node, required_[id].pairs);
     if (partial_ != nullptr) continue;
@@ -100,7 +105,8 @@ void Pushdown::forbid_operands(const Node& node, const BitMatrix& pairs) {
       scratch_.assign_inverse(pairs);
       demand(forbidden_, node.left, scratch_);
       break;
-    default: break;
+    default:
+      break;
   }
 }
 
@@ -140,7 +146,8 @@ void tighten(graph::Relations& relations, Bounds& bounds) {
         must = only_sources(may);
       } else {
         const BitMatrix one_way = relations.total_pairs(base) - may.inverse();
-        must |= pushdown.required(base) | (base == Base::Coherence ? one_way & relations.must(Base::SameLocation) : one_way);
+        must |= pushdown.required(base) |
+                (base == Base::Coherence ? one_way & relations.must(Base::SameLocation) : one_way);
         must &= may;
       }
       changed += static_cast<int>(may != relations.may(base) || must != relations.must(base));

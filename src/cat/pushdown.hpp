@@ -24,7 +24,9 @@ class Pushdown {
 
   [[nodiscard]] const BitMatrix& found(const Demands& demands, Base base) const;
   const BitMatrix& lower(NodeId id) { return partial_ != nullptr ? partial_->value(id) : bounds_.must(id); }
-  const BitMatrix& upper(NodeId id) { return partial_ != nullptr ? partial_->value(id, Side::Upper) : bounds_.may(id); }
+  const BitMatrix& upper(NodeId id) {
+    return partial_ != nullptr ? partial_->value(id, Side::Upper) : bounds_.may(id);
+  }
   bool is_chosen(NodeId id) { return (bounds_.inputs(id) & chosen_inputs) != 0; }
   void demand(Demands& demands, NodeId id, const BitMatrix& pairs);
   void forbid_operands(const Node& node, const BitMatrix& pairs);

@@ -25,7 +25,8 @@ Fact Tracer::part(const Fact& fact, NodeId operand, std::size_t from, std::size_
 Fact Tracer::simpler(const Fact& first, const Fact& second) {
   const auto cost = [&](const Fact& fact) {
     if (is_sure(fact) || !bounds_.may(fact.node).has(fact.from, fact.to)) return 0;
-    return 1 + std::popcount(bounds_.inputs(fact.node)) + static_cast<int>(model_.nodes[fact.node].has_left());
+    return 1 + std::popcount(bounds_.inputs(fact.node)) +
+           static_cast<int>(model_.nodes[fact.node].has_left());
   };
   return cost(second) < cost(first) ? second : first;
 }
@@ -39,13 +40,18 @@ Tracer::Grounds Tracer::why(const Fact& fact) {
     case Kind::Union:
       if (!holds(left)) return {{right}};
       return {{holds(right) ? simpler(left, right) : left}};
-    case Kind::Intersection: return {{left, right}};
-    case Kind::Difference: return {{left}, {right}};
-    case Kind::Inverse: return {{part(fact, node.left, fact.to, fact.from)}};
-    case Kind::Product: return {{part(fact, node.left, fact.from, fact.from), part(fact, node.right, fact.to, fact.to)}};
+    case Kind::Intersection:
+      return {{left, right}};
+    case Kind::Difference:
+      return {{left}, {right}};
+    case Kind::Inverse:
+      return {{part(fact, node.left, fact.to, fact.from)}};
+    case Kind::Product:
+      return {{part(fact, node.left, fact.from, fact.from), part(fact, node.right, fact.to, fact.to)}};
     case Kind::Closure: {
       const std::vector<std::size_t> path = value(node.left, left.round).shortest_path(fact.from, fact.to);
-      for (std::size_t i = 1; i < path.size(); ++i) grounds.present.push_back(part(fact, node.left, path[i - 1], path[i]));
+      for (std::size_t i = 1; i < path.size(); ++i)
+        grounds.present.push_back(part(fact, node.left, path[i - 1], path[i]));
       return grounds;
     }
     case Kind::Recursive: {
@@ -53,7 +59,8 @@ Tracer::Grounds Tracer::why(const Fact& fact) {
       while (!holds(earliest)) ++earliest.round;
       return {{earliest}};
     }
-    default: return {through_middle(fact)};
+    default:
+      return {through_middle(fact)};
   }
 }
 
@@ -68,7 +75,8 @@ std::vector<Fact> Tracer::through_middle(const Fact& fact) {
     most_sure = std::max(most_sure, sure);
   };
   if (node.kind == Kind::Range) {
-    for (std::size_t other = 0; other < bounds_.nothing().size(); ++other) consider({part(fact, node.left, other, fact.to)});
+    for (std::size_t other = 0; other < bounds_.nothing().size(); ++other)
+      consider({part(fact, node.left, other, fact.to)});
     return best;
   }
   for_each_bit(value(node.left, part(fact, node.left, 0, 0).round).row(fact.from), [&](std::size_t middle) {
@@ -85,7 +93,8 @@ Tracer::Grounds Tracer::why_not(const Fact& fact) {
   const Fact left{node.left, fact.from, is_product ? fact.from : fact.to};
   const Fact right{node.right, is_product ? fact.to : fact.from, fact.to};
   switch (node.kind) {
-    case Kind::Union: return {{}, {left, right}};
+    case Kind::Union:
+      return {{}, {left, right}};
     case Kind::Intersection:
     case Kind::Product:
       if (holds(left)) return {{}, {right}};
@@ -93,10 +102,14 @@ Tracer::Grounds Tracer::why_not(const Fact& fact) {
     case Kind::Difference:
       if (holds(left) || (holds(right) && simpler(left, right).node == right.node)) return {{right}};
       return {{}, {left}};
-    case Kind::Inverse: return {{}, {{node.left, fact.to, fact.from}}};
-    case Kind::Recursive: return {{}, {left}};
-    case Kind::Closure: return {{}, cut(fact)};
-    default: return {{}, missing_links(fact)};
+    case Kind::Inverse:
+      return {{}, {{node.left, fact.to, fact.from}}};
+    case Kind::Recursive:
+      return {{}, {left}};
+    case Kind::Closure:
+      return {{}, cut(fact)};
+    default:
+      return {{}, missing_links(fact)};
   }
 }
 
@@ -131,7 +144,8 @@ std::vector<Fact> Tracer::cut(const Fact& fact) {
   std::vector<Fact> edges;
   const auto leave = [&](std::size_t inside) {
     for_each_bit(steps.row(inside), [&](std::size_t next) {
-      if (!reached.has(fact.from, next) && (next == fact.to || onward.has(next, fact.to))) edges.push_back({operand, inside, next});
+      if (!reached.has(fact.from, next) && (next == fact.to || onward.has(next, fact.to)))
+        edges.push_back({operand, inside, next});
     });
   };
   leave(fact.from);

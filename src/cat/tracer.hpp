@@ -18,8 +18,9 @@ struct Fact {
   [[nodiscard]] std::uint64_t key() const { return (node << 40U) | (from << 20U) | to; }
 };
 
-/// Says why the execution in an evaluator has a pair, or lacks it, one operator at a time. The clauses that Z3
-/// learns and the reasons that `explain` prints both come from here. Valid while the execution is unchanged.
+/// Says why the execution in an evaluator has a pair, or lacks it, one operator at a time. The clauses that
+/// Z3 learns and the reasons that `explain` prints both come from here. Valid while the execution is
+/// unchanged.
 class Tracer {
  public:
   struct Grounds {
@@ -27,7 +28,8 @@ class Tracer {
     std::vector<Fact> absent;
   };
 
-  explicit Tracer(Evaluator& evaluator) : evaluator_(evaluator), bounds_(evaluator.bounds()), model_(bounds_.model()) {}
+  explicit Tracer(Evaluator& evaluator)
+      : evaluator_(evaluator), bounds_(evaluator.bounds()), model_(bounds_.model()) {}
 
   /// What a pair of an operator follows from. For a closure it is a shortest path, in order. Following the
   /// present facts always ends at base relations.

@@ -1,5 +1,5 @@
-// A "yes" needs one execution, from an unrolling of any depth. A "no" needs an unrolling that no execution outruns,
-// and then holds only as far as dropping idle iterations loses nothing.
+// A "yes" needs one execution, from an unrolling of any depth. A "no" needs an unrolling that no execution
+// outruns, and then holds only as far as dropping idle iterations loses nothing.
 
 #include "check/check.hpp"
 
@@ -27,7 +27,8 @@ bool is_open(const std::optional<Verdict>& verdict) { return verdict == Verdict:
 
 class Check {
  public:
-  Check(const Context& context, Result& result, Replay* recording) : context_(context), result_(result), recording_(recording) {}
+  Check(const Context& context, Result& result, Replay* recording)
+      : context_(context), result_(result), recording_(recording) {}
 
   void run() {
     if (is_open(result_.holds) && context_.program.condition.span == Span()) result_.holds = Verdict::Yes;
@@ -39,15 +40,18 @@ class Check {
       if (is_open(verdict)) verdict = otherwise;
     };
     if (is_proof) close(result_.deadlock_prone, Verdict::No);
-    if (!is_proof && is_open(result_.assert_fails) && never_fails_assertion(context_.program)) result_.assert_fails = Verdict::No;
+    if (!is_proof && is_open(result_.assert_fails) && never_fails_assertion(context_.program))
+      result_.assert_fails = Verdict::No;
     if (is_proof && safety_is_proved_) close(result_.assert_fails, Verdict::No);
     for (auto& [name, verdict] : result_.flags) {
-      if (is_open(verdict) && ((is_proof && safety_is_proved_) || never_raises(context_, name))) verdict = Verdict::No;
+      if (is_open(verdict) && ((is_proof && safety_is_proved_) || never_raises(context_, name)))
+        verdict = Verdict::No;
     }
     answer_outcomes(main, is_proof);
     answer_queries(context_, main.solver(), result_);
     answer_hang(main);
-    if (result_.executions_asked && is_proof) count_executions(announce("executions", main.solver()), result_);
+    if (result_.executions_asked && is_proof)
+      count_executions(announce("executions", main.solver()), result_);
     if (!main.is_complete() && result_.has_unknown()) note(main.why_incomplete());
   }
 
@@ -57,7 +61,8 @@ class Check {
   }
 
   Solver& announce(std::string_view question, Solver& solver) const {
-    if (context_.options.progress) context_.options.progress({question, solver.graph().events.size(), result_.states.size()});
+    if (context_.options.progress)
+      context_.options.progress({question, solver.graph().events.size(), result_.states.size()});
     return solver;
   }
 
@@ -70,7 +75,8 @@ class Check {
   }
 
   [[nodiscard]] bool has_open_safety() const {
-    return is_open(result_.assert_fails) || std::ranges::any_of(result_.flags, [](const auto& flag) { return is_open(flag.second); });
+    return is_open(result_.assert_fails) ||
+           std::ranges::any_of(result_.flags, [](const auto& flag) { return is_open(flag.second); });
   }
 
   void deepen(Deepening& deepening) {
@@ -81,8 +87,8 @@ class Check {
       seek_reordering(solver);
       if (deepening.deepest() > 1 && !deepening.is_complete()) seek_livelock(deepening);
       if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound) return true;
-      return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) && !has_open_safety() && !is_open(result_.hang) &&
-             !is_open(result_.deadlock_prone);
+      return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) &&
+             !has_open_safety() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
     });
   }
 
@@ -94,14 +100,16 @@ class Check {
 
   void seek_outcome(Solver& solver) {
     if (!is_open(result_.holds)) return;
-    const auto execution = context_.find(announce("holds", solver), has_outcome(solver, result_.quantifier != Quantifier::Forall));
+    const auto execution = context_.find(announce("holds", solver),
+                                         has_outcome(solver, result_.quantifier != Quantifier::Forall));
     if (execution) settle_outcome(solver, *execution);
   }
 
   void seek_faults(Deepening& deepening) {
     Solver& solver = deepening.solver();
     for (auto& [name, verdict] : result_.flags) {
-      const auto execution = is_open(verdict) ? context_.find(announce(name, solver), raises_flag(solver, name)) : std::nullopt;
+      const auto execution =
+          is_open(verdict) ? context_.find(announce(name, solver), raises_flag(solver, name)) : std::nullopt;
       if (!execution) continue;
       verdict = Verdict::Yes;
       report(flag_finding(context_, deepening.unrolling(), solver, *execution, name), solver, *execution);
@@ -114,7 +122,8 @@ class Check {
   }
 
   void seek_reordering(Solver& solver) {
-    if (!is_open(result_.deadlock_prone) || solver.graph().any_stopped(Stop::Kind::Idle) == graph::never) return;
+    if (!is_open(result_.deadlock_prone) || solver.graph().any_stopped(Stop::Kind::Idle) == graph::never)
+      return;
     Reordering reordering(solver);
     if (const auto execution = context_.find(announce("deadlock_prone", solver), reordering.goal())) {
       result_.deadlock_prone = Verdict::Yes;
@@ -128,34 +137,45 @@ class Check {
     report(hang_finding(solver, execution), solver, execution);
   }
 
-  /// What hangs under the fair scheduler does so under any, and a livelock shows that deepening would never end.
+  /// What hangs under the fair scheduler does so under any, and a livelock shows that deepening would never
+  /// end.
   void seek_livelock(Deepening& deepening) {
     if (livelocks_) return;
     graph::Unrolling unrolling = deepening.unrolling();
     unrolling.cycles = true;
-    Solver solver(context_.subject, unrolling, context_.model, context_.options, deepening.solver().deadline(), context_.workspace);
+    Solver solver(context_.subject, unrolling, context_.model, context_.options,
+                  deepening.solver().deadline(), context_.workspace);
     const Term form = is_open(result_.hang) ? graph::always : solver.graph().any_stopped(Stop::Kind::Cycle);
-    const auto execution = form == graph::never ? std::nullopt : context_.find(announce("hang", solver), solver.terms().both(form, hangs(solver, {})));
+    const auto execution = form == graph::never ? std::nullopt
+                                                : context_.find(announce("hang", solver),
+                                                                solver.terms().both(form, hangs(solver, {})));
     if (!execution) return;
-    livelocks_ = std::ranges::any_of(solver.graph().stops, [&](const Stop& stop) { return stop.kind == Stop::Kind::Cycle && execution->is_true(stop.when); });
+    livelocks_ = std::ranges::any_of(solver.graph().stops, [&](const Stop& stop) {
+      return stop.kind == Stop::Kind::Cycle && execution->is_true(stop.when);
+    });
     settle_hang(solver, *execution);
   }
 
   /// Whether something in an idle iteration could fail or raise a flag that is still open.
   bool is_suspect(Solver& solver, const Stop& stop) const {
-    const auto is_inside = [&](const graph::Failure& failure) { return stop.first_step <= failure.step && failure.step < stop.end_step; };
+    const auto is_inside = [&](const graph::Failure& failure) {
+      return stop.first_step <= failure.step && failure.step < stop.end_step;
+    };
     if (is_open(result_.assert_fails) && std::ranges::any_of(solver.graph().failures, is_inside)) return true;
     return std::ranges::any_of(context_.model.flags, [&](const cat::Check& flag) {
       const auto asked = result_.flags.find(flag.name);
       if (asked == result_.flags.end() || !is_open(asked->second)) return false;
       bool is_involved = false;
-      solver.bounds().may(flag.node).for_each([&](std::size_t a, std::size_t b) { is_involved |= stop.covers(EventId(a)) || stop.covers(EventId(b)); });
+      solver.bounds().may(flag.node).for_each([&](std::size_t a, std::size_t b) {
+        is_involved |= stop.covers(EventId(a)) || stop.covers(EventId(b));
+      });
       return is_involved;
     });
   }
 
-  /// An idle iteration can race with what happens only after its thread has gone on, and its write-back may not be
-  /// harmless. Where that is so, one such iteration is kept. Returns the unrolling for the remaining questions.
+  /// An idle iteration can race with what happens only after its thread has gone on, and its write-back may
+  /// not be harmless. Where that is so, one such iteration is kept. Returns the unrolling for the remaining
+  /// questions.
   Deepening& mind_idle_iterations(Deepening& plain) {
     Solver& solver = plain.solver();
     overwrites_ = context_.find(solver, overwrites_when_idle(solver)).has_value();
@@ -168,7 +188,9 @@ class Check {
     if (unrolling.spared.empty()) return plain;
     Deepening& spared = spared_.emplace(context_, unrolling);
     if (overwrites_) {
-      note("a failed atomic operation in a waiting loop writes its value back, and can undo a write that it is not atomic with; so no \"no\" is proved");
+      note(
+          "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it "
+          "is not atomic with; so no \"no\" is proved");
       spared.run([&](Solver& deeper) {
         seek_outcome(deeper);
         seek_faults(spared);
@@ -192,19 +214,29 @@ class Check {
       const bool listed_all = list_states(context_, announce("states", solver), result_, settling);
       result_.states_complete = listed_all && is_proof;
       finishes_ = finishes_ || !result_.states.empty();
-      if (!listed_all) note(fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
-      if (solver.left_out_values()) note("a cycle of dependencies can justify any value; the states list only those that are constants of the test");
+      if (!listed_all)
+        note(fmt::format("the listing of states stopped at {} (see --max-states)",
+                         context_.options.max_states));
+      if (solver.left_out_values())
+        note(
+            "a cycle of dependencies can justify any value; the states list only those that are constants of "
+            "the test");
       if (settling && is_open(result_.holds)) settle_outcome(solver, *settling);
       if (!listed_all || solver.left_out_values()) seek_outcome(solver);
     }
-    if (is_open(result_.holds) && is_proof) result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
-    if (is_proof && recording_ == nullptr && !finishes_ && !solver.find(finishes(solver))) note(why_vacuous(solver));
+    if (is_open(result_.holds) && is_proof)
+      result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
+    if (is_proof && recording_ == nullptr && !finishes_ && !solver.find(finishes(solver)))
+      note(why_vacuous(solver));
   }
 
   static std::string why_vacuous(Solver& solver) {
-    if (solver.find(solver.graph().complete())) return "the filter removes every execution, so nothing was checked";
+    if (solver.find(solver.graph().complete()))
+      return "the filter removes every execution, so nothing was checked";
     const bool blocks = solver.find(solver.graph().any_stopped(Stop::Kind::Blocked)).has_value();
-    return fmt::format("no execution has every thread end{}, so there is no final state and the condition is vacuous", blocks ? " (threads block at a barrier)" : "");
+    return fmt::format(
+        "no execution has every thread end{}, so there is no final state and the condition is vacuous",
+        blocks ? " (threads block at a barrier)" : "");
   }
 
   void answer_hang(Deepening& main) {
@@ -214,12 +246,14 @@ class Check {
     HangSearch search(context_, main);
     if (is_open(result_.hang)) {
       announce("hang", main.solver());
-      const Verdict verdict = search.decide(promises, [&](Solver& solver, const Execution& execution) { settle_hang(solver, execution); });
+      const Verdict verdict = search.decide(
+          promises, [&](Solver& solver, const Execution& execution) { settle_hang(solver, execution); });
       if (verdict == Verdict::Unknown) note(search.why_unknown());
       if (verdict == Verdict::No && !overwrites_) result_.hang = verdict;
     }
     const bool is_gpu = context_.program.language >= Language::Cuda && !result_.is_khronos;
-    if (is_gpu && options.survey_progress && recording_ == nullptr && main.is_complete() && !overwrites_) search.survey(promises, *result_.hang, result_.needs);
+    if (is_gpu && options.survey_progress && recording_ == nullptr && main.is_complete() && !overwrites_)
+      search.survey(promises, *result_.hang, result_.needs);
   }
 
   const Context& context_;
@@ -235,7 +269,8 @@ class Check {
 
 }  // namespace
 
-Result run(const Program& program, const cat::Model& model, const Options& options, solve::Workspace& workspace, Replay* replay) {
+Result run(const Program& program, const cat::Model& model, const Options& options,
+           solve::Workspace& workspace, Replay* replay) {
   Context context(program, model, options, workspace);
   context.pinned = replay != nullptr && replay->pinned ? replay : nullptr;
   context.diagnoses = replay == nullptr;

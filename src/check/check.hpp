@@ -13,13 +13,13 @@ namespace fenceline::checks {
 struct Replay {
   /// The values that each thread read, in order.
   std::vector<std::vector<Value>> reads;
-  /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers only
-  /// the executions whose threads start by reading these values.
+  /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers
+  /// only the executions whose threads start by reading these values.
   bool pinned = false;
 };
 
 /// Answers the questions of `options`. Throws `Error`.
-Result run(const Program& program, const cat::Model& model, const Options& options, solve::Workspace& workspace,
-           Replay* replay = nullptr);
+Result run(const Program& program, const cat::Model& model, const Options& options,
+           solve::Workspace& workspace, Replay* replay = nullptr);
 
 }  // namespace fenceline::checks

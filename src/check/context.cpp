@@ -6,19 +6,26 @@ namespace fenceline::checks {
 namespace {
 
 const Options& validated(const Options& options) {
-  if (options.subgroup_size < 1 || options.subgroup_size > 64) throw Error("the subgroup size must be from 1 to 64");
+  if (options.subgroup_size < 1 || options.subgroup_size > 64)
+    throw Error("the subgroup size must be from 1 to 64");
   if (options.bound && *options.bound < 1) throw Error("the loop bound must be at least 1");
   return options;
 }
 
 }  // namespace
 
-Context::Context(const Program& its_program, const cat::Model& its_model, const Options& its_options, solve::Workspace& its_workspace)
-    : program(its_program), model(its_model), options(validated(its_options)), workspace(its_workspace),
-      deadline(options.timeout, options.cancel), subject(program, model.vocabulary, options.subgroup_size) {}
+Context::Context(const Program& its_program, const cat::Model& its_model, const Options& its_options,
+                 solve::Workspace& its_workspace)
+    : program(its_program),
+      model(its_model),
+      options(validated(its_options)),
+      workspace(its_workspace),
+      deadline(options.timeout, options.cancel),
+      subject(program, model.vocabulary, options.subgroup_size) {}
 
 std::optional<Execution> Context::find(Solver& solver, Term goal) const {
-  if (pinned != nullptr && goal != graph::never) goal = solver.terms().both(goal, reads_are(solver.graph(), pinned->reads));
+  if (pinned != nullptr && goal != graph::never)
+    goal = solver.terms().both(goal, reads_are(solver.graph(), pinned->reads));
   return solver.find(goal);
 }
 
@@ -49,7 +56,8 @@ Term reads_are(graph::EventGraph& graph, const std::vector<std::vector<Value>>& 
       if (variable.kind != graph::Variable::Kind::Read || variable.thread != ThreadId(thread)) continue;
       for (std::size_t count = reads[thread].size(); count-- > 0;) {
         const Term now = terms.both(done[count], variable.guard);
-        needs.push_back(terms.implication(now, terms.equal(variable.term, terms.constant(reads[thread][count]))));
+        needs.push_back(
+            terms.implication(now, terms.equal(variable.term, terms.constant(reads[thread][count]))));
         done[count + 1] = terms.either(done[count + 1], now);
         done[count] = terms.both(done[count], terms.negation(variable.guard));
       }

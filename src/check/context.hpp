@@ -15,7 +15,8 @@ using solve::Solver;
 /// What every part of one check needs.
 struct Context {
   /// Throws `NotExpressible`, or `Error` for an option that makes no sense.
-  Context(const Program& its_program, const cat::Model& its_model, const Options& its_options, solve::Workspace& its_workspace);
+  Context(const Program& its_program, const cat::Model& its_model, const Options& its_options,
+          solve::Workspace& its_workspace);
 
   const Program& program;
   const cat::Model& model;

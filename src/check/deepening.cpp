@@ -8,7 +8,8 @@ namespace fenceline::checks {
 namespace {
 
 // How far deepening goes unless the user gives a bound. Some loops are never covered, and the cost of a depth
-// cannot be told in advance; so, unless the user gives a timeout, the deep ones also share an allowance of time.
+// cannot be told in advance; so, unless the user gives a timeout, the deep ones also share an allowance of
+// time.
 constexpr int default_bound = 128;
 constexpr std::size_t default_events = 600;
 constexpr int shallow_bound = 4;
@@ -19,7 +20,8 @@ constexpr std::chrono::seconds allowance{10};
 Solver& Deepening::solver() {
   if (!solver_) {
     unrolling_.hard_bound = context_.options.bound;
-    solver_ = std::make_unique<Solver>(context_.subject, unrolling_, context_.model, context_.options, deadline_, context_.workspace);
+    solver_ = std::make_unique<Solver>(context_.subject, unrolling_, context_.model, context_.options,
+                                       deadline_, context_.workspace);
     if (first_events_ == 0) first_events_ = solver_->graph().events.size();
   }
   return *solver_;
@@ -32,7 +34,9 @@ int Deepening::deepest() const {
 }
 
 bool Deepening::reach_another_loop() {
-  const auto is_new_bound = [&](const Stop& stop) { return stop.kind == Stop::Kind::Bound && !reached_.contains(stop.iterations.back().first); };
+  const auto is_new_bound = [&](const Stop& stop) {
+    return stop.kind == Stop::Kind::Bound && !reached_.contains(stop.iterations.back().first);
+  };
   std::vector<Term> ways;
   for (const Stop& stop : solver().graph().stops) {
     if (is_new_bound(stop)) ways.push_back(stop.when);
@@ -43,9 +47,10 @@ bool Deepening::reach_another_loop() {
     if (!is_new_bound(stop) || !execution->is_true(stop.when)) continue;
     const auto& [loop, iterations] = stop.iterations.back();
     reached_.insert(loop);
-    why_incomplete_ = fmt::format("the loop on line {} can run more than {} time{}, and unrolling stopped there (see --bound)",
-                                  context_.program.source->line(context_.subject.instruction(stop.thread, loop->header).origin.span),
-                                  iterations, iterations == 1 ? "" : "s");
+    why_incomplete_ = fmt::format(
+        "the loop on line {} can run more than {} time{}, and unrolling stopped there (see --bound)",
+        context_.program.source->line(context_.subject.instruction(stop.thread, loop->header).origin.span),
+        iterations, iterations == 1 ? "" : "s");
   }
   return true;
 }
@@ -57,7 +62,8 @@ bool Deepening::is_complete() {
 
 bool Deepening::deepen() {
   const Options& options = context_.options;
-  if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_)) return false;
+  if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_))
+    return false;
   while (reach_another_loop()) {
   }
   graph::Unrolling deeper = unrolling_;

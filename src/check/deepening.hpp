@@ -4,13 +4,15 @@
 
 namespace fenceline::checks {
 
-/// Unrolls each loop of a test deeper until no consistent execution reaches a bound. Only then is "no" an answer.
+/// Unrolls each loop of a test deeper until no consistent execution reaches a bound. Only then is "no" an
+/// answer.
 class Deepening {
  public:
-  Deepening(const Context& context, graph::Unrolling unrolling) : context_(context), unrolling_(std::move(unrolling)) {}
+  Deepening(const Context& context, graph::Unrolling unrolling)
+      : context_(context), unrolling_(std::move(unrolling)) {}
 
-  /// Calls `ask` at each depth, until the unrolling is complete, or `ask` returns true to say that it needs no deeper
-  /// one, or the deepening runs out. Throws `Interrupted`, and `TooLarge` for the first unrolling.
+  /// Calls `ask` at each depth, until the unrolling is complete, or `ask` returns true to say that it needs
+  /// no deeper one, or the deepening runs out. Throws `Interrupted`, and `TooLarge` for the first unrolling.
   void run(const std::function<bool(Solver&)>& ask);
   void run() {
     run([](Solver&) { return false; });

@@ -20,20 +20,25 @@ cat::NodeId node_named(const cat::Model& model, std::string_view name) {
 
 }  // namespace
 
-bool visit_executions(const Context& context, std::optional<bool> proposition, const std::function<bool(const ExecutionView&)>& visit) {
+bool visit_executions(const Context& context, std::optional<bool> proposition,
+                      const std::function<bool(const ExecutionView&)>& visit) {
   Deepening deepening(context, {.dependencies = true});
   deepening.run();
   Solver& solver = deepening.solver();
-  const bool visited_all = solver.each(proposition ? has_outcome(solver, *proposition) : finishes(solver), [&](const Execution& execution) {
-    const Narrator narrator(solver, execution);
-    return visit(ExecutionView(narrator.witness(), [&](std::string_view name) {
-      ExecutionView::Pairs pairs;
-      solver.evaluate(execution).value(node_named(context.model, name)).for_each([&](std::size_t from, std::size_t to) {
-        if (narrator.shows(from) && narrator.shows(to)) pairs.emplace_back(narrator.index(from), narrator.index(to));
+  const bool visited_all = solver.each(
+      proposition ? has_outcome(solver, *proposition) : finishes(solver), [&](const Execution& execution) {
+        const Narrator narrator(solver, execution);
+        return visit(ExecutionView(narrator.witness(), [&](std::string_view name) {
+          ExecutionView::Pairs pairs;
+          solver.evaluate(execution)
+              .value(node_named(context.model, name))
+              .for_each([&](std::size_t from, std::size_t to) {
+                if (narrator.shows(from) && narrator.shows(to))
+                  pairs.emplace_back(narrator.index(from), narrator.index(to));
+              });
+          return pairs;
+        }));
       });
-      return pairs;
-    }));
-  });
   return visited_all && deepening.is_complete() && !solver.find(overwrites_when_idle(solver));
 }
 

@@ -7,8 +7,8 @@ Term of_condition(Solver& solver, const Expr& expression) {
   return solver.terms().truth(solver.terms().of(expression, solver.graph().observed));
 }
 
-/// For what counts in any execution. The filter speaks of final values, so the threads that it names must have got as
-/// far as they can.
+/// For what counts in any execution. The filter speaks of final values, so the threads that it names must
+/// have got as far as they can.
 Term passes_filter_so_far(Solver& solver) {
   graph::EventGraph& graph = solver.graph();
   const Condition& condition = graph.program().condition;
@@ -17,7 +17,8 @@ Term passes_filter_so_far(Solver& solver) {
     const std::optional<ThreadId> named = condition.observed[id].thread;
     for (const Stop& stop : graph.stops) {
       const bool is_cut_short = stop.kind == Stop::Kind::Idle || stop.kind == Stop::Kind::Bound;
-      if (is_cut_short && named.value_or(stop.thread) == stop.thread) needs.push_back(graph.terms.negation(stop.when));
+      if (is_cut_short && named.value_or(stop.thread) == stop.thread)
+        needs.push_back(graph.terms.negation(stop.when));
     }
   });
   return graph.terms.all(std::move(needs));
@@ -27,7 +28,9 @@ Term passes_filter_so_far(Solver& solver) {
 
 Term passes_filter(Solver& solver) { return of_condition(solver, solver.graph().program().condition.filter); }
 
-Term finishes(Solver& solver) { return solver.terms().both(solver.graph().complete(), passes_filter(solver)); }
+Term finishes(Solver& solver) {
+  return solver.terms().both(solver.graph().complete(), passes_filter(solver));
+}
 
 Term has_outcome(Solver& solver, bool proposition) {
   const Term holds = of_condition(solver, solver.graph().program().condition.proposition);
@@ -42,7 +45,8 @@ Term fails_assertion(Solver& solver) {
 
 Term has_pair(Solver& solver, cat::NodeId node) {
   std::vector<Term> ways;
-  solver.bounds().may(node).for_each([&](std::size_t from, std::size_t to) { ways.push_back(solver.related(node, from, to)); });
+  solver.bounds().may(node).for_each(
+      [&](std::size_t from, std::size_t to) { ways.push_back(solver.related(node, from, to)); });
   return solver.terms().any(std::move(ways));
 }
 
@@ -52,7 +56,8 @@ Term is_raised(Solver& solver, const std::string& flag) {
   for (const cat::Check& check : solver.model().flags) {
     if (check.name != flag) continue;
     const Term some = has_pair(solver, check.node);
-    // Undefined behaviour is there as soon as it happens. What else a flag says of a cut execution may not last.
+    // Undefined behaviour is there as soon as it happens. What else a flag says of a cut execution may not
+    // last.
     const bool lasts = check.undefined && !check.when_empty;
     const Term whole = lasts ? graph::always : terms.negation(solver.graph().any_stopped(Stop::Kind::Bound));
     raised = terms.either(raised, terms.both(whole, check.when_empty ? terms.negation(some) : some));
@@ -79,9 +84,11 @@ Term overwrites_when_idle(Solver& solver) {
         for_each_bit(coherence.row(source), [&](std::size_t other) {
           if (other == back) return;
           const Term is_later = solver.related(Base::Coherence, source, other);
-          lost.push_back(graph.terms.both(is_later, graph.terms.negation(solver.related(Base::Coherence, back, other))));
+          lost.push_back(
+              graph.terms.both(is_later, graph.terms.negation(solver.related(Base::Coherence, back, other))));
         });
-        ways.push_back(graph.terms.all({stop.when, solver.related(Base::ReadsFrom, source, *read), graph.terms.any(std::move(lost))}));
+        ways.push_back(graph.terms.all(
+            {stop.when, solver.related(Base::ReadsFrom, source, *read), graph.terms.any(std::move(lost))}));
       }
     }
   }

@@ -1,5 +1,6 @@
-// The outline of a test has two copies of each instruction's events, which stand for any two runs of it. Every
-// execution maps into it with all its edges, so a relation whose upper bound is empty there is always empty.
+// The outline of a test has two copies of each instruction's events, which stand for any two runs of it.
+// Every execution maps into it with all its edges, so a relation whose upper bound is empty there is always
+// empty.
 
 #include "check/outline.hpp"
 
@@ -11,21 +12,27 @@ namespace fenceline::checks {
 namespace {
 
 const Access* access_of(const Operation& operation) {
-  return std::visit([](const auto& one) -> const Access* {
-    if constexpr (requires { one.access; }) {
-      return &one.access;
-    } else {
-      return nullptr;
-    }
-  }, operation);
+  return std::visit(
+      [](const auto& one) -> const Access* {
+        if constexpr (requires { one.access; }) {
+          return &one.access;
+        } else {
+          return nullptr;
+        }
+      },
+      operation);
 }
 
-void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const lower::Label& label, const std::vector<Value>& all_cells) {
+void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const lower::Label& label,
+              const std::vector<Value>& all_cells) {
   Event event{label, thread, at, graph.add_free()};
   event.label.tags.add(Tag::Global, graph.subject->covers_all(label.scope));
-  if (const Access* const access = access_of(graph.subject->instruction(thread, at).operation); event.is_access()) {
-    const bool is_known = access->address.is_constant() && graph.program().cell_at(access->address.value) != nullptr;
-    event.address = is_known ? graph.terms.constant(access->address.value) : graph.add_variable({.kind = graph::Variable::Kind::Free}, long_type);
+  if (const Access* const access = access_of(graph.subject->instruction(thread, at).operation);
+      event.is_access()) {
+    const bool is_known =
+        access->address.is_constant() && graph.program().cell_at(access->address.value) != nullptr;
+    event.address = is_known ? graph.terms.constant(access->address.value)
+                             : graph.add_variable({.kind = graph::Variable::Kind::Free}, long_type);
     event.cells = is_known ? std::vector{access->address.value} : all_cells;
     event.reference = access->reference;
   }
@@ -37,14 +44,17 @@ std::optional<graph::EventGraph> outline_of(const graph::Subject& subject) {
   const Program& program = subject.program();
   std::vector<Value> all_cells;
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
-    for (std::size_t cell = 0; cell < program.objects[object].cells.size(); ++cell) all_cells.push_back(address_of(object, cell));
+    for (std::size_t cell = 0; cell < program.objects[object].cells.size(); ++cell)
+      all_cells.push_back(address_of(object, cell));
   }
   graph::EventGraph graph{.subject = &subject};
   for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
     const std::vector<lower::Events>& code = subject.translation().bodies[program.threads[thread].body];
     for (std::size_t at = 0; at < code.size(); ++at) {
-      for (const auto& label : {code[at].leading_fence, code[at].first, code[at].write, code[at].failed_read}) {
-        for (int copy = 0; copy < 2 && label; ++copy) add_copy(graph, ThreadId(thread), at, *label, all_cells);
+      for (const auto& label :
+           {code[at].leading_fence, code[at].first, code[at].write, code[at].failed_read}) {
+        for (int copy = 0; copy < 2 && label; ++copy)
+          add_copy(graph, ThreadId(thread), at, *label, all_cells);
       }
       if (graph.events.size() + all_cells.size() > largest) return std::nullopt;
     }
@@ -69,12 +79,14 @@ bool never_raises(const Context& context, const std::string& flag) {
   std::optional<graph::EventGraph> outline = outline_of(context.subject);
   if (!outline) return false;
   graph::Relations relations = graph::relations_of(*outline);
-  for (const Base base : {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control, Base::RealDependency, Base::Barrier}) {
+  for (const Base base : {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control,
+                          Base::RealDependency, Base::Barrier}) {
     relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);
     relations.must(base).reset(outline->events.size());
   }
   // A chain of edges can pass through any number of runs of one instruction, and so stay on one copy.
-  for (const Base order : {Base::Coherence, Base::FenceOrder}) relations.may(order) = relations.may(order).closure();
+  for (const Base order : {Base::Coherence, Base::FenceOrder})
+    relations.may(order) = relations.may(order).closure();
   cat::Bounds bounds(context.model, *outline, relations, context.deadline);
   return std::ranges::all_of(context.model.flags, [&](const cat::Check& check) {
     return check.name != flag || (!check.when_empty && bounds.may(check.node).empty());

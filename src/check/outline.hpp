@@ -4,8 +4,8 @@
 
 namespace fenceline::checks {
 
-// What the code alone rules out, however often its loops run. This answers some questions about a test that no
-// unrolling covers.
+// What the code alone rules out, however often its loops run. This answers some questions about a test that
+// no unrolling covers.
 
 bool never_fails_assertion(const Program& program);
 bool never_raises(const Context& context, const std::string& flag);

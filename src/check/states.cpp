@@ -18,7 +18,8 @@ void store(std::vector<std::pair<State, bool>> found, const Program& program, Re
   std::ranges::sort(found);
   for (auto& [state, satisfied] : found) {
     for (std::size_t i = 0; i < state.size(); ++i) {
-      if (result.variables[i].is_pointer && state[i] != 0) result.addresses[state[i]] = value_text(program, state[i], long_type);
+      if (result.variables[i].is_pointer && state[i] != 0)
+        result.addresses[state[i]] = value_text(program, state[i], long_type);
     }
     result.states.push_back(std::move(state));
     result.satisfies.push_back(satisfied);
@@ -29,12 +30,16 @@ void store(std::vector<std::pair<State, bool>> found, const Program& program, Re
 
 Result blank_result(const Context& context) {
   const Program& program = context.program;
-  Result result{program.source->name(), program.name, context.model.name, program.source->flat_text(program.condition.span), program.condition.quantifier};
+  Result result{program.source->name(), program.name, context.model.name,
+                program.source->flat_text(program.condition.span), program.condition.quantifier};
   for (const Observable& observed : program.condition.observed) {
-    if (observed.listed) result.variables.push_back({observed.name, observed.thread.has_value(), !observed.type.is_signed, observed.is_pointer});
+    if (observed.listed)
+      result.variables.push_back(
+          {observed.name, observed.thread.has_value(), !observed.type.is_signed, observed.is_pointer});
   }
   for (const cat::Check& flag : context.model.flags) {
-    if (flag.undefined && std::ranges::count(result.undefined_flags, flag.name) == 0) result.undefined_flags.push_back(flag.name);
+    if (flag.undefined && std::ranges::count(result.undefined_flags, flag.name) == 0)
+      result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.language == Language::Khronos;
   result.scheduler = context.options.scheduler;
@@ -55,10 +60,12 @@ bool list_states(const Context& context, Solver& solver, Result& result, std::op
   const auto visit = [&](const Execution& execution) {
     result.states_capped = found.size() == context.options.max_states;
     if (result.states_capped) return false;
-    auto& [state, satisfied] = found.emplace_back(State(listed.size()), satisfies(solver.graph(), execution, scratch));
+    auto& [state, satisfied] =
+        found.emplace_back(State(listed.size()), satisfies(solver.graph(), execution, scratch));
     std::ranges::transform(listed, state.begin(), [&](Term term) { return execution.values[term]; });
     if (!settling && satisfied != (condition.quantifier == Quantifier::Forall)) settling = execution;
-    if (context.options.progress && found.size() % 256 == 0) context.options.progress({"states", solver.graph().events.size(), found.size()});
+    if (context.options.progress && found.size() % 256 == 0)
+      context.options.progress({"states", solver.graph().events.size(), found.size()});
     return true;
   };
   try {
@@ -93,12 +100,14 @@ void answer_queries(const Context& context, Solver& solver, Result& result) {
       ModelOptions options = context.model.options;
       options.variants.emplace_back("nochains");
       no_chains = cat::compile(context.model.source, options);
-      without_chains.emplace(context.subject, graph::Unrolling(), *no_chains, context.options, context.deadline, context.workspace);
+      without_chains.emplace(context.subject, graph::Unrolling(), *no_chains, context.options,
+                             context.deadline, context.workspace);
     }
     Solver& asked = expectation.no_chains ? *without_chains : solver;
     Term goal = expectation.race ? is_raised(asked, "race") : graph::always;
     if (expectation.race == false) goal = asked.terms().negation(goal);
-    result.queries[i].satisfiable = asked.find(asked.terms().both(goal, finishes(asked))) ? Verdict::Yes : Verdict::No;
+    result.queries[i].satisfiable =
+        asked.find(asked.terms().both(goal, finishes(asked))) ? Verdict::Yes : Verdict::No;
   }
 }
 

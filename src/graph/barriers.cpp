@@ -1,7 +1,7 @@
-// Whether a barrier opens depends on who arrives, which depends on the barriers before. The answer is the least
-// solution of those equations: two threads that each wait for the other to pass are blocked. It is found by
-// substitution, from "nothing opens" upward, so the engines see ordinary guards over the values read; where
-// every thread is sure to arrive, the guards fold away.
+// Whether a barrier opens depends on who arrives, which depends on the barriers before. The answer is the
+// least solution of those equations: two threads that each wait for the other to pass are blocked. It is
+// found by substitution, from "nothing opens" upward, so the engines see ordinary guards over the values
+// read; where every thread is sure to arrive, the guards fold away.
 
 #include "graph/barriers.hpp"
 
@@ -19,16 +19,25 @@ using Members = Barrier::Members;
 class Settlement {
  public:
   Settlement(EventGraph& graph, const Rendezvous& rendezvous, const Deadline& deadline)
-      : graph_(graph), terms_(graph.terms), subject_(*graph.subject), rendezvous_(rendezvous),
-        arrivals_(rendezvous.arrivals), deadline_(deadline), by_thread_(subject_.threads()) {}
+      : graph_(graph),
+        terms_(graph.terms),
+        subject_(*graph.subject),
+        rendezvous_(rendezvous),
+        arrivals_(rendezvous.arrivals),
+        deadline_(deadline),
+        by_thread_(subject_.threads()) {}
 
   void run() {
     for (std::size_t a = 0; a < arrivals_.size(); ++a) {
       deadline_.poll();
       ordinals_.push_back(ordinal(a));
       by_thread_[step(a).thread].push_back(a);
-      publishes_.push_back(!arrivals_[a].barrier->quorum ? always
-          : graph_.add_variable({.kind = Variable::Kind::Choice, .guard = step(a).guard, .thread = step(a).thread}, bool_type));
+      publishes_.push_back(
+          !arrivals_[a].barrier->quorum
+              ? always
+              : graph_.add_variable(
+                    {.kind = Variable::Kind::Choice, .guard = step(a).guard, .thread = step(a).thread},
+                    bool_type));
     }
     for (std::size_t a = 0; a < arrivals_.size(); ++a) settle(a);
     settle_iterations();
@@ -43,12 +52,16 @@ class Settlement {
   [[nodiscard]] const Step& step(std::size_t arrival) const { return graph_.steps[arrivals_[arrival].step]; }
   Term sum(Term total, Term amount) { return terms_.apply(Op::Add, long_type, total, amount); }
   Term lane_bit(ThreadId thread) { return terms_.constant(Value{1} << (subject_.lane(thread) % 64)); }
-  Term has_lane(Term mask, ThreadId thread) { return terms_.truth(terms_.apply(Op::BitAnd, long_type, mask, lane_bit(thread))); }
+  Term has_lane(Term mask, ThreadId thread) {
+    return terms_.truth(terms_.apply(Op::BitAnd, long_type, mask, lane_bit(thread)));
+  }
 
   Term same_barrier(std::size_t a, std::size_t b) {
     const Barrier& first = *arrivals_[a].barrier;
     const Barrier& second = *arrivals_[b].barrier;
-    if (first.name != second.name || first.members != second.members || first.id.has_value() != second.id.has_value()) return never;
+    if (first.name != second.name || first.members != second.members ||
+        first.id.has_value() != second.id.has_value())
+      return never;
     return terms_.equal(arrivals_[a].id, arrivals_[b].id);
   }
 
@@ -58,7 +71,8 @@ class Settlement {
     for (const std::size_t earlier : by_thread_[step(a).thread]) {
       const Term guard = step(earlier).guard;
       if (terms_.excludes(step(a).guard, guard)) continue;
-      count = sum(count, terms_.both(terms_.implies(step(a).guard, guard) ? always : guard, same_barrier(a, earlier)));
+      count = sum(count, terms_.both(terms_.implies(step(a).guard, guard) ? always : guard,
+                                     same_barrier(a, earlier)));
     }
     return count;
   }
@@ -76,9 +90,11 @@ class Settlement {
     std::vector<Term> ways;
     for (const Instruction& instruction : subject_.body(thread).code) {
       const auto* other = std::get_if<Barrier>(&instruction.operation);
-      if (other == nullptr || other->name != barrier.name || other->id.has_value() != barrier.id.has_value()) continue;
+      if (other == nullptr || other->name != barrier.name || other->id.has_value() != barrier.id.has_value())
+        continue;
       if (!other->id) return always;
-      if (other->id->is_constant()) ways.push_back(terms_.equal(arrivals_[a].id, terms_.constant(other->id->value)));
+      if (other->id->is_constant())
+        ways.push_back(terms_.equal(arrivals_[a].id, terms_.constant(other->id->value)));
     }
     for (const std::size_t b : by_thread_[thread]) ways.push_back(same_barrier(a, b));
     return terms_.any(std::move(ways));
@@ -87,7 +103,8 @@ class Settlement {
   /// Whether `thread` ends without passing the arrivals in `avoided`. Leaving those out cuts most cycles.
   Term exits(ThreadId thread, const std::vector<Term>& avoided) {
     Term ended = graph_.stopped(thread, Stop::Kind::Ended);
-    terms_.rewrite({&ended, 1}, [&](Term leaf) { return std::ranges::count(avoided, leaf) > 0 ? never : leaf; });
+    terms_.rewrite({&ended, 1},
+                   [&](Term leaf) { return std::ranges::count(avoided, leaf) > 0 ? never : leaf; });
     return ended;
   }
 
@@ -118,7 +135,8 @@ class Settlement {
     }
     const Term opens = barrier.quorum ? quorum_reached(a, partners) : terms_.all(std::move(ready));
     if (barrier.waits) define(step(a).success, opens);
-    if (barrier.members == Members::AnyLanes) graph_.assumptions.push_back(terms_.implication(step(a).guard, opens));
+    if (barrier.members == Members::AnyLanes)
+      graph_.assumptions.push_back(terms_.implication(step(a).guard, opens));
     if (barrier.result != Barrier::Result::None) define(step(a).result, result(a, partners));
     for (const auto& [b, meets] : partners) record(a, b, meets);
   }
@@ -130,8 +148,8 @@ class Settlement {
     const Term quorum = terms_.constant(*arrivals_[a].barrier->quorum);
     const Term reached = terms_.negation(terms_.apply(Op::Less, long_type, count, quorum));
     const Term exceeded = terms_.apply(Op::Less, long_type, quorum, count);
-    graph_.assumptions.push_back(
-        terms_.implication(step(a).guard, terms_.both(terms_.negation(exceeded), terms_.either(publishes_[a], reached))));
+    graph_.assumptions.push_back(terms_.implication(
+        step(a).guard, terms_.both(terms_.negation(exceeded), terms_.either(publishes_[a], reached))));
     return reached;
   }
 
@@ -154,8 +172,11 @@ class Settlement {
         value = terms_.select(terms_.both(meets, wanted), operand, value);
         continue;
       }
-      const Term counted = terms_.both(meets, kind == Barrier::Result::Match ? terms_.equal(operand, own.operand) : terms_.truth(operand));
-      value = sum(value, terms_.select(counted, kind == Barrier::Result::Count ? always : lane_bit(step(b).thread), never));
+      const Term counted = terms_.both(
+          meets, kind == Barrier::Result::Match ? terms_.equal(operand, own.operand) : terms_.truth(operand));
+      value = sum(
+          value,
+          terms_.select(counted, kind == Barrier::Result::Count ? always : lane_bit(step(b).thread), never));
     }
     return value;
   }
@@ -195,9 +216,11 @@ class Settlement {
       if (choose == nullptr || choose->kind != Choose::Kind::ActiveLanes) continue;
       for (const Absence& exit : excused_) {
         const Step& barrier = graph_.steps[exit.step];
-        if (exit.step > at || barrier.thread != query.thread || !subject_.together(query.thread, exit.thread, Scope::Subgroup)) continue;
-        graph_.assumptions.push_back(
-            terms_.negation(terms_.all({query.guard, barrier.guard, exit.when, has_lane(query.result, exit.thread)})));
+        if (exit.step > at || barrier.thread != query.thread ||
+            !subject_.together(query.thread, exit.thread, Scope::Subgroup))
+          continue;
+        graph_.assumptions.push_back(terms_.negation(
+            terms_.all({query.guard, barrier.guard, exit.when, has_lane(query.result, exit.thread)})));
       }
     }
   }
@@ -207,7 +230,8 @@ class Settlement {
   void solve() {
     EdgeList uses;
     for (const auto& [pending, definition] : definitions_) {
-      for (const VariableId id : terms_.variables_of({&definition, 1})) uses.emplace_back(terms_[Term(pending)].variable(), id);
+      for (const VariableId id : terms_.variables_of({&definition, 1}))
+        uses.emplace_back(terms_[Term(pending)].variable(), id);
     }
     const std::vector<std::size_t> component = strong_components(graph_.variables.size(), uses);
     std::map<std::size_t, std::vector<std::size_t>> groups;

@@ -1,5 +1,5 @@
-// Runs one iteration on unknown registers, and looks among the conditions for going on for one that compares a
-// counter with something that the loop leaves alone. A counter that steps by one meets every value of its
+// Runs one iteration on unknown registers, and looks among the conditions for going on for one that compares
+// a counter with something that the loop leaves alone. A counter that steps by one meets every value of its
 // type, so it reaches any strict limit; a signed one reaches any limit, since it may not overflow.
 
 #include <algorithm>
@@ -52,7 +52,8 @@ class Iteration {
       const Term right = terms_.operands(compared)[1];
       const bool strict = op == Op::Equal || !negated;
       const Value toward = op == Op::Equal ? 0 : negated ? -1 : 1;
-      return (counts(left, strict, toward) && fixed(right)) || (counts(right, strict, -toward) && fixed(left));
+      return (counts(left, strict, toward) && fixed(right)) ||
+             (counts(right, strict, -toward) && fixed(left));
     });
   }
 
@@ -60,13 +61,15 @@ class Iteration {
   Term unknown() { return terms_.variable(VariableId(unknowns_++), long_type); }
 
   [[nodiscard]] Term uncast(Term term) const {
-    while (terms_[term].op == Op::Cast && terms_[term].type.bits >= int_type.bits) term = terms_.operands(term)[0];
+    while (terms_[term].op == Op::Cast && terms_[term].type.bits >= int_type.bits)
+      term = terms_.operands(term)[0];
     return term;
   }
 
   [[nodiscard]] bool fixed(Term term) const {
-    return std::ranges::all_of(terms_.variables_of({&term, 1}),
-                               [&](VariableId id) { return id < before_.size() && after_[id] == before_[id]; });
+    return std::ranges::all_of(terms_.variables_of({&term, 1}), [&](VariableId id) {
+      return id < before_.size() && after_[id] == before_[id];
+    });
   }
 
   /// `toward` is the sign of the steps that bring it to the limit, or 0 if it must meet it exactly.
@@ -74,7 +77,9 @@ class Iteration {
     for (std::size_t id = 0; id < before_.size(); ++id) {
       const Term next = uncast(after_[id]);
       const TermNode& node = terms_[next];
-      if ((uncast(term) != before_[id] && uncast(term) != next) || (node.op != Op::Add && node.op != Op::Subtract)) continue;
+      if ((uncast(term) != before_[id] && uncast(term) != next) ||
+          (node.op != Op::Add && node.op != Op::Subtract))
+        continue;
       const Term amount = terms_.operands(next)[1];
       if (uncast(terms_.operands(next)[0]) != before_[id] || !terms_.is_constant(amount)) continue;
       const Value step = terms_[amount].value;

@@ -29,7 +29,8 @@ bool objects_of(const Terms& terms, Term address, std::set<Value>& objects, int 
   return false;
 }
 
-/// How often one `atomic::wait` can be woken for nothing, as far as that can take a notification from another.
+/// How often one `atomic::wait` can be woken for nothing, as far as that can take a notification from
+/// another.
 std::size_t wakeups(const Program& program) {
   constexpr std::size_t most = 3;
   std::size_t count = 0;
@@ -45,8 +46,13 @@ std::size_t wakeups(const Program& program) {
 }  // namespace
 
 Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
-    : graph_(graph), terms_(graph.terms), subject_(*graph.subject), rendezvous_(rendezvous), thread_(thread),
-      labels_(subject_.translation().bodies[graph.program().threads[thread].body]), latest_(labels_.size()) {}
+    : graph_(graph),
+      terms_(graph.terms),
+      subject_(*graph.subject),
+      rendezvous_(rendezvous),
+      thread_(thread),
+      labels_(subject_.translation().bodies[graph.program().threads[thread].body]),
+      latest_(labels_.size()) {}
 
 void Emitter::run(std::size_t at, Path& path) {
   at_ = at;
@@ -60,7 +66,8 @@ void Emitter::run(std::size_t at, Path& path) {
   latest_[at] = {first, graph_.events.size()};
   for (const std::size_t other : instruction.unsequenced) {
     for (std::size_t earlier = latest_[other].first; earlier < latest_[other].second; ++earlier) {
-      for (std::size_t own = first; own < graph_.events.size(); ++own) graph_.unsequenced.emplace_back(EventId(earlier), EventId(own));
+      for (std::size_t own = first; own < graph_.events.size(); ++own)
+        graph_.unsequenced.emplace_back(EventId(earlier), EventId(own));
     }
   }
 }
@@ -70,17 +77,23 @@ Stop* Emitter::stop(Path& path, Term condition, Stop::Kind kind, std::size_t at)
   if (when == never) return nullptr;
   path.guard = terms_.both(path.guard, terms_.negation(condition));
   const EventId here(graph_.events.size());
-  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(), here, here, iterations, graph_.passages.size()});
+  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(),
+                                         here, here, iterations, graph_.passages.size()});
 }
 
 Term Emitter::choice(const Path& path) {
   if (path.guard == never) return never;
-  return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = path.guard, .thread = thread_}, bool_type);
+  return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = path.guard, .thread = thread_},
+                             bool_type);
 }
 
-Term Emitter::pending(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Pending, .thread = thread_}, type); }
+Term Emitter::pending(IntType type) {
+  return graph_.add_variable({.kind = Variable::Kind::Pending, .thread = thread_}, type);
+}
 
-Term Emitter::new_read(IntType type) { return graph_.add_variable({.kind = Variable::Kind::Read, .guard = never, .thread = thread_}, type); }
+Term Emitter::new_read(IntType type) {
+  return graph_.add_variable({.kind = Variable::Kind::Read, .guard = never, .thread = thread_}, type);
+}
 
 Emitter::Target Emitter::locate(const Access& access, const Path& path) {
   const Program& program = graph_.program();
@@ -96,8 +109,10 @@ Emitter::Target Emitter::locate(const Access& access, const Path& path) {
       const std::size_t size = program.objects[object].cells.size();
       for (std::size_t cell = 0; cell < size; ++cell) target.cells.push_back(address_of(object, cell));
       if (!known) continue;
-      const Term offset = terms_.apply(Op::Subtract, long_type, target.address, terms_.constant(address_of(object)));
-      target.valid = terms_.either(target.valid, terms_.apply(Op::Less, {64, false}, offset, terms_.constant(static_cast<Value>(size))));
+      const Term offset =
+          terms_.apply(Op::Subtract, long_type, target.address, terms_.constant(address_of(object)));
+      target.valid = terms_.either(target.valid, terms_.apply(Op::Less, {64, false}, offset,
+                                                              terms_.constant(static_cast<Value>(size))));
     }
     if (!known) target.valid = terms_.is_cell(target.address);
   }
@@ -120,7 +135,8 @@ std::optional<EventId> Emitter::add(const lower::Label& label, Term guard, const
   return id;
 }
 
-std::optional<EventId> Emitter::add_access(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path) {
+std::optional<EventId> Emitter::add_access(const lower::Label& label, const Target& target, Term guard,
+                                           Term value, const Path& path) {
   const auto id = add(label, terms_.both(target.valid, guard), path);
   if (!id) return id;
   Event& event = graph_.events[*id];
@@ -132,7 +148,8 @@ std::optional<EventId> Emitter::add_access(const lower::Label& label, const Targ
   return id;
 }
 
-std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path, Sources& reads) {
+std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target& target, Term guard,
+                                         Term value, const Path& path, Sources& reads) {
   const auto id = add_access(label, target, guard, value, path);
   if (!id) return id;
   Variable& variable = graph_.variables[terms_[value].variable()];
@@ -145,7 +162,8 @@ std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target
 void Emitter::depend(Base base, const Sources& sources, std::optional<EventId> event) {
   if (!event) return;
   for (const auto& [read, when] : sources) {
-    graph_.edges.push_back({base, read, *event, terms_.implies(graph_.events[*event].guard, when) ? always : when});
+    graph_.edges.push_back(
+        {base, read, *event, terms_.implies(graph_.events[*event].guard, when) ? always : when});
   }
 }
 
@@ -164,7 +182,8 @@ void Emitter::run(const Load& load, Path& path) {
 void Emitter::run(const Store& store, Path& path) {
   const Target target = locate(store.access, path);
   const Term written = terms_.apply(Op::Cast, store.access.type, value(store.value, path));
-  depend(Base::Data, path.sources_of(store.value, terms_), add_access(labels().write.value(), target, always, written, path));
+  depend(Base::Data, path.sources_of(store.value, terms_),
+         add_access(labels().write.value(), target, always, written, path));
 }
 
 void Emitter::run(const Update& update, Path& path) {
@@ -188,7 +207,8 @@ void Emitter::run(const Update& update, Path& path) {
     graph_.events[*write].writes_back = terms_.equal(written, old);
   }
   if (splits) {
-    if (const auto failed = add_read(*labels().failed_read, target, terms_.negation(succeeds), old, path, reads)) {
+    if (const auto failed =
+            add_read(*labels().failed_read, target, terms_.negation(succeeds), old, path, reads)) {
       graph_.events[*failed].spurious = spurious;
     }
   }
@@ -209,7 +229,8 @@ Term Emitter::any_lanes(const Path& path) {
   Term mask = never;
   for (const ThreadId other : subject_.members(thread_, Scope::Subgroup)) {
     const Term bit = terms_.constant(Value{1} << (subject_.lane(other) % 64));
-    mask = terms_.apply(Op::BitOr, long_type, mask, terms_.select(other == thread_ ? always : choice(path), bit, never));
+    mask = terms_.apply(Op::BitOr, long_type, mask,
+                        terms_.select(other == thread_ ? always : choice(path), bit, never));
   }
   return mask;
 }
@@ -218,7 +239,8 @@ void Emitter::run(const Barrier& barrier, Path& path) {
   if (labels().first) add(*labels().first, path.guard, path);
   const bool chooses = barrier.members == Barrier::Members::AnyLanes;
   const Term id = chooses ? any_lanes(path) : barrier.id ? value(*barrier.id, path) : never;
-  rendezvous_.arrivals.push_back({graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path)});
+  rendezvous_.arrivals.push_back(
+      {graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path)});
   if (barrier.result != Barrier::Result::None) {
     step().result = pending(long_type);
     path.set(barrier.target, step().result);

@@ -55,9 +55,11 @@ class Emitter {
   Target locate(const Access& access, const Path& path);
   Term new_read(IntType type);
   std::optional<EventId> add(const lower::Label& label, Term guard, const Path& path);
-  std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path);
+  std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value,
+                                    const Path& path);
   /// Adds a read into the variable `value`, and adds it to `reads`.
-  std::optional<EventId> add_read(const lower::Label& label, const Target& target, Term guard, Term value, const Path& path, Sources& reads);
+  std::optional<EventId> add_read(const lower::Label& label, const Target& target, Term guard, Term value,
+                                  const Path& path, Sources& reads);
   void depend(Base base, const Sources& sources, std::optional<EventId> event);
   /// Any set of the subgroup's lanes that has this one.
   Term any_lanes(const Path& path);

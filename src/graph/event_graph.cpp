@@ -15,7 +15,9 @@ Term EventGraph::add_variable(Variable variable, IntType type) {
 }
 
 Term EventGraph::add_free(std::optional<EventId> event) {
-  return add_variable({.kind = Variable::Kind::Free, .events = event ? std::vector{*event} : std::vector<EventId>{}}, bool_type);
+  return add_variable(
+      {.kind = Variable::Kind::Free, .events = event ? std::vector{*event} : std::vector<EventId>{}},
+      bool_type);
 }
 
 Term EventGraph::stopped(ThreadId thread, Stop::Kind kind) {

@@ -21,7 +21,8 @@ EventId Execution::source(EventId read) const {
 }
 
 const Stop& Execution::stop_of(const EventGraph& graph, ThreadId thread) const {
-  const auto found = std::ranges::find_if(graph.stops, [&](const Stop& stop) { return stop.thread == thread && is_true(stop.when); });
+  const auto found = std::ranges::find_if(
+      graph.stops, [&](const Stop& stop) { return stop.thread == thread && is_true(stop.when); });
   require(found != graph.stops.end(), "a thread has no end");
   return *found;
 }
@@ -30,12 +31,18 @@ Value evaluate(const EventGraph& graph, Term term, std::span<const Value> values
   const TermNode& node = graph.terms[term];
   const std::span<const Term> operands = graph.terms.operands(term);
   switch (node.kind) {
-    case TermNode::Kind::Apply: return apply(node.op, node.type, values[operands.front()], values[operands.back()]);
-    case TermNode::Kind::Not: return 1 - values[operands[0]];
-    case TermNode::Kind::And: return static_cast<Value>(std::ranges::all_of(operands, [&](Term part) { return values[part] != 0; }));
-    case TermNode::Kind::Select: return values[operands[values[operands[0]] != 0 ? 1 : 2]];
-    case TermNode::Kind::IsCell: return static_cast<Value>(graph.program().cell_at(values[operands[0]]) != nullptr);
-    default: return node.value;
+    case TermNode::Kind::Apply:
+      return apply(node.op, node.type, values[operands.front()], values[operands.back()]);
+    case TermNode::Kind::Not:
+      return 1 - values[operands[0]];
+    case TermNode::Kind::And:
+      return static_cast<Value>(std::ranges::all_of(operands, [&](Term part) { return values[part] != 0; }));
+    case TermNode::Kind::Select:
+      return values[operands[values[operands[0]] != 0 ? 1 : 2]];
+    case TermNode::Kind::IsCell:
+      return static_cast<Value>(graph.program().cell_at(values[operands[0]]) != nullptr);
+    default:
+      return node.value;
   }
 }
 
@@ -50,8 +57,10 @@ void Replayer::check(const Execution& execution) {
   execution.relation(Base::ReadsFrom).for_each([&](std::size_t from, std::size_t to) {
     const Event& write = graph_.events[from];
     const Event& read = graph_.events[to];
-    require(execution.is_true(write.guard) && execution.values[write.address] == execution.values[read.address] &&
-                wrap(execution.values[write.value], graph_.terms[read.value].range) == execution.values[read.value],
+    require(execution.is_true(write.guard) &&
+                execution.values[write.address] == execution.values[read.address] &&
+                wrap(execution.values[write.value], graph_.terms[read.value].range) ==
+                    execution.values[read.value],
             "a read differs from its source");
   });
   std::size_t next_step = 0;
@@ -74,8 +83,9 @@ void Replayer::run_thread(ThreadId thread, std::size_t& next_step) {
   require(at_ == graph_.subject->body(thread).code.size(), "a thread has not ended");
   const std::vector<Observable>& observed = graph_.program().condition.observed;
   for (std::size_t i = 0; i < observed.size(); ++i) {
-    require(observed[i].thread != thread || registers_[observed[i].id] == execution_->values[graph_.observed[i]],
-            "a register ends with another value");
+    require(
+        observed[i].thread != thread || registers_[observed[i].id] == execution_->values[graph_.observed[i]],
+        "a register ends with another value");
   }
 }
 
@@ -102,7 +112,8 @@ void Replayer::advance(ThreadId thread) {
   }
 }
 
-void Replayer::expect_access(const Step& step, const Access& access, Value address, std::optional<Value> written) const {
+void Replayer::expect_access(const Step& step, const Access& access, Value address,
+                             std::optional<Value> written) const {
   const bool is_cell = graph_.program().cell_at(address) != nullptr;
   bool accessed = false;
   bool wrote = false;
@@ -113,7 +124,8 @@ void Replayer::expect_access(const Step& step, const Access& access, Value addre
     wrote = wrote || event.is_write();
     require(execution_->values[event.address] == address, "an access has another address");
     if (event.is_write()) {
-      require(execution_->values[event.value] == wrap(written.value_or(execution_->values[step.result]), access.type),
+      require(execution_->values[event.value] ==
+                  wrap(written.value_or(execution_->values[step.result]), access.type),
               "a write has another value");
     }
   }
@@ -129,21 +141,29 @@ void Replayer::perform(const Step& step, const Operation& operation) {
                    expect_access(step, load.access, value(load.access.address), std::nullopt);
                    registers_[load.target] = result;
                  },
-                 [&](const Store& store) { expect_access(step, store.access, value(store.access.address), value(store.value)); },
+                 [&](const Store& store) {
+                   expect_access(step, store.access, value(store.access.address), value(store.value));
+                 },
                  [&](const Update& update) {
                    const Value address = value(update.access.address);
                    registers_[update.target] = result;
                    const bool matches = !update.condition || value(*update.condition) != 0;
-                   require(success == matches || (update.weak && matches), "a compare-exchange has another outcome");
-                   expect_access(step, update.access, address, success ? std::optional(value(update.value)) : std::nullopt);
+                   require(success == matches || (update.weak && matches),
+                           "a compare-exchange has another outcome");
+                   expect_access(step, update.access, address,
+                                 success ? std::optional(value(update.value)) : std::nullopt);
                    if (update.succeeded) registers_[*update.succeeded] = static_cast<Value>(success);
                  },
-                 [&](const Wait& wait) { expect_access(step, wait.access, value(wait.access.address), std::nullopt); },
+                 [&](const Wait& wait) {
+                   expect_access(step, wait.access, value(wait.access.address), std::nullopt);
+                 },
                  [&](const Barrier& barrier) {
                    if (barrier.result != Barrier::Result::None) registers_[barrier.target] = result;
                  },
                  [&](const Choose& choose) { registers_[choose.target] = result; },
-                 [&](const Assert& assertion) { require(success == (value(assertion.condition) != 0), "an assertion has another outcome"); },
+                 [&](const Assert& assertion) {
+                   require(success == (value(assertion.condition) != 0), "an assertion has another outcome");
+                 },
                  [](const auto&) {},
              },
              operation);

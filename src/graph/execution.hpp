@@ -39,7 +39,8 @@ class Replayer {
   /// Runs assignments and jumps up to the next step, or the end.
   void advance(ThreadId thread);
   void perform(const Step& step, const Operation& operation);
-  void expect_access(const Step& step, const Access& access, Value address, std::optional<Value> written) const;
+  void expect_access(const Step& step, const Access& access, Value address,
+                     std::optional<Value> written) const;
 
   const EventGraph& graph_;
   const Execution* execution_ = nullptr;

@@ -69,7 +69,9 @@ bool is_pure(const Operation& operation) {
 bool defines(const Operation& operation, RegisterId id) {
   return std::visit(Overloaded{
                         [&](const Update& update) { return update.target == id || update.succeeded == id; },
-                        [&](const Barrier& barrier) { return barrier.result != Barrier::Result::None && barrier.target == id; },
+                        [&](const Barrier& barrier) {
+                          return barrier.result != Barrier::Result::None && barrier.target == id;
+                        },
                         [&](const Assign& assign) { return assign.target == id; },
                         [&](const Load& load) { return load.target == id; },
                         [&](const Choose& choose) { return choose.target == id; },
@@ -80,7 +82,9 @@ bool defines(const Operation& operation, RegisterId id) {
 
 std::vector<RegisterId> uses(const Operation& operation) {
   std::vector<RegisterId> used;
-  const auto add = [&](const Expr& expression) { expression.for_each_register([&](RegisterId id) { used.push_back(id); }); };
+  const auto add = [&](const Expr& expression) {
+    expression.for_each_register([&](RegisterId id) { used.push_back(id); });
+  };
   std::visit(Overloaded{
                  [&](const Assign& assign) { add(assign.value); },
                  [&](const Load& load) { add(load.access.address); },
@@ -90,7 +94,9 @@ std::vector<RegisterId> uses(const Operation& operation) {
                    std::erase(used, update.target);
                    add(update.access.address);
                  },
-                 [&](const Barrier& barrier) { add(barrier.id.value_or(Expr())), add(barrier.operand), add(barrier.lane); },
+                 [&](const Barrier& barrier) {
+                   add(barrier.id.value_or(Expr())), add(barrier.operand), add(barrier.lane);
+                 },
                  [&](const Jump& jump) { add(jump.condition); },
                  [&](const Assert& assertion) { add(assertion.condition); },
                  [&](const Wait& wait) { add(wait.access.address), add(wait.old); },
@@ -109,7 +115,8 @@ class Relevance {
       const std::vector<std::size_t> arms = successors(body, at);
       if (arms.size() < 2) continue;
       for (std::size_t inside : arms) {
-        for (; inside != rejoin[at] && inside != body.code.size(); inside = rejoin[inside]) deciders_[inside].push_back(at);
+        for (; inside != rejoin[at] && inside != body.code.size(); inside = rejoin[inside])
+          deciders_[inside].push_back(at);
       }
     }
   }
@@ -133,7 +140,8 @@ class Relevance {
       const auto [at, id] = registers_.back();
       registers_.pop_back();
       if (!live_.insert(at << 32 | id).second) continue;
-      for (const std::size_t from : before_[at]) defines(body_.code[from].operation, id) ? need(from) : need(from, id);
+      for (const std::size_t from : before_[at])
+        defines(body_.code[from].operation, id) ? need(from) : need(from, id);
     }
   }
 
@@ -153,7 +161,8 @@ void need_loops(const Body& body, const Flow& flow, Relevance& relevance) {
   std::vector<bool> open(body.code.size());
   for (std::size_t at = 0; at < body.code.size(); ++at) open[at] = !is_pure(body.code[at].operation);
   for (auto loop = flow.loops.rbegin(); loop != flow.loops.rend(); ++loop) {
-    const bool pure = std::find(open.begin() + loop->header, open.begin() + loop->end, true) == open.begin() + loop->end;
+    const bool pure =
+        std::find(open.begin() + loop->header, open.begin() + loop->end, true) == open.begin() + loop->end;
     if (pure && counts_to_an_end(body, flow, *loop)) continue;
     for (std::size_t at = loop->header; at < loop->end; ++at) {
       const auto* jump = std::get_if<Jump>(&body.code[at].operation);

@@ -14,13 +14,15 @@ struct Loop {
   std::size_t end = 0;
   /// The last backward jump, for reports.
   std::size_t latch = 0;
-  /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition, or
-  /// whether a loop ends.
+  /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition,
+  /// or whether a loop ends.
   std::vector<RegisterId> live;
   /// Set if the loop is sure to end and nothing depends on it, such as a delay: where to go on instead.
   std::optional<std::size_t> bypass;
 
-  [[nodiscard]] bool contains(std::size_t instruction) const { return header <= instruction && instruction < end; }
+  [[nodiscard]] bool contains(std::size_t instruction) const {
+    return header <= instruction && instruction < end;
+  }
 };
 
 /// The control flow of one body. The size of the code stands for its end.

@@ -3,7 +3,8 @@
 namespace fenceline::graph {
 namespace {
 
-/// Merges two sorted lists. `combine` gets a read and its condition in each, which is `never` where it is absent.
+/// Merges two sorted lists. `combine` gets a read and its condition in each, which is `never` where it is
+/// absent.
 template <typename Combine>
 Sources merge(const Sources& first, const Sources& second, const Combine& combine) {
   Sources result;
@@ -24,7 +25,8 @@ Sources unite(const Sources& first, const Sources& second, Terms& terms) {
 
 Sources Path::sources_of(const Expr& expression, Terms& terms) const {
   Sources result;
-  if (!sources.empty()) expression.for_each_register([&](RegisterId id) { result = unite(result, sources[id], terms); });
+  if (!sources.empty())
+    expression.for_each_register([&](RegisterId id) { result = unite(result, sources[id], terms); });
   return result;
 }
 

@@ -42,7 +42,8 @@ using Key = std::optional<std::size_t>;
 void relate_guards(const EventGraph& graph, Relations& relations) {
   const std::size_t size = graph.events.size();
   relations.compatible = relations.implies = relations.implied_by = BitMatrix::full(size);
-  relations.unconditional = std::ranges::all_of(graph.events, [](const Event& event) { return event.guard == always; });
+  relations.unconditional =
+      std::ranges::all_of(graph.events, [](const Event& event) { return event.guard == always; });
   if (relations.unconditional) return;
   std::map<std::size_t, std::vector<std::size_t>> by_guard;
   for (std::size_t id = 0; id < size; ++id) by_guard[graph.events[id].guard].push_back(id);
@@ -56,7 +57,8 @@ void relate_guards(const EventGraph& graph, Relations& relations) {
       }
     }
     for (BitMatrix* matrix : {&relations.compatible, &relations.implies}) {
-      for (const std::size_t id : std::span(events).subspan(1)) std::ranges::copy(matrix->row(events[0]), matrix->row(id).begin());
+      for (const std::size_t id : std::span(events).subspan(1))
+        std::ranges::copy(matrix->row(events[0]), matrix->row(id).begin());
     }
   }
   relations.implied_by = relations.implies.inverse();
@@ -84,8 +86,11 @@ void relate_locations(const EventGraph& graph, Relations& relations) {
 void relate_threads(const EventGraph& graph, Relations& relations) {
   const Subject& subject = *graph.subject;
   const std::size_t size = graph.events.size();
-  const auto set = [&](Base base, const BitMatrix& relation) { relations.may(base) = relations.must(base) = relation; };
-  set(Base::SameThread, equivalence(graph, [](const Event& event) { return Key(event.thread); }) | BitMatrix::identity(size));
+  const auto set = [&](Base base, const BitMatrix& relation) {
+    relations.may(base) = relations.must(base) = relation;
+  };
+  set(Base::SameThread,
+      equivalence(graph, [](const Event& event) { return Key(event.thread); }) | BitMatrix::identity(size));
 
   BitMatrix order(size);
   BitMatrix rmw(size);
@@ -101,8 +106,9 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   set(Base::Rmw, rmw);
 
   if (subject.translation().vocabulary == Vocabulary::C) return;
-  for (const auto& [base, scope] : {std::pair(Base::SameSubgroup, Scope::Subgroup), std::pair(Base::SameWorkgroup, Scope::Workgroup),
-                                    std::pair(Base::SameQueueFamily, Scope::QueueFamily)}) {
+  for (const auto& [base, scope] :
+       {std::pair(Base::SameSubgroup, Scope::Subgroup), std::pair(Base::SameWorkgroup, Scope::Workgroup),
+        std::pair(Base::SameQueueFamily, Scope::QueueFamily)}) {
     set(base, equivalence(graph, [&, level = scope](const Event& event) {
           return event.thread ? Key(subject.group(*event.thread, level)) : std::nullopt;
         }));
@@ -111,7 +117,8 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   for (std::size_t a = 0; a < size; ++a) {
     const Event& event = graph.events[a];
     for (std::size_t b = 0; b < size && event.label.scope != Scope::None && graph.events[b].thread; ++b) {
-      if (subject.together(event.thread.value(), *graph.events[b].thread, event.label.scope)) reaches.add(a, b);
+      if (subject.together(event.thread.value(), *graph.events[b].thread, event.label.scope))
+        reaches.add(a, b);
     }
   }
   set(Base::InScope, reaches & reaches.inverse());
@@ -131,7 +138,9 @@ void relate_edges(EventGraph& graph, Relations& relations) {
   for (const EventGraph::Edge& edge : graph.edges) {
     if (edge.when == never || edge.from == edge.to) continue;
     relations.may(edge.base).add(edge.from, edge.to);
-    const Term both_run = edge.when == always ? always : graph.terms.both(graph.events[edge.from].guard, graph.events[edge.to].guard);
+    const Term both_run = edge.when == always
+                              ? always
+                              : graph.terms.both(graph.events[edge.from].guard, graph.events[edge.to].guard);
     if (graph.terms.implies(both_run, edge.when)) {
       relations.must(edge.base).add(edge.from, edge.to);
     } else {
@@ -150,13 +159,15 @@ void relate_choices(const EventGraph& graph, Relations& relations) {
     result.assign_product(from, to);
     return result & distinct;
   };
-  relations.may(Base::ReadsFrom) = product(writes, members_of(graph, Tag::Read)) & relations.may(Base::SameLocation);
+  relations.may(Base::ReadsFrom) =
+      product(writes, members_of(graph, Tag::Read)) & relations.may(Base::SameLocation);
   relations.write_pairs = product(writes, writes) & relations.may(Base::SameLocation);
   relations.may(Base::Coherence) = relations.write_pairs - product(writes, initial);
   relations.initial_pairs = relations.write_pairs & (product(initial, writes) | product(writes, initial));
   relations.must(Base::Coherence) = product(initial, writes) & relations.must(Base::SameLocation);
   const BitMatrix fences = members_of(graph, Tag::Fence) & members_of(graph, Tag::SeqCst);
-  relations.may(Base::FenceOrder) = relations.fence_pairs = product(fences, fences) & relations.may(Base::InScope);
+  relations.may(Base::FenceOrder) = relations.fence_pairs =
+      product(fences, fences) & relations.may(Base::InScope);
 }
 
 }  // namespace

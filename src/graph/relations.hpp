@@ -33,10 +33,14 @@ struct Relations {
   /// The pairs that the order `base` has to relate, one way or the other, if they run (at one location).
   BitMatrix fence_pairs;
   BitMatrix write_pairs;
-  [[nodiscard]] const BitMatrix& pairs(Base order) const { return order == Base::Coherence ? write_pairs : fence_pairs; }
+  [[nodiscard]] const BitMatrix& pairs(Base order) const {
+    return order == Base::Coherence ? write_pairs : fence_pairs;
+  }
   /// Those of them that it must relate even if it is partial: an initial write comes first.
   BitMatrix initial_pairs;
-  [[nodiscard]] const BitMatrix& total_pairs(Base order) const { return is_total(order) ? pairs(order) : initial_pairs; }
+  [[nodiscard]] const BitMatrix& total_pairs(Base order) const {
+    return is_total(order) ? pairs(order) : initial_pairs;
+  }
   [[nodiscard]] bool is_total(Base order) const { return order == Base::FenceOrder || total_coherence; }
 };
 

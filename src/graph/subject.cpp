@@ -24,7 +24,8 @@ Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_siz
     if (observable.thread) observed[program.threads[*observable.thread].body].push_back(observable.id);
   }
   const auto can_block = [](const Instruction& at) {
- return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation); };
+    return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation);
+  };
   for (std::size_t body = 0; body < program.bodies.size(); ++body) {
     const Body& code = program.bodies[body];
     flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, can_block)));
@@ -40,7 +41,8 @@ std::vector<Value> Subject::initial_registers(ThreadId thread) const {
 
 int Subject::group(ThreadId thread, Scope scope) const {
   const Placement& place = program_.threads[thread].placement;
-  const std::array groups = {0, subgroups_[thread], place.workgroup, place.cluster, place.queue_family, place.device, 0};
+  const std::array groups = {
+      0, subgroups_[thread], place.workgroup, place.cluster, place.queue_family, place.device, 0};
   // Vulkan has a single device.
   const bool whole = scope == Scope::Device && translation_.vocabulary == Vocabulary::Vulkan;
   return whole ? 0 : groups[static_cast<std::size_t>(scope)];

@@ -8,7 +8,8 @@
 
 namespace fenceline::graph {
 
-/// The test under check, with what all its unrollings share: its events' labels, its control flow, and its subgroups.
+/// The test under check, with what all its unrollings share: its events' labels, its control flow, and its
+/// subgroups.
 class Subject {
  public:
   /// Throws `NotExpressible`.
@@ -17,9 +18,13 @@ class Subject {
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const lower::Translation& translation() const { return translation_; }
   [[nodiscard]] std::size_t threads() const { return program_.threads.size(); }
-  [[nodiscard]] const Body& body(ThreadId thread) const { return program_.bodies[program_.threads[thread].body]; }
+  [[nodiscard]] const Body& body(ThreadId thread) const {
+    return program_.bodies[program_.threads[thread].body];
+  }
   [[nodiscard]] const Flow& flow(ThreadId thread) const { return flows_[program_.threads[thread].body]; }
-  [[nodiscard]] const Instruction& instruction(ThreadId thread, std::size_t at) const { return body(thread).code[at]; }
+  [[nodiscard]] const Instruction& instruction(ThreadId thread, std::size_t at) const {
+    return body(thread).code[at];
+  }
   /// The registers that a thread starts with.
   [[nodiscard]] std::vector<Value> initial_registers(ThreadId thread) const;
 

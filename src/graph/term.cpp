@@ -12,10 +12,13 @@ namespace {
 using Kind = TermNode::Kind;
 
 bool fits(IntType inner, IntType outer) {
-  return inner == outer || outer.bits == 64 || (inner.bits < outer.bits && (outer.is_signed || !inner.is_signed));
+  return inner == outer || outer.bits == 64 ||
+         (inner.bits < outer.bits && (outer.is_signed || !inner.is_signed));
 }
 
-bool contains(std::span<const Term> sorted, Term term) { return std::binary_search(sorted.begin(), sorted.end(), term); }
+bool contains(std::span<const Term> sorted, Term term) {
+  return std::binary_search(sorted.begin(), sorted.end(), term);
+}
 
 bool includes(std::span<const Term> sorted, std::span<const Term> part) {
   return std::includes(sorted.begin(), sorted.end(), part.begin(), part.end());
@@ -24,7 +27,9 @@ bool includes(std::span<const Term> sorted, std::span<const Term> part) {
 /// The laws that need no more than to see which operands are 0, 1 or equal.
 std::optional<Term> identity(Op op, Term left, Term right) {
   const bool zero_is_neutral = op == Op::Add || op == Op::BitOr || op == Op::BitXor;
-  if (right == never && (zero_is_neutral || op == Op::Subtract || op == Op::ShiftLeft || op == Op::ShiftRight)) return left;
+  if (right == never &&
+      (zero_is_neutral || op == Op::Subtract || op == Op::ShiftLeft || op == Op::ShiftRight))
+    return left;
   if (right == never && (op == Op::Multiply || op == Op::BitAnd)) return never;
   if (right == always && (op == Op::Multiply || op == Op::Divide)) return left;
   if (left == right && (op == Op::Subtract || op == Op::BitXor || op == Op::Less)) return never;
@@ -48,8 +53,8 @@ std::size_t Terms::slot(const TermNode& node, std::span<const Term> operands) co
     if (table_[at] == 0) return at;
     const Term other(table_[at] - 1);
     const TermNode& known = nodes_[other];
-    if (known.kind == node.kind && known.value == node.value && known.op == node.op && known.type == node.type &&
-        std::ranges::equal(this->operands(other), operands)) {
+    if (known.kind == node.kind && known.value == node.value && known.op == node.op &&
+        known.type == node.type && std::ranges::equal(this->operands(other), operands)) {
       return at;
     }
   }
@@ -58,7 +63,8 @@ std::size_t Terms::slot(const TermNode& node, std::span<const Term> operands) co
 Term Terms::intern(TermNode node, std::span<const Term> operands) {
   if (nodes_.size() * 2 > table_.size()) {
     table_.assign(table_.size() * 4, 0);
-    for (std::size_t id = 0; id < nodes_.size(); ++id) table_[slot(nodes_[id], this->operands(Term(id)))] = id + 1;
+    for (std::size_t id = 0; id < nodes_.size(); ++id)
+      table_[slot(nodes_[id], this->operands(Term(id)))] = id + 1;
   }
   std::uint32_t& entry = table_[slot(node, operands)];
   if (entry == 0) {
@@ -79,10 +85,15 @@ Term Terms::variable(VariableId id, IntType type) {
   return intern({.kind = Kind::Variable, .range = type, .value = static_cast<Value>(id)}, {});
 }
 
-Term Terms::is_cell(Term address) { return intern({.kind = Kind::IsCell, .range = bool_type}, std::array{address}); }
+Term Terms::is_cell(Term address) {
+  return intern({.kind = Kind::IsCell, .range = bool_type}, std::array{address});
+}
 
 Term Terms::related(std::size_t relation, EventId from, EventId to) {
-  return intern({.kind = Kind::Related, .range = bool_type, .value = static_cast<Value>(relation << 40 | from << 20 | to)}, {});
+  return intern({.kind = Kind::Related,
+                 .range = bool_type,
+                 .value = static_cast<Value>(relation << 40 | from << 20 | to)},
+                {});
 }
 
 Term Terms::apply(Op op, IntType type, Term left, Term right) {
@@ -93,7 +104,8 @@ Term Terms::apply(Op op, IntType type, Term left, Term right) {
   if (op == Op::Equal) return equal(left, right);
   if (op == Op::Cast && fits(nodes_[left].range, type)) return left;
   if (op == Op::Cast || op == Op::CountOnes) return intern({Kind::Apply, op, type, type}, std::array{left});
-  const bool commutes = op == Op::Add || op == Op::Multiply || op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor;
+  const bool commutes =
+      op == Op::Add || op == Op::Multiply || op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor;
   if (commutes && (is_constant(left) || (!is_constant(right) && right < left))) std::swap(left, right);
   if (const auto simpler = identity(op, left, right)) return apply(Op::Cast, type, *simpler);
   if (is_boolean(left) && is_boolean(right) && (op == Op::BitAnd || op == Op::BitOr)) {
@@ -107,11 +119,14 @@ Term Terms::equal(Term left, Term right) {
   if (is_constant(left) || (!is_constant(right) && right < left)) std::swap(left, right);
   if (is_constant(left)) return never;
   if (is_boolean(left) && is_boolean(right)) return select(right, left, negation(left));
-  if (is_constant(right) && wrap(nodes_[right].value, nodes_[left].range) != nodes_[right].value) return never;
+  if (is_constant(right) && wrap(nodes_[right].value, nodes_[left].range) != nodes_[right].value)
+    return never;
   for (const auto& [choice, other] : {std::pair(left, right), std::pair(right, left)}) {
     if (nodes_[choice].kind != Kind::Select) continue;
     const std::array parts = {operands(choice)[0], operands(choice)[1], operands(choice)[2]};
-    const auto decided = [&, other = other](Term arm) { return arm == other || (is_constant(arm) && is_constant(other)); };
+    const auto decided = [&, other = other](Term arm) {
+      return arm == other || (is_constant(arm) && is_constant(other));
+    };
     const auto is_flat = [&](Term arm) { return nodes_[arm].kind != Kind::Select; };
     if ((decided(parts[1]) && is_flat(parts[2])) || (decided(parts[2]) && is_flat(parts[1]))) {
       const Term chosen = equal(parts[1], other);
@@ -193,7 +208,8 @@ Term Terms::any(std::vector<Term> terms) {
   if (terms.size() <= 1) return terms.empty() ? never : terms[0];
   // Taking out what all have in common gives the guard after a join its form from before the branch.
   std::vector<Term> common(conjuncts(terms[0]).begin(), conjuncts(terms[0]).end());
-  for (const Term term : terms) std::erase_if(common, [&](Term part) { return !contains(conjuncts(term), part); });
+  for (const Term term : terms)
+    std::erase_if(common, [&](Term part) { return !contains(conjuncts(term), part); });
   const Term shared = all(std::move(common));
   for (Term& term : terms) term = negation(given(term, shared));
   return both(shared, negation(all(std::move(terms))));
@@ -212,16 +228,17 @@ Term Terms::either(Term first, Term second) {
 Term Terms::given(Term term, Term known) {
   if (known == always) return term;
   std::vector<Term> rest;
-  std::ranges::set_difference(conjuncts(term), conjuncts(known), std::back_inserter(rest), std::less<std::size_t>());
+  std::ranges::set_difference(conjuncts(term), conjuncts(known), std::back_inserter(rest),
+                              std::less<std::size_t>());
   return all(std::move(rest));
 }
 
 bool Terms::implies(Term premise, Term conclusion) const {
   const std::span<const Term> facts = conjuncts(premise);
   return std::ranges::all_of(conjuncts(conclusion), [&](Term wanted) {
-    return contains(facts, wanted) ||
-           (nodes_[wanted].kind == Kind::Not &&
-            std::ranges::any_of(conjuncts(operands(wanted)[0]), [&](Term part) { return refuted(part, facts); }));
+    return contains(facts, wanted) || (nodes_[wanted].kind == Kind::Not &&
+                                       std::ranges::any_of(conjuncts(operands(wanted)[0]),
+                                                           [&](Term part) { return refuted(part, facts); }));
   });
 }
 
@@ -237,8 +254,10 @@ bool Terms::excludes(Term first, Term second) const {
 Term Terms::of(const Expr& expression, std::span<const Term> registers) {
   const auto operand = [&](std::size_t i) { return of(expression.operands[i], registers); };
   switch (expression.op) {
-    case Op::Constant: return constant(expression.value);
-    case Op::Register: return registers[expression.value];
+    case Op::Constant:
+      return constant(expression.value);
+    case Op::Register:
+      return registers[expression.value];
     case Op::All:
     case Op::Any: {
       std::vector<Term> parts;
@@ -282,11 +301,16 @@ std::vector<VariableId> Terms::variables_of(std::span<const Term> roots) const {
 Term Terms::rebuild(Term term, std::vector<Term> operands) {
   const TermNode node = nodes_[term];
   switch (node.kind) {
-    case Kind::Not: return negation(operands[0]);
-    case Kind::And: return all(std::move(operands));
-    case Kind::Select: return select(operands[0], operands[1], operands[2]);
-    case Kind::IsCell: return is_cell(operands[0]);
-    default: return apply(node.op, node.type, operands[0], operands.size() > 1 ? operands[1] : never);
+    case Kind::Not:
+      return negation(operands[0]);
+    case Kind::And:
+      return all(std::move(operands));
+    case Kind::Select:
+      return select(operands[0], operands[1], operands[2]);
+    case Kind::IsCell:
+      return is_cell(operands[0]);
+    default:
+      return apply(node.op, node.type, operands[0], operands.size() > 1 ? operands[1] : never);
   }
 }
 

@@ -1,6 +1,7 @@
-// Runs each thread on symbolic values, in the order of its code, merging the paths that meet at an instruction.
-// A loop's instructions are passed over once for each iteration. Where an iteration is idle the thread stops: if
-// it could go on, it could also have gone on without that iteration, and that execution is in the graph too.
+// Runs each thread on symbolic values, in the order of its code, merging the paths that meet at an
+// instruction. A loop's instructions are passed over once for each iteration. Where an iteration is idle the
+// thread stops: if it could go on, it could also have gone on without that iteration, and that execution is
+// in the graph too.
 
 #include "graph/unroll.hpp"
 
@@ -22,8 +23,15 @@ class ThreadUnroller {
  public:
   ThreadUnroller(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread, const Unrolling& unrolling,
                  const Deadline& deadline, std::size_t& work)
-      : graph_(graph), terms_(graph.terms), rendezvous_(rendezvous), thread_(thread), body_(graph.subject->body(thread)),
-        flow_(graph.subject->flow(thread)), unrolling_(unrolling), deadline_(deadline), work_(work),
+      : graph_(graph),
+        terms_(graph.terms),
+        rendezvous_(rendezvous),
+        thread_(thread),
+        body_(graph.subject->body(thread)),
+        flow_(graph.subject->flow(thread)),
+        unrolling_(unrolling),
+        deadline_(deadline),
+        work_(work),
         emitter_(graph, rendezvous, thread) {
     emitter_.notifications_matter = unrolling.wakeups;
     if (unrolling.lockstep) find_parking_places();
@@ -31,7 +39,8 @@ class ThreadUnroller {
 
   void run() {
     path_.guard = always;
-    for (const Value value : graph_.subject->initial_registers(thread_)) path_.registers.push_back(terms_.constant(value));
+    for (const Value value : graph_.subject->initial_registers(thread_))
+      path_.registers.push_back(terms_.constant(value));
     if (unrolling_.dependencies) path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
@@ -63,7 +72,9 @@ class ThreadUnroller {
       for (std::size_t i = 0; i < observed.size(); ++i) {
         if (observed[i].thread != thread_) continue;
         const Term value = path.registers[observed[i].id];
-        graph_.observed[i] = stops_seen_ == first_stop_ ? value : terms_.select(graph_.stops[stops_seen_].when, value, graph_.observed[i]);
+        graph_.observed[i] = stops_seen_ == first_stop_
+                                 ? value
+                                 : terms_.select(graph_.stops[stops_seen_].when, value, graph_.observed[i]);
       }
     }
   }
@@ -71,14 +82,16 @@ class ThreadUnroller {
   void find_parking_places() {
     const auto& threads = graph_.program().threads;
     const std::vector<ThreadId> lanes = graph_.subject->members(thread_, Scope::Subgroup);
-    mixed_bodies_ = std::ranges::any_of(lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
+    mixed_bodies_ = std::ranges::any_of(
+        lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
     for (std::size_t at = 0; at < flow_.rejoin.size() && lanes.size() > 1; ++at) {
       if (at == body_.code.size() || successors(body_, at).size() < 2) continue;
       const std::vector<bool> inside = region(body_, at, flow_.rejoin[at]);
       for (std::size_t other = 0; other < body_.code.size(); ++other) {
         const Operation& operation = body_.code[other].operation;
         const Loop* const loop = flow_.loop_at(other);
-        const bool can_stick = (loop != nullptr && !loop->bypass) || std::holds_alternative<Barrier>(operation) ||
+        const bool can_stick = (loop != nullptr && !loop->bypass) ||
+                               std::holds_alternative<Barrier>(operation) ||
                                std::holds_alternative<Wait>(operation);
         if (!inside[other] || !can_stick) continue;
         diverging_.insert(at);
@@ -114,8 +127,9 @@ class ThreadUnroller {
       }
       arrive(at);
       const Operation& operation = body_.code[at].operation;
-      const bool visible = !std::holds_alternative<Assign>(operation) && !std::holds_alternative<Jump>(operation) &&
-                           !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Fence>(operation);
+      const bool visible =
+          !std::holds_alternative<Assign>(operation) && !std::holds_alternative<Jump>(operation) &&
+          !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Fence>(operation);
       if (visible) preempt(at);
       if (path_.guard == never) {
         emitter_.skip(at);
@@ -177,7 +191,8 @@ class ThreadUnroller {
       if (path_.guard == never) break;
       const bool may_repeat = stop_repeating(loop, visits, spare_used);
       const int done = ++emitter_.iterations.back().second;
-      counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations || graph_.events.size() >= most_free_events);
+      counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
+                                  graph_.events.size() >= most_free_events);
       if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
         stop(path_, always, Stop::Kind::Bound, loop.header);
       }
@@ -188,7 +203,8 @@ class ThreadUnroller {
 
   [[nodiscard]] Visit visit(const Loop& loop) const {
     Visit result{{}, graph_.steps.size(), graph_.events.size(), graph_.passages.size()};
-    for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i) result.live.push_back(path_.registers[loop.live[i]]);
+    for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i)
+      result.live.push_back(path_.registers[loop.live[i]]);
     return result;
   }
 
@@ -197,10 +213,12 @@ class ThreadUnroller {
     std::vector<Term> needs;
     for (std::size_t at = first; at < end; ++at) {
       const Step& step = graph_.steps[at];
-      if (std::holds_alternative<Notify>(graph_.instruction(step).operation)) needs.push_back(terms_.negation(step.guard));
+      if (std::holds_alternative<Notify>(graph_.instruction(step).operation))
+        needs.push_back(terms_.negation(step.guard));
       for (std::size_t id = step.first_event; id < step.end_event; ++id) {
         const Event& event = graph_.events[id];
-        if (event.is_write()) needs.push_back(terms_.implication(terms_.given(event.guard, path_.guard), event.writes_back));
+        if (event.is_write())
+          needs.push_back(terms_.implication(terms_.given(event.guard, path_.guard), event.writes_back));
       }
     }
     return terms_.all(std::move(needs));
@@ -215,14 +233,16 @@ class ThreadUnroller {
     std::size_t examined = now.steps;
     for (auto earlier = visits.rbegin(); earlier != visits.rend() && path_.guard != never; ++earlier) {
       Term same = earlier->live.size() == now.live.size() ? always : never;
-      for (std::size_t i = 0; i < now.live.size() && same != never; ++i) same = terms_.both(same, terms_.equal(now.live[i], earlier->live[i]));
+      for (std::size_t i = 0; i < now.live.size() && same != never; ++i)
+        same = terms_.both(same, terms_.equal(now.live[i], earlier->live[i]));
       if (same == never) continue;
       may_repeat = true;
       unchanged = terms_.both(unchanged, harmless(earlier->steps, std::exchange(examined, earlier->steps)));
       const Term idle = together(terms_.both(same, unchanged), *earlier);
       spare_used = terms_.either(spare_used, idle);
       stop_after(*earlier, terms_.both(idle, had_spare), Stop::Kind::Idle, loop);
-      if (unrolling_.cycles) stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Stop::Kind::Cycle, loop);
+      if (unrolling_.cycles)
+        stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Stop::Kind::Cycle, loop);
     }
     return may_repeat;
   }
@@ -230,8 +250,10 @@ class ThreadUnroller {
   /// Iterations with a barrier are idle only if the other threads' are, which is not known yet.
   Term together(Term idle, const Visit& since) {
     const auto& arrivals = rendezvous_.arrivals;
-    if (arrivals.empty() || arrivals.back().step < since.steps || terms_.both(path_.guard, idle) == never) return idle;
-    rendezvous_.iterations.push_back({since.steps, graph_.steps.size(), terms_.both(path_.guard, idle), emitter_.pending(bool_type)});
+    if (arrivals.empty() || arrivals.back().step < since.steps || terms_.both(path_.guard, idle) == never)
+      return idle;
+    rendezvous_.iterations.push_back(
+        {since.steps, graph_.steps.size(), terms_.both(path_.guard, idle), emitter_.pending(bool_type)});
     return rendezvous_.iterations.back().idle;
   }
 
@@ -281,7 +303,8 @@ EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Dead
   }
   for (std::size_t i = 0; i < observed.size(); ++i) {
     if (observed[i].thread) continue;
-    graph.observed[i] = graph.add_variable({.kind = Variable::Kind::Final, .address = observed[i].address}, observed[i].type);
+    graph.observed[i] =
+        graph.add_variable({.kind = Variable::Kind::Final, .address = observed[i].address}, observed[i].type);
   }
   settle_barriers(graph, rendezvous, deadline);
   return graph;

@@ -20,11 +20,13 @@ Order of_write(Order order) {
 }
 
 Tag tag_of(Order order, Tag plain) {
-  return std::array{plain, Tag::Relaxed, Tag::Acquire, Tag::Release, Tag::AcqRel, Tag::SeqCst}[static_cast<int>(order)];
+  return std::array{
+      plain, Tag::Relaxed, Tag::Acquire, Tag::Release, Tag::AcqRel, Tag::SeqCst}[static_cast<int>(order)];
 }
 
 Label scoped(Tags tags, Scope scope) {
-  if (scope != Scope::None) tags.add(Tag::Subgroup + (static_cast<int>(scope) - static_cast<int>(Scope::Subgroup)));
+  if (scope != Scope::None)
+    tags.add(Tag::Subgroup + (static_cast<int>(scope) - static_cast<int>(Scope::Subgroup)));
   return {tags, scope};
 }
 
@@ -43,7 +45,8 @@ Events access_events(const Shape& shape, Order order, const Half& half) {
 }
 
 /// Whatever C++ and CUDA synchronise, they synchronise for all memory.
-constexpr VulkanMode all_memory{.semantics = 0xF, .non_private = true, .make_available = true, .make_visible = true};
+constexpr VulkanMode all_memory{
+    .semantics = 0xF, .non_private = true, .make_available = true, .make_visible = true};
 
 void add_semantics(Tags& tags, Order order, const VulkanMode& mode) {
   tags.add(Tag::Acquire, acquires(order) && !tags.has(Tag::Write));
@@ -51,7 +54,8 @@ void add_semantics(Tags& tags, Order order, const VulkanMode& mode) {
   tags.add(Tag::MakeVisible, tags.has(Tag::Acquire) && mode.make_visible);
   tags.add(Tag::MakeAvailable, tags.has(Tag::Release) && mode.make_available);
   for (int i = 0; i < 4; ++i) {
-    tags.add(Tag::Semantics0 + i, (tags.has(Tag::Acquire) || tags.has(Tag::Release)) && (mode.semantics >> i & 1) != 0);
+    tags.add(Tag::Semantics0 + i,
+             (tags.has(Tag::Acquire) || tags.has(Tag::Release)) && (mode.semantics >> i & 1) != 0);
   }
 }
 

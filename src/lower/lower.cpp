@@ -22,17 +22,25 @@ std::optional<Shape> shape_of(const Operation& operation) {
   using Result = std::optional<Shape>;
   return std::visit(
       Overloaded{
-          [](const Load& load) -> Result { return Shape{Kind::Load, load.access.mode}; },
-          [](const Wait& wait) -> Result { return Shape{Kind::Load, wait.access.mode}; },
-          [](const Store& store) -> Result { return Shape{Kind::Store, store.access.mode}; },
+          [](const Load& load) -> Result {
+            return Shape{Kind::Load, load.access.mode};
+          },
+          [](const Wait& wait) -> Result {
+            return Shape{Kind::Load, wait.access.mode};
+          },
+          [](const Store& store) -> Result {
+            return Shape{Kind::Store, store.access.mode};
+          },
           [](const Update& update) -> Result {
-            return Shape{update.condition ? Kind::CompareExchange : Kind::Update, update.access.mode, update.failure,
-                         update.reduction};
+            return Shape{update.condition ? Kind::CompareExchange : Kind::Update, update.access.mode,
+                         update.failure, update.reduction};
           },
           [](const Fence& fence) {
             return fence.kind == Fence::Kind::Memory ? Result(Shape{Kind::Fence, fence.mode}) : std::nullopt;
           },
-          [](const Barrier& barrier) { return barrier.is_event ? Result(Shape{Kind::Barrier, barrier.mode}) : std::nullopt; },
+          [](const Barrier& barrier) {
+            return barrier.is_event ? Result(Shape{Kind::Barrier, barrier.mode}) : std::nullopt;
+          },
           [](const auto&) { return Result(); },
       },
       operation);
@@ -61,8 +69,11 @@ class Translator {
       events.reserve(body.code.size());
       for (const Instruction& instruction : body.code) events.push_back(translate(instruction));
     }
-    for (const auto& [loss, lines] : losses_) result.notes.push_back(fmt::format("{} ({})", loss, list(lines)));
-    const auto elsewhere = [&](const Thread& thread) { return thread.placement.device != program_.threads[0].placement.device; };
+    for (const auto& [loss, lines] : losses_)
+      result.notes.push_back(fmt::format("{} ({})", loss, list(lines)));
+    const auto elsewhere = [&](const Thread& thread) {
+      return thread.placement.device != program_.threads[0].placement.device;
+    };
     if (target_ == Vocabulary::Vulkan && std::ranges::any_of(program_.threads, elsewhere)) {
       result.notes.emplace_back("Vulkan has one device, so device scope includes the threads of every GPU");
     }
@@ -83,12 +94,14 @@ class Translator {
 
   [[noreturn]] void refuse(Span span, std::string_view what) const {
     throw NotExpressible(program_.source->error(
-        span, fmt::format("{} cannot be expressed in the {} vocabulary of this model", what, name_of(target_))));
+        span,
+        fmt::format("{} cannot be expressed in the {} vocabulary of this model", what, name_of(target_))));
   }
 
   Events translate(const Instruction& instruction) {
     const Span span = instruction.origin.span;
-    if (const auto* fence = std::get_if<Fence>(&instruction.operation); fence && fence->kind > Fence::Kind::Compiler) {
+    if (const auto* fence = std::get_if<Fence>(&instruction.operation);
+        fence && fence->kind > Fence::Kind::Compiler) {
       if (foreign_) refuse(span, "an operation on the device domain (avdevice, visdevice)");
       const bool available = fence->kind == Fence::Kind::AvailableToDevice;
       return {.first = Label{{available ? Tag::AvailableToDevice : Tag::VisibleFromDevice}}};
@@ -101,7 +114,9 @@ class Translator {
       if (reference_of(instruction.operation) != 0) refuse(span, "an alias");
     }
     if (foreign_ || program_.language == Language::Cuda) note_losses(*shape, span);
-    return target_ == Vocabulary::C ? c_events(*shape) : target_ == Vocabulary::Ptx ? ptx_events(*shape) : vulkan_events(*shape);
+    return target_ == Vocabulary::C     ? c_events(*shape)
+           : target_ == Vocabulary::Ptx ? ptx_events(*shape)
+                                        : vulkan_events(*shape);
   }
 
   void note_losses(const Shape& shape, Span span) {
@@ -113,7 +128,8 @@ class Translator {
     const bool in_c = target_ == Vocabulary::C;
     note(target_ == Vocabulary::Vulkan && (mode.order == Order::SeqCst || shape.failure == Order::SeqCst),
          "Vulkan has no sequential consistency: seq_cst is WEAKENED to acquire and release");
-    note(in_c && ordering && mode.scope != Scope::System, "scopes are dropped: each operation reaches every thread");
+    note(in_c && ordering && mode.scope != Scope::System,
+         "scopes are dropped: each operation reaches every thread");
     note(!in_c && ordering && fit(mode.scope, target_) > mode.scope,
          "a scope that this model lacks is widened to the next");
     note(target_ != Vocabulary::Vulkan && mode.vulkan.has_value(),
@@ -133,6 +149,8 @@ class Translator {
 
 }  // namespace
 
-Translation translate(const Program& program, Vocabulary vocabulary) { return Translator(program, vocabulary).run(); }
+Translation translate(const Program& program, Vocabulary vocabulary) {
+  return Translator(program, vocabulary).run();
+}
 
 }  // namespace fenceline::lower

@@ -19,21 +19,27 @@ std::optional<Verdict> Result::race() const {
 
 bool Result::has_violation() const {
   if (is_khronos) {
-    return std::ranges::any_of(queries, [](const Query& query) { return query.satisfiable == (query.expected ? Verdict::No : Verdict::Yes); });
+    return std::ranges::any_of(queries, [](const Query& query) {
+      return query.satisfiable == (query.expected ? Verdict::No : Verdict::Yes);
+    });
   }
   return (holds == Verdict::No && quantifier != Quantifier::Exists) || some_fault_is(*this, Verdict::Yes);
 }
 
 bool Result::has_unknown() const {
-  return holds == Verdict::Unknown || deadlock_prone == Verdict::Unknown || some_fault_is(*this, Verdict::Unknown) ||
-         (states_asked && !states_complete && !states_capped) || (executions_asked && !executions) ||
-         std::ranges::any_of(queries, [](const Query& query) { return query.satisfiable == Verdict::Unknown; });
+  return holds == Verdict::Unknown || deadlock_prone == Verdict::Unknown ||
+         some_fault_is(*this, Verdict::Unknown) || (states_asked && !states_complete && !states_capped) ||
+         (executions_asked && !executions) || std::ranges::any_of(queries, [](const Query& query) {
+           return query.satisfiable == Verdict::Unknown;
+         });
 }
 
 std::string Result::value_text(const State& state, std::size_t variable) const {
   const std::int64_t value = state[variable];
-  if (const auto found = addresses.find(value); variables[variable].is_pointer && found != addresses.end()) return found->second;
-  return variables[variable].is_unsigned ? std::to_string(static_cast<std::uint64_t>(value)) : std::to_string(value);
+  if (const auto found = addresses.find(value); variables[variable].is_pointer && found != addresses.end())
+    return found->second;
+  return variables[variable].is_unsigned ? std::to_string(static_cast<std::uint64_t>(value))
+                                         : std::to_string(value);
 }
 
 }  // namespace fenceline

@@ -35,7 +35,9 @@ class Tags {
   constexpr Tags(std::initializer_list<Tag> tags) {
     for (const Tag tag : tags) add(tag);
   }
-  constexpr void add(Tag tag, bool wanted = true) { bits_ |= static_cast<std::uint64_t>(wanted) << static_cast<int>(tag); }
+  constexpr void add(Tag tag, bool wanted = true) {
+    bits_ |= static_cast<std::uint64_t>(wanted) << static_cast<int>(tag);
+  }
   [[nodiscard]] constexpr bool has(Tag tag) const { return ((bits_ >> static_cast<int>(tag)) & 1) != 0; }
   friend bool operator==(Tags, Tags) = default;
 

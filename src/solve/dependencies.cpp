@@ -1,7 +1,7 @@
-// A write really depends on a read if, for some values of the thread's other reads, another value of that read
-// would leave the thread without a write of that value to that address. A read really depends on one that can
-// change its address. Trying the values near an execution's own settles nearly every real dependency; the rest,
-// and every false one, take Z3.
+// A write really depends on a read if, for some values of the thread's other reads, another value of that
+// read would leave the thread without a write of that value to that address. A read really depends on one
+// that can change its address. Trying the values near an execution's own settles nearly every real
+// dependency; the rest, and every false one, take Z3.
 
 #include "solve/dependencies.hpp"
 
@@ -20,7 +20,9 @@ using graph::TermNode;
 constexpr auto syntactic = {Base::Address, Base::Data, Base::Control};
 
 /// The edges that lie on a cycle of themselves and `others`.
-BitMatrix on_cycles(const BitMatrix& edges, const BitMatrix& others) { return edges & (edges | others).closure().inverse(); }
+BitMatrix on_cycles(const BitMatrix& edges, const BitMatrix& others) {
+  return edges & (edges | others).closure().inverse();
+}
 
 /// Whether a model can tell that `sdep` lacks a pair.
 bool notices_absence(const cat::Model& model) {
@@ -37,13 +39,19 @@ bool notices_absence(const cat::Model& model) {
 
 }  // namespace
 
-RealDependencies::RealDependencies(graph::EventGraph& graph, graph::Relations& relations, const cat::Model& model,
-                                   Workspace* workspace, const Deadline& deadline)
-    : graph_(graph), relations_(relations), workspace_(workspace), deadline_(deadline), real_(graph.events.size()), possible_(real_) {
+RealDependencies::RealDependencies(graph::EventGraph& graph, graph::Relations& relations,
+                                   const cat::Model& model, Workspace* workspace, const Deadline& deadline)
+    : graph_(graph),
+      relations_(relations),
+      workspace_(workspace),
+      deadline_(deadline),
+      real_(graph.events.size()),
+      possible_(real_) {
   if (!model.uses(Base::RealDependency) || graph.edges.empty()) return;
   find_candidates();
   if (possible_.empty() || !notices_absence(model)) return;
-  BitMatrix(possible_).for_each([&](std::size_t read, std::size_t event) { decide(EventId(read), EventId(event), {}); });
+  BitMatrix(possible_).for_each(
+      [&](std::size_t read, std::size_t event) { decide(EventId(read), EventId(event), {}); });
 }
 
 void RealDependencies::find_candidates() {
@@ -59,7 +67,9 @@ void RealDependencies::find_candidates() {
       if (!std::binary_search(cone.begin(), cone.end(), graph_.events[read].value)) return;
       Term when = graph::never;
       for (const Base base : syntactic) {
-        if (relations_.may(base).has(read, id)) when = graph_.terms.either(when, condition_of(graph_, relations_, base, EventId(read), EventId(id)));
+        if (relations_.may(base).has(read, id))
+          when =
+              graph_.terms.either(when, condition_of(graph_, relations_, base, EventId(read), EventId(id)));
       }
       relations_.conditions[static_cast<std::size_t>(Base::RealDependency)][{read, id}] = when;
       possible_.add(read, id);
@@ -72,10 +82,12 @@ bool RealDependencies::settle(const graph::Execution& execution) {
   if (possible_ == real_) return false;
   BitMatrix present(real_.size());
   for (const auto& [pair, when] : relations_.conditions[static_cast<std::size_t>(Base::RealDependency)]) {
-    if (execution.runs(pair.first) && execution.runs(pair.second) && execution.is_true(when)) present.add(pair.first, pair.second);
+    if (execution.runs(pair.first) && execution.runs(pair.second) && execution.is_true(when))
+      present.add(pair.first, pair.second);
   }
   const BitMatrix open = on_cycles(present & possible_, execution.relation(Base::ReadsFrom)) - real_;
-  open.for_each([&](std::size_t read, std::size_t event) { decide(EventId(read), EventId(event), execution.values); });
+  open.for_each(
+      [&](std::size_t read, std::size_t event) { decide(EventId(read), EventId(event), execution.values); });
   return open.intersects(real_);
 }
 
@@ -88,8 +100,9 @@ Term RealDependencies::makes_a_difference(EventId read, EventId event, Term othe
     for (std::size_t id = 0; id < events.size(); ++id) {
       if (!events[id].is_read() || events[id].value != leaf) continue;
       for (std::size_t first = 0; first < id; ++first) {
-        if (events[first].is_read() && events[first].thread == events[id].thread && events[first].address == events[id].address &&
-            !relations_.compatible.has(first, id) && first != read && id != read) {
+        if (events[first].is_read() && events[first].thread == events[id].thread &&
+            events[first].address == events[id].address && !relations_.compatible.has(first, id) &&
+            first != read && id != read) {
           return events[first].value;
         }
       }
@@ -99,13 +112,15 @@ Term RealDependencies::makes_a_difference(EventId read, EventId event, Term othe
   std::vector<Term> changed = {graph_.stopped(own.thread.value(), graph::Stop::Kind::Bound)};
   for (const Event& rival : events) {
     if (&rival != &own && !(own.is_write() && rival.is_write() && rival.thread == own.thread)) continue;
-    changed.insert(changed.end(), {own.is_write() ? rival.guard : graph::always, rival.address, own.is_write() ? rival.value : graph::never});
+    changed.insert(changed.end(), {own.is_write() ? rival.guard : graph::always, rival.address,
+                                   own.is_write() ? rival.value : graph::never});
   }
   terms.rewrite(changed, [&](Term leaf) { return leaf == events[read].value ? other : leaf; });
   std::vector<Term> needs = {own.guard, events[read].guard, terms.negation(changed[0])};
   for (std::size_t i = 1; i < changed.size(); i += 3) {
     const Term same_value = own.is_write() ? terms.equal(changed[i + 2], own.value) : graph::always;
-    needs.push_back(terms.negation(terms.all({changed[i], terms.equal(changed[i + 1], own.address), same_value})));
+    needs.push_back(
+        terms.negation(terms.all({changed[i], terms.equal(changed[i + 1], own.address), same_value})));
   }
   Term result = terms.all(std::move(needs));
   terms.rewrite({&result, 1}, hoisted);
@@ -133,7 +148,8 @@ bool RealDependencies::holds_near(Term goal, Term other, std::span<const Value> 
 
 void RealDependencies::decide(EventId read, EventId event, std::span<const Value> example) {
   deadline_.poll();
-  const Term other = graph_.add_variable({.kind = graph::Variable::Kind::Free}, graph_.terms[graph_.events[read].value].range);
+  const Term other = graph_.add_variable({.kind = graph::Variable::Kind::Free},
+                                         graph_.terms[graph_.events[read].value].range);
   const Term goal = makes_a_difference(read, event, other);
   bool is_real = goal != graph::never && holds_near(goal, other, example);
   if (goal != graph::never && !is_real) {

@@ -12,13 +12,13 @@ struct NeedsZ3 {
   const char* what;
 };
 
-/// `sdep`: the dependencies that a compiler cannot remove by looking at one thread. Each is decided when it first
-/// closes a cycle with `rf` in an execution that is otherwise consistent, so most are never looked at.
+/// `sdep`: the dependencies that a compiler cannot remove by looking at one thread. Each is decided when it
+/// first closes a cycle with `rf` in an execution that is otherwise consistent, so most are never looked at.
 class RealDependencies {
  public:
   /// Sets the bounds of `sdep`, if the model names it. Without a workspace, Z3 is not used.
-  RealDependencies(graph::EventGraph& graph, graph::Relations& relations, const cat::Model& model, Workspace* workspace,
-                   const Deadline& deadline);
+  RealDependencies(graph::EventGraph& graph, graph::Relations& relations, const cat::Model& model,
+                   Workspace* workspace, const Deadline& deadline);
 
   /// The dependencies that are known to be real, and those that are not known to be false.
   [[nodiscard]] const BitMatrix& real() const { return real_; }

@@ -1,6 +1,7 @@
-// A read gets its value from a write, which computes it from earlier reads. If the model forbids that flow to form
-// a cycle, a value passes each read at most once, so as many rounds of propagation as there are reads find them
-// all: N increments give 0 to N, and no more. Whether the model forbids it is read off its acyclicity axioms.
+// A read gets its value from a write, which computes it from earlier reads. If the model forbids that flow to
+// form a cycle, a value passes each read at most once, so as many rounds of propagation as there are reads
+// find them all: N increments give 0 to N, and no more. Whether the model forbids it is read off its
+// acyclicity axioms.
 
 #include "solve/domains.hpp"
 
@@ -48,12 +49,15 @@ std::vector<Term> value_cone(const graph::Terms& terms, Term root) {
   return {found.begin(), found.end()};
 }
 
-Domain domain_of(const graph::Terms& terms, std::span<const Term> cone, const std::vector<Domain>& variables) {
+Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
+                 const std::vector<Domain>& variables) {
   std::vector<Domain> known;
   for (const Term term : cone) {
     const TermNode& node = terms[term];
     const std::span<const Term> parts = carriers(terms, term);
-    const auto of = [&](Term part) -> const Domain& { return known[std::lower_bound(cone.begin(), cone.end(), part) - cone.begin()]; };
+    const auto of = [&](Term part) -> const Domain& {
+      return known[std::lower_bound(cone.begin(), cone.end(), part) - cone.begin()];
+    };
     Domain result;
     if (terms.is_constant(term)) {
       result = std::vector{node.value};
@@ -63,7 +67,8 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone, const st
       result = variables[node.variable()];
     } else if (node.kind == TermNode::Kind::Select) {
       result = united(of(parts[0]), of(parts[1]));
-    } else if (const Domain &left = of(parts.front()), &right = parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0});
+    } else if (const Domain& left = of(parts.front()),
+               &right = parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0});
                left && right && left->size() * right->size() <= most_combinations) {
       std::vector<Value> values;
       for (const Value a : *left) {
@@ -76,15 +81,17 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone, const st
   return known.back();
 }
 
-/// The pairs that a relation is sure to have if a value flows along them: from a write to its reader, or from a
-/// read to a write of its thread. A dependency that is not real carries no new value, so `sdep` counts as `data`.
+/// The pairs that a relation is sure to have if a value flows along them: from a write to its reader, or from
+/// a read to a write of its thread. A dependency that is not real carries no new value, so `sdep` counts as
+/// `data`.
 class Carried {
  public:
   explicit Carried(cat::Bounds& bounds) : bounds_(bounds) {}
 
   const BitMatrix& by(NodeId id) {
     const auto found = known_.find(id);
-    return found != known_.end() ? found->second : known_[id] = work_out(bounds_.model().nodes[id]) | bounds_.must(id);
+    return found != known_.end() ? found->second
+                                 : known_[id] = work_out(bounds_.model().nodes[id]) | bounds_.must(id);
   }
 
  private:
@@ -93,15 +100,22 @@ class Carried {
     switch (node.kind) {
       case Kind::Base:
         if (node.base == Base::ReadsFrom) return bounds_.relations().may(Base::ReadsFrom);
-        return node.base == Base::Data || node.base == Base::RealDependency ? bounds_.relations().may(Base::Data) : bounds_.nothing();
-      case Kind::Union: return by(node.left) | by(node.right);
-      case Kind::Intersection: return by(node.left) & by(node.right);
-      case Kind::Difference: return by(node.left) - bounds_.may(node.right);
-      case Kind::Closure: return by(node.left);
+        return node.base == Base::Data || node.base == Base::RealDependency
+                   ? bounds_.relations().may(Base::Data)
+                   : bounds_.nothing();
+      case Kind::Union:
+        return by(node.left) | by(node.right);
+      case Kind::Intersection:
+        return by(node.left) & by(node.right);
+      case Kind::Difference:
+        return by(node.left) - bounds_.may(node.right);
+      case Kind::Closure:
+        return by(node.left);
       case Kind::Sequence:
         if (is_set(node.left)) return bounds_.must(node.left).then(by(node.right));
         return is_set(node.right) ? by(node.left).then(bounds_.must(node.right)) : bounds_.nothing();
-      default: return bounds_.nothing();
+      default:
+        return bounds_.nothing();
     }
   }
 
@@ -112,7 +126,11 @@ class Carried {
 class Propagation {
  public:
   Propagation(const graph::EventGraph& graph, cat::Bounds& bounds)
-      : graph_(graph), bounds_(bounds), carried_(bounds), sources_(graph.variables.size()), cones_(graph.events.size()),
+      : graph_(graph),
+        bounds_(bounds),
+        carried_(bounds),
+        sources_(graph.variables.size()),
+        cones_(graph.events.size()),
         domains_(graph.variables.size()) {}
 
   std::vector<Domain> run() {
@@ -124,7 +142,8 @@ class Propagation {
       for (const std::size_t write : sources_[id]) uses.emplace_back(id, count + write);
     }
     for (std::size_t write = 0; write < graph_.events.size(); ++write) {
-      if (graph_.events[write].is_write()) cones_[write] = value_cone(graph_.terms, graph_.events[write].value);
+      if (graph_.events[write].is_write())
+        cones_[write] = value_cone(graph_.terms, graph_.events[write].value);
       for (const std::size_t id : inputs(write)) uses.emplace_back(count + write, id);
     }
     component_ = strong_components(count + graph_.events.size(), uses);
@@ -138,11 +157,15 @@ class Propagation {
   void find_sources(std::size_t id, const BitMatrix& read_from) {
     const Variable& variable = graph_.variables[id];
     std::set<std::size_t> writes;
-    for (std::size_t write = 0; write < graph_.events.size() && variable.kind == Variable::Kind::Final; ++write) {
-      if (graph_.events[write].is_write() && std::ranges::binary_search(graph_.events[write].cells, variable.address)) writes.insert(write);
+    for (std::size_t write = 0; write < graph_.events.size() && variable.kind == Variable::Kind::Final;
+         ++write) {
+      if (graph_.events[write].is_write() &&
+          std::ranges::binary_search(graph_.events[write].cells, variable.address))
+        writes.insert(write);
     }
     for (const EventId read : variable.events) {
-      if (variable.kind == Variable::Kind::Read) for_each_bit(read_from.row(read), [&](std::size_t write) { writes.insert(write); });
+      if (variable.kind == Variable::Kind::Read)
+        for_each_bit(read_from.row(read), [&](std::size_t write) { writes.insert(write); });
     }
     sources_[id].assign(writes.begin(), writes.end());
   }
@@ -152,7 +175,8 @@ class Propagation {
     std::vector<std::size_t> found;
     for (const Term term : cones_[write]) {
       const TermNode& node = graph_.terms[term];
-      if (node.kind == TermNode::Kind::Variable && !graph_.terms.is_boolean(term)) found.push_back(node.variable());
+      if (node.kind == TermNode::Kind::Variable && !graph_.terms.is_boolean(term))
+        found.push_back(node.variable());
     }
     return found;
   }
@@ -170,17 +194,20 @@ class Propagation {
       }
       for (const std::size_t id : inputs(write)) {
         for (const EventId read : graph_.variables[id].events) {
-          if (component_[id] == number && bounds_.relations().compatible.has(read, write)) flow.add(read, write);
+          if (component_[id] == number && bounds_.relations().compatible.has(read, write))
+            flow.add(read, write);
         }
       }
     }
     const std::vector<cat::Node>& nodes = bounds_.model().nodes;
     return flow.empty() || std::ranges::any_of(bounds_.model().axioms, [&](const cat::Check& axiom) {
-      const cat::Node& node = nodes[axiom.node];
-      const bool is_acyclicity = axiom.when_empty && node.kind == Kind::Intersection && nodes[node.left].kind == Kind::Closure &&
-                                 nodes[node.right].kind == Kind::Tag && nodes[node.right].tag == Tag::Any;
-      return is_acyclicity && flow.within(carried_.by(node.left));
-    });
+             const cat::Node& node = nodes[axiom.node];
+             const bool is_acyclicity = axiom.when_empty && node.kind == Kind::Intersection &&
+                                        nodes[node.left].kind == Kind::Closure &&
+                                        nodes[node.right].kind == Kind::Tag &&
+                                        nodes[node.right].tag == Tag::Any;
+             return is_acyclicity && flow.within(carried_.by(node.left));
+           });
   }
 
   /// What a variable holds if it does not run, or if its cell is never written.
@@ -189,7 +216,8 @@ class Propagation {
     const bool lacks_initial_writes = graph_.events.empty() || graph_.events.back().thread;
     for (const EventId read : variable.events) {
       for (const Value cell : graph_.events[read].cells) {
-        if (lacks_initial_writes) values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
+        if (lacks_initial_writes)
+          values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
       }
     }
     return tidied(std::move(values));
@@ -209,7 +237,8 @@ class Propagation {
       changed = 0;
       for (const std::size_t id : group) {
         Domain next = domains_[id];
-        for (const std::size_t write : sources_[id]) next = united(std::move(next), wrapped(written[write], id));
+        for (const std::size_t write : sources_[id])
+          next = united(std::move(next), wrapped(written[write], id));
         changed += static_cast<std::size_t>(std::exchange(domains_[id], next) != next);
       }
     }
@@ -234,20 +263,25 @@ class Propagation {
 
 }  // namespace
 
-std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds) { return Propagation(graph, bounds).run(); }
+std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds) {
+  return Propagation(graph, bounds).run();
+}
 
 void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const Deadline& deadline) {
   constexpr int most_rounds = 3;
   const auto is_computed = [](const graph::Event& event) { return event.cells.size() > 1; };
   std::set<std::size_t> narrowed;
-  for (int round = 0, changed = 1; round < most_rounds && changed > 0 && std::ranges::any_of(graph.events, is_computed); ++round) {
+  for (int round = 0, changed = 1;
+       round < most_rounds && changed > 0 && std::ranges::any_of(graph.events, is_computed); ++round) {
     const graph::Relations relations = graph::relations_of(graph);
     cat::Bounds bounds(model, graph, relations, deadline);
     const std::vector<Domain> variables = variable_domains(graph, bounds);
     changed = 0;
     for (std::size_t id = 0; id < graph.events.size(); ++id) {
       graph::Event& event = graph.events[id];
-      const Domain addresses = is_computed(event) ? domain_of(graph.terms, value_cone(graph.terms, event.address), variables) : std::nullopt;
+      const Domain addresses = is_computed(event)
+                                   ? domain_of(graph.terms, value_cone(graph.terms, event.address), variables)
+                                   : std::nullopt;
       if (!addresses) continue;
       std::vector<Value> cells;
       std::ranges::set_intersection(event.cells, *addresses, std::back_inserter(cells));
@@ -262,7 +296,8 @@ void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const D
   for (const std::size_t id : narrowed) {
     const graph::Event& event = graph.events[id];
     std::vector<Term> ways = {graph.terms.negation(event.guard)};
-    for (const Value cell : event.cells) ways.push_back(graph.terms.equal(event.address, graph.terms.constant(cell)));
+    for (const Value cell : event.cells)
+      ways.push_back(graph.terms.equal(event.address, graph.terms.constant(cell)));
     graph.assumptions.push_back(graph.terms.any(std::move(ways)));
   }
 }

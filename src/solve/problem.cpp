@@ -8,7 +8,8 @@ namespace {
 using cat::Side;
 using graph::Term;
 
-graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bool optimise, const Deadline& deadline) {
+graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bool optimise,
+                            const Deadline& deadline) {
   if (optimise) narrow_addresses(graph, model, deadline);
   graph.add_initial_writes();
   return graph;
@@ -16,10 +17,14 @@ graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bo
 
 }  // namespace
 
-Problem::Problem(graph::EventGraph graph, const cat::Model& model, const Options& options, const Deadline& deadline, Workspace& workspace)
-    : graph_(completed(std::move(graph), model, options.optimise, deadline)), relations_(graph::relations_of(graph_)),
-      dependencies_(graph_, relations_, model, options.engine == Engine::Direct ? nullptr : &workspace, deadline),
-      bounds_(model, graph_, relations_, deadline), evaluator_(std::make_unique<cat::Evaluator>(bounds_, options.optimise)),
+Problem::Problem(graph::EventGraph graph, const cat::Model& model, const Options& options,
+                 const Deadline& deadline, Workspace& workspace)
+    : graph_(completed(std::move(graph), model, options.optimise, deadline)),
+      relations_(graph::relations_of(graph_)),
+      dependencies_(graph_, relations_, model, options.engine == Engine::Direct ? nullptr : &workspace,
+                    deadline),
+      bounds_(model, graph_, relations_, deadline),
+      evaluator_(std::make_unique<cat::Evaluator>(bounds_, options.optimise)),
       optimise_(options.optimise) {
   for (std::size_t base = chosen_base_count; base < base_count; ++base) {
     if (relations_.may_of[base] != relations_.must_of[base]) conditional_.push_back(static_cast<Base>(base));
@@ -48,7 +53,8 @@ std::vector<Term> Problem::cone(const Request& request) {
   return graph_.terms.cone(roots);
 }
 
-void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<const Value> values, std::span<const std::uint8_t> known) {
+void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<const Value> values,
+                              std::span<const std::uint8_t> known) {
   const auto is_known = [&](Term term) { return known.empty() || known[term] != 0; };
   for (const Base base : conditional_) {
     scratch_ = relations_.must(base);
@@ -56,13 +62,15 @@ void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<co
       relations_.may(base).for_each([&](std::size_t a, std::size_t b) {
         const Term first = graph_.events[a].address;
         const Term second = graph_.events[b].address;
-        if (is_known(first) && is_known(second) ? values[first] == values[second] : side == Side::Upper) scratch_.add(a, b);
+        if (is_known(first) && is_known(second) ? values[first] == values[second] : side == Side::Upper)
+          scratch_.add(a, b);
       });
     }
     for (const auto& [pair, when] : relations_.conditions[static_cast<std::size_t>(base)]) {
       if (is_known(when) ? values[when] != 0 : side == Side::Upper) scratch_.add(pair.first, pair.second);
     }
-    if (base == Base::RealDependency) scratch_ &= side == Side::Lower ? dependencies_.real() : dependencies_.possible();
+    if (base == Base::RealDependency)
+      scratch_ &= side == Side::Lower ? dependencies_.real() : dependencies_.possible();
     evaluator.set(side, base, scratch_);
   }
 }
@@ -70,7 +78,8 @@ void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<co
 void Problem::load(cat::Evaluator& evaluator, const graph::Execution& execution) {
   evaluator.set_exact(true);
   evaluator.set_running(Side::Lower, execution.running);
-  for (std::size_t base = 0; base < chosen_base_count; ++base) evaluator.set(Side::Lower, static_cast<Base>(base), execution.chosen[base]);
+  for (std::size_t base = 0; base < chosen_base_count; ++base)
+    evaluator.set(Side::Lower, static_cast<Base>(base), execution.chosen[base]);
   load_conditions(evaluator, Side::Lower, execution.values, {});
 }
 

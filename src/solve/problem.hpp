@@ -10,8 +10,8 @@
 
 namespace fenceline::solve {
 
-/// What is asked of an engine: the consistent executions in which `goal` is true, one for each different value
-/// of `observed`; or, if that is unset, all of them.
+/// What is asked of an engine: the consistent executions in which `goal` is true, one for each different
+/// value of `observed`; or, if that is unset, all of them.
 struct Request {
   graph::Term goal;
   std::optional<std::vector<graph::Term>> observed;
@@ -24,7 +24,8 @@ using Visitor = std::function<bool(const graph::Execution&)>;
 class Problem {
  public:
   /// `graph` has no initial writes yet.
-  Problem(graph::EventGraph graph, const cat::Model& model, const Options& options, const Deadline& deadline, Workspace& workspace);
+  Problem(graph::EventGraph graph, const cat::Model& model, const Options& options, const Deadline& deadline,
+          Workspace& workspace);
 
   graph::EventGraph& graph() { return graph_; }
   [[nodiscard]] const graph::Relations& relations() const { return relations_; }
@@ -41,8 +42,10 @@ class Problem {
   /// The terms that an execution for `request` gives a value to, operands first.
   std::vector<graph::Term> cone(const Request& request);
 
-  /// Gives an evaluator the base relations that depend on values. Where `known` is 0, a term has no value yet.
-  void load_conditions(cat::Evaluator& evaluator, cat::Side side, std::span<const Value> values, std::span<const std::uint8_t> known);
+  /// Gives an evaluator the base relations that depend on values. Where `known` is 0, a term has no value
+  /// yet.
+  void load_conditions(cat::Evaluator& evaluator, cat::Side side, std::span<const Value> values,
+                       std::span<const std::uint8_t> known);
   void load(cat::Evaluator& evaluator, const graph::Execution& execution);
   /// Loads a whole candidate into the evaluator, and says whether it keeps the axioms.
   bool is_consistent(const graph::Execution& execution);

@@ -17,20 +17,25 @@ namespace {
 using graph::Execution;
 using graph::Term;
 
-graph::EventGraph unrolled(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model, const Deadline& deadline) {
-  for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency}) unrolling.dependencies |= model.uses(base);
+graph::EventGraph unrolled(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+                           const Deadline& deadline) {
+  for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency})
+    unrolling.dependencies |= model.uses(base);
   return graph::unroll(subject, unrolling, deadline);
 }
 
 Error refusal(const Program& program, const NeedsZ3& need) {
-  return program.source->error({}, fmt::format("the direct engine cannot decide {}: use --engine auto or z3", need.what));
+  return program.source->error(
+      {}, fmt::format("the direct engine cannot decide {}: use --engine auto or z3", need.what));
 }
 
 }  // namespace
 
-Solver::Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model, const Options& options,
-               const Deadline& deadline, Workspace& workspace) try
-    : options_(options), workspace_(workspace), problem_(unrolled(subject, std::move(unrolling), model, deadline), model, options, deadline, workspace),
+Solver::Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+               const Options& options, const Deadline& deadline, Workspace& workspace) try
+    : options_(options),
+      workspace_(workspace),
+      problem_(unrolled(subject, std::move(unrolling), model, deadline), model, options, deadline, workspace),
       replayer_(problem_.graph()) {
 } catch (const NeedsZ3& need) {
   throw refusal(subject.program(), need);
@@ -40,7 +45,8 @@ Solver::~Solver() = default;
 
 Term Solver::related(cat::NodeId node, std::size_t from, std::size_t to) {
   if (!bounds().may(node).has(from, to)) return graph::never;
-  if (bounds().must(node).has(from, to)) return terms().both(graph().events[from].guard, graph().events[to].guard);
+  if (bounds().must(node).has(from, to))
+    return terms().both(graph().events[from].guard, graph().events[to].guard);
   return terms().related(node, graph::EventId(from), graph::EventId(to));
 }
 
@@ -63,12 +69,15 @@ bool Solver::search(const Request& request, const Visitor& visit) {
     return visit(execution);
   };
   const auto is_unbounded = [&](const graph::Variable& variable) {
-    return variable.kind == graph::Variable::Kind::Read && !problem_.domains()[terms()[variable.term].variable()];
+    return variable.kind == graph::Variable::Kind::Read &&
+           !problem_.domains()[terms()[variable.term].variable()];
   };
-  // Nothing counts executions faster than the direct engine, so then it has no budget; and it must not give up halfway.
+  // Nothing counts executions faster than the direct engine, so then it has no budget; and it must not give
+  // up halfway.
   const bool counts = !request.observed;
-  const bool for_z3 = counts ? options_.engine == Engine::Auto && std::ranges::any_of(graph().variables, is_unbounded)
-                             : z3_ || budget().value_or(SIZE_MAX) < graph().variables.size();
+  const bool for_z3 =
+      counts ? options_.engine == Engine::Auto && std::ranges::any_of(graph().variables, is_unbounded)
+             : z3_ || budget().value_or(SIZE_MAX) < graph().variables.size();
   if (options_.engine == Engine::Z3 || for_z3) return search_with_z3(request, checked);
   try {
     return search_directly(problem_, request, checked, counts ? std::nullopt : budget());
@@ -82,15 +91,19 @@ bool Solver::search(const Request& request, const Visitor& visit) {
 bool Solver::search_with_z3(Request request, const Visitor& visit) {
   tighten();
   if (!z3_) z3_ = std::make_unique<Z3Engine>(problem_, workspace_);
-  if (request.observed && options_.optimise) request.goal = terms().both(request.goal, symmetry_breaker(problem_, request));
+  if (request.observed && options_.optimise)
+    request.goal = terms().both(request.goal, symmetry_breaker(problem_, request));
   std::vector<Term> excluded;
   const bool lists_values = request.observed && !request.observed->empty();
-  return z3_->search(request, [&](const Execution& execution) {
-    const auto arbitrary = lists_values ? arbitrary_values(problem_, execution) : std::nullopt;
-    if (!arbitrary) return visit(execution);
-    excluded.push_back(*arbitrary);
-    return left_out_values_ = true;
-  }, excluded);
+  return z3_->search(
+      request,
+      [&](const Execution& execution) {
+        const auto arbitrary = lists_values ? arbitrary_values(problem_, execution) : std::nullopt;
+        if (!arbitrary) return visit(execution);
+        excluded.push_back(*arbitrary);
+        return left_out_values_ = true;
+      },
+      excluded);
 }
 
 // The engines lean on the bounds, so a witness also goes through an evaluator that takes nothing from them.
@@ -101,12 +114,14 @@ void Solver::check_again(const Execution& execution, Term goal) {
   for (const Term term : terms().cone({&goal, 1})) {
     const graph::TermNode& node = terms()[term];
     if (node.kind == graph::TermNode::Kind::Related) {
-      values[term] = static_cast<Value>(plain.value(cat::NodeId(node.relation())).has(node.from(), node.to()));
+      values[term] =
+          static_cast<Value>(plain.value(cat::NodeId(node.relation())).has(node.from(), node.to()));
     } else if (node.kind != graph::TermNode::Kind::Variable) {
       values[term] = graph::evaluate(graph(), term, values);
     }
   }
-  if (!plain.is_consistent() || values[goal] == 0) throw InternalError("an execution fails its second check: the model does not allow it");
+  if (!plain.is_consistent() || values[goal] == 0)
+    throw InternalError("an execution fails its second check: the model does not allow it");
 }
 
 std::optional<Execution> Solver::find(Term goal) {

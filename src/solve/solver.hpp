@@ -7,15 +7,15 @@ namespace fenceline::solve {
 
 class Z3Engine;
 
-/// Finds the consistent executions of one unrolling of a test, with the engine that the options ask for. Every
-/// execution that it gives out has been checked again, by the evaluator and by running its threads.
+/// Finds the consistent executions of one unrolling of a test, with the engine that the options ask for.
+/// Every execution that it gives out has been checked again, by the evaluator and by running its threads.
 ///
-/// A goal is a Boolean term of `graph()`. Every call may throw `Interrupted` or `TooLarge`, after which the solver
-/// is of no further use.
+/// A goal is a Boolean term of `graph()`. Every call may throw `Interrupted` or `TooLarge`, after which the
+/// solver is of no further use.
 class Solver {
  public:
-  Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model, const Options& options,
-         const Deadline& deadline, Workspace& workspace);
+  Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+         const Options& options, const Deadline& deadline, Workspace& workspace);
   ~Solver();
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
@@ -28,12 +28,15 @@ class Solver {
 
   /// Whether a relation of the model has a pair.
   graph::Term related(cat::NodeId node, std::size_t from, std::size_t to);
-  graph::Term related(Base base, std::size_t from, std::size_t to) { return related(model().node_of(base), from, to); }
+  graph::Term related(Base base, std::size_t from, std::size_t to) {
+    return related(model().node_of(base), from, to);
+  }
   /// Narrows the bounds by the axioms. Worth doing before a goal with many pairs is built.
   void tighten();
 
   std::optional<graph::Execution> find(graph::Term goal);
-  /// Visits one execution for each different value of `observed`, or all executions. They return false if the visitor did.
+  /// Visits one execution for each different value of `observed`, or all executions. They return false if the
+  /// visitor did.
   bool enumerate(graph::Term goal, std::vector<graph::Term> observed, const Visitor& visit);
   bool each(graph::Term goal, const Visitor& visit);
   /// Whether `enumerate` has left out values that come out of thin air, and are no constants of the test.

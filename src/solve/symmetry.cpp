@@ -1,6 +1,6 @@
-// Two threads are interchangeable if swapping their events and variables leaves everything as it is: the labels,
-// the base relations, the terms, and the request. Terms are shared, so "as it is" is a comparison of ids. Any
-// doubt counts as a difference.
+// Two threads are interchangeable if swapping their events and variables leaves everything as it is: the
+// labels, the base relations, the terms, and the request. Terms are shared, so "as it is" is a comparison of
+// ids. Any doubt counts as a difference.
 
 #include "solve/symmetry.hpp"
 
@@ -24,15 +24,23 @@ struct Belongings {
 class Swap {
  public:
   Swap(Problem& problem, const Belongings& first, const Belongings& second)
-      : problem_(problem), graph_(problem.graph()), first_(first), second_(second), events_(graph_.events.size()) {}
+      : problem_(problem),
+        graph_(problem.graph()),
+        first_(first),
+        second_(second),
+        events_(graph_.events.size()) {}
 
   bool preserves(const Request& request) {
     const auto alike = [&](std::size_t a, std::size_t b) {
-      return graph_.events[a].label == graph_.events[b].label && graph_.events[a].cells == graph_.events[b].cells;
+      return graph_.events[a].label == graph_.events[b].label &&
+             graph_.events[a].cells == graph_.events[b].cells;
     };
-    if (!std::ranges::equal(first_.events, second_.events, alike) || first_.variables.size() != second_.variables.size()) return false;
+    if (!std::ranges::equal(first_.events, second_.events, alike) ||
+        first_.variables.size() != second_.variables.size())
+      return false;
     std::iota(events_.begin(), events_.end(), 0);
-    for (std::size_t i = 0; i < first_.events.size(); ++i) std::swap(events_[first_.events[i]], events_[second_.events[i]]);
+    for (std::size_t i = 0; i < first_.events.size(); ++i)
+      std::swap(events_[first_.events[i]], events_[second_.events[i]]);
     if (!pair_variables()) return false;
     // The request is the likeliest to tell them apart, and the cheapest to try.
     expect(request.goal, request.goal);
@@ -54,10 +62,12 @@ class Swap {
 
   bool preserves_graph() {
     for (std::size_t id = 0; id < events_.size(); ++id) {
-      for (const auto field : {&Event::guard, &Event::address, &Event::value}) expect(graph_.events[id].*field, graph_.events[events_[id]].*field);
+      for (const auto field : {&Event::guard, &Event::address, &Event::value})
+        expect(graph_.events[id].*field, graph_.events[events_[id]].*field);
     }
     for (const Variable& variable : graph_.variables) {
-      if (variable.kind == Variable::Kind::Choice) expect(variable.guard, graph_.variables[graph_.terms[swapped(variable.term)].variable()].guard);
+      if (variable.kind == Variable::Kind::Choice)
+        expect(variable.guard, graph_.variables[graph_.terms[swapped(variable.term)].variable()].guard);
     }
     const Term assumed = graph_.terms.all(graph_.assumptions);
     expect(assumed, assumed);
@@ -76,7 +86,9 @@ class Swap {
   [[nodiscard]] bool preserves(const BitMatrix& relation) const {
     return std::ranges::all_of(first_.events, [&](std::size_t a) {
       for (std::size_t b = 0; b < events_.size(); ++b) {
-        if (relation.has(a, b) != relation.has(events_[a], events_[b]) || relation.has(b, a) != relation.has(events_[b], events_[a])) return false;
+        if (relation.has(a, b) != relation.has(events_[a], events_[b]) ||
+            relation.has(b, a) != relation.has(events_[b], events_[a]))
+          return false;
       }
       return true;
     });
@@ -89,7 +101,9 @@ class Swap {
 
   Term swapped(Term leaf) {
     const graph::TermNode node = graph_.terms[leaf];
-    if (node.kind == graph::TermNode::Kind::Related) return graph_.terms.related(node.relation(), EventId(events_[node.from()]), EventId(events_[node.to()]));
+    if (node.kind == graph::TermNode::Kind::Related)
+      return graph_.terms.related(node.relation(), EventId(events_[node.from()]),
+                                  EventId(events_[node.to()]));
     const auto found = variables_.find(leaf);
     return found == variables_.end() ? leaf : found->second;
   }
@@ -148,7 +162,8 @@ Term symmetry_breaker(Problem& problem, const Request& request) {
     const EventId later(threads[thread].events[*place]);
     for (const std::size_t member : members) {
       const EventId earlier(threads[member].events[*place]);
-      needs.push_back(graph.terms.negation(graph.terms.related(problem.model().node_of(Base::Coherence), later, earlier)));
+      needs.push_back(graph.terms.negation(
+          graph.terms.related(problem.model().node_of(Base::Coherence), later, earlier)));
       needs.push_back(graph.terms.implication(graph.events[later].guard, graph.events[earlier].guard));
     }
     members.push_back(thread);

@@ -45,14 +45,16 @@ BitMatrix data_flow(const graph::EventGraph& graph, const graph::Execution& exec
 std::optional<Term> arbitrary_values(Problem& problem, const graph::Execution& execution) {
   graph::EventGraph& graph = problem.graph();
   const auto is_unbounded = [&](const graph::Event& event) {
-    return event.is_read() && !graph.terms.is_boolean(event.value) && !problem.domains()[graph.terms[event.value].variable()];
+    return event.is_read() && !graph.terms.is_boolean(event.value) &&
+           !problem.domains()[graph.terms[event.value].variable()];
   };
   if (std::ranges::none_of(graph.events, is_unbounded)) return std::nullopt;
 
   const std::set<Value> constants = constants_of(graph);
   BitMatrix flow = data_flow(graph, execution);
   execution.relation(Base::ReadsFrom).for_each([&](std::size_t write, std::size_t read) {
-    if (is_unbounded(graph.events[read]) && !constants.contains(execution.values[graph.events[read].value])) flow.add(write, read);
+    if (is_unbounded(graph.events[read]) && !constants.contains(execution.values[graph.events[read].value]))
+      flow.add(write, read);
   });
   const auto on_cycle = (flow.closure() & BitMatrix::identity(flow.size())).first();
   if (!on_cycle) return std::nullopt;
@@ -62,8 +64,10 @@ std::optional<Term> arbitrary_values(Problem& problem, const graph::Execution& e
   for (std::size_t i = 1; i < cycle.size(); ++i) {
     const graph::Event& read = graph.events[cycle[i]];
     if (!read.is_read()) continue;
-    parts.push_back(graph.terms.related(problem.model().node_of(Base::ReadsFrom), graph::EventId(cycle[i - 1]), graph::EventId(cycle[i])));
-    for (const Value constant : constants) parts.push_back(graph.terms.negation(graph.terms.equal(read.value, graph.terms.constant(constant))));
+    parts.push_back(graph.terms.related(problem.model().node_of(Base::ReadsFrom),
+                                        graph::EventId(cycle[i - 1]), graph::EventId(cycle[i])));
+    for (const Value constant : constants)
+      parts.push_back(graph.terms.negation(graph.terms.equal(read.value, graph.terms.constant(constant))));
   }
   return graph.terms.all(std::move(parts));
 }

@@ -110,7 +110,8 @@ std::vector<std::size_t> BitMatrix::shortest_path(std::size_t from, std::size_t 
       queue.push_back({*next, at});
       if (!has(*next, to)) continue;
       std::vector<std::size_t> path = {to};
-      for (std::size_t back = queue.size() - 1; back != 0; back = queue[back].parent) path.push_back(queue[back].element);
+      for (std::size_t back = queue.size() - 1; back != 0; back = queue[back].parent)
+        path.push_back(queue[back].element);
       path.push_back(from);
       std::ranges::reverse(path);
       return path;
@@ -155,11 +156,14 @@ BitMatrix BitMatrix::then(const BitMatrix& second) const {
 
 Word BitMatrix::diagonal(std::size_t w) const {
   Word result = 0;
-  for (std::size_t i = w * 64; i < std::min(size_, w * 64 + 64); ++i) result |= bits_[i * words_ + w] & bit(i);
+  for (std::size_t i = w * 64; i < std::min(size_, w * 64 + 64); ++i)
+    result |= bits_[i * words_ + w] & bit(i);
   return result;
 }
 
-bool BitMatrix::row_within(std::size_t inner, std::size_t outer) const { return !first_bit(row(inner), row(outer)); }
+bool BitMatrix::row_within(std::size_t inner, std::size_t outer) const {
+  return !first_bit(row(inner), row(outer));
+}
 
 void BitMatrix::assign_sequence(const BitMatrix& first, const BitMatrix& second) {
   if (first.words_ > 1) return assign_wide_sequence(first, second);
@@ -170,7 +174,8 @@ void BitMatrix::assign_sequence(const BitMatrix& first, const BitMatrix& second)
   for (std::size_t i = 0; i < size; ++i) useful |= static_cast<Word>(rows[i] != 0) << i;
   for (std::size_t from = 0; from < size; ++from) {
     Word reached = 0;
-    for (Word via = first.bits_[from] & useful; via != 0; via &= via - 1) reached |= rows[std::countr_zero(via)];
+    for (Word via = first.bits_[from] & useful; via != 0; via &= via - 1)
+      reached |= rows[std::countr_zero(via)];
     bits_[from] = reached;
   }
 }
@@ -181,7 +186,8 @@ void BitMatrix::assign_wide_sequence(const BitMatrix& first, const BitMatrix& se
   std::ptrdiff_t growing = 0;
   for (std::size_t i = 0; i < size_; ++i) {
     if (std::ranges::any_of(second.row(i), [](Word word) { return word != 0; })) useful[i / 64] |= bit(i);
-    if (i > 0) growing += static_cast<int>(first.row_within(i - 1, i)) - static_cast<int>(first.row_within(i, i - 1));
+    if (i > 0)
+      growing += static_cast<int>(first.row_within(i - 1, i)) - static_cast<int>(first.row_within(i, i - 1));
   }
   std::vector<Word> via(words_);
   for (std::size_t step = 0; step < size_; ++step) {
@@ -205,7 +211,8 @@ void BitMatrix::assign_restricted(const BitMatrix& relation, const BitMatrix& se
 }
 
 void BitMatrix::assign_complement_in(const BitMatrix& universe) {
-  std::transform(bits_.begin(), bits_.end(), universe.bits_.begin(), bits_.begin(), [](Word own, Word all) { return all & ~own; });
+  std::transform(bits_.begin(), bits_.end(), universe.bits_.begin(), bits_.begin(),
+                 [](Word own, Word all) { return all & ~own; });
 }
 
 void BitMatrix::assign_inverse(const BitMatrix& relation) {

@@ -8,18 +8,20 @@
 namespace fenceline {
 
 std::vector<std::size_t> strong_components(std::size_t vertices, const EdgeList& edges) {
-  const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(), vertices);
+  const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(),
+                                                                                vertices);
   std::vector<std::size_t> component(vertices);
   boost::strong_components(graph, component.data());
   return component;
 }
 
 std::vector<std::size_t> immediate_dominators(std::size_t vertices, const EdgeList& edges, std::size_t root) {
-  const boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS> graph(edges.begin(), edges.end(),
-                                                                                     vertices);
+  const boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS> graph(edges.begin(),
+                                                                                     edges.end(), vertices);
   std::vector<std::size_t> dominator(vertices, root);
   boost::lengauer_tarjan_dominator_tree(
-      graph, root, boost::make_iterator_property_map(dominator.begin(), boost::get(boost::vertex_index, graph)));
+      graph, root,
+      boost::make_iterator_property_map(dominator.begin(), boost::get(boost::vertex_index, graph)));
   return dominator;
 }
 

@@ -18,7 +18,8 @@ class Deadline {
   Deadline(std::optional<std::chrono::duration<double>> timeout, std::stop_token cancel)
       : cancel_(std::move(cancel)) {
     constexpr std::chrono::duration<double> longest = std::chrono::hours(24 * 365);
-    if (timeout) end_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(*timeout, longest));
+    if (timeout)
+      end_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(*timeout, longest));
   }
 
   [[nodiscard]] const std::optional<Clock::time_point>& end() const { return end_; }

@@ -1,5 +1,5 @@
-// The tracer's steps are operators, which no reader wants. Only the relations that the model names are kept, and of
-// those only the ones that lead from one event to another.
+// The tracer's steps are operators, which no reader wants. Only the relations that the model names are kept,
+// and of those only the ones that lead from one event to another.
 
 #include "check/explain/derivation.hpp"
 
@@ -18,11 +18,19 @@ using cat::Fact;
 using Kind = cat::Node::Kind;
 
 std::string verb_of(const std::string& relation) {
-  static const std::map<std::string_view, std::string_view> verbs = {
-      {"po", "comes before"}, {"rf", "is read by"}, {"co", "is overwritten by"}, {"fr", "reads an older value than"},
-      {"hb", "happens before"}, {"sw", "synchronizes with"}, {"rmw", "is one atomic operation with"},
-      {"syncbar", "meets"}, {"sync_fence", "is ordered before"}, {"addr", "gives the address of"},
-      {"data", "gives the value of"}, {"ctrl", "decides whether to run"}, {"sdep", "is really needed for"}};
+  static const std::map<std::string_view, std::string_view> verbs = {{"po", "comes before"},
+                                                                     {"rf", "is read by"},
+                                                                     {"co", "is overwritten by"},
+                                                                     {"fr", "reads an older value than"},
+                                                                     {"hb", "happens before"},
+                                                                     {"sw", "synchronizes with"},
+                                                                     {"rmw", "is one atomic operation with"},
+                                                                     {"syncbar", "meets"},
+                                                                     {"sync_fence", "is ordered before"},
+                                                                     {"addr", "gives the address of"},
+                                                                     {"data", "gives the value of"},
+                                                                     {"ctrl", "decides whether to run"},
+                                                                     {"sdep", "is really needed for"}};
   const auto found = verbs.find(relation);
   return found != verbs.end() ? std::string(found->second) : fmt::format("is related by {} to", relation);
 }
@@ -30,8 +38,10 @@ std::string verb_of(const std::string& relation) {
 /// It only narrows down the pairs of another relation.
 bool is_qualifier(cat::Bounds& bounds, cat::NodeId id) {
   const cat::Node& node = bounds.model().nodes[id];
-  if (node.kind == Kind::Product || node.kind == Kind::Inverse) return (bounds.inputs(id) & cat::chosen_inputs) == 0;
-  return (bounds.inputs(id) & cat::chosen_inputs) == 0 && node.base != Base::Barrier && bounds.may(id) == bounds.may(id).inverse();
+  if (node.kind == Kind::Product || node.kind == Kind::Inverse)
+    return (bounds.inputs(id) & cat::chosen_inputs) == 0;
+  return (bounds.inputs(id) & cat::chosen_inputs) == 0 && node.base != Base::Barrier &&
+         bounds.may(id) == bounds.may(id).inverse();
 }
 
 std::size_t leaves(const std::vector<Step>& steps) {
@@ -42,7 +52,8 @@ std::size_t leaves(const std::vector<Step>& steps) {
 
 class Unfolding {
  public:
-  Unfolding(Solver& solver, const Execution& candidate) : solver_(solver), narrator_(solver, candidate), tracer_(solver.evaluate(candidate)) {}
+  Unfolding(Solver& solver, const Execution& candidate)
+      : solver_(solver), narrator_(solver, candidate), tracer_(solver.evaluate(candidate)) {}
 
   /// The facts that the steps so far rest on.
   std::vector<Term> grounds;
@@ -50,7 +61,8 @@ class Unfolding {
   /// The steps of a pair that an axiom forbids. Their events are those of the graph.
   std::vector<Step> cycle(const Fact& fault) {
     std::vector<Step> result = steps(fault, true);
-    while (result.size() == 1 && !result[0].because.empty()) result = std::vector(std::move(result[0].because));
+    while (result.size() == 1 && !result[0].because.empty())
+      result = std::vector(std::move(result[0].because));
     return result;
   }
 
@@ -63,7 +75,8 @@ class Unfolding {
     } else {
       const cat::Tracer::Grounds premises = tracer_.why(fact);
       for (const Fact& premise : premises.present) {
-        const bool qualifies = node.kind == Kind::Intersection && is_qualifier(solver_.bounds(), premise.node);
+        const bool qualifies =
+            node.kind == Kind::Intersection && is_qualifier(solver_.bounds(), premise.node);
         std::ranges::move(steps(premise, shown && !qualifies), std::back_inserter(parts));
       }
       for (const Fact& lack : premises.absent) add_lack(lack, shown, parts);
@@ -86,8 +99,11 @@ class Unfolding {
 
   [[nodiscard]] std::string signature(const std::vector<Step>& cycle) const {
     std::vector<std::string> parts;
-    const auto line = [&](std::size_t id) { return narrator_.graph.events[id].thread ? narrator_.line(narrator_.origin(id).span) : 0; };
-    for (const Step& step : cycle) parts.push_back(fmt::format("{} {} {}", line(step.from), step.relation, line(step.to)));
+    const auto line = [&](std::size_t id) {
+      return narrator_.graph.events[id].thread ? narrator_.line(narrator_.origin(id).span) : 0;
+    };
+    for (const Step& step : cycle)
+      parts.push_back(fmt::format("{} {} {}", line(step.from), step.relation, line(step.to)));
     std::ranges::sort(parts);
     return fmt::to_string(fmt::join(parts, ";"));
   }
@@ -102,11 +118,13 @@ class Unfolding {
     if (!shown || (solver_.bounds().inputs(lack.node) & cat::chosen_inputs) == 0) return;
     const std::string& name = solver_.model().nodes[lack.node].name;
     parts.push_back({"not " + (name.empty() ? "ordered" : name), lack.from, lack.to,
-                     sentence(lack, name.empty() ? "is not ordered, as the axiom requires, with" : fmt::format("is not related by {} to", name))});
+                     sentence(lack, name.empty() ? "is not ordered, as the axiom requires, with"
+                                                 : fmt::format("is not related by {} to", name))});
   }
 
   /// Marks what the picture is to show: program order, communication and synchronisation.
-  void renumber(Step& step, std::vector<std::size_t>& culprits, std::vector<Witness::Edge>& edges, bool drawn = true) {
+  void renumber(Step& step, std::vector<std::size_t>& culprits, std::vector<Witness::Edge>& edges,
+                bool drawn = true) {
     const bool is_edge = step.because.empty() || step.relation == "fr" || step.relation == "sw";
     if (drawn && is_edge) {
       culprits.insert(culprits.end(), {step.from, step.to});

@@ -1,6 +1,6 @@
-// A forbidden outcome has candidate executions, and each breaks some axiom. They are sorted by the first that they
-// break: for each axiom, the search runs under the axioms before it. Each reason found rules out all the candidates
-// that share its edges, so the next one is different.
+// A forbidden outcome has candidate executions, and each breaks some axiom. They are sorted by the first that
+// they break: for each axiom, the search runs under the axioms before it. Each reason found rules out all the
+// candidates that share its edges, so the next one is different.
 
 #include "check/explain/explain.hpp"
 
@@ -21,7 +21,8 @@ constexpr std::size_t most_reasons_for_an_axiom = 6;
 constexpr std::size_t most_candidates_for_an_axiom = 60;
 
 /// Returns whether it gave all the reasons.
-bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition, std::size_t axiom, std::vector<Reason>& reasons) {
+bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition,
+                 std::size_t axiom, std::vector<Reason>& reasons) {
   const cat::Check& broken = context.model.axioms[axiom];
   cat::Model weaker = context.model;
   weaker.axioms.resize(axiom);
@@ -49,15 +50,20 @@ void explain_forbidden(const Context& context, bool proposition, Explanation& ex
   // The later an axiom, the closer its candidates come to being allowed, so they come first.
   for (std::size_t axiom = context.model.axioms.size(); axiom-- > 0;) {
     if (add_reasons(context, deepening.unrolling(), proposition, axiom, explanation.reasons)) continue;
-    explanation.notes.push_back(fmt::format("further candidates break {} in other ways", context.model.axioms[axiom].name));
+    explanation.notes.push_back(
+        fmt::format("further candidates break {} in other ways", context.model.axioms[axiom].name));
   }
-  if (explanation.reasons.empty()) explanation.notes.emplace_back("no axiom is needed: the threads cannot end with these values, whichever writes they read");
+  if (explanation.reasons.empty())
+    explanation.notes.emplace_back(
+        "no axiom is needed: the threads cannot end with these values, whichever writes they read");
 }
 
 /// Moves what `holds` says of the outcome into the explanation.
 void settle_outcome(Result& result, Explanation& explanation) {
   const bool exists = result.quantifier == Quantifier::Exists;
-  explanation.allowed = result.holds == Verdict::Unknown ? Verdict::Unknown : (result.holds == Verdict::Yes) == exists ? Verdict::Yes : Verdict::No;
+  explanation.allowed = result.holds == Verdict::Unknown           ? Verdict::Unknown
+                        : (result.holds == Verdict::Yes) == exists ? Verdict::Yes
+                                                                   : Verdict::No;
   const auto finding = std::ranges::find(result.findings, "holds", &Finding::question);
   if (finding == result.findings.end()) return;
   explanation.executions.push_back(std::move(finding->witness));
@@ -66,8 +72,10 @@ void settle_outcome(Result& result, Explanation& explanation) {
 
 }  // namespace
 
-Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what, const Options& options) {
-  const std::optional<Program> restated = what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
+Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what,
+                    const Options& options) {
+  const std::optional<Program> restated =
+      what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
   const Program& subject = restated ? *restated : program;
   solve::Workspace workspace;
   Options asking = options;
@@ -91,12 +99,16 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
   try {
     if (what.all) {
       explanation.executions.clear();
-      const bool gave_all = visit_executions(context, restated ? std::optional(true) : std::nullopt, [&](const ExecutionView& view) {
-        if (explanation.executions.size() == what.max_executions) return false;
-        explanation.executions.push_back(view.witness());
-        return true;
-      });
-      if (!gave_all) explanation.notes.push_back(fmt::format("there may be more executions than these {}", explanation.executions.size()));
+      const bool gave_all = visit_executions(context, restated ? std::optional(true) : std::nullopt,
+                                             [&](const ExecutionView& view) {
+                                               if (explanation.executions.size() == what.max_executions)
+                                                 return false;
+                                               explanation.executions.push_back(view.witness());
+                                               return true;
+                                             });
+      if (!gave_all)
+        explanation.notes.push_back(
+            fmt::format("there may be more executions than these {}", explanation.executions.size()));
     }
     // With fewer axioms, values can come out of thin air, which takes Z3.
     if (asking.engine == Engine::Direct) asking.engine = Engine::Auto;

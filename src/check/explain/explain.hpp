@@ -7,6 +7,7 @@
 namespace fenceline::checks {
 
 /// Throws `Error`.
-Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what, const Options& options);
+Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what,
+                    const Options& options);
 
 }  // namespace fenceline::checks

@@ -9,8 +9,10 @@ namespace fenceline::checks {
 Finding outcome_finding(Solver& solver, const Execution& execution);
 Finding assertion_finding(Solver& solver, const Execution& execution);
 /// `unrolling` is the solver's.
-Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver, const Execution& execution, const std::string& flag);
+Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver,
+                     const Execution& execution, const std::string& flag);
 Finding hang_finding(Solver& solver, const Execution& execution);
-Finding reordering_finding(Solver& solver, const Execution& execution, const std::vector<Reordering::Denial>& denials);
+Finding reordering_finding(Solver& solver, const Execution& execution,
+                           const std::vector<Reordering::Denial>& denials);
 
 }  // namespace fenceline::checks

@@ -9,7 +9,8 @@ namespace fenceline::checks {
 namespace {
 
 /// By `Stop::Kind`.
-constexpr auto fates = std::to_array<std::string_view>({"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked"});
+constexpr auto fates = std::to_array<std::string_view>(
+    {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked"});
 
 BitMatrix reduced(const BitMatrix& order) { return order - order.then(order); }
 
@@ -20,22 +21,29 @@ std::string value_text(const Program& program, Value value, IntType type) {
     // The first member of a struct has the struct's address.
     const std::size_t member = target->name.find('.');
     const std::string whole = target->name.substr(0, member);
-    const bool is_first = value % object_stride == 0 || !program.cell_at(value - 1)->name.starts_with(whole + ".");
+    const bool is_first =
+        value % object_stride == 0 || !program.cell_at(value - 1)->name.starts_with(whole + ".");
     return "&" + (is_first ? whole : target->name);
   }
   return type.is_signed ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
 }
 
 Narrator::Narrator(Solver& solver, const Execution& its_execution)
-    : graph(solver.graph()), execution(its_execution), solver_(solver), indices_(graph.events.size(), SIZE_MAX) {
+    : graph(solver.graph()),
+      execution(its_execution),
+      solver_(solver),
+      indices_(graph.events.size(), SIZE_MAX) {
   std::set<Value> accessed;
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
-    if (graph.events[id].thread && graph.events[id].is_access() && execution.runs(id)) accessed.insert(execution.values[graph.events[id].address]);
+    if (graph.events[id].thread && graph.events[id].is_access() && execution.runs(id))
+      accessed.insert(execution.values[graph.events[id].address]);
   }
   for (const bool initial : {true, false}) {
     for (std::size_t id = 0; id < graph.events.size(); ++id) {
       const Event& one = graph.events[id];
-      if (!execution.runs(id) || one.thread.has_value() == initial || (initial && !accessed.contains(one.cells[0]))) continue;
+      if (!execution.runs(id) || one.thread.has_value() == initial ||
+          (initial && !accessed.contains(one.cells[0])))
+        continue;
       indices_[id] = shown_.size();
       shown_.push_back(id);
     }
@@ -43,7 +51,8 @@ Narrator::Narrator(Solver& solver, const Execution& its_execution)
 }
 
 const Origin& Narrator::origin(std::size_t event) const {
-  return graph.subject->instruction(graph.events[event].thread.value(), graph.events[event].instruction).origin;
+  return graph.subject->instruction(graph.events[event].thread.value(), graph.events[event].instruction)
+      .origin;
 }
 
 std::string Narrator::place(const Origin& where) const {
@@ -60,10 +69,13 @@ std::string Narrator::statement(const Origin& where) const {
   return fmt::format("{}, line {}", graph.program().source->flat_text(outermost), line(outermost));
 }
 
-const Cell& Narrator::cell(std::size_t event) const { return *graph.program().cell_at(execution.values[graph.events[event].address]); }
+const Cell& Narrator::cell(std::size_t event) const {
+  return *graph.program().cell_at(execution.values[graph.events[event].address]);
+}
 
 const std::string& Narrator::object(std::size_t event) const {
-  const Object& whole = graph.program().objects[execution.values[graph.events[event].address] / object_stride - 1];
+  const Object& whole =
+      graph.program().objects[execution.values[graph.events[event].address] / object_stride - 1];
   return whole.cells.size() == 1 ? whole.name : cell(event).name;
 }
 
@@ -74,7 +86,8 @@ std::string Narrator::value(std::size_t event) const {
 Witness::Kind Narrator::kind(std::size_t id) const {
   const Event& one = graph.events[id];
   if (one.is_access()) return one.is_read() ? Witness::Kind::Read : Witness::Kind::Write;
-  const bool is_barrier = std::holds_alternative<Barrier>(graph.subject->instruction(one.thread.value(), one.instruction).operation);
+  const bool is_barrier = std::holds_alternative<Barrier>(
+      graph.subject->instruction(one.thread.value(), one.instruction).operation);
   return is_barrier ? Witness::Kind::Barrier : Witness::Kind::Fence;
 }
 
@@ -82,10 +95,11 @@ std::string Narrator::event(std::size_t id) const {
   constexpr auto nouns = std::to_array<std::string_view>({"read", "write", "fence", "barrier"});
   const Event& one = graph.events[id];
   if (!one.thread) return fmt::format("the initial value of {}", cell(id).name);
-  const std::string mode = kind(id) == Witness::Kind::Barrier ? "" : lower::describe(one.label, solver_.model().vocabulary);
+  const std::string mode =
+      kind(id) == Witness::Kind::Barrier ? "" : lower::describe(one.label, solver_.model().vocabulary);
   const std::string what = one.is_access() ? fmt::format(" of {} = {}", cell(id).name, value(id)) : "";
-  return fmt::format("the {}{}{}{} ({}, line {})", mode, mode.empty() ? "" : " ", nouns[static_cast<std::size_t>(kind(id))], what,
-                     thread_of(id), line(origin(id).span));
+  return fmt::format("the {}{}{}{} ({}, line {})", mode, mode.empty() ? "" : " ",
+                     nouns[static_cast<std::size_t>(kind(id))], what, thread_of(id), line(origin(id).span));
 }
 
 Witness::Event Narrator::witness_event(std::size_t id) const {
@@ -112,12 +126,15 @@ std::vector<Witness::Thread> Narrator::witness_threads() const {
   const bool launched = program.language == Language::Cuda || program.language == Language::Glsl;
   std::set<int> workgroups;
   for (const Thread& one : program.threads) workgroups.insert(one.placement.workgroup);
-  const std::string_view noun = program.language == Language::Cuda ? "block" : program.language == Language::Ptx ? "CTA" : "workgroup";
+  const std::string_view noun = program.language == Language::Cuda  ? "block"
+                                : program.language == Language::Ptx ? "CTA"
+                                                                    : "workgroup";
   std::vector<Witness::Thread> threads;
   for (const Thread& one : program.threads) {
     const bool grouped = launched || workgroups.size() < program.threads.size();
     const Stop& stop = execution.stop_of(graph, ThreadId(threads.size()));
-    threads.push_back({one.name, grouped ? fmt::format("{} {}", noun, one.placement.workgroup) : "", std::string(fates[static_cast<std::size_t>(stop.kind)])});
+    threads.push_back({one.name, grouped ? fmt::format("{} {}", noun, one.placement.workgroup) : "",
+                       std::string(fates[static_cast<std::size_t>(stop.kind)])});
   }
   return threads;
 }
@@ -146,7 +163,8 @@ std::vector<Witness::Edge> Narrator::witness_edges() const {
   return edges;
 }
 
-Witness Narrator::witness(const std::vector<std::size_t>& culprits, const std::vector<Witness::Edge>& edges) const {
+Witness Narrator::witness(const std::vector<std::size_t>& culprits,
+                          const std::vector<Witness::Edge>& edges) const {
   Witness result{witness_threads(), {}, witness_edges()};
   result.events.reserve(shown_.size());
   for (const std::size_t id : shown_) result.events.push_back(witness_event(id));
@@ -154,16 +172,24 @@ Witness Narrator::witness(const std::vector<std::size_t>& culprits, const std::v
     if (shows(id)) result.events[indices_[id]].culprit = true;
   }
   for (const Witness::Edge& edge : edges) {
-    std::erase_if(result.edges, [&](const Witness::Edge& known) { return known.relation == edge.relation && known.from == edge.from && known.to == edge.to; });
+    std::erase_if(result.edges, [&](const Witness::Edge& known) {
+      return known.relation == edge.relation && known.from == edge.from && known.to == edge.to;
+    });
     result.edges.push_back(edge);
   }
-  std::erase_if(result.edges, [&](const Witness::Edge& edge) { return !shows(edge.from) || !shows(edge.to); });
-  for (Witness::Edge& edge : result.edges) std::tie(edge.from, edge.to) = std::pair(indices_[edge.from], indices_[edge.to]);
+  std::erase_if(result.edges,
+                [&](const Witness::Edge& edge) { return !shows(edge.from) || !shows(edge.to); });
+  for (Witness::Edge& edge : result.edges)
+    std::tie(edge.from, edge.to) = std::pair(indices_[edge.from], indices_[edge.to]);
 
-  if (std::ranges::any_of(result.threads, [](const Witness::Thread& one) { return !one.fate.empty(); })) return result;
+  if (std::ranges::any_of(result.threads, [](const Witness::Thread& one) { return !one.fate.empty(); }))
+    return result;
   const std::vector<Observable>& observed = graph.program().condition.observed;
   for (std::size_t i = 0; i < observed.size(); ++i) {
-    if (observed[i].listed) result.state.emplace_back(observed[i].name, value_text(graph.program(), execution.values[graph.observed[i]], observed[i].type));
+    if (observed[i].listed)
+      result.state.emplace_back(
+          observed[i].name,
+          value_text(graph.program(), execution.values[graph.observed[i]], observed[i].type));
   }
   return result;
 }

@@ -16,7 +16,9 @@ class Narrator {
   const Execution& execution;
 
   [[nodiscard]] const std::string& thread(ThreadId id) const { return graph.program().threads[id].name; }
-  [[nodiscard]] const std::string& thread_of(std::size_t event) const { return thread(graph.events[event].thread.value()); }
+  [[nodiscard]] const std::string& thread_of(std::size_t event) const {
+    return thread(graph.events[event].thread.value());
+  }
   [[nodiscard]] const Origin& origin(std::size_t event) const;
   [[nodiscard]] int line(Span span) const { return graph.program().source->line(span); }
   /// "line 5", or "line 5, called from line 12".
@@ -31,7 +33,8 @@ class Narrator {
   [[nodiscard]] std::string event(std::size_t id) const;
 
   /// The execution, with some events marked and some edges added. Their ends are events of the graph.
-  [[nodiscard]] Witness witness(const std::vector<std::size_t>& culprits = {}, const std::vector<Witness::Edge>& edges = {}) const;
+  [[nodiscard]] Witness witness(const std::vector<std::size_t>& culprits = {},
+                                const std::vector<Witness::Edge>& edges = {}) const;
   /// Whether a witness has an event, and its place there.
   [[nodiscard]] bool shows(std::size_t event) const { return indices_[event] < shown_.size(); }
   [[nodiscard]] std::size_t index(std::size_t event) const { return indices_[event]; }

@@ -1,5 +1,5 @@
-// Something is named as the cause only if changing it helps: with that change, the same two accesses no longer race
-// in any execution that reads the same values.
+// Something is named as the cause only if changing it helps: with that change, the same two accesses no
+// longer race in any execution that reads the same values.
 
 #include "check/findings/race_causes.hpp"
 
@@ -17,15 +17,17 @@ struct Change {
 };
 
 Mode* mode_of(Operation& operation) {
-  return std::visit([](auto& one) -> Mode* {
-    if constexpr (requires { one.access; }) {
-      return &one.access.mode;
-    } else if constexpr (requires { one.mode; }) {
-      return &one.mode;
-    } else {
-      return nullptr;
-    }
-  }, operation);
+  return std::visit(
+      [](auto& one) -> Mode* {
+        if constexpr (requires { one.access; }) {
+          return &one.access.mode;
+        } else if constexpr (requires { one.mode; }) {
+          return &one.mode;
+        } else {
+          return nullptr;
+        }
+      },
+      operation);
 }
 
 /// Returns whether the mode is different.
@@ -33,7 +35,8 @@ bool apply(Change change, Operation& operation) {
   Mode* const mode = mode_of(operation);
   if (mode == nullptr || std::holds_alternative<Barrier>(operation)) return false;
   const Mode before = *mode;
-  if (change.shares && mode->vulkan && mode->order == Order::Plain && !std::holds_alternative<Fence>(operation) && mode->scope == Scope::None) {
+  if (change.shares && mode->vulkan && mode->order == Order::Plain &&
+      !std::holds_alternative<Fence>(operation) && mode->scope == Scope::None) {
     mode->vulkan->non_private = mode->vulkan->available = mode->vulkan->visible = true;
     mode->scope = Scope::Device;
   }
@@ -41,7 +44,8 @@ bool apply(Change change, Operation& operation) {
   return *mode != before;
 }
 
-bool cures(Change change, const Context& context, const graph::Unrolling& unrolling, const Narrator& narrator, const cat::Fact& race) {
+bool cures(Change change, const Context& context, const graph::Unrolling& unrolling, const Narrator& narrator,
+           const cat::Fact& race) {
   Program program = context.program;
   bool differs = false;
   for (Body& body : program.bodies) {
@@ -70,19 +74,24 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
   std::set<int> lines;
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
     const Event& event = graph.events[id];
-    if (!narrator.execution.runs(id) || event.label.scope == Scope::None || graph.subject->together(first, second, event.label.scope)) continue;
+    if (!narrator.execution.runs(id) || event.label.scope == Scope::None ||
+        graph.subject->together(first, second, event.label.scope))
+      continue;
     const Instruction& instruction = graph.subject->instruction(event.thread.value(), event.instruction);
-    if (!std::holds_alternative<Barrier>(instruction.operation)) lines.insert(narrator.line(instruction.origin.span));
+    if (!std::holds_alternative<Barrier>(instruction.operation))
+      lines.insert(narrator.line(instruction.origin.span));
   }
   if (lines.empty()) return "a scope is too narrow: with the widest scopes, these accesses do not race";
-  return fmt::format("the scope on line{} {} is too narrow: it does not include both {} and {}", lines.size() > 1 ? "s" : "",
-                     fmt::join(lines, ", "), narrator.thread(first), narrator.thread(second));
+  return fmt::format("the scope on line{} {} is too narrow: it does not include both {} and {}",
+                     lines.size() > 1 ? "s" : "", fmt::join(lines, ", "), narrator.thread(first),
+                     narrator.thread(second));
 }
 
 bool is_polled(const graph::EventGraph& graph, std::size_t id) {
   const Event& event = graph.events[id];
   if (!event.is_read() || !(event.label.tags.has(Tag::NonAtomic) || event.label.tags.has(Tag::Weak) ||
-                            (graph.subject->translation().vocabulary == Vocabulary::Vulkan && !event.label.tags.has(Tag::Atomic)))) {
+                            (graph.subject->translation().vocabulary == Vocabulary::Vulkan &&
+                             !event.label.tags.has(Tag::Atomic)))) {
     return false;
   }
   return std::ranges::any_of(graph.stops, [&](const Stop& stop) {
@@ -94,12 +103,17 @@ bool is_polled(const graph::EventGraph& graph, std::size_t id) {
 
 }  // namespace
 
-std::vector<std::string> race_causes(const Context& context, const graph::Unrolling& unrolling, const Narrator& narrator, const cat::Fact& race) {
+std::vector<std::string> race_causes(const Context& context, const graph::Unrolling& unrolling,
+                                     const Narrator& narrator, const cat::Fact& race) {
   const graph::EventGraph& graph = narrator.graph;
-  if (!graph.events[race.from].thread || !graph.events[race.to].thread || !graph.events[race.from].is_access()) return {};
+  if (!graph.events[race.from].thread || !graph.events[race.to].thread ||
+      !graph.events[race.from].is_access())
+    return {};
   const std::string& name = narrator.cell(race.from).name;
   if (is_polled(graph, race.from) || is_polled(graph, race.to)) {
-    return {fmt::format("{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once", name)};
+    return {fmt::format(
+        "{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once",
+        name)};
   }
   if (context.model.vocabulary == Vocabulary::C) return {};
   for (const Change change : {Change{true, false}, Change{false, true}, Change{true, true}}) {
@@ -107,8 +121,12 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
     if (!cures(change, context, unrolling, narrator, race)) continue;
     std::vector<std::string> causes;
     if (change.widens) causes.push_back(narrow_scopes(narrator, race));
-    const std::string_view lack = context.program.language == Language::Glsl ? "is not declared coherent" : "is not made available and visible";
-    if (change.shares) causes.push_back(fmt::format("{} {}, so the synchronisation between the two does not cover it", name, lack));
+    const std::string_view lack = context.program.language == Language::Glsl
+                                      ? "is not declared coherent"
+                                      : "is not made available and visible";
+    if (change.shares)
+      causes.push_back(
+          fmt::format("{} {}, so the synchronisation between the two does not cover it", name, lack));
     return causes;
   }
   return {};

@@ -14,18 +14,22 @@ namespace {
 std::string failure_text(const Narrator& narrator, const graph::Failure& failure) {
   const graph::Step& step = narrator.graph.steps[failure.step];
   const Origin& origin = narrator.graph.instruction(step).origin;
-  const bool is_null = failure.address != graph::never && narrator.execution.values[failure.address] < object_stride / 2;
+  const bool is_null =
+      failure.address != graph::never && narrator.execution.values[failure.address] < object_stride / 2;
   // By `Assert::Kind`.
-  constexpr auto faults = std::to_array<std::string_view>({"fails", "divides by zero", "goes out of bounds", "goes through a null pointer"});
-  return fmt::format("{}: {} {} on {}", narrator.thread(step.thread), narrator.graph.program().source->flat_text(origin.span),
-                     faults[static_cast<std::size_t>(is_null ? Assert::Kind::NullPointer : failure.kind)], narrator.place(origin));
+  constexpr auto faults = std::to_array<std::string_view>(
+      {"fails", "divides by zero", "goes out of bounds", "goes through a null pointer"});
+  return fmt::format("{}: {} {} on {}", narrator.thread(step.thread),
+                     narrator.graph.program().source->flat_text(origin.span),
+                     faults[static_cast<std::size_t>(is_null ? Assert::Kind::NullPointer : failure.kind)],
+                     narrator.place(origin));
 }
 
 std::string access_text(const Narrator& narrator, std::size_t id) {
   const Event& event = narrator.graph.events[id];
   if (!event.thread || !event.is_access()) return narrator.event(id);
-  return fmt::format("{} {} {} ({})", narrator.thread_of(id), event.is_write() ? "writes" : "reads", narrator.cell(id).name,
-                     narrator.place(narrator.origin(id)));
+  return fmt::format("{} {} {} ({})", narrator.thread_of(id), event.is_write() ? "writes" : "reads",
+                     narrator.cell(id).name, narrator.place(narrator.origin(id)));
 }
 
 }  // namespace
@@ -41,29 +45,38 @@ Finding outcome_finding(Solver& solver, const Execution& execution) {
 Finding assertion_finding(Solver& solver, const Execution& execution) {
   const Narrator narrator(solver, execution);
   const graph::EventGraph& graph = solver.graph();
-  const graph::Failure& failure = *std::ranges::find_if(graph.failures, [&](const graph::Failure& one) { return execution.is_true(one.when); });
+  const graph::Failure& failure = *std::ranges::find_if(
+      graph.failures, [&](const graph::Failure& one) { return execution.is_true(one.when); });
   // The culprits are the reads that the failed test is computed from; failing that, those that led to it.
   const graph::Step& step = graph.steps[failure.step];
   std::vector<graph::VariableId> inputs = graph.terms.variables_of(std::array{step.success, failure.address});
   if (inputs.empty()) inputs = graph.terms.variables_of({&failure.when, 1});
   std::vector<std::size_t> culprits;
-  for (const graph::VariableId id : inputs) culprits.insert(culprits.end(), graph.variables[id].events.begin(), graph.variables[id].events.end());
+  for (const graph::VariableId id : inputs)
+    culprits.insert(culprits.end(), graph.variables[id].events.begin(), graph.variables[id].events.end());
   return {"assert_fails", {failure_text(narrator, failure)}, narrator.witness(culprits)};
 }
 
-Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver, const Execution& execution, const std::string& flag) {
+Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver,
+                     const Execution& execution, const std::string& flag) {
   const Narrator narrator(solver, execution);
   for (const cat::Check& check : solver.model().flags) {
-    const auto pair = check.name == flag && !check.when_empty ? solver.evaluate(execution).value(check.node).first() : std::nullopt;
+    const auto pair = check.name == flag && !check.when_empty
+                          ? solver.evaluate(execution).value(check.node).first()
+                          : std::nullopt;
     if (!pair) continue;
     const auto [first, second] = *pair;
     Finding finding{flag, {}, narrator.witness({first, second}, {{flag, first, second, true}})};
     if (flag != "race" || first == second) {
-      finding.lines = {fmt::format("{} is raised by {}{}", flag, narrator.event(first), first == second ? "" : " and " + narrator.event(second))};
+      finding.lines = {fmt::format("{} is raised by {}{}", flag, narrator.event(first),
+                                   first == second ? "" : " and " + narrator.event(second))};
       return finding;
     }
-    finding.lines = {fmt::format("{} and {}, and nothing orders them", access_text(narrator, first), access_text(narrator, second))};
-    if (context.diagnoses) std::ranges::move(race_causes(context, unrolling, narrator, {check.node, first, second}), std::back_inserter(finding.lines));
+    finding.lines = {fmt::format("{} and {}, and nothing orders them", access_text(narrator, first),
+                                 access_text(narrator, second))};
+    if (context.diagnoses)
+      std::ranges::move(race_causes(context, unrolling, narrator, {check.node, first, second}),
+                        std::back_inserter(finding.lines));
     return finding;
   }
   return {flag, {fmt::format("{} is raised by an execution as a whole", flag)}, narrator.witness()};

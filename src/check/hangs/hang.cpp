@@ -9,7 +9,9 @@
 namespace fenceline::checks {
 namespace {
 
-bool has_stop(const graph::EventGraph& graph, Stop::Kind kind) { return std::ranges::find(graph.stops, kind, &Stop::kind) != graph.stops.end(); }
+bool has_stop(const graph::EventGraph& graph, Stop::Kind kind) {
+  return std::ranges::find(graph.stops, kind, &Stop::kind) != graph.stops.end();
+}
 
 bool notifies_one(const graph::EventGraph& graph) {
   return std::ranges::any_of(graph.steps, [&](const graph::Step& step) {
@@ -18,7 +20,8 @@ bool notifies_one(const graph::EventGraph& graph) {
   });
 }
 
-/// Whether some `outer` group has threads in different `inner` groups. With no `inner`, whether it has two threads.
+/// Whether some `outer` group has threads in different `inner` groups. With no `inner`, whether it has two
+/// threads.
 bool is_divided(const graph::Subject& subject, Scope outer, std::optional<Scope> inner) {
   std::map<int, ThreadId> first;
   for (std::size_t index = 0; index < subject.threads(); ++index) {
@@ -35,14 +38,17 @@ Term hangs(Solver& solver, const Promises& promises) {
   graph::EventGraph& graph = solver.graph();
   std::vector<Term> stuck;
   for (const Stop& stop : graph.stops) {
-    if (stop.repeats() || stop.kind == Stop::Kind::Blocked || stop.kind == Stop::Kind::Asleep) stuck.push_back(stop.when);
+    if (stop.repeats() || stop.kind == Stop::Kind::Blocked || stop.kind == Stop::Kind::Asleep)
+      stuck.push_back(stop.when);
   }
   if (stuck.empty()) return graph::never;
   solver.tighten();
   Repetition repetition(solver);
-  return graph.terms.all({graph.terms.any(std::move(stuck)), graph.terms.negation(graph.any_stopped(Stop::Kind::Bound)),
-                          passes_filter(solver), repetition.is_steady(), repetition.sees_last_writes(),
-                          keeps_promises(graph, repetition, promises.workgroups, promises.subgroups), parks_for_stuck_lanes(graph)});
+  return graph.terms.all({graph.terms.any(std::move(stuck)),
+                          graph.terms.negation(graph.any_stopped(Stop::Kind::Bound)), passes_filter(solver),
+                          repetition.is_steady(), repetition.sees_last_writes(),
+                          keeps_promises(graph, repetition, promises.workgroups, promises.subgroups),
+                          parks_for_stuck_lanes(graph)});
 }
 
 Deepening& HangSearch::deepening_for(const Promises& promises) {
@@ -51,8 +57,10 @@ Deepening& HangSearch::deepening_for(const Promises& promises) {
   unrolling.cycles = !basis_.is_complete();
   // A thread is passed over only while another loops, and a lane is parked only while another is stuck.
   const bool loops = unrolling.cycles || has_stop(graph, Stop::Kind::Idle);
-  unrolling.preemption = loops && (promises.workgroups != Scheduler::Fair || promises.subgroups != Scheduler::Fair);
-  unrolling.lockstep = promises.lockstep && (loops || !graph.meetings.empty() || !graph.absences.empty() || !graph.sleeps.empty());
+  unrolling.preemption =
+      loops && (promises.workgroups != Scheduler::Fair || promises.subgroups != Scheduler::Fair);
+  unrolling.lockstep = promises.lockstep &&
+                       (loops || !graph.meetings.empty() || !graph.absences.empty() || !graph.sleeps.empty());
   unrolling.wakeups = has_stop(graph, Stop::Kind::Asleep) && notifies_one(graph);
   if (!unrolling.cycles && !unrolling.preemption && !unrolling.lockstep && !unrolling.wakeups) return basis_;
 
@@ -61,7 +69,8 @@ Deepening& HangSearch::deepening_for(const Promises& promises) {
     if (stop.kind != Stop::Kind::Asleep || !unrolling.wakeups) continue;
     for (const auto& [loop, iteration] : stop.iterations) unrolling.spared.insert(loop);
   }
-  return deepenings_.try_emplace({unrolling.preemption, unrolling.lockstep}, context_, unrolling).first->second;
+  return deepenings_.try_emplace({unrolling.preemption, unrolling.lockstep}, context_, unrolling)
+      .first->second;
 }
 
 Verdict HangSearch::decide(const Promises& promises, const Report& report) {
@@ -84,14 +93,16 @@ Verdict HangSearch::decide(const Promises& promises, const Report& report) {
 void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& needs) {
   const graph::Subject& subject = context_.subject;
   const bool waits = has_stop(basis_.solver().graph(), Stop::Kind::Idle);
-  const bool asked_fair = asked.workgroups == Scheduler::Fair && asked.subgroups == Scheduler::Fair && !asked.lockstep;
+  const bool asked_fair =
+      asked.workgroups == Scheduler::Fair && asked.subgroups == Scheduler::Fair && !asked.lockstep;
   const Verdict fair = asked_fair || verdict == Verdict::No ? verdict : decide({});
   if (fair != Verdict::No) return;
   if (waits && is_divided(subject, Scope::System, Scope::Workgroup)) {
     // Each scheduler promises all that some of the earlier ones in this list do.
     std::map<Scheduler, Verdict> verdicts = {{Scheduler::Fair, fair}};
     const auto settle = [&](Scheduler scheduler, std::initializer_list<Scheduler> weaker) {
-      const bool ends = std::ranges::any_of(weaker, [&](Scheduler other) { return verdicts[other] == Verdict::No; });
+      const bool ends =
+          std::ranges::any_of(weaker, [&](Scheduler other) { return verdicts[other] == Verdict::No; });
       verdicts[scheduler] = ends ? Verdict::No : decide({scheduler});
     };
     settle(Scheduler::Unfair, {});
@@ -104,7 +115,8 @@ void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& n
   // A PTX test does not say which of its threads share a warp.
   if (context_.program.language == Language::Ptx) return;
   if (is_divided(subject, Scope::Subgroup, std::nullopt)) needs.lockstep = decide({.lockstep = true});
-  if (is_divided(subject, Scope::Workgroup, Scope::Subgroup)) needs.unfair_subgroups = decide({.subgroups = Scheduler::Unfair});
+  if (is_divided(subject, Scope::Workgroup, Scope::Subgroup))
+    needs.unfair_subgroups = decide({.subgroups = Scheduler::Unfair});
 }
 
 }  // namespace fenceline::checks

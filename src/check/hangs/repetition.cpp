@@ -1,6 +1,7 @@
-// An endless execution is a finite one whose last iterations can be run again, each time after all that has happened
-// so far. They can if they read only what is last in memory or what they write themselves, and if they leave the same
-// values there (Haas et al., "Recurrence Sets for Proving Fair Non-termination", POPL 2026).
+// An endless execution is a finite one whose last iterations can be run again, each time after all that has
+// happened so far. They can if they read only what is last in memory or what they write themselves, and if
+// they leave the same values there (Haas et al., "Recurrence Sets for Proving Fair Non-termination", POPL
+// 2026).
 
 #include "check/hangs/repetition.hpp"
 
@@ -11,15 +12,20 @@ namespace fenceline::checks {
 using graph::never;
 
 Repetition::Repetition(Solver& solver)
-    : solver_(solver), graph_(solver.graph()), terms_(graph_.terms), events_(graph_.events.size(), never),
-      steps_(graph_.steps.size(), never), threads_(graph_.subject->threads(), never) {
+    : solver_(solver),
+      graph_(solver.graph()),
+      terms_(graph_.terms),
+      events_(graph_.events.size(), never),
+      steps_(graph_.steps.size(), never),
+      threads_(graph_.subject->threads(), never) {
   for (const Stop& stop : graph_.stops) {
     if (!stop.repeats()) continue;
     threads_[stop.thread] = terms_.either(threads_[stop.thread], stop.when);
     for (std::size_t id = stop.first_event; id < stop.end_event; ++id) {
       events_[id] = terms_.either(events_[id], terms_.both(stop.when, graph_.events[id].guard));
     }
-    for (std::size_t at = stop.first_step; at < stop.end_step; ++at) steps_[at] = terms_.either(steps_[at], stop.when);
+    for (std::size_t at = stop.first_step; at < stop.end_step; ++at)
+      steps_[at] = terms_.either(steps_[at], stop.when);
   }
 }
 
@@ -34,17 +40,21 @@ std::vector<std::size_t> Repetition::sources(std::size_t read) const {
 
 Term Repetition::is_followed(std::size_t write, const std::function<Term(std::size_t)>& counts) {
   std::vector<Term> ways;
-  for_each_bit(solver_.bounds().may(solver_.model().node_of(Base::Coherence)).row(write), [&](std::size_t later) {
-    if (const Term counted = counts(later); counted != never) ways.push_back(terms_.both(counted, solver_.related(Base::Coherence, write, later)));
-  });
+  for_each_bit(solver_.bounds().may(solver_.model().node_of(Base::Coherence)).row(write),
+               [&](std::size_t later) {
+                 if (const Term counted = counts(later); counted != never)
+                   ways.push_back(terms_.both(counted, solver_.related(Base::Coherence, write, later)));
+               });
   return terms_.any(std::move(ways));
 }
 
 Term Repetition::is_steady() {
   std::vector<Term> needs = {sleepers_stay()};
-  for (std::size_t id = 0; id < graph_.events.size(); ++id) needs.push_back(terms_.negation(terms_.both(repeats(id), graph_.events[id].spurious)));
+  for (std::size_t id = 0; id < graph_.events.size(); ++id)
+    needs.push_back(terms_.negation(terms_.both(repeats(id), graph_.events[id].spurious)));
   for (const graph::Meeting& meeting : graph_.meetings) {
-    needs.push_back(terms_.implication(terms_.both(steps_[meeting.step], meeting.when), steps_[meeting.other_step]));
+    needs.push_back(
+        terms_.implication(terms_.both(steps_[meeting.step], meeting.when), steps_[meeting.other_step]));
   }
   return terms_.all(std::move(needs));
 }
@@ -53,30 +63,35 @@ Term Repetition::sees_last_writes() {
   std::map<std::size_t, Term> known;
   const auto is_stale = [&](std::size_t write) {
     const auto [found, is_new] = known.try_emplace(write);
-    if (is_new) found->second = is_followed(write, [&](std::size_t later) { return terms_.negation(repeats(later)); });
+    if (is_new)
+      found->second = is_followed(write, [&](std::size_t later) { return terms_.negation(repeats(later)); });
     return found->second;
   };
   std::vector<Term> needs = {restores_memory()};
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
     if (repeats(id) == never) continue;
     solver_.deadline().poll();
-    if (graph_.events[id].is_write()) needs.push_back(terms_.negation(terms_.both(repeats(id), is_stale(id))));
+    if (graph_.events[id].is_write())
+      needs.push_back(terms_.negation(terms_.both(repeats(id), is_stale(id))));
     for (const std::size_t write : sources(id)) {
-      needs.push_back(terms_.negation(terms_.all({repeats(id), solver_.related(Base::ReadsFrom, write, id), is_stale(write)})));
+      needs.push_back(terms_.negation(
+          terms_.all({repeats(id), solver_.related(Base::ReadsFrom, write, id), is_stale(write)})));
     }
   }
   return terms_.all(std::move(needs));
 }
 
 Term Repetition::restores_memory() {
-  if (std::ranges::find(graph_.stops, Stop::Kind::Cycle, &Stop::kind) == graph_.stops.end()) return graph::always;
+  if (std::ranges::find(graph_.stops, Stop::Kind::Cycle, &Stop::kind) == graph_.stops.end())
+    return graph::always;
   std::vector<Term> needs;
   for (std::size_t read = 0; read < graph_.events.size(); ++read) {
     if (repeats(read) == never || !graph_.events[read].is_read()) continue;
     solver_.deadline().poll();
     std::vector<Term> earlier;
     for (const std::size_t write : sources(read)) {
-      earlier.push_back(terms_.both(solver_.related(Base::ReadsFrom, write, read), terms_.negation(repeats(write))));
+      earlier.push_back(
+          terms_.both(solver_.related(Base::ReadsFrom, write, read), terms_.negation(repeats(write))));
     }
     const Term looks_back = terms_.both(repeats(read), terms_.any(std::move(earlier)));
     for (std::size_t write = 0; write < graph_.events.size(); ++write) {
@@ -91,25 +106,29 @@ Term Repetition::restores_memory() {
   return terms_.all(std::move(needs));
 }
 
-// [atomics.wait]/4: the sleeper saw a write that precedes, in coherence, one that happens before the notification.
+// [atomics.wait]/4: the sleeper saw a write that precedes, in coherence, one that happens before the
+// notification.
 Term Repetition::is_eligible(const graph::Sleep& sleep, const graph::Step& notification) {
   const auto is_before = [&](std::size_t write) {
     std::vector<Term> ways;
     for (std::size_t id = 0; id < notification.first_event; ++id) {
       if (graph_.events[id].thread != notification.thread) continue;
-      ways.push_back(id == write ? graph::always : solver_.related(solver_.model().happens_before, write, id));
+      ways.push_back(id == write ? graph::always
+                                 : solver_.related(solver_.model().happens_before, write, id));
     }
     return terms_.any(std::move(ways));
   };
   std::vector<Term> ways;
   for (const std::size_t write : sources(sleep.read)) {
-    ways.push_back(terms_.both(solver_.related(Base::ReadsFrom, write, sleep.read), is_followed(write, is_before)));
+    ways.push_back(
+        terms_.both(solver_.related(Base::ReadsFrom, write, sleep.read), is_followed(write, is_before)));
   }
   const Term same_cell = terms_.equal(notification.result, graph_.events[sleep.read].address);
   return terms_.all({sleep.when, notification.guard, same_cell, terms_.any(std::move(ways))});
 }
 
-// A `notify_one` passes a sleeper by only if it wakes another, and a sleep is ended by one notification at most.
+// A `notify_one` passes a sleeper by only if it wakes another, and a sleep is ended by one notification at
+// most.
 Term Repetition::sleepers_stay() {
   std::vector<Term> needs;
   std::vector<Term> taken(graph_.sleeps.size(), never);

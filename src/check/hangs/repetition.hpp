@@ -14,11 +14,11 @@ class Repetition {
   /// Whether a thread stops after iterations that it repeats.
   [[nodiscard]] Term loops(ThreadId thread) const { return threads_[thread]; }
 
-  /// No weak compare-exchange fails spuriously for ever, barriers repeat only with all their threads, and no sleeper
-  /// has been notified.
+  /// No weak compare-exchange fails spuriously for ever, barriers repeat only with all their threads, and no
+  /// sleeper has been notified.
   Term is_steady();
-  /// Each repeated read sees the last of the writes before the repetition, or a repeated one; and the repeated writes
-  /// leave memory as they found it.
+  /// Each repeated read sees the last of the writes before the repetition, or a repeated one; and the
+  /// repeated writes leave memory as they found it.
   Term sees_last_writes();
 
   /// The writes that `read` may read from.

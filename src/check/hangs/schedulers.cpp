@@ -1,4 +1,5 @@
-// The schedulers are those of Sorensen et al., "Specifying and Testing GPU Workgroup Progress Models", OOPSLA 2021.
+// The schedulers are those of Sorensen et al., "Specifying and Testing GPU Workgroup Progress Models", OOPSLA
+// 2021.
 
 #include "check/hangs/schedulers.hpp"
 
@@ -23,7 +24,9 @@ Term has_started(graph::EventGraph& graph, ThreadId thread) {
   std::vector<Term> signs = {graph.terms.negation(graph.stopped(thread, Stop::Kind::Preempted))};
   for (const graph::Step& step : graph.steps) {
     const Operation& operation = graph.instruction(step).operation;
-    if (step.thread == thread && !std::holds_alternative<Fence>(operation) && !std::holds_alternative<Assert>(operation)) signs.push_back(step.guard);
+    if (step.thread == thread && !std::holds_alternative<Fence>(operation) &&
+        !std::holds_alternative<Assert>(operation))
+      signs.push_back(step.guard);
   }
   return graph.terms.any(std::move(signs));
 }
@@ -37,18 +40,25 @@ Term is_promised(graph::Terms& terms, Scheduler scheduler, const Groups& groups,
   }
   const Term started = groups.at(number).started;
   switch (scheduler) {
-    case Scheduler::Fair: return always;
-    case Scheduler::Obe: return started;
-    case Scheduler::Hsa: return is_lowest;
-    case Scheduler::HsaObe: return terms.either(started, is_lowest);
-    case Scheduler::Lobe: return higher_started;
-    default: return never;
+    case Scheduler::Fair:
+      return always;
+    case Scheduler::Obe:
+      return started;
+    case Scheduler::Hsa:
+      return is_lowest;
+    case Scheduler::HsaObe:
+      return terms.either(started, is_lowest);
+    case Scheduler::Lobe:
+      return higher_started;
+    default:
+      return never;
   }
 }
 
 }  // namespace
 
-Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Scheduler workgroups, Scheduler subgroups) {
+Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Scheduler workgroups,
+                    Scheduler subgroups) {
   graph::Terms& terms = graph.terms;
   const graph::Subject& subject = *graph.subject;
   const Term some_preempted = graph.any_stopped(Stop::Kind::Preempted);
@@ -74,8 +84,10 @@ Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Sche
     const ThreadId thread(index);
     const int block = subject.group(thread, Scope::Workgroup);
     const int warp = subject.group(thread, Scope::Subgroup);
-    const Term warp_runs = terms.either(warps[block][warp].loops, is_promised(terms, subgroups, warps[block], warp));
-    const Term must_run = terms.select(blocks[block].loops, warp_runs, is_promised(terms, workgroups, blocks, block));
+    const Term warp_runs =
+        terms.either(warps[block][warp].loops, is_promised(terms, subgroups, warps[block], warp));
+    const Term must_run =
+        terms.select(blocks[block].loops, warp_runs, is_promised(terms, workgroups, blocks, block));
     needs.push_back(terms.negation(terms.both(must_run, graph.stopped(thread, Stop::Kind::Preempted))));
   }
   return terms.all(std::move(needs));

@@ -1,7 +1,7 @@
-// A depth-first search over the choices of an execution: what each read reads from, then each pair of the orders.
-// After each choice the evaluator brackets the model's relations, and a branch is dropped as soon as the pairs that
-// are sure to hold break an axiom. The variables that the request names come first, so a branch is also dropped
-// once it can only repeat a state.
+// A depth-first search over the choices of an execution: what each read reads from, then each pair of the
+// orders. After each choice the evaluator brackets the model's relations, and a branch is dropped as soon as
+// the pairs that are sure to hold break an axiom. The variables that the request names come first, so a
+// branch is also dropped once it can only repeat a state.
 
 #include "solve/direct/engine.hpp"
 
@@ -32,11 +32,17 @@ constexpr std::size_t deepest = 4000;
 class Search {
  public:
   Search(Problem& problem, const Request& request, const Visitor& visit, std::optional<std::size_t> budget)
-      : problem_(problem), graph_(problem.graph()), evaluator_(problem.evaluator()), request_(request), visit_(visit), budget_(budget) {}
+      : problem_(problem),
+        graph_(problem.graph()),
+        evaluator_(problem.evaluator()),
+        request_(request),
+        visit_(visit),
+        budget_(budget) {}
 
   bool run() {
     std::vector<Term> cone = problem_.cone(request_);
-    std::ranges::copy_if(cone, std::back_inserter(atoms_), [&](Term term) { return graph_.terms[term].kind == TermNode::Kind::Related; });
+    std::ranges::copy_if(cone, std::back_inserter(atoms_),
+                         [&](Term term) { return graph_.terms[term].kind == TermNode::Kind::Related; });
     std::vector<VariableId> unchosen = order_variables(cone);
     Partial& root = stack_.emplace_back(problem_, std::move(cone));
     root.unchosen = std::move(unchosen);
@@ -59,9 +65,11 @@ class Search {
       }
     }
     const bool lists = request_.observed && !request_.observed->empty();
-    const std::vector<VariableId> named = graph_.terms.variables_of(lists ? std::span(*request_.observed) : std::span(&request_.goal, 1));
+    const std::vector<VariableId> named =
+        graph_.terms.variables_of(lists ? std::span(*request_.observed) : std::span(&request_.goal, 1));
     std::ranges::reverse(variables);
-    std::ranges::stable_partition(variables, [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
+    std::ranges::stable_partition(
+        variables, [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
     return variables;
   }
 
@@ -129,7 +137,9 @@ class Search {
       const auto& chosen = side == Side::Lower ? partial.lower : partial.upper;
       evaluator_.set(side, Base::ReadsFrom, chosen[static_cast<std::size_t>(Base::ReadsFrom)]);
       for (const Base order : orders) {
-        evaluator_.set(side, order, (scratch_ = chosen[static_cast<std::size_t>(order)]) &= problem_.relations().pairs(order));
+        evaluator_.set(
+            side, order,
+            (scratch_ = chosen[static_cast<std::size_t>(order)]) &= problem_.relations().pairs(order));
       }
       problem_.load_conditions(evaluator_, side, partial.valuation.values(), partial.valuation.known());
     }
@@ -139,7 +149,8 @@ class Search {
   bool is_viable(Partial& partial) {
     while (true) {
       const std::size_t open = open_pairs(partial);
-      const bool exact = open == 0 && partial.unchosen.empty() && partial.shape_known && !unknown_read(partial);
+      const bool exact =
+          open == 0 && partial.unchosen.empty() && partial.shape_known && !unknown_read(partial);
       if (!exact && !problem_.optimise()) return true;
       load(partial, exact);
       if (!evaluator_.is_consistent()) return false;
@@ -154,7 +165,9 @@ class Search {
   bool settle_atoms(Partial& partial, bool& learned) {
     return std::ranges::all_of(atoms_, [&](Term atom) {
       const TermNode& node = graph_.terms[atom];
-      const auto has = [&](Side side) { return evaluator_.value(cat::NodeId(node.relation()), side).has(node.from(), node.to()); };
+      const auto has = [&](Side side) {
+        return evaluator_.value(cat::NodeId(node.relation()), side).has(node.from(), node.to());
+      };
       const bool holds = has(Side::Lower);
       if (!holds && has(Side::Upper)) return true;
       learned = learned || !partial.valuation.is_known(atom);
@@ -170,7 +183,8 @@ class Search {
     bool narrowed = false;
     for (const Base order : orders) {
       partial.undecided(order, scratch_);
-      narrowed = narrowed || scratch_.intersects(pushdown_->forbidden(order)) || scratch_.intersects(pushdown_->required(order));
+      narrowed = narrowed || scratch_.intersects(pushdown_->forbidden(order)) ||
+                 scratch_.intersects(pushdown_->required(order));
       partial.may_have(order) -= pushdown_->forbidden(order);
       partial.has(order) |= scratch_ &= pushdown_->required(order);
     }
@@ -181,7 +195,8 @@ class Search {
   [[nodiscard]] std::optional<VariableId> unknown_read(const Partial& partial) const {
     for (std::size_t id = 0; id < graph_.variables.size(); ++id) {
       const Variable& variable = graph_.variables[id];
-      if (variable.kind == Variable::Kind::Read && !partial.valuation.is_known(variable.term)) return VariableId(id);
+      if (variable.kind == Variable::Kind::Read && !partial.valuation.is_known(variable.term))
+        return VariableId(id);
     }
     return std::nullopt;
   }
@@ -193,13 +208,17 @@ class Search {
       partial.undecided(order, scratch_);
       if (const auto pair = scratch_.first()) return choose_pair(depth, order, pair->first, pair->second);
     }
-    const auto free = std::ranges::find_if(free_, [&](Term term) { return !partial.valuation.is_known(term); });
+    const auto free =
+        std::ranges::find_if(free_, [&](Term term) { return !partial.valuation.is_known(term); });
     if (free == free_.end()) return finish(partial);
-    for (const Value value : {0, 1}) attempt(depth, [&](Partial& next) { return next.valuation.assume(*free, value); });
+    for (const Value value : {0, 1})
+      attempt(depth, [&](Partial& next) { return next.valuation.assume(*free, value); });
   }
 
   void choose_variable(std::size_t depth, Partial& partial) {
-    const auto is_ready = [&](VariableId id) { return partial.valuation.is_known(graph_.variables[id].guard); };
+    const auto is_ready = [&](VariableId id) {
+      return partial.valuation.is_known(graph_.variables[id].guard);
+    };
     const auto ready = std::find_if(partial.unchosen.rbegin(), partial.unchosen.rend(), is_ready);
     const auto next = ready == partial.unchosen.rend() ? partial.unchosen.end() - 1 : ready.base() - 1;
     const Variable& variable = graph_.variables[*next];
@@ -207,12 +226,16 @@ class Search {
     if (variable.kind == Variable::Kind::Final) return choose_last_write(depth, variable);
     if (variable.kind == Variable::Kind::Choice) {
       attempt(depth, [&](Partial& no) { return no.valuation.assume(variable.term, 0); });
-      attempt(depth, [&](Partial& yes) { return yes.valuation.assume(variable.term, 1) && yes.valuation.assume(variable.guard, 1); });
+      attempt(depth, [&](Partial& yes) {
+        return yes.valuation.assume(variable.term, 1) && yes.valuation.assume(variable.guard, 1);
+      });
       return;
     }
     for (const EventId read : variable.events) choose_source(depth, read);
     if (partial.valuation.is_known(variable.guard)) return;
-    attempt(depth, [&](Partial& idle) { return idle.valuation.assume(variable.guard, 0) && idle.valuation.assume(variable.term, 0); });
+    attempt(depth, [&](Partial& idle) {
+      return idle.valuation.assume(variable.guard, 0) && idle.valuation.assume(variable.term, 0);
+    });
   }
 
   void choose_source(std::size_t depth, EventId read) {
@@ -228,8 +251,10 @@ class Search {
         }
         next.has(Base::ReadsFrom).add(write, read);
         Valuation& values = next.valuation;
-        return values.assume(event.guard, 1) && values.assume(source.guard, 1) && values.copy(event.value, source.value) &&
-               (event.address == source.address || (values.copy(event.address, source.address) && values.copy(source.address, event.address)));
+        return values.assume(event.guard, 1) && values.assume(source.guard, 1) &&
+               values.copy(event.value, source.value) &&
+               (event.address == source.address ||
+                (values.copy(event.address, source.address) && values.copy(source.address, event.address)));
       });
     }
   }
@@ -240,7 +265,9 @@ class Search {
       if (!write.is_write() || !std::ranges::binary_search(write.cells, variable.address)) continue;
       attempt(depth, [&](Partial& next) {
         std::ranges::fill(next.may_have(Base::Coherence).row(id), 0);
-        return next.valuation.assume(write.guard, 1) && next.valuation.assume(write.address, variable.address) && next.valuation.copy(variable.term, write.value);
+        return next.valuation.assume(write.guard, 1) &&
+               next.valuation.assume(write.address, variable.address) &&
+               next.valuation.copy(variable.term, write.value);
       });
     }
   }
@@ -248,7 +275,8 @@ class Search {
   void guess(std::size_t depth, VariableId id) {
     const Domain& domain = problem_.domains()[id];
     if (!domain) throw NeedsZ3{"which values a cycle of dependencies can carry"};
-    for (const Value value : *domain) attempt(depth, [&](Partial& next) { return next.valuation.assume(graph_.variables[id].term, value); });
+    for (const Value value : *domain)
+      attempt(depth, [&](Partial& next) { return next.valuation.assume(graph_.variables[id].term, value); });
   }
 
   void choose_pair(std::size_t depth, Base order, std::size_t from, std::size_t to) {
@@ -301,7 +329,8 @@ class Search {
 
 }  // namespace
 
-bool search_directly(Problem& problem, const Request& request, const Visitor& visit, std::optional<std::size_t> budget) {
+bool search_directly(Problem& problem, const Request& request, const Visitor& visit,
+                     std::optional<std::size_t> budget) {
   return Search(problem, request, visit, budget).run();
 }
 

@@ -23,15 +23,18 @@ void Partial::update_shape(Problem& problem, BitMatrix& scratch) {
     shape_known = shape_known && running.has(id, id) && valuation.is_known(events[id].address);
   }
   scratch.assign_product(running, running);
-  for (const Base order : orders) (comparable[static_cast<std::size_t>(order)] = problem.relations().pairs(order)) &= scratch;
+  for (const Base order : orders)
+    (comparable[static_cast<std::size_t>(order)] = problem.relations().pairs(order)) &= scratch;
 
   BitMatrix& writes = comparable[static_cast<std::size_t>(Base::Coherence)];
-  ((scratch = writes) -= problem.relations().must(Base::SameLocation)).for_each([&](std::size_t a, std::size_t b) {
-    const graph::Term first = events[a].address;
-    const graph::Term second = events[b].address;
-    const bool same = valuation.is_known(first) && valuation.is_known(second) && valuation.values()[first] == valuation.values()[second];
-    if (!same) writes.remove(a, b);
-  });
+  ((scratch = writes) -= problem.relations().must(Base::SameLocation))
+      .for_each([&](std::size_t a, std::size_t b) {
+        const graph::Term first = events[a].address;
+        const graph::Term second = events[b].address;
+        const bool same = valuation.is_known(first) && valuation.is_known(second) &&
+                          valuation.values()[first] == valuation.values()[second];
+        if (!same) writes.remove(a, b);
+      });
 }
 
 bool Partial::settle_order(const graph::Relations& relations, Base order, BitMatrix& scratch) {
@@ -50,7 +53,8 @@ bool Partial::settle_order(const graph::Relations& relations, Base order, BitMat
 bool Partial::settle(Problem& problem, BitMatrix& scratch) {
   if (!valuation.propagate()) return false;
   if (!shape_known) update_shape(problem, scratch);
-  return settle_order(problem.relations(), Base::Coherence, scratch) && settle_order(problem.relations(), Base::FenceOrder, scratch);
+  return settle_order(problem.relations(), Base::Coherence, scratch) &&
+         settle_order(problem.relations(), Base::FenceOrder, scratch);
 }
 
 void Partial::undecided(Base order, BitMatrix& result) const {

@@ -5,8 +5,8 @@
 
 namespace fenceline::solve {
 
-/// Some of the choices of an execution, with what follows from them. Copying one onto another of the same graph
-/// allocates nothing.
+/// Some of the choices of an execution, with what follows from them. Copying one onto another of the same
+/// graph allocates nothing.
 struct Partial {
   Valuation valuation;
   /// The variables that are yet to be chosen, the next one last.
@@ -14,7 +14,8 @@ struct Partial {
   /// The events that are sure to run, and those that may.
   BitMatrix running;
   BitMatrix may_run;
-  /// For each chosen relation, the pairs that it has, and those that it still may. An order is kept transitive.
+  /// For each chosen relation, the pairs that it has, and those that it still may. An order is kept
+  /// transitive.
   std::array<BitMatrix, chosen_base_count> lower;
   std::array<BitMatrix, chosen_base_count> upper;
   /// For each order, the pairs that are sure to be among those that it relates.
@@ -28,7 +29,8 @@ struct Partial {
   BitMatrix& has(Base base) { return lower[static_cast<std::size_t>(base)]; }
   BitMatrix& may_have(Base base) { return upper[static_cast<std::size_t>(base)]; }
 
-  /// Works out what the choices imply, short of the model's axioms. Returns false if they contradict each other.
+  /// Works out what the choices imply, short of the model's axioms. Returns false if they contradict each
+  /// other.
   bool settle(Problem& problem, BitMatrix& scratch);
   /// Sets `result` to the pairs of an order that are yet to be chosen.
   void undecided(Base order, BitMatrix& result) const;

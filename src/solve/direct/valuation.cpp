@@ -52,11 +52,14 @@ bool Valuation::to_below(Term term) {
   const Value value = values_[term];
   const auto is_unknown = [&](Term operand) { return !is_known(operand); };
   switch (node.kind) {
-    case Kind::Not: return assume(operands[0], 1 - value);
-    case Kind::Select: return !is_known(operands[0]) || assume(operands[is_true(operands[0]) ? 1 : 2], value);
+    case Kind::Not:
+      return assume(operands[0], 1 - value);
+    case Kind::Select:
+      return !is_known(operands[0]) || assume(operands[is_true(operands[0]) ? 1 : 2], value);
     case Kind::And:
       if (value != 0) return std::ranges::all_of(operands, [&](Term operand) { return assume(operand, 1); });
-      return std::ranges::count_if(operands, is_unknown) != 1 || assume(*std::ranges::find_if(operands, is_unknown), 0);
+      return std::ranges::count_if(operands, is_unknown) != 1 ||
+             assume(*std::ranges::find_if(operands, is_unknown), 0);
     default:
       if (node.op != Op::Equal || value == 0) return true;
       if (is_known(operands[0])) return assume(operands[1], values_[operands[0]]);
@@ -82,7 +85,8 @@ bool Valuation::propagate() {
     });
     std::erase_if(copies_, [&](const auto& pending) {
       if (!is_known(pending.second)) return false;
-      holds = holds && assume(pending.first, wrap(values_[pending.second], graph_->terms[pending.first].range));
+      holds =
+          holds && assume(pending.first, wrap(values_[pending.second], graph_->terms[pending.first].range));
       return true;
     });
     if (!holds) return false;

@@ -8,8 +8,8 @@ namespace fenceline::solve {
 
 /// What a partial execution knows about the terms of its graph.
 ///
-/// A term gets its value from below, once its operands have theirs; or from above, when a goal or a choice assumes
-/// it. An assumed term stays open until its operands bear it out.
+/// A term gets its value from below, once its operands have theirs; or from above, when a goal or a choice
+/// assumes it. An assumed term stays open until its operands bear it out.
 class Valuation {
  public:
   Valuation() = default;

@@ -10,10 +10,16 @@ using graph::Term;
 using graph::Variable;
 
 Encoding::Encoding(Problem& problem, Workspace& workspace)
-    : problem_(problem), graph_(problem.graph()), relations_(problem.relations()), sat_(workspace, problem.deadline()),
+    : problem_(problem),
+      graph_(problem.graph()),
+      relations_(problem.relations()),
+      sat_(workspace, problem.deadline()),
       formulas_(graph_, sat_, problem.optimise() ? std::span(problem.domains()) : std::span<const Domain>(),
-                [this](const graph::TermNode& node) { return holds({cat::NodeId(node.relation()), node.from(), node.to()}); }),
-      coherence_(Base::Coherence, problem, sat_, formulas_), fence_order_(Base::FenceOrder, problem, sat_, formulas_),
+                [this](const graph::TermNode& node) {
+                  return holds({cat::NodeId(node.relation()), node.from(), node.to()});
+                }),
+      coherence_(Base::Coherence, problem, sat_, formulas_),
+      fence_order_(Base::FenceOrder, problem, sat_, formulas_),
       sources_(graph_.events.size()) {
   for (const Event& event : graph_.events) running_.push_back(formulas_.of(event.guard));
   const BitMatrix read_from = relations_.may(Base::ReadsFrom).inverse();
@@ -56,7 +62,9 @@ void Encoding::encode_final(const Variable& variable) {
     const Literal last = options.emplace_back(sat_.fresh());
     sat_.require({!last, runs(id)});
     sat_.require({!last, formulas_.is(write.address, variable.address)});
-    for_each_bit(relations_.may(Base::Coherence).row(id), [&](std::size_t other) { sat_.require({!last, !coherence_.holds(id, other)}); });
+    for_each_bit(relations_.may(Base::Coherence).row(id), [&](std::size_t other) {
+      sat_.require({!last, !coherence_.holds(id, other)});
+    });
     formulas_.require_copy(last, variable.term, write.value);
   }
   choices_.insert(choices_.end(), options.begin(), options.end());
@@ -65,7 +73,8 @@ void Encoding::encode_final(const Variable& variable) {
 }
 
 Literal Encoding::base_literal(Base base, std::size_t from, std::size_t to) {
-  if (base == Base::ReadsFrom) return std::ranges::lower_bound(sources_[to], from, {}, &Sources::value_type::first)->second;
+  if (base == Base::ReadsFrom)
+    return std::ranges::lower_bound(sources_[to], from, {}, &Sources::value_type::first)->second;
   if (is_chosen(base)) return (base == Base::Coherence ? coherence_ : fence_order_).holds(from, to);
   const Term when = condition_of(graph_, relations_, base, EventId(from), EventId(to));
   return sat_.all({runs(from), runs(to), formulas_.of(when)});
@@ -79,7 +88,8 @@ Literal Encoding::holds(const cat::Fact& fact) {
   if (is_base && is_chosen(node.base)) return base_literal(node.base, fact.from, fact.to);
   if (bounds.must(fact.node).has(fact.from, fact.to)) return sat_.both(runs(fact.from), runs(fact.to));
   if (is_base) {
-    const bool is_false = node.base == Base::RealDependency && !problem_.dependencies().real().has(fact.from, fact.to);
+    const bool is_false =
+        node.base == Base::RealDependency && !problem_.dependencies().real().has(fact.from, fact.to);
     return is_false ? falsity : base_literal(node.base, fact.from, fact.to);
   }
   const auto [found, is_new] = facts_.try_emplace(fact.key());
@@ -93,7 +103,8 @@ Literals Encoding::identifying() {
   for (const Sources& sources : sources_) {
     for (const auto& [write, chosen] : sources) result.push_back(chosen);
   }
-  for (OrderEncoding* order : {&coherence_, &fence_order_}) std::ranges::copy(order->all_pairs(), std::back_inserter(result));
+  for (OrderEncoding* order : {&coherence_, &fence_order_})
+    std::ranges::copy(order->all_pairs(), std::back_inserter(result));
   return result;
 }
 
@@ -112,7 +123,8 @@ bool Encoding::extract(std::span<const Term> cone, graph::Execution& execution) 
     const Value value = execution.values[graph_.events[id].value];
     const auto source = std::ranges::find_if(sources_[id], [&](const auto& option) {
       const Value written = execution.values[graph_.events[option.first].value];
-      return wrap(written, graph_.terms[graph_.events[id].value].range) == value && sat_.is_true(option.second);
+      return wrap(written, graph_.terms[graph_.events[id].value].range) == value &&
+             sat_.is_true(option.second);
     });
     if (source == sources_[id].end()) throw InternalError("Z3 and the event graph disagree about a value");
     execution.relation(Base::ReadsFrom).add(source->first, id);

@@ -7,8 +7,8 @@
 
 namespace fenceline::solve {
 
-/// The candidate executions of a graph as a formula: control flow, values, reads-from and the orders. The model's
-/// own relations are not in it.
+/// The candidate executions of a graph as a formula: control flow, values, reads-from and the orders. The
+/// model's own relations are not in it.
 class Encoding {
  public:
   Encoding(Problem& problem, Workspace& workspace);
@@ -21,8 +21,8 @@ class Encoding {
   /// Literals whose values tell every two executions apart.
   Literals identifying();
 
-  /// Fills in all but the `Related` terms, and what depends on them, from the last solution. Returns false if that is
-  /// no candidate, having learned why.
+  /// Fills in all but the `Related` terms, and what depends on them, from the last solution. Returns false if
+  /// that is no candidate, having learned why.
   bool extract(std::span<const graph::Term> cone, graph::Execution& execution);
 
  private:

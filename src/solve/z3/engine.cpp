@@ -14,7 +14,8 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
     const graph::TermNode& node = graph.terms[term];
     if (node.kind == graph::TermNode::Kind::Related) {
       const cat::Fact fact{cat::NodeId(node.relation()), node.from(), node.to()};
-      candidate.values[term] = static_cast<Value>(problem_.evaluator().value(fact.node).has(fact.from, fact.to));
+      candidate.values[term] =
+          static_cast<Value>(problem_.evaluator().value(fact.node).has(fact.from, fact.to));
       if (problem_.model().nodes[fact.node].has_left()) atoms.emplace_back(term, fact);
     } else if (node.kind != graph::TermNode::Kind::Variable) {
       candidate.values[term] = evaluate(graph, term, candidate.values);
@@ -22,7 +23,8 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
   }
   if (is_consistent && candidate.is_true(goal)) return true;
 
-  // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round each.
+  // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
+  // each.
   std::size_t ahead = 64;
   Lemmas lemmas(problem_, encoding_, candidate);
   lemmas.refute();
@@ -43,7 +45,8 @@ bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<
   const std::vector<Term> goal_cone = problem_.graph().terms.cone({&request.goal, 1});
   const Literals identifying = request.observed ? Literals() : encoding_.identifying();
   const Literal asked = sat.fresh();
-  for (const Term part : problem_.graph().terms.conjuncts(request.goal)) sat.require({!asked, formulas.of(part)});
+  for (const Term part : problem_.graph().terms.conjuncts(request.goal))
+    sat.require({!asked, formulas.of(part)});
 
   graph::Execution candidate;
   bool wanted = true;
@@ -56,7 +59,8 @@ bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<
       if (!wanted || !excluded.empty()) continue;
       Literals differs = {!asked};
       for (const Literal literal : identifying) differs.push_back(sat.is_true(literal) ? !literal : literal);
-      for (const Term term : request.observed.value_or(std::vector<Term>())) differs.push_back(!formulas.is(term, candidate.values[term]));
+      for (const Term term : request.observed.value_or(std::vector<Term>()))
+        differs.push_back(!formulas.is(term, candidate.values[term]));
       sat.require(std::move(differs));
     }
     if (sat.clauses() == clauses) throw InternalError("Z3 offers an execution that has been ruled out");

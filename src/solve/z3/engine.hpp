@@ -9,8 +9,8 @@ class Z3Engine {
  public:
   Z3Engine(Problem& problem, Workspace& workspace) : problem_(problem), encoding_(problem, workspace) {}
 
-  /// Returns true if the visitor saw them all. It may add to `excluded`, which are terms that no further execution is
-  /// to make true; an execution for which it does so does not stand for its observed values.
+  /// Returns true if the visitor saw them all. It may add to `excluded`, which are terms that no further
+  /// execution is to make true; an execution for which it does so does not stand for its observed values.
   bool search(const Request& request, const Visitor& visit, std::vector<graph::Term>& excluded);
 
  private:

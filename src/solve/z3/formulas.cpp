@@ -7,7 +7,8 @@ namespace fenceline::solve {
 using graph::Term;
 using Kind = graph::TermNode::Kind;
 
-Formulas::Formulas(const graph::EventGraph& graph, Sat& sat, std::span<const Domain> domains, RelatedLiteral related)
+Formulas::Formulas(const graph::EventGraph& graph, Sat& sat, std::span<const Domain> domains,
+                   RelatedLiteral related)
     : graph_(graph), terms_(graph.terms), sat_(sat), domains_(domains), related_(std::move(related)) {}
 
 Formulas::Number& Formulas::number(Term term) {
@@ -16,7 +17,8 @@ Formulas::Number& Formulas::number(Term term) {
   for (std::vector<Term> stack(numbers_[term] ? 0 : 1, term); !stack.empty();) {
     const Term next = stack.back();
     const std::size_t height = stack.size();
-    std::ranges::copy_if(terms_.operands(next), std::back_inserter(stack), [&](Term part) { return !numbers_[part]; });
+    std::ranges::copy_if(terms_.operands(next), std::back_inserter(stack),
+                         [&](Term part) { return !numbers_[part]; });
     if (stack.size() > height) continue;
     stack.pop_back();
     if (!numbers_[next]) numbers_[next] = encode(next);
@@ -37,12 +39,14 @@ Bits Formulas::bits(Term term) {
   Number& known = number(term);
   if (known.bits) return *known.bits;
   Bits result = sat_.constant(known.cases[0].first);
-  for (const auto& [value, when] : std::span(known.cases).subspan(1)) result = sat_.select(when, sat_.constant(value), result);
+  for (const auto& [value, when] : std::span(known.cases).subspan(1))
+    result = sat_.select(when, sat_.constant(value), result);
   return known.bits.emplace(result);
 }
 
 Literal Formulas::equal(Term left, Term right) {
-  if (number(left).cases.empty() || number(right).cases.empty()) return sat_.compare(Op::Equal, long_type, bits(left), bits(right));
+  if (number(left).cases.empty() || number(right).cases.empty())
+    return sat_.compare(Op::Equal, long_type, bits(left), bits(right));
   Literals ways;
   for (const auto& [value, when] : number(left).cases) ways.push_back(sat_.both(when, is(right, value)));
   return sat_.any(std::move(ways));
@@ -54,13 +58,16 @@ void Formulas::require_copy(Literal when, Term variable, Term source) {
     const Bits wrapped = sat_.apply(Op::Cast, type, bits(source), bits(source));
     return sat_.require({!when, sat_.compare(Op::Equal, long_type, bits(variable), wrapped)});
   }
-  for (const auto& [value, holds] : number(source).cases) sat_.require({!when, !holds, is(variable, wrap(value, type))});
+  for (const auto& [value, holds] : number(source).cases)
+    sat_.require({!when, !holds, is(variable, wrap(value, type))});
 }
 
 Value Formulas::value(Term term) {
   const Number& known = number(term);
   if (known.cases.empty()) return sat_.value(known.bits.value());
-  return std::find_if(known.cases.begin(), known.cases.end() - 1, [&](const auto& one) { return sat_.is_true(one.second); })->first;
+  return std::find_if(known.cases.begin(), known.cases.end() - 1,
+                      [&](const auto& one) { return sat_.is_true(one.second); })
+      ->first;
 }
 
 Formulas::Number Formulas::encode(Term term) {
@@ -80,16 +87,21 @@ Literal Formulas::encode_boolean(Term term) {
   const graph::TermNode& node = terms_[term];
   const std::span<const Term> operands = terms_.operands(term);
   switch (node.kind) {
-    case Kind::Variable: return sat_.fresh();
-    case Kind::Related: return related_(node);
-    case Kind::Not: return !of(operands[0]);
-    case Kind::IsCell: return is_cell(operands[0]);
+    case Kind::Variable:
+      return sat_.fresh();
+    case Kind::Related:
+      return related_(node);
+    case Kind::Not:
+      return !of(operands[0]);
+    case Kind::IsCell:
+      return is_cell(operands[0]);
     case Kind::And: {
       Literals parts;
       for (const Term part : operands) parts.push_back(of(part));
       return sat_.all(std::move(parts));
     }
-    default: break;
+    default:
+      break;
   }
   if (node.op == Op::Equal) return equal(operands[0], operands[1]);
   if (node.op == Op::Less) return less(node.type, operands[0], operands[1]);
@@ -120,7 +132,8 @@ Formulas::Number Formulas::gathered(Cases cases) {
     const Value value = next->first;
     Literals ways;
     for (; next != cases.end() && next->first == value; ++next) ways.push_back(next->second);
-    if (const Literal when = sat_.any(std::move(ways)); when != falsity) result.cases.emplace_back(value, when);
+    if (const Literal when = sat_.any(std::move(ways)); when != falsity)
+      result.cases.emplace_back(value, when);
   }
   return result;
 }
@@ -147,7 +160,8 @@ Formulas::Number Formulas::encode_operator(const graph::TermNode& node, Term lef
   Cases cases;
   for (const auto& [a, has_a] : first) {
     for (const auto& [b, has_b] : second) {
-      if (left != right || a == b) cases.emplace_back(apply(node.op, node.type, a, b), sat_.both(has_a, has_b));
+      if (left != right || a == b)
+        cases.emplace_back(apply(node.op, node.type, a, b), sat_.both(has_a, has_b));
     }
   }
   return gathered(std::move(cases));

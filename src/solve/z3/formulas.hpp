@@ -9,8 +9,8 @@
 
 namespace fenceline::solve {
 
-/// Turns terms into formulas. A number with few values gets a formula for each of them, which keeps most tests
-/// purely Boolean; any other becomes a bit-vector.
+/// Turns terms into formulas. A number with few values gets a formula for each of them, which keeps most
+/// tests purely Boolean; any other becomes a bit-vector.
 class Formulas {
  public:
   using RelatedLiteral = std::function<Literal(const graph::TermNode&)>;

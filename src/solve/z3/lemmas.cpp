@@ -1,7 +1,8 @@
-// A broken axiom is traced back to base edges, and their conjunction is ruled out (Haas, Meyer and Ponce de León,
-// "CAAT", OOPSLA 2022). Done flatly, that takes a clause for each path through a closure, and a lock has
-// exponentially many. So a pair of a closure gets a variable, which each clause extends by one step. Every clause
-// is true when each such variable has the pair's real value, so no consistent execution is ever lost.
+// A broken axiom is traced back to base edges, and their conjunction is ruled out (Haas, Meyer and Ponce de
+// León, "CAAT", OOPSLA 2022). Done flatly, that takes a clause for each path through a closure, and a lock
+// has exponentially many. So a pair of a closure gets a variable, which each clause extends by one step.
+// Every clause is true when each such variable has the pair's real value, so no consistent execution is ever
+// lost.
 
 #include "solve/z3/lemmas.hpp"
 
@@ -13,14 +14,19 @@ using cat::Fact;
 using Kind = cat::Node::Kind;
 
 Lemmas::Lemmas(Problem& problem, Encoding& encoding, const graph::Execution& candidate)
-    : problem_(problem), bounds_(problem.bounds()), encoding_(encoding), candidate_(candidate), tracer_(problem.evaluator()) {}
+    : problem_(problem),
+      bounds_(problem.bounds()),
+      encoding_(encoding),
+      candidate_(candidate),
+      tracer_(problem.evaluator()) {}
 
 void Lemmas::refute() {
   constexpr std::size_t most_for_an_axiom = 512;
   for (const cat::Check& axiom : problem_.model().axioms) {
     if (!problem_.evaluator().breaks(axiom)) continue;
     std::vector<Fact> facts;
-    const BitMatrix& pairs = axiom.when_empty ? problem_.evaluator().value(axiom.node) : bounds_.may(axiom.node);
+    const BitMatrix& pairs =
+        axiom.when_empty ? problem_.evaluator().value(axiom.node) : bounds_.may(axiom.node);
     pairs.for_each([&](std::size_t from, std::size_t to) { facts.push_back({axiom.node, from, to}); });
     if (!axiom.when_empty) {
       Literals clause;

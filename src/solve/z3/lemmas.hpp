@@ -17,12 +17,15 @@ class Lemmas {
   void justify(const cat::Fact& fact);
 
  private:
-  /// These add to `clause` the negations of literals that are true now, and that imply the fact or its absence.
+  /// These add to `clause` the negations of literals that are true now, and that imply the fact or its
+  /// absence.
   void add_presence(const cat::Fact& fact, Literals& clause);
   void add_grounds(const cat::Fact& fact, Literals& clause);
   void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Literals& clause);
   void add_absence(std::vector<cat::Fact> facts, Literals& clause);
-  [[nodiscard]] bool is_sure(const cat::Fact& fact) const { return bounds_.must(fact.node).has(fact.from, fact.to); }
+  [[nodiscard]] bool is_sure(const cat::Fact& fact) const {
+    return bounds_.must(fact.node).has(fact.from, fact.to);
+  }
 
   Problem& problem_;
   cat::Bounds& bounds_;

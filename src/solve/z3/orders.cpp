@@ -5,10 +5,17 @@
 namespace fenceline::solve {
 
 OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas)
-    : base_(base), problem_(problem), relations_(problem.relations()), sat_(sat), formulas_(formulas), total_(relations_.is_total(base)) {
+    : base_(base),
+      problem_(problem),
+      relations_(problem.relations()),
+      sat_(sat),
+      formulas_(formulas),
+      total_(relations_.is_total(base)) {
   constexpr std::size_t largest_eager_group = 25;
   const BitMatrix& may = relations_.may(base);
-  (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) { sat_.require({!comparable(a, b)}); });
+  (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) {
+    sat_.require({!comparable(a, b)});
+  });
   may.for_each([&](std::size_t a, std::size_t b) {
     if (relations_.pairs(base).count(b) <= largest_eager_group) require_transitivity(a, b);
   });
@@ -18,7 +25,8 @@ Literal OrderEncoding::comparable(std::size_t from, std::size_t to) {
   const graph::Event& first = problem_.graph().events[from];
   const graph::Event& second = problem_.graph().events[to];
   const bool together = base_ == Base::FenceOrder || relations_.must(Base::SameLocation).has(from, to);
-  return sat_.all({formulas_.of(first.guard), formulas_.of(second.guard), together ? truth : formulas_.equal(first.address, second.address)});
+  return sat_.all({formulas_.of(first.guard), formulas_.of(second.guard),
+                   together ? truth : formulas_.equal(first.address, second.address)});
 }
 
 bool OrderEncoding::is_open(std::size_t from, std::size_t to) const {
@@ -44,7 +52,8 @@ void OrderEncoding::require_transitivity(std::size_t from, std::size_t middle) {
   for_each_bit(may.row(middle), [&](std::size_t to) {
     if (!total_) return sat_.require({!edge(from, middle), !edge(middle, to), edge(from, to)});
     // A total order is transitive if it has no cycle of three.
-    if (from < middle && from < to && may.has(to, from)) sat_.require({!edge(from, middle), !edge(middle, to), !edge(to, from)});
+    if (from < middle && from < to && may.has(to, from))
+      sat_.require({!edge(from, middle), !edge(middle, to), !edge(to, from)});
   });
 }
 
@@ -66,7 +75,9 @@ bool OrderEncoding::extract(graph::Execution& execution) {
   BitMatrix related(events.size());
   BitMatrix edges(events.size());
   relations_.pairs(base_).for_each([&](std::size_t a, std::size_t b) {
-    if (!execution.runs(a) || !execution.runs(b) || execution.values[events[a].address] != execution.values[events[b].address]) return;
+    if (!execution.runs(a) || !execution.runs(b) ||
+        execution.values[events[a].address] != execution.values[events[b].address])
+      return;
     related.add(a, b);
     if (relations_.may(base_).has(a, b) && !is_open(a, b)) edges.add(a, b);
   });
@@ -79,7 +90,8 @@ bool OrderEncoding::extract(graph::Execution& execution) {
   }
 
   BitMatrix& order = execution.relation(base_) = edges.closure();
-  const BitMatrix faults = order & (total_ ? BitMatrix::identity(events.size()) : excluded | BitMatrix::identity(events.size()));
+  const BitMatrix faults =
+      order & (total_ ? BitMatrix::identity(events.size()) : excluded | BitMatrix::identity(events.size()));
   faults.for_each([&](std::size_t from, std::size_t to) {
     Literals clause = negated_path(edges, from, to);
     clause.push_back(edge(from, to));

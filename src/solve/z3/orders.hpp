@@ -10,8 +10,8 @@ namespace fenceline::solve {
 /// Encodes one of the chosen orders: coherence, or that of the SC fences.
 ///
 /// A pair gets a variable only when something mentions it. A small group of events gets all its pairs and its
-/// transitivity at once. In a large one, a solution's pairs are extended to an order, and a clause is learned if
-/// they cannot be; so 256 fences need no 16 million clauses.
+/// transitivity at once. In a large one, a solution's pairs are extended to an order, and a clause is learned
+/// if they cannot be; so 256 fences need no 16 million clauses.
 class OrderEncoding {
  public:
   OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas);

@@ -70,23 +70,36 @@ z3::expr arithmetic(Op op, IntType type, const z3::expr& a, const z3::expr& b) {
   const z3::expr zero = a.ctx().bv_val(0, type.bits);
   const z3::expr shift = b & a.ctx().bv_val(type.bits - 1, type.bits);
   switch (op) {
-    case Op::Cast: return a;
-    case Op::Add: return a + b;
-    case Op::Subtract: return a - b;
-    case Op::Multiply: return a * b;
-    case Op::Divide: return z3::ite(b == zero, zero, type.is_signed ? a / b : z3::udiv(a, b));
-    case Op::Remainder: return z3::ite(b == zero, zero, type.is_signed ? z3::srem(a, b) : z3::urem(a, b));
-    case Op::BitAnd: return a & b;
-    case Op::BitOr: return a | b;
-    case Op::BitXor: return a ^ b;
-    case Op::ShiftLeft: return z3::shl(a, shift);
-    case Op::ShiftRight: return type.is_signed ? z3::ashr(a, shift) : z3::lshr(a, shift);
+    case Op::Cast:
+      return a;
+    case Op::Add:
+      return a + b;
+    case Op::Subtract:
+      return a - b;
+    case Op::Multiply:
+      return a * b;
+    case Op::Divide:
+      return z3::ite(b == zero, zero, type.is_signed ? a / b : z3::udiv(a, b));
+    case Op::Remainder:
+      return z3::ite(b == zero, zero, type.is_signed ? z3::srem(a, b) : z3::urem(a, b));
+    case Op::BitAnd:
+      return a & b;
+    case Op::BitOr:
+      return a | b;
+    case Op::BitXor:
+      return a ^ b;
+    case Op::ShiftLeft:
+      return z3::shl(a, shift);
+    case Op::ShiftRight:
+      return type.is_signed ? z3::ashr(a, shift) : z3::lshr(a, shift);
     case Op::CountOnes: {
       z3::expr count = zero;
-      for (unsigned bit = 0; bit < type.bits; ++bit) count = count + z3::zext(a.extract(bit, bit), type.bits - 1);
+      for (unsigned bit = 0; bit < type.bits; ++bit)
+        count = count + z3::zext(a.extract(bit, bit), type.bits - 1);
       return count;
     }
-    default: throw InternalError("not an arithmetic operator");
+    default:
+      throw InternalError("not an arithmetic operator");
   }
 }
 
@@ -99,8 +112,13 @@ std::shared_ptr<z3::context> Workspace::context() {
 
 struct Sat::State {
   State(Workspace& owner, const Deadline& limit)
-      : workspace(owner), deadline(limit), shared(owner.context()), context(*shared), solver(context, z3::solver::simple()),
-        model(context), watcher(context, limit) {}
+      : workspace(owner),
+        deadline(limit),
+        shared(owner.context()),
+        context(*shared),
+        solver(context, z3::solver::simple()),
+        model(context),
+        watcher(context, limit) {}
 
   Literal add(const z3::expr& formula) {
     formulas.push_back(formula);
@@ -136,7 +154,8 @@ struct Sat::State {
   Watcher watcher;
 };
 
-Sat::Sat(Workspace& workspace, const Deadline& deadline) : state_(std::make_unique<State>(workspace, deadline)) {
+Sat::Sat(Workspace& workspace, const Deadline& deadline)
+    : state_(std::make_unique<State>(workspace, deadline)) {
   state_->add(state_->context.bool_val(true));
   z3::params params(state_->context);
   params.set("ctrl_c", false);
@@ -146,7 +165,9 @@ Sat::Sat(Workspace& workspace, const Deadline& deadline) : state_(std::make_uniq
 
 Sat::~Sat() = default;
 
-Literal Sat::fresh() { return state_->add(state_->context.constant(state_->new_name(), state_->context.bool_sort())); }
+Literal Sat::fresh() {
+  return state_->add(state_->context.constant(state_->new_name(), state_->context.bool_sort()));
+}
 
 Literal Sat::all(Literals parts) {
   if (!normalise(parts, falsity)) return falsity;
@@ -185,13 +206,15 @@ void Sat::at_most_one(std::span<const Literal> options) {
 std::size_t Sat::clauses() const { return state_->clauses.size(); }
 
 Bits Sat::fresh_bits(IntType type) {
-  return state_->add_bits(extended(state_->context.constant(state_->new_name(), state_->context.bv_sort(type.bits)), type));
+  return state_->add_bits(
+      extended(state_->context.constant(state_->new_name(), state_->context.bv_sort(type.bits)), type));
 }
 
 Bits Sat::constant(Value value) { return state_->add_bits(state_->context.bv_val(value, width)); }
 
 Bits Sat::select(Literal condition, Bits chosen, Bits otherwise) {
-  return state_->add_bits(z3::ite(state_->formulas[condition.code], state_->vectors[chosen], state_->vectors[otherwise]));
+  return state_->add_bits(
+      z3::ite(state_->formulas[condition.code], state_->vectors[chosen], state_->vectors[otherwise]));
 }
 
 Bits Sat::apply(Op op, IntType type, Bits left, Bits right) {
@@ -225,6 +248,8 @@ bool Sat::is_true(Literal literal) {
   return state_->model.eval(formula, true).is_true() == ((literal.code & 1U) == 0);
 }
 
-Value Sat::value(Bits bits) { return static_cast<Value>(state_->model.eval(state_->vectors[bits], true).get_numeral_uint64()); }
+Value Sat::value(Bits bits) {
+  return static_cast<Value>(state_->model.eval(state_->vectors[bits], true).get_numeral_uint64());
+}
 
 }  // namespace fenceline::solve

@@ -45,7 +45,8 @@ class Sat {
   Bits fresh_bits(IntType type);
   Bits constant(Value value);
   Bits select(Literal condition, Bits chosen, Bits otherwise);
-  /// As `fenceline::apply`, for the operators whose result is not a truth value; and for those whose result is.
+  /// As `fenceline::apply`, for the operators whose result is not a truth value; and for those whose result
+  /// is.
   Bits apply(Op op, IntType type, Bits left, Bits right);
   Literal compare(Op op, IntType type, Bits left, Bits right);
 
