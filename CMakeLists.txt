@@ -6,6 +6,7 @@ option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FENCELINE_INSTALL "Add install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(FENCELINE_BENCHMARKS "Build the benchmarks" OFF)
 option(FENCELINE_FUZZERS "Build the libFuzzer targets (see the preset 'fuzz')" OFF)
+option(FENCELINE_UNITY "Compile each folder as one file: faster from scratch, slower after an edit" ON)
 option(FENCELINE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -23,6 +24,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(FENCELINE_WERROR)
   add_compile_options(-Werror)
 endif()
+
+set(CMAKE_UNITY_BUILD ${FENCELINE_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 add_subdirectory(src)
 if(FENCELINE_TOOLS)

@@ -10,7 +10,6 @@
 namespace fenceline::cat {
 namespace {
 
-using Kind = Expression::Kind;
 using Type = Meaning::Type;
 
 /// The one error that `try` catches.
@@ -102,18 +101,18 @@ const Meaning& Expander::lookup(const std::string& name, Span span, Context cont
 }
 
 bool Expander::test_variant(const Expression& test) {
-  if (test.kind == Kind::Variant) {
+  if (test.kind == Expression::Kind::Variant) {
     if (std::ranges::count(model_.variants, test.name) == 0) model_.variants.push_back(test.name);
     return std::ranges::count(model_.options.variants, test.name) > 0;
   }
   const bool first = test_variant(test.operands.front());
-  if (test.kind == Kind::Not) return !first;
+  if (test.kind == Expression::Kind::Not) return !first;
   const bool second = test_variant(test.operands.back());
-  return test.kind == Kind::And ? first && second : first || second;
+  return test.kind == Expression::Kind::And ? first && second : first || second;
 }
 
 Environment Expander::bind(const Expression& let, Context context) {
-  if (let.kind == Kind::LetRec) return bind_recursive(let, context);
+  if (let.kind == Expression::Kind::LetRec) return bind_recursive(let, context);
   Environment inner = context.environment;
   for (const Binding& binding : let.bindings)
     inner = define(binding.name, expand(binding.value, context), inner);
@@ -123,7 +122,7 @@ Environment Expander::bind(const Expression& let, Context context) {
 Environment Expander::bind_recursive(const Expression& let, Context context) {
   const std::size_t first = definitions_.size();
   for (const Binding& binding : let.bindings) {
-    const NodeId node = binding.value.kind == Kind::Function ? NodeId() : nodes_.recursive();
+    const NodeId node = binding.value.kind == Expression::Kind::Function ? NodeId() : nodes_.recursive();
     recursive_[node] = {&binding, context.source};
     context.environment = define(binding.name, {Type::Either, node}, context.environment);
   }
@@ -131,7 +130,7 @@ Environment Expander::bind_recursive(const Expression& let, Context context) {
   for (const bool functions : {true, false, false}) {
     for (std::size_t i = 0; i < let.bindings.size(); ++i) {
       const Expression& value = let.bindings[i].value;
-      if ((value.kind == Kind::Function) != functions) continue;
+      if ((value.kind == Expression::Kind::Function) != functions) continue;
       const Meaning body = expand(value, context);
       Meaning& defined = definitions_[first + i].meaning;
       if (functions) {
@@ -191,7 +190,8 @@ Meaning Expander::attempt(const Expression& expression, Context context) {
 Meaning Expander::combine(const Expression& expression, Context context) {
   static constexpr std::array operators = {Node::Kind::Union, Node::Kind::Sequence, Node::Kind::Difference,
                                            Node::Kind::Intersection, Node::Kind::Product};
-  const Node::Kind kind = operators[static_cast<int>(expression.kind) - static_cast<int>(Kind::Union)];
+  const Node::Kind kind =
+      operators[static_cast<int>(expression.kind) - static_cast<int>(Expression::Kind::Union)];
   if (kind == Node::Kind::Product && expression.operands.size() > 2) {
     throw context.source->error(expression.operands[2].span, "'*' joins two sets, and this is a third");
   }
@@ -210,18 +210,19 @@ Meaning Expander::combine(const Expression& expression, Context context) {
 Meaning Expander::modify(const Expression& expression, Context context) {
   const Expression& inner = expression.operands[0];
   const NodeId all = nodes_.tag(Tag::Any);
-  if (expression.kind == Kind::Identity) return {Type::Relation, expand_as(Type::Set, inner, context)};
-  if (expression.kind == Kind::Complement) {
+  if (expression.kind == Expression::Kind::Identity)
+    return {Type::Relation, expand_as(Type::Set, inner, context)};
+  if (expression.kind == Expression::Kind::Complement) {
     const Meaning operand = expand(inner, context);
     const bool is_set = unify(Type::Either, operand.type, inner.span, *context.source) == Type::Set;
     const NodeId whole = is_set ? all : nodes_.make(Node::Kind::Product, all, all);
     return {is_set ? Type::Set : Type::Relation, nodes_.make(Node::Kind::Difference, whole, operand.node)};
   }
   NodeId node = expand_as(Type::Relation, inner, context);
-  if (expression.kind == Kind::Inverse) node = nodes_.make(Node::Kind::Inverse, node);
-  if (expression.kind == Kind::Plus || expression.kind == Kind::Star)
+  if (expression.kind == Expression::Kind::Inverse) node = nodes_.make(Node::Kind::Inverse, node);
+  if (expression.kind == Expression::Kind::Plus || expression.kind == Expression::Kind::Star)
     node = nodes_.make(Node::Kind::Closure, node);
-  if (expression.kind == Kind::Optional || expression.kind == Kind::Star)
+  if (expression.kind == Expression::Kind::Optional || expression.kind == Expression::Kind::Star)
     node = nodes_.make(Node::Kind::Union, all, node);
   return {Type::Relation, node};
 }
@@ -239,31 +240,31 @@ Meaning Expander::expand(const Expression& expression, Context context) {
   }
   Meaning result;
   switch (expression.kind) {
-    case Kind::Empty:
+    case Expression::Kind::Empty:
       break;
-    case Kind::Name:
+    case Expression::Kind::Name:
       result = lookup(expression.name, expression.span, context);
       break;
-    case Kind::Apply:
+    case Expression::Kind::Apply:
       result = apply(expression, context);
       break;
-    case Kind::Try:
+    case Expression::Kind::Try:
       result = attempt(expression, context);
       break;
-    case Kind::If:
+    case Expression::Kind::If:
       result = expand(expression.operands[test_variant(expression.operands[0]) ? 1 : 2], context);
       break;
-    case Kind::Let:
-    case Kind::LetRec:
+    case Expression::Kind::Let:
+    case Expression::Kind::LetRec:
       result = expand(expression.operands[0], {context.source, bind(expression, context)});
       break;
-    case Kind::Function:
+    case Expression::Kind::Function:
       result = {.type = Type::Function,
                 .function = &expression,
                 .source = context.source,
                 .environment = context.environment};
       break;
-    case Kind::Tuple:
+    case Expression::Kind::Tuple:
       result.type = Type::Tuple;
       for (const Expression& member : expression.operands) {
         result.members.push_back(expand(member, context));
@@ -272,7 +273,8 @@ Meaning Expander::expand(const Expression& expression, Context context) {
       }
       break;
     default:
-      result = expression.kind <= Kind::Product ? combine(expression, context) : modify(expression, context);
+      result = expression.kind <= Expression::Kind::Product ? combine(expression, context)
+                                                            : modify(expression, context);
   }
   --depth_;
   return result;

@@ -11,8 +11,6 @@
 namespace fenceline::cat {
 namespace {
 
-using Kind = Expression::Kind;
-
 constexpr auto statement_words = std::to_array<std::string_view>(
     {"let", "acyclic", "irreflexive", "empty", "flag", "undefined_unless", "include", "procedure", "call",
      "if", "show", "unshow", "with", "forall", "enum", "instructions", "assert", "debug"});
@@ -22,23 +20,25 @@ constexpr auto test_words = std::to_array<std::string_view>({"acyclic", "irrefle
 
 struct Operator {
   std::string_view symbol;
-  Kind kind;
+  Expression::Kind kind;
 };
 /// Loosest first, as in herd7.
-constexpr auto infix = std::to_array<Operator>({{"|", Kind::Union},
-                                                {";", Kind::Sequence},
-                                                {"\\", Kind::Difference},
-                                                {"&", Kind::Intersection},
-                                                {"*", Kind::Product}});
-constexpr auto postfix = std::to_array<Operator>(
-    {{"^-1", Kind::Inverse}, {"+", Kind::Plus}, {"*", Kind::Star}, {"?", Kind::Optional}});
+constexpr auto infix = std::to_array<Operator>({{"|", Expression::Kind::Union},
+                                                {";", Expression::Kind::Sequence},
+                                                {"\\", Expression::Kind::Difference},
+                                                {"&", Expression::Kind::Intersection},
+                                                {"*", Expression::Kind::Product}});
+constexpr auto postfix = std::to_array<Operator>({{"^-1", Expression::Kind::Inverse},
+                                                  {"+", Expression::Kind::Plus},
+                                                  {"*", Expression::Kind::Star},
+                                                  {"?", Expression::Kind::Optional}});
 
 bool among(std::span<const std::string_view> words, const Token& token) {
   return std::ranges::find(words, token.text) != words.end();
 }
 
 template <typename... Operands>
-Expression make(Kind kind, Span span, Operands... operands) {
+Expression make(Expression::Kind kind, Span span, Operands... operands) {
   Expression result{kind, span};
   (result.operands.push_back(std::move(operands)), ...);
   return result;
@@ -165,7 +165,7 @@ class Parser {
   /// `let`, up to any `in`.
   Expression bindings() {
     const Span first = tokens_.expect("let").span;
-    Expression result{tokens_.accept("rec") ? Kind::LetRec : Kind::Let, first};
+    Expression result{tokens_.accept("rec") ? Expression::Kind::LetRec : Expression::Kind::Let, first};
     do {
       std::string bound = name();
       result.bindings.push_back({std::move(bound), definition("=")});
@@ -178,7 +178,7 @@ class Parser {
     const Tokens::Nested nested(tokens_);
     if (tokens_.accept(arrow)) return expression();
     if (!tokens_.at("(") && !is_name(tokens_.peek())) tokens_.expect(arrow);
-    Expression function{Kind::Function, tokens_.peek().span};
+    Expression function{Expression::Kind::Function, tokens_.peek().span};
     function.parameters = parameters();
     function.operands.push_back(definition(arrow));
     return function;
@@ -198,7 +198,7 @@ class Parser {
     const Tokens::Nested nested(tokens_);
     const Span first = tokens_.peek().span;
     Expression left = variant_conjunction();
-    return tokens_.accept("||") ? make(Kind::Or, first, std::move(left), variant_test()) : left;
+    return tokens_.accept("||") ? make(Expression::Kind::Or, first, std::move(left), variant_test()) : left;
   }
 
   Expression variant_conjunction() {
@@ -206,7 +206,7 @@ class Parser {
     const Span first = tokens_.peek().span;
     bool negated = false;
     while (tokens_.accept("not") || tokens_.accept("~")) negated = !negated;
-    Expression left{Kind::Variant, first};
+    Expression left{Expression::Kind::Variant, first};
     if (tokens_.accept("(")) {
       left = variant_test();
       tokens_.expect(")");
@@ -214,8 +214,10 @@ class Parser {
       tokens_.accept("variant");
       left.name = quoted("a variant's name in quotes");
     }
-    if (negated) left = make(Kind::Not, first, std::move(left));
-    return tokens_.accept_pair("&") ? make(Kind::And, first, std::move(left), variant_conjunction()) : left;
+    if (negated) left = make(Expression::Kind::Not, first, std::move(left));
+    return tokens_.accept_pair("&")
+               ? make(Expression::Kind::And, first, std::move(left), variant_conjunction())
+               : left;
   }
 
   Expression expression() {
@@ -231,14 +233,14 @@ class Parser {
     if (tokens_.accept("try")) {
       Expression attempt = expression();
       tokens_.expect("with");
-      return make(Kind::Try, first, std::move(attempt), expression());
+      return make(Expression::Kind::Try, first, std::move(attempt), expression());
     }
     if (tokens_.accept("if")) {
       Expression test = variant_test();
       tokens_.expect("then");
       Expression chosen = expression();
       tokens_.expect("else");
-      return make(Kind::If, first, std::move(test), std::move(chosen), expression());
+      return make(Expression::Kind::If, first, std::move(test), std::move(chosen), expression());
     }
     return binary(0);
   }
@@ -266,19 +268,20 @@ class Parser {
     std::deque<Tokens::Nested> levels;
     if (tokens_.accept("~")) {
       levels.emplace_back(tokens_);
-      return make(Kind::Complement, first, unary());
+      return make(Expression::Kind::Complement, first, unary());
     }
     Expression result = primary();
     // An argument stays on its function's line, so that a misspelt keyword on the next is reported as one.
     while (starts_operand(0) && !tokens_.at("~") && (!tokens_.peek().starts_line || tokens_.at("("))) {
       levels.emplace_back(tokens_);
-      result = make(Kind::Apply, first, std::move(result), primary());
+      result = make(Expression::Kind::Apply, first, std::move(result), primary());
     }
     for (;; levels.emplace_back(tokens_)) {
       const bool caret = tokens_.accept("^");
       const auto* const found = std::ranges::find(postfix, tokens_.peek().text, &Operator::symbol);
       if (found == postfix.end() && caret) tokens_.expected("'-1', '+' or '*' after '^'");
-      if (found == postfix.end() || (found->kind == Kind::Star && !caret && starts_operand(1))) return result;
+      if (found == postfix.end() || (found->kind == Expression::Kind::Star && !caret && starts_operand(1)))
+        return result;
       tokens_.next();
       result = make(found->kind, since(first), std::move(result));
     }
@@ -286,21 +289,21 @@ class Parser {
 
   Expression primary() {
     const Span first = tokens_.peek().span;
-    if (is_name(tokens_.peek())) return {Kind::Name, first, name()};
-    if (tokens_.accept("0")) return {Kind::Empty, first};
+    if (is_name(tokens_.peek())) return {Expression::Kind::Name, first, name()};
+    if (tokens_.accept("0")) return {Expression::Kind::Empty, first};
     if (tokens_.at("match")) tokens_.fail(first, "'match' is not supported: use set and relation operators");
     if (tokens_.at("let") || tokens_.at("try") || tokens_.at("if")) return expression();
     if (tokens_.accept("{")) {
       if (!tokens_.accept("}")) tokens_.fail(first, "sets written with braces are not supported, except {}");
-      return {Kind::Empty, first};
+      return {Expression::Kind::Empty, first};
     }
     if (tokens_.accept("[")) {
       Expression set = expression();
-      return make(Kind::Identity, first.to(tokens_.expect("]").span), std::move(set));
+      return make(Expression::Kind::Identity, first.to(tokens_.expect("]").span), std::move(set));
     }
     const bool worded = tokens_.accept("begin");
     if (!worded && !tokens_.accept("(")) tokens_.expected("a set or a relation");
-    Expression tuple{Kind::Tuple, first};
+    Expression tuple{Expression::Kind::Tuple, first};
     while (!tokens_.at(")") && (tuple.operands.empty() || tokens_.accept(",")))
       tuple.operands.push_back(expression());
     tuple.span = first.to(tokens_.expect(worded ? "end" : ")").span);

@@ -20,7 +20,6 @@ using graph::EventId;
 using graph::Term;
 using graph::TermNode;
 using graph::Variable;
-using Kind = cat::Node::Kind;
 
 Domain tidied(std::vector<Value> values) {
   std::ranges::sort(values);
@@ -98,20 +97,20 @@ class Carried {
   BitMatrix work_out(const cat::Node& node) {
     const auto is_set = [&](NodeId id) { return bounds_.model().nodes[id].diagonal; };
     switch (node.kind) {
-      case Kind::Base:
+      case cat::Node::Kind::Base:
         if (node.base == Base::ReadsFrom) return bounds_.relations().may(Base::ReadsFrom);
         return node.base == Base::Data || node.base == Base::RealDependency
                    ? bounds_.relations().may(Base::Data)
                    : bounds_.nothing();
-      case Kind::Union:
+      case cat::Node::Kind::Union:
         return by(node.left) | by(node.right);
-      case Kind::Intersection:
+      case cat::Node::Kind::Intersection:
         return by(node.left) & by(node.right);
-      case Kind::Difference:
+      case cat::Node::Kind::Difference:
         return by(node.left) - bounds_.may(node.right);
-      case Kind::Closure:
+      case cat::Node::Kind::Closure:
         return by(node.left);
-      case Kind::Sequence:
+      case cat::Node::Kind::Sequence:
         if (is_set(node.left)) return bounds_.must(node.left).then(by(node.right));
         return is_set(node.right) ? by(node.left).then(bounds_.must(node.right)) : bounds_.nothing();
       default:
@@ -202,9 +201,9 @@ class Propagation {
     const std::vector<cat::Node>& nodes = bounds_.model().nodes;
     return flow.empty() || std::ranges::any_of(bounds_.model().axioms, [&](const cat::Check& axiom) {
              const cat::Node& node = nodes[axiom.node];
-             const bool is_acyclicity = axiom.when_empty && node.kind == Kind::Intersection &&
-                                        nodes[node.left].kind == Kind::Closure &&
-                                        nodes[node.right].kind == Kind::Tag &&
+             const bool is_acyclicity = axiom.when_empty && node.kind == cat::Node::Kind::Intersection &&
+                                        nodes[node.left].kind == cat::Node::Kind::Closure &&
+                                        nodes[node.right].kind == cat::Node::Kind::Tag &&
                                         nodes[node.right].tag == Tag::Any;
              return is_acyclicity && flow.within(carried_.by(node.left));
            });

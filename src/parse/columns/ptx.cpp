@@ -132,7 +132,7 @@ void barrier(Mnemonic& mnemonic, Column& column) {
   column.emit(std::move(result), Kind::Barrier, mnemonic, mode);
 }
 
-constexpr auto instructions =
+constexpr auto ptx_instructions =
     std::to_array<Word<void (*)(Mnemonic&, Column&)>>({{"ld", load<Proxy::Generic>},
                                                        {"st", store<Proxy::Generic>},
                                                        {"atom", update<Proxy::Generic, false>},
@@ -151,7 +151,7 @@ constexpr auto instructions =
 }  // namespace
 
 bool read_ptx_instruction(Mnemonic& mnemonic, Column& column) {
-  const auto read = mnemonic.take_head(instructions);
+  const auto read = mnemonic.take_head(ptx_instructions);
   if (read) (*read)(mnemonic, column);
   return read.has_value();
 }

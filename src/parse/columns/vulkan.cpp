@@ -68,7 +68,7 @@ void device_domain(Mnemonic& mnemonic, Column& column) {
   column.emit(Fence{kind, {.vulkan = VulkanMode{}}});
 }
 
-constexpr auto instructions = std::to_array<Word<void (*)(Mnemonic&, Column&)>>(
+constexpr auto vulkan_instructions = std::to_array<Word<void (*)(Mnemonic&, Column&)>>(
     {{"ld", load},
      {"st", store},
      {"rmw", update},
@@ -109,7 +109,7 @@ Mode finish_vulkan_mode(Mnemonic& mnemonic, VulkanOperation operation) {
 }
 
 bool read_vulkan_instruction(Mnemonic& mnemonic, Column& column) {
-  const auto read = mnemonic.take_head(instructions);
+  const auto read = mnemonic.take_head(vulkan_instructions);
   if (read) (*read)(mnemonic, column);
   return read.has_value();
 }

@@ -11,7 +11,6 @@
 namespace fenceline::solve {
 
 using cat::Fact;
-using Kind = cat::Node::Kind;
 
 Lemmas::Lemmas(Problem& problem, Encoding& encoding, const graph::Execution& candidate)
     : problem_(problem),
@@ -59,9 +58,9 @@ void Lemmas::add_presence(const Fact& fact, Literals& clause) {
   const cat::Node& node = problem_.model().nodes[fact.node];
   if (is_sure(fact)) {
     clause.insert(clause.end(), {!encoding_.runs(fact.from), !encoding_.runs(fact.to)});
-  } else if (node.kind == Kind::Base) {
+  } else if (node.kind == cat::Node::Kind::Base) {
     clause.push_back(!encoding_.holds(fact));
-  } else if (node.kind == Kind::Recursive) {
+  } else if (node.kind == cat::Node::Kind::Recursive) {
     justify(fact);
     clause.push_back(!encoding_.holds(fact));
   } else {
@@ -73,7 +72,8 @@ void Lemmas::add_grounds(const Fact& fact, Literals& clause) {
   problem_.deadline().poll();
   cat::Tracer::Grounds grounds = tracer_.why(fact);
   const cat::Node& node = problem_.model().nodes[fact.node];
-  if (node.kind == Kind::Closure && !node.in_group()) return add_path(fact, grounds.present, clause);
+  if (node.kind == cat::Node::Kind::Closure && !node.in_group())
+    return add_path(fact, grounds.present, clause);
   for (const Fact& premise : grounds.present) add_presence(premise, clause);
   add_absence(std::move(grounds.absent), clause);
 }

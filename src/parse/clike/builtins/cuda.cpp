@@ -16,12 +16,12 @@ namespace {
 
 using Spelling = OperationSite::Spelling;
 
-struct AtomicName {
+struct CudaAtomic {
   std::string_view name;
   AtomicOp op;
 };
 /// Each also has a `_block` and a `_system` form, as `__threadfence` does.
-constexpr auto atomics = std::to_array<AtomicName>({
+constexpr auto cuda_atomics = std::to_array<CudaAtomic>({
     {"atomicAdd", AtomicOp::Add},
     {"atomicSub", AtomicOp::Subtract},
     {"atomicExch", AtomicOp::Exchange},
@@ -47,7 +47,7 @@ std::optional<Operand> scoped_intrinsic(Context& context, const Call& call) {
     context.code().emit(Fence{Fence::Kind::Memory, mode}, call.span);
     return Operand{};
   }
-  const AtomicName* row = find_row(atomics, name);
+  const CudaAtomic* row = find_row(cuda_atomics, name);
   if (row == nullptr) return std::nullopt;
   expect_arguments(context, call, 1 + value_count(row->op), 1 + value_count(row->op));
   const Atomic atomic{row->op, false, {Order::Relaxed, scope}, Order::Relaxed};
@@ -222,7 +222,7 @@ void add_intrinsic_names(std::vector<std::string>& names) {
   add_names(intrinsics, names);
   for (const std::string_view suffix : {"", "_block", "_system"}) {
     names.push_back(fmt::format("__threadfence{}", suffix));
-    for (const AtomicName& row : atomics) names.push_back(fmt::format("{}{}", row.name, suffix));
+    for (const CudaAtomic& row : cuda_atomics) names.push_back(fmt::format("{}{}", row.name, suffix));
   }
 }
 

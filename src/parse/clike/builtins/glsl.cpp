@@ -76,11 +76,11 @@ void note(Context& context, const Call& call, SiteKind kind, const Mode& mode,
   note_operation(context, std::move(site));
 }
 
-struct AtomicName {
+struct GlslAtomic {
   std::string_view name;
   AtomicOp op;
 };
-constexpr auto atomics = std::to_array<AtomicName>({
+constexpr auto glsl_atomics = std::to_array<GlslAtomic>({
     {"atomicLoad", AtomicOp::Load},
     {"atomicStore", AtomicOp::Store},
     {"atomicAdd", AtomicOp::Add},
@@ -231,8 +231,9 @@ constexpr auto subgroup_functions = std::to_array<SubgroupFunction>({
     {"subgroupShuffle", broadcast, 2},
 });
 
-std::optional<Operand> call_function(Context& context, const Call& call) {
-  if (const AtomicName* row = find_row(atomics, call.name)) return atomic_function(context, call, row->op);
+std::optional<Operand> call_glsl(Context& context, const Call& call) {
+  if (const GlslAtomic* row = find_row(glsl_atomics, call.name))
+    return atomic_function(context, call, row->op);
   if (call.name == "controlBarrier") return explicit_barrier(context, call, true);
   if (call.name == "memoryBarrier" && !call.arguments.empty()) return explicit_barrier(context, call, false);
   if (const FixedBarrier* row = find_row(barriers, call.name)) {
@@ -246,8 +247,8 @@ std::optional<Operand> call_function(Context& context, const Call& call) {
   return row->translate(context, call);
 }
 
-void add_function_names(std::vector<std::string>& names) {
-  add_names(atomics, names);
+void add_glsl_names(std::vector<std::string>& names) {
+  add_names(glsl_atomics, names);
   add_names(barriers, names);
   add_names(subgroup_functions, names);
   names.emplace_back("controlBarrier");
@@ -255,6 +256,6 @@ void add_function_names(std::vector<std::string>& names) {
 
 }  // namespace
 
-const Library glsl_library{call_function, add_function_names};
+const Library glsl_library{call_glsl, add_glsl_names};
 
 }  // namespace fenceline::parse::clike

@@ -22,7 +22,7 @@ struct Enumerator {
   std::string_view other_name;
 };
 /// The value of each is its index.
-constexpr auto orders = std::to_array<Enumerator<Order>>({
+constexpr auto order_names = std::to_array<Enumerator<Order>>({
     {"memory_order_relaxed", Order::Relaxed, "__ATOMIC_RELAXED"},
     {"memory_order_consume", Order::Acquire, "__ATOMIC_CONSUME"},
     {"memory_order_acquire", Order::Acquire, "__ATOMIC_ACQUIRE"},
@@ -197,7 +197,7 @@ const Type* order_type() { return &order_enum; }
 const Type* scope_type() { return &scope_enum; }
 
 Order memory_order(Context& context, const Node& argument) {
-  return meaning_of(context, orders, order_enum, argument);
+  return meaning_of(context, order_names, order_enum, argument);
 }
 Scope cuda_scope(Context& context, const Node& argument) {
   return meaning_of(context, cuda_scopes, scope_enum, argument);
@@ -249,7 +249,7 @@ std::optional<Operand> id_component(Context& context, std::string_view name, std
 
 std::optional<Operand> builtin_value(Context& context, std::string_view name, Span span) {
   if (name.empty()) return std::nullopt;
-  if (std::optional<Operand> order = enumerator(orders, order_enum, name, span)) return order;
+  if (std::optional<Operand> order = enumerator(order_names, order_enum, name, span)) return order;
   if (std::optional<Operand> scope = enumerator(cuda_scopes, scope_enum, name, span)) return scope;
   const Constant* constant = find_row(common_constants, name);
   if (constant == nullptr && context.is(Language::Glsl)) constant = find_row(glsl_constants, name);
@@ -262,7 +262,7 @@ std::optional<Operand> builtin_value(Context& context, std::string_view name, Sp
 void add_value_names(Language language, std::vector<std::string>& names) {
   names.insert(names.end(), {"tid", "nullptr"});
   add_names(common_constants, names);
-  add_names(orders, names);
+  add_names(order_names, names);
   add_names(cuda_scopes, names);
   if (language == Language::Glsl) add_names(glsl_constants, names);
   const auto add_own = [&](const auto& ids) {

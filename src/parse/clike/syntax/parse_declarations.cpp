@@ -10,8 +10,6 @@ namespace fenceline::parse::clike {
 
 namespace {
 
-using Kind = Declaration::Kind;
-
 void mark_shared(std::vector<Declaration>& declarations, std::size_t first) {
   for (std::size_t i = first; i < declarations.size(); ++i) declarations[i].specifiers.in_block = true;
 }
@@ -55,7 +53,7 @@ std::optional<Declaration> Parser::herd_entry() {
   if (language_ != Language::C) {
     tokens_.fail(tokens_.peek().span, "give this variable a type, as in 'int x = 0;'");
   }
-  Declaration entry{second == ":" ? Kind::Register : Kind::Location};
+  Declaration entry{second == ":" ? Declaration::Kind::Register : Declaration::Kind::Location};
   if (second == ":") {
     entry.name = name_of(tokens_.next());
     tokens_.next();
@@ -79,9 +77,9 @@ bool Parser::at_thread() const {
 }
 
 Declaration Parser::thread() {
-  Declaration result{Kind::Thread, name_of(tokens_.next())};
+  Declaration result{Declaration::Kind::Thread, name_of(tokens_.next())};
   if (tokens_.accept("<<<")) {
-    result.kind = Kind::Launch;
+    result.kind = Declaration::Kind::Launch;
     in_template_arguments_ = true;
     do {
       result.arguments.push_back(assignment());
@@ -89,7 +87,7 @@ Declaration Parser::thread() {
     in_template_arguments_ = false;
     for (int i = 0; i < 3; ++i) tokens_.expect(">");
   } else if (result.name.last[0] != 'P') {
-    result.kind = result.name.last == "threads" ? Kind::Threads : Kind::Launch;
+    result.kind = result.name.last == "threads" ? Declaration::Kind::Threads : Declaration::Kind::Launch;
     result.arguments = list(Node::Kind::Parentheses).operands;
   } else {
     for (bool more = tokens_.accept("@"); more; more = tokens_.accept(",")) {
@@ -127,7 +125,8 @@ void Parser::declaration(std::vector<Declaration>& out, std::string_view record)
   if (tokens_.at("static_assert") || tokens_.at("_Static_assert")) return out.push_back(static_assertion());
   if (tokens_.at("extern") && tokens_.peek(1).kind == Token::Kind::String) {
     tokens_.rewind(tokens_.position() + 2);
-    if (tokens_.at("{")) return out.push_back({.kind = Kind::Namespace, .members = braced_declarations({})});
+    if (tokens_.at("{"))
+      return out.push_back({.kind = Declaration::Kind::Namespace, .members = braced_declarations({})});
   }
   const bool is_friend = tokens_.accept("friend");
   Specifiers type = specifiers(record);
@@ -153,11 +152,11 @@ void Parser::declaration(std::vector<Declaration>& out, std::string_view record)
 }
 
 Declaration Parser::namespace_definition() {
-  Declaration result{Kind::Namespace};
+  Declaration result{Declaration::Kind::Namespace};
   tokens_.next();
   if (!tokens_.at("{")) result.name = name();
   if (tokens_.accept("=")) {
-    result.kind = Kind::NamespaceAlias;
+    result.kind = Declaration::Kind::NamespaceAlias;
     result.declarators.push_back({std::exchange(result.name, name())});
     tokens_.expect(";");
   } else {
@@ -169,9 +168,9 @@ Declaration Parser::namespace_definition() {
 Declaration Parser::using_declaration() {
   tokens_.next();
   const bool whole = tokens_.accept("namespace") || tokens_.accept("enum");
-  Declaration result{whole ? Kind::UsingNamespace : Kind::UsingName, name()};
+  Declaration result{whole ? Declaration::Kind::UsingNamespace : Declaration::Kind::UsingName, name()};
   if (tokens_.accept("=")) {
-    result.kind = Kind::Variables;
+    result.kind = Declaration::Kind::Variables;
     result.specifiers = specifiers();
     result.specifiers.is_typedef = true;
     result.declarators.push_back(declarator());
@@ -183,7 +182,7 @@ Declaration Parser::using_declaration() {
 }
 
 Declaration Parser::static_assertion() {
-  Declaration result{Kind::StaticAssert, name_of(tokens_.next())};
+  Declaration result{Declaration::Kind::StaticAssert, name_of(tokens_.next())};
   result.arguments = list(Node::Kind::Parentheses).operands;
   if (result.arguments.empty()) tokens_.fail(result.name.span, "static_assert needs a condition");
   tokens_.expect(";");
@@ -197,7 +196,7 @@ void Parser::interface_block(Specifiers block, std::vector<Declaration>& out) {
   while (qualifier(block)) {
   }
   if (tokens_.peek(1).text != "{") return declaration(out);
-  Declaration record{Kind::Record, name()};
+  Declaration record{Declaration::Kind::Record, name()};
   record.members = braced_declarations(record.name.last);
   for (Declaration& member : record.members) {
     member.specifiers.qualifiers = member.specifiers.qualifiers | block.qualifiers;
@@ -236,7 +235,7 @@ bool Parser::at_parameters() const {
 }
 
 Declaration Parser::function(Specifiers result, Declarator name) {
-  Declaration function{Kind::Function, name.name, std::move(result)};
+  Declaration function{Declaration::Kind::Function, name.name, std::move(result)};
   function.parameters = parameters();
   while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"})) tokens_.next();
   if (tokens_.accept("->")) {
@@ -271,7 +270,7 @@ std::vector<TypeSyntax> Parser::parameters() {
 }
 
 Declaration Parser::variables(Specifiers type, Declarator first) {
-  Declaration result{Kind::Variables, {}, std::move(type)};
+  Declaration result{Declaration::Kind::Variables, {}, std::move(type)};
   if (first.name.last.empty() && (result.specifiers.definition || result.specifiers.elaborated))
     return result;
   result.declarators.push_back(std::move(first));

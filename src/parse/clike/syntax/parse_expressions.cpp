@@ -11,8 +11,6 @@
 namespace fenceline::parse::clike {
 namespace {
 
-using Kind = Node::Kind;
-
 struct Precedence {
   std::string_view name;
   int level;
@@ -66,7 +64,7 @@ void Parser::refuse_unsupported() const {
   }
 }
 
-Node Parser::make(Kind kind, Span first, Name name, std::vector<Node> operands) {
+Node Parser::make(Node::Kind kind, Span first, Name name, std::vector<Node> operands) {
   Node node{kind, since(first), std::move(name), std::move(operands)};
   for (const Node& operand : node.operands) node.height = std::max(node.height, operand.height + 1);
   if (node.height > limits::nesting) {
@@ -81,7 +79,7 @@ Node Parser::expression() {
   Node left = assignment();
   while (tokens_.at(",")) {
     Name comma = name_of(tokens_.next());
-    left = join(Kind::Binary, first, std::move(comma), std::move(left), assignment());
+    left = join(Node::Kind::Binary, first, std::move(comma), std::move(left), assignment());
   }
   in_template_arguments_ = was_in_arguments;
   return left;
@@ -102,18 +100,18 @@ void Parser::skip_operator(const Name& symbol) {
 
 Node Parser::assignment() {
   const Tokens::Nested nested(tokens_);
-  if (tokens_.at("{")) return list(Kind::Braces);
+  if (tokens_.at("{")) return list(Node::Kind::Braces);
   const Span first = tokens_.peek().span;
   Node left = binary(1);
   if (tokens_.accept("?")) {
     Node chosen = expression();
     tokens_.expect(":");
-    return join(Kind::Conditional, first, {}, std::move(left), std::move(chosen), assignment());
+    return join(Node::Kind::Conditional, first, {}, std::move(left), std::move(chosen), assignment());
   }
   Name symbol = peek_operator();
   if (!symbol.last.ends_with('=') || in_template_arguments_) return left;
   skip_operator(symbol);
-  return join(Kind::Assignment, first, std::move(symbol), std::move(left), assignment());
+  return join(Node::Kind::Assignment, first, std::move(symbol), std::move(left), assignment());
 }
 
 Node Parser::binary(int lowest) {
@@ -125,7 +123,7 @@ Node Parser::binary(int lowest) {
     if (precedence == nullptr || precedence->level < lowest) return left;
     if (in_template_arguments_ && symbol.last.starts_with('>')) return left;
     skip_operator(symbol);
-    left = join(Kind::Binary, first, std::move(symbol), std::move(left), binary(precedence->level + 1));
+    left = join(Node::Kind::Binary, first, std::move(symbol), std::move(left), binary(precedence->level + 1));
   }
 }
 
@@ -149,7 +147,7 @@ Node Parser::prefix() {
       is_one_of(first.text, {"*", "&", "!", "-", "+", "~", "++", "--"})) {
     const Tokens::Nested nested(tokens_);
     tokens_.next();
-    return join(Kind::Prefix, first.span, name_of(first), prefix());
+    return join(Node::Kind::Prefix, first.span, name_of(first), prefix());
   }
   if (first.text == "sizeof") return size_of();
   if (!at_cast()) return postfix();
@@ -157,16 +155,17 @@ Node Parser::prefix() {
   tokens_.next();
   Node type = type_node();
   tokens_.expect(")");
-  return join(Kind::Cast, first.span, {}, std::move(type), tokens_.at("{") ? list(Kind::Braces) : prefix());
+  return join(Node::Kind::Cast, first.span, {}, std::move(type),
+              tokens_.at("{") ? list(Node::Kind::Braces) : prefix());
 }
 
 Node Parser::size_of() {
   const Tokens::Nested nested(tokens_);
   const Span first = tokens_.next().span;
-  if (!tokens_.accept("(")) return join(Kind::SizeOf, first, {}, prefix());
+  if (!tokens_.accept("(")) return join(Node::Kind::SizeOf, first, {}, prefix());
   Node operand = at_type(0) ? type_node() : expression();
   tokens_.expect(")");
-  return join(Kind::SizeOf, first, {}, std::move(operand));
+  return join(Node::Kind::SizeOf, first, {}, std::move(operand));
 }
 
 Node Parser::postfix() {
@@ -174,20 +173,20 @@ Node Parser::postfix() {
   Node node = primary();
   while (true) {
     const Token& token = tokens_.peek();
-    const bool may_be_type = node.kind == Kind::Type || node.kind == Kind::Name;
+    const bool may_be_type = node.kind == Node::Kind::Type || node.kind == Node::Kind::Name;
     if (token.text == "(" || (token.text == "{" && may_be_type)) {
-      Node call = list(token.text == "(" ? Kind::Parentheses : Kind::Braces);
-      node = join(Kind::Call, first, {}, std::move(node), std::move(call));
+      Node call = list(token.text == "(" ? Node::Kind::Parentheses : Node::Kind::Braces);
+      node = join(Node::Kind::Call, first, {}, std::move(node), std::move(call));
     } else if (tokens_.accept("[")) {
       Node index = expression();
       tokens_.expect("]");
-      node = join(Kind::Index, first, {}, std::move(node), std::move(index));
+      node = join(Node::Kind::Index, first, {}, std::move(node), std::move(index));
     } else if (tokens_.accept(".") || tokens_.accept("->")) {
-      if (token.text == "->") node = join(Kind::Prefix, first, {{}, "*", token.span}, std::move(node));
-      node =
-          join(Kind::Member, first, name_of(tokens_.expect(Token::Kind::Name, "a member")), std::move(node));
+      if (token.text == "->") node = join(Node::Kind::Prefix, first, {{}, "*", token.span}, std::move(node));
+      node = join(Node::Kind::Member, first, name_of(tokens_.expect(Token::Kind::Name, "a member")),
+                  std::move(node));
     } else if (tokens_.accept("++") || tokens_.accept("--")) {
-      node = join(Kind::Postfix, first, name_of(token), std::move(node));
+      node = join(Node::Kind::Postfix, first, name_of(token), std::move(node));
     } else if (token.text == "<<<") {
       tokens_.fail(token.span,
                    "write a launch outside any thread, as 'kernel<<<blocks, threads>>> { f(); }'");
@@ -204,7 +203,7 @@ Node Parser::primary() {
   if (first.kind == Token::Kind::Name || first.text == "::") return named();
   if (first.kind == Token::Kind::String) {
     while (tokens_.at(Token::Kind::String)) tokens_.next();
-    return make(Kind::String, first.span, name_of(first), {});
+    return make(Node::Kind::String, first.span, name_of(first), {});
   }
   if (first.text == "[") tokens_.fail(first.span, "lambdas are not supported: write a function");
   if (!tokens_.accept("(")) tokens_.expected("an expression");
@@ -223,24 +222,25 @@ Node Parser::named() {
     Node type = type_node();
     tokens_.expect(">");
     if (!tokens_.at("(")) tokens_.expected("'('");
-    return join(Kind::Cast, first, {}, std::move(type), primary());
+    return join(Node::Kind::Cast, first, {}, std::move(type), primary());
   }
   if (!at_type(0) || tokens_.peek(type_name_length(0)).text == "*") {
     Name plain = name();
-    return make(Kind::Name, first, std::move(plain), {});
+    return make(Node::Kind::Name, first, std::move(plain), {});
   }
-  Node node{Kind::Type};
+  Node node{Node::Kind::Type};
   node.type = std::make_shared<TypeSyntax>(TypeSyntax{specifiers()});
   node.span = since(first);
   if (!tokens_.accept("::")) return node;
-  return join(Kind::Member, first, name_of(tokens_.expect(Token::Kind::Name, "a member")), std::move(node));
+  return join(Node::Kind::Member, first, name_of(tokens_.expect(Token::Kind::Name, "a member")),
+              std::move(node));
 }
 
 Node Parser::number() {
   const Token& token = tokens_.next();
   if (tokens_.at(".")) tokens_.fail(token.span, "floating point is not supported: use an integer");
   const std::uint64_t value = tokens_.number(token);
-  Node node{Kind::Number, token.span};
+  Node node{Node::Kind::Number, token.span};
   node.value = static_cast<Value>(value);
   node.integer = type_of_literal(token.text, value);
   return node;
@@ -255,15 +255,15 @@ Node Parser::character() {
   if (token.text.size() != 3 && escape == std::string_view::npos) {
     tokens_.fail(token.span, "this character is not supported: write its number");
   }
-  Node node{Kind::Number, token.span};
+  Node node{Node::Kind::Number, token.span};
   node.value = static_cast<unsigned char>(escaped ? meanings[escape] : token.text[1]);
   node.integer = {8, true};
   return node;
 }
 
-Node Parser::list(Kind kind) {
-  const std::string_view close = kind == Kind::Braces ? "}" : ")";
-  const Span first = tokens_.expect(kind == Kind::Braces ? "{" : "(").span;
+Node Parser::list(Node::Kind kind) {
+  const std::string_view close = kind == Node::Kind::Braces ? "}" : ")";
+  const Span first = tokens_.expect(kind == Node::Kind::Braces ? "{" : "(").span;
   const bool was_in_arguments = std::exchange(in_template_arguments_, false);
   std::vector<Node> items;
   items.reserve(3);
@@ -271,7 +271,7 @@ Node Parser::list(Kind kind) {
     if (const Span dot = tokens_.peek().span; tokens_.accept(".")) {
       Name field = name_of(tokens_.expect(Token::Kind::Name, "a member"));
       tokens_.accept("=");
-      items.push_back(join(Kind::Designated, dot, std::move(field), assignment()));
+      items.push_back(join(Node::Kind::Designated, dot, std::move(field), assignment()));
     } else {
       items.push_back(assignment());
     }

@@ -7,8 +7,6 @@
 
 namespace fenceline::parse::clike {
 
-using Kind = Statement::Kind;
-
 Code Parser::code() {
   Code result;
   Code* const outer = std::exchange(code_, &result);
@@ -42,7 +40,7 @@ Statement Parser::statement() {
 
 void Parser::block(Statement& result) {
   const Span open = tokens_.next().span;
-  result.kind = Kind::Block;
+  result.kind = Statement::Kind::Block;
   result.children.reserve(4);
   while (!tokens_.accept("}")) {
     if (tokens_.at(Token::Kind::End) || (tokens_.peek().starts_line && tokens_.at("exists"))) {
@@ -59,11 +57,11 @@ void Parser::simple_statement(Statement& result) {
     std::vector<Declaration> declared;
     declaration(declared);
     if (declared.empty()) return;
-    result.kind = Kind::Declaration;
+    result.kind = Statement::Kind::Declaration;
     result.declaration = std::make_unique<Declaration>(std::move(declared.front()));
     return;
   }
-  result.kind = Kind::Expression;
+  result.kind = Statement::Kind::Expression;
   result.expression = expression();
   tokens_.expect(";");
 }
@@ -72,7 +70,9 @@ void Parser::keyword_statement(Statement& result) {
   const std::string_view keyword = tokens_.next().text;
   if (keyword == "for") return for_loop(result);
   if (is_one_of(keyword, {"if", "while", "switch"})) {
-    result.kind = keyword == "if" ? Kind::If : keyword == "while" ? Kind::While : Kind::Switch;
+    result.kind = keyword == "if"      ? Statement::Kind::If
+                  : keyword == "while" ? Statement::Kind::While
+                                       : Statement::Kind::Switch;
     tokens_.accept("constexpr");
     test_clause(result);
     result.children.push_back(statement());
@@ -80,19 +80,19 @@ void Parser::keyword_statement(Statement& result) {
     return;
   }
   if (keyword == "do") {
-    result.kind = Kind::DoWhile;
+    result.kind = Statement::Kind::DoWhile;
     result.children.push_back(statement());
     tokens_.expect("while");
     test_clause(result);
   } else if (keyword == "return") {
-    result.kind = Kind::Return;
+    result.kind = Statement::Kind::Return;
     ++code_->returns;
     if (!tokens_.at(";")) result.expression = expression();
   } else if (keyword == "goto") {
-    result.kind = Kind::Goto;
+    result.kind = Statement::Kind::Goto;
     result.label = tokens_.expect(Token::Kind::Name, "a label").text;
   } else {
-    result.kind = keyword == "break" ? Kind::Break : Kind::Continue;
+    result.kind = keyword == "break" ? Statement::Kind::Break : Statement::Kind::Continue;
   }
   tokens_.expect(";");
 }
@@ -110,7 +110,8 @@ void Parser::test_clause(Statement& result) {
     result.expression = expression();
   }
   if (!result.setup && tokens_.accept(";")) {
-    Statement setup{result.declaration ? Kind::Declaration : Kind::Expression, result.expression->span};
+    Statement setup{result.declaration ? Statement::Kind::Declaration : Statement::Kind::Expression,
+                    result.expression->span};
     setup.declaration = std::move(result.declaration);
     setup.expression = std::exchange(result.expression, expression());
     result.setup = std::make_unique<Statement>(std::move(setup));
@@ -120,21 +121,21 @@ void Parser::test_clause(Statement& result) {
 
 void Parser::for_loop(Statement& result) {
   tokens_.expect("(");
-  Statement setup{Kind::Empty, tokens_.peek().span};
+  Statement setup{Statement::Kind::Empty, tokens_.peek().span};
   if (at_declaration()) {
     Specifiers type = specifiers();
-    setup.kind = Kind::Declaration;
+    setup.kind = Statement::Kind::Declaration;
     setup.declaration = std::make_unique<Declaration>(variables(std::move(type), declarator()));
   } else if (!tokens_.at(";")) {
-    setup.kind = Kind::Expression;
+    setup.kind = Statement::Kind::Expression;
     setup.expression = expression();
   }
   if (setup.declaration && tokens_.accept(":")) {
-    result.kind = Kind::ForEach;
+    result.kind = Statement::Kind::ForEach;
     result.declaration = std::move(setup.declaration);
     result.expression = expression();
   } else {
-    result.kind = Kind::While;
+    result.kind = Statement::Kind::While;
     result.setup = std::make_unique<Statement>(std::move(setup));
     tokens_.expect(";");
     if (!tokens_.at(";")) result.expression = expression();
@@ -147,10 +148,10 @@ void Parser::for_loop(Statement& result) {
 
 void Parser::labelled(Statement& result) {
   const Token& first = tokens_.next();
-  result.kind = is_one_of(first.text, {"case", "default"}) ? Kind::Case : Kind::Label;
+  result.kind = is_one_of(first.text, {"case", "default"}) ? Statement::Kind::Case : Statement::Kind::Label;
   result.label = first.text;
   if (first.text == "case") result.expression = assignment();
-  if (result.kind == Kind::Label && !code_->labels.emplace(first.text, first.span).second) {
+  if (result.kind == Statement::Kind::Label && !code_->labels.emplace(first.text, first.span).second) {
     tokens_.fail(first.span, fmt::format("the label '{}' is defined twice", first.text));
   }
   tokens_.expect(":");
@@ -177,7 +178,7 @@ void Parser::assembly(Statement& result) {
     if (tokens_.at("("))
       parts.push_back(join(Node::Kind::Designated, first, std::move(constraint), primary()));
   }
-  result.kind = Kind::Assembly;
+  result.kind = Statement::Kind::Assembly;
   result.expression = make(Node::Kind::Parentheses, first, {}, std::move(parts));
   tokens_.expect(";");
 }

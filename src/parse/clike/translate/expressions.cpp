@@ -16,8 +16,6 @@
 namespace fenceline::parse::clike {
 namespace {
 
-using Kind = Node::Kind;
-
 Operand self_of(Context& context, const Name& name) {
   if (!context.frame->self)
     context.fail(name.span, "'{}' needs an object, and there is none here", name.last);
@@ -59,7 +57,7 @@ Operand named(Context& context, const Name& name) {
 Operand member(Context& context, const Node& node) {
   const Node& whole = node.operands[0];
   const Name& name = node.name;
-  if (whole.kind == Kind::Name && find_value(context, whole.name) == nullptr) {
+  if (whole.kind == Node::Kind::Name && find_value(context, whole.name) == nullptr) {
     if (std::optional<Operand> id = id_component(context, whole.name.last, name.last, node.span)) return *id;
   }
   if (name.last == "is_always_lock_free") return make_constant(1, node.span, bool_type);
@@ -184,38 +182,38 @@ Operand size_of(Context& context, const Node& node) {
 
 Operand dispatch(Context& context, const Node& node) {
   switch (node.kind) {
-    case Kind::Number:
+    case Node::Kind::Number:
       return make_constant(node.value, node.span, node.integer);
-    case Kind::Name:
+    case Node::Kind::Name:
       return named(context, node.name);
-    case Kind::Prefix:
-    case Kind::Postfix:
+    case Node::Kind::Prefix:
+    case Node::Kind::Postfix:
       return unary(context, node);
-    case Kind::Binary:
+    case Node::Kind::Binary:
       if (is_one_of(node.name.last, {"&&", "||"})) return logical(context, node);
       if (node.name.last != ",") return binary(context, node);
       discard(context, node.operands[0]);
       return evaluate(context, node.operands[1]);
-    case Kind::Assignment:
+    case Node::Kind::Assignment:
       return assignment(context, node);
-    case Kind::Conditional:
+    case Node::Kind::Conditional:
       return conditional(context, node);
-    case Kind::Index:
+    case Node::Kind::Index:
       return subscript(context, node, false);
-    case Kind::Member:
+    case Node::Kind::Member:
       return member(context, node);
-    case Kind::Call:
+    case Node::Kind::Call:
       return call(context, node);
-    case Kind::Cast:
+    case Node::Kind::Cast:
       return cast(context, node);
-    case Kind::SizeOf:
+    case Node::Kind::SizeOf:
       return size_of(context, node);
-    case Kind::String:
+    case Node::Kind::String:
       // Only its truth can matter, as in `assert(ok && "why")`.
       return make_constant(1, node.span, bool_type);
     default:
       context.fail(node.span, "expected an expression, found {}",
-                   node.kind == Kind::Type ? "a type" : "a list");
+                   node.kind == Node::Kind::Type ? "a type" : "a list");
   }
 }
 
@@ -235,12 +233,12 @@ Operand evaluate_value(Context& context, const Node& node) {
 void discard(Context& context, const Node& node) {
   const Operand result = evaluate(context, node);
   // `*x;` is a read, as herd7 has it.
-  if (result.is_place && result.type->is_scalar() && node.kind != Kind::Call) read(context, result);
+  if (result.is_place && result.type->is_scalar() && node.kind != Node::Kind::Call) read(context, result);
 }
 
 void branch(Context& context, const Node& node, bool when, Label& target) {
   const auto guard = descend(context, node.span);
-  if (node.kind == Kind::Binary && is_one_of(node.name.last, {"&&", "||"})) {
+  if (node.kind == Node::Kind::Binary && is_one_of(node.name.last, {"&&", "||"})) {
     // The left operand alone settles `&&` if it is false, and `||` if it is true.
     const bool settles = node.name.last == "||";
     Label skip;

@@ -10,8 +10,6 @@
 namespace fenceline::parse::clike {
 namespace {
 
-using Kind = Declaration::Kind;
-
 Global* find_location(Context& context, std::string_view name) {
   const auto found = context.root.values.find(name);
   Global** global = found == context.root.values.end() ? nullptr : std::get_if<Global*>(&found->second);
@@ -51,7 +49,7 @@ Operand address_of_location(Context& context, Global& global, const Type* pointe
 void declare_locations(Context& context, const std::vector<Declaration>& test) {
   std::map<std::string_view, const TypeSyntax*> parameters;
   for (const Declaration& thread : test) {
-    if (thread.kind != Kind::Thread) continue;
+    if (thread.kind != Declaration::Kind::Thread) continue;
     for (const TypeSyntax& parameter : thread.parameters)
       parameters.emplace(parameter.declarator.name.last, &parameter);
   }
@@ -67,7 +65,7 @@ void declare_locations(Context& context, const std::vector<Declaration>& test) {
 
   std::vector<std::pair<const Global*, const Name*>> pointers;
   for (const Declaration& entry : test) {
-    if (entry.kind != Kind::Location) continue;
+    if (entry.kind != Declaration::Kind::Location) continue;
     const Declarator& declarator = entry.declarators[0];
     const Name* target = location_in(context, declarator.initial());
     const Type* type =
@@ -98,9 +96,10 @@ void enter_thread(Context& context, const ThreadGroup& group, const std::vector<
               address_of_location(context, *find_location(context, name.last), pointer, name.span));
   }
   for (const Declaration& entry : test) {
-    if (entry.kind != Kind::Register) continue;
+    if (entry.kind != Declaration::Kind::Register) continue;
     const std::string_view thread = entry.name.last.substr(entry.name.last.starts_with('P') ? 1 : 0);
-    if (group.syntax->kind != Kind::Thread || thread != group.syntax->name.last.substr(1)) continue;
+    if (group.syntax->kind != Declaration::Kind::Thread || thread != group.syntax->name.last.substr(1))
+      continue;
     const Declarator& declarator = entry.declarators[0];
     if (!declarator.initializer) continue;
     const Name* target = location_in(context, declarator.initial());

@@ -15,11 +15,9 @@
 namespace fenceline::parse::clike {
 namespace {
 
-using Kind = Statement::Kind;
-
 void collect_cases(const Statement& statement, std::vector<const Statement*>& cases) {
-  if (statement.kind == Kind::Case) cases.push_back(&statement);
-  if (statement.kind == Kind::Switch) return;
+  if (statement.kind == Statement::Kind::Case) cases.push_back(&statement);
+  if (statement.kind == Statement::Kind::Switch) return;
   for (const Statement& child : statement.children) collect_cases(child, cases);
 }
 
@@ -37,16 +35,17 @@ class Statements {
   void translate(const Statement& statement, bool in_block) {
     const auto guard = descend(context_, statement.span);
     const std::size_t start = code_.size();
-    const bool is_marker = statement.kind == Kind::Label || statement.kind == Kind::Case;
+    const bool is_marker =
+        statement.kind == Statement::Kind::Label || statement.kind == Statement::Kind::Case;
     if (is_marker) {
       mark(statement);
       for (const Statement& child : statement.children) translate(child, in_block);
-    } else if (statement.kind == Kind::Block || !statement.children.empty()) {
+    } else if (statement.kind == Statement::Kind::Block || !statement.children.empty()) {
       scoped(statement.span, [&] { compound(statement); });
     } else {
       simple(statement);
     }
-    if (!is_marker && statement.kind != Kind::Block && code_.touches_shared(start, code_.size())) {
+    if (!is_marker && statement.kind != Statement::Kind::Block && code_.touches_shared(start, code_.size())) {
       note_statement(context_, statement.span, in_block);
     }
   }
@@ -64,7 +63,7 @@ class Statements {
   }
 
   void substatement(const Statement& statement) {
-    if (statement.kind == Kind::Block) return translate(statement, false);
+    if (statement.kind == Statement::Kind::Block) return translate(statement, false);
     scoped(statement.span, [&] { translate(statement, false); });
   }
 
@@ -74,19 +73,19 @@ class Statements {
 
   void simple(const Statement& statement) {
     switch (statement.kind) {
-      case Kind::Expression:
+      case Statement::Kind::Expression:
         return discard(context_, *statement.expression);
-      case Kind::Declaration:
+      case Statement::Kind::Declaration:
         return declare(context_, *statement.declaration);
-      case Kind::Assembly:
+      case Statement::Kind::Assembly:
         return inline_assembly(context_, statement);
-      case Kind::Goto:
+      case Statement::Kind::Goto:
         return go_to(statement);
-      case Kind::Break:
+      case Statement::Kind::Break:
         return leave(frame_.on_break, statement.span, "'break' must be inside a loop or a switch");
-      case Kind::Continue:
+      case Statement::Kind::Continue:
         return leave(frame_.on_continue, statement.span, "'continue' must be inside a loop");
-      case Kind::Return:
+      case Statement::Kind::Return:
         return return_from(statement);
       default:
         return;
@@ -96,14 +95,14 @@ class Statements {
   void compound(const Statement& statement) {
     if (statement.setup) simple(*statement.setup);
     switch (statement.kind) {
-      case Kind::If:
+      case Statement::Kind::If:
         return if_else(statement);
-      case Kind::Switch:
+      case Statement::Kind::Switch:
         return switch_on(statement);
-      case Kind::While:
-      case Kind::DoWhile:
+      case Statement::Kind::While:
+      case Statement::Kind::DoWhile:
         return loop(statement);
-      case Kind::ForEach:
+      case Statement::Kind::ForEach:
         return for_each(statement);
       default:
         for (const Statement& child : statement.children) translate(child, true);
@@ -141,7 +140,7 @@ class Statements {
     Label end;
     code_.place(head);
     const std::size_t kept = frame_.cleanups.size();
-    if (statement.kind == Kind::DoWhile) {
+    if (statement.kind == Statement::Kind::DoWhile) {
       loop_body(statement, end);
       test(statement, true, head);
     } else {
@@ -222,7 +221,7 @@ class Statements {
   }
 
   void mark(const Statement& statement) {
-    if (statement.kind == Kind::Label) return code_.place(frame_.labels[statement.label]);
+    if (statement.kind == Statement::Kind::Label) return code_.place(frame_.labels[statement.label]);
     const auto found = frame_.cases.find(&statement);
     if (found == frame_.cases.end())
       context_.fail(statement.span, "'{}' must be inside a switch", statement.label);

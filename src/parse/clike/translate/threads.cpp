@@ -9,7 +9,6 @@
 namespace fenceline::parse::clike {
 namespace {
 
-using Kind = Declaration::Kind;
 using Extent = Coordinates::Extent;
 
 /// A thread's groups as the test numbers them, narrowest first. Each number counts within the wider groups.
@@ -42,9 +41,9 @@ class Placer {
 
   void add(const Declaration& syntax) {
     const std::size_t first = threads_.size();
-    if (syntax.kind == Kind::Thread) add_one(syntax);
-    if (syntax.kind == Kind::Threads) add_several(syntax);
-    if (syntax.kind == Kind::Launch) add_launch(syntax);
+    if (syntax.kind == Declaration::Kind::Thread) add_one(syntax);
+    if (syntax.kind == Declaration::Kind::Threads) add_several(syntax);
+    if (syntax.kind == Declaration::Kind::Launch) add_launch(syntax);
     if (threads_.size() > first) groups_.push_back({&syntax, first, threads_.size() - first});
   }
 
@@ -61,7 +60,7 @@ class Placer {
       context_.threads[t].in_group = sizes[workgroups[t]]++;
     }
     for (const ThreadGroup& group : groups_) {
-      if (group.syntax->kind == Kind::Launch) continue;
+      if (group.syntax->kind == Declaration::Kind::Launch) continue;
       for (std::size_t t = group.first; t < group.first + group.count; ++t) {
         context_.threads[t].group = workgroups[t];
         context_.threads[t].group_size[0] = sizes[workgroups[t]];
