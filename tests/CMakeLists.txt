@@ -19,15 +19,15 @@ add_subdirectory(examples)
 add_subdirectory(fuzz/libfuzzer)
 
 # These run the programs that were built, through a shell.
-foreach(suite command docs examples)
-  if(FENCELINE_TOOLS AND (FENCELINE_INSTALL OR NOT suite STREQUAL examples))
+foreach(suite command docs package)
+  if(FENCELINE_TOOLS AND (FENCELINE_INSTALL OR NOT suite STREQUAL package))
     add_dependencies(${suite}_tests fenceline_command)
   else()
     set_tests_properties(${suite} PROPERTIES DISABLED ON)
   endif()
   target_compile_definitions(${suite}_tests PRIVATE FENCELINE_BUILD="${PROJECT_BINARY_DIR}")
 endforeach()
-set_tests_properties(examples PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS} -O0")
+set_tests_properties(package PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS} -O0")
 
 find_program(FENCELINE_BROWSER NAMES chromium chromium-browser google-chrome)
 if(FENCELINE_BROWSER AND FENCELINE_TOOLS)

@@ -1,0 +1,141 @@
+// The two engines, each with and without its optimisations, must give the same answers.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <fenceline/fenceline.hpp>
+
+#include "random/generate.hpp"
+
+namespace fenceline::random {
+namespace {
+
+/// Z3 takes a millisecond for each execution that it counts.
+constexpr std::uint64_t most_counted = 100;
+
+std::string answers(const Result& result) {
+  const auto word = [](std::optional<Verdict> verdict) {
+    return verdict ? std::array{"no", "yes", "unknown"}.at(static_cast<std::size_t>(*verdict)) : "-";
+  };
+  std::string text = fmt::format("holds={} assert_fails={} hang={} deadlock_prone={} executions={}",
+                                 word(result.holds), word(result.assert_fails), word(result.hang),
+                                 word(result.deadlock_prone), result.executions.value_or(0));
+  for (const auto& [name, verdict] : result.flags) text += fmt::format(" {}={}", name, word(verdict));
+  for (const State& state : result.states) text += fmt::format(" [{}]", fmt::join(state, " "));
+  return text;
+}
+
+class Engines : public testing::Test {
+ protected:
+  /// Empty if they agree. Sets `compared_`, unless the direct engine refuses the test or it is too large.
+  std::string disagreement(const Sketch& sketch) {
+    const auto test = fenceline::Test::parse(sketch.text());
+    const Model model = sketch.model.empty() ? Model::parse(sketch.cat_text()) : builtin(sketch.model);
+    Options options{.ask = model.flags(), .survey_progress = false, .bound = 2, .max_states = 200};
+    options.ask.insert(options.ask.end(), {"states", "holds", "assert_fails", "hang", "deadlock_prone"});
+    compared_ = false;
+    try {
+      return compare_engines(test, model, options);
+    } catch (const InternalError& error) {
+      return error.what();
+    } catch (const Error& error) {
+      if (error.message().starts_with("the direct engine cannot")) return "";
+      throw;
+    }
+  }
+
+  void expect_agreement(unsigned rounds, const std::function<Sketch(Dice&)>& generate) {
+    const Seeds seeds(rounds);
+    unsigned count = 0;
+    for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
+      SCOPED_TRACE(fmt::format("seed {}", seed));
+      Dice dice(seed);
+      const Sketch sketch = generate(dice);
+      const bool agree = disagreement(sketch).empty();
+      count += static_cast<unsigned>(compared_);
+      if (agree) continue;
+      const Sketch least = shrink(sketch, [&](const Sketch& smaller) {
+        try {
+          return !disagreement(smaller).empty();
+        } catch (const Error&) {
+          return false;
+        }
+      });
+      ADD_FAILURE() << least.text() << least.model << least.cat_text() << disagreement(least);
+    }
+    RecordProperty("compared", static_cast<int>(count));
+    EXPECT_GE(count, seeds.count() / 2);
+  }
+
+ private:
+  const Model& builtin(const std::string& name) {
+    if (!models_.contains(name)) models_.emplace(name, Model::builtin(name));
+    return models_.at(name);
+  }
+
+  std::string compare_engines(const fenceline::Test& test, const Model& model, Options options) {
+    options.engine = Engine::Direct;
+    std::uint64_t executions = 0;
+    const auto count = [&](const ExecutionView&) { return ++executions < 10 * most_counted; };
+    for_each_execution(test, model, count, options);
+    if (executions == 10 * most_counted) return "";
+    if (executions <= most_counted) options.ask.emplace_back("executions");
+    const Result first = checker_.check(test, model, options);
+    if (first.states_capped) return "";
+    for (const auto& [engine, optimise] :
+         {std::pair(Engine::Z3, true), {Engine::Z3, false}, {Engine::Direct, false}}) {
+      // Without pruning, the direct engine tries every candidate.
+      if (engine == Engine::Direct && events_ > 14) continue;
+      options.engine = engine;
+      options.optimise = optimise;
+      options.progress = [&, most = std::size_t{0}](const Progress& now) mutable {
+        events_ = most = std::max(most, now.events);
+      };
+      const std::string other = answers(checker_.check(test, model, options));
+      if (other != answers(first))
+        return fmt::format("direct: {}\n{}, optimise {}: {}", answers(first),
+                           engine == Engine::Z3 ? "z3" : "direct", optimise, other);
+    }
+    compared_ = true;
+    return "";
+  }
+
+  Checker checker_;
+  std::map<std::string, Model> models_;
+  std::size_t events_ = 0;
+  bool compared_ = false;
+};
+
+Language any_language(Dice& dice) {
+  return std::array{Language::Cpp, Language::Cuda, Language::Ptx, Language::Vulkan}.at(dice.below(4));
+}
+
+TEST_F(Engines, AgreeUnderTheBuiltInModels) {
+  expect_agreement(300, [](Dice& dice) {
+    Sketch sketch = random_program(dice, any_language(dice));
+    sketch.model = dice.pick({"sc", "tso", "rc11", "cpp20", "cpp20", "cpp20-strict", "ptx", "vulkan"});
+    if (sketch.language >= Language::Ptx) sketch.model = sketch.language == Language::Ptx ? "ptx" : "vulkan";
+    return sketch;
+  });
+}
+
+TEST_F(Engines, AgreeUnderRandomModels) {
+  expect_agreement(300, [](Dice& dice) {
+    Sketch sketch = random_program(dice, any_language(dice));
+    sketch.cat_lines = random_model(dice, sketch.language);
+    return sketch;
+  });
+}
+
+TEST(Shrinker, KeepsOnlyWhatTheFailureNeeds) {
+  const Sketch sketch{
+      .threads = {{"", {{"a"}, {"b"}}}, {"", {{"c"}, {"d"}}}}, .observed = {"x"}, .cat_lines = {"e"}};
+  const Sketch least = shrink(sketch, [](const Sketch& smaller) {
+    return smaller.text().find("  b\n") != std::string::npos &&
+           smaller.text().find("  c\n") != std::string::npos;
+  });
+  EXPECT_EQ(least.text(), (Sketch{.threads = {{"", {{"b"}}}, {"", {{"c"}}}}}.text()));
+  EXPECT_TRUE(least.cat_lines.empty());
+}
+
+}  // namespace
+}  // namespace fenceline::random

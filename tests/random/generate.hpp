@@ -1,0 +1,21 @@
+#pragma once
+
+#include "random/dice.hpp"
+#include "random/sketch.hpp"
+
+namespace fenceline::random {
+
+struct Features {
+  bool seq_cst = true;
+  /// Stored values, addresses and branches that depend on loads.
+  bool dependencies = true;
+  bool loops = true;
+};
+
+/// A program in C++, CUDA, PTX or Vulkan, with no model yet.
+Sketch random_program(Dice& dice, Language language, Features features = {});
+
+/// The lines of a cat file in the vocabulary of `language`. It has a flag.
+std::vector<std::string> random_model(Dice& dice, Language language);
+
+}  // namespace fenceline::random
