@@ -231,6 +231,8 @@ class Check {
   }
 
   static std::string why_vacuous(Solver& solver) {
+    if (solver.graph().program().language == Language::Khronos)
+      return "no execution has the loads read the values that the test gives";
     if (solver.find(solver.graph().complete()))
       return "the filter removes every execution, so nothing was checked";
     const bool blocks = solver.find(solver.graph().any_stopped(Stop::Kind::Blocked)).has_value();

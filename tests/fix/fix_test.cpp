@@ -111,36 +111,59 @@ P1@cta 1,gpu 0 { if (flag) «assert(data == 1);→{ __threadfence(); assert(data
 }
 
 TEST(Fix, WidensScopes) {
-  expect_fix(R"(CUDA scopes
-{ __device__ int data = 0; __device__ int n = 0; __device__ cuda::atomic<int, cuda::thread_scope_«block→device»> flag = 0; }
-P0@cta 0,gpu 0 { data = 1; __threadfence«_block→»(); flag.store(1, cuda::memory_order_relaxed); atomicAdd«_block→»(&n, 1); }
+  expect_fix(R"(CUDA intrinsics
+{ __device__ int data = 0; __device__ volatile int flag = 0; }
+P0@cta 0,gpu 0 { data = 1; __threadfence«_block→»(); atomicExch«_block→»(&flag, 1); }
 P1@cta 1,gpu 0 {
-  while (!flag.load(cuda::memory_order_relaxed));
+  while (!flag);
   cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_«block→device»);
-  atomicAdd(&n, data);
+  assert(data == 1);
 })");
+  expect_fix(R"(CUDA declaration
+{ __device__ cuda::atomic<int, cuda::thread_scope_«block→device»> n = 0; }
+kernel<<<2, 1>>> { n++; }
+forall (n == 2))");
 }
 
 TEST(Fix, AddsAGlslQualifierAndSemantics) {
   expect_fix(R"(GLSL publish
-{ buffer Data { «→coherent »uint data; uint flag; }; }
+{ buffer Data { «→nonprivate »uint data; uint flag; }; }
 dispatch(2, 1) {
   if (gl_WorkGroupID.x == 0) {
     data = 1;
-    atomicExchange(flag, 1«→, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease»);
-  } else if (atomicLoad(flag, gl_ScopeDevice, «gl_StorageSemanticsNone, 0→gl_StorageSemanticsBuffer, gl_SemanticsAcquire») == 1) {
+    atomicExchange(flag, 1«→, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsRelease | gl_SemanticsMakeAvailable»);
+  } else if (atomicLoad(flag, gl_ScopeDevice, «gl_StorageSemanticsNone, 0→gl_StorageSemanticsBuffer, gl_SemanticsAcquire | gl_SemanticsMakeVisible») == 1) {
     assert(data == 1);
   }
 })");
+}
+
+TEST(Fix, SpellsOutOrWorksAroundAMacro) {
+  expect_fix(R"(GLSL macro
+#define RELAXED gl_ScopeDevice, 0, 0
+{ coherent buffer Data { uint data; uint flag; }; }
+dispatch(2, 1) {
+  if (gl_WorkGroupID.x == 0) {
+    data = 1;
+    atomicStore(flag, 1, «RELAXED→gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsRelease»);
+  } else if (atomicLoad(flag, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire) == 1) {
+    assert(data == 1);
+  }
+})");
+  expect_fix(R"(C++ macro
+#define PUBLISH flag.store(1, std::memory_order_relaxed)
+{ int data = 0; std::atomic<int> flag = 0; }
+P0 { data = 1;«→ std::atomic_thread_fence(std::memory_order_release);» PUBLISH; }
+P1 { if (flag) assert(data == 1); })");
 }
 
 TEST(Fix, EditsPtxCellsAndAddsRows) {
   expect_fix(R"(PTX mp
 { x=0; t @ texture aliases x; }
  P0@cta 0,gpu 0                   | P1@cta 1,gpu 0        ;
- st.weak x, 1                     | ld.«relaxed.cta→acquire.gpu» r0, y  ;
- «atom.global.exch.b32 r0, [y], 1 →atom.release.gpu.global.exch.b32 r0, [y], 1» | beq r0, 0, END        ;«→
+ st.weak x, 1                     | ld.«relaxed.cta→acquire.gpu» r0, y  ;«→
                                   | fence.proxy.texture   ;»
+ «atom.global.exch.b32 r0, [y], 1 →atom.release.gpu.global.exch.b32 r0, [y], 1» | beq r0, 0, END        ;
                                   | tld.weak r1, t        ;
                                   | END:                  ;
 ~exists (1:r0=1 /\ 1:r1=0))");

@@ -178,7 +178,7 @@ TEST(Assembly, LayoutRefusals) {
              {"PTX t\nP0 | P1;\nst.shared x, 1 | st.shared `x, 2;", "two CTAs"},
              {crowd + "`P1024;", "limit of 1024"},
              {"NEWTHREAD\n`NEWTREAD", "unknown instruction"},
-             {"NEWTHREAD\n`st.sc0\nNEWTHREAD", "expected a variable"},
+             {"NEWTHREAD\nst.`sc0\nNEWTHREAD", "expected a variable"},
              {"NEWTHREAD 1\nSSW 1 `2", "no thread 2"},
              {"NEWTHREAD 1\nNEWTHREAD `1", "already a thread 1"},
              {"NEWTHREAD\nSATISFIABLE `racy", "consistent[X]"}}) {
@@ -187,7 +187,7 @@ TEST(Assembly, LayoutRefusals) {
 }
 
 TEST(Khronos, AValuePicksTheStoreToThatName) {
-  const auto reads = [](const std::string& code) {
+  const auto reads = [](const std::string& code) -> bool {
     return satisfiable("NEWTHREAD\n" + code + "\nSATISFIABLE consistent[X]").at(0);
   };
   EXPECT_TRUE(reads("st.sc0 x = 1\nsc0.ld x = 1"));

@@ -47,13 +47,18 @@ std::vector<Block> changed_blocks(const Source& source, const Lines& lines, std:
     return static_cast<std::size_t>(std::ranges::upper_bound(lines, offset, {}, offset_of) - lines.begin() -
                                     1);
   };
+  const auto starts_line = [&](std::uint32_t offset) { return offset_of(lines[line_at(offset)]) == offset; };
   std::vector<Block> blocks;
   while (!edits.empty()) {
     std::size_t begin = line_at(edits.front().span.begin);
     std::size_t end = begin + 1;
     std::size_t count = 0;
-    for (; count < edits.size() && line_at(edits[count].span.begin) < end; ++count)
-      end = line_at(edits[count].span.end) + 1;
+    for (; count < edits.size() && line_at(edits[count].span.begin) < end; ++count) {
+      const Edit& edit = edits[count];
+      const bool removes_lines = edit.text.empty() && edit.span.begin < edit.span.end &&
+                                 starts_line(edit.span.begin) && starts_line(edit.span.end);
+      end = line_at(edit.span.end) + (removes_lines ? 0 : 1);
+    }
     const Span range{offset_of(lines[begin]),
                      offset_of(lines[end - 1]) + static_cast<std::uint32_t>(lines[end - 1].size())};
     const std::string text = apply_within(source, range, edits.first(count));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "check/fix/writer.hpp"
 
@@ -63,8 +64,13 @@ void rewrite_glsl_operation(Page& page, const OperationSite& site, const Setting
   if (site.scope) {
     const std::vector<std::string> typed = spell_arguments(site.kind, {site.mode, site.failure});
     const std::size_t first = site.arguments.size() - wanted.size();
+    const std::span<const Span> spans = std::span(site.arguments).subspan(first);
+    // One macro may stand for several of them.
+    if (std::ranges::adjacent_find(spans, overlap) != spans.end()) {
+      return page.replace(spans.front().to(spans.back()), fmt::format("{}", fmt::join(wanted, ", ")), site.whole);
+    }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      if (wanted[i] != typed[i]) page.replace(site.arguments[first + i], wanted[i], site.whole);
+      if (wanted[i] != typed[i]) page.replace(spans[i], wanted[i], site.whole);
     }
   } else if (site.kind == Kind::Fence) {
     page.replace(site.whole, spell_glsl_fence(setting.mode), site.whole);

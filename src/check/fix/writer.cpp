@@ -17,6 +17,16 @@ const StatementSite* statement_of(const Program& program, const OperationSite& s
   return found == program.sites.statements.end() ? nullptr : &*found;
 }
 
+/// Whether a macro hides the border between two parts of the operation, which then cannot be edited apart.
+bool is_hidden_in_macro(const Program& program, const OperationSite& site) {
+  std::vector<Span> parts = site.arguments;
+  if (site.spelling == Spelling::Glsl && site.scope) parts.erase(std::ranges::find(parts, *site.scope) + 1, parts.end());
+  if (site.name.begin != site.name.end) parts.push_back(site.name);
+  std::ranges::sort(parts);
+  return std::ranges::adjacent_find(parts, overlap) != parts.end() ||
+         (site.spelling != Spelling::Operator && !program.source->text(site.whole).ends_with(')'));
+}
+
 void drop_fence(Page& page, const OperationSite& site) {
   const StatementSite* const statement = statement_of(page.program, site);
   if (statement->in_block) {
@@ -62,6 +72,7 @@ std::string spell_fence(const Program& program, const Mode& mode) {
 bool can_rewrite(const Program& program, const OperationSite& site) {
   const std::string_view name = program.source->text(site.name);
   if (site.spelling == Spelling::Mnemonic) return true;
+  if (is_hidden_in_macro(program, site)) return false;
   if (site.kind == OperationSite::Kind::Fence) return statement_of(program, site) != nullptr;
   if (site.kind == OperationSite::Kind::Barrier) return name == "barrier" || name == "controlBarrier";
   if (site.spelling != Spelling::Operator) return true;

@@ -25,6 +25,9 @@ std::string describe_change(const Program& program, const Knob& knob, std::size_
 /// A new fence in the test's language, without a semicolon.
 std::string spell_fence(const Program& program, const Mode& mode);
 
+/// Of two spans in order. The tokens of one macro all have its span.
+inline bool overlap(Span first, Span second) { return second.begin < first.end; }
+
 /// Whether another strength can be written for the operation without changing anything else.
 bool can_rewrite(const Program& program, const OperationSite& site);
 

@@ -133,13 +133,16 @@ void Column::emit(Operation operation) {
 }
 
 void Column::emit(Operation operation, OperationSite::Kind kind, const Mnemonic& mnemonic, const Mode& mode) {
+  const auto* const update = std::get_if<Update>(&operation);
+  const Order failure = kind == OperationSite::Kind::CompareExchange ? update->failure : Order::Relaxed;
   emit(std::move(operation));
   program_.sites.statements.push_back({cell()});
   program_.sites.operations.push_back({.kind = kind,
                                        .spelling = OperationSite::Spelling::Mnemonic,
                                        .whole = cell(),
                                        .name = mnemonic.span(),
-                                       .mode = mode});
+                                       .mode = mode,
+.failure = failure});
 }
 
 void Column::begin_cell() {

@@ -127,7 +127,7 @@ Operand translate(Context& context, const Call& call, const Operator& row, Atomi
                                                      "a failed compare-exchange");
   if (spelling && !notifies(row.op)) {
     OperationSite site = site_of(call, kind, *spelling, atomic.mode);
-    site.failure = atomic.failure;
+    if (kind == OperationSite::Kind::CompareExchange) site.failure = atomic.failure;
     if (!orders.empty()) site.order = orders[0].span;
     if (orders.size() > 1) site.failure_order = orders[1].span;
     note_operation(context, std::move(site));
