@@ -28,6 +28,7 @@ class Problem {
           Workspace& workspace);
 
   graph::EventGraph& graph() { return graph_; }
+  [[nodiscard]] const graph::EventGraph& graph() const { return graph_; }
   [[nodiscard]] const graph::Relations& relations() const { return relations_; }
   [[nodiscard]] const cat::Model& model() const { return bounds_.model(); }
   [[nodiscard]] const Deadline& deadline() const { return bounds_.deadline(); }

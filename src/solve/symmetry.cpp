@@ -21,6 +21,45 @@ struct Belongings {
   std::vector<std::size_t> variables;
 };
 
+std::vector<Belongings> belongings_of(const graph::EventGraph& graph) {
+  std::vector<Belongings> threads(graph.subject->threads());
+  for (std::size_t id = 0; id < graph.events.size(); ++id) {
+    if (const auto thread = graph.events[id].thread) threads[*thread].events.push_back(id);
+  }
+  for (std::size_t id = 0; id < graph.variables.size(); ++id) {
+    const Variable& variable = graph.variables[id];
+    const auto thread = variable.events.empty() ? variable.thread : graph.events[variable.events[0]].thread;
+    if (thread) threads[*thread].variables.push_back(id);
+  }
+  return threads;
+}
+
+/// The image of each event if two threads trade places; nothing if their events are not alike.
+std::vector<std::size_t> traded(const graph::EventGraph& graph, std::span<const std::size_t> first,
+                                std::span<const std::size_t> second) {
+  const auto alike = [&](std::size_t a, std::size_t b) {
+    return graph.events[a].label == graph.events[b].label && graph.events[a].cells == graph.events[b].cells;
+  };
+  if (!std::ranges::equal(first, second, alike)) return {};
+  std::vector<std::size_t> images(graph.events.size());
+  std::iota(images.begin(), images.end(), 0);
+  for (std::size_t i = 0; i < first.size(); ++i) std::swap(images[first[i]], images[second[i]]);
+  return images;
+}
+
+/// `moved` are the events of one of the two threads.
+bool is_invariant(const BitMatrix& relation, std::span<const std::size_t> images,
+                  std::span<const std::size_t> moved) {
+  return std::ranges::all_of(moved, [&](std::size_t a) {
+    for (std::size_t b = 0; b < images.size(); ++b) {
+      if (relation.has(a, b) != relation.has(images[a], images[b]) ||
+          relation.has(b, a) != relation.has(images[b], images[a]))
+        return false;
+    }
+    return true;
+  });
+}
+
 class Swap {
  public:
   Swap(Problem& problem, const Belongings& first, const Belongings& second)
@@ -28,20 +67,11 @@ class Swap {
         graph_(problem.graph()),
         first_(first),
         second_(second),
-        events_(graph_.events.size()) {}
+        events_(traded(graph_, first.events, second.events)) {}
 
   bool preserves(const Request& request) {
-    const auto alike = [&](std::size_t a, std::size_t b) {
-      return graph_.events[a].label == graph_.events[b].label &&
-             graph_.events[a].cells == graph_.events[b].cells;
-    };
-    if (!std::ranges::equal(first_.events, second_.events, alike) ||
-        first_.variables.size() != second_.variables.size())
+    if (events_.empty() || first_.variables.size() != second_.variables.size() || !pair_variables())
       return false;
-    std::iota(events_.begin(), events_.end(), 0);
-    for (std::size_t i = 0; i < first_.events.size(); ++i)
-      std::swap(events_[first_.events[i]], events_[second_.events[i]]);
-    if (!pair_variables()) return false;
     // The request is the likeliest to tell them apart, and the cheapest to try.
     expect(request.goal, request.goal);
     for (const Term term : request.observed.value()) expect(term, term);
@@ -73,7 +103,9 @@ class Swap {
     expect(assumed, assumed);
     const graph::Relations& relations = problem_.relations();
     for (std::size_t base = chosen_base_count; base < base_count; ++base) {
-      if (!preserves(relations.may_of[base]) || !preserves(relations.must_of[base])) return false;
+      if (!is_invariant(relations.may_of[base], events_, first_.events) ||
+          !is_invariant(relations.must_of[base], events_, first_.events))
+        return false;
       for (const auto& [pair, when] : relations.conditions[base]) {
         const auto image = relations.conditions[base].find({events_[pair.first], events_[pair.second]});
         if (image == relations.conditions[base].end()) return false;
@@ -81,17 +113,6 @@ class Swap {
       }
     }
     return terms_agree();
-  }
-
-  [[nodiscard]] bool preserves(const BitMatrix& relation) const {
-    return std::ranges::all_of(first_.events, [&](std::size_t a) {
-      for (std::size_t b = 0; b < events_.size(); ++b) {
-        if (relation.has(a, b) != relation.has(events_[a], events_[b]) ||
-            relation.has(b, a) != relation.has(events_[b], events_[a]))
-          return false;
-      }
-      return true;
-    });
   }
 
   void expect(Term term, Term image) {
@@ -139,16 +160,7 @@ std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const B
 
 Term symmetry_breaker(Problem& problem, const Request& request) {
   graph::EventGraph& graph = problem.graph();
-  std::vector<Belongings> threads(graph.subject->threads());
-  for (std::size_t id = 0; id < graph.events.size(); ++id) {
-    if (const auto thread = graph.events[id].thread) threads[*thread].events.push_back(id);
-  }
-  for (std::size_t id = 0; id < graph.variables.size(); ++id) {
-    const Variable& variable = graph.variables[id];
-    const auto thread = variable.events.empty() ? variable.thread : graph.events[variable.events[0]].thread;
-    if (thread) threads[*thread].variables.push_back(id);
-  }
-
+  const std::vector<Belongings> threads = belongings_of(graph);
   std::vector<std::vector<std::size_t>> classes;
   std::vector<Term> needs;
   for (std::size_t thread = 0; thread < threads.size(); ++thread) {
@@ -169,6 +181,27 @@ Term symmetry_breaker(Problem& problem, const Request& request) {
     members.push_back(thread);
   }
   return graph.terms.all(std::move(needs));
+}
+
+std::vector<AlikeThreads> alike_in_shape(const Problem& problem) {
+  const graph::Relations& relations = problem.relations();
+  std::vector<const BitMatrix*> shape = {&relations.compatible, &relations.implies};
+  for (std::size_t base = 0; base < base_count; ++base)
+    shape.insert(shape.end(), {&relations.may_of[base], &relations.must_of[base]});
+
+  std::vector<AlikeThreads> classes;
+  for (const Belongings& thread : belongings_of(problem.graph())) {
+    problem.deadline().poll();
+    const auto kin = std::ranges::find_if(classes, [&](const AlikeThreads& members) {
+      const std::vector<std::size_t> images = traded(problem.graph(), members.back(), thread.events);
+      return !images.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
+        return is_invariant(*relation, images, thread.events);
+      });
+    });
+    (kin == classes.end() ? classes.emplace_back() : *kin).push_back(thread.events);
+  }
+  std::erase_if(classes, [](const AlikeThreads& members) { return members.size() < 2; });
+  return classes;
 }
 
 }  // namespace fenceline::solve

@@ -49,6 +49,9 @@ void Encoding::encode_read(EventId read, const BitMatrix& read_from) {
     sat_.require({!chosen, base_literal(Base::SameLocation, write, read)});
     formulas_.require_copy(chosen, event.value, graph_.events[write].value);
   });
+  std::vector<std::pair<Term, Literal>> values;
+  for (const auto& [write, chosen] : sources_[read]) values.emplace_back(graph_.events[write].value, chosen);
+  if (count > 2) formulas_.require_origin(runs(read), event.value, values);
   if (count > 2) sat_.at_most_one(options);
   options.push_back(!runs(read));
   sat_.require(std::move(options));

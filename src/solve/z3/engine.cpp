@@ -22,11 +22,13 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
     }
   }
   if (is_consistent && candidate.is_true(goal)) return true;
+  constexpr std::size_t rounds_of_an_easy_search = 8;
+  if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) images_.enable(problem_);
 
   // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
   // each.
   std::size_t ahead = 64;
-  Lemmas lemmas(problem_, encoding_, candidate);
+  Lemmas lemmas(problem_, images_, candidate);
   lemmas.refute();
   for (std::size_t i = 0; i < atoms.size() && !candidate.is_true(goal); ++i) {
     const auto& [term, fact] = atoms[i];

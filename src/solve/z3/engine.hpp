@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solve/z3/encoding.hpp"
+#include "solve/z3/images.hpp"
 
 namespace fenceline::solve {
 
@@ -19,6 +19,9 @@ class Z3Engine {
 
   Problem& problem_;
   Encoding encoding_;
+  Images images_{encoding_};
+  /// The candidates that have been turned down.
+  std::size_t refuted_ = 0;
 };
 
 }  // namespace fenceline::solve

@@ -62,6 +62,24 @@ void Formulas::require_copy(Literal when, Term variable, Term source) {
     sat_.require({!when, !holds, is(variable, wrap(value, type))});
 }
 
+void Formulas::require_origin(Literal when, Term variable,
+                              std::span<const std::pair<Term, Literal>> sources) {
+  const IntType type = terms_[variable].range;
+  const auto is_exact = [&](const auto& source) {
+    const Cases& cases = number(source.first).cases;
+    return !cases.empty() &&
+           std::ranges::all_of(cases, [&](const auto& one) { return wrap(one.first, type) == one.first; });
+  };
+  constexpr std::size_t most_pairs = 1024;
+  if (sources.size() * number(variable).cases.size() > most_pairs || !std::ranges::all_of(sources, is_exact))
+    return;
+  for (const auto& [value, holds] : number(variable).cases) {
+    Literals origins = {!when, !holds};
+    for (const auto& [source, chosen] : sources) origins.push_back(sat_.both(chosen, is(source, value)));
+    sat_.require(std::move(origins));
+  }
+}
+
 Value Formulas::value(Term term) {
   const Number& known = number(term);
   if (known.cases.empty()) return sat_.value(known.bits.value());

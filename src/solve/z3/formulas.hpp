@@ -25,6 +25,11 @@ class Formulas {
   /// Requires, if `when` is true, that `variable` holds the value of `source`, wrapped to its type.
   void require_copy(Literal when, graph::Term variable, graph::Term source);
   /// In the last solution. The term must have been used.
+  /// Requires, if `when` is true, that each value of `variable` comes from a chosen source that has it. That
+  /// follows from `require_copy`, but only by cases; stated, it lets Z3 propagate that no source can give a
+  /// value.
+  void require_origin(Literal when, graph::Term variable,
+                      std::span<const std::pair<graph::Term, Literal>> sources);
   Value value(graph::Term term);
 
  private:

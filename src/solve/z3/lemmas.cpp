@@ -12,10 +12,10 @@ namespace fenceline::solve {
 
 using cat::Fact;
 
-Lemmas::Lemmas(Problem& problem, Encoding& encoding, const graph::Execution& candidate)
+Lemmas::Lemmas(Problem& problem, Images& images, const graph::Execution& candidate)
     : problem_(problem),
       bounds_(problem.bounds()),
-      encoding_(encoding),
+      images_(images),
       candidate_(candidate),
       tracer_(problem.evaluator()) {}
 
@@ -28,15 +28,15 @@ void Lemmas::refute() {
         axiom.when_empty ? problem_.evaluator().value(axiom.node) : bounds_.may(axiom.node);
     pairs.for_each([&](std::size_t from, std::size_t to) { facts.push_back({axiom.node, from, to}); });
     if (!axiom.when_empty) {
-      Literals clause;
+      Lemma clause;
       add_absence(std::move(facts), clause);
-      encoding_.sat().require(std::move(clause));
+      images_.require(clause);
       continue;
     }
     for (std::size_t i = 0; i < facts.size(); i += facts.size() / most_for_an_axiom + 1) {
-      Literals clause;
+      Lemma clause;
       add_presence(facts[i], clause);
-      encoding_.sat().require(std::move(clause));
+      images_.require(clause);
     }
   }
 }
@@ -44,31 +44,31 @@ void Lemmas::refute() {
 void Lemmas::justify(const Fact& fact) {
   if (!justified_.insert(fact.key()).second) return;
   const bool holds = problem_.evaluator().value(fact.node).has(fact.from, fact.to);
-  Literals clause = {holds ? encoding_.holds(fact) : !encoding_.holds(fact)};
+  Lemma clause = {holds ? Atom::of(fact) : !Atom::of(fact)};
   if (!problem_.model().nodes[fact.node].has_left() || is_sure(fact)) return;
   if (holds) {
     add_grounds(fact, clause);
   } else {
     add_absence({fact}, clause);
   }
-  encoding_.sat().require(std::move(clause));
+  images_.require(clause);
 }
 
-void Lemmas::add_presence(const Fact& fact, Literals& clause) {
+void Lemmas::add_presence(const Fact& fact, Lemma& clause) {
   const cat::Node& node = problem_.model().nodes[fact.node];
   if (is_sure(fact)) {
-    clause.insert(clause.end(), {!encoding_.runs(fact.from), !encoding_.runs(fact.to)});
+    clause.insert(clause.end(), {!Atom::runs(fact.from), !Atom::runs(fact.to)});
   } else if (node.kind == cat::Node::Kind::Base) {
-    clause.push_back(!encoding_.holds(fact));
+    clause.push_back(!Atom::of(fact));
   } else if (node.kind == cat::Node::Kind::Recursive) {
     justify(fact);
-    clause.push_back(!encoding_.holds(fact));
+    clause.push_back(!Atom::of(fact));
   } else {
     add_grounds(fact, clause);
   }
 }
 
-void Lemmas::add_grounds(const Fact& fact, Literals& clause) {
+void Lemmas::add_grounds(const Fact& fact, Lemma& clause) {
   problem_.deadline().poll();
   cat::Tracer::Grounds grounds = tracer_.why(fact);
   const cat::Node& node = problem_.model().nodes[fact.node];
@@ -78,7 +78,7 @@ void Lemmas::add_grounds(const Fact& fact, Literals& clause) {
   add_absence(std::move(grounds.absent), clause);
 }
 
-void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Literals& clause) {
+void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Lemma& clause) {
   constexpr std::ptrdiff_t longest_flat_path = 2;
   const auto is_open = [&](const Fact& step) { return !is_sure(step); };
   if (std::ranges::count_if(steps, is_open) <= longest_flat_path) {
@@ -87,18 +87,18 @@ void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Literals
   }
   // The variables start at the first open step, so that paths which differ only before it share them.
   const auto first = std::ranges::find_if(steps, is_open);
-  Literals pending;
+  Lemma pending;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     add_presence(*step, step < first ? clause : pending);
     if (step <= first || !is_open(*step)) continue;
-    const Literal so_far = encoding_.holds({fact.node, first->from, step->to});
+    const Atom so_far = Atom::of({fact.node, first->from, step->to});
     pending.push_back(so_far);
-    encoding_.sat().require(std::exchange(pending, {!so_far}));
+    images_.require(std::exchange(pending, {!so_far}));
   }
   clause.insert(clause.end(), pending.begin(), pending.end());
 }
 
-void Lemmas::add_absence(std::vector<Fact> facts, Literals& clause) {
+void Lemmas::add_absence(std::vector<Fact> facts, Lemma& clause) {
   std::unordered_set<std::uint64_t> seen;
   while (!facts.empty()) {
     Fact fact = facts.back();
@@ -107,9 +107,9 @@ void Lemmas::add_absence(std::vector<Fact> facts, Literals& clause) {
     if (!bounds_.may(fact.node).has(fact.from, fact.to) || !seen.insert(fact.key()).second) continue;
     if (seen.size() % 1024 == 0) problem_.deadline().poll();
     if (!candidate_.runs(fact.from) || !candidate_.runs(fact.to)) {
-      clause.push_back(encoding_.runs(candidate_.runs(fact.from) ? fact.to : fact.from));
+      clause.push_back(Atom::runs(candidate_.runs(fact.from) ? fact.to : fact.from));
     } else if (!problem_.model().nodes[fact.node].has_left()) {
-      clause.push_back(encoding_.holds(fact));
+      clause.push_back(Atom::of(fact));
     } else {
       const cat::Tracer::Grounds grounds = tracer_.why_not(fact);
       for (const Fact& obstacle : grounds.present) add_presence(obstacle, clause);

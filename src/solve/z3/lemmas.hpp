@@ -2,14 +2,14 @@
 
 #include <unordered_set>
 
-#include "solve/z3/encoding.hpp"
+#include "solve/z3/images.hpp"
 
 namespace fenceline::solve {
 
 /// Teaches Z3 what the evaluator found out about the candidate that it holds.
 class Lemmas {
  public:
-  Lemmas(Problem& problem, Encoding& encoding, const graph::Execution& candidate);
+  Lemmas(Problem& problem, Images& images, const graph::Execution& candidate);
 
   /// Rules out each way in which the candidate breaks an axiom.
   void refute();
@@ -17,19 +17,19 @@ class Lemmas {
   void justify(const cat::Fact& fact);
 
  private:
-  /// These add to `clause` the negations of literals that are true now, and that imply the fact or its
+  /// These add to `clause` the negations of atoms that are true now, and that imply the fact or its
   /// absence.
-  void add_presence(const cat::Fact& fact, Literals& clause);
-  void add_grounds(const cat::Fact& fact, Literals& clause);
-  void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Literals& clause);
-  void add_absence(std::vector<cat::Fact> facts, Literals& clause);
+  void add_presence(const cat::Fact& fact, Lemma& clause);
+  void add_grounds(const cat::Fact& fact, Lemma& clause);
+  void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Lemma& clause);
+  void add_absence(std::vector<cat::Fact> facts, Lemma& clause);
   [[nodiscard]] bool is_sure(const cat::Fact& fact) const {
     return bounds_.must(fact.node).has(fact.from, fact.to);
   }
 
   Problem& problem_;
   cat::Bounds& bounds_;
-  Encoding& encoding_;
+  Images& images_;
   const graph::Execution& candidate_;
   cat::Tracer tracer_;
   /// The facts whose literals have been tied to their reasons, for this candidate.
