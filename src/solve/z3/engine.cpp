@@ -22,7 +22,7 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
     }
   }
   if (is_consistent && candidate.is_true(goal)) return true;
-  constexpr std::size_t rounds_of_an_easy_search = 8;
+  constexpr std::size_t rounds_of_an_easy_search = 1;
   if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) images_.enable(problem_);
 
   // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
