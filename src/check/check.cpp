@@ -285,6 +285,7 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
     result.notes.push_back(why_interrupted(context));
   } catch (const Found&) {
   }
+  std::ranges::stable_partition(result.findings, [](const Finding& one) { return one.question == "holds"; });
   return result;
 }
 

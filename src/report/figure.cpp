@@ -87,6 +87,9 @@ std::vector<Figure> figures(const Explanation& explanation) {
     const std::string title = executions == 1 ? "An allowed execution" : ordinal("Execution", i, executions);
     all.push_back({{title, Tone::Strong}, {}, &explanation.executions[i]});
   }
+  for (const Finding& finding : explanation.result.findings) {
+    if (finding.question != "holds") all.push_back(finding_figure(finding));
+  }
   const std::size_t reasons = explanation.reasons.size();
   for (std::size_t i = 0; i < reasons; ++i) {
     const Reason& reason = explanation.reasons[i];
@@ -94,9 +97,6 @@ std::vector<Figure> figures(const Explanation& explanation) {
                                           reasons == 1 ? "Forbidden by" : ordinal("Reason", i, reasons) + ':',
                                           reason.axiom, reason.file, reason.line);
     all.push_back({{title, Tone::Strong}, {reason.text}, &reason.candidate, &reason});
-  }
-  for (const Finding& finding : explanation.result.findings) {
-    if (finding.question != "holds") all.push_back(finding_figure(finding));
   }
   return all;
 }

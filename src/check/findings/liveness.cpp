@@ -148,6 +148,17 @@ const Instruction* fence_between(const Narrator& narrator, std::size_t write, co
   return nullptr;
 }
 
+/// Whether its thread has read the location before, as one that took a lock has.
+bool follows_a_read(const Narrator& narrator, std::size_t write) {
+  const std::vector<Event>& events = narrator.graph.events;
+  for (std::size_t id = 0; id < write; ++id) {
+    if (narrator.execution.runs(id) && events[id].is_read() && events[id].thread == events[write].thread &&
+        narrator.execution.values[events[id].address] == narrator.execution.values[events[write].address])
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Finding hang_finding(Solver& solver, const Execution& execution) {
@@ -192,10 +203,11 @@ Finding reordering_finding(Solver& solver, const Execution& execution,
     }
     const Origin& loop =
         read ? narrator.origin(*read) : graph.subject->instruction(stop.thread, stop.instruction).origin;
-    finding.lines.push_back(fmt::format(
-        "{} holds {} and waits for {}: {}, is not ordered before {}", narrator.thread(stop.thread),
-        narrator.object(write), read ? narrator.object(*read) : "ever",
-        narrator.statement(narrator.origin(write)), narrator.statement(loop)));
+    finding.lines.push_back(
+        fmt::format("{} {} {} and waits for {}: {}, is not ordered before {}", narrator.thread(stop.thread),
+                    follows_a_read(narrator, write) ? "holds" : "has yet to publish", narrator.object(write),
+                    read ? narrator.object(*read) : "ever", narrator.statement(narrator.origin(write), loop),
+                    narrator.statement(loop, narrator.origin(write))));
     culprits.insert(culprits.end(), {write, denied});
     if (read) edges.push_back({"reordered", write, *read, true});
     if (const Instruction* const fence = fence_between(narrator, write, stop)) {

@@ -64,8 +64,10 @@ std::string Narrator::place(const Origin& where) const {
   return text;
 }
 
-std::string Narrator::statement(const Origin& where) const {
-  const Span outermost = where.calls.empty() ? where.span : where.calls.back();
+std::string Narrator::statement(const Origin& where, const Origin& other) const {
+  const auto own =
+      std::mismatch(where.calls.rbegin(), where.calls.rend(), other.calls.rbegin(), other.calls.rend()).first;
+  const Span outermost = own == where.calls.rend() ? where.span : *own;
   return fmt::format("{}, line {}", graph.program().source->flat_text(outermost), line(outermost));
 }
 

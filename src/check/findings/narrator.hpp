@@ -23,8 +23,8 @@ class Narrator {
   [[nodiscard]] int line(Span span) const { return graph.program().source->line(span); }
   /// "line 5", or "line 5, called from line 12".
   [[nodiscard]] std::string place(const Origin& where) const;
-  /// What is typed in the thread's own body, with its line: "unlock(a), line 13".
-  [[nodiscard]] std::string statement(const Origin& where) const;
+  /// The outermost call that does not also lead to `other`, with its line: "unlock(a), line 13".
+  [[nodiscard]] std::string statement(const Origin& where, const Origin& other = {}) const;
   [[nodiscard]] const Cell& cell(std::size_t event) const;
   /// As a lock is called: a struct with one member goes by its own name.
   [[nodiscard]] const std::string& object(std::size_t event) const;

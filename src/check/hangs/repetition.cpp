@@ -106,18 +106,19 @@ Term Repetition::restores_memory() {
   return terms_.all(std::move(needs));
 }
 
+Term Repetition::happens_before(std::size_t event, const graph::Step& step) {
+  std::vector<Term> ways;
+  for (std::size_t id = 0; id < step.first_event; ++id) {
+    if (graph_.events[id].thread != step.thread) continue;
+    ways.push_back(id == event ? graph::always : solver_.related(solver_.model().happens_before, event, id));
+  }
+  return terms_.any(std::move(ways));
+}
+
 // [atomics.wait]/4: the sleeper saw a write that precedes, in coherence, one that happens before the
 // notification.
 Term Repetition::is_eligible(const graph::Sleep& sleep, const graph::Step& notification) {
-  const auto is_before = [&](std::size_t write) {
-    std::vector<Term> ways;
-    for (std::size_t id = 0; id < notification.first_event; ++id) {
-      if (graph_.events[id].thread != notification.thread) continue;
-      ways.push_back(id == write ? graph::always
-                                 : solver_.related(solver_.model().happens_before, write, id));
-    }
-    return terms_.any(std::move(ways));
-  };
+  const auto is_before = [&](std::size_t write) { return happens_before(write, notification); };
   std::vector<Term> ways;
   for (const std::size_t write : sources(sleep.read)) {
     ways.push_back(
@@ -127,8 +128,8 @@ Term Repetition::is_eligible(const graph::Sleep& sleep, const graph::Step& notif
   return terms_.all({sleep.when, notification.guard, same_cell, terms_.any(std::move(ways))});
 }
 
-// A `notify_one` passes a sleeper by only if it wakes another, and a sleep is ended by one notification at
-// most.
+// A `notify_one` passes a sleeper by only if it wakes another, whose sleep is not over already.
+// The one that it wakes sees the write before the notification, so it cannot be due the same one again.
 Term Repetition::sleepers_stay() {
   std::vector<Term> needs;
   std::vector<Term> taken(graph_.sleeps.size(), never);
@@ -137,15 +138,20 @@ Term Repetition::sleepers_stay() {
     if (notify == nullptr) continue;
     Term is_due = never;
     Term is_used = never;
+    std::vector<Term> woken(graph_.subject->threads(), never);
     for (std::size_t i = 0; i < graph_.sleeps.size(); ++i) {
       const Term eligible = is_eligible(graph_.sleeps[i], step);
+      Term& is_woken = woken[graph_.events[graph_.sleeps[i].read].thread.value()];
+      needs.push_back(terms_.negation(terms_.both(is_woken, eligible)));
       if (!graph_.sleeps[i].wakes) {
         is_due = terms_.either(is_due, eligible);
       } else if (!notify->all && eligible != never) {
         const Term picks = graph_.add_free();
-        needs.push_back(terms_.implication(picks, terms_.both(eligible, terms_.negation(taken[i]))));
+        const Term is_over = terms_.either(taken[i], happens_before(graph_.sleeps[i].read, step));
+        needs.push_back(terms_.implication(picks, terms_.both(eligible, terms_.negation(is_over))));
         taken[i] = terms_.either(taken[i], picks);
         is_used = terms_.either(is_used, picks);
+        is_woken = terms_.either(is_woken, picks);
       }
     }
     needs.push_back(terms_.implication(is_due, is_used));

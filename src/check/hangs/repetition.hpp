@@ -28,6 +28,7 @@ class Repetition {
 
  private:
   Term restores_memory();
+  Term happens_before(std::size_t event, const graph::Step& step);
   Term is_eligible(const graph::Sleep& sleep, const graph::Step& notification);
   Term sleepers_stay();
 

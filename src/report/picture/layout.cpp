@@ -64,21 +64,33 @@ void add_nodes(Layout& layout, const Witness& witness) {
   }
 }
 
+/// Whether the other edges of the picture say the same.
+bool is_implied(const Witness& witness, const Witness::Edge& edge) {
+  const auto has = [&](std::string_view relation, std::size_t from, std::size_t to) {
+    return std::ranges::any_of(witness.edges, [&](const Witness::Edge& other) {
+      return other.from == from && other.to == to && other.relation == relation;
+    });
+  };
+  if (edge.relation == "barrier") return edge.to < edge.from && has("barrier", edge.to, edge.from);
+  if (edge.relation != "co")
+    return (edge.relation == "po" || edge.relation == "fr") && has("rmw", edge.from, edge.to);
+  const bool in_order =
+      edge.from < edge.to && witness.events[edge.from].thread == witness.events[edge.to].thread;
+  return in_order || (has("rmw", edge.to - 1, edge.to) && has("rf", edge.from, edge.to - 1));
+}
+
 void add_arrows(Layout& layout, const Witness& witness) {
   std::vector<std::optional<std::size_t>> node_of(witness.events.size());
   for (std::size_t n = 0; n < layout.nodes.size(); ++n) node_of[layout.nodes[n].event] = n;
+  // In a large picture, the orders that have no part in the fault would hide those that have.
+  constexpr std::size_t largest_with_every_edge = 12;
+  const bool is_crowded = layout.nodes.size() > largest_with_every_edge &&
+                          std::ranges::any_of(witness.edges, &Witness::Edge::culprit);
   for (const Witness::Edge& edge : witness.edges) {
     if (!node_of[edge.from] || !node_of[edge.to]) continue;
-    const auto has = [&](const char* relation) {
-      return std::ranges::any_of(witness.edges, [&](const Witness::Edge& other) {
-        return other.from == edge.from && other.to == edge.to && other.relation == relation;
-      });
-    };
-    // That an RMW's read comes before its write says both of these.
-    const bool implied = (edge.relation == "po" || edge.relation == "fr") && has("rmw");
-    if (edge.culprit || !implied) {
+    const bool is_clutter = is_crowded && (edge.relation == "co" || edge.relation == "fr");
+    if (edge.culprit || !(is_clutter || is_implied(witness, edge)))
       layout.arrows.push_back({edge.relation, edge.culprit, *node_of[edge.from], *node_of[edge.to]});
-    }
   }
 }
 

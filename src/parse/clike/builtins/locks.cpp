@@ -48,6 +48,22 @@ void sort_by_address(Context& context, Locks& locks, Span span) {
   }
 }
 
+/// A standard mutex is watched and not taken, so that two callers cannot keep each other out. The watching
+/// releases, since the library sees to it that what it has let go does not stay locked meanwhile.
+void wait_until_free(Context& context, Operand lock, Span span) {
+  if (!lock.type->is(Kind::Mutex)) {
+    call_method(context, lock, "lock", span);
+    call_method(context, lock, "unlock", span);
+    return;
+  }
+  lock.type = integer_type(lock.type->integer);
+  Label retry;
+  context.code().place(retry);
+  const Operand taken = emit_atomic(context, {AtomicOp::Or, false, {Order::Release, Scope::System}},
+                                    {lock, {make_constant(0, span)}}, span);
+  context.code().jump(retry, span, to_truth(context, taken));
+}
+
 /// `std::lock` never waits while it holds a lock. It waits for the first and tries the others; if one is
 /// taken, it lets go, waits until that one is free, and starts again. Every caller uses the same order, so
 /// two of them do not make each other back off.
@@ -61,8 +77,7 @@ void lock_all(Context& context, Locks& locks, Span span) {
     Label taken;
     code.jump(taken, span, to_truth(context, call_method(context, locks[i], "try_lock", span)));
     for (std::size_t held = i; held-- > 0;) call_method(context, locks[held], "unlock", span);
-    call_method(context, locks[i], "lock", span);
-    call_method(context, locks[i], "unlock", span);
+    wait_until_free(context, locks[i], span);
     code.jump(retry, span);
     code.place(taken);
   }

@@ -102,7 +102,8 @@ void check_assignable(const Context& context, const Operand& place) {
 }
 
 /// Stores `value`, and gives what an assignment expression does.
-Operand assign(Context& context, const Operand& place, Operand value) {
+Operand assign(Context& context, const Node& node, Operand place, Operand value) {
+  place.span = node.span;
   value = convert(context, std::move(value), place.type);
   const bool is_register = place.local != nullptr && place.expr.is_constant();
   write(context, place, value);
@@ -122,7 +123,7 @@ Operand modify(Context& context, const Node& node, std::string_view symbol, cons
   }
   Operand old = to_value(context, place);
   if (gives_old && place.local != nullptr) old = pin(context, std::move(old));
-  Operand result = assign(context, place, arithmetic(context, symbol, old, amount, node.span));
+  Operand result = assign(context, node, place, arithmetic(context, symbol, old, amount, node.span));
   return gives_old ? old : result;
 }
 
@@ -219,7 +220,7 @@ Operand assignment(Context& context, const Node& node) {
 
   if (symbol != "=") return modify(context, node, symbol.substr(0, symbol.size() - 1), place, value);
   if (place.type->is_atomic()) return atomic_operator(context, {AtomicOp::Store, true}, place, &value, &node);
-  if (place.type->is_scalar()) return assign(context, place, std::move(value));
+  if (place.type->is_scalar()) return assign(context, node, place, std::move(value));
   if (!same_type(*place.type, *value.type)) {
     context.fail(source.span, "cannot convert '{}' to '{}'", spell(*value.type), spell(*place.type));
   }
