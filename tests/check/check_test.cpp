@@ -1,0 +1,93 @@
+// What cuts a search short must never give a "no", and nothing may pass for want of executions.
+
+#include <gmock/gmock.h>
+#include <fenceline/fenceline.hpp>
+
+#include <future>
+
+namespace fenceline {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+Result check_cpp(const std::string& body, const Options& options = {}) {
+  return check(Test::parse("C++ t\n{ std::atomic<int> x, y; }\n" + body), Model::builtin("cpp20"), options);
+}
+
+const char* const counts_to_nine = "P0 { while (x.fetch_add(1) < 9); assert(y == 1); }\nexists (x == 10)";
+
+TEST(Check, DeepensUntilALoopIsCovered) {
+  const Result result = check_cpp(counts_to_nine);
+  EXPECT_EQ(result.holds, Verdict::Yes);
+  EXPECT_EQ(result.assert_fails, Verdict::Yes);
+  EXPECT_EQ(result.hang, Verdict::No);
+}
+
+TEST(Check, ABoundThatIsReachedGivesUnknownAndNamesTheLoop) {
+  const Result result = check_cpp(counts_to_nine, {.bound = 3});
+  EXPECT_EQ(result.holds, Verdict::Unknown);
+  EXPECT_EQ(result.assert_fails, Verdict::Unknown);
+  EXPECT_EQ(result.hang, Verdict::Unknown);
+  EXPECT_FALSE(result.states_complete);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("the loop on line 3")));
+}
+
+TEST(Check, ACancelledCheckIsUnknown) {
+  const std::stop_source stop;
+  const Result result =
+      check_cpp(counts_to_nine,
+                {.cancel = stop.get_token(), .progress = [&](const Progress&) { stop.request_stop(); }});
+  EXPECT_EQ(result.holds, Verdict::Unknown);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("cancelled")));
+}
+
+TEST(Check, VerdictsDoNotDependOnTheCapOnStates) {
+  const Result result = check_cpp("threads(4) { x = tid + 1; }\nforall (x != 2)", {.max_states = 1});
+  EXPECT_EQ(result.states.size(), 1U);
+  EXPECT_FALSE(result.states_complete);
+  EXPECT_EQ(result.holds, Verdict::No);
+}
+
+TEST(Check, SaysWhenNothingWasChecked) {
+  EXPECT_THAT(check_cpp("P0 { x = 1; }\nfilter (x == 2)\nforall (x == 3)").notes,
+              Contains(HasSubstr("filter")));
+  EXPECT_THAT(check_cpp("P0 { while (!x); }\nforall (x == 3)").notes, Contains(HasSubstr("vacuous")));
+}
+
+TEST(Check, NotesWhatATranslationWeakens) {
+  const auto test = fenceline::Test::load(FENCELINE_ROOT "/litmus/c/sb-seq-cst.litmus");
+  EXPECT_THAT(check(test, Model::builtin("vulkan")).notes, Contains(HasSubstr("seq_cst is WEAKENED")));
+  EXPECT_THROW(check(fenceline::Test::load(FENCELINE_ROOT "/litmus/ptx/proxy-texture.litmus"),
+                     Model::builtin("cpp20")),
+               NotExpressible);
+}
+
+TEST(Check, AReorderingNamesTheLinesThatWouldSwap) {
+  const Result result = check_cpp(
+      "void meet(std::atomic<int>& mine, std::atomic<int>& other) {\n"
+      "  mine.store(1, std::memory_order_release);\n"
+      "  while (!other.load(std::memory_order_acquire));\n"
+      "}\nP0 { meet(x, y); }\nP1 { meet(y, x); }");
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_THAT(
+      result.findings[0].lines,
+      Contains(testing::ContainsRegex("has yet to publish .*mine.store.*line 4.*other.load.*line 5")));
+}
+
+TEST(Check, ThreadsMayShareATestAndAModel) {
+  const auto test = fenceline::Test::load(FENCELINE_ROOT "/litmus/deadlock/unlock-then-lock.litmus");
+  const Model model = Model::builtin("cpp20");
+  const auto run = [&](Engine engine) {
+    const Options options{.timeout = std::chrono::hours(1), .engine = engine};
+    return to_json(check(test, model, options)) + fix(test, model, options).diff;
+  };
+  std::vector<std::future<std::string>> results;
+  for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Auto, Engine::Z3})
+    results.push_back(std::async(std::launch::async, run, engine));
+  for (auto& result : results)
+    EXPECT_THAT(result.get(), testing::AllOf(HasSubstr(R"("deadlock_prone":"yes")"), HasSubstr("acq_rel")));
+}
+
+}  // namespace
+}  // namespace fenceline

@@ -1,0 +1,93 @@
+// A model's `ordered` claims that other threads can rely on the order of two accesses. Each probe has one
+// thread make the two, and a fully fenced thread look for them the other way round.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <fenceline/fenceline.hpp>
+
+#include <set>
+
+namespace fenceline {
+namespace {
+
+struct End {
+  /// `@` is the location. A read leaves its value in `@_seen`.
+  std::string code;
+  /// Which half of it the probe is about.
+  bool is_write;
+};
+
+std::vector<End> ends() {
+  std::vector<End> all;
+  const auto add = [&](std::string_view call, std::initializer_list<const char*> orders, bool is_write) {
+    for (const char* order : orders)
+      all.push_back({fmt::format("{}std::memory_order_{});", call, order), is_write});
+  };
+  add("@.store(1, ", {"relaxed", "release", "seq_cst"}, true);
+  add("@_seen = @.load(", {"relaxed", "acquire", "seq_cst"}, false);
+  add("@.exchange(1, ", {"acquire", "acq_rel"}, true);
+  add("@_seen = @.fetch_or(0, ", {"release", "acq_rel"}, false);
+  return all;
+}
+
+std::string at(std::string code, char location) {
+  std::ranges::replace(code, '@', location);
+  return code;
+}
+
+/// Its outcome needs P0's access to y to take effect before that to x.
+Test probe(const End& first, const std::string& fence, const End& second) {
+  const auto counterpart = [](const End& end) { return end.is_write ? "@_seen = @;" : "@ = 1;"; };
+  return Test::parse(fmt::format(
+      "C++ probe\n{{ std::atomic<int> x, y; }}\n"
+      "P0 {{ int x_seen = 0, y_seen = 0; {} {} {} }}\n"
+      "P1 {{ int x_seen = 0, y_seen = 0; {} std::atomic_thread_fence(std::memory_order_seq_cst); {} }}\n"
+      "exists ({} /\\ {})",
+      at(first.code, 'x'), fence, at(second.code, 'y'), at(counterpart(second), 'y'),
+      at(counterpart(first), 'x'), first.is_write ? "1:x_seen=0" : "0:x_seen=1",
+      second.is_write ? "1:y_seen=1" : "0:y_seen=0"));
+}
+
+bool is_ordered(const Test& test, const Model& model, const End& first, const End& second) {
+  bool ordered = false;
+  for_each_execution(test, model, [&](const ExecutionView& view) {
+    const auto is = [&](std::size_t id, const char* location, const End& end) {
+      const Witness::Event& event = view.witness().events[id];
+      return event.thread == 0 && event.location == location &&
+             (event.kind == Witness::Kind::Write) == end.is_write;
+    };
+    // The pairs come sorted, and lead forwards.
+    std::set<std::size_t> reached;
+    for (const auto& [from, to] : view.relation("ordered")) {
+      if (!is(from, "x", first) && !reached.contains(from)) continue;
+      reached.insert(to);
+      ordered = ordered || is(to, "y", second);
+    }
+    return false;
+  });
+  return ordered;
+}
+
+class Ordered : public testing::TestWithParam<std::string> {};
+
+TEST_P(Ordered, IsWhatTheAxiomsLetOtherThreadsRelyOn) {
+  const Model model = Model::builtin(GetParam());
+  for (const End& first : ends()) {
+    for (const End& second : ends()) {
+      for (const std::string order : {"relaxed", "acquire", "release", "acq_rel", "seq_cst"}) {
+        const auto test =
+            probe(first, fmt::format("std::atomic_thread_fence(std::memory_order_{});", order), second);
+        const bool is_seen = check(test, model, {.ask = {"holds"}}).holds == Verdict::Yes;
+        const bool ordered = is_ordered(test, model, first, second);
+        // RC11 forbids all load buffering, which C++ does not promise.
+        if (GetParam() == "rc11" && !first.is_write && !ordered) continue;
+        EXPECT_NE(is_seen, ordered) << test.text();
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Ordered, testing::ValuesIn(Model::builtin_names()));
+
+}  // namespace
+}  // namespace fenceline
