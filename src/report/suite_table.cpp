@@ -108,6 +108,11 @@ Section inclusion_section(const Entries& entries, const std::vector<std::string>
   return section;
 }
 
+bool has_states(const Entries& entries) {
+  return std::ranges::any_of(
+      entries, [](const auto& entry) { return std::ranges::count(entry->listed_all_states, true) > 0; });
+}
+
 Section test_section(const Entries& entries, const std::vector<std::string>& models,
                      const std::vector<std::size_t>& shown, const TableOptions& options) {
   Section section{"", {{"test"}}, {{}}};
@@ -119,7 +124,13 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
     for (const std::size_t c : shown) line.cells.push_back(entry->cells[c]);
     line.cells.push_back({entry->file, Tone::Faint});
   }
-  section.notes = {"In brackets is the number of final states. A question with '?' is unknown."};
+  if (has_states(entries)) section.notes.emplace_back("In brackets is the number of final states.");
+  const auto has_unknown = [](const auto& entry) {
+    return std::ranges::any_of(entry->cells,
+                               [](const Cell& cell) { return cell.text.find('?') != std::string::npos; });
+  };
+  if (std::ranges::any_of(entries, has_unknown))
+    section.notes.emplace_back("A question with '?' is unknown.");
   return section;
 }
 
@@ -157,10 +168,11 @@ std::string SuiteTable::text() const {
     if (std::ranges::any_of(entries_, [&](const auto& entry) { return entry->ran[c]; })) shown.push_back(c);
   }
   const auto differing = std::ranges::count_if(entries_, [](const auto& entry) { return entry->differs; });
-  Document document{
-      fmt::format("The models differ on {} of {}", differing, count_of(entries_.size(), "test")),
-      {test_section(entries_, models_, shown, options_)}};
-  if (shown.size() > 1) document.sections.push_back(inclusion_section(entries_, models_, shown));
+  const std::string tests = count_of(entries_.size(), "test");
+  Document document{shown.size() > 1 ? fmt::format("The models differ on {} of {}", differing, tests) : tests,
+                    {test_section(entries_, models_, shown, options_)}};
+  if (shown.size() > 1 && has_states(entries_))
+    document.sections.push_back(inclusion_section(entries_, models_, shown));
   for (const auto& entry : entries_) document.panels += entry->panels;
   return render(document, options_);
 }

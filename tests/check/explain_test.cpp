@@ -35,6 +35,11 @@ TEST(Explain, GivesEachReasonOnce) {
   EXPECT_GE(std::ranges::count(explanation.reasons, "coherence", &Reason::axiom), 1);
 }
 
+TEST(Explain, GivesTheReasonThatMattersBeforeTheAbsurdOnes) {
+  EXPECT_EQ(outline(explain_example("deadlock/unlock-then-lock").reasons.at(0).cycle),
+            "hb(po rf po) fr(rf co)");
+}
+
 TEST(Explain, GivesAnExecutionForAnAllowedState) {
   const Explanation explanation = explain_example("c/mp", {.state = "1:r0=0 /\\ 1:r1=1"});
   EXPECT_EQ(explanation.allowed, Verdict::Yes);

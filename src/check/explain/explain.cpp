@@ -1,6 +1,8 @@
 // A forbidden outcome has candidate executions, and each breaks some axiom. They are sorted by the first that
 // they break: for each axiom, the search runs under the axioms before it. Each reason found rules out all the
-// candidates that share its edges, so the next one is different.
+// candidates that share its edges, so the next one is different. Most are absurd, such as a read of its own
+// thread's later write; so those that break one axiom only, and are coherent at each location, are given
+// first.
 
 #include "check/explain/explain.hpp"
 
@@ -20,18 +22,26 @@ namespace {
 constexpr std::size_t most_reasons_for_an_axiom = 6;
 constexpr std::size_t most_candidates_for_an_axiom = 60;
 
-/// Returns whether it gave all the reasons.
+/// A model whose only flag is one of the axioms of `model`.
+cat::Model breaking(const cat::Model& model, std::size_t axiom, bool alone) {
+  cat::Model weaker = model;
+  weaker.flags = {model.axioms[axiom]};
+  if (alone) {
+    weaker.axioms[axiom] = {.node = model.names.at("per-location-cycle")};
+  } else {
+    weaker.axioms.resize(axiom);
+  }
+  return weaker;
+}
+
+/// `seen` has the signatures of the axiom's reasons so far. Returns whether it gave all the others.
 bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition,
-                 std::size_t axiom, std::vector<Reason>& reasons) {
-  const cat::Check& broken = context.model.axioms[axiom];
-  cat::Model weaker = context.model;
-  weaker.axioms.resize(axiom);
-  weaker.flags = {broken};
+                 const cat::Model& weaker, std::set<std::string>& seen, std::vector<Reason>& reasons) {
+  const cat::Check& broken = weaker.flags.front();
   Solver solver(context.subject, unrolling, weaker, context.options, context.deadline, context.workspace);
   graph::Terms& terms = solver.terms();
   const Term some = has_pair(solver, broken.node);
   Term goal = terms.both(has_outcome(solver, proposition), broken.when_empty ? some : terms.negation(some));
-  std::set<std::string> seen;
   for (std::size_t tried = 0; const auto candidate = solver.find(goal); ++tried) {
     if (tried == most_candidates_for_an_axiom) return false;
     Derivation derivation = derive(solver, *candidate, broken);
@@ -47,11 +57,17 @@ bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool
 void explain_forbidden(const Context& context, bool proposition, Explanation& explanation) {
   Deepening deepening(context, {});
   deepening.run();
-  // The later an axiom, the closer its candidates come to being allowed, so they come first.
-  for (std::size_t axiom = context.model.axioms.size(); axiom-- > 0;) {
-    if (add_reasons(context, deepening.unrolling(), proposition, axiom, explanation.reasons)) continue;
-    explanation.notes.push_back(
-        fmt::format("further candidates break {} in other ways", context.model.axioms[axiom].name));
+  const std::vector<cat::Check>& axioms = context.model.axioms;
+  std::vector<std::set<std::string>> seen(axioms.size());
+  for (const bool alone : {true, false}) {
+    for (std::size_t axiom = 0; axiom < axioms.size(); ++axiom) {
+      const bool gave_all =
+          add_reasons(context, deepening.unrolling(), proposition, breaking(context.model, axiom, alone),
+                      seen[axiom], explanation.reasons);
+      if (!alone && (!gave_all || seen[axiom].size() > most_reasons_for_an_axiom))
+        explanation.notes.push_back(
+            fmt::format("further candidates break {} in other ways", axioms[axiom].name));
+    }
   }
   if (explanation.reasons.empty())
     explanation.notes.emplace_back(

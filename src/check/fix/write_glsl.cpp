@@ -67,7 +67,8 @@ void rewrite_glsl_operation(Page& page, const OperationSite& site, const Setting
     const std::span<const Span> spans = std::span(site.arguments).subspan(first);
     // One macro may stand for several of them.
     if (std::ranges::adjacent_find(spans, overlap) != spans.end()) {
-      return page.replace(spans.front().to(spans.back()), fmt::format("{}", fmt::join(wanted, ", ")), site.whole);
+      return page.replace(spans.front().to(spans.back()), fmt::format("{}", fmt::join(wanted, ", ")),
+                          site.whole);
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (wanted[i] != typed[i]) page.replace(spans[i], wanted[i], site.whole);

@@ -20,7 +20,8 @@ const StatementSite* statement_of(const Program& program, const OperationSite& s
 /// Whether a macro hides the border between two parts of the operation, which then cannot be edited apart.
 bool is_hidden_in_macro(const Program& program, const OperationSite& site) {
   std::vector<Span> parts = site.arguments;
-  if (site.spelling == Spelling::Glsl && site.scope) parts.erase(std::ranges::find(parts, *site.scope) + 1, parts.end());
+  if (site.spelling == Spelling::Glsl && site.scope)
+    parts.erase(std::ranges::find(parts, *site.scope) + 1, parts.end());
   if (site.name.begin != site.name.end) parts.push_back(site.name);
   std::ranges::sort(parts);
   return std::ranges::adjacent_find(parts, overlap) != parts.end() ||

@@ -142,7 +142,7 @@ void Column::emit(Operation operation, OperationSite::Kind kind, const Mnemonic&
                                        .whole = cell(),
                                        .name = mnemonic.span(),
                                        .mode = mode,
-.failure = failure});
+                                       .failure = failure});
 }
 
 void Column::begin_cell() {
