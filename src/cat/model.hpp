@@ -87,6 +87,14 @@ struct Model {
 
   [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
   [[nodiscard]] bool uses(Base base) const { return used[static_cast<std::size_t>(base)]; }
+  /// The `r` of an axiom `acyclic r`.
+  [[nodiscard]] std::optional<NodeId> acyclic_relation(const Check& axiom) const {
+    const Node& node = nodes[axiom.node];
+    const bool is_acyclicity = axiom.when_empty && node.kind == Node::Kind::Intersection &&
+                               nodes[node.left].kind == Node::Kind::Closure &&
+                               nodes[node.right].kind == Node::Kind::Tag && nodes[node.right].tag == Tag::Any;
+    return is_acyclicity ? std::optional(nodes[node.left].left) : std::nullopt;
+  }
   /// For each node, whether one of `roots` depends on it.
   [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots) const;
 };

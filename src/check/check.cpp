@@ -22,6 +22,8 @@ struct Found {};
 
 /// After a livelock, no depth is complete. This much is still searched for other findings.
 constexpr int depth_after_livelock = 3;
+/// In events.
+constexpr std::size_t largest_listed_first = 20;
 
 bool is_open(const std::optional<Verdict>& verdict) { return verdict == Verdict::Unknown; }
 
@@ -47,12 +49,17 @@ class Check {
       if (is_open(verdict) && ((is_proof && safety_is_proved_) || never_raises(context_, name)))
         verdict = Verdict::No;
     }
+    // The listing of states can settle `holds`, but in a large test it may never end.
+    if (main.solver().graph().events.size() > largest_listed_first && result_.states_asked && is_proof) {
+      seek_outcome(main.solver());
+      close_outcome();
+    }
+    answer_hang(main);
     answer_outcomes(main, is_proof);
     answer_queries(context_, main.solver(), result_);
-    answer_hang(main);
     if (result_.executions_asked && is_proof)
       count_executions(announce("executions", main.solver()), result_);
-    if (!main.is_complete() && result_.has_unknown()) note(main.why_incomplete());
+    if (!main.is_complete() && (result_.has_unknown() || result_.hang == Verdict::No)) note(main.why_incomplete());
   }
 
  private:
@@ -85,7 +92,7 @@ class Check {
       if (!result_.states_asked || !deepening.is_complete()) seek_outcome(solver);
       seek_faults(deepening);
       seek_reordering(solver);
-      if (deepening.deepest() > 1 && !deepening.is_complete()) seek_livelock(deepening);
+      if (deepening.deepest() > 1 && !deepening.reaches_no_bound()) seek_livelock(deepening);
       if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound) return true;
       return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) &&
              !has_open_safety() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
@@ -96,6 +103,11 @@ class Check {
     result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::Yes : Verdict::No;
     finishes_ = true;
     report(outcome_finding(solver, execution), solver, execution);
+  }
+
+  /// No execution has the outcome.
+  void close_outcome() {
+    if (is_open(result_.holds)) result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
   }
 
   void seek_outcome(Solver& solver) {
@@ -224,8 +236,7 @@ class Check {
       if (settling && is_open(result_.holds)) settle_outcome(solver, *settling);
       if (!listed_all || solver.left_out_values()) seek_outcome(solver);
     }
-    if (is_open(result_.holds) && is_proof)
-      result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
+    if (is_proof) close_outcome();
     if (is_proof && recording_ == nullptr && !finishes_ && !solver.find(finishes(solver)))
       note(why_vacuous(solver));
   }
@@ -285,7 +296,7 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
     result.notes.push_back(why_interrupted(context));
   } catch (const Found&) {
   }
-  std::ranges::stable_partition(result.findings, [](const Finding& one) { return one.question == "holds"; });
+  std::stable_partition(result.findings.begin(), result.findings.end(), [](const Finding& one) { return one.question == "holds"; });
   return result;
 }
 

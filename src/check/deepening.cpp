@@ -15,6 +15,22 @@ constexpr std::size_t default_events = 600;
 constexpr int shallow_bound = 4;
 constexpr std::chrono::seconds allowance{10};
 
+/// Whether an axiom says, in so many words, that reads-from has no cycle with program order or with dependencies.
+bool forbids_dependency_cycles(const cat::Model& model) {
+  return std::ranges::any_of(model.axioms, [&](const cat::Check& axiom) {
+    const std::optional<cat::NodeId> acyclic = model.acyclic_relation(axiom);
+    std::set<std::size_t> parts;
+    for (std::vector<cat::NodeId> open(acyclic ? 1 : 0, acyclic.value_or(cat::NodeId())); !open.empty();) {
+      const cat::Node& node = model.nodes[open.back()];
+      const bool is_new = parts.insert(open.back()).second;
+      open.pop_back();
+      if (is_new && node.kind == cat::Node::Kind::Union) open.insert(open.end(), {node.left, node.right});
+    }
+    const auto has = [&](Base base) { return parts.contains(model.node_of(base)); };
+    return has(Base::ReadsFrom) && (has(Base::ProgramOrder) || (has(Base::Address) && has(Base::Data) && has(Base::Control)));
+  });
+}
+
 }  // namespace
 
 Solver& Deepening::solver() {
@@ -33,17 +49,17 @@ int Deepening::deepest() const {
   return most;
 }
 
-bool Deepening::reach_another_loop() {
+bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stops) {
   const auto is_new_bound = [&](const Stop& stop) {
     return stop.kind == Stop::Kind::Bound && !reached_.contains(stop.iterations.back().first);
   };
   std::vector<Term> ways;
-  for (const Stop& stop : solver().graph().stops) {
+  for (const Stop& stop : stops) {
     if (is_new_bound(stop)) ways.push_back(stop.when);
   }
-  const auto execution = context_.find(solver(), solver().terms().any(std::move(ways)));
+  const auto execution = context_.find(solver, solver.terms().any(std::move(ways)));
   if (!execution) return false;
-  for (const Stop& stop : solver().graph().stops) {
+  for (const Stop& stop : stops) {
     if (!is_new_bound(stop) || !execution->is_true(stop.when)) continue;
     const auto& [loop, iterations] = stop.iterations.back();
     reached_.insert(loop);
@@ -55,8 +71,24 @@ bool Deepening::reach_another_loop() {
   return true;
 }
 
+// With load buffering, what makes a loop run long may come from a write that follows the loop. A thread that
+// stops at the bound never makes that write.
+bool Deepening::reach_by_leaping() {
+  if (solver().graph().any_stopped(Stop::Kind::Bound) == graph::never || forbids_dependency_cycles(context_.model))
+    return false;
+  graph::Unrolling leaping = unrolling_;
+  leaping.leaps = true;
+  Solver ahead(context_.subject, leaping, context_.model, context_.options, deadline_, context_.workspace);
+  if (!reach_another_loop(ahead, ahead.graph().leaps)) return false;
+  why_incomplete_ = "if a thread reads a write that comes later in the loop's thread, " + why_incomplete_;
+  return true;
+}
+
 bool Deepening::is_complete() {
-  if (!complete_) complete_ = !reach_another_loop();
+  if (!complete_) {
+    reaches_no_bound_ = !reach_another_loop(solver(), solver().graph().stops);
+    complete_ = reaches_no_bound_ && !reach_by_leaping();
+  }
   return *complete_;
 }
 
@@ -64,7 +96,8 @@ bool Deepening::deepen() {
   const Options& options = context_.options;
   if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_))
     return false;
-  while (reach_another_loop()) {
+  if (!options.bound && reaches_no_bound_ && deepest() >= shallow_bound) return false;
+  while (reach_another_loop(solver(), solver().graph().stops)) {
   }
   graph::Unrolling deeper = unrolling_;
   int most = 0;
@@ -108,7 +141,7 @@ void Deepening::run(const std::function<bool(Solver&)>& ask) {
   solver_.reset();
   unrolling_ = *std::exchange(shallow_, std::nullopt);
   deadline_ = context_.deadline;
-  complete_ = false;
+  complete_ = reaches_no_bound_ = false;
 }
 
 }  // namespace fenceline::checks

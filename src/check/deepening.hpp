@@ -23,12 +23,15 @@ class Deepening {
   [[nodiscard]] const graph::Unrolling& unrolling() const { return unrolling_; }
   [[nodiscard]] int deepest() const;
   bool is_complete();
+  /// The same, but for executions in which a loop runs long because of a write that its thread makes later.
+  bool reaches_no_bound() { return is_complete() || reaches_no_bound_; }
   /// Names a loop that the unrolling does not cover.
   [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }
 
  private:
   /// An execution that reaches the bound of some other loop adds its loops to `reached_`.
-  bool reach_another_loop();
+  bool reach_another_loop(Solver& solver, const std::vector<Stop>& stops);
+  bool reach_by_leaping();
   bool deepen();
 
   const Context& context_;
@@ -37,6 +40,7 @@ class Deepening {
   Deadline deadline_ = context_.deadline;
   std::unique_ptr<Solver> solver_;
   std::optional<bool> complete_;
+  bool reaches_no_bound_ = false;
   std::set<const graph::Loop*> reached_;
   std::string why_incomplete_;
   /// The last unrolling that had no time limit of its own, and the events of the first.

@@ -32,12 +32,7 @@ class Settlement {
       deadline_.poll();
       ordinals_.push_back(ordinal(a));
       by_thread_[step(a).thread].push_back(a);
-      publishes_.push_back(
-          !arrivals_[a].barrier->quorum
-              ? always
-              : graph_.add_variable(
-                    {.kind = Variable::Kind::Choice, .guard = step(a).guard, .thread = step(a).thread},
-                    bool_type));
+      publishes_.push_back(arrivals_[a].barrier->quorum ? choice(a, always) : always);
     }
     for (std::size_t a = 0; a < arrivals_.size(); ++a) settle(a);
     settle_iterations();
@@ -62,6 +57,7 @@ class Settlement {
     if (first.name != second.name || first.members != second.members ||
         first.id.has_value() != second.id.has_value())
       return never;
+    if (first.members == Members::Workgroup && arrivals_[a].instance != arrivals_[b].instance) return never;
     return terms_.equal(arrivals_[a].id, arrivals_[b].id);
   }
 
@@ -85,7 +81,8 @@ class Settlement {
   /// Whether the barrier of `a` counts on `thread`.
   Term expects(std::size_t a, ThreadId thread) {
     const Barrier& barrier = *arrivals_[a].barrier;
-    if (reach(barrier.members) == Scope::Subgroup) return has_lane(arrivals_[a].id, thread);
+    if (reach(barrier.members) == Scope::Subgroup)
+ return terms_.both(has_lane(arrivals_[a].id, thread), has_lane(arrivals_[a].id, step(a).thread));
     if (barrier.members == Members::Workgroup || barrier.members == Members::LiveWorkgroup) return always;
     std::vector<Term> ways;
     for (const Instruction& instruction : subject_.body(thread).code) {
@@ -155,23 +152,39 @@ class Settlement {
 
   void record(std::size_t a, std::size_t b, Term meets) {
     graph_.meetings.push_back({arrivals_[a].step, arrivals_[b].step, terms_.both(step(a).guard, meets)});
-    if (step(a).first_event == step(a).end_event || !arrivals_[a].barrier->waits) return;
+    if (!arrivals_[a].event || !arrivals_[a].barrier->waits) return;
     const Term when = terms_.all({terms_.given(meets, step(b).guard), publishes_[b], step(a).success});
-    graph_.edges.push_back({Base::Barrier, step(b).first_event, step(a).first_event, when});
+    graph_.edges.push_back({Base::Barrier, *arrivals_[b].event, *arrivals_[a].event, when});
+  }
+
+  Term choice(std::size_t a, Term guard) {
+    guard = terms_.both(step(a).guard, guard);
+    if (guard == never) return never;
+    return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = guard, .thread = step(a).thread}, bool_type);
+  }
+
+  /// From a lane that takes no part the value is undefined. The caller's own and two extremes stand for any.
+  Term shuffled(std::size_t a, const Partners& partners) {
+    std::vector<Term> gives;
+    for (const auto& [b, meets] : partners)
+      gives.push_back(terms_.both(meets, terms_.equal(arrivals_[a].lane, terms_.constant(subject_.lane(step(b).thread)))));
+    const Term is_wild = choice(a, terms_.negation(terms_.any(gives)));
+    constexpr Value extreme = 0x7BAD'BEEF;
+    Term value = terms_.select(choice(a, is_wild), terms_.constant(-extreme), terms_.constant(extreme));
+    value = terms_.select(is_wild, value, arrivals_[a].operand);
+    for (std::size_t i = 0; i < partners.size(); ++i)
+      value = terms_.select(gives[i], arrivals_[partners[i].first].operand, value);
+    return value;
   }
 
   Term result(std::size_t a, Partners partners) {
     const Arrival& own = arrivals_[a];
     const Barrier::Result kind = own.barrier->result;
-    Term value = kind == Barrier::Result::Shuffle ? own.operand : never;
     partners.emplace_back(a, always);
+    if (kind == Barrier::Result::Shuffle) return shuffled(a, partners);
+    Term value = never;
     for (const auto& [b, meets] : partners) {
       const Term operand = arrivals_[b].operand;
-      if (kind == Barrier::Result::Shuffle) {
-        const Term wanted = terms_.equal(own.lane, terms_.constant(subject_.lane(step(b).thread)));
-        value = terms_.select(terms_.both(meets, wanted), operand, value);
-        continue;
-      }
       const Term counted = terms_.both(
           meets, kind == Barrier::Result::Match ? terms_.equal(operand, own.operand) : terms_.truth(operand));
       value = sum(

@@ -14,6 +14,9 @@ struct Rendezvous {
     Term id;
     Term operand;
     Term lane;
+    std::optional<EventId> event;
+    /// In GLSL, each iteration of a loop has its own instance of a barrier.
+    Iterations instance;
   };
   /// Iterations with barriers in them, which are idle as far as their own thread can tell.
   struct Iteration {

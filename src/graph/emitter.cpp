@@ -62,6 +62,7 @@ void Emitter::run(std::size_t at, Path& path) {
   if (is_step) graph_.steps.push_back({thread_, at, path.guard, first});
   if (labels().leading_fence) add(*labels().leading_fence, path.guard, path);
   std::visit([&](const auto& operation) { this->run(operation, path); }, instruction.operation);
+  if (labels().trailing_fence) add(*labels().trailing_fence, path.guard, path);
   if (is_step) step().end_event = EventId(graph_.events.size());
   latest_[at] = {first, graph_.events.size()};
   for (const std::size_t other : instruction.unsequenced) {
@@ -236,11 +237,13 @@ Term Emitter::any_lanes(const Path& path) {
 }
 
 void Emitter::run(const Barrier& barrier, Path& path) {
-  if (labels().first) add(*labels().first, path.guard, path);
+  const std::optional<EventId> event = labels().first ? add(*labels().first, path.guard, path) : std::nullopt;
+  Iterations instance = iterations;
+  std::erase_if(instance, [](const auto& level) { return level.first->may_be_several; });
   const bool chooses = barrier.members == Barrier::Members::AnyLanes;
   const Term id = chooses ? any_lanes(path) : barrier.id ? value(*barrier.id, path) : never;
   rendezvous_.arrivals.push_back(
-      {graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path)});
+      {graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path), event, std::move(instance)});
   if (barrier.result != Barrier::Result::None) {
     step().result = pending(long_type);
     path.set(barrier.target, step().result);

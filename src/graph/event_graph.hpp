@@ -46,14 +46,15 @@ struct Variable {
     Pending,
     /// The value of a coherence-last write to `address`.
     Final,
-    /// A Boolean that a goal may choose. It is no part of the execution.
+    /// What a goal or a leap may choose. It is no part of the execution.
     Free,
   };
   Kind kind = Kind::Read;
   Term term;
   Term guard = always;
   std::optional<ThreadId> thread;
-  /// The reads, which exclude each other; or the event that a free variable is about.
+  /// The reads, which exclude each other; or the event that a free Boolean is about; or the reads whose values
+  /// a free number can have, unless it can have any.
   std::vector<EventId> events;
   Value address = 0;
 };
@@ -172,6 +173,8 @@ struct EventGraph {
   std::vector<Event> events;
   std::vector<Step> steps;
   std::vector<Stop> stops;
+  /// Where a thread would have stopped at a bound, but for `Unrolling::leaps`.
+  std::vector<Stop> leaps;
   std::vector<Failure> failures;
   std::vector<Meeting> meetings;
   std::vector<Absence> absences;

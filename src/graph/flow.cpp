@@ -14,13 +14,13 @@ namespace fenceline::graph {
 namespace {
 
 std::vector<Loop> find_loops(const Body& body) {
-  std::map<std::size_t, std::size_t> latches;
+  std::map<std::size_t, std::vector<std::size_t>> latches;
   for (std::size_t at = 0; at < body.code.size(); ++at) {
     const auto* jump = std::get_if<Jump>(&body.code[at].operation);
-    if (jump != nullptr && jump->target <= at) latches[jump->target] = at;
+    if (jump != nullptr && jump->target <= at) latches[jump->target].push_back(at);
   }
   std::vector<Loop> loops;
-  for (const auto& [header, latch] : latches) loops.push_back({header, latch + 1, latch});
+  for (const auto& [header, jumps] : latches) loops.push_back({header, jumps.back() + 1, jumps.back(), jumps.size() > 1});
   for (auto outer = loops.rbegin(); outer != loops.rend(); ++outer) {
     for (auto inner = outer.base(); inner != loops.end() && inner->header < outer->end; ++inner) {
       outer->end = std::max(outer->end, inner->end);
@@ -214,6 +214,10 @@ Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, boo
     for (std::size_t id = 0; id < body.registers; ++id) {
       if (relevance.live(loop.header, RegisterId(id))) loop.live.emplace_back(id);
     }
+    std::ranges::copy_if(loop.live, std::back_inserter(loop.changed), [&](RegisterId id) {
+      return std::any_of(body.code.begin() + loop.header, body.code.begin() + loop.end,
+                         [&](const Instruction& instruction) { return defines(instruction.operation, id); });
+    });
     bool needed = false;
     for (std::size_t at = loop.header; at < loop.end; ++at) needed = needed || relevance.needed(at);
     std::size_t after = loop.header;

@@ -14,9 +14,13 @@ struct Loop {
   std::size_t end = 0;
   /// The last backward jump, for reports.
   std::size_t latch = 0;
+  /// More than one jump leads back, so it may be nested loops that start at one instruction.
+  bool may_be_several = false;
   /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition,
   /// or whether a loop ends.
   std::vector<RegisterId> live;
+  /// Those of them that the loop may change.
+  std::vector<RegisterId> changed;
   /// Set if the loop is sure to end and nothing depends on it, such as a delay: where to go on instead.
   std::optional<std::size_t> bypass;
 

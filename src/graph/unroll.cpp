@@ -179,6 +179,7 @@ class ThreadUnroller {
     Term spare_used = unrolling_.spared.contains(&loop) ? never : always;
     emitter_.iterations.emplace_back(&loop, 0);
     check_effort(loop.header);
+    bool has_leapt = false;
     for (int counted = 0;;) {
       // A jump into the middle of the loop makes a first iteration that did not start at the header.
       const auto next_jump = waiting_.upper_bound(loop.header);
@@ -189,16 +190,48 @@ class ThreadUnroller {
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);
       if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
-      const bool may_repeat = stop_repeating(loop, visits, spare_used);
+      const bool may_repeat = !has_leapt && stop_repeating(loop, visits, spare_used);
       const int done = ++emitter_.iterations.back().second;
       counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
                                   graph_.events.size() >= most_free_events);
       if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
-        stop(path_, always, Stop::Kind::Bound, loop.header);
+        if (unrolling_.leaps && !std::exchange(has_leapt, true)) {
+          leap(loop);
+        } else {
+          stop(path_, always, Stop::Kind::Bound, loop.header);
+        }
       }
       if (path_.guard == never) break;
     }
     emitter_.iterations.pop_back();
+  }
+
+  void leap(const Loop& loop) {
+    if (path_.guard == never) return;
+    graph_.leaps.push_back({.kind = Stop::Kind::Bound, .thread = thread_, .when = path_.guard, .iterations = emitter_.iterations});
+    for (const RegisterId id : loop.changed) {
+      const Term old = path_.registers[id];
+      const Variable any{.kind = Variable::Kind::Free, .thread = thread_, .events = copied_reads(old)};
+      const Sources from = path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
+      path_.set(id, graph_.add_variable(any, any.events.empty() ? long_type : terms_[old].range), from);
+    }
+  }
+
+  /// The reads of which a term is a copy. Empty if it is computed.
+  [[nodiscard]] std::vector<EventId> copied_reads(Term root) const {
+    std::vector<EventId> reads;
+    std::set<Term> found = {root};
+    for (auto next = found.rbegin(); next != found.rend(); ++next) {
+      const TermNode& node = terms_[*next];
+      if (node.kind == TermNode::Kind::Variable && graph_.variables[node.variable()].kind == Variable::Kind::Read) {
+        std::ranges::copy(graph_.variables[node.variable()].events, std::back_inserter(reads));
+      } else if (node.kind == TermNode::Kind::Select) {
+        found.insert(terms_.operands(*next).begin() + 1, terms_.operands(*next).end());
+      } else if (node.kind != TermNode::Kind::Constant) {
+        return {};
+      }
+    }
+    return reads;
   }
 
   [[nodiscard]] Visit visit(const Loop& loop) const {

@@ -44,6 +44,14 @@ Events access_events(const Shape& shape, Order order, const Half& half) {
   return events;
 }
 
+/// A barrier orders its own threads. An order of wider scope takes fences: one before it to acquire for those
+/// threads, and one after it to release for them.
+Events fenced_barrier(const Shape& shape, const Label& barrier, Events (*events_of)(const Shape&)) {
+  if (shape.mode.order <= Order::Relaxed || shape.mode.scope <= Scope::Workgroup) return {.first = barrier};
+  const std::optional<Label> fence = events_of({Kind::Fence, shape.mode}).first;
+  return {.leading_fence = fence, .first = barrier, .trailing_fence = fence};
+}
+
 /// Whatever C++ and CUDA synchronise, they synchronise for all memory.
 constexpr VulkanMode all_memory{
     .semantics = 0xF, .non_private = true, .make_available = true, .make_visible = true};
@@ -70,7 +78,7 @@ Scope fit(Scope scope, Vocabulary vocabulary) {
 }
 
 Events c_events(const Shape& shape) {
-  if (shape.kind == Kind::Barrier) return {.first = Label{{Tag::Fence}, Scope::System}};
+  if (shape.kind == Kind::Barrier) return fenced_barrier(shape, {{Tag::Fence}, Scope::System}, c_events);
   if (shape.kind == Kind::Fence) {
     return {.first = Label{{Tag::Fence, tag_of(shape.mode.order, Tag::Relaxed)}, Scope::System}};
   }
@@ -85,7 +93,7 @@ Events ptx_events(const Shape& shape) {
   const Scope scope = fit(shape.mode.scope, Vocabulary::Ptx);
   const Tag proxy = Tag::Generic + static_cast<int>(shape.mode.proxy);
   Order order = shape.mode.order;
-  if (shape.kind == Kind::Barrier) return {.first = scoped({Tag::Fence}, Scope::Workgroup)};
+  if (shape.kind == Kind::Barrier) return fenced_barrier(shape, scoped({Tag::Fence}, Scope::Workgroup), ptx_events);
   if (shape.kind == Kind::Fence) {
     if (proxy != Tag::Generic) return {.first = Label{{Tag::Fence, proxy}}};
     if (order <= Order::Relaxed) return {};
@@ -119,16 +127,19 @@ Events vulkan_events(const Shape& shape) {
     add_semantics(tags, shape.mode.order, mode);
     return {.first = scoped(tags, scope)};
   }
-  return access_events(shape, shape.mode.order, [&](Tag kind, Order order) {
+  const auto half = [&](Tag kind, Order order, const VulkanMode& semantics) {
     const bool atomic = order != Order::Plain;
     const bool coherent = atomic || (kind == Tag::Write ? mode.available : mode.visible);
     Tags tags{kind, Tag::Class0 + mode.storage_class};
     tags.add(Tag::Atomic, atomic);
     tags.add(kind == Tag::Write ? Tag::Available : Tag::Visible, coherent);
     tags.add(Tag::NonPrivate, coherent || mode.non_private);
-    add_semantics(tags, order, mode);
+    add_semantics(tags, order, semantics);
     return scoped(tags, coherent ? scope : Scope::None);
-  });
+  };
+  Events events = access_events(shape, shape.mode.order, [&](Tag kind, Order order) { return half(kind, order, mode); });
+  if (shape.failure_semantics) events.failed_read = half(Tag::Read, shape.failure, *shape.failure_semantics);
+  return events;
 }
 
 std::string describe(const Label& label, Vocabulary vocabulary) {

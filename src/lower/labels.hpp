@@ -11,6 +11,7 @@ struct Shape {
   Mode mode;
   Order failure = Order::Relaxed;
   bool reduction = false;
+  std::optional<VulkanMode> failure_semantics;
   /// It is written in the target's own language, so it needs no mapping.
   bool native = false;
 };

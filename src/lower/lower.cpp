@@ -33,7 +33,7 @@ std::optional<Shape> shape_of(const Operation& operation) {
           },
           [](const Update& update) -> Result {
             return Shape{update.condition ? Kind::CompareExchange : Kind::Update, update.access.mode,
-                         update.failure, update.reduction};
+                         update.failure, update.reduction, update.failure_semantics};
           },
           [](const Fence& fence) {
             return fence.kind == Fence::Kind::Memory ? Result(Shape{Kind::Fence, fence.mode}) : std::nullopt;

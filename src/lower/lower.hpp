@@ -25,6 +25,7 @@ struct Events {
   std::optional<Label> write;
   /// Stands in for `first` and `write` when a compare-exchange fails. Unset, it writes the old value back.
   std::optional<Label> failed_read;
+  std::optional<Label> trailing_fence;
 };
 
 /// A program in a vocabulary.

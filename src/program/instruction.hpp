@@ -50,6 +50,8 @@ struct Update {
   bool weak = false;
   /// PTX's `red`, whose read takes part in no acquire pattern.
   bool reduction = false;
+  /// GLSL gives a compare-exchange that fails its own storage classes and visibility.
+  std::optional<VulkanMode> failure_semantics;
 };
 
 struct Fence {
@@ -82,7 +84,7 @@ struct Barrier {
     Ballot,
     /// How many members have an `operand` that is not 0.
     Count,
-    /// The `operand` of the member in lane `lane`, or the caller's own if there is none.
+    /// The `operand` of the member in lane `lane`, or an undefined value if there is none.
     Shuffle,
     /// A bit for each member that has an `operand` equal to the caller's.
     Match,
@@ -125,7 +127,7 @@ struct Jump {
 
 /// The thread goes on whether or not it holds.
 struct Assert {
-  enum class Kind : std::uint8_t { User, DivisionByZero, OutOfBounds, NullPointer };
+  enum class Kind : std::uint8_t { User, DivisionByZero, OutOfBounds, NullPointer, OutsideMask };
   Expr condition;
   Kind kind = Kind::User;
 };

@@ -91,37 +91,85 @@ bool RealDependencies::settle(const graph::Execution& execution) {
   return open.intersects(real_);
 }
 
-Term RealDependencies::makes_a_difference(EventId read, EventId event, Term other) {
+Term RealDependencies::forwarded(Term leaf) {
+  graph::Terms& terms = graph_.terms;
+  const graph::Variable& variable = graph_.variables[terms[leaf].variable()];
+  if (variable.kind != graph::Variable::Kind::Read || variable.events.empty()) return leaf;
+  const EventId read = variable.events.front();
+  const Event& event = graph_.events[read];
+  if (!event.label.tags.has(Tag::NonAtomic) || !terms.is_constant(event.address)) return leaf;
+  Term value = terms.constant(graph_.program().cell_at(event.cells.front())->initial);
+  bool is_written = false;
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    const Event& write = graph_.events[id];
+    if (!write.is_write() || !write.thread || !relations_.may(Base::SameLocation).has(id, read)) continue;
+    if (write.thread != event.thread) return leaf;
+    if (id > read) continue;
+    is_written = true;
+    value = terms.select(terms.both(write.guard, terms.equal(write.address, event.address)), write.value, value);
+  }
+  if (!is_written) return leaf;
+  value = terms.apply(Op::Cast, terms[leaf].range, value);
+  forward({&value, 1});
+  return value;
+}
+
+void RealDependencies::forward(std::span<Term> roots) {
+  for (const graph::VariableId id : graph_.terms.variables_of(roots)) {
+    const Term leaf = graph_.variables[id].term;
+    if (!forwarded_.contains(leaf)) forwarded_.emplace(leaf, forwarded(leaf));
+  }
+  graph_.terms.rewrite(roots, [&](Term leaf) { return forwarded_.at(leaf); });
+}
+
+Term RealDependencies::is_cut_short(ThreadId thread) {
+  std::vector<Term> ways = {graph_.stopped(thread, graph::Stop::Kind::Bound)};
+  for (const graph::Stop& stop : graph_.stops) {
+    for (std::size_t id = stop.first_event; id < stop.end_event && stop.thread == thread; ++id)
+      ways.push_back(graph_.terms.all({stop.when, graph_.events[id].guard, graph_.events[id].spurious}));
+  }
+  return graph_.terms.any(std::move(ways));
+}
+
+Term RealDependencies::makes_a_difference(Term varied, EventId event, Term other) {
   graph::Terms& terms = graph_.terms;
   const std::vector<Event>& events = graph_.events;
   const Event& own = events[event];
   // Loads of one address in different arms of a branch are one load to a compiler.
   const auto hoisted = [&](Term leaf) {
-    for (std::size_t id = 0; id < events.size(); ++id) {
+    for (std::size_t id = 0; id < events.size() && leaf != varied; ++id) {
       if (!events[id].is_read() || events[id].value != leaf) continue;
       for (std::size_t first = 0; first < id; ++first) {
         if (events[first].is_read() && events[first].thread == events[id].thread &&
             events[first].address == events[id].address && !relations_.compatible.has(first, id) &&
-            first != read && id != read) {
+            events[first].value != varied) {
           return events[first].value;
         }
       }
     }
     return leaf;
   };
-  std::vector<Term> changed = {graph_.stopped(own.thread.value(), graph::Stop::Kind::Bound)};
+  const auto described = [&](const Event& one) {
+    return std::array{own.is_write() ? one.guard : graph::always, one.address, own.is_write() ? one.value : graph::never};
+  };
+  // After two conditions come the guard, address and value of the event, and of each write that could stand in.
+  std::vector<Term> before = {is_cut_short(own.thread.value()),
+                              terms.both(own.guard, graph_.variables[terms[varied].variable()].guard)};
+  std::ranges::copy(described(own), std::back_inserter(before));
   for (const Event& rival : events) {
-    if (&rival != &own && !(own.is_write() && rival.is_write() && rival.thread == own.thread)) continue;
-    changed.insert(changed.end(), {own.is_write() ? rival.guard : graph::always, rival.address,
-                                   own.is_write() ? rival.value : graph::never});
+    if (&rival != &own && own.is_write() && rival.is_write() && rival.thread == own.thread)
+      std::ranges::copy(described(rival), std::back_inserter(before));
   }
-  terms.rewrite(changed, [&](Term leaf) { return leaf == events[read].value ? other : leaf; });
-  std::vector<Term> needs = {own.guard, events[read].guard, terms.negation(changed[0])};
-  for (std::size_t i = 1; i < changed.size(); i += 3) {
-    const Term same_value = own.is_write() ? terms.equal(changed[i + 2], own.value) : graph::always;
-    needs.push_back(
-        terms.negation(terms.all({changed[i], terms.equal(changed[i + 1], own.address), same_value})));
-  }
+  forward(before);
+  std::vector<Term> after = before;
+  terms.rewrite(after, [&](Term leaf) { return leaf == varied ? other : leaf; });
+  const auto does_the_same = [&](const std::vector<Term>& run, std::size_t i) {
+    return terms.all({run[i], terms.equal(run[i + 1], before[3]), terms.equal(run[i + 2], before[4])});
+  };
+  std::vector<Term> needs = {before[1], terms.negation(after[0]), terms.negation(does_the_same(after, 2))};
+  // A write that is made as well cannot stand in.
+  for (std::size_t i = 5; i < after.size(); i += 3)
+    needs.push_back(terms.implication(does_the_same(after, i), does_the_same(before, i)));
   Term result = terms.all(std::move(needs));
   terms.rewrite({&result, 1}, hoisted);
   return result;
@@ -146,19 +194,25 @@ bool RealDependencies::holds_near(Term goal, Term other, std::span<const Value> 
   });
 }
 
+bool RealDependencies::depends_on(Term varied, EventId event, std::span<const Value> example) {
+  const Term other = graph_.add_variable({.kind = graph::Variable::Kind::Free}, graph_.terms[varied].range);
+  const Term goal = makes_a_difference(varied, event, other);
+  if (goal == graph::never) return false;
+  if (holds_near(goal, other, example)) return true;
+  if (workspace_ == nullptr) throw NeedsZ3{"whether a dependency is real"};
+  Sat sat(*workspace_, deadline_);
+  const Literal asked = sat.fresh();
+  sat.require({!asked, Formulas(graph_, sat, {}, nullptr).of(goal)});
+  return sat.solve(asked);
+}
+
 void RealDependencies::decide(EventId read, EventId event, std::span<const Value> example) {
   deadline_.poll();
-  const Term other = graph_.add_variable({.kind = graph::Variable::Kind::Free},
-                                         graph_.terms[graph_.events[read].value].range);
-  const Term goal = makes_a_difference(read, event, other);
-  bool is_real = goal != graph::never && holds_near(goal, other, example);
-  if (goal != graph::never && !is_real) {
-    if (workspace_ == nullptr) throw NeedsZ3{"whether a dependency is real"};
-    Sat sat(*workspace_, deadline_);
-    const Literal asked = sat.fresh();
-    sat.require({!asked, Formulas(graph_, sat, {}, nullptr).of(goal)});
-    is_real = sat.solve(asked);
-  }
+  Term value = graph_.events[read].value;
+  forward({&value, 1});
+  const bool is_real = std::ranges::any_of(graph_.terms.variables_of({&value, 1}), [&](graph::VariableId id) {
+    return graph_.variables[id].kind == graph::Variable::Kind::Read && depends_on(graph_.variables[id].term, event, example);
+  });
   if (is_real) {
     real_.add(read, event);
   } else {

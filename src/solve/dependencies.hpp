@@ -30,8 +30,14 @@ class RealDependencies {
  private:
   void find_candidates();
   void decide(graph::EventId read, graph::EventId event, std::span<const Value> example);
-  /// Whether `event` runs, and would not happen if `read` had the value `other`.
-  graph::Term makes_a_difference(graph::EventId read, graph::EventId event, graph::Term other);
+  bool depends_on(graph::Term varied, graph::EventId event, std::span<const Value> example);
+  /// Whether `event` runs, and would not happen if the variable `varied` of a read were `other`.
+  graph::Term makes_a_difference(graph::Term varied, graph::EventId event, graph::Term other);
+  /// Whether the thread stops where the real one would go on: at a bound, or after a spurious failure.
+  graph::Term is_cut_short(ThreadId thread);
+  /// Replaces each plain read of a location that only its own thread writes by the value written, as a compiler can.
+  void forward(std::span<graph::Term> roots);
+  graph::Term forwarded(graph::Term leaf);
   bool holds_near(graph::Term goal, graph::Term other, std::span<const Value> example) const;
 
   graph::EventGraph& graph_;
@@ -40,6 +46,7 @@ class RealDependencies {
   const Deadline& deadline_;
   BitMatrix real_;
   BitMatrix possible_;
+  std::map<std::size_t, graph::Term> forwarded_;
 };
 
 }  // namespace fenceline::solve

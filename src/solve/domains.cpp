@@ -163,7 +163,7 @@ class Propagation {
         writes.insert(write);
     }
     for (const EventId read : variable.events) {
-      if (variable.kind == Variable::Kind::Read)
+      if (variable.kind == Variable::Kind::Read || !graph_.terms.is_boolean(variable.term))
         for_each_bit(read_from.row(read), [&](std::size_t write) { writes.insert(write); });
     }
     sources_[id].assign(writes.begin(), writes.end());
@@ -198,19 +198,15 @@ class Propagation {
         }
       }
     }
-    const std::vector<cat::Node>& nodes = bounds_.model().nodes;
     return flow.empty() || std::ranges::any_of(bounds_.model().axioms, [&](const cat::Check& axiom) {
-             const cat::Node& node = nodes[axiom.node];
-             const bool is_acyclicity = axiom.when_empty && node.kind == cat::Node::Kind::Intersection &&
-                                        nodes[node.left].kind == cat::Node::Kind::Closure &&
-                                        nodes[node.right].kind == cat::Node::Kind::Tag &&
-                                        nodes[node.right].tag == Tag::Any;
-             return is_acyclicity && flow.within(carried_.by(node.left));
+             const std::optional<NodeId> acyclic = bounds_.model().acyclic_relation(axiom);
+             return acyclic && flow.within(carried_.by(*acyclic));
            });
   }
 
   /// What a variable holds if it does not run, or if its cell is never written.
   [[nodiscard]] Domain seed(const Variable& variable, bool with_zero) const {
+    if (variable.kind == Variable::Kind::Free && variable.events.empty()) return std::nullopt;
     std::vector<Value> values(with_zero || variable.guard != graph::always ? 1 : 0);
     const bool lacks_initial_writes = graph_.events.empty() || graph_.events.back().thread;
     for (const EventId read : variable.events) {

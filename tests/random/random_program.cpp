@@ -150,7 +150,7 @@ class Generator {
   }
 
   std::string vulkan_order(std::initializer_list<std::string> orders) {
-    const std::string order = dice_.pick(orders);
+    std::string order = dice_.pick(orders);
     if (order.empty()) return order;
     return join({order, dice_.pick({".semsc0", ".semsc0.semsc1", ".semsc1"}),
                  order != ".acq" && dice_.one_in(2) ? ".semav" : "",

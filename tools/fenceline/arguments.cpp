@@ -239,6 +239,7 @@ class Parser {
 
   void add_file(CLI::App& app) {
     add_single(app, "file", arguments_.paths, "A test, or - for standard input")->required();
+    add_count(app, "-j,--jobs", arguments_.jobs, 1, 1024, "Has no effect on one test");
   }
 
   void add_paths(CLI::App& app) {
@@ -288,7 +289,7 @@ class Parser {
         "The same for the subgroups of a workgroup (default fair)");
     app.add_flag("--lockstep", options.lockstep,
                  "Lanes that disagree at a branch run one arm after the other");
-    add_count(app, "--subgroup-size", options.subgroup_size, 1, 128,
+    add_count(app, "--subgroup-size", options.subgroup_size, 1, 64,
               "Lanes in a warp or subgroup (default 32)");
     add_count(app, "--bound", options.bound, 0, 1'000'000,
               "The most times a loop is unrolled (default: deepens by itself)");

@@ -157,7 +157,11 @@ std::vector<Witness::Edge> Narrator::witness_edges() const {
   add("co", next_write);
   add("fr", base(Base::ReadsFrom).inverse().then(next_write) - order);
   add("fence-order", reduced(base(Base::FenceOrder)) - order);
-  add("barrier", base(Base::Barrier));
+  // Of the arrivals that all meet each other, only neighbours are joined.
+  const BitMatrix mutual = base(Base::Barrier) & base(Base::Barrier).inverse();
+  BitMatrix forward(mutual.size());
+  mutual.for_each([&](std::size_t a, std::size_t b) { forward.add(std::min(a, b), std::max(a, b)); });
+  add("barrier", reduced(forward) | (base(Base::Barrier) - mutual));
   if (const auto sw = model.names.find("sw"); sw != model.names.end()) {
     const BitMatrix between = evaluator.value(sw->second) - base(Base::SameThread) - base(Base::Barrier);
     add("sw", between - order.then(between) - between.then(order));

@@ -14,6 +14,7 @@ namespace {
 struct Change {
   bool widens = false;
   bool shares = false;
+  bool covers = false;
 };
 
 Mode* mode_of(Operation& operation) {
@@ -33,8 +34,10 @@ Mode* mode_of(Operation& operation) {
 /// Returns whether the mode is different.
 bool apply(Change change, Operation& operation) {
   Mode* const mode = mode_of(operation);
-  if (mode == nullptr || std::holds_alternative<Barrier>(operation)) return false;
+  if (mode == nullptr) return false;
   const Mode before = *mode;
+  if (change.covers && mode->vulkan && mode->order > Order::Relaxed) mode->vulkan->semantics = 0xF;
+  if (std::holds_alternative<Barrier>(operation)) return *mode != before;
   if (change.shares && mode->vulkan && mode->order == Order::Plain &&
       !std::holds_alternative<Fence>(operation) && mode->scope == Scope::None) {
     mode->vulkan->non_private = mode->vulkan->available = mode->vulkan->visible = true;
@@ -116,8 +119,9 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
         name)};
   }
   if (context.model.vocabulary == Vocabulary::C) return {};
-  for (const Change change : {Change{true, false}, Change{false, true}, Change{true, true}}) {
-    if (change.shares && context.model.vocabulary != Vocabulary::Vulkan) break;
+  for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true}, Change{true, true},
+                              Change{false, true, true}, Change{true, true, true}}) {
+    if ((change.shares || change.covers) && context.model.vocabulary != Vocabulary::Vulkan) break;
     if (!cures(change, context, unrolling, narrator, race)) continue;
     std::vector<std::string> causes;
     if (change.widens) causes.push_back(narrow_scopes(narrator, race));
@@ -127,6 +131,10 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
     if (change.shares)
       causes.push_back(
           fmt::format("{} {}, so the synchronisation between the two does not cover it", name, lack));
+    if (change.covers) {
+      causes.push_back(fmt::format("the semantics between the two leave out the storage class of {}{}", name,
+                                   context.program.language == Language::Glsl ? " (barrier() orders only shared variables)" : ""));
+    }
     return causes;
   }
   return {};

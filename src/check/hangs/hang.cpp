@@ -20,6 +20,14 @@ bool notifies_one(const graph::EventGraph& graph) {
   });
 }
 
+bool waits_before_system_synchronization(const graph::EventGraph& graph) {
+  return std::ranges::any_of(graph.program().system_synchronized, [&](const auto& pair) {
+    return std::ranges::any_of(graph.stops, [&](const Stop& stop) {
+      return stop.thread == pair.first && stop.kind == Stop::Kind::Idle;
+    });
+  });
+}
+
 /// Whether some `outer` group has threads in different `inner` groups. With no `inner`, whether it has two
 /// threads.
 bool is_divided(const graph::Subject& subject, Scope outer, std::optional<Scope> inner) {
@@ -54,7 +62,7 @@ Term hangs(Solver& solver, const Promises& promises) {
 Deepening& HangSearch::deepening_for(const Promises& promises) {
   const graph::EventGraph& graph = basis_.solver().graph();
   graph::Unrolling unrolling = basis_.unrolling();
-  unrolling.cycles = !basis_.is_complete();
+  unrolling.cycles = !basis_.reaches_no_bound();
   // A thread is passed over only while another loops, and a lane is parked only while another is stuck.
   const bool loops = unrolling.cycles || has_stop(graph, Stop::Kind::Idle);
   unrolling.preemption =
@@ -77,15 +85,19 @@ Verdict HangSearch::decide(const Promises& promises, const Report& report) {
   Deepening& deepening = deepening_for(promises);
   bool found = false;
   // Stopping a thread early lets no other get further, so what covers the basis covers this too.
-  const bool covered = basis_.is_complete() && deepening.unrolling().spared == basis_.unrolling().spared;
+  const bool covered = basis_.reaches_no_bound() && deepening.unrolling().spared == basis_.unrolling().spared;
   deepening.run([&](Solver& solver) {
     const auto execution = context_.find(solver, hangs(solver, promises));
     if (execution && report) report(solver, *execution);
     found = execution.has_value();
-    return found || covered || !basis_.is_complete();
+    return found || covered || !basis_.reaches_no_bound();
   });
   if (found) return Verdict::Yes;
-  if (covered || deepening.is_complete()) return Verdict::No;
+  if (waits_before_system_synchronization(basis_.solver().graph())) {
+    why_unknown_ = "a thread that system-synchronizes with another can wait, and whether it waits for that one is not decided";
+    return Verdict::Unknown;
+  }
+  if (covered || deepening.reaches_no_bound()) return Verdict::No;
   why_unknown_ = deepening.why_incomplete();
   return Verdict::Unknown;
 }

@@ -71,7 +71,6 @@ bool is_implied(const Witness& witness, const Witness::Edge& edge) {
       return other.from == from && other.to == to && other.relation == relation;
     });
   };
-  if (edge.relation == "barrier") return edge.to < edge.from && has("barrier", edge.to, edge.from);
   if (edge.relation != "co")
     return (edge.relation == "po" || edge.relation == "fr") && has("rmw", edge.from, edge.to);
   const bool in_order =

@@ -68,8 +68,8 @@ class Search {
     const std::vector<VariableId> named =
         graph_.terms.variables_of(lists ? std::span(*request_.observed) : std::span(&request_.goal, 1));
     std::ranges::reverse(variables);
-    std::ranges::stable_partition(
-        variables, [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
+    std::stable_partition(
+        variables.begin(), variables.end(), [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
     return variables;
   }
 
@@ -211,6 +211,7 @@ class Search {
     const auto free =
         std::ranges::find_if(free_, [&](Term term) { return !partial.valuation.is_known(term); });
     if (free == free_.end()) return finish(partial);
+    if (!graph_.terms.is_boolean(*free)) return guess(depth, graph_.terms[*free].variable());
     for (const Value value : {0, 1})
       attempt(depth, [&](Partial& next) { return next.valuation.assume(*free, value); });
   }
@@ -274,7 +275,7 @@ class Search {
 
   void guess(std::size_t depth, VariableId id) {
     const Domain& domain = problem_.domains()[id];
-    if (!domain) throw NeedsZ3{"which values a cycle of dependencies can carry"};
+    if (!domain) throw NeedsZ3{"which values a cycle of dependencies or a long loop can give"};
     for (const Value value : *domain)
       attempt(depth, [&](Partial& next) { return next.valuation.assume(graph_.variables[id].term, value); });
   }

@@ -75,6 +75,7 @@ Operand compare_exchange(Context& context, const Atomic& atomic, Update update, 
   update.condition = Expr::make(Op::Equal, type, old.expr, as_value(expected));
   update.value = as_value(values[1]);
   update.failure = atomic.failure;
+  update.failure_semantics = atomic.failure_semantics;
   update.succeeded = succeeded;
   update.weak = atomic.op == AtomicOp::CompareWeak;
   code.emit(std::move(update), old.span);
@@ -150,6 +151,7 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
     order.next();
     const bool is_expected = i == 0 && updates_expected(op);
     Operand value = take(is_expected && object == AtomicObject::Pointer);
+    if (value.type->name == "memory_order") context.fail(value.span, "expected a value here, before the order");
     if (is_expected && value.type->is(Kind::Atomic) && context.is(Language::C))
       value.type = value.type->element;
     operands.values.push_back(is_expected ? std::move(value) : to_value(context, std::move(value)));

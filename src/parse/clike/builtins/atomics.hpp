@@ -25,6 +25,7 @@ struct Atomic {
   bool gives_new = false;
   Mode mode{Order::SeqCst, Scope::System};
   Order failure = Order::SeqCst;
+  std::optional<VulkanMode> failure_semantics;
 };
 
 /// How many values an operation takes, besides its object and its orders.

@@ -66,6 +66,11 @@ void refuse_known_name(const Context& context, const Name& name) {
     context.fail(name.span,
                  "threads are not started by calls: write each as 'P0 {{ ... }}', or 'threads(2) {{ ... }}'");
   }
+  if (is_one_of(word, {"this_grid", "grid_group", "tiled_partition", "coalesced_threads", "binary_semaphore",
+                       "counting_semaphore", "latch", "condition_variable", "shared_mutex", "recursive_mutex",
+                       "subgroupAdd", "subgroupMin", "subgroupMax"})) {
+    context.fail(name.span, "'{}' is not supported: write it with atomics, barriers or shuffles", word);
+  }
   for (const Language other : {Language::Cuda, Language::Glsl}) {
     const std::vector<std::string> names = builtin_names(other);
     const std::vector<std::string> own = builtin_names(context.program.language);

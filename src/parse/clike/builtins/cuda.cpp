@@ -106,10 +106,15 @@ std::vector<Operand> warp_arguments(Context& context, const Call& call) {
   }
   order.finish(call.span);
   if (values.empty()) values.push_back(make_constant(-1, call.span));
+  values[0].span = call.span;
   return values;
 }
 
 Barrier warp_meeting(Context& context, const Intrinsic& row, const Operand& mask) {
+  const Span span = mask.span;
+  const Operand own = arithmetic(context, ">>", convert(context, mask, integer_type(unsigned_type)), lane_of(context, span), span);
+  context.code().require(to_truth(context, arithmetic(context, "&", own, make_constant(1, span), span)),
+                         Assert::Kind::OutsideMask, span);
   return {.members = Barrier::Members::LiveLanes,
           .name = number_of(row),
           .id = convert(context, mask, integer_type(unsigned_type)).expr,
@@ -162,7 +167,8 @@ Operand warp_shuffle(Context& context, const Call& call, const Intrinsic& row) {
     return convert(context, value, integer_type(unsigned_type)).expr;
   };
   const Expr width = number(values.size() > 3 ? values[3] : subgroup_size(context, call.span));
-  Expr lane = source_lane(row.name, lane_of(context, call.span).expr, number(values[2]), width);
+  const Expr low_bits = number(arithmetic(context, "&", values[2], make_constant(31, call.span), call.span));
+  Expr lane = source_lane(row.name, lane_of(context, call.span).expr, low_bits, width);
   return shuffle(context, warp_meeting(context, row, values[0]), to_integer(context, values[1]),
                  std::move(lane), call.span);
 }

@@ -105,8 +105,11 @@ Operand atomic_function(Context& context, const Call& call, AtomicOp op) {
   Atomic atomic{op, false, {Order::Relaxed, Scope::QueueFamily}, Order::Relaxed};
   if (!rest.empty())
     atomic.mode = read_semantics(context, glsl_scope(context, rest[0]), rest.subspan(1), kind);
-  if (rest.size() > 3)
-    atomic.failure = read_semantics(context, atomic.mode.scope, rest.subspan(3), SiteKind::Load).order;
+  if (rest.size() > 3) {
+    const Mode failure = read_semantics(context, atomic.mode.scope, rest.subspan(3), SiteKind::Load);
+    atomic.failure = failure.order;
+    atomic.failure_semantics = failure.vulkan;
+  }
   VulkanMode vulkan = atomic.mode.vulkan.value_or(VulkanMode{});
   vulkan.storage_class = operands.cell.type->qualifiers.per_workgroup ? 1 : 0;
   atomic.mode.vulkan = vulkan;

@@ -3,6 +3,7 @@
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
+#include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -66,6 +67,7 @@ const Type* atomic_template(Context& context, Kind kind, std::span<const Node> a
   Type type = *atomic_of(context, resolve_type(context, arguments[0]), scope, arguments[0].span);
   type.kind = kind;
   if (kind == Kind::AtomicRef) type.integer = long_type;
+  if (kind == Kind::AtomicRef && arguments.size() == 2) note_scope(context, span, arguments[1].span, scope);
   return context.types.add(type);
 }
 

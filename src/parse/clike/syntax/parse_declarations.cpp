@@ -86,6 +86,16 @@ Declaration Parser::thread() {
     } while (tokens_.accept(","));
     in_template_arguments_ = false;
     for (int i = 0; i < 3; ++i) tokens_.expect(">");
+    if (tokens_.at("(")) {
+      Statement call{.kind = Statement::Kind::Expression};
+      call.expression = make(Node::Kind::Call, result.name.span, {},
+                             {{Node::Kind::Name, result.name.span, result.name}, list(Node::Kind::Parentheses)});
+      tokens_.expect(";");
+      Statement block{Statement::Kind::Block, call.span = since(result.name.span)};
+      block.children.push_back(std::move(call));
+      result.code.block = std::make_shared<Statement>(std::move(block));
+      return result;
+    }
   } else if (result.name.last[0] != 'P') {
     result.kind = result.name.last == "threads" ? Declaration::Kind::Threads : Declaration::Kind::Launch;
     result.arguments = list(Node::Kind::Parentheses).operands;
@@ -237,7 +247,8 @@ bool Parser::at_parameters() const {
 Declaration Parser::function(Specifiers result, Declarator name) {
   Declaration function{Declaration::Kind::Function, name.name, std::move(result)};
   function.parameters = parameters();
-  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"})) tokens_.next();
+  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"}))
+    function.is_const = tokens_.next().text == "const" || function.is_const;
   if (tokens_.accept("->")) {
     function.specifiers = specifiers();
     name = declarator();

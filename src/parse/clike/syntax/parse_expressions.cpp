@@ -257,7 +257,7 @@ Node Parser::character() {
   }
   Node node{Node::Kind::Number, token.span};
   node.value = static_cast<unsigned char>(escaped ? meanings[escape] : token.text[1]);
-  node.integer = {8, true};
+  node.integer = language_ == Language::C ? int_type : IntType{8, true};
   return node;
 }
 

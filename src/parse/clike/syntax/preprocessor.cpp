@@ -23,6 +23,13 @@ std::size_t group_length(std::span<const Token> tokens, std::string_view close) 
   return 0;
 }
 
+struct Spelling {
+  std::string_view name;
+  std::string_view symbol;
+};
+constexpr auto operator_words = std::to_array<Spelling>(
+    {{"and", "&&"}, {"or", "||"}, {"not", "!"}, {"not_eq", "!="}, {"xor", "^"}, {"bitand", "&"}, {"bitor", "|"}, {"compl", "~"}});
+
 }  // namespace
 
 Preprocessor::Preprocessor(const Program& program) : source_(*program.source), language_(program.language) {
@@ -92,7 +99,10 @@ void Preprocessor::directive(std::span<const Token> line) {
 void Preprocessor::expand(const Token& token, Span use, int depth, std::vector<Token>& out) {
   const auto found = token.kind == Token::Kind::Name ? macros_.find(token.text) : macros_.end();
   if (found == macros_.end() || found->second.is_expanding) {
-    out.push_back({token.kind, token.starts_line, token.text, use});
+    const bool has_words = language_ == Language::Cpp || language_ == Language::Cuda;
+    const Spelling* const word = has_words && token.kind == Token::Kind::Name ? find_row(operator_words, token.text) : nullptr;
+    out.push_back(word != nullptr ? Token{Token::Kind::Symbol, token.starts_line, word->symbol, use}
+                                  : Token{token.kind, token.starts_line, token.text, use});
     return;
   }
   Macro& macro = found->second;

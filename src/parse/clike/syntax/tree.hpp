@@ -23,11 +23,13 @@ struct Qualifiers {
   /// GLSL's `nonprivate`, and its kinds of `coherent`.
   bool non_private = false;
   Scope coherence = Scope::None;
+  /// Part of a const object. It may be `mutable`, so this counts only in choosing an overload.
+  bool within_const = false;
 
   friend bool operator==(Qualifiers, Qualifiers) = default;
   friend Qualifiers operator|(Qualifiers a, Qualifiers b) {
     return {a.is_const || b.is_const, a.is_volatile || b.is_volatile, a.per_workgroup || b.per_workgroup,
-            a.non_private || b.non_private, std::max(a.coherence, b.coherence)};
+            a.non_private || b.non_private, std::max(a.coherence, b.coherence), a.within_const || b.within_const};
   }
 };
 
@@ -185,6 +187,8 @@ struct Declaration {
   bool is_scoped = false;
   /// `= default` or `= delete`.
   bool is_defaulted = false;
+  /// A `const` method.
+  bool is_const = false;
 };
 
 struct Statement {

@@ -55,8 +55,21 @@ int fit(const Type& parameter, const Type& argument) {
   return wanted.is(Kind::Auto) || (wanted.is_scalar() && given.is_scalar()) ? 0 : impossible;
 }
 
+bool is_read_only(const Type& type) { return type.qualifiers.is_const || type.qualifiers.within_const; }
+
+/// Decides between overloads that differ only in `const`, or in the kind of reference. From 0 to 2.
+int constness_fit(const Type& parameter, const Type& argument, const Node& node) {
+  const bool points = parameter.is(Kind::Pointer) && (argument.is(Kind::Pointer) || argument.is(Kind::Array));
+  if (!points && !parameter.is(Kind::Reference)) return 1;
+  const bool is_temporary = !points && (node.kind == Node::Kind::Number || node.kind == Node::Kind::Call ||
+                                        node.kind == Node::Kind::Binary || node.kind == Node::Kind::Cast);
+  if (parameter.binds_values) return is_temporary ? 2 : 0;
+  if (parameter.element->qualifiers.is_const) return 1;
+  return is_temporary || is_read_only(points ? *argument.element : argument) ? 0 : 2;
+}
+
 Operand call_overloads(Context& context, const Overloads& overloads, const Call& call) {
-  const Function* function = choose_overload(context, overloads, call.arguments);
+  const Function* function = choose_overload(context, overloads, call.arguments, call.self && is_read_only(*call.self->type));
   if (function != nullptr) return inline_function(context, overloads, *function, call);
   if (std::ranges::none_of(overloads, [](const Function& f) { return f.syntax->code.block != nullptr; })) {
     context.fail(call.name_span, "'{}' is declared, but has no body", call.name);
@@ -129,7 +142,7 @@ void expect_arguments(const Context& context, const Call& call, std::size_t leas
 }
 
 const Function* choose_overload(Context& context, const Overloads& overloads,
-                                std::span<const Node> arguments) {
+                                std::span<const Node> arguments, bool on_const) {
   std::vector<const Function*> viable;
   for (const Function& function : overloads) {
     const std::size_t count = function.syntax->parameters.size();
@@ -139,12 +152,15 @@ const Function* choose_overload(Context& context, const Overloads& overloads,
     }
   }
   if (viable.size() < 2) return viable.empty() ? nullptr : viable[0];
-  std::vector<int> scores(viable.size());
+  std::vector<int> scores;
+  for (const Function* function : viable) scores.push_back(static_cast<int>(function->syntax->is_const == on_const));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].is_list()) continue;
     const Type* type = type_of(context, arguments[i]);
-    for (std::size_t f = 0; f < viable.size(); ++f)
-      scores[f] += fit(*parameter_type(context, *viable[f], i), *type);
+    for (std::size_t f = 0; f < viable.size(); ++f) {
+      const Type& parameter = *parameter_type(context, *viable[f], i);
+      scores[f] += 4 * fit(parameter, *type) + constness_fit(parameter, *type, arguments[i]);
+    }
   }
   const auto best = std::ranges::max_element(scores);
   return *best < 0 ? nullptr : viable[best - scores.begin()];
@@ -157,7 +173,13 @@ Operand inline_function(Context& context, const Overloads& overloads, Function f
     if (active->syntax == &syntax) context.fail(call.span, "recursion is not supported: write a loop");
   }
   Frame frame{&syntax, context.frame};
-  if (call.self && call.self->type->record->members == function.scope) frame.self = pin(context, *call.self);
+  if (call.self && call.self->type->record->members == function.scope) {
+    frame.self = pin(context, *call.self);
+    Type self = *frame.self->type;
+    self.qualifiers.is_const = false;
+    self.qualifiers.within_const = syntax.is_const;
+    if (self.qualifiers != frame.self->type->qualifiers) frame.self->type = context.types.add(self);
+  }
 
   Namespace names{function.scope};
   Parameters parameters(context, function);

@@ -116,6 +116,7 @@ void declare_variables(Context& context, const Declaration& declaration) {
     const Type* type = apply_declarator(context, base, declarator);
     if (specifiers.is_typedef) {
       define_alias(context, name.last, type);
+      if (type->is_atomic()) note_declaration(context, specifiers, name, *type);
       continue;
     }
     type = context.types.qualified(deduce(context, type, initializer), {.is_const = specifiers.is_constexpr});

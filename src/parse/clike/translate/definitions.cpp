@@ -70,6 +70,10 @@ const Type* define_record(Context& context, const Declaration& definition) {
     const bool is_own = member.kind == Declaration::Kind::Function && !member.is_defaulted;
     if (is_own && member.name.last == Declaration::constructor) record.traits.has_default = true;
     if (is_own && member.name.last == Declaration::destructor) record.traits.has_destructor = true;
+    if (is_own && member.parameters.size() == 1 && member.parameters[0].specifiers.name.last == record.name) {
+      record.constructs_copies = record.constructs_copies || member.name.last == Declaration::constructor;
+      record.assigns_copies = record.assigns_copies || member.name.last == "=";
+    }
   }
   record.is_complete = true;
   return type;

@@ -205,7 +205,7 @@ Operand assignment(Context& context, const Node& node) {
   // The target's type says how to read the source, but C++17 evaluates the source first.
   const std::size_t start = code.size();
   if (symbol == "=") declare_if_implicit(context, target, source);
-  const Operand place = evaluate(context, target);
+  Operand place = evaluate(context, target);
   if (has_method(*place.type, symbol)) return call_operator(context, node, place);
   check_assignable(context, place);
   const Emitter::Fragment locate = code.cut(start);

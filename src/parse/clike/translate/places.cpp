@@ -125,7 +125,7 @@ Operand place_of(Context& context, Global& global, Span span) {
 
 Operand part_of(Context& context, const Operand& place, const Type* type, Expr cells) {
   Qualifiers inherited = place.type->qualifiers;
-  // A member may be `mutable`.
+  inherited.within_const = inherited.within_const || inherited.is_const;
   inherited.is_const = inherited.is_const && place.type->is(Kind::Array);
   return {context.types.qualified(type, inherited), offset_by(place.expr, std::move(cells)), place.local,
           true, place.span};
@@ -248,13 +248,20 @@ void write_first(Context& context, const Operand& place, const Operand& value, b
 void copy(Context& context, const Operand& target, const Operand& source) {
   const Type& type = *target.type;
   const auto guard = descend(context, source.span);
+  const auto copy_part = [&](const Operand& to, const Operand& from) {
+    const Record* const record = to.type->record;
+    if (record != nullptr && (record->constructs_copies || record->assigns_copies)) {
+      context.fail(source.span, "'{}' has a part that copies in its own way, which is not supported: copy each part", spell(type));
+    }
+    copy(context, to, from);
+  };
   if (type.is(Kind::Array)) {
     for (std::size_t i = 0; i < type.count; ++i) {
-      copy(context, element_of(context, target, i), element_of(context, source, i));
+      copy_part(element_of(context, target, i), element_of(context, source, i));
     }
   } else if (type.is(Kind::Record)) {
     for (const Field& field : type.record->fields) {
-      copy(context, part_of(context, target, field), part_of(context, source, field));
+      copy_part(part_of(context, target, field), part_of(context, source, field));
     }
   } else if (traits_of(type).has_atomic || type.is(Kind::Guard)) {
     context.fail(source.span, "'{}' cannot be copied: pass it by reference", spell(type));

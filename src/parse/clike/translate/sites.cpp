@@ -23,10 +23,16 @@ void note_declaration(Context& context, const Specifiers& specifiers, const Name
     site.mode = {Order::Relaxed, element->scope};
     if (specifiers.arguments.size() == 2 && specifiers.name.last != "array")
       site.qualifier = specifiers.arguments[1].span;
+    if (element->is(Type::Kind::AtomicRef)) return;
   } else {
     site.mode = plain_mode(context, *element);
   }
   context.program.sites.declarations.push_back(std::move(site));
+}
+
+void note_scope(Context& context, Span type, Span argument, Scope scope) {
+  if (context.declaration_sites.insert(argument).second)
+    context.program.sites.declarations.push_back({"atomic_ref", type, argument, {Order::Relaxed, scope}});
 }
 
 }  // namespace fenceline::parse::clike

@@ -81,6 +81,9 @@ struct Record {
   Namespace* members = nullptr;
   Traits traits{0, 0};
   bool is_complete = false;
+  /// It has its own copy or move constructor, or its own `operator=`.
+  bool constructs_copies = false;
+  bool assigns_copies = false;
 
   void add(std::string_view field, const Type* type, const Node* initializer = nullptr);
 };
