@@ -135,9 +135,11 @@ class Compiler {
     const int line = source.line(statement.span);
     std::string name = is_axiom ? statement.name : canonical_flag(statement.name);
     if (name.empty()) name = fmt::format("the axiom on line {}", line);
-    for (const char* question : {"states", "holds", "assert_fails", "hang", "deadlock_prone", "executions", "queries"}) {
+    for (const char* question :
+         {"states", "holds", "assert_fails", "hang", "deadlock_prone", "executions", "queries"}) {
       if (!is_axiom && name == question)
-        throw source.error(statement.span, fmt::format("'{}' is a question already: give the flag another name", name));
+        throw source.error(statement.span,
+                           fmt::format("'{}' is a question already: give the flag another name", name));
     }
     const bool undefined = unless || name == "race";
     (is_axiom ? model_.axioms : model_.flags)

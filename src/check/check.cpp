@@ -59,7 +59,8 @@ class Check {
     answer_queries(context_, main.solver(), result_);
     if (result_.executions_asked && is_proof)
       count_executions(announce("executions", main.solver()), result_);
-    if (!main.is_complete() && (result_.has_unknown() || result_.hang == Verdict::No)) note(main.why_incomplete());
+    if (!main.is_complete() && (result_.has_unknown() || result_.hang == Verdict::No))
+      note(main.why_incomplete());
   }
 
  private:
@@ -107,7 +108,8 @@ class Check {
 
   /// No execution has the outcome.
   void close_outcome() {
-    if (is_open(result_.holds)) result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
+    if (is_open(result_.holds))
+      result_.holds = result_.quantifier == Quantifier::Exists ? Verdict::No : Verdict::Yes;
   }
 
   void seek_outcome(Solver& solver) {
@@ -296,7 +298,8 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
     result.notes.push_back(why_interrupted(context));
   } catch (const Found&) {
   }
-  std::stable_partition(result.findings.begin(), result.findings.end(), [](const Finding& one) { return one.question == "holds"; });
+  std::stable_partition(result.findings.begin(), result.findings.end(),
+                        [](const Finding& one) { return one.question == "holds"; });
   return result;
 }
 

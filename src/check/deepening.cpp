@@ -15,7 +15,8 @@ constexpr std::size_t default_events = 600;
 constexpr int shallow_bound = 4;
 constexpr std::chrono::seconds allowance{10};
 
-/// Whether an axiom says, in so many words, that reads-from has no cycle with program order or with dependencies.
+/// Whether an axiom says, in so many words, that reads-from has no cycle with program order or with
+/// dependencies.
 bool forbids_dependency_cycles(const cat::Model& model) {
   return std::ranges::any_of(model.axioms, [&](const cat::Check& axiom) {
     const std::optional<cat::NodeId> acyclic = model.acyclic_relation(axiom);
@@ -27,7 +28,8 @@ bool forbids_dependency_cycles(const cat::Model& model) {
       if (is_new && node.kind == cat::Node::Kind::Union) open.insert(open.end(), {node.left, node.right});
     }
     const auto has = [&](Base base) { return parts.contains(model.node_of(base)); };
-    return has(Base::ReadsFrom) && (has(Base::ProgramOrder) || (has(Base::Address) && has(Base::Data) && has(Base::Control)));
+    return has(Base::ReadsFrom) &&
+           (has(Base::ProgramOrder) || (has(Base::Address) && has(Base::Data) && has(Base::Control)));
   });
 }
 
@@ -74,7 +76,8 @@ bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stop
 // With load buffering, what makes a loop run long may come from a write that follows the loop. A thread that
 // stops at the bound never makes that write.
 bool Deepening::reach_by_leaping() {
-  if (solver().graph().any_stopped(Stop::Kind::Bound) == graph::never || forbids_dependency_cycles(context_.model))
+  if (solver().graph().any_stopped(Stop::Kind::Bound) == graph::never ||
+      forbids_dependency_cycles(context_.model))
     return false;
   graph::Unrolling leaping = unrolling_;
   leaping.leaps = true;

@@ -51,8 +51,8 @@ std::optional<graph::EventGraph> outline_of(const graph::Subject& subject) {
   for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
     const std::vector<lower::Events>& code = subject.translation().bodies[program.threads[thread].body];
     for (std::size_t at = 0; at < code.size(); ++at) {
-      for (const auto& label :
-           {code[at].leading_fence, code[at].first, code[at].write, code[at].failed_read, code[at].trailing_fence}) {
+      for (const auto& label : {code[at].leading_fence, code[at].first, code[at].write, code[at].failed_read,
+                                code[at].trailing_fence}) {
         for (int copy = 0; copy < 2 && label; ++copy)
           add_copy(graph, ThreadId(thread), at, *label, all_cells);
       }

@@ -82,7 +82,7 @@ class Settlement {
   Term expects(std::size_t a, ThreadId thread) {
     const Barrier& barrier = *arrivals_[a].barrier;
     if (reach(barrier.members) == Scope::Subgroup)
- return terms_.both(has_lane(arrivals_[a].id, thread), has_lane(arrivals_[a].id, step(a).thread));
+      return terms_.both(has_lane(arrivals_[a].id, thread), has_lane(arrivals_[a].id, step(a).thread));
     if (barrier.members == Members::Workgroup || barrier.members == Members::LiveWorkgroup) return always;
     std::vector<Term> ways;
     for (const Instruction& instruction : subject_.body(thread).code) {
@@ -160,14 +160,16 @@ class Settlement {
   Term choice(std::size_t a, Term guard) {
     guard = terms_.both(step(a).guard, guard);
     if (guard == never) return never;
-    return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = guard, .thread = step(a).thread}, bool_type);
+    return graph_.add_variable({.kind = Variable::Kind::Choice, .guard = guard, .thread = step(a).thread},
+                               bool_type);
   }
 
   /// From a lane that takes no part the value is undefined. The caller's own and two extremes stand for any.
   Term shuffled(std::size_t a, const Partners& partners) {
     std::vector<Term> gives;
     for (const auto& [b, meets] : partners)
-      gives.push_back(terms_.both(meets, terms_.equal(arrivals_[a].lane, terms_.constant(subject_.lane(step(b).thread)))));
+      gives.push_back(terms_.both(
+          meets, terms_.equal(arrivals_[a].lane, terms_.constant(subject_.lane(step(b).thread)))));
     const Term is_wild = choice(a, terms_.negation(terms_.any(gives)));
     constexpr Value extreme = 0x7BAD'BEEF;
     Term value = terms_.select(choice(a, is_wild), terms_.constant(-extreme), terms_.constant(extreme));

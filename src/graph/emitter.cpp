@@ -242,8 +242,8 @@ void Emitter::run(const Barrier& barrier, Path& path) {
   std::erase_if(instance, [](const auto& level) { return level.first->may_be_several; });
   const bool chooses = barrier.members == Barrier::Members::AnyLanes;
   const Term id = chooses ? any_lanes(path) : barrier.id ? value(*barrier.id, path) : never;
-  rendezvous_.arrivals.push_back(
-      {graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path), value(barrier.lane, path), event, std::move(instance)});
+  rendezvous_.arrivals.push_back({graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path),
+                                  value(barrier.lane, path), event, std::move(instance)});
   if (barrier.result != Barrier::Result::None) {
     step().result = pending(long_type);
     path.set(barrier.target, step().result);

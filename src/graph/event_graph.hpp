@@ -53,8 +53,8 @@ struct Variable {
   Term term;
   Term guard = always;
   std::optional<ThreadId> thread;
-  /// The reads, which exclude each other; or the event that a free Boolean is about; or the reads whose values
-  /// a free number can have, unless it can have any.
+  /// The reads, which exclude each other; or the event that a free Boolean is about; or the reads whose
+  /// values a free number can have, unless it can have any.
   std::vector<EventId> events;
   Value address = 0;
 };

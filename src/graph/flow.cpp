@@ -20,7 +20,8 @@ std::vector<Loop> find_loops(const Body& body) {
     if (jump != nullptr && jump->target <= at) latches[jump->target].push_back(at);
   }
   std::vector<Loop> loops;
-  for (const auto& [header, jumps] : latches) loops.push_back({header, jumps.back() + 1, jumps.back(), jumps.size() > 1});
+  for (const auto& [header, jumps] : latches)
+    loops.push_back({header, jumps.back() + 1, jumps.back(), jumps.size() > 1});
   for (auto outer = loops.rbegin(); outer != loops.rend(); ++outer) {
     for (auto inner = outer.base(); inner != loops.end() && inner->header < outer->end; ++inner) {
       outer->end = std::max(outer->end, inner->end);

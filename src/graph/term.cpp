@@ -169,22 +169,23 @@ bool Terms::refuted(Term term, std::span<const Term> facts) const {
   return opposite != 0 && contains(facts, Term(opposite - 1));
 }
 
+// A term is simplified only by facts about its own parts, so no two can each be simplified by the other.
 bool Terms::absorb(std::vector<Term>& terms) {
-  for (Term& term : terms) {
-    if (nodes_[term].kind != Kind::Not) continue;
-    const Term inner = operands(term)[0];
+  std::vector<std::pair<std::size_t, Term>> simpler;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (nodes_[terms[i]].kind != Kind::Not) continue;
+    const Term inner = operands(terms[i])[0];
     const std::span<const Term> parts = conjuncts(inner);
     if (parts.size() > 1 && std::ranges::any_of(parts, [&](Term part) { return refuted(part, terms); })) {
-      term = always;
-      return true;
+      simpler.emplace_back(i, always);
+    } else if (std::ranges::any_of(parts, [&](Term part) { return contains(terms, part); })) {
+      std::vector<Term> open;
+      std::ranges::set_difference(parts, terms, std::back_inserter(open), std::less<std::size_t>());
+      simpler.emplace_back(i, negation(all(std::move(open))));
     }
-    if (std::ranges::none_of(parts, [&](Term part) { return contains(terms, part); })) continue;
-    std::vector<Term> open;
-    std::ranges::set_difference(parts, terms, std::back_inserter(open), std::less<std::size_t>());
-    term = negation(all(std::move(open)));
-    return true;
   }
-  return false;
+  for (const auto& [i, term] : simpler) terms[i] = term;
+  return !simpler.empty();
 }
 
 Term Terms::all(std::vector<Term> terms) {

@@ -208,11 +208,15 @@ class ThreadUnroller {
 
   void leap(const Loop& loop) {
     if (path_.guard == never) return;
-    graph_.leaps.push_back({.kind = Stop::Kind::Bound, .thread = thread_, .when = path_.guard, .iterations = emitter_.iterations});
+    graph_.leaps.push_back({.kind = Stop::Kind::Bound,
+                            .thread = thread_,
+                            .when = path_.guard,
+                            .iterations = emitter_.iterations});
     for (const RegisterId id : loop.changed) {
       const Term old = path_.registers[id];
       const Variable any{.kind = Variable::Kind::Free, .thread = thread_, .events = copied_reads(old)};
-      const Sources from = path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
+      const Sources from =
+          path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
       path_.set(id, graph_.add_variable(any, any.events.empty() ? long_type : terms_[old].range), from);
     }
   }
@@ -223,7 +227,8 @@ class ThreadUnroller {
     std::set<Term> found = {root};
     for (auto next = found.rbegin(); next != found.rend(); ++next) {
       const TermNode& node = terms_[*next];
-      if (node.kind == TermNode::Kind::Variable && graph_.variables[node.variable()].kind == Variable::Kind::Read) {
+      if (node.kind == TermNode::Kind::Variable &&
+          graph_.variables[node.variable()].kind == Variable::Kind::Read) {
         std::ranges::copy(graph_.variables[node.variable()].events, std::back_inserter(reads));
       } else if (node.kind == TermNode::Kind::Select) {
         found.insert(terms_.operands(*next).begin() + 1, terms_.operands(*next).end());

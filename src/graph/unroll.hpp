@@ -22,8 +22,8 @@ struct Unrolling {
   bool lockstep = false;
   /// An `atomic::wait` may block and be woken before its last look, and so use up a `notify_one`.
   bool wakeups = false;
-  /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the registers
-  /// that the loop changes. So the graph has more than the test can do.
+  /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the
+  /// registers that the loop changes. So the graph has more than the test can do.
   bool leaps = false;
   /// Whether the model needs `addr`, `data` or `ctrl`.
   bool dependencies = false;

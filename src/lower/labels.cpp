@@ -93,7 +93,8 @@ Events ptx_events(const Shape& shape) {
   const Scope scope = fit(shape.mode.scope, Vocabulary::Ptx);
   const Tag proxy = Tag::Generic + static_cast<int>(shape.mode.proxy);
   Order order = shape.mode.order;
-  if (shape.kind == Kind::Barrier) return fenced_barrier(shape, scoped({Tag::Fence}, Scope::Workgroup), ptx_events);
+  if (shape.kind == Kind::Barrier)
+    return fenced_barrier(shape, scoped({Tag::Fence}, Scope::Workgroup), ptx_events);
   if (shape.kind == Kind::Fence) {
     if (proxy != Tag::Generic) return {.first = Label{{Tag::Fence, proxy}}};
     if (order <= Order::Relaxed) return {};
@@ -137,7 +138,8 @@ Events vulkan_events(const Shape& shape) {
     add_semantics(tags, order, semantics);
     return scoped(tags, coherent ? scope : Scope::None);
   };
-  Events events = access_events(shape, shape.mode.order, [&](Tag kind, Order order) { return half(kind, order, mode); });
+  Events events =
+      access_events(shape, shape.mode.order, [&](Tag kind, Order order) { return half(kind, order, mode); });
   if (shape.failure_semantics) events.failed_read = half(Tag::Read, shape.failure, *shape.failure_semantics);
   return events;
 }

@@ -106,7 +106,8 @@ Term RealDependencies::forwarded(Term leaf) {
     if (write.thread != event.thread) return leaf;
     if (id > read) continue;
     is_written = true;
-    value = terms.select(terms.both(write.guard, terms.equal(write.address, event.address)), write.value, value);
+    value =
+        terms.select(terms.both(write.guard, terms.equal(write.address, event.address)), write.value, value);
   }
   if (!is_written) return leaf;
   value = terms.apply(Op::Cast, terms[leaf].range, value);
@@ -150,9 +151,11 @@ Term RealDependencies::makes_a_difference(Term varied, EventId event, Term other
     return leaf;
   };
   const auto described = [&](const Event& one) {
-    return std::array{own.is_write() ? one.guard : graph::always, one.address, own.is_write() ? one.value : graph::never};
+    return std::array{own.is_write() ? one.guard : graph::always, one.address,
+                      own.is_write() ? one.value : graph::never};
   };
-  // After two conditions come the guard, address and value of the event, and of each write that could stand in.
+  // After two conditions come the guard, address and value of the event, and of each write that could stand
+  // in.
   std::vector<Term> before = {is_cut_short(own.thread.value()),
                               terms.both(own.guard, graph_.variables[terms[varied].variable()].guard)};
   std::ranges::copy(described(own), std::back_inserter(before));
@@ -211,7 +214,8 @@ void RealDependencies::decide(EventId read, EventId event, std::span<const Value
   Term value = graph_.events[read].value;
   forward({&value, 1});
   const bool is_real = std::ranges::any_of(graph_.terms.variables_of({&value, 1}), [&](graph::VariableId id) {
-    return graph_.variables[id].kind == graph::Variable::Kind::Read && depends_on(graph_.variables[id].term, event, example);
+    return graph_.variables[id].kind == graph::Variable::Kind::Read &&
+           depends_on(graph_.variables[id].term, event, example);
   });
   if (is_real) {
     real_.add(read, event);

@@ -35,7 +35,8 @@ class RealDependencies {
   graph::Term makes_a_difference(graph::Term varied, graph::EventId event, graph::Term other);
   /// Whether the thread stops where the real one would go on: at a bound, or after a spurious failure.
   graph::Term is_cut_short(ThreadId thread);
-  /// Replaces each plain read of a location that only its own thread writes by the value written, as a compiler can.
+  /// Replaces each plain read of a location that only its own thread writes by the value written, as a
+  /// compiler can.
   void forward(std::span<graph::Term> roots);
   graph::Term forwarded(graph::Term leaf);
   bool holds_near(graph::Term goal, graph::Term other, std::span<const Value> example) const;

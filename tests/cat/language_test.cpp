@@ -117,6 +117,7 @@ TEST(Cat, Refusals) {
            {"let rec a = `po \\ a", "not monotone"},
            {"`include \"absent.cat\"", "cannot find"},
            {"empty CTA | `SEMAV", "vocabulary"},
+           {"`flag ~empty po as hang", "another name"},
            {"acyclic (po | rf `as open", "expected ')'"},
        }) {
     SCOPED_TRACE(text);

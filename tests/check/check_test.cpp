@@ -1,5 +1,6 @@
 // What cuts a search short must never give a "no", and nothing may pass for want of executions.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <fenceline/fenceline.hpp>
 
@@ -31,6 +32,32 @@ TEST(Check, ABoundThatIsReachedGivesUnknownAndNamesTheLoop) {
   EXPECT_EQ(result.hang, Verdict::Unknown);
   EXPECT_FALSE(result.states_complete);
   EXPECT_THAT(result.notes, Contains(HasSubstr("the loop on line 3")));
+}
+
+TEST(Check, ALoopThatOnlyLoadBufferingMakesLongIsNotTakenAsCovered) {
+  const std::string threads =
+      "constexpr auto any = std::memory_order_relaxed;\nint z;\n"
+      "P0 { int r = x.load(any); for (int i = 0; i < r; i++) z = i; y.store(40, any); }\n"
+      "P1 { x.store(y.load(any), any); }\nexists (0:r == 40)";
+  EXPECT_EQ(check_cpp(threads).holds, Verdict::Unknown);
+  EXPECT_EQ(check_cpp(threads, {.ask = {"holds"}, .bound = 50}).holds, Verdict::Yes);
+}
+
+TEST(Check, AWaitThatSystemSynchronizationMayProlongIsUnknown) {
+  const auto test = fenceline::Test::parse(
+      "Vulkan t\n{ ssw 0 1; }\nP0 | P1;\nL: ld.atom.dv r0, x | st.atom.dv x, 1;\nbeq r0, 0, L | ;");
+  EXPECT_EQ(check(test, Model::builtin("vulkan")).hang, Verdict::Unknown);
+}
+
+TEST(Check, NamesTheCauseOfARace) {
+  for (const auto& [name, cause] : {std::pair("lock-block-fences", "too narrow"),
+                                    {"publish-private", "not declared coherent"},
+                                    {"peterson-plain", "a loop spins on"},
+                                    {"barrier-buffer", "storage class"}}) {
+    const auto test = fenceline::Test::load(fmt::format("{}/litmus/gpu/{}.litmus", FENCELINE_ROOT, name));
+    EXPECT_THAT(check(test, Model::builtin(test.default_model()), {.ask = {"race"}}).findings.at(0).lines,
+                Contains(HasSubstr(cause)));
+  }
 }
 
 TEST(Check, ACancelledCheckIsUnknown) {

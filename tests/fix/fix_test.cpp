@@ -119,6 +119,10 @@ P1@cta 1,gpu 0 {
   cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_«block→device»);
   assert(data == 1);
 })");
+  expect_fix(R"(CUDA elsewhere
+using Counter = cuda::atomic<int, cuda::thread_scope_«block→device»>;
+{ Counter n; int m; }
+kernel<<<2, 1>>> { n++; cuda::atomic_ref<int, cuda::thread_scope_«block→device»>(m).fetch_add(1); })");
   expect_fix(R"(CUDA declaration
 { __device__ cuda::atomic<int, cuda::thread_scope_«block→device»> n = 0; }
 kernel<<<2, 1>>> { n++; }

@@ -54,6 +54,7 @@ TEST(CLike, RefusalsInAThread) {
            {"int e = 0; x.compare_exchange_weak(e, 1, std::memory_order_seq_cst, "
             "`std::memory_order_release);",
             "failed"},
+           {"x.fetch_add(`std::memory_order_relaxed);", "expected a value"},
            {"x.`fetch_ad(1);", "fetch_add"},
            {"`atomic_thread_fense(memory_order_acquire);", "atomic_thread_fence"},
            {"int r = `nowhere;", "unknown"},
@@ -72,6 +73,8 @@ TEST(CLike, RefusalsAtTheTopLevel) {
   for (const auto& [text, mention] : Table{
            {"C++ t\nint f(int n) { return `f(n); }\nP0 { f(1); }", "recursion"},
            {"C++ t\nstruct A {};\nstruct B `: A {};\nP0 {}", "inheritance"},
+           {"C++ t\nstruct A { A() {} A(const A&) {} };\nstruct B { A a; };\nP0 { B b; B c = `b; }",
+            "in its own way"},
            {"C++ t\n`template <class T> void f() {}\nP0 {}", "template"},
            {"C++ t\n`#if 1\n#endif\nP0 {}", "#if"},
            {"C++ t\n#define `F(a) a\nP0 {}", "parameters"},

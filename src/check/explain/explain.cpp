@@ -70,8 +70,8 @@ void explain_forbidden(const Context& context, bool proposition, Explanation& ex
     }
   }
   if (explanation.reasons.empty())
-    explanation.notes.emplace_back(
-        fmt::format("no axiom is needed: the threads cannot end with these values{}, whichever writes they read",
+    explanation.notes.emplace_back(fmt::format(
+        "no axiom is needed: the threads cannot end with these values{}, whichever writes they read",
         context.program.condition.filter.is_constant() ? "" : " and pass the filter"));
 }
 

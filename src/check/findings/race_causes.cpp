@@ -119,8 +119,8 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
         name)};
   }
   if (context.model.vocabulary == Vocabulary::C) return {};
-  for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true}, Change{true, true},
-                              Change{false, true, true}, Change{true, true, true}}) {
+  for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true},
+                              Change{true, true}, Change{false, true, true}, Change{true, true, true}}) {
     if ((change.shares || change.covers) && context.model.vocabulary != Vocabulary::Vulkan) break;
     if (!cures(change, context, unrolling, narrator, race)) continue;
     std::vector<std::string> causes;
@@ -132,8 +132,9 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
       causes.push_back(
           fmt::format("{} {}, so the synchronisation between the two does not cover it", name, lack));
     if (change.covers) {
-      causes.push_back(fmt::format("the semantics between the two leave out the storage class of {}{}", name,
-                                   context.program.language == Language::Glsl ? " (barrier() orders only shared variables)" : ""));
+      causes.push_back(fmt::format(
+          "the semantics between the two leave out the storage class of {}{}", name,
+          context.program.language == Language::Glsl ? " (barrier() orders only shared variables)" : ""));
     }
     return causes;
   }

@@ -17,8 +17,9 @@ std::string failure_text(const Narrator& narrator, const graph::Failure& failure
   const bool is_null =
       failure.address != graph::never && narrator.execution.values[failure.address] < object_stride / 2;
   // By `Assert::Kind`.
-  constexpr auto faults = std::to_array<std::string_view>(
-      {"fails", "divides by zero", "goes out of bounds", "goes through a null pointer", "has a mask that leaves out its caller"});
+  constexpr auto faults = std::to_array<std::string_view>({"fails", "divides by zero", "goes out of bounds",
+                                                           "goes through a null pointer",
+                                                           "has a mask that leaves out its caller"});
   return fmt::format("{}: {} {} on {}", narrator.thread(step.thread),
                      narrator.graph.program().source->flat_text(origin.span),
                      faults[static_cast<std::size_t>(is_null ? Assert::Kind::NullPointer : failure.kind)],

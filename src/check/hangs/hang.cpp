@@ -94,7 +94,9 @@ Verdict HangSearch::decide(const Promises& promises, const Report& report) {
   });
   if (found) return Verdict::Yes;
   if (waits_before_system_synchronization(basis_.solver().graph())) {
-    why_unknown_ = "a thread that system-synchronizes with another can wait, and whether it waits for that one is not decided";
+    why_unknown_ =
+        "a thread that system-synchronizes with another can wait, and whether it waits for that one is not "
+        "decided";
     return Verdict::Unknown;
   }
   if (covered || deepening.reaches_no_bound()) return Verdict::No;

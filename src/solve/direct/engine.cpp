@@ -68,8 +68,8 @@ class Search {
     const std::vector<VariableId> named =
         graph_.terms.variables_of(lists ? std::span(*request_.observed) : std::span(&request_.goal, 1));
     std::ranges::reverse(variables);
-    std::stable_partition(
-        variables.begin(), variables.end(), [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
+    std::stable_partition(variables.begin(), variables.end(),
+                          [&](VariableId id) { return !std::binary_search(named.begin(), named.end(), id); });
     return variables;
   }
 

@@ -16,9 +16,11 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
   (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) {
     sat_.require({!comparable(a, b)});
   });
-  may.for_each([&](std::size_t a, std::size_t b) {
-    if (relations_.pairs(base).count(b) <= largest_eager_group) require_transitivity(a, b);
-  });
+  for (std::size_t a = 0; a < may.size(); ++a) {
+    if (relations_.pairs(base).count(a) > largest_eager_group) continue;
+    problem.deadline().poll();
+    for_each_bit(may.row(a), [&](std::size_t b) { require_transitivity(a, b); });
+  }
 }
 
 Literal OrderEncoding::comparable(std::size_t from, std::size_t to) {

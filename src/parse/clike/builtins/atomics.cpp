@@ -151,7 +151,8 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
     order.next();
     const bool is_expected = i == 0 && updates_expected(op);
     Operand value = take(is_expected && object == AtomicObject::Pointer);
-    if (value.type->name == "memory_order") context.fail(value.span, "expected a value here, before the order");
+    if (value.type->name == "memory_order")
+      context.fail(value.span, "expected a value here, before the order");
     if (is_expected && value.type->is(Kind::Atomic) && context.is(Language::C))
       value.type = value.type->element;
     operands.values.push_back(is_expected ? std::move(value) : to_value(context, std::move(value)));

@@ -112,7 +112,8 @@ std::vector<Operand> warp_arguments(Context& context, const Call& call) {
 
 Barrier warp_meeting(Context& context, const Intrinsic& row, const Operand& mask) {
   const Span span = mask.span;
-  const Operand own = arithmetic(context, ">>", convert(context, mask, integer_type(unsigned_type)), lane_of(context, span), span);
+  const Operand own = arithmetic(context, ">>", convert(context, mask, integer_type(unsigned_type)),
+                                 lane_of(context, span), span);
   context.code().require(to_truth(context, arithmetic(context, "&", own, make_constant(1, span), span)),
                          Assert::Kind::OutsideMask, span);
   return {.members = Barrier::Members::LiveLanes,

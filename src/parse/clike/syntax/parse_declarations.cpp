@@ -88,8 +88,9 @@ Declaration Parser::thread() {
     for (int i = 0; i < 3; ++i) tokens_.expect(">");
     if (tokens_.at("(")) {
       Statement call{.kind = Statement::Kind::Expression};
-      call.expression = make(Node::Kind::Call, result.name.span, {},
-                             {{Node::Kind::Name, result.name.span, result.name}, list(Node::Kind::Parentheses)});
+      call.expression =
+          make(Node::Kind::Call, result.name.span, {},
+               {{Node::Kind::Name, result.name.span, result.name}, list(Node::Kind::Parentheses)});
       tokens_.expect(";");
       Statement block{Statement::Kind::Block, call.span = since(result.name.span)};
       block.children.push_back(std::move(call));

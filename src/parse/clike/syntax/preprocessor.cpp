@@ -27,8 +27,14 @@ struct Spelling {
   std::string_view name;
   std::string_view symbol;
 };
-constexpr auto operator_words = std::to_array<Spelling>(
-    {{"and", "&&"}, {"or", "||"}, {"not", "!"}, {"not_eq", "!="}, {"xor", "^"}, {"bitand", "&"}, {"bitor", "|"}, {"compl", "~"}});
+constexpr auto operator_words = std::to_array<Spelling>({{"and", "&&"},
+                                                         {"or", "||"},
+                                                         {"not", "!"},
+                                                         {"not_eq", "!="},
+                                                         {"xor", "^"},
+                                                         {"bitand", "&"},
+                                                         {"bitor", "|"},
+                                                         {"compl", "~"}});
 
 }  // namespace
 
@@ -100,7 +106,8 @@ void Preprocessor::expand(const Token& token, Span use, int depth, std::vector<T
   const auto found = token.kind == Token::Kind::Name ? macros_.find(token.text) : macros_.end();
   if (found == macros_.end() || found->second.is_expanding) {
     const bool has_words = language_ == Language::Cpp || language_ == Language::Cuda;
-    const Spelling* const word = has_words && token.kind == Token::Kind::Name ? find_row(operator_words, token.text) : nullptr;
+    const Spelling* const word =
+        has_words && token.kind == Token::Kind::Name ? find_row(operator_words, token.text) : nullptr;
     out.push_back(word != nullptr ? Token{Token::Kind::Symbol, token.starts_line, word->symbol, use}
                                   : Token{token.kind, token.starts_line, token.text, use});
     return;

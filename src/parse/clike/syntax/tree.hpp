@@ -28,8 +28,9 @@ struct Qualifiers {
 
   friend bool operator==(Qualifiers, Qualifiers) = default;
   friend Qualifiers operator|(Qualifiers a, Qualifiers b) {
-    return {a.is_const || b.is_const, a.is_volatile || b.is_volatile, a.per_workgroup || b.per_workgroup,
-            a.non_private || b.non_private, std::max(a.coherence, b.coherence), a.within_const || b.within_const};
+    return {a.is_const || b.is_const,           a.is_volatile || b.is_volatile,
+            a.per_workgroup || b.per_workgroup, a.non_private || b.non_private,
+            std::max(a.coherence, b.coherence), a.within_const || b.within_const};
   }
 };
 

@@ -69,7 +69,8 @@ int constness_fit(const Type& parameter, const Type& argument, const Node& node)
 }
 
 Operand call_overloads(Context& context, const Overloads& overloads, const Call& call) {
-  const Function* function = choose_overload(context, overloads, call.arguments, call.self && is_read_only(*call.self->type));
+  const Function* function =
+      choose_overload(context, overloads, call.arguments, call.self && is_read_only(*call.self->type));
   if (function != nullptr) return inline_function(context, overloads, *function, call);
   if (std::ranges::none_of(overloads, [](const Function& f) { return f.syntax->code.block != nullptr; })) {
     context.fail(call.name_span, "'{}' is declared, but has no body", call.name);
@@ -141,8 +142,8 @@ void expect_arguments(const Context& context, const Call& call, std::size_t leas
                least == most ? "" : fmt::format("{} to ", least), most, most == 1 ? "" : "s", count);
 }
 
-const Function* choose_overload(Context& context, const Overloads& overloads,
-                                std::span<const Node> arguments, bool on_const) {
+const Function* choose_overload(Context& context, const Overloads& overloads, std::span<const Node> arguments,
+                                bool on_const) {
   std::vector<const Function*> viable;
   for (const Function& function : overloads) {
     const std::size_t count = function.syntax->parameters.size();
@@ -153,7 +154,8 @@ const Function* choose_overload(Context& context, const Overloads& overloads,
   }
   if (viable.size() < 2) return viable.empty() ? nullptr : viable[0];
   std::vector<int> scores;
-  for (const Function* function : viable) scores.push_back(static_cast<int>(function->syntax->is_const == on_const));
+  for (const Function* function : viable)
+    scores.push_back(static_cast<int>(function->syntax->is_const == on_const));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].is_list()) continue;
     const Type* type = type_of(context, arguments[i]);

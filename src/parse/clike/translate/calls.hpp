@@ -24,8 +24,8 @@ Operand call_method(Context& context, const Operand& self, std::string_view name
 Operand call_operator(Context& context, const Node& node, const Operand& self);
 
 /// The function with a body that best fits the arguments, or null if none takes that many.
-const Function* choose_overload(Context& context, const Overloads& overloads,
-                                std::span<const Node> arguments, bool on_const = false);
+const Function* choose_overload(Context& context, const Overloads& overloads, std::span<const Node> arguments,
+                                bool on_const = false);
 Operand inline_function(Context& context, const Overloads& overloads, Function function, const Call& call);
 
 /// Fails unless the call has from `least` to `most` arguments.

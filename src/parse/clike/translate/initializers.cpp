@@ -86,7 +86,8 @@ void initialize_record(Context& context, const Operand& place, const Node* initi
     // A function's result is built in place too.
     const bool is_result = items[0].kind == Node::Kind::Call && items[0].operands[0].name.last != "move";
     const bool is_bitwise = is_result || !type.record->constructs_copies;
-    if ((!is_list && !has_constructor(type)) || (is_bitwise && same_type(type, *type_of(context, items[0])))) {
+    if ((!is_list && !has_constructor(type)) ||
+        (is_bitwise && same_type(type, *type_of(context, items[0])))) {
       return initialize_from(context, place, evaluate(context, items[0]));
     }
   }

@@ -251,7 +251,9 @@ void copy(Context& context, const Operand& target, const Operand& source) {
   const auto copy_part = [&](const Operand& to, const Operand& from) {
     const Record* const record = to.type->record;
     if (record != nullptr && (record->constructs_copies || record->assigns_copies)) {
-      context.fail(source.span, "'{}' has a part that copies in its own way, which is not supported: copy each part", spell(type));
+      context.fail(source.span,
+                   "'{}' has a part that copies in its own way, which is not supported: copy each part",
+                   spell(type));
     }
     copy(context, to, from);
   };
