@@ -77,7 +77,7 @@ bool Solver::search(const Request& request, const Visitor& visit) {
   const bool counts = !request.observed;
   const bool for_z3 =
       counts ? options_.engine == Engine::Auto && std::ranges::any_of(graph().variables, is_unbounded)
-             : z3_ || budget().value_or(SIZE_MAX) < graph().variables.size();
+             : (z3_ && request.observed->empty()) || budget().value_or(SIZE_MAX) < graph().variables.size();
   if (options_.engine == Engine::Z3 || for_z3) return search_with_z3(request, checked);
   try {
     return search_directly(problem_, request, checked, counts ? std::nullopt : budget());

@@ -37,7 +37,8 @@ class Search {
         evaluator_(problem.evaluator()),
         request_(request),
         visit_(visit),
-        budget_(budget) {}
+        budget_(budget),
+ steps_for_a_state_(budget.value_or(0) / 8) {}
 
   bool run() {
     std::vector<Term> cone = problem_.cone(request_);
@@ -299,7 +300,7 @@ class Search {
     if (!problem_.is_consistent(execution_)) return;
     if (read_state(partial)) seen_.insert(state_);
     repeats_from_ = state_known_from_;
-    steps_ %= 64;
+    if (budget_) *budget_ += steps_for_a_state_;
     wanted_ = visit_(execution_);
   }
 
@@ -311,6 +312,8 @@ class Search {
   const Request& request_;
   const Visitor& visit_;
   std::optional<std::size_t> budget_;
+  /// What each answer adds to the budget, since Z3 would spend time on it too.
+  std::size_t steps_for_a_state_;
   std::size_t steps_ = 0;
   bool wanted_ = true;
 
