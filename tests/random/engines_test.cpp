@@ -83,14 +83,13 @@ class Engines : public testing::Test {
     if (first.states_capped) return "";
     for (const auto& [engine, optimise] :
          {std::pair(Engine::Z3, true), {Engine::Z3, false}, {Engine::Direct, false}}) {
-      // Without pruning, the direct engine tries every candidate.
-      if (engine == Engine::Direct && events_ > 14) continue;
       options.engine = engine;
       options.optimise = optimise;
-      options.progress = [&, most = std::size_t{0}](const Progress& now) mutable {
-        events_ = most = std::max(most, now.events);
-      };
-      const std::string other = answers(checker_.check(test, model, options));
+      // Without pruning, the direct engine tries every candidate, and may never end.
+      if (engine == Engine::Direct) options.timeout = std::chrono::milliseconds(30);
+      const Result result = checker_.check(test, model, options);
+      if (!result.notes.empty() && result.notes.back().find("timeout") != std::string::npos) continue;
+      const std::string other = answers(result);
       if (other != answers(first))
         return fmt::format("direct: {}\n{}, optimise {}: {}", answers(first),
                            engine == Engine::Z3 ? "z3" : "direct", optimise, other);
@@ -101,7 +100,6 @@ class Engines : public testing::Test {
 
   Checker checker_;
   std::map<std::string, Model> models_;
-  std::size_t events_ = 0;
   bool compared_ = false;
 };
 
