@@ -179,10 +179,15 @@ class Check {
     return std::ranges::any_of(context_.model.flags, [&](const cat::Check& flag) {
       const auto asked = result_.flags.find(flag.name);
       if (asked == result_.flags.end() || !is_open(asked->second)) return false;
+      // Any other flag may need two iterations to be raised, which the bounds of one do not show.
+      if (flag.name != "race") return true;
+      const auto can_idle = [&](std::size_t id) {
+        return stop.covers(EventId(id)) &&
+               solver.terms().both(stop.when, solver.graph().events[id].guard) != graph::never;
+      };
       bool is_involved = false;
-      solver.bounds().may(flag.node).for_each([&](std::size_t a, std::size_t b) {
-        is_involved |= stop.covers(EventId(a)) || stop.covers(EventId(b));
-      });
+      solver.bounds().may(flag.node).for_each(
+          [&](std::size_t a, std::size_t b) { is_involved = is_involved || can_idle(a) || can_idle(b); });
       return is_involved;
     });
   }

@@ -11,18 +11,6 @@
 namespace fenceline::checks {
 namespace {
 
-const Access* access_of(const Operation& operation) {
-  return std::visit(
-      [](const auto& one) -> const Access* {
-        if constexpr (requires { one.access; }) {
-          return &one.access;
-        } else {
-          return nullptr;
-        }
-      },
-      operation);
-}
-
 void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const lower::Label& label,
               const std::vector<Value>& all_cells) {
   Event event{label, thread, at, graph.add_free()};

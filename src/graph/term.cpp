@@ -25,6 +25,17 @@ bool includes(std::span<const Term> sorted, std::span<const Term> part) {
 }
 
 /// The laws that need no more than to see which operands are 0, 1 or equal.
+/// Whether `term` is `x & mask`, or an unsigned `x % size`, that stays under `limit`: the index of a ring
+/// buffer.
+bool is_masked_below(const Terms& terms, Term term, Value limit) {
+  if (terms[term].op == Op::Cast && terms[term].type.bits == 64) term = terms.operands(term)[0];
+  const TermNode& node = terms[term];
+  const bool wraps = node.op == Op::Remainder && !node.type.is_signed;
+  if ((node.op != Op::BitAnd && !wraps) || !terms.is_constant(terms.operands(term)[1])) return false;
+  const Value operand = terms[terms.operands(term)[1]].value;
+  return operand > 0 && (wraps ? operand <= limit : operand < limit);
+}
+
 std::optional<Term> identity(Op op, Term left, Term right) {
   const bool zero_is_neutral = op == Op::Add || op == Op::BitOr || op == Op::BitXor;
   if (right == never &&
@@ -102,6 +113,8 @@ Term Terms::apply(Op op, IntType type, Term left, Term right) {
   }
   if (op == Op::Not) return negation(truth(left));
   if (op == Op::Equal) return equal(left, right);
+  if (op == Op::Less && is_constant(right) && is_masked_below(*this, left, nodes_[right].value))
+    return always;
   if (op == Op::Cast && fits(nodes_[left].range, type)) return left;
   if (op == Op::Cast || op == Op::CountOnes) return intern({Kind::Apply, op, type, type}, std::array{left});
   const bool commutes =

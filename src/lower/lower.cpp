@@ -46,15 +46,6 @@ std::optional<Shape> shape_of(const Operation& operation) {
       operation);
 }
 
-int reference_of(const Operation& operation) {
-  return std::visit(
-      [](const auto& op) {
-        if constexpr (requires { op.access; }) return op.access.reference;
-        return 0;
-      },
-      operation);
-}
-
 class Translator {
  public:
   Translator(const Program& program, Vocabulary target)
@@ -111,7 +102,8 @@ class Translator {
     shape->native = program_.language == Language::Ptx;
     if (foreign_) {
       if (shape->mode.proxy != Proxy::Generic) refuse(span, "a proxy");
-      if (reference_of(instruction.operation) != 0) refuse(span, "an alias");
+      const Access* const access = access_of(instruction.operation);
+      if (access != nullptr && access->reference != 0) refuse(span, "an alias");
     }
     if (foreign_ || program_.language == Language::Cuda) note_losses(*shape, span);
     return target_ == Vocabulary::C     ? c_events(*shape)

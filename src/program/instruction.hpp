@@ -153,6 +153,16 @@ struct Origin {
 using Operation =
     std::variant<Assign, Load, Store, Update, Fence, Barrier, Choose, Jump, Assert, Wait, Notify>;
 
+/// Null if the operation accesses no memory.
+inline const Access* access_of(const Operation& operation) {
+  return std::visit(
+      [](const auto& one) -> const Access* {
+        if constexpr (requires { one.access; }) return &one.access;
+        return nullptr;
+      },
+      operation);
+}
+
 struct Instruction {
   Operation operation;
   Origin origin;

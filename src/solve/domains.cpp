@@ -280,6 +280,12 @@ void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const D
       if (!addresses) continue;
       std::vector<Value> cells;
       std::ranges::set_intersection(event.cells, *addresses, std::back_inserter(cells));
+      if (cells.size() == addresses->size()) {
+        std::erase_if(graph.failures, [&](const graph::Failure& failure) {
+          const graph::Step& step = graph.steps[failure.step];
+          return failure.address == event.address && step.first_event <= id && id < step.end_event;
+        });
+      }
       // An access that can reach no cell never runs, so any cell will do for it.
       if (cells.empty()) cells.push_back(event.cells[0]);
       if (cells == event.cells) continue;

@@ -18,7 +18,8 @@ inline constexpr std::size_t most_combinations = 8192;
 /// The domain of each variable. The graph need not have its initial writes yet.
 std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds);
 
-/// Narrows the cells of the computed addresses of a graph that has no initial writes yet.
+/// Narrows the cells of the computed addresses of a graph that has no initial writes yet, and drops the
+/// checks of those that are always in bounds.
 void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const Deadline& deadline);
 
 }  // namespace fenceline::solve

@@ -60,6 +60,13 @@ TEST(Check, NamesTheCauseOfARace) {
   }
 }
 
+TEST(Check, AFlagMayNeedAnIdleIterationAndTheNext) {
+  const auto test = fenceline::Test::parse("PTX t\nP0;\nL: atom.cas.acquire.gpu r0, y, 1, 2;\nbeq r0, 0, L;");
+  const Model model = Model::parse("acyclic po | rf\nflag ~empty co; rf; [GEN & ACQ] as rereads");
+  for (const Engine engine : {Engine::Direct, Engine::Z3})
+    EXPECT_EQ(check(test, model, {.engine = engine}).flags.at("rereads"), Verdict::Yes);
+}
+
 TEST(Check, ACancelledCheckIsUnknown) {
   const std::stop_source stop;
   const Result result =

@@ -24,7 +24,9 @@ TEST(CLike, ProgramsComputeWhatTheirLanguageSays) {
 }
 
 TEST(CLike, UndefinedBehaviourFailsAsAnAssertionDoes) {
-  for (const std::string code : {"assert(a[0] == 1);", "a[2 + a[0]] = 1;", "*p = 1;", "a[0] = 1 / a[1];"}) {
+  for (const std::string code :
+       {"assert(a[0] == 1);", "a[2 + a[0]] = 1;", "*p = 1;", "a[(a[0] - 1) & 2] = 1;",
+        "a[(a[0] - 1) % 2] = 1;", "a[(a[0] + 2u) % 3] = 1;", "a[0] = 1 / a[1];"}) {
     const auto test = fenceline::Test::parse("C++ t\n{ int a[2]; int* p; }\nP0 { " + code + " }");
     EXPECT_EQ(check(test, Model::builtin("cpp20")).assert_fails, Verdict::Yes) << code;
   }

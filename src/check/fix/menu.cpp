@@ -8,15 +8,6 @@ namespace {
 using Kind = OperationSite::Kind;
 using Spelling = OperationSite::Spelling;
 
-const Access* access_of(const Operation& operation) {
-  return std::visit(
-      [](const auto& op) -> const Access* {
-        if constexpr (requires { op.access; }) return &op.access;
-        return nullptr;
-      },
-      operation);
-}
-
 /// Each order of a compare-exchange with the failure orders that are no stronger, as C11 asks.
 std::vector<Setting> with_failures(const std::vector<Setting>& settings, const OperationSite& site) {
   const bool separate = site.spelling != Spelling::Mnemonic && site.spelling != Spelling::CudaIntrinsic;

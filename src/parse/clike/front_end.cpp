@@ -29,6 +29,7 @@ class FrontEnd {
     for (const Declaration& declaration : test_) declare(context_, declaration);
     declare_locations(context_, test_);
     // Initialisers wait until now, since a constructor may be defined after its object.
+    // NOLINTNEXTLINE(modernize-loop-convert): a static local in a constructor adds to the list
     for (std::size_t i = 0, count = context_.globals.size(); i < count; ++i) {
       initialize_global(context_, context_.globals[i]);
     }

@@ -38,7 +38,7 @@ class Search {
         request_(request),
         visit_(visit),
         budget_(budget),
- steps_for_a_state_(budget.value_or(0) / 8) {}
+        steps_for_a_state_(budget.value_or(0) / 8) {}
 
   bool run() {
     std::vector<Term> cone = problem_.cone(request_);
