@@ -34,7 +34,7 @@ class Check {
 
   void run() {
     if (is_open(result_.holds) && context_.program.condition.span == Span()) result_.holds = Verdict::Yes;
-    Deepening plain(context_, {});
+    Deepening plain(context_);
     deepen(plain);
     Deepening& main = plain.is_complete() ? mind_idle_iterations(plain) : plain;
     const bool is_proof = main.is_complete() && !overwrites_;

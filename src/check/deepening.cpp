@@ -76,7 +76,7 @@ bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stop
 // With load buffering, what makes a loop run long may come from a write that follows the loop. A thread that
 // stops at the bound never makes that write.
 bool Deepening::reach_by_leaping() {
-  if (solver().graph().any_stopped(Stop::Kind::Bound) == graph::never ||
+  if (!leaps_ || solver().graph().any_stopped(Stop::Kind::Bound) == graph::never ||
       forbids_dependency_cycles(context_.model))
     return false;
   graph::Unrolling leaping = unrolling_;

@@ -8,6 +8,8 @@ namespace fenceline::checks {
 /// answer.
 class Deepening {
  public:
+  explicit Deepening(const Context& context) : context_(context), leaps_(true) {}
+  /// Of a variation on an unrolling that has been deepened, and so needs no leaps.
   Deepening(const Context& context, graph::Unrolling unrolling)
       : context_(context), unrolling_(std::move(unrolling)) {}
 
@@ -36,6 +38,7 @@ class Deepening {
 
   const Context& context_;
   graph::Unrolling unrolling_;
+  bool leaps_ = false;
   /// The check's deadline, or an earlier one for a deep unrolling.
   Deadline deadline_ = context_.deadline;
   std::unique_ptr<Solver> solver_;

@@ -55,7 +55,7 @@ bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool
 }
 
 void explain_forbidden(const Context& context, bool proposition, Explanation& explanation) {
-  Deepening deepening(context, {});
+  Deepening deepening(context);
   deepening.run();
   const std::vector<cat::Check>& axioms = context.model.axioms;
   std::vector<std::set<std::string>> seen(axioms.size());
