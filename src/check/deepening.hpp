@@ -8,7 +8,8 @@ namespace fenceline::checks {
 /// answer.
 class Deepening {
  public:
-  explicit Deepening(const Context& context) : context_(context), leaps_(true) {}
+  explicit Deepening(const Context& context, bool dependencies = false)
+      : context_(context), unrolling_{.dependencies = dependencies}, leaps_(true) {}
   /// Of a variation on an unrolling that has been deepened, and so needs no leaps.
   Deepening(const Context& context, graph::Unrolling unrolling)
       : context_(context), unrolling_(std::move(unrolling)) {}

@@ -22,7 +22,7 @@ cat::NodeId node_named(const cat::Model& model, std::string_view name) {
 
 bool visit_executions(const Context& context, std::optional<bool> proposition,
                       const std::function<bool(const ExecutionView&)>& visit) {
-  Deepening deepening(context, {.dependencies = true});
+  Deepening deepening(context, /*dependencies=*/true);
   deepening.run();
   Solver& solver = deepening.solver();
   const bool visited_all = solver.each(
