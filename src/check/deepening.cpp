@@ -33,6 +33,19 @@ bool forbids_dependency_cycles(const cat::Model& model) {
   });
 }
 
+/// Whether dependencies and reads-from can form a cycle. A model in which no read sees its own thread's later
+/// write is taken to keep each location coherent, so there the cycle must lead from one location to another.
+bool may_have_dependency_cycle(Solver& solver) {
+  solver.tighten();
+  const graph::Relations& relations = solver.bounds().relations();
+  const BitMatrix& reads_from = relations.may(Base::ReadsFrom);
+  const BitMatrix dependencies =
+      relations.may(Base::Address) | relations.may(Base::Data) | relations.may(Base::Control);
+  const BitMatrix on_cycles = dependencies & (dependencies | reads_from).closure().inverse();
+  const bool is_coherent = !(on_cycles & relations.must(Base::SameLocation)).intersects(reads_from.inverse());
+  return is_coherent ? !on_cycles.within(relations.must(Base::SameLocation)) : !on_cycles.empty();
+}
+
 }  // namespace
 
 Solver& Deepening::solver() {
@@ -80,9 +93,9 @@ bool Deepening::reach_by_leaping() {
       forbids_dependency_cycles(context_.model))
     return false;
   graph::Unrolling leaping = unrolling_;
-  leaping.leaps = true;
+  leaping.leaps = leaping.dependencies = true;
   Solver ahead(context_.subject, leaping, context_.model, context_.options, deadline_, context_.workspace);
-  if (!reach_another_loop(ahead, ahead.graph().leaps)) return false;
+  if (!may_have_dependency_cycle(ahead) || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
   why_incomplete_ = "if a thread reads a write that comes later in the loop's thread, " + why_incomplete_;
   return true;
 }
