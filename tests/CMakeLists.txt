@@ -40,4 +40,7 @@ if(TARGET fenceline_bench)
   list(TRANSFORM families PREPEND --family=)
   add_test(NAME benchmark COMMAND fenceline_bench ${families})
   set_tests_properties(benchmark PROPERTIES FAIL_REGULAR_EXPRESSION "0 of 1 decided")
+  # The broken form needs under 20 MiB, whatever it took to read the 32,767 states of the whole one.
+  add_test(NAME benchmark_memory COMMAND fenceline_bench --family c-ring:15)
+  set_tests_properties(benchmark_memory PROPERTIES PASS_REGULAR_EXPRESSION "broken +fenceline +[0-9.]+ +1?[0-9] ")
 endif()

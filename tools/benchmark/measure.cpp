@@ -9,6 +9,10 @@
 #include <array>
 #include <stdexcept>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace fenceline::bench {
 namespace {
 
@@ -37,6 +41,10 @@ void Measurement::add(const Measurement& next) {
 Measurement measure(std::vector<std::string> command, const Limits& limits) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+#ifdef __GLIBC__
+  // A child's peak starts at what its parent holds, which includes the freed memory of earlier answers.
+  malloc_trim(0);
+#endif
   std::array<int, 2> ends{};
   const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
   if (child < 0) throw std::runtime_error("cannot start a process");
