@@ -65,6 +65,12 @@ TEST(CLike, RefusalsInAThread) {
            {"`float f;", "floating point"},
            {"`goto nowhere;", "no label"},
            {"`__syncthreads();", "CUDA"},
+           {"if (struct S { int a; }`) {}", "variable's name"},
+           {"while (enum E { A }`) {}", "variable's name"},
+           {"switch (struct S`) {}", "variable's name"},
+           {"int a[2]; for (struct S { int a; } `: a) {}", "variable's name"},
+           {"int a[2]; for (int i, `j : a) {}", "one variable"},
+           {"int a[2]; for (int `i = 1 : a) {}", "one variable"},
            {"const int c = 1; `c = 2;", "const"},
        }) {
     expect_refusal("C++ t\n{ std::atomic<int> x; }\nP0 { " + code + " }", mention);

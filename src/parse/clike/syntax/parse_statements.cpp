@@ -97,12 +97,19 @@ void Parser::keyword_statement(Statement& result) {
   tokens_.expect(";");
 }
 
+/// What `if (`, `while (`, `switch (` or `for (` declares: at least one variable, and never a type alone.
+Declaration Parser::clause_variables() {
+  Specifiers type = specifiers();
+  Declaration declared = variables(std::move(type), declarator());
+  if (declared.declarators.empty()) tokens_.expected("a variable's name");
+  return declared;
+}
+
 void Parser::test_clause(Statement& result) {
   tokens_.expect("(");
   // `if (a & b)` and `while (int(x) < 2)` declare nothing.
   if (at_declaration() && tokens_.peek(1).text != "(") {
-    Specifiers type = specifiers();
-    Declaration declared = variables(std::move(type), declarator());
+    Declaration declared = clause_variables();
     const Name& name = declared.declarators.back().name;
     result.expression = Node{Node::Kind::Name, name.span, name};
     result.declaration = std::make_unique<Declaration>(std::move(declared));
@@ -123,14 +130,17 @@ void Parser::for_loop(Statement& result) {
   tokens_.expect("(");
   Statement setup{Statement::Kind::Empty, tokens_.peek().span};
   if (at_declaration()) {
-    Specifiers type = specifiers();
     setup.kind = Statement::Kind::Declaration;
-    setup.declaration = std::make_unique<Declaration>(variables(std::move(type), declarator()));
+    setup.declaration = std::make_unique<Declaration>(clause_variables());
   } else if (!tokens_.at(";")) {
     setup.kind = Statement::Kind::Expression;
     setup.expression = expression();
   }
   if (setup.declaration && tokens_.accept(":")) {
+    const std::vector<Declarator>& declared = setup.declaration->declarators;
+    if (declared.size() > 1 || declared[0].initializer) {
+      tokens_.fail(declared.back().name.span, "a loop over a range declares one variable, with no value");
+    }
     result.kind = Statement::Kind::ForEach;
     result.declaration = std::move(setup.declaration);
     result.expression = expression();

@@ -67,6 +67,7 @@ class Parser {
   void keyword_statement(Statement& result);
   void simple_statement(Statement& result);
   void block(Statement& result);
+  Declaration clause_variables();
   void test_clause(Statement& result);
   void for_loop(Statement& result);
   void labelled(Statement& result);
