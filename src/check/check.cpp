@@ -59,8 +59,7 @@ class Check {
     answer_queries(context_, main.solver(), result_);
     if (result_.executions_asked && is_proof)
       count_executions(announce("executions", main.solver()), result_);
-    if (!main.is_complete() && (result_.has_unknown() || result_.hang == Verdict::No))
-      note(main.why_incomplete());
+    if (!main.is_complete() && result_.has_unknown()) note(main.why_incomplete());
   }
 
  private:

@@ -73,6 +73,34 @@ void Emitter::run(std::size_t at, Path& path) {
   }
 }
 
+bool Emitter::blur(std::size_t at, Path& path, const std::set<Value>& cells) {
+  if (cells.empty()) return false;
+  const Operation& operation = subject_.instruction(thread_, at).operation;
+  const auto* load = std::get_if<Load>(&operation);
+  const auto* store = std::get_if<Store>(&operation);
+  const auto* update = std::get_if<Update>(&operation);
+  if (load == nullptr && store == nullptr && (update == nullptr || update->condition)) return false;
+  const Access& access = *access_of(operation);
+  const Term address = value(access.address, path);
+  if (!terms_.is_constant(address) || !cells.contains(terms_[address].value)) return false;
+
+  BlurredAccess blurred{graph_.steps.size(), terms_[address].value};
+  if (store == nullptr) {
+    const Term any = graph_.add_variable({.kind = Variable::Kind::Free, .thread = thread_}, long_type);
+    blurred.read = terms_.apply(Op::Cast, access.type, any);
+    path.set(load != nullptr ? load->target : update->target, *blurred.read);
+  }
+  if (load == nullptr) {
+    const Expr& written = store != nullptr ? store->value : update->value;
+    blurred.written = terms_.apply(Op::Cast, access.type, value(written, path));
+  }
+  const EventId here(graph_.events.size());
+  graph_.steps.push_back({thread_, at, path.guard, here, here});
+  graph_.blurred.push_back(blurred);
+  skip(at);
+  return true;
+}
+
 Stop* Emitter::stop(Path& path, Term condition, Stop::Kind kind, std::size_t at) {
   const Term when = terms_.both(path.guard, condition);
   if (when == never) return nullptr;

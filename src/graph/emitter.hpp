@@ -13,6 +13,9 @@ class Emitter {
 
   /// Runs any instruction but a jump.
   void run(std::size_t at, Path& path);
+  /// Runs a load, a store or an unconditional RMW that is sure to be of one of `cells`, with no event. False,
+  /// with nothing done, for any other instruction.
+  bool blur(std::size_t at, Path& path, const std::set<Value>& cells);
   /// Records that an instruction was skipped on this pass over it.
   void skip(std::size_t at) { latest_[at] = {}; }
 

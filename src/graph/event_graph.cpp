@@ -50,6 +50,10 @@ std::vector<Term*> EventGraph::all_terms() {
   for (Variable& variable : variables) add(variable.guard);
   for (Event& event : events) add(event.guard, event.address, event.value, event.writes_back, event.spurious);
   for (Step& step : steps) add(step.guard, step.result, step.success);
+  for (BlurredAccess& access : blurred) {
+    if (access.read) add(*access.read);
+    if (access.written) add(*access.written);
+  }
   for (Failure& failure : failures) add(failure.when, failure.address);
   const auto add_conditions = [&](auto&... lists) {
     (std::ranges::for_each(lists, [&](auto& item) { add(item.when); }), ...);

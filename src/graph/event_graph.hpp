@@ -46,7 +46,7 @@ struct Variable {
     Pending,
     /// The value of a coherence-last write to `address`.
     Final,
-    /// What a goal or a leap may choose. It is no part of the execution.
+    /// What a goal, a leap or a blurred read may choose. It is no part of the execution.
     Free,
   };
   Kind kind = Kind::Read;
@@ -133,6 +133,14 @@ struct Failure {
   Term address = never;
 };
 
+/// An access to one of `Unrolling::blurred`.
+struct BlurredAccess {
+  std::size_t step = 0;
+  Value cell = 0;
+  std::optional<Term> read;
+  std::optional<Term> written;
+};
+
 /// Two arrivals that are at one barrier, if `when` is true.
 struct Meeting {
   std::size_t step = 0;
@@ -175,6 +183,7 @@ struct EventGraph {
   std::vector<Stop> stops;
   /// Where a thread would have stopped at a bound, but for `Unrolling::leaps`.
   std::vector<Stop> leaps;
+  std::vector<BlurredAccess> blurred;
   std::vector<Failure> failures;
   std::vector<Meeting> meetings;
   std::vector<Absence> absences;

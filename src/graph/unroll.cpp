@@ -41,7 +41,8 @@ class ThreadUnroller {
     path_.guard = always;
     for (const Value value : graph_.subject->initial_registers(thread_))
       path_.registers.push_back(terms_.constant(value));
-    if (unrolling_.dependencies) path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
+    if (unrolling_.dependencies && unrolling_.blurred.empty())
+      path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
     arrive(body_.code.size());
@@ -135,7 +136,7 @@ class ThreadUnroller {
         emitter_.skip(at);
       } else if (const auto* jump = std::get_if<Jump>(&operation)) {
         branch(*jump, at);
-      } else {
+      } else if (!emitter_.blur(at, path_, unrolling_.blurred)) {
         emitter_.run(at, path_);
         observe_new_stops(path_);
       }

@@ -25,6 +25,9 @@ struct Unrolling {
   /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the
   /// registers that the loop changes. So the graph has more than the test can do.
   bool leaps = false;
+  /// Cells that a read finds any value in, and whose accesses are not events. So the graph has more than the
+  /// test can do, and it has no dependencies.
+  std::set<Value> blurred;
   /// Whether the model needs `addr`, `data` or `ctrl`.
   bool dependencies = false;
 

@@ -65,7 +65,7 @@ std::optional<std::size_t> Solver::budget() {
 bool Solver::search(const Request& request, const Visitor& visit) {
   if (request.goal == graph::never) return true;
   const Visitor checked = [&](const Execution& execution) {
-    if (graph().leaps.empty()) replayer_.check(execution);
+    if (graph().leaps.empty() && graph().blurred.empty()) replayer_.check(execution);
     return visit(execution);
   };
   const auto is_unbounded = [&](const graph::Variable& variable) {

@@ -43,6 +43,43 @@ TEST(Check, ALoopThatOnlyLoadBufferingMakesLongIsNotTakenAsCovered) {
   EXPECT_EQ(check_cpp(threads, {.ask = {"holds"}, .bound = 50}).holds, Verdict::Yes);
 }
 
+TEST(Check, AHangThatNeedsALongLoopAndLoadBufferingIsNotDenied) {
+  for (const std::string body : {"++i;", "z.store(++i, any);"}) {
+    const std::string threads =
+        "constexpr auto any = std::memory_order_relaxed;\nstd::atomic<int> z, never;\n"
+        "P0 { int i = 0; while (x.load(any) > i) " +
+        body +
+        " y.store(1, any); if (i == 7) while (!never.load(any)); }\n"
+        "P1 { if (y.load(any)) x.store(7, any); }";
+    const Result result = check_cpp(threads, {.ask = {"hang"}});
+    EXPECT_EQ(result.hang, Verdict::Unknown);
+    EXPECT_THAT(result.notes, Contains(HasSubstr("the loop on line 5")));
+    EXPECT_EQ(check_cpp(threads, {.ask = {"hang"}, .bound = 8}).hang, Verdict::Yes);
+  }
+}
+
+// With load buffering, P1 can see y early and undo P0's exchange any number of times, but not for ever.
+TEST(Check, LoopsThatNoDepthCoversEndOnlyIfThatIsProved) {
+  const auto hang = [](const std::string& type, const std::string& others, Options options = {}) {
+    options.ask = {"hang"};
+    const std::string threads = "constexpr auto any = std::memory_order_relaxed;\nstd::atomic<" + type +
+                                "> turn;\n"
+                                "P0 { while (!turn.exchange(1, any)); y.store(1, any); }\n"
+                                "P1 { while (!y.load(any)); while (turn.exchange(0, any)); }\n";
+    return check_cpp(threads + others, options).hang;
+  };
+  // Hangs only if it sees `turn` change eight times.
+  std::string watcher = "P2 { if (true";
+  for (int i = 0; i < 4; ++i) watcher += " && turn.load(any) && !turn.load(any)";
+  watcher += " && turn.load(any)) while (!x.load(any)); }";
+  for (const std::string type : {"int", "bool"}) {
+    EXPECT_EQ(hang(type, ""), Verdict::No);
+    EXPECT_EQ(hang(type, "", {.engine = Engine::Z3}), Verdict::No);
+    EXPECT_EQ(hang(type, watcher), Verdict::Unknown);
+    EXPECT_EQ(hang(type, watcher, {.bound = 7}), Verdict::Yes);
+  }
+}
+
 TEST(Check, AWaitThatSystemSynchronizationMayProlongIsUnknown) {
   const auto test = fenceline::Test::parse(
       "Vulkan t\n{ ssw 0 1; }\nP0 | P1;\nL: ld.atom.dv r0, x | st.atom.dv x, 1;\nbeq r0, 0, L | ;");

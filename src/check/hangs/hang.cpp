@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/goals.hpp"
+#include "check/hangs/blurring.hpp"
 #include "check/hangs/lockstep.hpp"
 #include "check/hangs/schedulers.hpp"
 
@@ -99,17 +100,20 @@ Verdict HangSearch::decide(const Promises& promises, const Report& report) {
         "decided";
     return Verdict::Unknown;
   }
-  if (covered || deepening.reaches_no_bound()) return Verdict::No;
-  why_unknown_ = deepening.why_incomplete();
+  if (!covered && !deepening.reaches_no_bound()) {
+    why_unknown_ = deepening.why_incomplete();
+    return Verdict::Unknown;
+  }
+  if (basis_.is_complete() || (promises == Promises() && ends_at_any_depth(context_, basis_)))
+    return Verdict::No;
+  why_unknown_ = basis_.why_incomplete();
   return Verdict::Unknown;
 }
 
 void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& needs) {
   const graph::Subject& subject = context_.subject;
   const bool waits = has_stop(basis_.solver().graph(), Stop::Kind::Idle);
-  const bool asked_fair =
-      asked.workgroups == Scheduler::Fair && asked.subgroups == Scheduler::Fair && !asked.lockstep;
-  const Verdict fair = asked_fair || verdict == Verdict::No ? verdict : decide({});
+  const Verdict fair = asked == Promises() || verdict == Verdict::No ? verdict : decide({});
   if (fair != Verdict::No) return;
   if (waits && is_divided(subject, Scope::System, Scope::Workgroup)) {
     // Each scheduler promises all that some of the earlier ones in this list do.

@@ -9,6 +9,8 @@ struct Promises {
   Scheduler workgroups = Scheduler::Fair;
   Scheduler subgroups = Scheduler::Fair;
   bool lockstep = false;
+
+  friend bool operator==(const Promises&, const Promises&) = default;
 };
 
 /// Whether an execution never ends. The solver's unrolling must have the stops that the promises allow.

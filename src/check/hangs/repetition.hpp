@@ -11,6 +11,10 @@ class Repetition {
 
   /// Whether the event runs in the iterations that its thread repeats.
   [[nodiscard]] Term repeats(std::size_t event) const { return events_[event]; }
+  /// The same of a step.
+  [[nodiscard]] Term repeats_step(std::size_t step) const {
+    return terms_.both(steps_[step], graph_.steps[step].guard);
+  }
   /// Whether a thread stops after iterations that it repeats.
   [[nodiscard]] Term loops(ThreadId thread) const { return threads_[thread]; }
 
