@@ -44,6 +44,21 @@ Term EventGraph::complete() {
   return ends.size() == subject->threads() ? terms.all(std::move(ends)) : never;
 }
 
+bool EventGraph::is_in_cut_loop(const Event& event) const {
+  return std::ranges::any_of(stops, [&](const Stop& stop) {
+    return stop.kind == Stop::Kind::Bound && stop.thread == event.thread &&
+           stop.iterations.front().first->contains(event.instruction);
+  });
+}
+
+std::set<Value> EventGraph::written_by_cut_loops() const {
+  std::set<Value> cells;
+  for (const Event& event : events) {
+    if (event.is_write() && is_in_cut_loop(event)) cells.insert(event.cells.begin(), event.cells.end());
+  }
+  return cells;
+}
+
 std::vector<Term*> EventGraph::all_terms() {
   std::vector<Term*> found;
   const auto add = [&](auto&... fields) { (found.push_back(&fields), ...); };

@@ -43,6 +43,21 @@ TEST(Check, ALoopThatOnlyLoadBufferingMakesLongIsNotTakenAsCovered) {
   EXPECT_EQ(check_cpp(threads, {.ask = {"holds"}, .bound = 50}).holds, Verdict::Yes);
 }
 
+TEST(Check, WithThinAirALoopCanBeLongBecauseOfItsOwnLateWrites) {
+  for (const std::string write : {"z.store(i, any);", "z.fetch_add(1, any);"}) {
+    const auto test = fenceline::Test::parse(
+        "C++ t\nconstexpr auto any = std::memory_order_relaxed;\n{ std::atomic<int> x, y, z; }\n"
+        "P0 { int r = x.load(any); for (int i = 0; i < r; i++) " +
+        write +
+        " y.store(1, any); }\n"
+        "P1 { if (y.load(any) == 1 && z.load(any) == 5) x.store(8, any); }\nexists (0:r == 8)");
+    const Model vulkan = Model::builtin("vulkan");
+    EXPECT_EQ(check(test, vulkan, {.ask = {"holds"}}).holds, Verdict::Unknown);
+    EXPECT_EQ(check(test, vulkan, {.ask = {"holds"}, .bound = 10}).holds, Verdict::Yes);
+    EXPECT_EQ(check(test, Model::builtin("cpp20"), {.ask = {"holds"}}).holds, Verdict::No);
+  }
+}
+
 TEST(Check, AHangThatNeedsALongLoopAndLoadBufferingIsNotDenied) {
   for (const std::string body : {"++i;", "z.store(++i, any);"}) {
     const std::string threads =
