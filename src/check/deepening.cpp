@@ -46,19 +46,6 @@ bool may_have_dependency_cycle(Solver& solver) {
   return is_coherent ? !on_cycles.within(relations.must(Base::SameLocation)) : !on_cycles.empty();
 }
 
-/// The cells that cut loops write, but for those that they also act on. Were those blurred, every loop that
-/// retries would seem endless.
-std::set<Value> outputs_of_cut_loops(const graph::EventGraph& graph) {
-  std::set<Value> cells = graph.written_by_cut_loops();
-  for (const graph::EventGraph::Edge& edge : graph.edges) {
-    const Event& read = graph.events[edge.from];
-    if (cells.empty() || graph.events[edge.to].partner == edge.from) continue;
-    if (read.may_access(cells) && graph.is_in_cut_loop(read))
-      std::ranges::for_each(read.cells, [&](Value cell) { cells.erase(cell); });
-  }
-  return cells;
-}
-
 }  // namespace
 
 Solver& Deepening::solver() {
@@ -107,27 +94,16 @@ bool Deepening::reach_by_leaping() {
     return false;
   graph::Unrolling leaping = unrolling_;
   leaping.leaps = leaping.dependencies = true;
-  Solver ahead(context_.subject, leaping, context_.model, context_.options, deadline_, context_.workspace);
-  if (!may_have_dependency_cycle(ahead)) return false;
-  if (!reach_another_loop(ahead, ahead.graph().leaps) && !reach_by_skipped_writes(ahead.graph(), leaping))
-    return false;
+  // A leap leaves out the writes of the iterations that it skips. They really depend on what keeps the loop
+  // going, so they can be the cause of that only in a model with no rule against thin air.
+  if (!context_.model.uses(Base::RealDependency))
+    leaping.skipped = graph::unroll(context_.subject, leaping, deadline_).changed_in_leaps;
+  // Cycles are ruled out by the static bounds, and a verdict must not depend on whether the search uses them.
+  Options options = context_.options;
+  options.optimise = true;
+  Solver ahead(context_.subject, leaping, context_.model, options, deadline_, context_.workspace);
+  if (!may_have_dependency_cycle(ahead) || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
   why_incomplete_ = "if a thread reads a write that comes later in the loop's thread, " + why_incomplete_;
-  return true;
-}
-
-// A leap leaves out the writes of the iterations that it skips. They really depend on what keeps the loop
-// going, so they can be the cause of that only in a model with no rule against thin air.
-bool Deepening::reach_by_skipped_writes(const graph::EventGraph& ahead, graph::Unrolling leaping) {
-  if (context_.model.uses(Base::RealDependency)) return false;
-  leaping.blurred = outputs_of_cut_loops(ahead);
-  const auto reads_them = [&](const Event& event) {
-    return event.is_read() && event.may_access(leaping.blurred);
-  };
-  if (std::ranges::none_of(ahead.events, reads_them)) return false;
-  Solver blurred(context_.subject, leaping, context_.model, context_.options, deadline_, context_.workspace);
-  if (std::ranges::none_of(blurred.graph().events, reads_them))
-    return reach_another_loop(blurred, blurred.graph().leaps);
-  why_incomplete_ = "a loop may run longer than it was unrolled, because of what it writes itself";
   return true;
 }
 

@@ -35,7 +35,6 @@ class Deepening {
   /// An execution that reaches the bound of some other loop adds its loops to `reached_`.
   bool reach_another_loop(Solver& solver, const std::vector<Stop>& stops);
   bool reach_by_leaping();
-  bool reach_by_skipped_writes(const graph::EventGraph& ahead, graph::Unrolling leaping);
   bool deepen();
 
   const Context& context_;

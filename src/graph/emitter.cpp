@@ -86,8 +86,7 @@ bool Emitter::blur(std::size_t at, Path& path, const std::set<Value>& cells) {
 
   BlurredAccess blurred{graph_.steps.size(), terms_[address].value};
   if (store == nullptr) {
-    const Term any = graph_.add_variable({.kind = Variable::Kind::Free, .thread = thread_}, long_type);
-    blurred.read = terms_.apply(Op::Cast, access.type, any);
+    blurred.read = any_value(access.type);
     path.set(load != nullptr ? load->target : update->target, *blurred.read);
   }
   if (load == nullptr) {
@@ -122,6 +121,24 @@ Term Emitter::pending(IntType type) {
 
 Term Emitter::new_read(IntType type) {
   return graph_.add_variable({.kind = Variable::Kind::Read, .guard = never, .thread = thread_}, type);
+}
+
+Term Emitter::any_value(IntType type) {
+  return terms_.apply(Op::Cast, type,
+                      graph_.add_variable({.kind = Variable::Kind::Free, .thread = thread_}, long_type));
+}
+
+Term Emitter::sees_skipped(const Target& target, const Path& path) {
+  Term is_there = never;
+  for (const Value cell : target.cells) {
+    if (skipped.contains(cell))
+      is_there = terms_.either(is_there, terms_.equal(target.address, terms_.constant(cell)));
+  }
+  return is_there == never ? never : terms_.both(is_there, choice(path));
+}
+
+Term Emitter::found(Term sees_skipped, Term read, IntType type) {
+  return sees_skipped == never ? read : terms_.select(sees_skipped, any_value(type), read);
 }
 
 Emitter::Target Emitter::locate(const Access& access, const Path& path) {
@@ -202,9 +219,11 @@ void Emitter::run(const Assign& assign, Path& path) {
 
 void Emitter::run(const Load& load, Path& path) {
   const Target target = locate(load.access, path);
-  step().result = new_read(load.access.type);
+  const Term skips = sees_skipped(target, path);
+  const Term read = new_read(load.access.type);
   Sources reads;
-  add_read(labels().first.value(), target, always, step().result, path, reads);
+  add_read(labels().first.value(), target, terms_.negation(skips), read, path, reads);
+  step().result = found(skips, read, load.access.type);
   path.set(load.target, step().result, std::move(reads));
 }
 
@@ -218,7 +237,10 @@ void Emitter::run(const Store& store, Path& path) {
 void Emitter::run(const Update& update, Path& path) {
   const Target target = locate(update.access, path);
   const Term spurious = update.weak && subject_.translation().spurious_failures ? choice(path) : never;
-  const Term old = new_read(update.access.type);
+  const Term skips = sees_skipped(target, path);
+  const Term stays = terms_.negation(skips);
+  const Term variable = new_read(update.access.type);
+  const Term old = found(skips, variable, update.access.type);
   path.set(update.target, old);
   const Term matches = update.condition ? terms_.truth(value(*update.condition, path)) : always;
   const Term succeeds = terms_.both(matches, terms_.negation(spurious));
@@ -228,18 +250,21 @@ void Emitter::run(const Update& update, Path& path) {
   const bool splits = labels().failed_read.has_value();
   const Term writes = splits ? succeeds : always;
   Sources reads;
-  const auto read = add_read(labels().first.value(), target, writes, old, path, reads);
+  const auto read =
+      add_read(labels().first.value(), target, terms_.both(writes, stays), variable, path, reads);
   const Term written = splits ? wanted : terms_.select(succeeds, wanted, old);
-  const auto write = add_access(labels().write.value(), target, writes, written, path);
+  const auto write = add_access(labels().write.value(), target, terms_.both(writes, stays), written, path);
   if (write) {
     graph_.events[*write].partner = read;
     graph_.events[*write].writes_back = terms_.equal(written, old);
   }
+  if (const auto alone =
+          add_access(labels().write.value(), target, terms_.both(writes, skips), written, path))
+    graph_.events[*alone].writes_back = terms_.equal(written, old);
   if (splits) {
-    if (const auto failed =
-            add_read(*labels().failed_read, target, terms_.negation(succeeds), old, path, reads)) {
+    const Term fails = terms_.both(terms_.negation(succeeds), stays);
+    if (const auto failed = add_read(*labels().failed_read, target, fails, variable, path, reads))
       graph_.events[*failed].spurious = spurious;
-    }
   }
   path.set(update.target, old, reads);
   const Sources tested = update.condition ? path.sources_of(*update.condition, terms_) : Sources();
@@ -309,7 +334,8 @@ void Emitter::run(const Wait& wait, Path& path) {
     }
   }
   step().result = new_read(wait.access.type);
-  const auto read = add_read(labels().first.value(), target, always, step().result, path, reads);
+  const Term stays = terms_.negation(sees_skipped(target, path));
+  const auto read = add_read(labels().first.value(), target, stays, step().result, path, reads);
   if (!read) return;
   const Term unchanged = terms_.both(graph_.events[*read].guard, terms_.equal(step().result, old));
   graph_.sleeps.push_back({*read, unchanged, false});

@@ -29,6 +29,8 @@ class Emitter {
   Iterations iterations;
   /// Whether it matters which waiter a notification wakes.
   bool notifications_matter = false;
+  /// See `Unrolling::skipped`.
+  std::set<Value> skipped;
 
  private:
   /// The place of an access, and whether it is a cell.
@@ -57,6 +59,11 @@ class Emitter {
   Term value(const Expr& expression, const Path& path) { return terms_.of(expression, path.registers); }
   Target locate(const Access& access, const Path& path);
   Term new_read(IntType type);
+  Term any_value(IntType type);
+  /// Whether a read of `target` sees a write that a leap skips.
+  Term sees_skipped(const Target& target, const Path& path);
+  /// What that read finds, where `read` is the variable of its event.
+  Term found(Term sees_skipped, Term read, IntType type);
   std::optional<EventId> add(const lower::Label& label, Term guard, const Path& path);
   std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value,
                                     const Path& path);

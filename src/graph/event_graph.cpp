@@ -44,17 +44,15 @@ Term EventGraph::complete() {
   return ends.size() == subject->threads() ? terms.all(std::move(ends)) : never;
 }
 
-bool EventGraph::is_in_cut_loop(const Event& event) const {
-  return std::ranges::any_of(stops, [&](const Stop& stop) {
-    return stop.kind == Stop::Kind::Bound && stop.thread == event.thread &&
-           stop.iterations.front().first->contains(event.instruction);
-  });
-}
-
 std::set<Value> EventGraph::written_by_cut_loops() const {
   std::set<Value> cells;
-  for (const Event& event : events) {
-    if (event.is_write() && is_in_cut_loop(event)) cells.insert(event.cells.begin(), event.cells.end());
+  for (const Stop& stop : stops) {
+    if (stop.kind != Stop::Kind::Bound) continue;
+    const Loop& outermost = *stop.iterations.front().first;
+    for (const Event& event : events) {
+      if (event.is_write() && event.thread == stop.thread && outermost.contains(event.instruction))
+        cells.insert(event.cells.begin(), event.cells.end());
+    }
   }
   return cells;
 }

@@ -188,6 +188,8 @@ struct EventGraph {
   std::vector<Stop> stops;
   /// Where a thread would have stopped at a bound, but for `Unrolling::leaps`.
   std::vector<Stop> leaps;
+  /// The cells that the iterations which a leap skips may change.
+  std::set<Value> changed_in_leaps;
   std::vector<BlurredAccess> blurred;
   std::vector<Failure> failures;
   std::vector<Meeting> meetings;
@@ -220,8 +222,7 @@ struct EventGraph {
   Term any_stopped(Stop::Kind kind);
   /// Whether every thread ends.
   Term complete();
-  /// Whether the event is in a loop that a bound may cut short, or in one around such a loop.
-  [[nodiscard]] bool is_in_cut_loop(const Event& event) const;
+  /// The cells written in a loop that a bound may cut short, or in one around such a loop.
   [[nodiscard]] std::set<Value> written_by_cut_loops() const;
   /// Every term of the fields above.
   std::vector<Term*> all_terms();

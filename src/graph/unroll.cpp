@@ -34,6 +34,7 @@ class ThreadUnroller {
         work_(work),
         emitter_(graph, rendezvous, thread) {
     emitter_.notifications_matter = unrolling.wakeups;
+    emitter_.skipped = unrolling.skipped;
     if (unrolling.lockstep) find_parking_places();
   }
 
@@ -186,11 +187,13 @@ class ThreadUnroller {
       const auto next_jump = waiting_.upper_bound(loop.header);
       if (next_jump == waiting_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
       left_.erase(&loop);
+      const std::size_t first_event = graph_.events.size();
       run_range(loop.header, loop.end, &loop);
       const bool may_leave = left_.contains(&loop) || path_.guard != never;
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);
       if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
+      if (has_leapt) note_changes(first_event);
       const bool may_repeat = !has_leapt && stop_repeating(loop, visits, spare_used);
       const int done = ++emitter_.iterations.back().second;
       counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
@@ -219,6 +222,16 @@ class ThreadUnroller {
       const Sources from =
           path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
       path_.set(id, graph_.add_variable(any, any.events.empty() ? long_type : terms_[old].range), from);
+    }
+  }
+
+  /// An iteration that follows a leap and goes round again is like each of those that were skipped.
+  void note_changes(std::size_t first_event) {
+    for (std::size_t id = first_event; id < graph_.events.size(); ++id) {
+      const Event& event = graph_.events[id];
+      if (!event.is_write()) continue;
+      if (terms_.all({path_.guard, event.guard, terms_.negation(event.writes_back)}) != never)
+        graph_.changed_in_leaps.insert(event.cells.begin(), event.cells.end());
     }
   }
 

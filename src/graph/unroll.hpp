@@ -25,6 +25,8 @@ struct Unrolling {
   /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the
   /// registers that the loop changes. So the graph has more than the test can do.
   bool leaps = false;
+  /// Cells in which a read may also see a write that a leap skips: it is then no event, and finds any value.
+  std::set<Value> skipped;
   /// Cells that a read finds any value in, and whose accesses are not events. So the graph has more than the
   /// test can do, and it has no dependencies.
   std::set<Value> blurred;

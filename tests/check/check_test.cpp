@@ -44,18 +44,41 @@ TEST(Check, ALoopThatOnlyLoadBufferingMakesLongIsNotTakenAsCovered) {
 }
 
 TEST(Check, WithThinAirALoopCanBeLongBecauseOfItsOwnLateWrites) {
-  for (const std::string write : {"z.store(i, any);", "z.fetch_add(1, any);"}) {
+  for (const std::string loop : {
+           "for (int i = 0; i < r; i++) z[0].store(i, any);",
+           "for (int i = 0; i < r; i++) z[0].fetch_add(1, any);",
+           "for (int i = 0; i < r; i++) z[r & 1].store(i, any);",
+           "while (z[0].load(any) < r) z[0].fetch_add(1, any);",
+           "while (z[0].fetch_add(1, any) < r) {}",
+           "for (int v; (v = z[0].load(any)) < r;) z[0].compare_exchange_strong(v, v + 1, any);",
+       }) {
+    SCOPED_TRACE(loop);
     const auto test = fenceline::Test::parse(
-        "C++ t\nconstexpr auto any = std::memory_order_relaxed;\n{ std::atomic<int> x, y, z; }\n"
-        "P0 { int r = x.load(any); for (int i = 0; i < r; i++) " +
-        write +
+        "C++ t\nconstexpr auto any = std::memory_order_relaxed;\n{ std::atomic<int> x, y, z[2]; }\n"
+        "P0 { int r = x.load(any); " +
+        loop +
         " y.store(1, any); }\n"
-        "P1 { if (y.load(any) == 1 && z.load(any) == 5) x.store(8, any); }\nexists (0:r == 8)");
+        "P1 { if (y.load(any) == 1 && z[0].load(any) == 7) x.store(8, any); }\nexists (0:r == 8)");
     const Model vulkan = Model::builtin("vulkan");
     EXPECT_EQ(check(test, vulkan, {.ask = {"holds"}}).holds, Verdict::Unknown);
     EXPECT_EQ(check(test, vulkan, {.ask = {"holds"}, .bound = 10}).holds, Verdict::Yes);
     EXPECT_EQ(check(test, Model::builtin("cpp20"), {.ask = {"holds"}}).holds, Verdict::No);
   }
+}
+
+TEST(Check, WithThinAirALoopThatOnlyRetriesIsStillCovered) {
+  const auto test = fenceline::Test::parse(R"(C++ t
+    constexpr auto any = std::memory_order_relaxed;
+    { std::atomic<int> count[2]; }
+    threads(2) {
+      for (int i = 0; i < 2; i++) {
+        std::atomic<int>& mine = count[i ^ tid];
+        int seen = mine.load(any);
+        while (!mine.compare_exchange_strong(seen, seen + 1, any)) {}
+      }
+    }
+    forall (count[0] == 2 /\ count[1] == 2))");
+  EXPECT_EQ(check(test, Model::builtin("vulkan"), {.ask = {"holds"}}).holds, Verdict::Yes);
 }
 
 TEST(Check, AHangThatNeedsALongLoopAndLoadBufferingIsNotDenied) {
