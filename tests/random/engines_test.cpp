@@ -87,7 +87,13 @@ class Engines : public testing::Test {
       options.optimise = optimise;
       // Without pruning, the direct engine tries every candidate, and may never end.
       if (engine == Engine::Direct) options.timeout = std::chrono::milliseconds(30);
-      const Result result = checker_.check(test, model, options);
+      Result result = checker_.check(test, model, options);
+      // Without static bounds, more idle iterations look as if they could fail, and keeping one takes depth.
+      if (!optimise && result.states_complete && result.has_unknown() && !first.has_unknown()) {
+        Options deeper = options;
+        deeper.bound = 4;
+        result = checker_.check(test, model, deeper);
+      }
       if (!result.notes.empty() && result.notes.back().find("timeout") != std::string::npos) continue;
       const std::string other = answers(result);
       if (other != answers(first))
