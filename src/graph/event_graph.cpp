@@ -44,19 +44,6 @@ Term EventGraph::complete() {
   return ends.size() == subject->threads() ? terms.all(std::move(ends)) : never;
 }
 
-std::set<Value> EventGraph::written_by_cut_loops() const {
-  std::set<Value> cells;
-  for (const Stop& stop : stops) {
-    if (stop.kind != Stop::Kind::Bound) continue;
-    const Loop& outermost = *stop.iterations.front().first;
-    for (const Event& event : events) {
-      if (event.is_write() && event.thread == stop.thread && outermost.contains(event.instruction))
-        cells.insert(event.cells.begin(), event.cells.end());
-    }
-  }
-  return cells;
-}
-
 std::vector<Term*> EventGraph::all_terms() {
   std::vector<Term*> found;
   const auto add = [&](auto&... fields) { (found.push_back(&fields), ...); };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <optional>
 #include <set>
@@ -35,9 +34,6 @@ struct Event {
   [[nodiscard]] bool is_read() const { return label.tags.has(Tag::Read); }
   [[nodiscard]] bool is_write() const { return label.tags.has(Tag::Write); }
   [[nodiscard]] bool is_access() const { return is_read() || is_write(); }
-  [[nodiscard]] bool may_access(const std::set<Value>& some) const {
-    return std::ranges::any_of(cells, [&](Value cell) { return some.contains(cell); });
-  }
 };
 
 /// An unknown of the terms.
@@ -222,8 +218,6 @@ struct EventGraph {
   Term any_stopped(Stop::Kind kind);
   /// Whether every thread ends.
   Term complete();
-  /// The cells written in a loop that a bound may cut short, or in one around such a loop.
-  [[nodiscard]] std::set<Value> written_by_cut_loops() const;
   /// Every term of the fields above.
   std::vector<Term*> all_terms();
   /// Adds an initial write for each cell that an event may access or the condition names.

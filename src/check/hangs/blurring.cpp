@@ -19,9 +19,23 @@ namespace {
 
 using graph::BlurredAccess;
 
+std::set<Value> written_by_cut_loops(const graph::EventGraph& graph) {
+  std::set<Value> cells;
+  for (const Stop& stop : graph.stops) {
+    if (stop.kind != Stop::Kind::Bound) continue;
+    const graph::Loop& outermost = *stop.iterations.front().first;
+    for (const Event& event : graph.events) {
+      if (event.is_write() && event.thread == stop.thread && outermost.contains(event.instruction))
+        cells.insert(event.cells.begin(), event.cells.end());
+    }
+  }
+  return cells;
+}
+
 /// Whether every loop is idle, every access to `cells` is blurred, and threads wait only in loops.
 bool can_be_judged(graph::EventGraph& graph, const std::set<Value>& cells) {
-  const auto touches = [&](const Event& event) { return event.may_access(cells); };
+  const auto is_blurred = [&](Value cell) { return cells.contains(cell); };
+  const auto touches = [&](const Event& event) { return std::ranges::any_of(event.cells, is_blurred); };
   const auto is_barrier = [&](const graph::Step& step) {
     return std::holds_alternative<Barrier>(graph.instruction(step).operation);
   };
@@ -65,7 +79,7 @@ Term sees_endless_writes(Solver& solver) {
 
 bool ends_at_any_depth(const Context& context, Deepening& basis) {
   graph::Unrolling unrolling = basis.unrolling();
-  unrolling.blurred = basis.solver().graph().written_by_cut_loops();
+  unrolling.blurred = written_by_cut_loops(basis.solver().graph());
   // A blurred read has too many values for the direct engine.
   if (unrolling.blurred.empty() || context.options.engine == Engine::Direct) return false;
   Solver solver(context.subject, unrolling, context.model, context.options, context.deadline,
