@@ -1,8 +1,10 @@
-// Runs every file under litmus/ against its lines `// expect MODEL [options]: QUESTION=ANSWER ...`.
+// Runs every file under litmus/ and tests/cases/ against its lines `// expect MODEL [options]:
+// QUESTION=ANSWER ...`. A line that ends in `// refused: WORDS` must get an error that has those words.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <fenceline/check.hpp>
+#include <fenceline/error.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -23,13 +25,14 @@ struct Expectation {
   std::map<std::string, std::string> answers;
 };
 
-fs::path folder() { return fs::path(FENCELINE_ROOT) / "litmus"; }
-
 std::vector<std::string> files() {
   std::vector<std::string> found;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder())) {
-    if (entry.path().extension() == ".litmus" || entry.path().extension() == ".test")
-      found.push_back(entry.path().lexically_relative(folder()).string());
+  const fs::path root = FENCELINE_ROOT;
+  for (const char* const folder : {"litmus", "tests/cases"}) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root / folder)) {
+      if (entry.path().extension() == ".litmus" || entry.path().extension() == ".test")
+        found.push_back(entry.path().lexically_relative(root).string());
+    }
   }
   std::ranges::sort(found);
   return found;
@@ -58,6 +61,8 @@ void read_option(const std::string& option, std::istream& words, Expectation& ex
     expectation.options.subgroup_scheduler = scheduler_named(value);
   } else if (option == "--subgroup-size") {
     expectation.options.subgroup_size = std::stoi(value);
+  } else if (option == "--bound") {
+    expectation.options.bound = std::stoi(value);
   } else if (option == "--variant") {
     expectation.model_options.variants.push_back(value);
   } else if (option == "-D") {
@@ -102,15 +107,33 @@ std::string answer(const Result& result, const std::string& question) {
   return text_of(verdicts[question]);
 }
 
+void expect_refusal(const fs::path& path, int line, const std::string& words) {
+  try {
+    const auto test = Test::load(path);
+    check(test, Model::builtin(test.default_model()));
+    ADD_FAILURE() << "line " << line << " was accepted";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.position().line, line) << error.what();
+    EXPECT_NE(error.message().find(words), std::string::npos) << error.what();
+  }
+}
+
 class Litmus : public testing::TestWithParam<std::string> {};
 
 TEST_P(Litmus, GivesItsExpectedAnswersUnderBothEngines) {
   constexpr std::string_view marker = "// expect ";
-  const fs::path path = folder() / GetParam();
+  constexpr std::string_view refusal = "// refused: ";
+  const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
   std::ifstream file(path);
   Checker checker;
   std::size_t answers = 0;
+  int number = 0;
   for (std::string line; std::getline(file, line);) {
+    ++number;
+    if (const std::size_t at = line.find(refusal); at != std::string::npos) {
+      expect_refusal(path, number, line.substr(at + refusal.size()));
+      ++answers;
+    }
     if (!line.starts_with(marker)) continue;
     SCOPED_TRACE(line);
     Expectation expectation = read_expectation(line.substr(marker.size()));

@@ -53,6 +53,8 @@ struct Options {
   std::size_t max_states = 100'000;
   /// What is undecided after this long is `Verdict::Unknown`.
   std::optional<std::chrono::duration<double>> timeout;
+  /// What is undecided once the process holds this many bytes is `Verdict::Unknown`.
+  std::optional<std::size_t> max_memory;
   /// A stop request ends the check as a timeout does.
   std::stop_token cancel;
   /// Called now and then, on the checking thread.
