@@ -3,10 +3,11 @@
 
 #include "check/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "check/faults.hpp"
 #include "check/findings/findings.hpp"
 #include "check/goals.hpp"
 #include "check/hangs/hang.hpp"
@@ -88,6 +89,7 @@ class Check {
 
   void deepen(Deepening& deepening) {
     deepening.run([&](Solver& solver) {
+      refuse_unsupported(context_, solver);
       // The listing of states will settle `holds`, unless a loop is cut.
       if (!result_.states_asked || !deepening.is_complete()) seek_outcome(solver);
       seek_faults(deepening);
@@ -170,11 +172,11 @@ class Check {
   }
 
   /// Whether something in an idle iteration could fail or raise a flag that is still open.
-  bool is_suspect(Solver& solver, const Stop& stop) const {
+  bool is_suspect(Solver& solver, const Stop& stop, const std::vector<graph::Failure>& failures) const {
     const auto is_inside = [&](const graph::Failure& failure) {
       return stop.first_step <= failure.step && failure.step < stop.end_step;
     };
-    if (is_open(result_.assert_fails) && std::ranges::any_of(solver.graph().failures, is_inside)) return true;
+    if (is_open(result_.assert_fails) && std::ranges::any_of(failures, is_inside)) return true;
     return std::ranges::any_of(context_.model.flags, [&](const cat::Check& flag) {
       const auto asked = result_.flags.find(flag.name);
       if (asked == result_.flags.end() || !is_open(asked->second)) return false;
@@ -198,8 +200,11 @@ class Check {
     Solver& solver = plain.solver();
     overwrites_ = context_.find(solver, overwrites_when_idle(solver)).has_value();
     graph::Unrolling unrolling = plain.unrolling();
+    const bool idles = solver.graph().any_stopped(Stop::Kind::Idle) != graph::never;
+    const auto failures =
+        idles && is_open(result_.assert_fails) ? failures_of(solver) : std::vector<graph::Failure>();
     for (const Stop& stop : solver.graph().stops) {
-      if (stop.kind != Stop::Kind::Idle || !(overwrites_ || is_suspect(solver, stop))) continue;
+      if (stop.kind != Stop::Kind::Idle || !(overwrites_ || is_suspect(solver, stop, failures))) continue;
       const graph::Loop* const loop = stop.iterations.back().first;
       if (unrolling.spared.insert(loop).second) unrolling.bounds[loop] = unrolling.bound(loop) + 1;
     }

@@ -1,5 +1,7 @@
 #include "check/goals.hpp"
 
+#include "check/faults.hpp"
+
 namespace fenceline::checks {
 namespace {
 
@@ -38,9 +40,8 @@ Term has_outcome(Solver& solver, bool proposition) {
 }
 
 Term fails_assertion(Solver& solver) {
-  std::vector<Term> ways;
-  for (const graph::Failure& failure : solver.graph().failures) ways.push_back(failure.when);
-  return solver.terms().both(solver.terms().any(std::move(ways)), passes_filter_so_far(solver));
+  const Term fails = any_failure(solver.graph(), failures_of(solver));
+  return solver.terms().both(fails, passes_filter_so_far(solver));
 }
 
 Term has_pair(Solver& solver, cat::NodeId node) {

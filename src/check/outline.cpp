@@ -32,8 +32,8 @@ std::optional<graph::EventGraph> outline_of(const graph::Subject& subject) {
   const Program& program = subject.program();
   std::vector<Value> all_cells;
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
-    for (std::size_t cell = 0; cell < program.objects[object].cells.size(); ++cell)
-      all_cells.push_back(address_of(object, cell));
+    for (const Cell& cell : program.objects[object].cells)
+      all_cells.push_back(address_of(object, cell.offset));
   }
   graph::EventGraph graph{.subject = &subject};
   for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
@@ -57,8 +57,12 @@ bool never_fails_assertion(const Program& program) {
   return std::ranges::all_of(program.bodies, [&](const Body& body) {
     return std::ranges::none_of(body.code, [&](const Instruction& instruction) {
       const Access* const access = access_of(instruction.operation);
-      if (access == nullptr) return std::holds_alternative<Assert>(instruction.operation);
-      return !access->address.is_constant() || program.cell_at(access->address.value) == nullptr;
+      if (access == nullptr)
+        return std::holds_alternative<Assert>(instruction.operation) ||
+               std::holds_alternative<Lifetime>(instruction.operation);
+      const Cell* const cell =
+          access->address.is_constant() ? program.cell_at(access->address.value) : nullptr;
+      return cell == nullptr || cell->start == Cell::Start::Unset;
     });
   });
 }

@@ -2,32 +2,11 @@
 
 #include <algorithm>
 
+#include "graph/addresses.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::graph {
 namespace {
-
-/// Adds the objects that an address is derived from. False if it may come from memory, and so be anything.
-bool objects_of(const Terms& terms, Term address, std::set<Value>& objects, int depth = 0) {
-  constexpr int deepest = 12;
-  const TermNode& node = terms[address];
-  const auto from = [&](std::size_t operand, std::set<Value>& into) {
-    return depth < deepest && objects_of(terms, terms.operands(address)[operand], into, depth + 1);
-  };
-  if (terms.is_constant(address)) {
-    if (node.value >= object_stride / 2) objects.insert((node.value - object_stride / 2) / object_stride);
-    return true;
-  }
-  if (node.kind == TermNode::Kind::Select) return from(1, objects) && from(2, objects);
-  if (node.op != Op::Add && node.op != Op::Subtract) return false;
-  for (const std::size_t side : {0, 1}) {
-    if (std::set<Value> bases; from(side, bases) && !bases.empty()) {
-      objects.merge(bases);
-      return side == 0 || node.op == Op::Add;
-    }
-  }
-  return false;
-}
 
 /// How often one `atomic::wait` can be woken for nothing, as far as that can take a notification from
 /// another.
@@ -124,8 +103,7 @@ Term Emitter::new_read(IntType type) {
 }
 
 Term Emitter::any_value(IntType type) {
-  return terms_.apply(Op::Cast, type,
-                      graph_.add_variable({.kind = Variable::Kind::Free, .thread = thread_}, long_type));
+  return graph_.add_variable({.kind = Variable::Kind::Free, .thread = thread_}, type);
 }
 
 Term Emitter::sees_skipped(const Target& target, const Path& path) {
@@ -142,26 +120,10 @@ Term Emitter::found(Term sees_skipped, Term read, IntType type) {
 }
 
 Emitter::Target Emitter::locate(const Access& access, const Path& path) {
-  const Program& program = graph_.program();
-  Target target{access, value(access.address, path), never, {}, path.sources_of(access.address, terms_)};
-  if (terms_.is_constant(target.address)) {
-    target.cells = {terms_[target.address].value};
-    target.valid = program.cell_at(target.cells[0]) != nullptr ? always : never;
-  } else {
-    std::set<Value> objects;
-    const bool known = objects_of(terms_, target.address, objects);
-    for (std::size_t object = 0; object < program.objects.size(); ++object) {
-      if (known && !objects.contains(static_cast<Value>(object))) continue;
-      const std::size_t size = program.objects[object].cells.size();
-      for (std::size_t cell = 0; cell < size; ++cell) target.cells.push_back(address_of(object, cell));
-      if (!known) continue;
-      const Term offset =
-          terms_.apply(Op::Subtract, long_type, target.address, terms_.constant(address_of(object)));
-      target.valid = terms_.either(target.valid, terms_.apply(Op::Less, {64, false}, offset,
-                                                              terms_.constant(static_cast<Value>(size))));
-    }
-    if (!known) target.valid = terms_.is_cell(target.address);
-  }
+  const Term address = value(access.address, path);
+  Destination destination = destination_of(address, graph_.program(), terms_);
+  Target target{access, address, destination.is_cell, std::move(destination.cells),
+                path.sources_of(access.address, terms_)};
   if (const Term fails = terms_.both(path.guard, terms_.negation(target.valid)); fails != never) {
     graph_.failures.push_back({graph_.steps.size() - 1, Assert::Kind::OutOfBounds, fails, target.address});
   }
@@ -280,7 +242,9 @@ void Emitter::run(const Fence&, Path& path) {
 }
 
 void Emitter::run(const Choose& choose, Path& path) {
-  step().result = choose.kind == Choose::Kind::Either ? choice(path) : any_lanes(path);
+  step().result = choose.kind == Choose::Kind::Either     ? choice(path)
+                  : choose.kind == Choose::Kind::AnyValue ? any_value(choose.type)
+                                                          : any_lanes(path);
   path.set(choose.target, step().result);
 }
 
@@ -317,5 +281,7 @@ void Emitter::run(const Wait& wait, Path& path) {
 }
 
 void Emitter::run(const Notify& notify, Path& path) { step().result = value(notify.address, path); }
+
+void Emitter::run(const Lifetime& lifetime, Path& path) { step().result = value(lifetime.address, path); }
 
 }  // namespace fenceline::graph

@@ -52,6 +52,7 @@ class Emitter {
   void run(const Assert& assertion, Path& path);
   void run(const Wait& wait, Path& path);
   void run(const Notify& notify, Path& path);
+  void run(const Lifetime& lifetime, Path& path);
   static void run(const Jump&, Path&) {}
 
   [[nodiscard]] const lower::Events& labels() const { return labels_[at_]; }

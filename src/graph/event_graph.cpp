@@ -1,6 +1,6 @@
 #include "graph/event_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -74,9 +74,13 @@ void EventGraph::add_initial_writes() {
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
   if (events.size() + cells.size() > limits::events) throw too_many_events(program(), {});
   for (const Value cell : cells) {
+    const Cell& first = *program().cell_at(cell);
+    const Term value = first.start == Cell::Start::Any
+                           ? add_variable({.kind = Variable::Kind::Free}, first.type)
+                           : terms.constant(first.initial);
     events.push_back({.label = {{Tag::Write, Tag::Initial}},
                       .address = terms.constant(cell),
-                      .value = terms.constant(program().cell_at(cell)->initial),
+                      .value = value,
                       .cells = {cell}});
   }
 }

@@ -47,7 +47,7 @@ struct Variable {
     Pending,
     /// The value of a coherence-last write to `address`.
     Final,
-    /// What a goal, a leap or a blurred read may choose. It is no part of the execution.
+    /// Any value of its type: what the language leaves undefined, or what a goal may choose.
     Free,
   };
   Kind kind = Kind::Read;
@@ -119,7 +119,7 @@ struct Step {
   /// Its events. The first is also its place among the events, if it has none.
   EventId first_event;
   EventId end_event;
-  /// What its register receives. For a notification, the address.
+  /// What its register receives. For a notification or a lifetime, the address.
   Term result = never;
   /// Whether a compare-exchange succeeds, a barrier opens, or an assertion holds.
   Term success = always;
@@ -132,6 +132,8 @@ struct Failure {
   Term when;
   /// Of an access to no cell.
   Term address = never;
+  /// What it does wrong, unless the kind or the instruction says.
+  std::string reason;
 };
 
 /// An access to one of `Unrolling::blurred`.

@@ -102,6 +102,7 @@ std::vector<RegisterId> uses(const Operation& operation) {
                  [&](const Assert& assertion) { add(assertion.condition); },
                  [&](const Wait& wait) { add(wait.access.address), add(wait.old); },
                  [&](const Notify& notify) { add(notify.address); },
+                 [&](const Lifetime& lifetime) { add(lifetime.address); },
                  [](const auto&) {},
              },
              operation);

@@ -5,7 +5,7 @@
 
 #include "graph/unroll.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -129,10 +129,7 @@ class ThreadUnroller {
       }
       arrive(at);
       const Operation& operation = body_.code[at].operation;
-      const bool visible =
-          !std::holds_alternative<Assign>(operation) && !std::holds_alternative<Jump>(operation) &&
-          !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Fence>(operation);
-      if (visible) preempt(at);
+      if (is_visible(operation)) preempt(at);
       if (path_.guard == never) {
         emitter_.skip(at);
       } else if (const auto* jump = std::get_if<Jump>(&operation)) {

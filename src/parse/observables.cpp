@@ -22,7 +22,7 @@ Observables::Observables(Tokens& tokens, const ConditionNames& names, const Prog
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
     const std::vector<Cell>& cells = program.objects[object].cells;
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      const auto [entry, fresh] = cells_.emplace(cells[cell].name, address_of(object, cell));
+      const auto [entry, fresh] = cells_.emplace(cells[cell].name, address_of(object, cells[cell].offset));
       if (!fresh) entry->second = 0;
     }
   }

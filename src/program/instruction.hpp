@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Access {
   Mode mode;
   /// The virtual address or Vulkan reference: 0, or a number for each alias that is one of its own.
   int reference = 0;
+  /// What it reads is only copied, so it may be of a cell that nothing has set.
+  bool copies = false;
 };
 
 struct Assign {
@@ -68,9 +71,12 @@ struct Choose {
     Either,
     /// `__activemask()`.
     ActiveLanes,
+    /// Any value of `type`.
+    AnyValue,
   };
   RegisterId target;
   Kind kind = Kind::Either;
+  IntType type = int_type;
 };
 
 /// Goes to the instruction `target` if `condition` is not 0. The target may be the size of the code: the end.
@@ -81,9 +87,28 @@ struct Jump {
 
 /// The thread goes on whether or not it holds.
 struct Assert {
-  enum class Kind : std::uint8_t { User, DivisionByZero, OutOfBounds, NullPointer, OutsideMask };
+  enum class Kind : std::uint8_t {
+    User,
+    DivisionByZero,
+    OutOfBounds,
+    NullPointer,
+    OutsideMask,
+    /// Any other undefined behaviour. `reason` follows the code's text: "shifts past the width of its type".
+    Undefined,
+    /// No failed assertion: if it can be false, the test is refused. `reason` is the whole message.
+    Unsupported,
+  };
   Expr condition;
   Kind kind = Kind::User;
+  std::string reason;
+};
+
+/// The life of a local variable that is in shared memory begins or ends. An access to it by any thread is a
+/// failed assertion, unless it happens before the end or after the next beginning.
+struct Lifetime {
+  /// Of the whole object.
+  Expr address;
+  bool begins = false;
 };
 
 /// `atomic::wait`: blocks while the cell holds `old`.
@@ -105,7 +130,7 @@ struct Origin {
 };
 
 using Operation =
-    std::variant<Assign, Load, Store, Update, Fence, Barrier, Choose, Jump, Assert, Wait, Notify>;
+    std::variant<Assign, Load, Store, Update, Fence, Barrier, Choose, Jump, Assert, Wait, Notify, Lifetime>;
 
 /// Null if the operation accesses no memory.
 inline const Access* access_of(const Operation& operation) {
@@ -115,6 +140,12 @@ inline const Access* access_of(const Operation& operation) {
         return nullptr;
       },
       operation);
+}
+
+/// Whether other threads can tell that it has run.
+inline bool is_visible(const Operation& operation) {
+  return access_of(operation) != nullptr || std::holds_alternative<Barrier>(operation) ||
+         std::holds_alternative<Notify>(operation);
 }
 
 struct Instruction {

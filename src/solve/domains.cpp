@@ -211,8 +211,9 @@ class Propagation {
     const bool lacks_initial_writes = graph_.events.empty() || graph_.events.back().thread;
     for (const EventId read : variable.events) {
       for (const Value cell : graph_.events[read].cells) {
-        if (lacks_initial_writes)
-          values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
+        if (!lacks_initial_writes) continue;
+        if (graph_.program().cell_at(cell)->start == Cell::Start::Any) return std::nullopt;
+        values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
       }
     }
     return tidied(std::move(values));

@@ -1,6 +1,6 @@
 #include "check/findings/narrator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -21,8 +21,8 @@ std::string value_text(const Program& program, Value value, IntType type) {
     // The first member of a struct has the struct's address.
     const std::size_t member = target->name.find('.');
     const std::string whole = target->name.substr(0, member);
-    const bool is_first =
-        value % object_stride == 0 || !program.cell_at(value - 1)->name.starts_with(whole + ".");
+    const Cell* const first = program.objects[object_of(value)].cells.data();
+    const bool is_first = target == first || !(target - 1)->name.starts_with(whole + ".");
     return "&" + (is_first ? whole : target->name);
   }
   return type.is_signed ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
@@ -76,8 +76,7 @@ const Cell& Narrator::cell(std::size_t event) const {
 }
 
 const std::string& Narrator::object(std::size_t event) const {
-  const Object& whole =
-      graph.program().objects[execution.values[graph.events[event].address] / object_stride - 1];
+  const Object& whole = graph.program().objects[object_of(execution.values[graph.events[event].address])];
   return whole.cells.size() == 1 ? whole.name : cell(event).name;
 }
 

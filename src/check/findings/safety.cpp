@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/faults.hpp"
 #include "check/findings/findings.hpp"
 #include "check/findings/narrator.hpp"
 #include "check/findings/race_causes.hpp"
@@ -20,10 +21,13 @@ std::string failure_text(const Narrator& narrator, const graph::Failure& failure
   constexpr auto faults = std::to_array<std::string_view>({"fails", "divides by zero", "goes out of bounds",
                                                            "goes through a null pointer",
                                                            "has a mask that leaves out its caller"});
+  const std::string_view fault =
+      !failure.reason.empty() ? failure.reason
+      : failure.kind == Assert::Kind::Undefined
+          ? std::get<Assert>(narrator.graph.instruction(step).operation).reason
+          : faults[static_cast<std::size_t>(is_null ? Assert::Kind::NullPointer : failure.kind)];
   return fmt::format("{}: {} {} on {}", narrator.thread(step.thread),
-                     narrator.graph.program().source->flat_text(origin.span),
-                     faults[static_cast<std::size_t>(is_null ? Assert::Kind::NullPointer : failure.kind)],
-                     narrator.place(origin));
+                     narrator.graph.program().source->flat_text(origin.span), fault, narrator.place(origin));
 }
 
 std::string access_text(const Narrator& narrator, std::size_t id) {
@@ -46,8 +50,10 @@ Finding outcome_finding(Solver& solver, const Execution& execution) {
 Finding assertion_finding(Solver& solver, const Execution& execution) {
   const Narrator narrator(solver, execution);
   const graph::EventGraph& graph = solver.graph();
-  const graph::Failure& failure = *std::ranges::find_if(
-      graph.failures, [&](const graph::Failure& one) { return execution.is_true(one.when); });
+  // The terms of the failures were built for the goal, so the execution has their values.
+  const std::vector<graph::Failure> failures = failures_of(solver);
+  const graph::Failure& failure =
+      *std::ranges::find_if(failures, [&](const graph::Failure& one) { return execution.is_true(one.when); });
   // The culprits are the reads that the failed test is computed from; failing that, those that led to it.
   const graph::Step& step = graph.steps[failure.step];
   std::vector<graph::VariableId> inputs = graph.terms.variables_of(std::array{step.success, failure.address});

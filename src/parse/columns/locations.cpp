@@ -22,7 +22,7 @@ Locations::Name Locations::declare(const Token& name) {
     throw program_.source->error(name.span,
                                  fmt::format("more locations than the limit of {}", limits::memory_cells));
   }
-  program_.objects.push_back({std::string(name.text), {{std::string(name.text), long_type}}});
+  program_.objects.push_back({std::string(name.text), {{std::string(name.text), long_type}}, 8});
   uses_.emplace_back();
   return entry->second;
 }

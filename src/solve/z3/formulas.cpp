@@ -207,9 +207,8 @@ Literal Formulas::is_cell(Term address) {
     if (program.cell_at(value) != nullptr) ways.push_back(when);
   }
   for (std::size_t object = 0; object < program.objects.size() && number(address).cases.empty(); ++object) {
-    const Bits offset = sat_.apply(Op::Subtract, long_type, bits(address), sat_.constant(address_of(object)));
-    const auto size = static_cast<Value>(program.objects[object].cells.size());
-    ways.push_back(sat_.compare(Op::Less, {64, false}, offset, sat_.constant(size)));
+    for (const Cell& cell : program.objects[object].cells)
+      ways.push_back(is(address, address_of(object, cell.offset)));
   }
   return sat_.any(std::move(ways));
 }

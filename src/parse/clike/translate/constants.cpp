@@ -38,7 +38,7 @@ class Interpreter {
     const Value address = value(access.address);
     if (context_.program.cell_at(address) == nullptr)
       context_.fail(span_, "this address is not a variable's");
-    return context_.program.objects[address / object_stride - 1].cells[address % object_stride].initial;
+    return context_.program.cell_at(address)->initial;
   }
   void store(const Access& access, const Expr& written) {
     Value& initial = cell(access);

@@ -108,6 +108,7 @@ std::size_t add_object(Context& context, const std::string& name, const Type& ty
   count_cells(context, std::max<std::size_t>(1, traits_of(type).cells), span);
   Object& object = context.program.objects.emplace_back(Object{name});
   flatten(type, name, object.cells);
+  for (Cell& cell : object.cells) cell.offset = object.size++;
   return context.program.objects.size() - 1;
 }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "check/context.hpp"
+
+namespace fenceline::checks {
+
+/// Every way in which an assertion can fail: those of the graph, and the uses of memory that is unset or
+/// whose life is over.
+std::vector<graph::Failure> failures_of(Solver& solver);
+Term any_failure(graph::EventGraph& graph, const std::vector<graph::Failure>& failures);
+
+/// Throws `Error` if some execution does what fenceline has no meaning for, such as reading half of a cell.
+void refuse_unsupported(const Context& context, Solver& solver);
+
+/// Whether `event` happens before the step; and the other way round.
+Term happens_before(Solver& solver, std::size_t event, const graph::Step& step);
+Term happens_before(Solver& solver, const graph::Step& step, std::size_t event);
+
+}  // namespace fenceline::checks
