@@ -19,6 +19,8 @@ enum class Scheduler { Fair, Obe, Hsa, HsaObe, Lobe, Unfair };
 inline constexpr std::array<std::string_view, 6> scheduler_names = {"fair",    "obe",  "hsa",
                                                                     "hsa-obe", "lobe", "unfair"};
 
+inline constexpr int largest_subgroup_size = 128;
+
 enum class Engine {
   Auto,    ///< Starts with `Direct`, and moves to `Z3` when the search outgrows a budget.
   Z3,      ///< Answers everything.
@@ -53,6 +55,8 @@ struct Options {
   std::size_t max_states = 100'000;
   /// What is undecided after this long is `Verdict::Unknown`.
   std::optional<std::chrono::duration<double>> timeout;
+  /// The timeout counts from here, so that several calls can share it. Unset, it counts from the call.
+  std::optional<std::chrono::steady_clock::time_point> started;
   /// What is undecided once the process holds this many bytes is `Verdict::Unknown`.
   std::optional<std::size_t> max_memory;
   /// A stop request ends the check as a timeout does.
@@ -64,6 +68,12 @@ struct Options {
   /// Off, the engines use no bounds from the axioms, no symmetry, no value domains and no pruning of
   /// partial executions. The answers are the same: this is for testing the optimisations.
   bool optimise = true;
+
+  /// What remains of the timeout now. It is negative once the timeout has passed.
+  [[nodiscard]] std::optional<std::chrono::duration<double>> time_left() const {
+    if (!timeout || !started) return timeout;
+    return *timeout - (std::chrono::steady_clock::now() - *started);
+  }
 };
 
 }  // namespace fenceline

@@ -37,6 +37,13 @@ struct Finding {
   /// What happens and why, a sentence each, with source lines.
   std::vector<std::string> lines;
   Witness witness;
+  /// For "deadlock_prone": no thread holds a lock. The threads only signal to each other, and rely on a store
+  /// becoming visible while its thread waits.
+  bool is_handshake = false;
+  /// The subgroup sizes with which it was found. Empty if those are all that were checked.
+  std::vector<int> subgroup_sizes;
+  /// For "hang": it was found in lockstep, and not with independent lanes.
+  bool needs_lockstep = false;
 };
 
 /// An expectation line of a Khronos test.
@@ -103,7 +110,11 @@ struct Result {
   /// What `hang` assumed.
   Scheduler scheduler = Scheduler::Fair;
   Scheduler subgroup_scheduler = Scheduler::Fair;
+  /// How it let the lanes of a subgroup run. Both are true if it covers both ways.
   bool lockstep = false;
+  bool independent_lanes = true;
+  /// The subgroup sizes that the answers cover. Empty unless the test is CUDA or GLSL.
+  std::vector<int> subgroup_sizes;
   ProgressNeeds needs;
   /// What the translation to the model's vocabulary weakened or dropped.
   std::vector<std::string> translation_notes;

@@ -60,6 +60,8 @@ struct Witness {
   std::vector<Edge> edges;
   /// The final value of each observed variable, if every thread ended.
   std::vector<std::pair<std::string, std::string>> state;
+  /// The lanes in a subgroup. Set only if the test was checked with several sizes that can differ.
+  std::optional<int> subgroup_size;
 };
 
 }  // namespace fenceline
