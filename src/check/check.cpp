@@ -266,7 +266,9 @@ class Check {
   void answer_hang(Deepening& main) {
     if (!result_.hang) return;
     const Options& options = context_.options;
-    const Promises promises{options.scheduler, options.subgroup_scheduler, options.lockstep};
+    const Promises promises{std::optional(options.scheduler).value(),
+                            std::optional(options.subgroup_scheduler).value(),
+                            std::optional(options.lockstep).value()};
     HangSearch search(context_, main);
     if (is_open(result_.hang)) {
       announce("hang", main.solver());

@@ -37,6 +37,18 @@ Term reaches(graph::EventGraph& graph, std::size_t id, const Counts& counts) {
                                            : graph.terms.both(event.guard, graph.terms.any(std::move(ways)));
 }
 
+/// Whether an address that is no cell's lies within a variable all the same.
+Term is_inside_a_cell(graph::EventGraph& graph, Term address) {
+  graph::Terms& terms = graph.terms;
+  const std::vector<Object>& objects = graph.program().objects;
+  std::vector<Term> ways;
+  for (std::size_t object = 0; object < objects.size(); ++object) {
+    const Term offset = terms.apply(Op::Subtract, long_type, address, terms.constant(address_of(object)));
+    ways.push_back(terms.apply(Op::Less, {64, false}, offset, terms.constant(objects[object].size)));
+  }
+  return terms.any(std::move(ways));
+}
+
 class MemoryFaults {
  public:
   explicit MemoryFaults(Solver& solver) : solver_(solver), graph_(solver.graph()), terms_(graph_.terms) {
@@ -164,6 +176,10 @@ void refuse_unsupported(const Context& context, Solver& solver) {
   std::vector<Failure> refusals;
   for (const Failure& failure : graph.failures) {
     const Operation& operation = graph.instruction(graph.steps[failure.step]).operation;
+    if (const Term inside = failure.address == never ? never : is_inside_a_cell(graph, failure.address);
+        inside != never)
+      refusals.push_back({failure.step, Assert::Kind::Unsupported, graph.terms.both(failure.when, inside),
+                          never, std::string(two_sizes)});
     if (failure.kind == Assert::Kind::Unsupported) {
       refusals.push_back(failure);
       if (failure.reason.empty()) refusals.back().reason = std::get<Assert>(operation).reason;

@@ -161,7 +161,13 @@ class Relevance {
 /// Needs the backward jumps of each loop that is not sure to end.
 void need_loops(const Body& body, const Flow& flow, Relevance& relevance) {
   std::vector<bool> open(body.code.size());
-  for (std::size_t at = 0; at < body.code.size(); ++at) open[at] = !is_pure(body.code[at].operation);
+  std::size_t loops_end = 0;
+  for (std::size_t at = 0; at < body.code.size(); ++at) {
+    if (const Loop* const loop = flow.loop_at(at)) loops_end = std::max(loops_end, loop->end);
+    const auto* assertion = std::get_if<Assert>(&body.code[at].operation);
+    const bool is_incidental = assertion != nullptr && assertion->is_incidental && at < loops_end;
+    open[at] = !is_pure(body.code[at].operation) && !is_incidental;
+  }
   for (auto loop = flow.loops.rbegin(); loop != flow.loops.rend(); ++loop) {
     const bool pure =
         std::find(open.begin() + loop->header, open.begin() + loop->end, true) == open.begin() + loop->end;

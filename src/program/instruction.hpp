@@ -101,6 +101,9 @@ struct Assert {
   Expr condition;
   Kind kind = Kind::User;
   std::string reason;
+  /// It checks that a count by ones does not overflow. That keeps no counter of a loop alive: a thread is not
+  /// taken to wait for billions of iterations.
+  bool is_incidental = false;
 };
 
 /// The life of a local variable that is in shared memory begins or ends. An access to it by any thread is a

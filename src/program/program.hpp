@@ -122,6 +122,14 @@ struct Expectation {
   std::optional<bool> race;
 };
 
+/// What a test's `Key=value` lines assume of the hardware. `Options` has the same members, which win.
+struct Assumptions {
+  std::optional<Scheduler> scheduler;
+  std::optional<Scheduler> subgroup_scheduler;
+  std::optional<bool> lockstep;
+  std::optional<int> subgroup_size;
+};
+
 /// A test, in no particular language.
 struct Program {
   std::shared_ptr<const Source> source;
@@ -135,6 +143,7 @@ struct Program {
   /// Every event of the first thread system-synchronizes with every event of the second.
   std::vector<std::pair<ThreadId, ThreadId>> system_synchronized;
 
+  Assumptions assumptions;
   Condition condition;
   std::vector<Expectation> expectations;
   Sites sites;

@@ -2,6 +2,7 @@
 // QUESTION=ANSWER ...`. A line that ends in `// refused: WORDS` must get an error that has those words.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <fenceline/check.hpp>
 #include <fenceline/error.hpp>
@@ -52,9 +53,9 @@ Scheduler scheduler_named(const std::string& name) {
 
 void read_option(const std::string& option, std::istream& words, Expectation& expectation) {
   std::string value;
-  if (option != "--lockstep") words >> value;
-  if (option == "--lockstep") {
-    expectation.options.lockstep = true;
+  if (!option.ends_with("lockstep")) words >> value;
+  if (option == "--lockstep" || option == "--no-lockstep") {
+    expectation.options.lockstep = option == "--lockstep";
   } else if (option == "--scheduler") {
     expectation.options.scheduler = scheduler_named(value);
   } else if (option == "--subgroup-scheduler") {
