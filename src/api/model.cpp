@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fenceline/model.hpp>
@@ -10,19 +11,20 @@ namespace fenceline {
 
 Model Model::builtin(std::string_view name, const ModelOptions& options) {
   cat::Model model = cat::compile(
-      std::make_shared<const Source>(fmt::format("{}.cat", name), std::string(builtin_text(name))), options);
+      std::make_shared<const Source>(fmt::format("{}.cat", name), std::string(builtin_text(name))), options,
+      cat::Origin::Library);
   model.name = name;
   return Model(std::make_shared<const cat::Model>(std::move(model)));
 }
 
 Model Model::load(const std::filesystem::path& path, const ModelOptions& options) {
   return Model(std::make_shared<const cat::Model>(
-      cat::compile(std::make_shared<const Source>(Source::read(path)), options)));
+      cat::compile(std::make_shared<const Source>(Source::read(path)), options, cat::Origin::Disk)));
 }
 
 Model Model::parse(std::string_view text, const ModelOptions& options) {
-  return Model(std::make_shared<const cat::Model>(
-      cat::compile(std::make_shared<const Source>("<model>", std::string(text)), options)));
+  return Model(std::make_shared<const cat::Model>(cat::compile(
+      std::make_shared<const Source>("<model>", std::string(text)), options, cat::Origin::Text)));
 }
 
 std::vector<std::string> Model::builtin_names() {
@@ -37,6 +39,12 @@ std::string_view Model::builtin_text(std::string_view name) {
                           hint.empty() ? fmt::format("; there are {}", fmt::join(names, ", ")) : hint));
 }
 
+std::string Model::builtin_text_with_includes(std::string_view name) {
+  builtin_text(name);  // Refuses an unknown name.
+  return cat::library_file_with_includes(fmt::format("{}.cat", name));
+}
+
+std::vector<std::filesystem::path> Model::files() const { return model_->files; }
 const std::string& Model::name() const { return model_->name; }
 const std::string& Model::title() const { return model_->title; }
 std::vector<std::string> Model::variants() const { return model_->variants; }

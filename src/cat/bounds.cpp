@@ -4,7 +4,7 @@
 
 #include "cat/bounds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cat/operators.hpp"
 #include "graph/unroll.hpp"

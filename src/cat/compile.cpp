@@ -1,54 +1,75 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "cat/expander.hpp"
+#include "cat/files.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::cat {
 namespace {
 
-namespace fs = std::filesystem;
 using Type = Meaning::Type;
 
 /// What herd7 needs in order to have `co`, or includes by itself.
 constexpr auto implied_files =
     std::to_array<std::string_view>({"cos.cat", "cos-opt.cat", "cos-no-opt.cat", "stdlib.cat"});
 
-/// Runs a file's statements.
+/// A name that a check depends on, and that the vocabulary lacks.
+struct Misfit {
+  Expander::ForeignName name;
+  Vocabulary vocabulary;
+  bool is_in_axiom = false;
+};
+
+/// Runs a file's statements, in the vocabulary that the model is given.
 class Compiler {
  public:
-  explicit Compiler(Model& model) : model_(model), nodes_(model), expander_(model, nodes_) {}
+  Compiler(Model& model, Files& files)
+      : model_(model), files_(files), nodes_(model), expander_(model, nodes_) {}
 
-  void compile() {
-    const Source& prelude = *sources_.emplace_back(library_source("prelude.cat"));
-    Environment environment = run_file(prelude, expander_.builtins());
-    open_.push_back(identity(*model_.source));
-    const File& file = files_.emplace_back(parse_file(*model_.source));
-    model_.title = file.title;
-    environment = run(file.statements, {model_.source.get(), environment});
-    model_.vocabulary = static_cast<Vocabulary>(std::countr_zero(expander_.vocabularies()));
+  /// The model is of no use if there is a misfit.
+  std::optional<Misfit> compile(const Files::Parsed& root) {
+    const Environment prelude = run_file(*files_.builtin("prelude.cat"), expander_.builtins());
+    open_.push_back(root.identity);
+    const Environment environment = run_file(root, prelude);
+    const auto in_axiom = first_foreign_name(nodes_of(model_.axioms));
+    const auto in_flag = first_foreign_name(nodes_of(model_.flags));
+    if (in_axiom || in_flag)
+      return Misfit{in_axiom ? *in_axiom : *in_flag, model_.vocabulary, in_axiom.has_value()};
+
     record_names(environment);
-    model_.ordered_chain = nodes_.make(Node::Kind::Closure, model_.names.at("ordered"));
-    const auto hb = model_.names.find("hb");
-    model_.happens_before = hb != model_.names.end() ? hb->second : model_.node_of(Base::ProgramOrder);
+    const auto ordered = own_relation("ordered", environment, prelude);
+    const auto happens_before = own_relation("hb", environment, prelude);
+    model_.properties.has_ordered = ordered.has_value();
+    model_.properties.has_happens_before = happens_before.has_value();
+    const NodeId least_ordered = own_relation("ordered", prelude, nullptr).value();
+    model_.ordered_chain = nodes_.make(Node::Kind::Closure, ordered.value_or(least_ordered));
+    model_.happens_before = happens_before.value_or(model_.node_of(Base::ProgramOrder));
     if (const auto culprit = nodes_.sort()) throw expander_.not_monotone(*culprit);
     record_uses();
+    return std::nullopt;
   }
 
  private:
-  static std::shared_ptr<const Source> library_source(const std::string& name) {
-    const auto text = library_file(name);
-    return text ? std::make_shared<const Source>(name, std::string(*text)) : nullptr;
+  [[nodiscard]] std::optional<Expander::ForeignName> first_foreign_name(std::vector<NodeId> roots) const {
+    if (expander_.foreign_names().empty()) return std::nullopt;
+    const std::vector<bool> reached = model_.reachable(std::move(roots));
+    for (const Expander::ForeignName& name : expander_.foreign_names()) {
+      if (reached[name.placeholder]) return name;
+    }
+    return std::nullopt;
   }
 
-  /// A built-in file is known by its text, so that a user's file of the same name does not stand in for it.
-  static bool is_builtin(const Source& source) { return library_file(source.name()) == source.text(); }
-  static std::string identity(const Source& source) {
-    std::error_code ignored;
-    return is_builtin(source) ? source.name()
-                              : fs::weakly_canonical(fs::absolute(source.name()), ignored).string();
+  /// The relation that is defined as `name` in `environment`, and not already in `outer`.
+  [[nodiscard]] std::optional<NodeId> own_relation(std::string_view name, Environment environment,
+                                                   Environment outer) const {
+    Environment entry = environment;
+    while (entry != outer && entry->name != name) entry = entry->outer;
+    const bool is_relation =
+        entry != outer && (entry->meaning.type == Type::Relation || entry->meaning.type == Type::Either);
+    if (!is_relation || first_foreign_name({entry->meaning.node})) return std::nullopt;
+    return entry->meaning.node;
   }
 
   void record_names(Environment environment) {
@@ -63,7 +84,7 @@ class Compiler {
   }
 
   void record_uses() {
-    std::vector<NodeId> roots = {model_.ordered_chain};
+    std::vector<NodeId> roots = {model_.ordered_chain, model_.happens_before};
     for (const auto* checks : {&model_.axioms, &model_.flags}) {
       for (const Check& check : *checks) roots.push_back(check.node);
     }
@@ -71,8 +92,8 @@ class Compiler {
     for (std::size_t base = 0; base < base_count; ++base) model_.used[base] = reached[model_.bases[base]];
   }
 
-  Environment run_file(const Source& source, Environment environment) {
-    return run(files_.emplace_back(parse_file(source)).statements, {&source, environment});
+  Environment run_file(const Files::Parsed& parsed, Environment environment) {
+    return run(parsed.file.statements, {parsed.source.get(), environment});
   }
 
   Environment run(const std::vector<Statement>& statements, Expander::Context context) {
@@ -143,21 +164,8 @@ class Compiler {
     }
     const bool undefined = unless || name == "race";
     (is_axiom ? model_.axioms : model_.flags)
-        .push_back({name, node, statement.negated == unless, undefined, source.name(), line,
+        .push_back({name, node, statement.negated == unless, undefined, unless, source.name(), line,
                     source.flat_text(statement.span)});
-  }
-
-  [[nodiscard]] std::shared_ptr<const Source> find(const std::string& name, const Source& includer) const {
-    if (is_builtin(includer)) return library_source(name);
-    std::vector<fs::path> folders = {fs::path(includer.name()).parent_path()};
-    folders.insert(folders.end(), model_.options.include_folders.begin(),
-                   model_.options.include_folders.end());
-    for (const fs::path& folder : folders) {
-      std::error_code ignored;
-      if (fs::is_regular_file(folder / name, ignored))
-        return std::make_shared<const Source>(Source::read(folder / name));
-    }
-    return library_source(name);
   }
 
   Environment include(const Statement& statement, Expander::Context context) {
@@ -165,37 +173,67 @@ class Compiler {
     const auto fail = [&](const std::string& message) {
       return context.source->error(statement.span, message);
     };
-    const auto source = sources_.emplace_back(find(statement.name, *context.source));
-    if (!source) throw fail(fmt::format("cannot find '{}': give its folder with -I", statement.name));
-    if (std::ranges::count(open_, identity(*source)) > 0) {
+    const Files::Parsed* const file = files_.included(statement.name, *context.source);
+    if (file == nullptr) throw fail(fmt::format("cannot find '{}': give its folder with -I", statement.name));
+    if (std::ranges::count(open_, file->identity) > 0) {
       throw fail(fmt::format("cyclic include: '{}' is already being included", statement.name));
     }
     if (open_.size() > limits::include_depth) {
       throw fail(fmt::format("includes are nested deeper than the limit of {}", limits::include_depth));
     }
-    open_.push_back(identity(*source));
-    const Environment result = run_file(*source, context.environment);
+    open_.push_back(file->identity);
+    const Environment result = run_file(*file, context.environment);
     open_.pop_back();
     return result;
   }
 
   Model& model_;
+  Files& files_;
   NodeBuilder nodes_;
   Expander expander_;
-  std::vector<std::shared_ptr<const Source>> sources_;
-  std::deque<File> files_;
   std::vector<std::string> open_;
 };
 
+Error refusal(const Misfit& misfit, bool is_declared) {
+  const Source& source = *misfit.name.source;
+  return source.error(misfit.name.span,
+                      fmt::format("'{}' is not in the {} vocabulary, which {}", source.text(misfit.name.span),
+                                  name_of(misfit.vocabulary),
+                                  is_declared ? "the model declares" : "the names before it belong to"));
+}
+
 }  // namespace
 
-Model compile(std::shared_ptr<const Source> source, const ModelOptions& options) {
-  Model model;
-  model.name = source->name();
-  model.source = std::move(source);
-  model.options = options;
-  Compiler(model).compile();
-  return model;
+Model compile(std::shared_ptr<const Source> source, const ModelOptions& options, Origin origin) {
+  Files files(options);
+  const Files::Parsed& root = files.add(source, origin);
+  const Declarations& declared = files.declarations();
+  // The misfit that came latest is the likeliest to be the mistake.
+  std::optional<Misfit> latest;
+  bool axioms_fit_c = true;
+  for (const Vocabulary vocabulary : vocabularies) {
+    const auto is_ruled_out = [&] { return declared.vocabulary.value_or(vocabulary) != vocabulary; };
+    if (is_ruled_out()) continue;
+    Model model{.name = source->name(), .title = root.file.title, .vocabulary = vocabulary};
+    model.source = source;
+    model.origin = origin;
+    model.options = options;
+    const std::optional<Misfit> misfit = Compiler(model, files).compile(root);
+    // An included file may have declared another.
+    if (is_ruled_out()) continue;
+    if (misfit) {
+      if (vocabulary == Vocabulary::C) axioms_fit_c = !misfit->is_in_axiom;
+      if (!latest || misfit->name.step > latest->name.step) latest = misfit;
+      continue;
+    }
+    // PTX's own axioms say which writes are ordered. A flag that uses its names changes no execution.
+    const bool is_ptx = vocabulary == Vocabulary::Ptx && (declared.vocabulary || !axioms_fit_c);
+    model.properties.total_coherence = declared.total_coherence.value_or(!is_ptx);
+    model.properties = derive_properties(model);
+    model.files = files.paths();
+    return model;
+  }
+  throw refusal(latest.value(), declared.vocabulary.has_value());
 }
 
 }  // namespace fenceline::cat

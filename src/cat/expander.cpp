@@ -1,6 +1,6 @@
 #include "cat/expander.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>
@@ -12,11 +12,8 @@ namespace {
 
 using Type = Meaning::Type;
 
-/// The one error that `try` catches.
-class UnknownName : public Error {
- public:
-  explicit UnknownName(const Error& error) : Error(error) {}
-};
+/// Leaves the first part of a `try`.
+struct UnknownName {};
 
 std::string_view describe(Type type) {
   constexpr auto words =
@@ -82,22 +79,27 @@ Environment Expander::define(std::string_view name, Meaning meaning, Environment
   return &definitions_.emplace_back(Definition{name, std::move(meaning), outer});
 }
 
-const Meaning& Expander::lookup(const std::string& name, Span span, Context context) {
-  for (Environment entry = context.environment; entry != nullptr; entry = entry->outer) {
-    if (entry->name != name) continue;
-    if ((vocabularies_ & entry->vocabularies) == 0) {
-      throw UnknownName(context.source->error(
-          span, fmt::format("'{}' is not in the {} vocabulary, which the names before it belong to", name,
-                            name_of(static_cast<Vocabulary>(std::countr_zero(vocabularies_))))));
-    }
-    vocabularies_ &= entry->vocabularies;
-    return entry->meaning;
+Environment Expander::find(std::string_view name, Environment environment) {
+  auto& [searched, found] = last_lookup_[name];
+  Environment entry = environment;
+  while (entry != nullptr && entry != searched && entry->name != name) entry = entry->outer;
+  if (entry != searched) found = entry;
+  searched = environment;
+  return found;
+}
+
+Meaning Expander::lookup(const std::string& name, Span span, Context context) {
+  const Environment found = find(name, context.environment);
+  if (found != nullptr && (found->vocabularies & bit_of(model_.vocabulary)) != 0) return found->meaning;
+  if (attempts_ > 0) throw UnknownName{};
+  if (found != nullptr) {
+    foreign_names_.push_back({nodes_.placeholder(), context.source, span, steps_});
+    return {found->meaning.type, foreign_names_.back().placeholder};
   }
   std::vector<std::string> known;
   for (Environment entry = context.environment; entry != nullptr; entry = entry->outer)
     known.emplace_back(entry->name);
-  throw UnknownName(
-      context.source->error(span, fmt::format("unknown name '{}'{}", name, suggest(name, known))));
+  throw context.source->error(span, fmt::format("unknown name '{}'{}", name, suggest(name, known)));
 }
 
 bool Expander::test_variant(const Expression& test) {
@@ -178,13 +180,16 @@ Meaning Expander::apply(const Expression& call, Context context) {
 }
 
 Meaning Expander::attempt(const Expression& expression, Context context) {
-  const auto saved = std::pair(vocabularies_, depth_);
+  const int depth = depth_;
+  std::optional<Meaning> result;
+  ++attempts_;
   try {
-    return expand(expression.operands[0], context);
+    result = expand(expression.operands[0], context);
   } catch (const UnknownName&) {
-    std::tie(vocabularies_, depth_) = saved;
-    return expand(expression.operands[1], context);
+    depth_ = depth;
   }
+  --attempts_;
+  return result ? *result : expand(expression.operands[1], context);
 }
 
 Meaning Expander::combine(const Expression& expression, Context context) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
 #include "cat/nodes.hpp"
 #include "cat/syntax.hpp"
@@ -47,14 +48,22 @@ class Expander {
   };
 
   [[nodiscard]] Environment builtins() const { return builtins_; }
-  /// The vocabularies that have every built-in name used so far.
-  [[nodiscard]] std::uint8_t vocabularies() const { return vocabularies_; }
+
+  /// A use of a name that only other vocabularies have. It is an error only if a check comes to depend on it.
+  struct ForeignName {
+    NodeId placeholder;
+    const Source* source;
+    Span span;
+    /// How far expansion had come.
+    std::size_t step;
+  };
+  [[nodiscard]] const std::vector<ForeignName>& foreign_names() const { return foreign_names_; }
   /// The error that refuses the recursive definition `node` as not monotone.
   [[nodiscard]] Error not_monotone(NodeId node) const;
 
   Meaning expand(const Expression& expression, Context context);
   NodeId expand_as(Meaning::Type type, const Expression& expression, Context context);
-  const Meaning& lookup(const std::string& name, Span span, Context context);
+  Meaning lookup(const std::string& name, Span span, Context context);
   bool test_variant(const Expression& test);
 
   Environment define(std::string_view name, Meaning meaning, Environment outer);
@@ -79,6 +88,7 @@ class Expander {
   void step(Span span, const Source& source);
 
  private:
+  Environment find(std::string_view name, Environment environment);
   Environment bind_recursive(const Expression& let, Context context);
   Meaning apply(const Expression& call, Context context);
   Meaning attempt(const Expression& expression, Context context);
@@ -89,9 +99,13 @@ class Expander {
   NodeBuilder& nodes_;
   std::deque<Definition> definitions_;
   Environment builtins_ = nullptr;
-  std::uint8_t vocabularies_ = every_vocabulary;
+  /// For each name, where it was last looked up, and what was found.
+  std::unordered_map<std::string_view, std::pair<Environment, Environment>> last_lookup_;
+  std::vector<ForeignName> foreign_names_;
   std::map<std::size_t, std::pair<const Binding*, const Source*>> recursive_;
   int calls_ = 0;
+  /// The `try`s that expansion is inside.
+  int attempts_ = 0;
   int depth_ = 0;
   std::size_t steps_ = 0;
 };

@@ -1,6 +1,7 @@
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "cat/model.hpp"
+#include "cat/syntax.hpp"
 
 namespace fenceline::cat {
 
@@ -12,6 +13,24 @@ std::optional<std::string_view> library_file(std::string_view name) {
     if (file == name) return text;
   }
   return std::nullopt;
+}
+
+std::string library_file_with_includes(std::string_view name) {
+  const Source source{std::string(name), std::string(library_file(name).value())};
+  Declarations ignored;
+  std::string text;
+  std::size_t copied = 0;
+  for (const Statement& statement : parse_file(source, ignored).statements) {
+    if (statement.kind != Statement::Kind::Include) continue;
+    // Each built-in file has its title on its first line.
+    const std::string included = library_file_with_includes(statement.name);
+    const std::size_t title_end = included.find('\n');
+    text += source.text().substr(copied, statement.span.begin - copied);
+    text += fmt::format("(* Start of {0}: {1} *){2}\n(* End of {0} *)", statement.name,
+                        included.substr(0, title_end), included.substr(title_end));
+    copied = statement.span.end;
+  }
+  return text + source.text().substr(copied);
 }
 
 std::string canonical_flag(std::string_view name) {

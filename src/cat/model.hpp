@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cat/properties.hpp"
 #include "program/vocabulary.hpp"
 #include "support/id.hpp"
 #include "support/source.hpp"
@@ -54,36 +55,46 @@ struct Check {
   NodeId node;
   /// The axiom holds, or the flag is raised, if the node's emptiness is this.
   bool when_empty = true;
-  /// It says that behaviour is undefined.
+  /// It says that behaviour is undefined: it is written with `undefined_unless`, or it is a data race.
   bool undefined = false;
+  bool is_undefined_unless = false;
   std::string file;
   int line = 0;
   std::string text;
 };
+
+std::vector<NodeId> nodes_of(const std::vector<Check>& checks);
+
+/// Where the text of a cat file comes from.
+enum class Origin : std::uint8_t { Library, Disk, Text };
 
 /// A cat file with its functions, procedures and includes expanded.
 struct Model {
   std::string name;
   std::string title;
   Vocabulary vocabulary = Vocabulary::C;
+  Properties properties;
   /// Outside a recursive group, operands come before their operator.
   std::vector<Node> nodes;
   std::vector<Check> axioms;
   std::vector<Check> flags;
   /// The last definition of each top-level name, and the vocabulary's own names.
   std::map<std::string, NodeId, std::less<>> names;
-  /// The pairs in program order that other threads can rely on, closed under transitivity.
+  /// `ordered`, closed under transitivity, and `hb`. Where `properties` says that the model lacks one, this
+  /// is the least that it could be.
   NodeId ordered_chain;
-  /// The model's `hb`, or program order if it has none.
   NodeId happens_before;
   std::array<NodeId, base_count> bases;
-  /// Whether an axiom, a flag or `ordered` depends on each base relation.
+  /// Whether an axiom, a flag, `ordered` or `hb` depends on each base relation.
   std::array<bool, base_count> used{};
 
   /// The variants that the file tests for, and what is needed to compile it again with another.
   std::vector<std::string> variants;
   std::shared_ptr<const Source> source;
+  Origin origin = Origin::Text;
   ModelOptions options;
+  /// The files that it was read from, if they are not built in.
+  std::vector<std::filesystem::path> files;
 
   [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
   [[nodiscard]] bool uses(Base base) const { return used[static_cast<std::size_t>(base)]; }
@@ -95,15 +106,20 @@ struct Model {
                                nodes[node.right].kind == Node::Kind::Tag && nodes[node.right].tag == Tag::Any;
     return is_acyclicity ? std::optional(nodes[node.left].left) : std::nullopt;
   }
+  /// `root` and all that it depends on, in the order of evaluation.
+  [[nodiscard]] std::vector<NodeId> cone(NodeId root) const;
   /// For each node, whether one of `roots` depends on it.
   [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots) const;
 };
 
 /// Throws `Error`.
-Model compile(std::shared_ptr<const Source> source, const ModelOptions& options);
+Model compile(std::shared_ptr<const Source> source, const ModelOptions& options,
+              Origin origin = Origin::Library);
 
 /// The text of a file of `models/`, such as "sc.cat".
 std::optional<std::string_view> library_file(std::string_view name);
+/// The same, with the text of each file that it includes in place of the `include`.
+std::string library_file_with_includes(std::string_view name);
 
 /// "race" for any tool's name for a data race; other names as they are.
 std::string canonical_flag(std::string_view name);

@@ -29,6 +29,8 @@ NodeId NodeBuilder::tag(Tag tag) {
 
 NodeId NodeBuilder::recursive() { return add({.kind = Kind::Recursive}); }
 
+NodeId NodeBuilder::placeholder() { return add({.kind = Kind::Empty, .diagonal = true}); }
+
 std::optional<NodeId> NodeBuilder::folded(Kind kind, NodeId left, NodeId right) const {
   const Node& operand = model_.nodes[left];
   switch (kind) {
@@ -103,6 +105,21 @@ std::optional<NodeId> NodeBuilder::sort() {
   for (NodeId& id : model_.bases) id = place[id];
   for (NodeId* id : {&model_.ordered_chain, &model_.happens_before}) *id = place[*id];
   return std::nullopt;
+}
+
+std::vector<NodeId> nodes_of(const std::vector<Check>& checks) {
+  std::vector<NodeId> nodes;
+  for (const Check& check : checks) nodes.push_back(check.node);
+  return nodes;
+}
+
+std::vector<NodeId> Model::cone(NodeId root) const {
+  const std::vector<bool> reached = reachable({root});
+  std::vector<NodeId> found;
+  for (std::size_t id = 0; id < reached.size(); ++id) {
+    if (reached[id]) found.emplace_back(id);
+  }
+  return found;
 }
 
 std::vector<bool> Model::reachable(std::vector<NodeId> roots) const {

@@ -18,6 +18,8 @@ class NodeBuilder {
   NodeId make(Node::Kind kind, NodeId left, NodeId right = {});
   /// A recursive definition, whose `left` is set once its body is known.
   NodeId recursive();
+  /// A node with no pairs, which is never folded away or shared, so that its uses can be found.
+  NodeId placeholder();
 
   /// Puts the nodes in the order of evaluation, and finds the recursive groups. Returns the id, from before
   /// the sorting, of a recursive definition that has no least solution, if there is one.

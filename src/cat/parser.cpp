@@ -46,7 +46,7 @@ Expression make(Expression::Kind kind, Span span, Operands... operands) {
 
 class Parser {
  public:
-  explicit Parser(const Source& source) : tokens_(source, tokenize(source, source.start(), Syntax::Cat)) {}
+  explicit Parser(Tokens tokens) : tokens_(std::move(tokens)) {}
 
   File file() {
     if (tokens_.at(Token::Kind::End)) tokens_.fail({}, "the model is empty");
@@ -315,6 +315,15 @@ class Parser {
 
 }  // namespace
 
-File parse_file(const Source& source) { return Parser(source).file(); }
+File parse_file(const Source& source, Declarations& declarations) {
+  std::vector<Token> tokens = tokenize(source, source.start(), Syntax::Cat);
+  std::uint32_t end_of_last = source.start();
+  for (const Token& token : tokens) {
+    const std::uint32_t begin = token.kind == Token::Kind::End ? source.text().size() : token.span.begin;
+    if (begin > end_of_last + 1) read_declarations(source, {end_of_last, begin}, declarations);
+    end_of_last = token.span.end;
+  }
+  return Parser(Tokens(source, std::move(tokens))).file();
+}
 
 }  // namespace fenceline::cat

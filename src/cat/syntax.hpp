@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "program/vocabulary.hpp"
 #include "support/source.hpp"
 
 namespace fenceline::cat {
@@ -60,7 +63,18 @@ struct File {
   std::vector<Statement> statements;
 };
 
-/// Throws `Error`.
-File parse_file(const Source& source);
+/// In the order of preference, for a model whose names fit several.
+inline constexpr std::array vocabularies = {Vocabulary::C, Vocabulary::Ptx, Vocabulary::Vulkan};
+
+/// What a model says of itself, in comments such as `(* fenceline: vocabulary PTX *)`.
+struct Declarations {
+  std::optional<Vocabulary> vocabulary;
+  std::optional<bool> total_coherence;
+};
+
+/// Adds the file's declarations to `declarations`. Throws `Error`.
+File parse_file(const Source& source, Declarations& declarations);
+/// The same for the white space and comments between two tokens.
+void read_declarations(const Source& source, Span blanks, Declarations& declarations);
 
 }  // namespace fenceline::cat

@@ -1,6 +1,6 @@
 #include "check/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fenceline::checks {
 namespace {
@@ -20,7 +20,7 @@ Context::Context(const Program& its_program, const cat::Model& its_model, const 
       model(its_model),
       options(validated(its_options)),
       workspace(its_workspace),
-      deadline(options.timeout, options.cancel),
+      deadline(options),
       subject(program, model.vocabulary, options.subgroup_size) {}
 
 std::optional<Execution> Context::find(Solver& solver, Term goal) const {
@@ -30,9 +30,7 @@ std::optional<Execution> Context::find(Solver& solver, Term goal) const {
 }
 
 std::string why_interrupted(const Context& context) {
-  if (context.options.cancel.stop_requested()) return "the check was cancelled";
-  if (!context.options.timeout || !context.deadline.passed()) return "Z3 gave up, for want of memory";
-  return fmt::format("the check reached its timeout of {:g} s", context.options.timeout->count());
+  return context.deadline.interruption().value_or(Interrupted::out_of_memory()).reason;
 }
 
 std::vector<std::vector<Value>> reads_of(const graph::EventGraph& graph, const Execution& execution) {

@@ -1,6 +1,6 @@
 #include "check/executions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fenceline/suggest.hpp>
 

@@ -1,6 +1,6 @@
 #include "check/questions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fenceline/suggest.hpp>

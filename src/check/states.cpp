@@ -38,7 +38,7 @@ Result blank_result(const Context& context) {
           {observed.name, observed.thread.has_value(), !observed.type.is_signed, observed.is_pointer});
   }
   for (const cat::Check& flag : context.model.flags) {
-    if (flag.undefined && std::ranges::count(result.undefined_flags, flag.name) == 0)
+    if (flag.is_undefined_unless && std::ranges::count(result.undefined_flags, flag.name) == 0)
       result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.language == Language::Khronos;
@@ -99,7 +99,7 @@ void answer_queries(const Context& context, Solver& solver, Result& result) {
     if (expectation.no_chains && !no_chains) {
       ModelOptions options = context.model.options;
       options.variants.emplace_back("nochains");
-      no_chains = cat::compile(context.model.source, options);
+      no_chains = cat::compile(context.model.source, options, context.model.origin);
       without_chains.emplace(context.subject, graph::Unrolling(), *no_chains, context.options,
                              context.deadline, context.workspace);
     }

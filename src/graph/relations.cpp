@@ -180,9 +180,9 @@ BitMatrix members_of(const EventGraph& graph, Tag tag) {
   return members;
 }
 
-Relations relations_of(EventGraph& graph) {
+Relations relations_of(EventGraph& graph, bool total_coherence) {
   Relations relations;
-  relations.total_coherence = graph.subject->translation().vocabulary != Vocabulary::Ptx;
+  relations.total_coherence = total_coherence;
   relations.may_of.fill(BitMatrix(graph.events.size()));
   relations.must_of = relations.may_of;
   relate_guards(graph, relations);

@@ -22,7 +22,7 @@ struct Relations {
   std::array<BitMatrix, base_count> must_of;
   /// The conditions of the pairs in between, for the relations that `EventGraph::edges` lists.
   std::array<std::map<std::pair<std::size_t, std::size_t>, Term>, base_count> conditions;
-  /// Coherence orders every two writes to one location. In PTX it need not.
+  /// Coherence orders every two writes to one location.
   bool total_coherence = true;
 
   [[nodiscard]] const BitMatrix& may(Base base) const { return may_of[static_cast<std::size_t>(base)]; }
@@ -44,8 +44,8 @@ struct Relations {
   [[nodiscard]] bool is_total(Base order) const { return order == Base::FenceOrder || total_coherence; }
 };
 
-/// `sdep` is left empty, for `solve/` to work out.
-Relations relations_of(EventGraph& graph);
+/// `sdep` is left empty, for `solve/` to work out. Partial coherence gives bounds that hold for any model.
+Relations relations_of(EventGraph& graph, bool total_coherence = false);
 
 /// When a relation that is not chosen has a pair that it may have, given that both events run.
 Term condition_of(EventGraph& graph, const Relations& relations, Base base, EventId from, EventId to);

@@ -1,7 +1,6 @@
 // A read gets its value from a write, which computes it from earlier reads. If the model forbids that flow to
 // form a cycle, a value passes each read at most once, so as many rounds of propagation as there are reads
-// find them all: N increments give 0 to N, and no more. Whether the model forbids it is read off its
-// acyclicity axioms.
+// find them all: N increments give 0 to N, and no more.
 
 #include "solve/domains.hpp"
 
@@ -10,12 +9,12 @@
 #include <set>
 #include <unordered_map>
 
+#include "solve/cycles.hpp"
 #include "support/components.hpp"
 
 namespace fenceline::solve {
 namespace {
 
-using cat::NodeId;
 using graph::EventId;
 using graph::Term;
 using graph::TermNode;
@@ -80,54 +79,12 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
   return known.back();
 }
 
-/// The pairs that a relation is sure to have if a value flows along them: from a write to its reader, or from
-/// a read to a write of its thread. A dependency that is not real carries no new value, so `sdep` counts as
-/// `data`.
-class Carried {
- public:
-  explicit Carried(cat::Bounds& bounds) : bounds_(bounds) {}
-
-  const BitMatrix& by(NodeId id) {
-    const auto found = known_.find(id);
-    return found != known_.end() ? found->second
-                                 : known_[id] = work_out(bounds_.model().nodes[id]) | bounds_.must(id);
-  }
-
- private:
-  BitMatrix work_out(const cat::Node& node) {
-    const auto is_set = [&](NodeId id) { return bounds_.model().nodes[id].diagonal; };
-    switch (node.kind) {
-      case cat::Node::Kind::Base:
-        if (node.base == Base::ReadsFrom) return bounds_.relations().may(Base::ReadsFrom);
-        return node.base == Base::Data || node.base == Base::RealDependency
-                   ? bounds_.relations().may(Base::Data)
-                   : bounds_.nothing();
-      case cat::Node::Kind::Union:
-        return by(node.left) | by(node.right);
-      case cat::Node::Kind::Intersection:
-        return by(node.left) & by(node.right);
-      case cat::Node::Kind::Difference:
-        return by(node.left) - bounds_.may(node.right);
-      case cat::Node::Kind::Closure:
-        return by(node.left);
-      case cat::Node::Kind::Sequence:
-        if (is_set(node.left)) return bounds_.must(node.left).then(by(node.right));
-        return is_set(node.right) ? by(node.left).then(bounds_.must(node.right)) : bounds_.nothing();
-      default:
-        return bounds_.nothing();
-    }
-  }
-
-  cat::Bounds& bounds_;
-  std::map<std::size_t, BitMatrix> known_;
-};
-
 class Propagation {
  public:
   Propagation(const graph::EventGraph& graph, cat::Bounds& bounds)
       : graph_(graph),
         bounds_(bounds),
-        carried_(bounds),
+        cycles_(bounds, bounds.relations().may(Base::Data)),
         sources_(graph.variables.size()),
         cones_(graph.events.size()),
         domains_(graph.variables.size()) {}
@@ -180,8 +137,9 @@ class Propagation {
     return found;
   }
 
-  /// Whether one axiom forbids every cycle of flow through `group`.
+  /// Whether the model forbids every cycle of flow through `group`.
   bool is_well_founded(const std::vector<std::size_t>& group) {
+    if (bounds_.model().properties.no_thin_air) return true;
     const std::size_t number = component_[group[0]];
     BitMatrix flow(graph_.events.size());
     for (std::size_t write = 0; write < flow.size(); ++write) {
@@ -198,10 +156,7 @@ class Propagation {
         }
       }
     }
-    return flow.empty() || std::ranges::any_of(bounds_.model().axioms, [&](const cat::Check& axiom) {
-             const std::optional<NodeId> acyclic = bounds_.model().acyclic_relation(axiom);
-             return acyclic && flow.within(carried_.by(*acyclic));
-           });
+    return cycles_.forbids_cycles_of(flow);
   }
 
   /// What a variable holds if it does not run, or if its cell is never written.
@@ -248,7 +203,7 @@ class Propagation {
 
   const graph::EventGraph& graph_;
   cat::Bounds& bounds_;
-  Carried carried_;
+  CycleTest cycles_;
   /// The writes that each variable may take its value from, and the cone of each write's value.
   std::vector<std::vector<std::size_t>> sources_;
   std::vector<std::vector<Term>> cones_;
@@ -269,7 +224,7 @@ void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const D
   std::set<std::size_t> narrowed;
   for (int round = 0, changed = 1;
        round < most_rounds && changed > 0 && std::ranges::any_of(graph.events, is_computed); ++round) {
-    const graph::Relations relations = graph::relations_of(graph);
+    const graph::Relations relations = graph::relations_of(graph, model.properties.total_coherence);
     cat::Bounds bounds(model, graph, relations, deadline);
     const std::vector<Domain> variables = variable_domains(graph, bounds);
     changed = 0;

@@ -1,10 +1,11 @@
 #include "solve/solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>
 
+#include "solve/cycles.hpp"
 #include "solve/direct/engine.hpp"
 #include "solve/symmetry.hpp"
 #include "solve/thin_air.hpp"
@@ -52,6 +53,11 @@ Term Solver::related(cat::NodeId node, std::size_t from, std::size_t to) {
 
 void Solver::tighten() {
   if (!std::exchange(tightened_, true)) problem_.tighten();
+}
+
+bool Solver::may_have_dependency_cycle() {
+  tighten();
+  return solve::may_have_dependency_cycle(bounds());
 }
 
 // About as many steps as fit in the time that Z3 needs to start and answer.

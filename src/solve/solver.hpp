@@ -33,6 +33,8 @@ class Solver {
   }
   /// Narrows the bounds by the axioms. Worth doing before a goal with many pairs is built.
   void tighten();
+  /// Whether a consistent execution may have a cycle of `addr`, `data`, `ctrl` and reads-from.
+  bool may_have_dependency_cycle();
 
   std::optional<graph::Execution> find(graph::Term goal);
   /// Visits one execution for each different value of `observed`, or all executions. They return false if the

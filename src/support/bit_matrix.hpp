@@ -31,6 +31,8 @@ class BitMatrix {
   static BitMatrix full(std::size_t size);
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// Of all its rows: the cost of a simple operation on it.
+  [[nodiscard]] std::size_t words() const { return bits_.size(); }
   [[nodiscard]] std::span<const Word> row(std::size_t from) const { return {&bits_[from * words_], words_}; }
   [[nodiscard]] std::span<Word> row(std::size_t from) { return {&bits_[from * words_], words_}; }
 

@@ -117,6 +117,9 @@ TEST(Cat, Refusals) {
            {"let rec a = `po \\ a", "not monotone"},
            {"`include \"absent.cat\"", "cannot find"},
            {"empty CTA | `SEMAV", "vocabulary"},
+           {"(* fenceline: vocabulary C *) empty `CTA", "which the model declares"},
+           {"`(* fenceline: vocabulary ARM *) empty W", "expected 'vocabulary'"},
+           {"(* fenceline: coherence total *) `(* fenceline: coherence partial *) empty W", "contradicts"},
            {"`flag ~empty po as hang", "another name"},
            {"acyclic (po | rf `as open", "expected ')'"},
        }) {

@@ -31,7 +31,11 @@ class Model {
   /// The built-in models, strongest first within each family, and the cat text of one.
   static std::vector<std::string> builtin_names();
   static std::string_view builtin_text(std::string_view name);
+  /// The same as one file, with the text of what it includes.
+  static std::string builtin_text_with_includes(std::string_view name);
 
+  /// The files on disk that it was read from: its own, then those that it includes.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
   /// The built-in name, or the path as given.
   [[nodiscard]] const std::string& name() const;
   /// The title on the file's first line.

@@ -24,7 +24,6 @@ constexpr unsigned width = 64;
 class Watcher {
  public:
   Watcher(z3::context& context, const Deadline& deadline) {
-    if (!deadline.end() && !deadline.cancel().stop_possible()) return;
     thread_ = std::jthread([this, &context, &deadline](const std::stop_token& stop) {
       std::unique_lock lock(mutex_);
       while (!stop.stop_requested()) {
@@ -237,7 +236,7 @@ bool Sat::solve(Literal assumed) {
   state_->watcher.set_searching(false);
   if (answer == Z3_L_UNDEF || state_->deadline.passed()) {
     state_->workspace.discard();
-    throw Interrupted{};
+    throw state_->deadline.interruption().value_or(Interrupted::out_of_memory());
   }
   if (answer == Z3_L_TRUE) state_->model = state_->solver.get_model();
   return answer == Z3_L_TRUE;

@@ -1,0 +1,149 @@
+// Each property says that some shape never occurs. A shape of fixed size is a pattern, and the axioms are
+// evaluated on it. A cycle of any length is ruled out if each of its links is in one transitive relation,
+// and the axioms forbid that relation to lead from an event to itself.
+
+#include "cat/properties.hpp"
+
+#include <algorithm>
+
+#include "cat/pattern.hpp"
+
+namespace fenceline::cat {
+namespace {
+
+using Patterns = std::vector<Pattern>;
+
+constexpr Base po = Base::ProgramOrder;
+constexpr Base rf = Base::ReadsFrom;
+constexpr Base co = Base::Coherence;
+
+Pattern read_of_later_write() { return {"RW", "aa", {{0, po, 1}, {1, rf, 0}}}; }
+
+/// Where `co` is total, each cycle at one location has one of these (Alglave, Maranget and Tautschnig,
+/// "Herding Cats", TOPLAS 2014).
+Patterns incoherent_patterns() {
+  return {
+      {"WW", "aa", {{0, po, 1}, {1, co, 0}}},
+      read_of_later_write(),
+      {"RWW", "aa?", {{0, po, 1}, {1, co, 2}, {2, rf, 0}}},
+      {"WRW", "aa?", {{0, po, 1}, {2, rf, 1}, {2, co, 0}}},
+      {"RRWW", "aa??", {{0, po, 1}, {2, rf, 0}, {3, rf, 1}, {3, co, 2}}},
+  };
+}
+
+/// The write in between is in another thread, or before the read, or after the write.
+Patterns interrupted_updates() {
+  const std::vector<Pattern::Edge> edges = {{0, Base::Rmw, 1}, {2, rf, 0}, {2, co, 3}, {3, co, 1}};
+  Patterns patterns = {{"RWWW", "aa?b", edges}, {"RWWW", "aa?a", edges}, {"RWWW", "aa?a", edges}};
+  patterns[1].edges.push_back({3, po, 0});
+  patterns[2].edges.push_back({1, po, 3});
+  return patterns;
+}
+
+/// The edges of a cycle of reads-from and these dependencies.
+Patterns dependency_links(std::initializer_list<Base> dependencies) {
+  Patterns links = {{"WR", "ab", {{0, rf, 1}}},
+                    {"WR", "aa", {{0, rf, 1}, {0, po, 1}}},
+                    {"WR", "aa", {{0, rf, 1}, {1, po, 0}}}};
+  for (const Base dependency : dependencies) {
+    links.push_back({"RW", "aa", {{0, dependency, 1}}});
+    if (dependency != Base::Data) links.push_back({"RR", "aa", {{0, dependency, 1}}});
+  }
+  return links;
+}
+
+/// Whether a node is a closure, or a recursive definition `r = ... | r; r`.
+bool is_transitive(const Model& model, NodeId id) {
+  if (model.nodes[id].kind != Node::Kind::Recursive) return model.nodes[id].kind == Node::Kind::Closure;
+  for (std::vector<NodeId> parts = {model.nodes[id].left}, seen; !parts.empty();) {
+    const NodeId next = parts.back();
+    const Node& part = model.nodes[next];
+    parts.pop_back();
+    if (part.kind == Node::Kind::Sequence && part.left == id && part.right == id) return true;
+    if (part.kind != Node::Kind::Union || !part.in_group() || std::ranges::count(seen, next) > 0) continue;
+    seen.push_back(next);
+    parts.insert(parts.end(), {part.left, part.right});
+  }
+  return false;
+}
+
+class Prover {
+ public:
+  explicit Prover(const Model& model) : model_(model), needed_(model.reachable(nodes_of(model.axioms))) {
+    for (std::size_t id = 0; id < needed_.size(); ++id) {
+      if (needed_[id] && is_transitive(model, NodeId(id))) transitive_.emplace_back(id);
+    }
+  }
+
+  [[nodiscard]] bool forbids(const Patterns& patterns) const {
+    return std::ranges::all_of(patterns, [&](const Pattern& pattern) {
+      return PatternValues(model_, needed_, pattern).is_forbidden();
+    });
+  }
+
+  /// For cycles of `links` that pass through a read.
+  [[nodiscard]] bool forbids_cycles_of(const Patterns& links) const {
+    std::vector<NodeId> orders = transitive_;
+    for (const Pattern& link : links) {
+      if (orders.empty()) break;
+      const PatternValues values(model_, needed_, link);
+      if (!values.is_forbidden()) std::erase_if(orders, [&](NodeId id) { return !values.joins_ends(id); });
+    }
+    // An axiom is likeliest to be about the last of them.
+    return std::any_of(orders.rbegin(), orders.rend(), [&](NodeId id) {
+      return PatternValues(model_, needed_, {"R", "a", {}}, id).is_forbidden();
+    });
+  }
+
+  [[nodiscard]] bool forbids_load_buffering() const {
+    // If no read sees a later write of its thread, a cycle enters each thread by a read and leaves by a
+    // write.
+    const Patterns edge_by_edge = {{"RW", "aa", {{0, po, 1}}}, {"WR", "ab", {{0, rf, 1}}}};
+    const Patterns thread_by_thread = {{"RWR", "aab", {{0, po, 1}, {1, rf, 2}}}};
+    return forbids({read_of_later_write()}) &&
+           (forbids_cycles_of(edge_by_edge) || forbids_cycles_of(thread_by_thread));
+  }
+
+ private:
+  const Model& model_;
+  std::vector<bool> needed_;
+  std::vector<NodeId> transitive_;
+};
+
+/// An axiom that wants a relation empty stays true if the relation can only lose pairs as events go. It can
+/// gain some only by subtracting a relation whose pairs depend on further events.
+bool is_closed_under_removal(const Model& model) {
+  if (!std::ranges::all_of(model.axioms, &Check::when_empty)) return false;
+  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms));
+  std::vector<bool> has_middle(model.nodes.size());
+  for (std::size_t id = 0; id < model.nodes.size(); ++id) {
+    const Node& node = model.nodes[id];
+    if (!needed[id] || !node.has_left()) continue;
+    if (node.kind == Node::Kind::Difference && has_middle[node.right]) return false;
+    const bool joins = node.kind == Node::Kind::Sequence && !model.nodes[node.left].diagonal &&
+                       !model.nodes[node.right].diagonal;
+    has_middle[id] = joins || node.in_group() || node.kind == Node::Kind::Closure ||
+                     node.kind == Node::Kind::Domain || node.kind == Node::Kind::Range ||
+                     has_middle[node.left] || (node.has_right() && has_middle[node.right]);
+  }
+  return true;
+}
+
+}  // namespace
+
+Properties derive_properties(const Model& model) {
+  const Prover prover(model);
+  Properties result = model.properties;
+  result.coherence = result.total_coherence && prover.forbids(incoherent_patterns());
+  result.atomicity = prover.forbids(interrupted_updates());
+  result.no_load_buffering = prover.forbids_load_buffering();
+  result.no_dependency_cycle =
+      result.no_load_buffering ||
+      prover.forbids_cycles_of(dependency_links({Base::Address, Base::Data, Base::Control}));
+  result.no_thin_air =
+      result.no_dependency_cycle || prover.forbids_cycles_of(dependency_links({Base::RealDependency}));
+  result.closed_under_removal = is_closed_under_removal(model);
+  return result;
+}
+
+}  // namespace fenceline::cat
