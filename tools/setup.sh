@@ -7,7 +7,7 @@ build=${FENCELINE_BUILD:-$root/build}
 # Debian's name of each package, and a program or a header that shows that it is there.
 declare -A evidence=(
   [g++]=${CXX:-c++} [make]=make [cmake]=cmake [graphviz]=dot
-  [libz3-dev]=z3++.h [libboost-graph-dev]=boost/graph/adjacency_list.hpp [libfmt-dev]=fmt/core.h
+  [libz3-dev]=z3++.h [libboost-graph-dev]=boost/graph/adjacency_list.hpp [libfmt-dev]=fmt/format.h
   [nlohmann-json3-dev]=nlohmann/json.hpp [libcli11-dev]=CLI/App.hpp
   [libgtest-dev]=gtest/gtest.h [libgmock-dev]=gmock/gmock.h [pkg-config]=pkg-config
   [libbenchmark-dev]=benchmark/benchmark.h

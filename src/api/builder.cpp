@@ -4,6 +4,7 @@
 #include <fenceline/builder.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fenceline/error.hpp>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <cctype>
 #include <limits>
 #include <map>
+#include <set>
 
 namespace fenceline::build {
 
@@ -18,7 +20,9 @@ struct Draft {
   struct Thread {
     std::optional<std::pair<unsigned, unsigned>> block_and_device;
     std::string code;
-    std::size_t registers = 0;
+    std::vector<std::string> registers;
+    /// How many of them are named r0, r1, ...
+    std::size_t numbered = 0;
     std::size_t depth = 1;
   };
 
@@ -29,6 +33,15 @@ struct Draft {
   std::vector<std::string> observed;
   std::string filters;
   std::string condition;
+  /// The name of each register and location, which its terms point to.
+  std::set<std::shared_ptr<const std::string>> declarations;
+
+  std::shared_ptr<const std::string> declare(const std::string& variable) {
+    return *declarations.insert(std::make_shared<const std::string>(variable)).first;
+  }
+  [[nodiscard]] bool has_all(const std::vector<std::shared_ptr<const std::string>>& uses) const {
+    return std::ranges::all_of(uses, [&](const auto& use) { return declarations.contains(use); });
+  }
 };
 
 namespace {
@@ -68,7 +81,7 @@ std::string write_threads(const Draft& draft) {
       text += fmt::format("@cta {},gpu 0", free_block++);
     }
     text += " {\n";
-    for (std::size_t i = 0; i < thread.registers; ++i) text += fmt::format("  int r{} = 0;\n", i);
+    for (const std::string& name : thread.registers) text += fmt::format("  int {} = 0;\n", name);
     text += thread.code + "}\n";
   }
   return text;
@@ -81,18 +94,16 @@ Term::Term(int constant) : in_code_(std::to_string(constant)), in_condition_(in_
   if (constant == std::numeric_limits<int>::min()) in_code_ = fmt::format("({} - 1)", constant + 1);
 }
 
-Term::Term(std::shared_ptr<const Draft> owner, std::optional<std::size_t> thread, const std::string& name)
-    : owner_(std::move(owner)),
+Term::Term(const Declaration& declaration, std::optional<std::size_t> thread)
+    : uses_{declaration},
       thread_(thread),
-      in_code_(name),
-      in_condition_(thread ? fmt::format("{}:{}", *thread, name) : name) {}
+      in_code_(*declaration),
+      in_condition_(thread ? fmt::format("{}:{}", *thread, *declaration) : *declaration) {}
 
-Term::Term(const Term& left, const std::string& symbol, const Term& right)
-    : owner_(left.owner_ ? left.owner_ : right.owner_), symbol_(symbol) {
-  if (left.owner_ && right.owner_ && left.owner_ != right.owner_)
-    throw Error(fmt::format("'{}' and '{}' belong to different tests", left.name(), right.name()));
-  if (!left.owner_ || !right.owner_ || left.thread_ == right.thread_)
-    thread_ = left.owner_ ? left.thread_ : right.thread_;
+Term::Term(const Term& left, const std::string& symbol, const Term& right) : symbol_(symbol) {
+  std::ranges::set_union(left.uses_, right.uses_, std::back_inserter(uses_));
+  if (left.uses_.empty() || right.uses_.empty() || left.thread_ == right.thread_)
+    thread_ = left.uses_.empty() ? right.thread_ : left.thread_;
 
   // A long chain of `&&` or `||` stays flat, and so within the limit on nesting.
   const auto operand = [&](const Term& term, const std::string& text) {
@@ -104,7 +115,7 @@ Term::Term(const Term& left, const std::string& symbol, const Term& right)
 }
 
 const std::string& ThreadBuilder::code(const Term& term) const {
-  if (term.owner_ && (term.owner_ != draft_ || term.thread_ != index_)) {
+  if (!term.uses_.empty() && (!draft_->has_all(term.uses_) || term.thread_ != index_)) {
     throw Error(fmt::format("thread {} cannot compute '{}': it has only constants and its own registers",
                             index_, term.name()));
   }
@@ -112,7 +123,8 @@ const std::string& ThreadBuilder::code(const Term& term) const {
 }
 
 std::string ThreadBuilder::object(const Location& location, Order order, Scope scope) {
-  if (location.owner_ != draft_) throw Error(fmt::format("'{}' belongs to another test", location.name()));
+  if (!draft_->has_all(location.uses_))
+    throw Error(fmt::format("'{}' belongs to another test", location.name()));
   if (order == Order::Plain && scope != Scope::System) throw Error("a plain access cannot have a scope");
   if (order == Order::Plain) return location.name();
   if (scope == Scope::System) return fmt::format("std::atomic_ref<int>({})", location.name());
@@ -127,9 +139,13 @@ void ThreadBuilder::append(const std::string& line) {
 }
 
 Term ThreadBuilder::new_register(const std::string& value) {
-  const std::string name = fmt::format("r{}", draft_->threads[index_].registers++);
+  return new_register(fmt::format("r{}", draft_->threads[index_].numbered++), value);
+}
+
+Term ThreadBuilder::new_register(const std::string& name, const std::string& value) {
+  draft_->threads[index_].registers.push_back(name);
   append(fmt::format("{} = {};", name, value));
-  return {draft_, index_, name};
+  return {draft_->declare(name), index_};
 }
 
 Term ThreadBuilder::load(const Location& location, Order order, Scope scope) {
@@ -177,8 +193,16 @@ void ThreadBuilder::barrier() {
 
 Term ThreadBuilder::local(const Term& value) { return new_register(code(value)); }
 
+Term ThreadBuilder::local(const std::string& name, const Term& value) {
+  if (!is_identifier(name) || is_register_name(name))
+    throw Error(fmt::format("'{}' cannot name a register: use an identifier other than r0, r1, ...", name));
+  if (draft_->locations.contains(name) || std::ranges::count(draft_->threads[index_].registers, name) > 0)
+    throw Error(fmt::format("thread {} already has a register or location '{}'", index_, name));
+  return new_register(name, code(value));
+}
+
 void ThreadBuilder::assign(const Term& target, const Term& value) {
-  if (!is_register_name(code(target))) throw Error(fmt::format("'{}' is not a register", target.name()));
+  if (!is_identifier(code(target))) throw Error(fmt::format("'{}' is not a register", target.name()));
   append(fmt::format("{} = {};", code(target), code(value)));
 }
 
@@ -214,12 +238,24 @@ TestBuilder::TestBuilder(const std::string& name) : draft_(std::make_shared<Draf
   }
 }
 
+TestBuilder::TestBuilder(const TestBuilder& other) : draft_(std::make_shared<Draft>(*other.draft_)) {}
+
+TestBuilder& TestBuilder::operator=(const TestBuilder& other) {
+  if (this != &other) draft_ = std::make_shared<Draft>(*other.draft_);
+  return *this;
+}
+
 Location TestBuilder::location(const std::string& name, int initial) {
   if (!is_identifier(name) || is_register_name(name))
     throw Error(fmt::format("'{}' cannot name a location: use an identifier other than r0, r1, ...", name));
+  const auto has_it = [&](const Draft::Thread& thread) {
+    return std::ranges::count(thread.registers, name) > 0;
+  };
+  if (std::ranges::any_of(draft_->threads, has_it))
+    throw Error(fmt::format("there is already a register '{}'", name));
   if (!draft_->locations.emplace(name, initial).second)
     throw Error(fmt::format("there is already a location '{}'", name));
-  return {draft_, std::nullopt, name};
+  return {draft_->declare(name), std::nullopt};
 }
 
 ThreadBuilder TestBuilder::thread() {
@@ -233,14 +269,18 @@ ThreadBuilder TestBuilder::thread(unsigned block, unsigned device) {
   return {draft_, draft_->threads.size() - 1};
 }
 
+ThreadBuilder TestBuilder::thread_at(std::size_t index) {
+  if (index >= draft_->threads.size()) throw Error(fmt::format("there is no thread {}", index));
+  return {draft_, index};
+}
+
 const std::string& TestBuilder::condition(const Term& term) const {
-  if (term.owner_ && term.owner_ != draft_)
-    throw Error(fmt::format("'{}' belongs to another test", term.name()));
+  if (!draft_->has_all(term.uses_)) throw Error(fmt::format("'{}' belongs to another test", term.name()));
   return term.name();
 }
 
 void TestBuilder::observe(const Term& variable) {
-  if (!variable.owner_ || !variable.symbol_.empty())
+  if (variable.uses_.empty() || !variable.symbol_.empty())
     throw Error(fmt::format("'{}' is not a register or a location", variable.name()));
   draft_->observed.push_back(condition(variable));
 }

@@ -1,8 +1,9 @@
 #include <fenceline/check.hpp>
 #include <fenceline/explain.hpp>
 
-#include "check/executions.hpp"
 #include "check/explain/explain.hpp"
+#include "check/hardware/everywhere.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline {
 
@@ -12,7 +13,7 @@ Checker::Checker(Checker&&) noexcept = default;
 Checker& Checker::operator=(Checker&&) noexcept = default;
 
 Result Checker::check(const Test& test, const Model& model, const Options& options) {
-  return checks::run(test.program(), model.compiled(), options, *workspace_);
+  return checks::run_everywhere(test.program(), model.compiled(), options, *workspace_);
 }
 
 Result check(const Test& test, const Model& model, const Options& options) {
@@ -22,12 +23,12 @@ Result check(const Test& test, const Model& model, const Options& options) {
 bool for_each_execution(const Test& test, const Model& model,
                         const std::function<bool(const ExecutionView&)>& visit, const Options& options) {
   solve::Workspace workspace;
-  try {
-    return checks::visit_executions({test.program(), model.compiled(), options, workspace}, std::nullopt,
-                                    visit);
-  } catch (const Interrupted&) {
-    return false;
-  }
+  bool visited_all = false;
+  interruption_of([&] {
+    visited_all =
+        checks::visit_everywhere(test.program(), model.compiled(), options, workspace, std::nullopt, visit);
+  });
+  return visited_all;
 }
 
 Explanation explain(const Test& test, const Model& model, const ExplainOptions& what,

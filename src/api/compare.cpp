@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
-#include "report/answers.hpp"
+#include "check/hardware/cases.hpp"
+#include "report/agreement.hpp"
 
 namespace fenceline {
 namespace {
@@ -21,6 +21,42 @@ Comparison::Column check_column(Checker& checker, const Test& test, const Model&
     column.error = error;
   }
   return column;
+}
+
+bool is_out_of_time(const Options& options) {
+  const auto left = options.time_left();
+  return left && left->count() <= 0;
+}
+
+/// Options whose timeout ends once one of `parts` equal shares of the time that is left has passed.
+Options with_share_of_time(Options options, std::size_t parts) {
+  if (const auto left = options.time_left(); left && left->count() > 0) {
+    const auto kept_back = std::min<std::chrono::duration<double>>(*left, std::chrono::hours(24)) *
+                           (1 - 1 / static_cast<double>(parts));
+    options.started =
+        options.started.value() - std::chrono::duration_cast<std::chrono::steady_clock::duration>(kept_back);
+  }
+  return options;
+}
+
+/// A slow model must leave time for the others. It gets another try if they leave more than it has had.
+std::vector<Comparison::Column> check_columns(Checker& checker, const Test& test,
+                                              const std::vector<Model>& models, const Options& options) {
+  std::vector<Comparison::Column> columns;
+  std::vector<std::pair<std::size_t, std::chrono::duration<double>>> cut_short;
+  for (std::size_t c = 0; c < models.size(); ++c) {
+    const Options share = with_share_of_time(options, models.size() - c);
+    const auto given = share.time_left();
+    const auto& result = columns.emplace_back(check_column(checker, test, models[c], share)).result;
+    if (given && is_out_of_time(share) && result && result->has_unknown()) cut_short.emplace_back(c, *given);
+  }
+  for (std::size_t i = 0; i < cut_short.size(); ++i) {
+    const auto [c, had] = cut_short[i];
+    const Options share = with_share_of_time(options, cut_short.size() - i);
+    if (share.time_left() > had && !options.cancel.stop_requested())
+      columns[c] = check_column(checker, test, models[c], share);
+  }
+  return columns;
 }
 
 std::vector<Comparison::StateRow> merge_states(const std::vector<Comparison::Column>& columns) {
@@ -84,7 +120,7 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
     column.explanation->result = *column.result;
     for (const std::size_t state : states) {
       const std::string& text = comparison.states[state].text;
-      if (text.empty()) continue;
+      if (text.empty() || options.cancel.stop_requested() || is_out_of_time(options)) continue;
       Explanation explanation = try_explain(test, models[c], as_proposition(text), outcome_only);
       explanation.result.findings.clear();
       column.state_explanations.emplace(state, std::move(explanation));
@@ -94,22 +130,21 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 
 }  // namespace
 
-bool Comparison::StateRow::differs() const { return report::disagree(allowed); }
+bool Comparison::StateRow::differs() const { return report::agreement_of(allowed) == Agreement::Differs; }
 
-bool Comparison::differs() const {
-  std::map<std::string, std::vector<Verdict>> verdicts;
-  std::set<std::uint64_t> counts;
+Agreement Comparison::agreement() const {
+  // One model has nothing to differ from.
+  if (columns.size() < 2) return Agreement::Same;
+  if (std::ranges::any_of(states, &StateRow::differs)) return Agreement::Differs;
+  Agreement worst = Agreement::Same;
+  std::vector<const Result*> results;
   for (const Column& column : columns) {
-    if (!column.result) continue;
-    for (const auto& answer : report::answers(*column.result))
-      verdicts[answer.question].push_back(answer.verdict);
-    for (const auto& answer : report::query_answers(*column.result)) {
-      verdicts[answer.question].push_back(answer.verdict);
-    }
-    if (column.result->executions) counts.insert(*column.result->executions);
+    if (column.result) results.push_back(&*column.result);
+    if (!column.result || (column.result->states_asked && !column.result->states_complete))
+      worst = Agreement::Undecided;
   }
-  return counts.size() > 1 || std::ranges::any_of(states, &StateRow::differs) ||
-         std::ranges::any_of(verdicts, [](const auto& entry) { return report::disagree(entry.second); });
+  for (const report::AnswerRow& row : report::answer_rows(results)) worst = std::max(worst, row.agreement());
+  return std::max(worst, report::agreement_on_executions(results));
 }
 
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
@@ -117,9 +152,10 @@ Comparison compare(const Test& test, const std::vector<Model>& models, const Opt
   std::optional<Checker> own;
   Checker& checker = how.checker != nullptr ? *how.checker : own.emplace();
   Comparison comparison{test.file(), test.name()};
-  for (const Model& model : models) comparison.columns.push_back(check_column(checker, test, model, options));
+  const Options shared = checks::with_clock_started(options);
+  comparison.columns = check_columns(checker, test, models, shared);
   comparison.states = merge_states(comparison.columns);
-  if (how.explain) add_explanations(comparison, test, models, options, how.explained_states);
+  if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);
   return comparison;
 }
 

@@ -6,8 +6,6 @@ namespace fenceline::checks {
 namespace {
 
 const Options& validated(const Options& options) {
-  if (options.subgroup_size < 1 || options.subgroup_size > 64)
-    throw Error("the subgroup size must be from 1 to 64");
   if (options.bound && *options.bound < 1) throw Error("the loop bound must be at least 1");
   return options;
 }
@@ -21,7 +19,7 @@ Context::Context(const Program& its_program, const cat::Model& its_model, const 
       options(validated(its_options)),
       workspace(its_workspace),
       deadline(options),
-      subject(program, model.vocabulary, options.subgroup_size) {}
+      subject(program, model.vocabulary, options.subgroup_size.value()) {}
 
 std::optional<Execution> Context::find(Solver& solver, Term goal) const {
   if (pinned != nullptr && goal != graph::never)

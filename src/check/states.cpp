@@ -42,9 +42,6 @@ Result blank_result(const Context& context) {
       result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.language == Language::Khronos;
-  result.scheduler = context.options.scheduler;
-  result.subgroup_scheduler = context.options.subgroup_scheduler;
-  result.lockstep = context.options.lockstep;
   result.notes = result.translation_notes = context.subject.translation().notes;
   return result;
 }

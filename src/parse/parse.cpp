@@ -1,6 +1,6 @@
 #include "parse/parse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "parse/front_ends.hpp"
+#include "parse/header_keys.hpp"
 #include "support/lexer.hpp"
 
 namespace fenceline::parse {
@@ -48,6 +49,11 @@ class Header {
       at_ = span.end;
       return entry.language;
     }
+    if (is_mixedproxy()) {
+      throw source_.error(span,
+                          "this test is in the format of NVIDIA's mixedproxy tool, which fenceline does not "
+                          "read: write it as a PTX test, with a column for each thread");
+    }
     if (name.starts_with("NEW") || source_.name().ends_with(".test")) return Language::Khronos;
     constexpr std::size_t shown = 40;
     std::vector<std::string> names;
@@ -77,30 +83,91 @@ class Header {
     return name;
   }
 
-  /// Returns the offset of the code.
-  std::uint32_t skip_remarks() {
-    while (true) {
+  /// Reads the quoted strings and `Key=value` lines, and returns the offset of the code.
+  std::uint32_t read_remarks(Assumptions& assumptions) {
+    do {
       at_ = skip_blanks(source_, at_, Syntax::Columns);
-      const std::uint32_t after_word = word().end;
-      if (text_.substr(at_).starts_with('"')) {
-        const std::size_t close = text_.find('"', at_ + 1);
-        if (close == std::string_view::npos)
-          throw source_.error({at_, at_ + 1}, "this quotation is never closed");
-        at_ = close + 1;
-      } else if (after_word > at_ && text_.substr(after_word).starts_with('=')) {
-        at_ = line_end();
-      } else {
-        return at_;
-      }
-    }
+    } while (skip_quotation() || read_key(assumptions));
+    return at_;
   }
 
  private:
-  [[nodiscard]] Span word() const {
+  /// It starts with a declaration such as `.global x;`, or with a thread such as `d0.b0.t0 {`.
+  [[nodiscard]] bool is_mixedproxy() const {
+    std::string shape;
+    for (const char c : text_.substr(at_, line_end() - at_)) {
+      if (std::isdigit(static_cast<unsigned char>(c)) == 0) shape += c;
+    }
+    constexpr std::array starts = {".global ", ".shared ", ".surfref ", ".texref ", "d.b.t"};
+    return std::ranges::any_of(starts, [&](const char* start) { return shape.starts_with(start); });
+  }
+
+  bool skip_quotation() {
+    if (!text_.substr(at_).starts_with('"')) return false;
+    const std::size_t next = text_.find('"', at_ + 1);
+    if (next == std::string_view::npos) throw source_.error({at_, at_ + 1}, "this quotation is never closed");
+    at_ = closing_quote(next) + 1;
+    return true;
+  }
+
+  /// Quotes inside a quotation come in pairs. So where prose follows `next`, the quotation goes on to the
+  /// second quote after it, and so on, unless a line of code comes first.
+  [[nodiscard]] std::size_t closing_quote(std::size_t next) const {
+    for (std::size_t quote = next; quote + 1 < text_.size();) {
+      const std::string_view rest =
+          text_.substr(std::min(text_.find_first_not_of(" \t", quote + 1), text_.size()));
+      constexpr std::array endings = {"\n", "\r", "//", "/*", "(*", "{"};
+      if (rest.empty() ||
+          std::ranges::any_of(endings, [&](const char* end) { return rest.starts_with(end); }))
+        return quote;
+      const std::size_t inner = text_.find('"', quote + 1);
+      const std::size_t outer = inner == std::string_view::npos ? inner : text_.find('"', inner + 1);
+      if (outer == std::string_view::npos || has_code(text_.substr(quote, outer - quote))) break;
+      quote = outer;
+    }
+    return next;
+  }
+
+  static bool has_code(std::string_view text) {
+    constexpr std::array signs = {"\n{", "\nP0", "\n#", ";\n", ";\r"};
+    return std::ranges::any_of(signs,
+                               [&](const char* sign) { return text.find(sign) != std::string_view::npos; });
+  }
+
+  bool read_key(Assumptions& assumptions) {
+    Span key = word();
+    if (key.begin == key.end) return false;
+    while (text_.substr(key.end).starts_with('-')) key.end = word(key.end + 1).end;
+    const std::uint32_t equals = after_spaces(key.end);
+    if (!text_.substr(equals).starts_with('=')) return false;
+    if (is_about_hardware(source_.text(key))) {
+      const Span value = value_at(after_spaces(equals + 1));
+      read_assumption(source_, key, value, assumptions);
+      at_ = value.end;
+    } else if (equals != word().end) {
+      return false;
+    } else {
+      at_ = line_end();
+    }
+    return true;
+  }
+
+  /// The rest of the line, up to a comment.
+  [[nodiscard]] Span value_at(std::uint32_t begin) const {
+    std::string_view value = text_.substr(begin, line_end() - begin);
+    for (const char* const comment : {"//", "/*", "(*"}) value = value.substr(0, value.find(comment));
+    return {begin, begin + static_cast<std::uint32_t>(value.find_last_not_of(" \t") + 1)};
+  }
+
+  [[nodiscard]] std::uint32_t after_spaces(std::uint32_t offset) const {
+    return std::min(text_.find_first_not_of(" \t", offset), text_.size());
+  }
+  [[nodiscard]] Span word() const { return word(at_); }
+  [[nodiscard]] Span word(std::uint32_t begin) const {
     const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '_'; };
-    std::uint32_t end = at_;
+    std::uint32_t end = begin;
     while (end < text_.size() && in_word(text_[end])) ++end;
-    return {at_, end};
+    return {begin, end};
   }
   [[nodiscard]] std::uint32_t line_end() const {
     return std::min(text_.find_first_of("\r\n", at_), text_.size());
@@ -126,9 +193,9 @@ Program parse(std::shared_ptr<const Source> source, const ParseOptions& options,
   if (program.language == Language::Khronos) {
     parse_khronos(program);
   } else if (program.language == Language::Ptx || program.language == Language::Vulkan) {
-    parse_columns(program, header.skip_remarks());
+    parse_columns(program, header.read_remarks(program.assumptions));
   } else {
-    parse_c_like(program, header.skip_remarks());
+    parse_c_like(program, header.read_remarks(program.assumptions));
   }
   return program;
 }

@@ -1,6 +1,6 @@
 #include "report/answers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -32,10 +32,7 @@ Wording wording(const std::string& question) {
 Cell unknown() { return {"UNKNOWN", Tone::Caution}; }
 
 Answer finding(const std::string& question, Verdict verdict) {
-  const Wording words = wording(question);
-  Cell word = verdict == Verdict::Yes ? Cell{std::string(words.yes), words.yes_tone}
-                                      : Cell{std::string(words.no), Tone::Good};
-  return {question, verdict, std::string(words.label), verdict == Verdict::Unknown ? unknown() : word};
+  return {question, verdict, question_label(question), verdict_word(question, verdict)};
 }
 
 /// A reachable `exists` is an answer, and neither good nor bad.
@@ -56,16 +53,28 @@ Cell query_word(const Query& query) {
 
 }  // namespace
 
+Cell verdict_word(const std::string& question, Verdict verdict) {
+  if (verdict == Verdict::Unknown) return unknown();
+  const Wording words = wording(question);
+  return verdict == Verdict::Yes ? Cell{std::string(words.yes), words.yes_tone}
+                                 : Cell{std::string(words.no), Tone::Good};
+}
+
+bool is_only_handshake(const Result& result) {
+  return std::ranges::any_of(result.findings, &Finding::is_handshake);
+}
+
 std::vector<Answer> answers(const Result& result) {
   std::vector<Answer> all;
   if (result.holds) {
     all.push_back(
         {"holds", *result.holds, result.condition, condition_word(result.quantifier, *result.holds)});
   }
-  for (const auto& [flag, verdict] : result.flags) all.push_back(finding(flag, verdict));
+  for (const auto& [flag, verdict] : result.flags) all.emplace_back(finding(flag, verdict)).is_flag = true;
   if (result.assert_fails) all.push_back(finding("assert_fails", *result.assert_fails));
   if (result.hang) all.push_back(finding("hang", *result.hang));
   if (result.deadlock_prone) all.push_back(finding("deadlock_prone", *result.deadlock_prone));
+  if (result.deadlock_prone == Verdict::Yes && is_only_handshake(result)) all.back().word = {"handshake"};
   return all;
 }
 
@@ -74,6 +83,7 @@ std::vector<Answer> query_answers(const Result& result) {
   for (const Query& query : result.queries) {
     const std::string label = fmt::format("line {}: {}", query.line, query.text);
     all.push_back({label, query.satisfiable.value_or(Verdict::Unknown), label, query_word(query)});
+    all.back().is_supported = query.satisfiable.has_value();
   }
   return all;
 }
@@ -85,10 +95,6 @@ Cell executions_word(const Result& result) {
 Cell states_word(const Result& result) {
   const std::string count = std::to_string(result.states.size());
   return result.states_complete ? Cell{count} : Cell{"at least " + count, Tone::Caution};
-}
-
-bool disagree(const std::vector<Verdict>& verdicts) {
-  return std::ranges::count(verdicts, Verdict::Yes) > 0 && std::ranges::count(verdicts, Verdict::No) > 0;
 }
 
 std::string_view name(Verdict verdict) {

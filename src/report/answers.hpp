@@ -19,10 +19,18 @@ struct Answer {
   std::string label;
   /// "none", "RACE".
   Cell word;
+  bool is_flag = false;
+  bool is_supported = true;
 };
 
 /// The verdicts that `result` has, in the order in which reports give them.
 std::vector<Answer> answers(const Result& result);
+
+/// The word for a verdict on any question but `holds`.
+Cell verdict_word(const std::string& question, Verdict verdict);
+
+/// `deadlock_prone` is "yes", but only for a handshake.
+bool is_only_handshake(const Result& result);
 
 /// The answer to each expectation line of a Khronos test.
 std::vector<Answer> query_answers(const Result& result);
@@ -31,9 +39,6 @@ std::vector<Answer> query_answers(const Result& result);
 Cell executions_word(const Result& result);
 /// The number of final states.
 Cell states_word(const Result& result);
-
-/// One verdict is yes, and another is no.
-bool disagree(const std::vector<Verdict>& verdicts);
 
 /// "yes", "no" or "unknown".
 std::string_view name(Verdict verdict);

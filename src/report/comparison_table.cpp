@@ -1,13 +1,14 @@
 #include <fenceline/report.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <set>
 
-#include "report/answers.hpp"
+#include "report/agreement.hpp"
 #include "report/document.hpp"
+#include "report/hardware.hpp"
 #include "report/html.hpp"
 
 namespace fenceline {
@@ -20,7 +21,9 @@ class ComparisonTable {
   ComparisonTable(const Comparison& comparison, const TableOptions& options)
       : comparison_(comparison), options_(options) {
     for (std::size_t c = 0; c < comparison.columns.size(); ++c) {
-      if (comparison.columns[c].result) shown_.push_back(c);
+      if (!comparison.columns[c].result) continue;
+      shown_.push_back(c);
+      results_.push_back(&*comparison.columns[c].result);
     }
   }
 
@@ -29,8 +32,14 @@ class ComparisonTable {
     Section section{.header = {{options_.format == TableFormat::Csv ? comparison_.test : ""}}};
     for (const std::size_t c : shown_) section.header.push_back({comparison_.columns[c].model});
     section.blocks = {state_lines(), verdict_lines()};
+    // One model has nothing to differ from.
+    for (std::vector<Line>& block : section.blocks) {
+      for (Line& line : block) line.agreement = shown_.size() > 1 ? line.agreement : Agreement::Same;
+    }
     section.notes = notes();
-    return {comparison_.test, {section}, options_.format == TableFormat::Html ? html_panels(panels()) : ""};
+    return {comparison_.test,
+            {section},
+            options_.format == TableFormat::Html ? html_panels(panels(), options_.limits) : ""};
   }
 
  private:
@@ -50,61 +59,65 @@ class ComparisonTable {
     std::vector<Line> lines;
     for (std::size_t s = 0; s < comparison_.states.size(); ++s) {
       const Comparison::StateRow& state = comparison_.states[s];
-      if (state.text.empty() || (options_.only_differences && !state.differs())) continue;
-      Line& line = lines.emplace_back(Line{{{state.text}}, state.differs()});
+      std::vector<Verdict> allowed;
+      Line line{{{state.text}}};
       for (const std::size_t c : shown_) {
+        allowed.push_back(state.allowed[c]);
         line.cells.emplace_back(words[static_cast<std::size_t>(state.allowed[c])]).link = link(c, s);
       }
+      line.agreement = agreement_of(allowed);
+      if (!state.text.empty() && !(options_.only_differences && line.agreement == Agreement::Same))
+        lines.push_back(std::move(line));
     }
+    if (std::ranges::any_of(results_,
+                            [](const Result* one) { return one->states_asked && !one->states_complete; }))
+      lines.push_back(unlisted_states_line());
     return lines;
   }
 
-  /// Models may have different flags, so a line is made when any of them first answers its question.
-  [[nodiscard]] std::vector<Line> verdict_lines() const {
-    std::vector<Line> lines;
-    std::vector<std::string> questions;
-    std::vector<std::vector<Verdict>> verdicts;
-    for (std::size_t i = 0; i < shown_.size(); ++i) {
-      std::vector<Answer> all = answers(result(shown_[i]));
-      std::ranges::copy(query_answers(result(shown_[i])), std::back_inserter(all));
-      for (const Answer& answer : all) {
-        if (answer.label.empty()) continue;
-        const std::size_t row = std::ranges::find(questions, answer.question) - questions.begin();
-        if (row == questions.size()) {
-          questions.push_back(answer.question);
-          verdicts.emplace_back();
-          lines.push_back({Row(shown_.size() + 1, {"n/a", Tone::Faint})});
-          lines.back().cells.front() = {is_long(answer.label) && answer.question == "holds" ? "condition"
-                                                                                            : answer.label};
-        }
-        verdicts[row].push_back(answer.verdict);
-        lines[row].cells[i + 1] = {answer.word.text, answer.word.tone, link(shown_[i])};
-        lines[row].differs = disagree(verdicts[row]);
-      }
-    }
-    if (!shown_.empty() && result(shown_.front()).executions_asked) lines.push_back(executions_line());
-    return lines;
-  }
-
-  [[nodiscard]] Line executions_line() const {
-    Line line{{{"executions"}}};
-    std::set<std::uint64_t> counts;
-    for (const std::size_t c : shown_) {
-      line.cells.push_back(executions_word(result(c)));
-      if (result(c).executions) counts.insert(*result(c).executions);
-    }
-    line.differs = counts.size() > 1;
+  [[nodiscard]] Line unlisted_states_line() const {
+    Line line{{{"other states"}}, Agreement::Undecided};
+    for (const Result* const one : results_)
+      line.cells.push_back(one->states_complete ? Cell{"no", Tone::Faint} : Cell{"unknown", Tone::Caution});
     return line;
   }
 
+  [[nodiscard]] std::vector<Line> verdict_lines() const {
+    std::vector<Line> lines;
+    for (const AnswerRow& row : answer_rows(results_)) {
+      const bool is_long_condition = row.question == "holds" && is_long(row.label);
+      Line& line = lines.emplace_back(Line{{{is_long_condition ? "condition" : row.label}}, row.agreement()});
+      for (std::size_t i = 0; i < shown_.size(); ++i) {
+        const std::optional<Answer>& answer = row.answers[i];
+        line.cells.push_back(answer ? Cell{answer->word.text, answer->word.tone, link(shown_[i])}
+                                    : Cell{"n/a", Tone::Faint});
+      }
+    }
+    if (!results_.empty() && results_.front()->executions_asked) {
+      Line& line = lines.emplace_back(Line{{{"executions"}}, agreement_on_executions(results_)});
+      for (const Result* const one : results_) line.cells.push_back(executions_word(*one));
+    }
+    return lines;
+  }
+
   static bool is_long(const std::string& label) { return width(label) > 44; }
+
+  static std::vector<std::string> notes_on(const Comparison::Column& column) {
+    if (!column.result) return {"not run: " + column.error->message()};
+    std::vector<std::string> notes = column.result->notes;
+    for (const Finding& finding : column.result->findings) {
+      if (finding.subgroup_sizes.empty()) continue;
+      notes.push_back(fmt::format("{}: found with subgroups of {}", question_label(finding.question),
+                                  fmt::join(finding.subgroup_sizes, ", ")));
+    }
+    return notes;
+  }
 
   /// Each note once, after the models that it is about.
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::pair<std::string, std::vector<std::string>>> grouped;
     for (const Comparison::Column& column : comparison_.columns) {
-      for (const std::string& note :
-           column.result ? column.result->notes : std::vector{"not run: " + column.error->message()}) {
+      for (const std::string& note : notes_on(column)) {
         auto entry = std::ranges::find_if(grouped, [&](const auto& other) { return other.first == note; });
         if (entry == grouped.end()) entry = grouped.insert(entry, {note, {}});
         entry->second.push_back(column.model);
@@ -114,6 +127,10 @@ class ComparisonTable {
     if (!shown_.empty() && is_long(result(shown_.front()).condition)) {
       lines.push_back("condition: " + result(shown_.front()).condition);
     }
+    if (!results_.empty() && depends_on_hardware(*results_.front()))
+      lines.push_back("assumed: " + assumed_hardware_text(*results_.front()));
+    if (std::ranges::any_of(results_, [](const Result* one) { return is_only_handshake(*one); }))
+      lines.emplace_back("handshake: it relies on stores becoming visible");
     for (const auto& [note, models] : grouped)
       lines.push_back(fmt::format("{}: {}", fmt::join(models, ", "), note));
     return lines;
@@ -133,7 +150,9 @@ class ComparisonTable {
 
   const Comparison& comparison_;
   const TableOptions& options_;
+  /// The columns that have a result, and those results.
   std::vector<std::size_t> shown_;
+  std::vector<const Result*> results_;
 };
 
 }  // namespace

@@ -1,18 +1,35 @@
 #include "report/document.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "report/html.hpp"
 
 namespace fenceline::report {
 namespace {
 
-bool has_differences(const Section& section) {
-  return std::ranges::any_of(section.blocks,
-                             [](const auto& block) { return std::ranges::any_of(block, &Line::differs); });
+/// How each format marks a line, in the order of `Agreement`.
+struct Marks {
+  std::string_view text;
+  std::string_view markdown;
+  std::string_view csv;
+  std::string_view html;
+};
+constexpr std::array<Marks, 3> marks = {{{"  ", "", "no", "<tr>"},
+                                         {"? ", "*", "unknown", R"(<tr class="undecided">)"},
+                                         {"* ", "**", "yes", R"(<tr class="differs">)"}}};
+
+const Marks& marks_of(Agreement agreement) { return marks[static_cast<std::size_t>(agreement)]; }
+
+bool has(const Section& section, Agreement agreement) {
+  return std::ranges::any_of(section.blocks, [&](const auto& block) {
+    return std::ranges::count(block, agreement, &Line::agreement) > 0;
+  });
 }
+
+constexpr std::string_view undecided = "an answer is unknown or missing, so the models may differ";
 
 std::string text_section(const Section& section, bool colour) {
   std::vector<Row> rows = {section.header};
@@ -22,15 +39,16 @@ std::string text_section(const Section& section, bool colour) {
     if (rows.size() > 1 && !block.empty()) rows.emplace_back();
     for (const Line& line : block) {
       Cell& first = rows.emplace_back(line.cells).front();
-      first.text.insert(0, line.differs ? "* " : "  ");
-      if (line.differs) first.tone = Tone::Caution;
+      first.text.insert(0, marks_of(line.agreement).text);
+      if (line.agreement != Agreement::Same) first.tone = Tone::Caution;
     }
   }
   std::string text =
       section.heading.empty() ? "" : fmt::format("\n{}\n", paint({section.heading, Tone::Strong}, colour));
   text += '\n' + align(rows, colour);
-  if (has_differences(section) || !section.notes.empty()) text += '\n';
-  if (has_differences(section)) text += "  * the models differ\n";
+  std::string legend = has(section, Agreement::Differs) ? "  * the models differ\n" : "";
+  if (has(section, Agreement::Undecided)) legend += fmt::format("  ? {}\n", undecided);
+  if (!legend.empty() || !section.notes.empty()) text += '\n' + legend;
   for (const std::string& note : section.notes) text += fmt::format("  {}\n", printable(note));
   return text;
 }
@@ -48,10 +66,11 @@ std::string escape_markdown(std::string_view text) {
   return result;
 }
 
-std::string markdown_row(const Row& row, bool bold) {
+std::string markdown_row(const Row& row, Agreement agreement) {
   std::string text = "|";
   for (const Cell& cell : row) {
-    const std::string_view emphasis = bold && &cell == &row.front() && !cell.text.empty() ? "**" : "";
+    const std::string_view emphasis =
+        &cell == &row.front() && !cell.text.empty() ? marks_of(agreement).markdown : "";
     text += fmt::format(" {0}{1}{0} |", emphasis, escape_markdown(cell.text));
   }
   return text + '\n';
@@ -60,13 +79,14 @@ std::string markdown_row(const Row& row, bool bold) {
 std::string markdown_section(const Section& section) {
   std::string text =
       section.heading.empty() ? "" : fmt::format("\n### {}\n", escape_markdown(section.heading));
-  text += '\n' + markdown_row(section.header, false) + '|';
+  text += '\n' + markdown_row(section.header, Agreement::Same) + '|';
   for (std::size_t i = 0; i < section.header.size(); ++i) text += "---|";
   text += '\n';
   for (const auto& block : section.blocks) {
-    for (const Line& line : block) text += markdown_row(line.cells, line.differs);
+    for (const Line& line : block) text += markdown_row(line.cells, line.agreement);
   }
-  if (has_differences(section)) text += "\nThe models differ on the rows in **bold**.\n";
+  if (has(section, Agreement::Differs)) text += "\nThe models differ on the rows in **bold**.\n";
+  if (has(section, Agreement::Undecided)) text += fmt::format("\nOn the rows in *italics*, {}.\n", undecided);
   if (!section.notes.empty()) text += '\n';
   for (const std::string& note : section.notes) text += fmt::format("- {}\n", escape_markdown(note));
   return text;
@@ -91,7 +111,7 @@ std::string csv_section(const Section& section) {
   };
   add(section.header, "differs");
   for (const auto& block : section.blocks) {
-    for (const Line& line : block) add(line.cells, line.differs ? "yes" : "no");
+    for (const Line& line : block) add(line.cells, marks_of(line.agreement).csv);
   }
   return text;
 }
@@ -106,7 +126,7 @@ std::string html_section(const Section& section) {
     if (block.empty()) continue;
     html += "<tbody>\n";
     for (const Line& line : block) {
-      html += line.differs ? "<tr class=\"differs\">" : "<tr>";
+      html += marks_of(line.agreement).html;
       for (const Cell& cell : line.cells) {
         html += fmt::format("<{0}>{1}</{0}>", &cell == &line.cells.front() ? "th" : "td", html_cell(cell));
       }
@@ -115,7 +135,10 @@ std::string html_section(const Section& section) {
     html += "</tbody>\n";
   }
   html += "</table></div>\n";
-  if (has_differences(section)) html += "<p class=\"faint\">The models differ on the shaded rows.</p>\n";
+  if (has(section, Agreement::Differs))
+    html += "<p class=\"faint\">The models differ on the yellow rows.</p>\n";
+  if (has(section, Agreement::Undecided))
+    html += fmt::format("<p class=\"faint\">On the grey rows, {}.</p>\n", undecided);
   for (const std::string& note : section.notes) html += fmt::format("<p>{}</p>\n", escape_markup(note));
   return html;
 }

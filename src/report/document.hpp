@@ -12,8 +12,7 @@ namespace fenceline::report {
 
 struct Line {
   Row cells;
-  /// The models differ here.
-  bool differs = false;
+  Agreement agreement = Agreement::Same;
 };
 
 struct Section {

@@ -1,8 +1,9 @@
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/figure.hpp"
+#include "report/hardware.hpp"
 
 namespace fenceline {
 namespace report {
@@ -21,6 +22,7 @@ void add_steps(std::vector<Row>& rows, const Witness& witness, const std::vector
 std::string figure_text(const Figure& figure, bool colour) {
   std::string text = fmt::format("\n{}\n", paint(figure.title, colour));
   for (const std::string& line : figure.lines) text += fmt::format("  {}\n", printable(line));
+  if (figure.witness == nullptr) return text;
   text += '\n' + align(witness_rows(*figure.witness), colour);
   if (figure.reason != nullptr && !figure.reason->cycle.empty()) {
     std::vector<Row> rows;
@@ -38,6 +40,7 @@ std::string to_text(const Explanation& explanation, const TextOptions& options) 
   std::string text =
       fmt::format("{}\n\n{}\n", heading(explanation.result.test, explanation.result.model, options.colour),
                   paint(headline(explanation), options.colour));
+  text += align(hardware_rows(explanation.result), options.colour);
   for (const std::string& note : notes(explanation)) text += fmt::format("note: {}\n", printable(note));
   for (const Figure& figure : figures(explanation)) text += figure_text(figure, options.colour);
   return text;

@@ -1,11 +1,13 @@
 #include "report/figure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "report/answers.hpp"
+#include "report/hardware.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -14,14 +16,93 @@ std::string ordinal(std::string_view noun, std::size_t index, std::size_t count)
   return fmt::format("{} {} of {}", noun, index + 1, count);
 }
 
-Figure finding_figure(const Finding& finding) {
-  const std::string& question = finding.question;
-  const std::string title = question == "race"             ? "A data race"
-                            : question == "assert_fails"   ? "An assertion fails"
-                            : question == "hang"           ? "A hang"
-                            : question == "deadlock_prone" ? "A deadlock-prone reordering"
-                                                           : fmt::format("The flag {} is raised", question);
-  return {{title, question == "deadlock_prone" ? Tone::Caution : Tone::Bad}, finding.lines, &finding.witness};
+/// How an explanation speaks of a finding.
+struct Telling {
+  std::string question;
+  Cell title;
+  std::string sentence;
+};
+
+/// Worst first: what makes the whole program undefined, and then what it does wrong. The entry with no
+/// question is for any other flag.
+std::vector<Telling> tellings() {
+  return {{"race", {"A data race", Tone::Bad}, "There is a data race."},
+          {"assert_fails", {"An assertion fails", Tone::Bad}, "An assertion can fail."},
+          {"hang", {"A hang", Tone::Bad}, "It can hang."},
+          {"", {"", Tone::Bad}},
+          {"deadlock_prone", {"A deadlock-prone reordering", Tone::Caution}, "It is deadlock-prone."}};
+}
+
+std::size_t rank_of(const Finding* finding) {
+  const std::vector<Telling> all = tellings();
+  auto found = std::ranges::find(all, finding->question, &Telling::question);
+  if (found == all.end()) found = std::ranges::find(all, "", &Telling::question);
+  return found - all.begin();
+}
+
+Telling telling_of(const Finding* finding) {
+  if (finding->is_handshake) {
+    return {finding->question,
+            {"A handshake that relies on stores becoming visible", Tone::Strong},
+            "A handshake relies on stores becoming visible."};
+  }
+  Telling telling = tellings()[rank_of(finding)];
+  if (!telling.question.empty()) return telling;
+  telling.title.text = fmt::format("The flag {} is raised", finding->question);
+  telling.sentence = telling.title.text + '.';
+  return telling;
+}
+
+std::vector<const Finding*> faults_worst_first(const Result& result) {
+  std::vector<const Finding*> faults;
+  for (const Finding& finding : result.findings) {
+    if (finding.question != "holds") faults.push_back(&finding);
+  }
+  std::ranges::stable_sort(faults, {}, rank_of);
+  return faults;
+}
+
+/// A broken claim is worse than a reordering, and a handshake is no fault at all.
+bool leads_with_faults(const Explanation& explanation) {
+  const Result& result = explanation.result;
+  const std::vector<const Finding*> faults = faults_worst_first(result);
+  if (faults.empty() || explanation.outcome_was_given) return false;
+  const Finding& worst = *faults.front();
+  return worst.question != "deadlock_prone" || !(worst.is_handshake || result.has_violation());
+}
+
+Cell outcome_sentence(const Explanation& explanation) {
+  constexpr std::array<std::string_view, 3> words = {"forbidden", "allowed", "undecided"};
+  return {fmt::format("The outcome {} is {}.", explanation.outcome,
+                      words[static_cast<std::size_t>(explanation.allowed)]),
+          explanation.allowed == Verdict::Unknown ? Tone::Caution : Tone::Strong};
+}
+
+Figure make_figure(Cell title, std::vector<std::string> lines, const Witness& witness,
+                   const Reason* reason = nullptr) {
+  if (witness.subgroup_size) title.text += fmt::format(", with subgroups of {}", *witness.subgroup_size);
+  return {std::move(title), std::move(lines), &witness, reason};
+}
+
+void add_faults(std::vector<Figure>& all, const Result& result) {
+  for (const Finding* const fault : faults_worst_first(result))
+    all.push_back(make_figure(telling_of(fault).title, fault->lines, fault->witness));
+}
+
+void add_outcome(std::vector<Figure>& all, const Explanation& explanation) {
+  const std::size_t executions = explanation.executions.size();
+  for (std::size_t i = 0; i < executions; ++i) {
+    const std::string title = executions == 1 ? "An allowed execution" : ordinal("Execution", i, executions);
+    all.push_back(make_figure({title, Tone::Strong}, {}, explanation.executions[i]));
+  }
+  const std::size_t reasons = explanation.reasons.size();
+  for (std::size_t i = 0; i < reasons; ++i) {
+    const Reason& reason = explanation.reasons[i];
+    const std::string title = fmt::format("{} the axiom {} ({}, line {})",
+                                          reasons == 1 ? "Forbidden by" : ordinal("Reason", i, reasons) + ':',
+                                          reason.axiom, reason.file, reason.line);
+    all.push_back(make_figure({title, Tone::Strong}, {reason.text}, reason.candidate, &reason));
+  }
 }
 
 std::string remarks(const Witness& witness, std::size_t index) {
@@ -82,32 +163,35 @@ void add_relations(std::vector<Row>& rows, const Witness& witness) {
 
 std::vector<Figure> figures(const Explanation& explanation) {
   std::vector<Figure> all;
-  const std::size_t executions = explanation.executions.size();
-  for (std::size_t i = 0; i < executions; ++i) {
-    const std::string title = executions == 1 ? "An allowed execution" : ordinal("Execution", i, executions);
-    all.push_back({{title, Tone::Strong}, {}, &explanation.executions[i]});
-  }
-  for (const Finding& finding : explanation.result.findings) {
-    if (finding.question != "holds") all.push_back(finding_figure(finding));
-  }
-  const std::size_t reasons = explanation.reasons.size();
-  for (std::size_t i = 0; i < reasons; ++i) {
-    const Reason& reason = explanation.reasons[i];
-    const std::string title = fmt::format("{} the axiom {} ({}, line {})",
-                                          reasons == 1 ? "Forbidden by" : ordinal("Reason", i, reasons) + ':',
-                                          reason.axiom, reason.file, reason.line);
-    all.push_back({{title, Tone::Strong}, {reason.text}, &reason.candidate, &reason});
-  }
+  const bool faults_first = leads_with_faults(explanation);
+  if (faults_first) add_faults(all, explanation.result);
+  if (faults_first && !explanation.outcome.empty()) all.push_back({outcome_sentence(explanation)});
+  add_outcome(all, explanation);
+  if (!faults_first) add_faults(all, explanation.result);
   return all;
 }
 
-Cell headline(const Explanation& explanation) {
-  if (!explanation.outcome.empty()) {
-    constexpr std::array<std::string_view, 3> words = {"forbidden", "allowed", "undecided"};
-    return {fmt::format("The outcome {} is {}.", explanation.outcome,
-                        words[static_cast<std::size_t>(explanation.allowed)]),
-            explanation.allowed == Verdict::Unknown ? Tone::Caution : Tone::Strong};
+std::vector<std::string> hardware_lines(const Explanation& explanation) {
+  std::vector<std::string> lines;
+  for (const Row& row : hardware_rows(explanation.result)) {
+    if (row.front().text.empty()) {
+      lines.back() += "; " + row.back().text;
+    } else {
+      lines.push_back(row.front().text + ": " + row.back().text);
+    }
   }
+  return lines;
+}
+
+Cell headline(const Explanation& explanation) {
+  if (leads_with_faults(explanation)) {
+    const std::vector<const Finding*> faults = faults_worst_first(explanation.result);
+    std::vector<std::string> sentences;
+    sentences.reserve(faults.size());
+    for (const Finding* const fault : faults) sentences.push_back(telling_of(fault).sentence);
+    return {fmt::format("{}", fmt::join(sentences, " ")), telling_of(faults.front()).title.tone};
+  }
+  if (!explanation.outcome.empty()) return outcome_sentence(explanation);
   std::string text;
   for (const Answer& answer : answers(explanation.result)) {
     if (answer.label.empty()) continue;

@@ -14,15 +14,20 @@ namespace fenceline::report {
 struct Figure {
   Cell title;
   std::vector<std::string> lines;
-  /// Both point into the explanation. Only a forbidden candidate has a reason.
+  /// Both point into the explanation. A heading alone has neither, and only a forbidden candidate has a
+  /// reason.
   const Witness* witness = nullptr;
   const Reason* reason = nullptr;
 };
 
+/// The worst finding comes first, unless the user has asked about an outcome.
 std::vector<Figure> figures(const Explanation& explanation);
 
 /// What the explanation comes to, in a sentence.
 Cell headline(const Explanation& explanation);
+
+/// For a GPU test, what `check` says of schedulers, lockstep and subgroup sizes.
+std::vector<std::string> hardware_lines(const Explanation& explanation);
 
 /// The notes of the explanation and of its result, each once.
 std::vector<std::string> notes(const Explanation& explanation);

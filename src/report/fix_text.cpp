@@ -1,7 +1,8 @@
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "report/hardware.hpp"
 #include "report/table.hpp"
 
 namespace fenceline {
@@ -17,6 +18,8 @@ Cell outcome(const Fix& fix) {
       return {"no change", Tone::Good};
     case Fix::Status::Impossible:
       return {"CANNOT BE DONE", Tone::Bad};
+    case Fix::Status::Partial:
+      return {changes + ", checked again; SOME FINDINGS ARE LEFT", Tone::Caution};
     case Fix::Status::Unknown:
       break;
   }
@@ -39,18 +42,28 @@ std::string coloured(std::string_view diff) {
   return text;
 }
 
-}  // namespace
-}  // namespace report
-
-std::string to_text(const Fix& fix, const Test& test, const Model& model, const TextOptions& options) {
-  using namespace report;
+std::string fix_text(const Fix& fix, const std::string& test, const std::string& model, bool colour) {
   std::vector<Row> rows = {{outcome(fix)}};
   for (const Change& change : fix.changes)
     rows.push_back({{fmt::format("line {}: {}", change.line, change.description)}});
   for (const std::string& reason : fix.reasons) rows.push_back({{reason}});
-  return fmt::format("{}{}{}{}", heading(test.name(), model.name(), options.colour) + "\n\n",
-                     align(rows, options.colour), fix.diff.empty() ? "" : "\n",
-                     options.colour ? coloured(fix.diff) : fix.diff);
+  std::string text = fmt::format("{}\n\n{}", heading(test, model, colour), align(rows, colour));
+  for (const std::string& part :
+       {align(hardware_rows(fix.result), colour), colour ? coloured(fix.diff) : fix.diff}) {
+    if (!part.empty()) text += '\n' + part;
+  }
+  return text;
+}
+
+}  // namespace
+}  // namespace report
+
+std::string to_text(const Fix& fix, const TextOptions& options) {
+  return report::fix_text(fix, fix.result.test, fix.result.model, options.colour);
+}
+
+std::string to_text(const Fix& fix, const Test& test, const Model& model, const TextOptions& options) {
+  return report::fix_text(fix, test.name(), model.name(), options.colour);
 }
 
 }  // namespace fenceline

@@ -2,7 +2,7 @@
 
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
@@ -30,6 +30,7 @@ th, td { padding: .3em .9em; text-align: left; border-bottom: 1px solid #e1e4e8;
 thead th { border-bottom: 2px solid #1f2328; }
 tbody + tbody { border-top: 2px solid #8c959f; }
 tr.differs { background: #fff8dc; }
+tr.undecided { background: #f0f1f3; }
 td a { display: block; color: inherit; text-decoration: underline dotted #8c959f; text-underline-offset: .25em; }
 td:has(a):hover { background: #ddeaff; }
 .good { color: #116329; } .bad { color: #b3122b; font-weight: 600; } .caution { color: #8a5a00; font-weight: 600; }
@@ -62,16 +63,33 @@ std::string without_ids(std::string_view svg) {
 /// The pictures of some explanations. Those that are alike are drawn once.
 class Gallery {
  public:
-  explicit Gallery(const std::vector<Panel>& panels) {
+  Gallery(const std::vector<Panel>& panels, const Options& limits) {
+    try {
+      draw_all(panels, Deadline(limits));
+    } catch (const Interrupted&) {
+      pictures_.clear();
+    }
+  }
+
+  /// Null if there was no time to draw it.
+  [[nodiscard]] const std::string* picture(const Witness* witness) const {
+    const auto found = pictures_.find(witness);
+    return found == pictures_.end() ? nullptr : &found->second;
+  }
+
+ private:
+  void draw_all(const std::vector<Panel>& panels, const Deadline& deadline) {
     std::map<std::string, std::vector<const Witness*>> by_graph;
     for (const Panel& panel : panels) {
-      for (const Figure& figure : figures(*panel.explanation))
-        by_graph[witness_dot(*figure.witness)].push_back(figure.witness);
+      for (const Figure& figure : figures(*panel.explanation)) {
+        if (figure.witness != nullptr)
+          by_graph[witness_dot(*figure.witness, deadline)].push_back(figure.witness);
+      }
     }
     if (by_graph.empty()) return;
     std::string graphs;
     for (const auto& [graph, witnesses] : by_graph) graphs += graph;
-    const std::string drawn = draw(graphs);
+    const std::string drawn = draw(graphs, deadline);
     constexpr std::string_view closing = "</svg>";
     std::size_t end = 0;
     for (const auto& [graph, witnesses] : by_graph) {
@@ -84,9 +102,6 @@ class Gallery {
     }
   }
 
-  [[nodiscard]] const std::string& picture(const Witness* witness) const { return pictures_.at(witness); }
-
- private:
   std::map<const Witness*, std::string> pictures_;
 };
 
@@ -100,9 +115,9 @@ std::string steps_html(const Witness& witness, const std::vector<Step>& steps) {
   return html + "</ul>\n";
 }
 
-std::string listing_html(const Witness& witness) {
+std::string listing_html(const Witness& witness, bool is_open) {
   const std::string text = align(witness_rows(witness), false);
-  std::string html = "<details><summary>As text</summary><pre>";
+  std::string html = fmt::format("<details{}><summary>As text</summary><pre>", is_open ? " open" : "");
   for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string::npos; begin = end + 1) {
     html += escape_markup(std::string_view(text).substr(begin, end - begin)) + '\n';
   }
@@ -111,6 +126,8 @@ std::string listing_html(const Witness& witness) {
 
 std::string explanation_html(const Explanation& explanation, const Gallery& gallery) {
   std::string html = fmt::format("<p>{}</p>\n", html_cell(headline(explanation)));
+  for (const std::string& line : hardware_lines(explanation))
+    html += fmt::format("<p>{}</p>\n", escape_markup(line));
   for (const std::string& note : notes(explanation))
     html += fmt::format("<p>{}</p>\n", html_cell({"Note: " + note, Tone::Faint}));
   for (const Figure& figure : figures(explanation)) {
@@ -119,9 +136,12 @@ std::string explanation_html(const Explanation& explanation, const Gallery& gall
       html += figure.reason != nullptr ? fmt::format("<p><code>{}</code></p>\n", escape_markup(line))
                                        : fmt::format("<p>{}</p>\n", escape_markup(line));
     }
-    html += fmt::format("<figure>{}</figure>\n", gallery.picture(figure.witness));
+    if (figure.witness == nullptr) continue;
+    const std::string* const picture = gallery.picture(figure.witness);
+    html += picture != nullptr ? fmt::format("<figure>{}</figure>\n", *picture)
+                               : "<p class=\"faint\">This was not drawn, for want of time or memory.</p>\n";
     if (figure.reason != nullptr) html += steps_html(*figure.witness, figure.reason->cycle);
-    html += listing_html(*figure.witness);
+    html += listing_html(*figure.witness, picture == nullptr);
   }
   return html;
 }
@@ -154,8 +174,8 @@ std::string html_cell(const Cell& cell) {
   return cell.link.empty() ? html : fmt::format(R"(<a href="#{}">{}</a>)", cell.link, html);
 }
 
-std::string html_panels(const std::vector<Panel>& panels) {
-  const Gallery gallery(panels);
+std::string html_panels(const std::vector<Panel>& panels, const Options& limits) {
+  const Gallery gallery(panels, limits);
   std::string html;
   for (const Panel& panel : panels) {
     // A link to an id that nothing has closes the panel, and leaves the page where it was scrolled to.
@@ -169,9 +189,9 @@ std::string html_panels(const std::vector<Panel>& panels) {
 
 }  // namespace report
 
-std::string to_html(const Explanation& explanation) {
+std::string to_html(const Explanation& explanation, const Options& limits) {
   using namespace report;
-  const Gallery gallery({Panel{.explanation = &explanation}});
+  const Gallery gallery({Panel{.explanation = &explanation}}, limits);
   return html_page(fmt::format("{} ({})", explanation.result.test, explanation.result.model),
                    explanation_html(explanation, gallery));
 }

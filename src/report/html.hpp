@@ -22,7 +22,7 @@ struct Panel {
   const Explanation* explanation = nullptr;
 };
 
-/// Runs Graphviz once for all of their pictures.
-std::string html_panels(const std::vector<Panel>& panels);
+/// Runs Graphviz once for all of their pictures. Past the limits, they have text for pictures.
+std::string html_panels(const std::vector<Panel>& panels, const Options& limits);
 
 }  // namespace fenceline::report

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "report/answers.hpp"
+#include "report/hardware.hpp"
 
 namespace fenceline {
 namespace {
@@ -66,7 +67,8 @@ Json edge_json(const Witness::Edge& edge) {
 }
 
 Json witness_json(const Witness& witness) {
-  Json json = object(4);
+  Json json = object(5);
+  if (witness.subgroup_size) json["subgroup_size"] = *witness.subgroup_size;
   json["threads"] = array(witness.threads, thread_json);
   json["events"] = array(witness.events, event_json);
   json["edges"] = array(witness.edges, edge_json);
@@ -75,8 +77,11 @@ Json witness_json(const Witness& witness) {
 }
 
 Json finding_json(const Finding& finding) {
-  Json json = object(3);
+  Json json = object(6);
   json["question"] = finding.question;
+  if (finding.is_handshake) json["is_handshake"] = true;
+  if (finding.needs_lockstep) json["needs_lockstep"] = true;
+  if (!finding.subgroup_sizes.empty()) json["subgroup_sizes"] = finding.subgroup_sizes;
   json["lines"] = finding.lines;
   json["witness"] = witness_json(finding.witness);
   return json;
@@ -95,6 +100,16 @@ Json needs_json(const ProgressNeeds& needs) {
   if (needs.lockstep) json["lockstep"] = report::name(*needs.lockstep);
   if (needs.unfair_subgroups) json["unfair_subgroups"] = report::name(*needs.unfair_subgroups);
   return json;
+}
+
+void add_hardware(Json& json, const Result& result) {
+  if (!report::depends_on_hardware(result)) return;
+  Json& assumed = json["hardware"];
+  assumed["scheduler"] = report::name(result.scheduler);
+  assumed["subgroup_scheduler"] = report::name(result.subgroup_scheduler);
+  assumed["lockstep"] = !result.lockstep ? "no" : result.independent_lanes ? "either" : "yes";
+  if (!result.subgroup_sizes.empty()) assumed["subgroup_sizes"] = result.subgroup_sizes;
+  if (Json needs = needs_json(result.needs); !needs.is_null()) json["hang_under"] = std::move(needs);
 }
 
 Json value_json(const Result& result, const State& state, std::size_t index) {
@@ -118,7 +133,7 @@ std::string dump_states(const Result& result) {
 
 /// Everything but the states.
 Json result_json(const Result& result) {
-  Json json = object(11);
+  Json json = object(12);
   json["file"] = result.file;
   json["test"] = result.test;
   json["model"] = result.model;
@@ -130,7 +145,7 @@ Json result_json(const Result& result) {
   if (result.executions_asked)
     json["executions"] = result.executions ? Json(*result.executions) : Json("unknown");
   if (!result.queries.empty()) json["queries"] = array(result.queries, query_json);
-  if (Json needs = needs_json(result.needs); !needs.is_null()) json["hang_under"] = std::move(needs);
+  add_hardware(json, result);
   json["notes"] = result.notes;
   json["findings"] = array(result.findings, finding_json);
   if (result.states_asked) json["states_complete"] = result.states_complete;
@@ -158,6 +173,24 @@ Json reason_json(const Reason& reason) {
   return json;
 }
 
+std::string fix_json(const Fix& fix, const std::string& file, const std::string& test,
+                     const std::string& model) {
+  constexpr std::array statuses = {"changed", "unchanged", "impossible", "unknown", "partial"};
+  const auto change_json = [](const Change& change) {
+    return Json{{"line", change.line}, {"column", change.column}, {"description", change.description}};
+  };
+  Json json = {{"file", file},
+               {"test", test},
+               {"model", model},
+               {"status", statuses[static_cast<std::size_t>(fix.status)]},
+               {"changes", array(fix.changes, change_json)},
+               {"left", fix.left},
+               {"reasons", fix.reasons}};
+  add_hardware(json, fix.result);
+  json["diff"] = fix.diff;
+  return dump(json) + '\n';
+}
+
 }  // namespace
 
 std::string to_json(const Explanation& explanation) {
@@ -179,19 +212,12 @@ std::string to_json(const Result& result) {
   return text + '\n';
 }
 
+std::string to_json(const Fix& fix) {
+  return fix_json(fix, fix.result.file, fix.result.test, fix.result.model);
+}
+
 std::string to_json(const Fix& fix, const Test& test, const Model& model) {
-  constexpr std::array<std::string_view, 4> statuses = {"changed", "unchanged", "impossible", "unknown"};
-  const auto change_json = [](const Change& change) {
-    return Json{{"line", change.line}, {"column", change.column}, {"description", change.description}};
-  };
-  const Json json = {{"file", test.file()},
-                     {"test", test.name()},
-                     {"model", model.name()},
-                     {"status", statuses[static_cast<std::size_t>(fix.status)]},
-                     {"changes", array(fix.changes, change_json)},
-                     {"reasons", fix.reasons},
-                     {"diff", fix.diff}};
-  return dump(json) + '\n';
+  return fix_json(fix, test.file(), test.name(), model.name());
 }
 
 std::string to_json(const Error& error, const std::string& file, const std::string& model) {

@@ -1,24 +1,15 @@
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "report/answers.hpp"
+#include "report/hardware.hpp"
 
 namespace fenceline {
 namespace report {
 namespace {
-
-/// "None" rests on what the scheduler promises, so the report says what that was.
-std::string hang_assumption(const Result& result) {
-  std::string text = fmt::format(", if the scheduler is {}", name(result.scheduler));
-  if (result.subgroup_scheduler != Scheduler::Fair) {
-    text += fmt::format(" ({} for subgroups)", name(result.subgroup_scheduler));
-  }
-  return text + (result.lockstep ? ", lanes run in lockstep" : "") + " and stores become visible";
-}
 
 void add_row(std::vector<Row>& rows, const std::string& label, const Cell& word) {
   constexpr std::size_t widest_label = 56;
@@ -28,38 +19,6 @@ void add_row(std::vector<Row>& rows, const std::string& label, const Cell& word)
     rows.push_back({{label}});
     rows.push_back({{}, word});
   }
-}
-
-void add_schedulers(std::vector<Row>& rows, const ProgressNeeds& needs) {
-  std::string label = "schedulers";
-  const auto add = [&](Verdict hang, const std::string& what, Tone tone) {
-    std::string names;
-    for (const auto& [scheduler, verdict] : needs.schedulers) {
-      if (verdict == hang) names += fmt::format("{}{}", names.empty() ? "" : ", ", name(scheduler));
-    }
-    if (!names.empty()) rows.push_back({{std::exchange(label, {})}, {what + names, tone}});
-  };
-  add(Verdict::No, "ends under ", Tone::Good);
-  add(Verdict::Yes, "MAY HANG under ", Tone::Caution);
-  add(Verdict::Unknown, "unknown under ", Tone::Caution);
-  const std::pair obe_hangs{Scheduler::Obe, Verdict::Yes};
-  const std::pair lobe_hangs{Scheduler::Lobe, Verdict::Yes};
-  if (std::ranges::count(needs.schedulers, lobe_hangs) > 0) {
-    rows.push_back({{}, {"so it ends only if all its blocks (workgroups) are resident at once"}});
-  } else if (std::ranges::count(needs.schedulers, obe_hangs) > 0) {
-    rows.push_back({{}, {"so it ends only if its blocks (workgroups) start in order, or are all resident"}});
-  }
-}
-
-void add_needs(std::vector<Row>& rows, const ProgressNeeds& needs) {
-  add_schedulers(rows, needs);
-  const auto add = [&](const char* label, std::optional<Verdict> hang, const char* need) {
-    if (hang == Verdict::Yes) rows.push_back({{label}, {fmt::format("MAY HANG: {}", need), Tone::Caution}});
-    if (hang == Verdict::Unknown) rows.push_back({{label}, {"unknown whether it ends", Tone::Caution}});
-  };
-  add("in lockstep", needs.lockstep, "it ends only with independent thread scheduling (Volta and later)");
-  add("unfair subgroups", needs.unfair_subgroups,
-      "it ends only if the subgroups (warps) of a workgroup are scheduled fairly");
 }
 
 void add_states(std::vector<Row>& rows, const Result& result, std::size_t most) {
@@ -84,11 +43,15 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
   std::vector<Row> rows;
   for (Answer& answer : answers(result)) {
     if (answer.label.empty()) continue;
-    if (answer.question == "hang" && answer.verdict == Verdict::No)
-      answer.word.text += hang_assumption(result);
-    add_row(rows, answer.label, answer.word);
-    if (answer.question == "hang") add_needs(rows, result.needs);
+    if (answer.question == "deadlock_prone" && is_only_handshake(result))
+      answer.word.text = "a handshake relies on stores becoming visible";
+    if (answer.question == "hang") {
+      std::ranges::copy(hang_rows(result), std::back_inserter(rows));
+    } else {
+      add_row(rows, answer.label, answer.word);
+    }
   }
+  std::ranges::copy(size_rows(result), std::back_inserter(rows));
   for (const Answer& answer : query_answers(result)) add_row(rows, answer.label, answer.word);
   if (result.executions_asked) rows.push_back({{"executions"}, executions_word(result)});
   add_states(rows, result, options.listed_states);
@@ -101,7 +64,8 @@ std::vector<Row> detail_rows(const Result& result, const std::string& arguments)
     for (const std::string& line : finding.lines) rows.push_back({{line}});
   }
   for (const std::string& note : result.notes) rows.push_back({{"note: " + note}});
-  const bool wrong = result.has_violation() || result.deadlock_prone == Verdict::Yes;
+  const bool wrong =
+      result.has_violation() || (result.deadlock_prone == Verdict::Yes && !is_only_handshake(result));
   if (wrong && result.queries.empty() && !arguments.empty()) {
     rows.push_back({{fmt::format("See it: fenceline explain {0}     Mend it: fenceline fix {0}", arguments),
                      Tone::Faint}});

@@ -1,11 +1,14 @@
 #include <fenceline/report.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/answers.hpp"
 #include "report/document.hpp"
+#include "report/hardware.hpp"
 #include "report/html.hpp"
 
 namespace fenceline {
@@ -15,7 +18,9 @@ namespace report {
 struct SuiteEntry {
   std::string test;
   std::string file;
-  bool differs = false;
+  Agreement agreement = Agreement::Same;
+  /// The hardware that a GPU test is assumed to run on.
+  std::string hardware;
   /// For each model.
   Row cells;
   std::vector<bool> ran;
@@ -29,22 +34,59 @@ namespace {
 
 using Entries = std::vector<std::shared_ptr<const SuiteEntry>>;
 
+/// The hardware that a finding needs, as in "race with subgroups of 4/8".
+std::string needed_hardware(const Result& result, const std::string& question) {
+  const auto finding = std::ranges::find(result.findings, question, &Finding::question);
+  if (finding == result.findings.end()) return {};
+  std::string text = finding->needs_lockstep ? " in lockstep" : "";
+  const std::pair fair_ends{Scheduler::Fair, Verdict::No};
+  if (question == "hang" && text.empty() && std::ranges::count(result.needs.schedulers, fair_ends) > 0)
+    text = fmt::format(" under {}", name(result.scheduler));
+  if (!finding->subgroup_sizes.empty())
+    text += fmt::format(" with subgroups of {}", fmt::join(finding->subgroup_sizes, "/"));
+  return text;
+}
+
+/// The hardware, other than that assumed, on which a test that ends may hang.
+std::string may_hang_elsewhere(const ProgressNeeds& needs) {
+  std::vector<std::string_view> kinds;
+  for (const auto& [scheduler, hang] : needs.schedulers) {
+    if (hang != Verdict::No) kinds.push_back(name(scheduler));
+  }
+  if (needs.lockstep.value_or(Verdict::No) != Verdict::No) kinds.emplace_back("lockstep");
+  if (needs.unfair_subgroups.value_or(Verdict::No) != Verdict::No) kinds.emplace_back("unfair subgroups");
+  return kinds.empty() ? "" : fmt::format("may hang under {}", fmt::join(kinds, "/"));
+}
+
 /// The condition's answer, whatever else is not in order, and the number of states.
-Cell summary(const Comparison::Column& column) {
+Cell summary(const Comparison::Column& column, const std::set<std::string>& flags) {
   if (!column.result) return column.not_expressible ? Cell{"n/a", Tone::Faint} : Cell{"ERROR", Tone::Bad};
   const Result& result = *column.result;
   std::vector<std::string> words;
   for (const Answer& answer : answers(result)) {
+    const std::string hardware = needed_hardware(result, answer.question);
     if (answer.question == "holds") {
-      if (!answer.label.empty()) words.push_back(answer.word.text);
+      if (!answer.label.empty()) words.push_back(answer.word.text + hardware);
+    } else if (answer.question == "deadlock_prone" && is_only_handshake(result)) {
+      words.push_back(answer.word.text);
     } else if (answer.verdict != Verdict::No) {
-      words.push_back(answer.question + (answer.verdict == Verdict::Unknown ? "?" : ""));
+      words.push_back(answer.question + (answer.verdict == Verdict::Unknown ? "?" : hardware));
     }
   }
-  if (!result.queries.empty()) words.emplace_back(result.has_violation() ? "DIFFERS" : "as expected");
-  if (words.empty()) words.emplace_back("fine");
+  if (const std::string text = may_hang_elsewhere(result.needs); result.hang == Verdict::No && !text.empty())
+    words.push_back(text);
+  const bool is_decided = std::ranges::none_of(
+      result.queries, [](const Query& query) { return query.satisfiable == Verdict::Unknown; });
+  if (!result.queries.empty())
+    words.emplace_back(result.has_violation() ? "DIFFERS" : is_decided ? "as expected" : "queries?");
+  // Another model's flag that this one lacks is not one that it has cleared.
+  for (const std::string& flag : flags) {
+    if (!result.flags.contains(flag)) words.push_back(flag + " n/a");
+  }
+  if (words.empty()) words.emplace_back(result.has_unknown() ? "UNKNOWN" : "fine");
   if (result.executions_asked) words.push_back(executions_word(result).text + " executions");
-  const bool cautious = result.has_unknown() || result.deadlock_prone == Verdict::Yes;
+  const bool cautious =
+      result.has_unknown() || (result.deadlock_prone == Verdict::Yes && !is_only_handshake(result));
   return {fmt::format("{}{}", fmt::join(words, ", "),
                       result.states_asked ? fmt::format(" ({})", states_word(result).text) : ""),
           result.has_violation() ? Tone::Bad
@@ -64,7 +106,7 @@ void compare_states(SuiteEntry& entry, const Comparison& comparison) {
   }
 }
 
-void add_panels(SuiteEntry& entry, const Comparison& comparison) {
+void add_panels(SuiteEntry& entry, const Comparison& comparison, const Options& limits) {
   // Entries are made before their place in the table is known, so the ids come from the test.
   const std::size_t id = std::hash<std::string>()(comparison.file + '\n' + comparison.test);
   std::vector<Panel> panels;
@@ -75,21 +117,25 @@ void add_panels(SuiteEntry& entry, const Comparison& comparison) {
     panels.push_back(
         {entry.cells[c].link, fmt::format("{} ({})", comparison.test, column.model), &*column.explanation});
   }
-  entry.panels = html_panels(panels);
+  entry.panels = html_panels(panels, limits);
 }
 
-/// How the states of model `a` stand to those of `b`, on the tests for which both listed them all.
+/// How the states of model `a` stand to those of `b`. It is a subset only if both have listed the states of
+/// every test.
 Cell inclusion(const Entries& entries, std::size_t a, std::size_t b) {
-  std::size_t tests = 0;
+  std::size_t open = 0;
   std::size_t more = 0;
   std::size_t fewer = 0;
   for (const auto& entry : entries) {
-    if (!entry->listed_all_states[a] || !entry->listed_all_states[b]) continue;
-    ++tests;
+    open += entry->listed_all_states[a] && entry->listed_all_states[b] ? 0 : 1;
     more += entry->exceeds[a][b] ? 1 : 0;
     fewer += entry->exceeds[b][a] ? 1 : 0;
   }
-  if (tests == 0) return {"n/a", Tone::Faint};
+  if (open > 0) {
+    return {
+        fmt::format("{} (+{} -{} ?{})", more > 0 && fewer > 0 ? "neither" : "undecided", more, fewer, open),
+        Tone::Caution};
+  }
   if (more == 0 && fewer == 0) return {"same"};
   if (more == 0) return {fmt::format("subset (-{})", fewer), Tone::Good};
   if (fewer == 0) return {fmt::format("superset (+{})", more)};
@@ -105,6 +151,11 @@ Section inclusion_section(const Entries& entries, const std::vector<std::string>
     for (const std::size_t b : shown) line.cells.push_back(a == b ? Cell{} : inclusion(entries, a, b));
   }
   section.notes = {"+N: on N tests it allows a state that the column's model forbids. -N: the reverse."};
+  const auto is_open = [&](const auto& entry) {
+    return std::ranges::any_of(shown, [&](std::size_t c) { return !entry->listed_all_states[c]; });
+  };
+  if (std::ranges::any_of(entries, is_open))
+    section.notes.emplace_back("?N: on N tests one of the two has no whole list of states.");
   return section;
 }
 
@@ -119,8 +170,8 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   for (const std::size_t c : shown) section.header.push_back({models[c]});
   section.header.push_back({"file"});
   for (const auto& entry : entries) {
-    if (options.only_differences && !entry->differs) continue;
-    Line& line = section.blocks.front().emplace_back(Line{{{entry->test}}, entry->differs});
+    if (options.only_differences && entry->agreement == Agreement::Same) continue;
+    Line& line = section.blocks.front().emplace_back(Line{{{entry->test}}, entry->agreement});
     for (const std::size_t c : shown) line.cells.push_back(entry->cells[c]);
     line.cells.push_back({entry->file, Tone::Faint});
   }
@@ -131,7 +182,26 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   };
   if (std::ranges::any_of(entries, has_unknown))
     section.notes.emplace_back("A question with '?' is unknown.");
+  std::set<std::string> kinds;
+  for (const auto& entry : entries) kinds.insert(entry->hardware);
+  for (const std::string& hardware : kinds) {
+    if (hardware.empty()) continue;
+    const auto tests =
+        std::ranges::count_if(entries, [&](const auto& entry) { return entry->hardware == hardware; });
+    section.notes.push_back(fmt::format("Assumed for {}: {}.", count_of(tests, "test"), hardware));
+  }
   return section;
+}
+
+std::string suite_title(const Entries& entries, std::size_t models) {
+  const auto count = [&](Agreement agreement) {
+    return std::ranges::count_if(entries, [&](const auto& entry) { return entry->agreement == agreement; });
+  };
+  std::string tests = count_of(entries.size(), "test");
+  const auto undecided_tests = count(Agreement::Undecided);
+  if (models < 2 && undecided_tests == 0) return tests;
+  return fmt::format("The models differ on {} of {}{}", count(Agreement::Differs), tests,
+                     undecided_tests == 0 ? "" : fmt::format(", and may differ on {} more", undecided_tests));
 }
 
 }  // namespace
@@ -139,16 +209,24 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
 
 void SuiteTable::add(const Comparison& comparison) {
   SuiteTable one(options_);
-  report::SuiteEntry entry{comparison.test, comparison.file, comparison.differs()};
+  report::SuiteEntry entry{comparison.test, comparison.file, comparison.agreement()};
+  std::set<std::string> flags;
+  for (const Comparison::Column& column : comparison.columns) {
+    if (!column.result) continue;
+    for (const auto& [flag, verdict] : column.result->flags) flags.insert(flag);
+    if (report::depends_on_hardware(*column.result))
+      entry.hardware = report::assumed_hardware_text(*column.result);
+  }
   for (const Comparison::Column& column : comparison.columns) {
     one.models_.push_back(column.model);
-    entry.cells.push_back(report::summary(column));
+    entry.cells.push_back(report::summary(column, flags));
     entry.ran.push_back(!column.not_expressible);
     entry.listed_all_states.push_back(column.result && column.result->states_complete);
   }
   report::compare_states(entry, comparison);
-  if (options_.format == TableFormat::Html && (entry.differs || !options_.only_differences)) {
-    report::add_panels(entry, comparison);
+  if (options_.format == TableFormat::Html &&
+      (entry.agreement != Agreement::Same || !options_.only_differences)) {
+    report::add_panels(entry, comparison, options_.limits);
   }
   one.entries_.push_back(std::make_shared<const report::SuiteEntry>(std::move(entry)));
   add(one);
@@ -167,10 +245,7 @@ std::string SuiteTable::text() const {
   for (std::size_t c = 0; c < models_.size(); ++c) {
     if (std::ranges::any_of(entries_, [&](const auto& entry) { return entry->ran[c]; })) shown.push_back(c);
   }
-  const auto differing = std::ranges::count_if(entries_, [](const auto& entry) { return entry->differs; });
-  const std::string tests = count_of(entries_.size(), "test");
-  Document document{shown.size() > 1 ? fmt::format("The models differ on {} of {}", differing, tests) : tests,
-                    {test_section(entries_, models_, shown, options_)}};
+  Document document{suite_title(entries_, shown.size()), {test_section(entries_, models_, shown, options_)}};
   if (shown.size() > 1 && has_states(entries_))
     document.sections.push_back(inclusion_section(entries_, models_, shown));
   for (const auto& entry : entries_) document.panels += entry->panels;

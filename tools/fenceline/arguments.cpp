@@ -4,13 +4,15 @@
 #include <fenceline/suggest.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+
+#include "values.hpp"
 
 namespace fenceline::command {
 namespace {
@@ -42,7 +44,7 @@ Exit status: 2 bad usage or input; 1 a violation; 3 something is unknown; 0 othe
 
 constexpr const char* check_footer = R"(Examples:
   fenceline check mp.litmus --model rc11
-  fenceline check kernel.litmus --scheduler obe --lockstep --ask hang
+  fenceline check kernel.litmus --scheduler lobe --lockstep --ask hang
   fenceline check suite/ --format json --timeout 10 --shard 2/8)";
 
 constexpr const char* compare_footer = R"(Examples:
@@ -78,12 +80,6 @@ void add_choice(CLI::App& app, const std::string& option, const std::vector<std:
       ->type_name(fmt::format("{}", fmt::join(names, "|")));
 }
 
-template <class Number>
-bool read_number(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
 /// An option whose value is a whole number from `least` to `most`.
 template <class Target>
 void add_count(CLI::App& app, const std::string& option, Target& target, int least, int most,
@@ -104,25 +100,6 @@ template <class Target>
 CLI::Option* add_list(CLI::App& app, const std::string& option, Target& target, const std::string& value,
                       const std::string& help) {
   return app.add_option(option, target, help)->type_name(value)->allow_extra_args(false)->take_all();
-}
-
-void set_timeout(Options& options, const std::string& word) {
-  constexpr double longest = 1e9;
-  double seconds = 0;
-  if (!read_number(word, seconds) || !(seconds > 0)) {
-    throw Error(fmt::format("--timeout takes a positive number of seconds, not '{}'", word));
-  }
-  options.timeout = std::chrono::duration<double>(std::min(seconds, longest));
-}
-
-Shard read_shard(std::string_view word) {
-  const std::size_t slash = word.find('/');
-  Shard shard;
-  if (slash == std::string_view::npos || !read_number(word.substr(0, slash), shard.index) ||
-      !read_number(word.substr(slash + 1), shard.count) || shard.index < 1 || shard.index > shard.count) {
-    throw Error(fmt::format("--shard takes I/N with I from 1 to N, such as 2/8, not '{}'", word));
-  }
-  return shard;
 }
 
 /// Declares the commands and their options, which write to one `Arguments`.
@@ -167,6 +144,9 @@ class Parser {
     }
     arguments_.model_options.include_folders.assign(include_folders_.begin(), include_folders_.end());
     if (!format_given_) infer_format();
+    // An entry of herd's log always has the states and the verdict.
+    std::vector<std::string>& ask = arguments_.options.ask;
+    if (arguments_.format == Format::Herd && !ask.empty()) ask.insert(ask.end(), {"states", "holds"});
     return arguments_;
   }
 
@@ -279,28 +259,48 @@ class Parser {
         ->delimiter(',');
     add_list(app, "-I", include_folders_, "DIR", "A folder for cat includes");
     add_list(app, "-D", defines_, "NAME=VALUE", "Override a #define of the test");
-    const std::vector<std::string> schedulers(scheduler_names.begin(), scheduler_names.end());
-    add_choice(
-        app, "--scheduler", schedulers, [&](std::size_t i) { options.scheduler = static_cast<Scheduler>(i); },
-        "Which workgroups are promised progress (default fair)");
-    add_choice(
-        app, "--subgroup-scheduler", schedulers,
-        [&](std::size_t i) { options.subgroup_scheduler = static_cast<Scheduler>(i); },
-        "The same for the subgroups of a workgroup (default fair)");
-    app.add_flag("--lockstep", options.lockstep,
-                 "Lanes that disagree at a branch run one arm after the other");
-    add_count(app, "--subgroup-size", options.subgroup_size, 1, 64,
-              "Lanes in a warp or subgroup (default 32)");
-    add_count(app, "--bound", options.bound, 0, 1'000'000,
-              "The most times a loop is unrolled (default: deepens by itself)");
-    app.add_option_function<std::string>(
-           "--timeout", [&](const std::string& word) { set_timeout(options, word); },
-           "For each test; what is undecided by then is unknown")
-        ->type_name("SECONDS");
+    add_hardware(app);
+    add_limits(app);
     add_choice(
         app, "--engine", {"auto", "z3", "direct"},
         [&](std::size_t i) { options.engine = static_cast<Engine>(i); },
         "z3 answers everything; direct refuses what it cannot do (default auto)");
+  }
+
+  void add_hardware(CLI::App& app) {
+    Options& options = arguments_.options;
+    const std::vector<std::string> schedulers(scheduler_names.begin(), scheduler_names.end());
+    add_choice(
+        app, "--scheduler", schedulers, [&](std::size_t i) { options.scheduler = static_cast<Scheduler>(i); },
+        "Which workgroups are promised progress (default: obe for CUDA and GLSL, or else fair)");
+    add_choice(
+        app, "--subgroup-scheduler", schedulers,
+        [&](std::size_t i) { options.subgroup_scheduler = static_cast<Scheduler>(i); },
+        "The same for the subgroups of a workgroup (default fair)");
+    app.add_flag_callback(
+           "--lockstep", [&] { options.lockstep = true; },
+           "Lanes that disagree at a branch run one arm after the other")
+        ->trigger_on_parse();
+    app.add_flag_callback(
+           "--no-lockstep", [&] { options.lockstep = false; },
+           "They run independently (default: either way for GLSL, or else independently)")
+        ->trigger_on_parse();
+    add_count(app, "--subgroup-size", options.subgroup_size, 1, largest_subgroup_size,
+              "Lanes in a warp or subgroup (default: each of 4 to 128 for GLSL, or else 32)");
+  }
+
+  void add_limits(CLI::App& app) {
+    Options& options = arguments_.options;
+    add_count(app, "--bound", options.bound, 0, 1'000'000,
+              "The most times a loop is unrolled (default: deepens by itself)");
+    app.add_option_function<std::string>(
+           "--timeout", [&](const std::string& word) { options.timeout = read_timeout(word); },
+           "For each test; what is undecided by then is unknown")
+        ->type_name("SECONDS");
+    app.add_option_function<std::string>(
+           "--max-memory", [&](const std::string& word) { options.max_memory = read_size(word); },
+           "For the whole process, such as 2G; what is undecided by then is unknown")
+        ->type_name("SIZE");
   }
 
   void add_output(CLI::App& app, const std::vector<Format>& formats) {
@@ -367,41 +367,8 @@ class Parser {
   bool format_given_ = false;
 };
 
-std::string shell_word(const std::string& word) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + '\'';
-}
-
 }  // namespace
 
 Arguments parse_arguments(int count, const char* const* words) { return Parser().parse(count, words); }
-
-std::string repeat_arguments(const Arguments& arguments, const std::string& path) {
-  std::string words = shell_word(path.starts_with('-') ? "./" + path : path);
-  const auto add = [&](std::string_view option, std::string_view value) {
-    words += fmt::format(" {} {}", option, shell_word(std::string(value)));
-  };
-  const Options& options = arguments.options;
-  for (const std::string& model : arguments.models) add("--model", model);
-  for (const std::string& variant : arguments.model_options.variants) add("--variant", variant);
-  for (const auto& folder : arguments.model_options.include_folders) add("-I", folder.string());
-  for (const auto& [name, value] : arguments.parse_options.defines)
-    add("-D", fmt::format("{}={}", name, value));
-  for (const auto& [option, scheduler] :
-       {std::pair{"--scheduler", options.scheduler}, {"--subgroup-scheduler", options.subgroup_scheduler}}) {
-    if (scheduler != Scheduler::Fair) add(option, scheduler_names[static_cast<std::size_t>(scheduler)]);
-  }
-  if (options.lockstep) words += " --lockstep";
-  if (options.subgroup_size != Options().subgroup_size)
-    add("--subgroup-size", std::to_string(options.subgroup_size));
-  if (options.bound) add("--bound", std::to_string(*options.bound));
-  return words;
-}
 
 }  // namespace fenceline::command

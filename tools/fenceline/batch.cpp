@@ -4,9 +4,10 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace fenceline::command {
 namespace {
@@ -14,70 +15,98 @@ namespace {
 /// How many finished jobs may wait behind a slow one, for each thread.
 constexpr std::size_t lookahead = 256;
 
-class Batch {
+class Workers : public std::enable_shared_from_this<Workers> {
  public:
-  Batch(std::size_t count, std::size_t window, std::stop_source stop, const Job& job)
-      : count_(count), window_(window), stop_(std::move(stop)), job_(job) {}
+  Workers(Batch batch, std::size_t window) : batch_(std::move(batch)), window_(window) {}
+
+  void start_worker() {
+    std::thread([self = shared_from_this()] { self->work(); }).detach();
+  }
 
   void work() {
     Checker checker;
     std::unique_lock lock(mutex_);
     while (true) {
       room_.wait(lock, [&] { return pending_.size() < window_; });
+      if (!has_next()) break;
       const std::size_t index = delivered_ + pending_.size();
-      if (index == count_ || stop_.stop_requested()) return;
+      const Clock::time_point started = batch_.count == 1 ? batch_.launch : Clock::now();
       pending_.emplace_back();
+      running_[index] = started;
       lock.unlock();
-      Delivery delivery = job_(index, checker);
+      Delivery delivery = batch_.job(index, started, checker);
       lock.lock();
-      pending_[index - delivered_] = std::move(delivery);
-      deliver();
+      // An overdue job has lost its place to another worker.
+      if (!running_.contains(index)) break;
+      finish_job(index, std::move(delivery));
     }
+    done_.notify_all();
   }
 
-  void rethrow() const {
+  /// Waits until each job that has started is delivered, and no other will start.
+  void supervise() {
+    constexpr std::chrono::milliseconds tick(20);
+    std::unique_lock lock(mutex_);
+    while (!pending_.empty() || has_next()) {
+      done_.wait_for(lock, tick);
+      while (is_oldest_overdue()) {
+        const std::size_t index = running_.begin()->first;
+        finish_job(index, batch_.overdue(index));
+        if (has_next()) start_worker();
+      }
+    }
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
-  void deliver() {
+  [[nodiscard]] bool has_next() const {
+    return delivered_ + pending_.size() < batch_.count && !batch_.stop.stop_requested();
+  }
+
+  [[nodiscard]] bool is_oldest_overdue() const {
+    return batch_.patience && !running_.empty() && Clock::now() - running_.begin()->second > *batch_.patience;
+  }
+
+  void finish_job(std::size_t index, Delivery delivery) {
+    running_.erase(index);
+    pending_[index - delivered_] = std::move(delivery);
     for (; !pending_.empty() && pending_.front(); pending_.pop_front(), ++delivered_) {
       try {
         if (!failure_) pending_.front()();
       } catch (...) {
         failure_ = std::current_exception();
-        stop_.request_stop();
+        batch_.stop.request_stop();
       }
     }
     room_.notify_all();
   }
 
-  std::size_t count_;
+  Batch batch_;
   std::size_t window_;
-  std::stop_source stop_;
-  const Job& job_;
 
   std::mutex mutex_;
   std::condition_variable room_;
+  std::condition_variable done_;
   std::size_t delivered_ = 0;
   /// One entry for each job that has started and is not delivered; empty while it runs.
   std::deque<Delivery> pending_;
+  /// When each running job started, by its index.
+  std::map<std::size_t, Clock::time_point> running_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-void run_batch(std::size_t count, unsigned threads, std::stop_source stop, const Job& job) {
-  if (count == 0) return;
-  if (threads == 0 && count > 1) threads = std::thread::hardware_concurrency();
-  const std::size_t workers = std::clamp<std::size_t>(threads, 1, count);
-  Batch batch(count, workers * lookahead, std::move(stop), job);
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < workers) helpers.emplace_back([&] { batch.work(); });
-    batch.work();
-  }
-  batch.rethrow();
+void run_batch(Batch batch) {
+  if (batch.count == 0) return;
+  if (batch.threads == 0 && batch.count > 1) batch.threads = std::thread::hardware_concurrency();
+  const std::size_t count = std::clamp<std::size_t>(batch.threads, 1, batch.count);
+  // This thread works too, unless it must watch the clock.
+  const bool works = !batch.patience;
+  const auto workers = std::make_shared<Workers>(std::move(batch), count * lookahead);
+  for (std::size_t started = works ? 1 : 0; started < count; ++started) workers->start_worker();
+  if (works) workers->work();
+  workers->supervise();
 }
 
 }  // namespace fenceline::command

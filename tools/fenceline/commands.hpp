@@ -2,13 +2,14 @@
 
 #include "arguments.hpp"
 
-/// Each returns the exit code, and throws `Error` for what stops the whole run.
+/// Each throws `Error` for what stops the whole run before it starts. Those that check tests end the process
+/// themselves, since a test that is past its timeout may still have a thread.
 namespace fenceline::command {
 
-int run_check(const Arguments& arguments);
-int run_compare(const Arguments& arguments);
-int run_explain(const Arguments& arguments);
-int run_fix(const Arguments& arguments);
-int run_models(const Arguments& arguments);
+[[noreturn]] void run_check(const Arguments& arguments);
+[[noreturn]] void run_compare(const Arguments& arguments);
+[[noreturn]] void run_explain(const Arguments& arguments);
+[[noreturn]] void run_fix(const Arguments& arguments);
+void run_models(const Arguments& arguments);
 
 }  // namespace fenceline::command

@@ -9,22 +9,33 @@
 namespace fenceline::command {
 namespace {
 
-class CompareCommand {
+class CompareTask final : public Task {
  public:
-  explicit CompareCommand(const Arguments& arguments)
-      : session_(arguments), style_(table_options()), suite_(style_), is_suite_(names_a_suite()) {
-    for (const std::string& name : arguments.models.empty() ? Model::builtin_names() : arguments.models) {
-      models_.push_back(session_.models.get(name));
-    }
-    // No table shows what progress a test needs.
-    session_.options.survey_progress = is_json();
+  explicit CompareTask(Session& session)
+      : session_(session), style_(table_options()), suite_(style_), is_suite_(names_a_suite()) {
+    const std::vector<std::string>& named = session.arguments.models;
+    for (const std::string& name : named.empty() ? Model::builtin_names() : named)
+      models_.push_back(session.models.get(name));
   }
 
-  int run() {
-    session_.for_each_input(
-        [this](std::size_t index, Checker& checker) { return compare_input(index, checker); });
+  Delivery work(const Test& test, const Options& options, Checker& checker) override {
+    CompareOptions how{.explain = style_.format == TableFormat::Html, .checker = &checker};
+    if (is_suite_) how.explained_states = 0;
+    return digest(compare(test, models_, options, how), drawing_limits(options));
+  }
+
+  Delivery give_up(const Result& result) override {
+    Comparison comparison{result.file, result.test};
+    for (const Model& model : models_) {
+      Result under_model = result;
+      under_model.model = model.name();
+      comparison.columns.push_back({model.name(), std::move(under_model)});
+    }
+    return digest(comparison, {});
+  }
+
+  void conclude() override {
     if (is_suite_ && !is_json()) session_.print(suite_.text());
-    return session_.finish();
   }
 
  private:
@@ -45,29 +56,25 @@ class CompareCommand {
             session_.output.wants_colour(), session_.arguments.only_differences};
   }
 
-  Delivery compare_input(std::size_t index, Checker& checker) {
-    const std::string& path = session_.inputs.path(index);
-    try {
-      CompareOptions how{.explain = style_.format == TableFormat::Html, .checker = &checker};
-      if (is_suite_) how.explained_states = 0;
-      return digest(compare(session_.inputs.load(index), models_, session_.options, how));
-    } catch (...) {
-      return [this, &path, error = current_error(path)] {
-        const std::vector<std::string>& named = session_.arguments.models;
-        if (named.empty() || !is_json()) return session_.report(error, path, "");
-        for (const std::string& model : named) session_.report(error, path, model);
-      };
-    }
-  }
-
   /// That a model cannot express a test is an error only if the user chose the model.
   [[nodiscard]] bool failed(const Comparison::Column& column) const {
     return column.error && !(column.not_expressible && session_.arguments.models.empty());
   }
 
+  /// Whether it stays open if the models agree, leaving out those that were chosen by default and cannot run
+  /// the test.
+  [[nodiscard]] static bool is_undecided(const Comparison& comparison) {
+    if (comparison.agreement() != Agreement::Undecided) return false;
+    Comparison of_those_that_ran;
+    std::ranges::copy_if(comparison.columns, std::back_inserter(of_those_that_ran.columns),
+                         [](const Comparison::Column& column) { return !column.not_expressible; });
+    return of_those_that_ran.agreement() == Agreement::Undecided;
+  }
+
   /// Renders on the worker's thread, and keeps only what is to be printed.
-  Delivery digest(const Comparison& comparison) {
-    Status status = Status::Fine;
+  Delivery digest(const Comparison& comparison, const Options& limits) {
+    Status status = is_undecided(comparison) ? Status::Unknown : Status::Fine;
+    const bool is_listed = !style_.only_differences || comparison.agreement() != Agreement::Same;
     std::string text;
     std::string errors;
     for (const Comparison::Column& column : comparison.columns) {
@@ -78,14 +85,16 @@ class CompareCommand {
         if (!is_json() && errors.find(message) == std::string::npos) errors += message;
       } else if (column.result) {
         status = std::max(status, status_of(*column.result));
-        if (is_json() && (!style_.only_differences || comparison.differs())) text += to_json(*column.result);
+        if (is_json() && is_listed) text += to_json(*column.result);
       }
     }
-    SuiteTable part(style_);
+    TableOptions style = style_;
+    style.limits = limits;
+    SuiteTable part(style);
     const auto ran = [](const Comparison::Column& column) { return column.result.has_value(); };
     if (!is_json() && is_suite_) part.add(comparison);
     if (!is_json() && !is_suite_ && std::ranges::any_of(comparison.columns, ran))
-      text = to_table(comparison, style_);
+      text = to_table(comparison, style);
     return [this, status, text, errors, part] {
       session_.record(status);
       complain(errors);
@@ -94,7 +103,7 @@ class CompareCommand {
     };
   }
 
-  Session session_;
+  Session& session_;
   TableOptions style_;
   SuiteTable suite_;
   bool is_suite_;
@@ -103,6 +112,10 @@ class CompareCommand {
 
 }  // namespace
 
-int run_compare(const Arguments& arguments) { return CompareCommand(arguments).run(); }
+void run_compare(const Arguments& arguments) {
+  Session session(arguments);
+  CompareTask task(session);
+  session.run(task);
+}
 
 }  // namespace fenceline::command

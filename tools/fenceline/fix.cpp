@@ -5,31 +5,59 @@
 #include "session.hpp"
 
 namespace fenceline::command {
+namespace {
 
-int run_fix(const Arguments& arguments) {
+Status status_of_fix(const Fix& fix) {
+  if (fix.status == Fix::Status::Impossible || fix.status == Fix::Status::Partial) return Status::Violation;
+  return fix.status == Fix::Status::Unknown ? Status::Unknown : Status::Fine;
+}
+
+class FixTask final : public Task {
+ public:
+  /// The file for the new test is opened first, so that a bad path is found before the search.
+  explicit FixTask(Session& session)
+      : session_(session), new_test_(session.arguments.new_test, &session.watchdog) {}
+
+  Delivery work(const Test& test, const Options& options, Checker& /*checker*/) override {
+    const Model model = session_.models.for_test(test);
+    return deliver(session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options));
+  }
+
+  Delivery give_up(const Result& result) override {
+    return deliver({.status = Fix::Status::Unknown, .reasons = result.notes, .result = result});
+  }
+
+ private:
+  Delivery deliver(Fix result) {
+    return [this, result = std::move(result)] {
+      session_.record(status_of_fix(result));
+      const std::string report = session_.arguments.format == Format::Json
+                                     ? to_json(result)
+                                     : to_text(result, {.colour = session_.output.wants_colour()});
+      const bool writes_test = !session_.arguments.new_test.empty();
+      if (writes_test && new_test_.is_standard()) {
+        complain(report);
+      } else {
+        session_.output.write(report);
+      }
+      const bool has_test = result.status != Fix::Status::Impossible && result.status != Fix::Status::Unknown;
+      if (!writes_test || !has_test || session_.watchdog.status() != 0) return;
+      new_test_.write(result.text);
+      new_test_.commit();
+    };
+  }
+
+  Session& session_;
+  Output new_test_;
+};
+
+}  // namespace
+
+void run_fix(const Arguments& arguments) {
   Session session(arguments);
-  // Opened first, so that a bad path is found before the search.
-  Output new_test(arguments.new_test);
-  return session.with_only_test([&](const Test& test, const Model& model) {
-    const Fix result =
-        arguments.weaken ? weaken(test, model, session.options) : fix(test, model, session.options);
-    if (result.status == Fix::Status::Impossible) session.record(Status::Violation);
-    if (result.status == Fix::Status::Unknown) session.record(Status::Unknown);
-
-    const std::string report = arguments.format == Format::Json
-                                   ? to_json(result, test, model)
-                                   : to_text(result, test, model, {.colour = session.output.wants_colour()});
-    const auto hidden = session.progress.hide();
-    if (!arguments.new_test.empty() && new_test.is_standard()) {
-      complain(report);
-    } else {
-      session.output.write(report);
-    }
-    if (!arguments.new_test.empty() && session.status == Status::Fine) {
-      new_test.write(result.text);
-      new_test.commit();
-    }
-  });
+  session.require_one_test();
+  FixTask task(session);
+  session.run(task);
 }
 
 }  // namespace fenceline::command

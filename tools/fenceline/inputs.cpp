@@ -62,20 +62,22 @@ std::string read_standard_input() {
 
 Inputs::Inputs(const Arguments& arguments) : options_(arguments.parse_options) {
   options_.file = "-";
-  std::size_t position = 0;
   for (const std::string& path : arguments.paths) {
     for (Input& input : expand(path)) {
-      if (position++ % arguments.shard.count != arguments.shard.index - 1) continue;
-      if (input.path == "-" && !standard_input_) standard_input_ = read_standard_input();
-      inputs_.push_back(std::move(input));
+      const bool is_ours = all_paths_.size() % arguments.shard.count == arguments.shard.index - 1;
+      all_paths_.push_back(input.path);
+      if (is_ours) inputs_.push_back(std::move(input));
     }
   }
 }
 
-Test Inputs::load(std::size_t index) const {
+Test Inputs::load(std::size_t index) {
   const Input& input = inputs_[index];
   if (!input.problem.empty()) throw Error(input.problem, {input.path});
-  return input.path == "-" ? Test::parse(*standard_input_, options_) : Test::load(input.path, options_);
+  if (input.path != "-") return Test::load(input.path, options_);
+  const std::scoped_lock lock(standard_input_mutex_);
+  if (!standard_input_) standard_input_ = read_standard_input();
+  return Test::parse(*standard_input_, options_);
 }
 
 }  // namespace fenceline::command

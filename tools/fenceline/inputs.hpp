@@ -2,6 +2,7 @@
 
 #include <fenceline/test.hpp>
 
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,17 +22,19 @@ struct Input {
 /// The tests that the command line names, in order, each folder's sorted by path.
 class Inputs {
  public:
-  /// Reads standard input now if it is named, while Ctrl-C still ends the process.
   explicit Inputs(const Arguments& arguments);
 
   [[nodiscard]] std::size_t size() const { return inputs_.size(); }
   [[nodiscard]] const std::string& path(std::size_t index) const { return inputs_[index].path; }
-  /// Throws `Error`.
-  [[nodiscard]] Test load(std::size_t index) const;
+  [[nodiscard]] const std::vector<std::string>& of_all_shards() const { return all_paths_; }
+  /// Throws `Error`. Threads may call it at the same time.
+  [[nodiscard]] Test load(std::size_t index);
 
  private:
   std::vector<Input> inputs_;
   ParseOptions options_;
+  std::vector<std::string> all_paths_;
+  std::mutex standard_input_mutex_;
   std::optional<std::string> standard_input_;
 };
 

@@ -1,38 +1,32 @@
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
 #include "commands.hpp"
-#include "session.hpp"
+#include "output.hpp"
+#include "overwrite.hpp"
+#include "status.hpp"
 
 namespace fenceline::command {
 namespace {
 
-int dispatch(const Arguments& arguments) {
-  switch (arguments.command) {
-    case Command::Check:
-      return run_check(arguments);
-    case Command::Compare:
-      return run_compare(arguments);
-    case Command::Explain:
-      return run_explain(arguments);
-    case Command::Fix:
-      return run_fix(arguments);
-    case Command::Models:
-      return run_models(arguments);
-    case Command::Print:
-      break;
-  }
+void dispatch(const Arguments& arguments) {
+  if (arguments.command == Command::Check) run_check(arguments);
+  if (arguments.command == Command::Compare) run_compare(arguments);
+  if (arguments.command == Command::Explain) run_explain(arguments);
+  if (arguments.command == Command::Fix) run_fix(arguments);
+  if (arguments.command == Command::Models) return run_models(arguments);
   Output().write(arguments.message);
-  return 0;
 }
 
 /// A script that reads JSON also gets a line for each path when the whole run fails, as with a bad model.
-int run(const Arguments& arguments) {
+void run(const Arguments& arguments) {
   try {
-    return dispatch(arguments);
+    dispatch(arguments);
+  } catch (const WouldOverwrite&) {
+    throw;
   } catch (const Error& error) {
     if (arguments.format == Format::Json && arguments.output.empty()) {
       const std::string model = arguments.models.size() == 1 ? arguments.models.front() : "";
@@ -51,8 +45,13 @@ int main(int count, char** words) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run(parse_arguments(count, words));
+    run(parse_arguments(count, words));
+    return 0;
   } catch (...) {
+    if (is_out_of_memory()) {
+      complain("fenceline: memory ran out, so everything is unknown\n");
+      return exit_code(Status::Unknown);
+    }
     complain(fmt::format("{}\n", current_error("fenceline").what()));
     return exit_code(Status::Error);
   }

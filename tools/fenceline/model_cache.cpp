@@ -3,7 +3,7 @@
 #include <fenceline/error.hpp>
 #include <fenceline/suggest.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,6 +34,16 @@ Model ModelCache::get(const std::string& name) {
 
 Model ModelCache::for_test(const Test& test) {
   return get(arguments_.models.empty() ? test.default_model() : arguments_.models.front());
+}
+
+std::vector<std::filesystem::path> ModelCache::files() {
+  // A built-in model reads a file only from a folder for includes.
+  const bool may_include = !arguments_.model_options.include_folders.empty();
+  std::vector<std::filesystem::path> all;
+  for (const std::string& name :
+       arguments_.models.empty() && may_include ? Model::builtin_names() : arguments_.models)
+    std::ranges::copy(get(name).files(), std::back_inserter(all));
+  return all;
 }
 
 void ModelCache::check_variants() {

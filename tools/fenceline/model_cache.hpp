@@ -20,6 +20,8 @@ class ModelCache {
   Model get(const std::string& name);
   /// The model on the command line, or else that of the test's language.
   Model for_test(const Test& test);
+  /// The files that the models which may be used are read from, with those that they include.
+  std::vector<std::filesystem::path> files();
 
  private:
   void check_variants();

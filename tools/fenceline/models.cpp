@@ -1,15 +1,16 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands.hpp"
 #include "output.hpp"
 
 namespace fenceline::command {
 
-int run_models(const Arguments& arguments) {
+void run_models(const Arguments& arguments) {
   Output output;
   if (!arguments.models.empty()) {
-    output.write(Model::builtin_text(arguments.models.front()));
-    return 0;
+    output.write(Model::builtin_text_with_includes(arguments.models.front()));
+    return;
   }
   for (const std::string& name : Model::builtin_names()) {
     const Model model = Model::builtin(name);
@@ -18,7 +19,6 @@ int run_models(const Arguments& arguments) {
         fmt::format("{:<14}{}{}\n", name, model.title(),
                     variants.empty() ? "" : fmt::format(" (variants: {})", fmt::join(variants, ", "))));
   }
-  return 0;
 }
 
 }  // namespace fenceline::command

@@ -3,14 +3,17 @@
 #include <fenceline/error.hpp>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <tuple>
 #include <utility>
+
+#include "watchdog.hpp"
 
 namespace fenceline::command {
 namespace {
@@ -22,7 +25,7 @@ std::string_view environment(const char* name) {
 
 }  // namespace
 
-Output::Output(std::string path) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
+Output::Output(std::string path, Watchdog* watchdog) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
   if (path_.empty() || path_ == "-" || path_ == "/dev/stdout") return;
   struct stat old {};
   const bool exists = stat(path_.c_str(), &old) == 0;
@@ -33,19 +36,26 @@ Output::Output(std::string path) : path_(std::move(path)), descriptor_(STDOUT_FI
     return;
   }
   if (exists && access(path_.c_str(), W_OK) != 0) fail();
-  target_ = exists ? std::filesystem::canonical(path_) : std::filesystem::path(path_);
-  open_temporary();
-  if (exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  if (!exists && errno != ENOENT) fail();
+  // A link stays, and the file that it leads to is written, even if that is not there yet.
+  for (target_ = path_; std::filesystem::is_symlink(target_);)
+    target_ = target_.parent_path() / std::filesystem::read_symlink(target_);
+  open_temporary(watchdog);
+  if (!exists) return;
+  // Only root may give a file away, so this may fail.
+  std::ignore = fchown(descriptor_, old.st_uid, old.st_gid);
+  fchmod(descriptor_, old.st_mode & ACCESSPERMS);
 }
 
-void Output::open_temporary() {
+void Output::open_temporary(Watchdog* watchdog) {
   // Beside the target, since a rename is atomic only within one file system.
   for (int attempt = 0;; ++attempt) {
     temporary_ = target_.parent_path() / fmt::format(".fenceline-{}-{}.tmp", getpid(), attempt);
     descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    if (descriptor_ >= 0) return;
+    if (descriptor_ >= 0) break;
     if (errno != EEXIST) fail();
   }
+  if (watchdog != nullptr) watchdog->remove_at_exit(temporary_);
 }
 
 Output::~Output() {

@@ -6,11 +6,14 @@
 
 namespace fenceline::command {
 
+class Watchdog;
+
 /// Standard output, or a file that replaces the old one only once it is whole.
 class Output {
  public:
   /// An empty path, or "-", is standard output. Throws `Error` if the file cannot be written.
-  explicit Output(std::string path = {});
+  /// `watchdog` learns of the temporary file.
+  explicit Output(std::string path = {}, Watchdog* watchdog = nullptr);
   ~Output();
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -28,7 +31,7 @@ class Output {
   [[nodiscard]] bool wants_colour() const;
 
  private:
-  void open_temporary();
+  void open_temporary(Watchdog* watchdog);
   [[noreturn]] void fail() const;
 
   std::string path_;

@@ -2,83 +2,129 @@
 
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
-#include <new>
+#include <algorithm>
+
+#include "overwrite.hpp"
 
 namespace fenceline::command {
 
-Status status_of(const Result& result) {
-  if (result.has_violation()) return Status::Violation;
-  return result.has_unknown() ? Status::Unknown : Status::Fine;
-}
-
-int exit_code(Status status) {
-  constexpr std::array<int, 4> codes = {0, 3, 1, 2};
-  return codes[static_cast<std::size_t>(status)];
-}
-
-Error in_file(const Error& error, const std::string& file) {
-  return error.position().file.empty() ? Error(error.message(), {file}) : error;
-}
-
-Error current_error(const std::string& file) {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return in_file(error, file);
-  } catch (const std::bad_alloc&) {
-    return Error("out of memory", {file});
-  } catch (const std::exception& error) {
-    return Error(InternalError(error.what()).message(), {file});
-  }
-}
-
 Session::Session(const Arguments& command_line)
     : arguments(command_line),
+      watchdog(arguments.options.timeout),
       models(arguments),
       inputs(arguments),
-      output(arguments.output),
-      progress(inputs.size()),
-      options(arguments.options) {
-  options.cancel = interrupt.source().get_token();
-  options.progress = progress.listener();
+      output(arguments.output, &watchdog),
+      progress(inputs.size()) {
+  refuse_overwriting(arguments, inputs, models);
+  watchdog.expect_tests(inputs.size());
 }
 
-void Session::for_each_input(const Job& job) {
-  std::size_t delivered = 0;
-  run_batch(inputs.size(), arguments.jobs, interrupt.source(),
-            [&](std::size_t index, Checker& checker) -> Delivery {
-              Delivery delivery = job(index, checker);
-              progress.test_done();
-              return [&, print = std::move(delivery)] {
-                if (output.closed()) return;
-                const auto hidden = progress.hide();
-                print();
-                ++delivered;
-                if (output.closed()) interrupt.source().request_stop();
-              };
-            });
-  if (interrupt.status() != 0) {
+void Session::run(Task& task) {
+  try {
+    for_each_input(task);
+    task.conclude();
+    // The old file stays if the run was interrupted, or has nothing to show for its trouble.
+    const bool can_be_empty = status != Status::Error && arguments.command != Command::Explain;
+    if (watchdog.status() == 0 && (output.written() || can_be_empty)) output.commit();
+  } catch (...) {
     const auto hidden = progress.hide();
-    complain(fmt::format("fenceline: interrupted; {} of {} tests were not started\n",
-                         inputs.size() - delivered, inputs.size()));
+    const bool is_unknown = is_out_of_memory();
+    complain(is_unknown ? "fenceline: memory ran out, so the rest is unknown\n"
+                        : fmt::format("{}\n", current_error("fenceline").what()));
+    record(is_unknown ? Status::Unknown : Status::Error);
+  }
+  const auto hidden = progress.hide();
+  watchdog.exit(watchdog.status() != 0 ? watchdog.status() : exit_code(status));
+}
+
+void Session::for_each_input(Task& task) {
+  Options options = arguments.options;
+  options.cancel = watchdog.source().get_token();
+  options.progress = progress.listener();
+  const auto in_turn = [this](Delivery print) -> Delivery {
+    progress.test_done();
+    return [this, print = std::move(print)] {
+      if (output.closed()) return;
+      const auto hidden = progress.hide();
+      print();
+      if (output.closed()) watchdog.source().request_stop();
+    };
+  };
+  Batch batch{.count = inputs.size(), .threads = arguments.jobs, .stop = watchdog.source()};
+  batch.launch = watchdog.launch();
+  batch.job = [this, &task, options, in_turn](std::size_t index, Clock::time_point started,
+                                              Checker& checker) {
+    Options timed = options;
+    timed.started = started;
+    return in_turn(attempt(task, index, timed, checker));
+  };
+  if (const std::optional<Seconds> timeout = options.timeout) {
+    batch.patience = *timeout + grace::test;
+    batch.overdue = [this, &task, timeout, in_turn](std::size_t index) {
+      const std::string why = fmt::format("the check reached its timeout of {:g} s", timeout->count());
+      return in_turn(task.give_up(unanswered(index, why)));
+    };
+  }
+  run_batch(std::move(batch));
+
+  if (watchdog.status() == 0) return;
+  const auto hidden = progress.hide();
+  const std::size_t waiting = inputs.size() - (counts[0] + counts[1] + counts[2] + counts[3]);
+  complain(fmt::format("fenceline: interrupted; {} of {} tests were not started\n", waiting, inputs.size()));
+}
+
+Delivery Session::attempt(Task& task, std::size_t index, const Options& options, Checker& checker) {
+  try {
+    const Test test = inputs.load(index);
+    remember(index, {test.name(), test.default_model()});
+    Delivery delivery = task.work(test, options, checker);
+    recall(index);
+    return delivery;
+  } catch (...) {
+    if (is_out_of_memory()) return task.give_up(unanswered(index, "the check ran out of memory"));
+    const std::string& path = inputs.path(index);
+    return [this, &path, model = recall(index).default_model, error = current_error(path)] {
+      report(error, path, arguments.command == Command::Compare ? "" : model);
+    };
   }
 }
 
-int Session::with_only_test(const std::function<void(const Test&, const Model&)>& job) {
+void Session::remember(std::size_t index, Names names) {
+  const std::scoped_lock lock(names_mutex_);
+  names_[index] = std::move(names);
+}
+
+Session::Names Session::recall(std::size_t index) {
+  const std::scoped_lock lock(names_mutex_);
+  auto entry = names_.extract(index);
+  return entry ? std::move(entry.mapped()) : Names{};
+}
+
+Result Session::unanswered(std::size_t index, const std::string& why) {
+  const std::string& path = inputs.path(index);
+  const Names names = recall(index);
+  Result result{path, names.test.empty() ? path : names.test,
+                arguments.models.empty() ? names.default_model : arguments.models.front()};
+  std::vector<std::string> asked = arguments.options.ask;
+  if (asked.empty()) asked = {"states", "holds", "race", "assert_fails", "hang", "deadlock_prone"};
+  const auto is_asked = [&](const char* question) { return std::erase(asked, question) > 0; };
+  result.states_asked = is_asked("states");
+  result.executions_asked = is_asked("executions");
+  if (is_asked("holds")) result.holds = Verdict::Unknown;
+  if (is_asked("assert_fails")) result.assert_fails = Verdict::Unknown;
+  if (is_asked("hang")) result.hang = Verdict::Unknown;
+  if (is_asked("deadlock_prone")) result.deadlock_prone = Verdict::Unknown;
+  for (const std::string& flag : asked) result.flags[flag] = Verdict::Unknown;
+  result.notes = {why};
+  return result;
+}
+
+void Session::require_one_test() const {
   const std::string& path = arguments.paths.front();
   if (inputs.size() != 1 || inputs.path(0) != path)
     throw Error("this command takes one test, not a folder", {path});
-  try {
-    const Test test = inputs.load(0);
-    job(test, models.for_test(test));
-  } catch (...) {
-    const auto hidden = progress.hide();
-    report(current_error(path), path, arguments.models.empty() ? "" : arguments.models.front());
-  }
-  return finish();
 }
 
 void Session::print(std::string_view text) {
@@ -86,19 +132,21 @@ void Session::print(std::string_view text) {
   output.write(text);
 }
 
-void Session::report(const Error& error, const std::string& file, const std::string& model) {
-  record(Status::Error);
-  if (arguments.format == Format::Json) {
-    output.write(to_json(error, file, model));
-  } else {
-    complain(fmt::format("{}\n", error.what()));
-  }
+void Session::record(Status next) {
+  status = std::max(status, next);
+  ++counts[static_cast<std::size_t>(next)];
 }
 
-int Session::finish() {
-  if (interrupt.status() != 0) return interrupt.status();
-  if (status != Status::Error || output.written()) output.commit();
-  return exit_code(status);
+void Session::report(const Error& error, const std::string& file, const std::string& default_model) {
+  record(Status::Error);
+  if (arguments.format != Format::Json) return complain(fmt::format("{}\n", error.what()));
+  if (arguments.models.empty()) output.write(to_json(error, file, default_model));
+  for (const std::string& model : arguments.models) output.write(to_json(error, file, model));
+}
+
+Options drawing_limits(Options options) {
+  if (options.timeout) *options.timeout += grace::drawing;
+  return options;
 }
 
 }  // namespace fenceline::command

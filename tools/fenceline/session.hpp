@@ -3,55 +3,84 @@
 #include <fenceline/error.hpp>
 #include <fenceline/result.hpp>
 
-#include <exception>
+#include <array>
+#include <map>
+#include <mutex>
 #include <string>
 
 #include "arguments.hpp"
 #include "batch.hpp"
 #include "inputs.hpp"
-#include "interrupt.hpp"
 #include "model_cache.hpp"
 #include "output.hpp"
 #include "progress_bar.hpp"
+#include "status.hpp"
+#include "watchdog.hpp"
 
 namespace fenceline::command {
 
-/// In rising order of precedence.
-enum class Status { Fine, Unknown, Violation, Error };
+/// What a command does with each of its tests.
+class Task {
+ public:
+  Task() = default;
+  virtual ~Task() = default;
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
 
-Status status_of(const Result& result);
-int exit_code(Status status);
-
-/// `error`, with `file` as its position if it has none.
-Error in_file(const Error& error, const std::string& file);
-/// The exception that is being handled, as an error about `file`.
-Error current_error(const std::string& file);
+  /// Runs on a worker's thread. `options` have the test's own clock.
+  virtual Delivery work(const Test& test, const Options& options, Checker& checker) = 0;
+  /// Stands in for `work` when that has run out of time or memory. Every verdict of `result` is unknown.
+  virtual Delivery give_up(const Result& result) = 0;
+  /// Prints what follows the last test.
+  virtual void conclude() {}
+};
 
 /// What every command that checks tests needs. The members are in the order in which they must be made.
-struct Session {
+class Session {
+ public:
+  /// Throws `Error` if an output would overwrite an input.
   explicit Session(const Arguments& command_line);
 
-  /// Runs `job` for each input. Its deliveries may print.
-  void for_each_input(const Job& job);
-  /// Runs a command that takes one test, and gives the exit code.
-  int with_only_test(const std::function<void(const Test&, const Model&)>& job);
+  /// Does the task for each input, and ends the process with the exit code.
+  [[noreturn]] void run(Task& task);
+  /// Throws `Error` if the command line names a folder.
+  void require_one_test() const;
   /// Writes to the output, outside a delivery.
   void print(std::string_view text);
-  /// Reports an input that could not be checked, in the output's format.
-  void report(const Error& error, const std::string& file, const std::string& model);
-  void record(Status next) { status = std::max(status, next); }
-  /// Puts the output in place, unless the run was interrupted or gave only errors, and gives the exit code.
-  int finish();
+  /// Counts one test.
+  void record(Status next);
 
   const Arguments& arguments;
+  Watchdog watchdog;
   ModelCache models;
   Inputs inputs;
-  Interrupt interrupt;
   Output output;
   ProgressBar progress;
-  /// The command line's options, with cancellation and progress.
-  Options options;
   Status status = Status::Fine;
+  /// The tests so far, by `Status`.
+  std::array<std::size_t, 4> counts{};
+
+ private:
+  struct Names {
+    std::string test;
+    std::string default_model;
+  };
+
+  void for_each_input(Task& task);
+  Delivery attempt(Task& task, std::size_t index, const Options& options, Checker& checker);
+  [[nodiscard]] Result unanswered(std::size_t index, const std::string& why);
+  /// Reports an input that could not be checked, in the output's format.
+  void report(const Error& error, const std::string& file, const std::string& default_model);
+  void remember(std::size_t index, Names names);
+  /// Also forgets them. They are empty if the test has not been read.
+  Names recall(std::size_t index);
+
+  /// Of the tests that are being checked, for the report on one that never comes to an end.
+  std::map<std::size_t, Names> names_;
+  std::mutex names_mutex_;
 };
+
+/// The limits for drawing what a check with `options` has found, which may have taken all its time.
+Options drawing_limits(Options options);
 
 }  // namespace fenceline::command

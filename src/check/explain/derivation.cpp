@@ -4,6 +4,7 @@
 #include "check/explain/derivation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

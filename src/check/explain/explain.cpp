@@ -6,14 +6,15 @@
 
 #include "check/explain/explain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "check/deepening.hpp"
-#include "check/executions.hpp"
 #include "check/explain/derivation.hpp"
 #include "check/goals.hpp"
+#include "check/hardware/cases.hpp"
+#include "check/hardware/everywhere.hpp"
 #include "parse/parse.hpp"
 
 namespace fenceline::checks {
@@ -31,6 +32,7 @@ cat::Model breaking(const cat::Model& model, std::size_t axiom, bool alone) {
   } else {
     weaker.axioms.resize(axiom);
   }
+  weaker.properties = cat::derive_properties(weaker);
   return weaker;
 }
 
@@ -54,11 +56,12 @@ bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool
   return true;
 }
 
-void explain_forbidden(const Context& context, bool proposition, Explanation& explanation) {
+/// `seen` has, for each axiom, the signatures of its reasons so far.
+void explain_forbidden(const Context& context, bool proposition, std::vector<std::set<std::string>>& seen,
+                       Explanation& explanation) {
   Deepening deepening(context);
   deepening.run();
   const std::vector<cat::Check>& axioms = context.model.axioms;
-  std::vector<std::set<std::string>> seen(axioms.size());
   for (const bool alone : {true, false}) {
     for (std::size_t axiom = 0; axiom < axioms.size(); ++axiom) {
       const bool gave_all =
@@ -69,10 +72,39 @@ void explain_forbidden(const Context& context, bool proposition, Explanation& ex
             fmt::format("further candidates break {} in other ways", axioms[axiom].name));
     }
   }
+}
+
+void explain_forbidden_everywhere(const Program& program, const cat::Model& model, Options options,
+                                  solve::Workspace& workspace, Explanation& explanation) {
+  // With fewer axioms, values can come out of thin air, which takes Z3.
+  if (options.engine == Engine::Direct) options.engine = Engine::Auto;
+  const std::vector<Case> cases = cases_of(program, model, options);
+  std::vector<std::set<std::string>> seen(model.axioms.size());
+  for (const Case& one : cases) {
+    const std::size_t earlier = explanation.reasons.size();
+    explain_forbidden({program, model, one.options, workspace},
+                      program.condition.quantifier != Quantifier::Forall, seen, explanation);
+    for (std::size_t i = earlier; i < explanation.reasons.size() && cases.size() > 1; ++i)
+      explanation.reasons[i].candidate.subgroup_size = one.options.subgroup_size;
+  }
   if (explanation.reasons.empty())
     explanation.notes.emplace_back(fmt::format(
         "no axiom is needed: the threads cannot end with these values{}, whichever writes they read",
-        context.program.condition.filter.is_constant() ? "" : " and pass the filter"));
+        program.condition.filter.is_constant() ? "" : " and pass the filter"));
+}
+
+void add_every_execution(const Program& program, const cat::Model& model, const ExplainOptions& what,
+                         const Options& options, solve::Workspace& workspace, Explanation& explanation) {
+  explanation.executions.clear();
+  const auto add = [&](const ExecutionView& view) {
+    if (explanation.executions.size() == what.max_executions) return false;
+    explanation.executions.push_back(view.witness());
+    return true;
+  };
+  const std::optional<bool> proposition = what.state.empty() ? std::nullopt : std::optional(true);
+  if (!visit_everywhere(program, model, options, workspace, proposition, add))
+    explanation.notes.push_back(
+        fmt::format("there may be more executions than these {}", explanation.executions.size()));
 }
 
 /// Moves what `holds` says of the outcome into the explanation.
@@ -95,8 +127,7 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
       what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
   const Program& subject = restated ? *restated : program;
   solve::Workspace workspace;
-  Options asking = options;
-  const Context context(subject, model, asking, workspace);
+  Options asking = with_clock_started(options);
   if (asking.ask.empty()) {
     asking.ask = {"assert_fails", "hang", "deadlock_prone", "queries"};
     for (const cat::Check& flag : model.flags) asking.ask.push_back(flag.name);
@@ -104,7 +135,8 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
   std::erase(asking.ask, "states");
   asking.ask.emplace_back("holds");
 
-  Explanation explanation{run(subject, model, asking, workspace)};
+  Explanation explanation{run_everywhere(subject, model, asking, workspace)};
+  explanation.outcome_was_given = restated.has_value();
   const Condition& condition = subject.condition;
   const bool proposition = condition.quantifier != Quantifier::Forall;
   if (condition.span != Span()) {
@@ -113,26 +145,13 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
     explanation.outcome = proposition ? text : is_bracketed ? "~" + text : fmt::format("~({})", text);
     settle_outcome(explanation.result, explanation);
   }
-  try {
-    if (what.all) {
-      explanation.executions.clear();
-      const bool gave_all = visit_executions(context, restated ? std::optional(true) : std::nullopt,
-                                             [&](const ExecutionView& view) {
-                                               if (explanation.executions.size() == what.max_executions)
-                                                 return false;
-                                               explanation.executions.push_back(view.witness());
-                                               return true;
-                                             });
-      if (!gave_all)
-        explanation.notes.push_back(
-            fmt::format("there may be more executions than these {}", explanation.executions.size()));
-    }
-    // With fewer axioms, values can come out of thin air, which takes Z3.
-    if (asking.engine == Engine::Direct) asking.engine = Engine::Auto;
-    if (explanation.allowed == Verdict::No) explain_forbidden(context, proposition, explanation);
-  } catch (const Interrupted&) {
-    explanation.notes.push_back(why_interrupted(context));
-  }
+  const std::optional<Interrupted> interrupted = interruption_of([&] {
+    if (what.all) add_every_execution(subject, model, what, asking, workspace, explanation);
+    if (explanation.allowed == Verdict::No)
+      explain_forbidden_everywhere(subject, model, asking, workspace, explanation);
+  });
+  explanation.is_cut_short = interrupted.has_value();
+  if (interrupted) explanation.notes.push_back(interrupted->reason);
   return explanation;
 }
 

@@ -1,6 +1,7 @@
 // A change in words.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,12 +1,13 @@
 // Why no order, scope or fence helps: by asking what else would make the finding go away.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "check/fix/trials.hpp"
+#include "check/hardware/cases.hpp"
+#include "graph/flow.hpp"
 
 namespace fenceline::repair {
 namespace {
@@ -23,69 +24,73 @@ bool fails_when_interleaved(Trials& trials, const Options& options) {
 }
 
 /// The promise of progress that a hang lacks, or nothing if it hangs with all of them.
-std::string missing_promise(Trials& trials, const Choice& strongest, Options options) {
+std::optional<Diagnosis> missing_promise(Trials& trials, const Choice& strongest, Options options) {
+  const checks::Hardware hardware = checks::assumed_hardware(trials.program(), options);
   const auto ends = [&] { return trials.run_under(strongest, nullptr, options).correct(); };
-  if (std::exchange(options.lockstep, false) && ends()) {
-    return "It ends without lockstep: a lane waits for another lane of its own warp, which cannot run "
-           "meanwhile. "
-           "Restructure the loop so that each lane finishes its work inside it.";
+  options.lockstep = false;
+  if (hardware.lockstep && ends()) {
+    return Diagnosis{
+        "It ends without lockstep: a lane waits for another lane of its own warp, which cannot run "
+        "meanwhile. Restructure the loop so that each lane finishes its work inside it.",
+        options};
   }
-  if (std::exchange(options.subgroup_scheduler, Scheduler::Fair) != Scheduler::Fair && ends())
-    return "It needs a fair scheduler of subgroups: one waits for another that is not promised progress.";
-  if (std::exchange(options.scheduler, Scheduler::Fair) != Scheduler::Fair && ends())
-    return "It needs a fair scheduler: a thread waits for a workgroup that is not promised progress.";
-  return {};
+  options.subgroup_scheduler = Scheduler::Fair;
+  if (hardware.subgroup_scheduler != Scheduler::Fair && ends()) {
+    return Diagnosis{
+        "It needs a fair scheduler of subgroups: one waits for another that is not promised progress.",
+        options};
+  }
+  options.scheduler = Scheduler::Fair;
+  if (hardware.scheduler != Scheduler::Fair && ends()) {
+    return Diagnosis{
+        "It needs a fairer scheduler: a thread waits for a workgroup that is not promised progress.",
+        options};
+  }
+  return std::nullopt;
 }
 
-/// A plain load in a loop that writes nothing, and so can only be waiting.
-const Instruction* plain_flag(const Program& program) {
+/// The loop writes nothing and counts nothing, so it ends only once another thread has changed what it reads.
+bool only_waits(const Body& body, const graph::Loop& loop) {
+  const auto writes = [](const Instruction& instruction) {
+    return std::holds_alternative<Store>(instruction.operation) ||
+           std::holds_alternative<Update>(instruction.operation);
+  };
+  return loop.changed.empty() &&
+         std::none_of(body.code.data() + loop.header, body.code.data() + loop.end, writes);
+}
+
+/// A plain load that is part of the race, in a loop that only waits.
+const Instruction* plain_flag(const Program& program, const Witness& race) {
+  const auto races = [&](const Instruction& instruction) {
+    const auto* const load = std::get_if<Load>(&instruction.operation);
+    if (load == nullptr || load->access.mode.order != Order::Plain) return false;
+    return std::ranges::any_of(race.events, [&](const Witness::Event& event) {
+      return event.culprit && event.kind == Witness::Kind::Read &&
+             event.line == program.source->line(instruction.origin.span) &&
+             event.text == program.source->flat_text(instruction.origin.span);
+    });
+  };
   for (const Body& body : program.bodies) {
-    for (std::size_t last = 0; last < body.code.size(); ++last) {
-      const auto* const back = std::get_if<Jump>(&body.code[last].operation);
-      if (back == nullptr || back->target > last) continue;
-      const auto loop = std::span(body.code).subspan(back->target, last - back->target);
-      const auto writes = [](const Instruction& instruction) {
-        return std::holds_alternative<Store>(instruction.operation) ||
-               std::holds_alternative<Update>(instruction.operation);
-      };
-      const auto found = std::ranges::find_if(loop, [](const Instruction& instruction) {
-        const auto* const load = std::get_if<Load>(&instruction.operation);
-        return load != nullptr && load->access.mode.order == Order::Plain;
-      });
-      if (found != loop.end() && std::ranges::none_of(loop, writes)) return &*found;
+    const graph::Flow flow = graph::analyse_flow(body, {}, false);
+    for (const graph::Loop& loop : flow.loops) {
+      if (!only_waits(body, loop)) continue;
+      for (std::size_t at = loop.header; at < loop.end; ++at) {
+        if (races(body.code[at])) return &body.code[at];
+      }
     }
   }
   return nullptr;
 }
 
-std::string cause_of_race(const Program& program) {
-  if (const Instruction* const flag = plain_flag(program)) {
+std::string cause_of_race(const Program& program, const Result& result) {
+  const auto race = std::ranges::find(result.findings, "race", &Finding::question);
+  if (const Instruction* const flag = plain_flag(program, race->witness)) {
     return fmt::format("Line {} waits on `{}`, which is a plain access. It must become atomic.",
                        program.source->line(flag->origin.span), program.source->flat_text(flag->origin.span));
   }
   return "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
          "or "
          "the flag that guards it, must become atomic, or both accesses must hold a lock.";
-}
-
-std::string cause(Trials& trials, const Choice& strongest, const std::string& question) {
-  if (question == "race") return cause_of_race(trials.program());
-  Options options = trials.options();
-  options.ask = {question};
-  if (question == "hang") {
-    if (std::string promise = missing_promise(trials, strongest, options); !promise.empty()) return promise;
-    if (fails_when_interleaved(trials, options)) {
-      return "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
-             "in "
-             "opposite orders, a barrier that some thread skips, or a wait that nothing ends.";
-    }
-  } else if ((question == "holds" || question == "assert_fails") && fails_when_interleaved(trials, options)) {
-    return "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
-           "orders.";
-  }
-  return "Nothing that this language can say makes the model rule it out. Vulkan, for one, cannot order a "
-         "store "
-         "before a later load, and no fence orders plain accesses alone.";
 }
 
 }  // namespace
@@ -106,13 +111,26 @@ void append_details(const Trial& trial, std::vector<std::string>& reasons) {
   reasons.insert(reasons.end(), lines.begin(), lines.end());
 }
 
-std::vector<std::string> diagnose(Trials& trials, const Choice& strongest, const Trial& trial) {
-  std::vector<std::string> reasons = {
-      fmt::format("With every order and scope at its strongest and a fence at every step, there is still {}.",
-                  describe_failure(trial))};
-  append_details(trial, reasons);
-  reasons.push_back(cause(trials, strongest, trial.failed));
-  return reasons;
+Diagnosis diagnose(Trials& trials, const Choice& strongest, const Trial& survivor) {
+  const std::string& question = survivor.failed;
+  if (question == "race") return {cause_of_race(trials.program(), survivor.result)};
+  Options options = trials.options();
+  options.ask = {question};
+  if (question == "hang") {
+    if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
+    if (fails_when_interleaved(trials, options)) {
+      return {
+          "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
+          "in opposite orders, a barrier that some thread skips, or a wait that nothing ends."};
+    }
+  } else if ((question == "holds" || question == "assert_fails") && fails_when_interleaved(trials, options)) {
+    return {
+        "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
+        "orders."};
+  }
+  return {
+      "Nothing that this language can say makes the model rule it out. Vulkan, for one, cannot order a "
+      "store before a later load, and no fence orders plain accesses alone."};
 }
 
 }  // namespace fenceline::repair

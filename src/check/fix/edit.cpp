@@ -1,8 +1,9 @@
 #include "check/fix/edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <span>
 
 namespace fenceline::repair {
@@ -97,6 +98,27 @@ std::string write_hunk(const Lines& lines, std::span<const Block> blocks, std::p
   return fmt::format("@@ -{},{} +{},{} @@\n{}", first + 1, last - first, new_first + 1, new_lines, body);
 }
 
+/// The name by which `git apply`, `patch -p0` and `patch -p1` all find a file from the current folder. The
+/// first follows no link, and takes no path that is absolute or has `..` in it.
+std::string path_for_patching(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path inside = fs::relative(name, error);
+  if (error || inside.empty() || *inside.begin() == ".." || !fs::exists(name, error)) return name;
+  return "./" + inside.string();
+}
+
+/// A name with blanks ends in a tab, and one with stranger characters is quoted as in C.
+std::string header_name(const std::string& path) {
+  std::string escaped;
+  for (const char c : path) {
+    const bool is_strange = c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ';
+    escaped += is_strange ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
+  }
+  if (escaped != path) return '"' + escaped + '"';
+  return path.find(' ') == std::string::npos ? path : path + '\t';
+}
+
 }  // namespace
 
 void sort_edits(std::vector<Edit>& edits) {
@@ -115,9 +137,7 @@ std::string unified_diff(const Source& source, const std::vector<Edit>& edits) {
   if (edits.empty()) return {};
   const Lines lines = split_lines(source.text());
   const std::vector<Block> blocks = changed_blocks(source, lines, edits);
-  // `patch` reads a name with blanks only if a tab ends it.
-  const std::string name = source.name() + (source.name().find(' ') == std::string::npos ? "" : "\t");
-  std::string diff = fmt::format("--- {0}\n+++ {0}\n", name);
+  std::string diff = fmt::format("--- {0}\n+++ {0}\n", header_name(path_for_patching(source.name())));
   std::ptrdiff_t growth = 0;
   for (std::span<const Block> rest = blocks; !rest.empty();) {
     std::size_t count = 1;

@@ -2,7 +2,10 @@
 // survives some choice survives every weaker one. Each counterexample is therefore grown: knobs are turned up
 // for as long as it survives, which needs only a cheap check of the executions that read the same values. Any
 // fix must then have something that the grown choice lacks. The cheapest choice that meets all such demands
-// is tried next, so the first one with no finding is a cheapest fix.
+// is tried next, so the first one with no finding is a cheapest fix. A finding that survives the strongest
+// choice is set aside, and the search goes on for the others.
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -79,51 +82,127 @@ class Growth {
   std::vector<std::size_t> decisive_;
 };
 
-Fix conclude_without_finding(const Trials& trials, const Choice& choice, const Trial& trial) {
-  const bool changed = choice != trials.as_typed();
-  std::vector<std::string> reasons;
-  if (!trial.correct()) {
-    reasons.emplace_back(
-        changed ? "These changes remove every finding that was met, but the result is not proved correct."
-                : "Nothing wrong was found, but the test is not proved correct.");
-    append_details(trial, reasons);
-    return trials.conclude(Fix::Status::Unknown, choice, std::move(reasons));
+class Search {
+ public:
+  Search(Trials& trials, bool mends_reorderings) : trials_(trials), mends_reorderings_(mends_reorderings) {
+    for (const Knob& knob : trials.knobs()) strongest_.push_back(knob.positions.size() - 1);
+    if (!mends_reorderings) trials.tolerate_handshakes();
   }
-  if (!changed) reasons.emplace_back("The test has no finding, so there is nothing to fix.");
-  if (trials.program().condition.quantifier == Quantifier::Exists)
-    reasons.emplace_back(
-        "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");
-  return trials.conclude(changed ? Fix::Status::Changed : Fix::Status::Unchanged, choice, std::move(reasons));
-}
 
-Fix search(Trials& trials) {
-  Choice strongest;
-  for (const Knob& knob : trials.knobs()) strongest.push_back(knob.positions.size() - 1);
-  HittingSet demands(trials.knobs(), trials.deadline());
-  while (true) {
-    const Choice choice = demands.cheapest();
-    const Trial trial = trials.run(choice);
-    if (trial.failed.empty()) return conclude_without_finding(trials, choice, trial);
-    const Choice grown = Growth(trials, choice, trial).grow();
-    if (grown == strongest) {
-      const Trial survivor = choice == strongest ? trial : trials.replay(strongest, trial);
-      return trials.conclude(Fix::Status::Impossible, trials.as_typed(),
-                             diagnose(trials, strongest, survivor));
-    }
-    demands.exclude(grown);
+  Fix run() {
+    std::optional<Fix> fix;
+    const std::optional<Interrupted> interrupted = interruption_of([&] {
+      while (!fix) fix = search();
+    });
+    if (fix) return std::move(*fix);
+    return with_leftovers(trials_.conclude(Fix::Status::Unknown, trials_.as_typed(),
+                                           {"No fix was found, since " + interrupted.value().reason + '.'}));
   }
-}
+
+ private:
+  /// A finding that no change mends.
+  struct Leftover {
+    Trial survivor;
+    std::string cause;
+  };
+
+  /// Gives nothing if it has had to set a finding aside, since what that demanded no longer counts.
+  std::optional<Fix> search() {
+    HittingSet demands(trials_.knobs(), trials_.deadline());
+    while (true) {
+      const Choice choice = demands.cheapest();
+      const Trial trial = trials_.run(choice);
+      if (trial.failed.empty()) return conclude(choice, trial);
+      const Choice grown = Growth(trials_, choice, trial).grow();
+      if (grown == strongest_) {
+        const Trial survivor = choice == strongest_ ? trial : trials_.replay(strongest_, trial);
+        set_aside(survivor.failed.empty() ? trial : survivor);
+        return std::nullopt;
+      }
+      demands.exclude(grown);
+    }
+  }
+
+  void set_aside(Trial survivor) {
+    Diagnosis diagnosis = diagnose(trials_, strongest_, survivor);
+    if (diagnosis.ends_with) {
+      // A hang that is left on better hardware too may still be for want of an order.
+      trials_.assume_progress(*diagnosis.ends_with);
+    } else {
+      trials_.stop_asking(survivor.failed);
+      // Threads that deadlock as they are gain nothing from a fence against reordering.
+      if (survivor.failed == "hang" && !mends_reorderings_) trials_.stop_asking("deadlock_prone");
+    }
+    leftovers_.push_back({std::move(survivor), std::move(diagnosis.cause)});
+  }
+
+  Fix conclude(const Choice& choice, const Trial& trial) {
+    const bool changed = choice != trials_.as_typed();
+    std::vector<std::string> reasons;
+    if (!trial.correct()) {
+      reasons.emplace_back(
+          changed ? "These changes remove the findings that they can, but the result is not proved correct."
+                  : "Nothing was found that a change could mend, but the test is not proved correct.");
+      append_details(trial, reasons);
+    } else if (leftovers_.empty()) {
+      if (!changed && !trial.has_handshake)
+        reasons.emplace_back("The test has no finding, so there is nothing to fix.");
+      if (trials_.program().condition.quantifier == Quantifier::Exists)
+        reasons.emplace_back(
+            "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");
+    }
+    if (trial.has_handshake) {
+      reasons.emplace_back(
+          "Left as it is: a handshake that relies on stores becoming visible. To have that ordered too, at "
+          "the cost of seq_cst, run fix with --ask deadlock_prone.");
+    }
+    using enum Fix::Status;
+    const Fix::Status status = !leftovers_.empty() ? (changed ? Partial : Impossible)
+                               : !trial.correct()  ? Unknown
+                                                   : (changed ? Changed : Unchanged);
+    add_hardware_advice();
+    Fix fix = with_leftovers(trials_.conclude(status, choice, std::move(reasons)));
+    if (trial.has_handshake) fix.left.emplace_back("deadlock_prone");
+    return fix;
+  }
+
+  /// A trial stops at its first finding. Only a whole check can say which hardware that needs.
+  void add_hardware_advice() {
+    const Language language = trials_.program().language;
+    if (language == Language::C || language == Language::Cpp) return;
+    for (Leftover& leftover : leftovers_) {
+      const std::string& question = leftover.survivor.failed;
+      Result whole = trials_.report_on(strongest_, {question});
+      if (!whole.findings.empty()) leftover.survivor.result = std::move(whole);
+    }
+  }
+
+  [[nodiscard]] Fix with_leftovers(Fix fix) const {
+    std::vector<std::string> reasons;
+    for (const auto& [survivor, cause] : leftovers_) {
+      reasons.push_back(fmt::format(
+          "With every order and scope at its strongest and a fence at every step, there is still {}.",
+          describe_failure(survivor)));
+      append_details(survivor, reasons);
+      reasons.push_back(cause);
+      if (std::ranges::count(fix.left, survivor.failed) == 0) fix.left.push_back(survivor.failed);
+    }
+    fix.reasons.insert(fix.reasons.begin(), reasons.begin(), reasons.end());
+    return fix;
+  }
+
+  Trials& trials_;
+  /// The user has asked for `deadlock_prone` by name.
+  bool mends_reorderings_;
+  Choice strongest_;
+  std::vector<Leftover> leftovers_;
+};
 
 }  // namespace
 
 Fix strengthen(const Program& program, const cat::Model& model, const Options& options) {
   Trials trials(program, model, options, Direction::Stronger);
-  try {
-    return search(trials);
-  } catch (const Interrupted&) {
-    return trials.conclude(Fix::Status::Unknown, trials.as_typed(),
-                           {"The search ran out of time, or was cancelled, before it found a fix."});
-  }
+  return Search(trials, std::ranges::count(options.ask, "deadlock_prone") > 0).run();
 }
 
 }  // namespace fenceline::repair

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "check/fix/writer.hpp"
+#include "check/hardware/cases.hpp"
+#include "check/hardware/everywhere.hpp"
 #include "parse/parse.hpp"
 
 namespace fenceline::repair {
@@ -36,8 +38,9 @@ std::string failed_question(const Result& result) {
 Trials::Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction)
     : program_(program),
       model_(model),
-      options_(options),
-      deadline_(options.timeout, options.cancel),
+      given_(checks::with_clock_started(options)),
+      options_(given_),
+      deadline_(given_),
       quantifier_(program.condition.quantifier) {
   if (program.language == Language::Khronos) {
     throw Error(
@@ -52,6 +55,21 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
 void Trials::forbid_outcome() {
   quantifier_ = Quantifier::NotExists;
   options_.ask.emplace_back("holds");
+}
+
+void Trials::assume_progress(const Options& options) {
+  options_.scheduler = options.scheduler;
+  options_.subgroup_scheduler = options.subgroup_scheduler;
+  options_.lockstep = options.lockstep;
+}
+
+Program Trials::version_with(const Choice& choice) const {
+  const Source& source = *program_.source;
+  std::string text = apply_edits(source, write_choice(program_, knobs_, choice, Layout::SameLines));
+  Program version =
+      parse::parse_test(std::make_shared<const Source>(source.name(), std::move(text)), program_.options);
+  version.condition.quantifier = quantifier_;
+  return version;
 }
 
 Trial Trials::run(const Choice& choice) {
@@ -69,28 +87,40 @@ Trial Trials::replay(const Choice& choice, const Trial& counterexample) {
 Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options options,
                         checks::Replay replay) {
   deadline_.poll();
-  Trial trial{.replay = std::move(replay)};
-  if (options.ask.empty()) return trial;
-  const Source& source = *program_.source;
-  std::string text = apply_edits(source, write_choice(program_, knobs_, choice, Layout::SameLines));
-  Program version =
-      parse::parse_test(std::make_shared<const Source>(source.name(), std::move(text)), program_.options);
-  version.condition.quantifier = quantifier_;
-  if (const auto& end = deadline_.end()) options.timeout = *end - Deadline::Clock::now();
-
+  if (options.ask.empty()) return {.replay = std::move(replay)};
+  Trial trial{.replay = replay};
   ++checks_;
-  trial.result = checks::run(version, model != nullptr ? *model : model_, options, workspace_, &trial.replay);
+  trial.result = checks::run_everywhere(version_with(choice), model != nullptr ? *model : model_, options,
+                                        workspace_, &trial.replay);
   trial.failed = failed_question(trial.result);
+  if (tolerates_handshakes_ && trial.failed == "deadlock_prone" &&
+      std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
+    // The check has stopped at the handshake, before it came to the other questions.
+    std::erase(options.ask, "deadlock_prone");
+    trial = run_under(choice, model, std::move(options), std::move(replay));
+    trial.has_handshake = true;
+  }
   if (trial.result.has_unknown()) deadline_.poll();
   return trial;
 }
 
-Fix Trials::conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons) const {
+Result Trials::report_on(const Choice& choice, std::vector<std::string> ask) {
+  Options options = given_;
+  options.ask = std::move(ask);
+  return checks::run_everywhere(version_with(choice), model_, options, workspace_);
+}
+
+Fix Trials::conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons) {
   const Source& source = *program_.source;
   const std::vector<Edit> edits = write_choice(program_, knobs_, choice, Layout::Tidy);
   Fix fix{status, apply_edits(source, edits), unified_diff(source, edits),
           {},     std::move(reasons),         counterexamples_,
           checks_};
+  const bool is_gpu = program_.language != Language::C && program_.language != Language::Cpp;
+  const bool asks_hang = given_.ask.empty() || std::ranges::count(given_.ask, "hang") > 0;
+  fix.result = is_gpu && asks_hang && status != Fix::Status::Unknown
+                   ? report_on(choice, {"hang"})
+                   : Result{source.name(), program_.name, model_.name};
   for (std::size_t i = 0; i < knobs_.size(); ++i) {
     if (choice[i] == 0) continue;
     const Span span = knobs_[i].span();

@@ -15,6 +15,8 @@ struct Trial {
   std::string failed;
   /// The values that the finding's threads read.
   checks::Replay replay;
+  /// It has a handshake, which was not counted as a finding.
+  bool has_handshake = false;
 
   [[nodiscard]] bool correct() const { return failed.empty() && !result.has_unknown(); }
 };
@@ -38,20 +40,30 @@ class Trials {
   Trial run_under(const Choice& choice, const cat::Model* model, Options options, checks::Replay replay = {});
 
   void stop_asking(const std::string& question) { std::erase(options_.ask, question); }
+  /// From now on, a reordering counts only if a thread holds a lock.
+  void tolerate_handshakes() { tolerates_handshakes_ = true; }
+  /// From now on, the hardware is assumed to keep the promises of progress that `options` make.
+  void assume_progress(const Options& options);
   /// From now on, an execution with the `exists` outcome is a finding.
   void forbid_outcome();
 
-  [[nodiscard]] Fix conclude(Fix::Status status, const Choice& choice,
-                             std::vector<std::string> reasons) const;
+  /// Checks the version with `choice` to the end, with the user's own options, but only for `ask`.
+  Result report_on(const Choice& choice, std::vector<std::string> ask);
+  [[nodiscard]] Fix conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons);
 
  private:
+  [[nodiscard]] Program version_with(const Choice& choice) const;
+
   const Program& program_;
   const cat::Model& model_;
+  /// As the user gave them, and as the search has narrowed them.
+  Options given_;
   Options options_;
   Deadline deadline_;
   std::vector<Knob> knobs_;
   Quantifier quantifier_;
   solve::Workspace workspace_;
+  bool tolerates_handshakes_ = false;
   std::size_t checks_ = 0;
   std::size_t counterexamples_ = 0;
 };
@@ -60,7 +72,15 @@ class Trials {
 std::string describe_failure(const Trial& trial);
 /// The lines of the trial's finding, or its notes if it has none.
 void append_details(const Trial& trial, std::vector<std::string>& reasons);
-/// Why nothing helps, given the trial in which a finding survives the strongest choice.
-std::vector<std::string> diagnose(Trials& trials, const Choice& strongest, const Trial& trial);
+
+/// Why no change mends a finding.
+struct Diagnosis {
+  /// A sentence.
+  std::string cause;
+  /// For a hang: the options, if there are any, whose stronger promises of progress end it.
+  std::optional<Options> ends_with;
+};
+/// `survivor` has a finding that survives the strongest choice.
+Diagnosis diagnose(Trials& trials, const Choice& strongest, const Trial& survivor);
 
 }  // namespace fenceline::repair

@@ -15,12 +15,17 @@ class Descent {
   explicit Descent(Trials& trials) : trials_(trials), choice_(trials.as_typed()) {}
 
   Fix run() {
-    try {
-      if (std::optional<Fix> refusal = check_start()) return std::move(*refusal);
+    std::optional<Fix> refusal;
+    const std::optional<Interrupted> interrupted = interruption_of([&] {
+      refusal = check_start();
+      if (refusal) return;
       for (const std::size_t knob : costliest_first()) lower(knob);
-    } catch (const Interrupted&) {
-      return trials_.conclude(Fix::Status::Unknown, choice_,
-                              {"The search ran out of time, or was cancelled. Each change so far is safe."});
+    });
+    if (refusal) return std::move(*refusal);
+    if (interrupted) {
+      return trials_.conclude(
+          Fix::Status::Unknown, choice_,
+          {"The search stopped early, since " + interrupted->reason + ". Each change so far is safe."});
     }
     const bool changed = choice_ != trials_.as_typed();
     if (undecided_) {
@@ -40,20 +45,30 @@ class Descent {
     }
     Trial trial = trials_.run(choice_);
     while (is_tolerated(trial.failed)) {
-      reasons_.emplace_back(
-          trial.failed == "holds"
-              ? "The `exists` outcome can already happen, so it holds nothing back."
-              : "The test is already deadlock-prone, so such reorderings hold nothing back.");
-      trials_.stop_asking(trial.failed);
+      tolerate(trial);
       trial = trials_.run(choice_);
     }
     if (trial.correct()) return std::nullopt;
     std::vector<std::string> reasons = {
         trial.failed.empty() ? "The test is not proved correct as it stands, so no step can be proved safe."
                              : "The test has " + describe_failure(trial) + " as it stands: fix it first."};
+    // A trial stops at its first finding. Only a whole check can say which hardware that needs.
+    if (!trial.failed.empty()) trial.result = trials_.report_on(choice_, {trial.failed});
     append_details(trial, reasons);
     return trials_.conclude(trial.failed.empty() ? Fix::Status::Unknown : Fix::Status::Impossible, choice_,
                             std::move(reasons));
+  }
+
+  void tolerate(const Trial& trial) {
+    if (std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
+      reasons_.emplace_back(
+          "A handshake already relies on stores becoming visible, so such handshakes hold nothing back.");
+      return trials_.tolerate_handshakes();
+    }
+    reasons_.emplace_back(trial.failed == "holds"
+                              ? "The `exists` outcome can already happen, so it holds nothing back."
+                              : "The test is already deadlock-prone, so such reorderings hold nothing back.");
+    trials_.stop_asking(trial.failed);
   }
 
   /// Findings that are not violations.

@@ -1,6 +1,6 @@
 // Orders, scopes and fences as C, C++ and CUDA spell them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -15,20 +15,20 @@ using Kind = OperationSite::Kind;
 using Spelling = OperationSite::Spelling;
 
 /// What the test writes before an order's last word: `std::memory_order_`, `memory_order::`, `__ATOMIC_`.
-std::optional<std::string_view> order_prefix(const Program& program, const OperationSite& site) {
-  const std::string_view text = site.order ? program.source->text(*site.order) : "";
+std::optional<std::string> order_prefix(const Program& program, const OperationSite& site) {
+  const std::string text = site.order ? take_out_comments(program.source->text(*site.order)).code : "";
   for (const std::string_view stem : {"memory_order_", "memory_order::", "__ATOMIC_"}) {
     const std::size_t at = text.rfind(stem);
-    if (at != std::string_view::npos && text.find_first_of("(?") == std::string_view::npos)
+    if (at != std::string::npos && text.find_first_of("(?") == std::string::npos)
       return text.substr(0, at + stem.size());
   }
   return std::nullopt;
 }
 
 /// The style of the test's first standard order, or else that of its language.
-std::string_view usual_prefix(const Program& program) {
+std::string usual_prefix(const Program& program) {
   for (const OperationSite& site : program.sites.operations) {
-    const std::optional<std::string_view> prefix = order_prefix(program, site);
+    const std::optional<std::string> prefix = order_prefix(program, site);
     if (prefix && !prefix->ends_with("ATOMIC_")) return *prefix;
   }
   if (program.language == Language::C) return "memory_order_";
@@ -36,7 +36,7 @@ std::string_view usual_prefix(const Program& program) {
 }
 
 std::string spell_order(const Program& program, const OperationSite& site, Order order) {
-  const std::string_view prefix = order_prefix(program, site).value_or(usual_prefix(program));
+  const std::string prefix = order_prefix(program, site).value_or(usual_prefix(program));
   std::string word(c_order_word(order));
   if (prefix.ends_with("ATOMIC_"))
     std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::toupper(c); });
@@ -44,7 +44,7 @@ std::string spell_order(const Program& program, const OperationSite& site, Order
 }
 
 void rewrite_scope(Page& page, Span typed, Scope scope, Span owner) {
-  const std::string_view text = page.text(typed);
+  const std::string text = take_out_comments(page.text(typed)).code;
   const std::size_t stem = text.rfind("thread_scope_");
   const char* const word = scope == Scope::Workgroup ? "block" : scope == Scope::Device ? "device" : "system";
   page.replace(typed,
@@ -125,7 +125,7 @@ std::string_view c_order_word(Order order) {
 
 std::string spell_c_fence(const Program& program, const Mode& mode) {
   if (program.language == Language::Cuda) return with_scope_suffix("__threadfence", mode.scope) + "()";
-  const std::string_view prefix = usual_prefix(program);
+  const std::string prefix = usual_prefix(program);
   return fmt::format("{}atomic_thread_fence({}{})", prefix.substr(0, prefix.find("memory_order")), prefix,
                      c_order_word(mode.order));
 }

@@ -1,6 +1,7 @@
 // Scopes, semantics and qualifiers as GL_KHR_memory_scope_semantics spells them.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

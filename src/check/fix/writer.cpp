@@ -109,6 +109,33 @@ std::vector<Edit> write_choice(const Program& program, const std::vector<Knob>& 
   return std::move(page.edits);
 }
 
+Uncommented take_out_comments(std::string_view text) {
+  Uncommented parts;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text.starts_with("/*")) {
+      length = std::min(text.find("*/", 2), text.size()) + 2;
+    } else if (text.starts_with("//")) {
+      length = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n"));
+    }
+    const std::string_view taken = text.substr(0, length);
+    if (length > 1) parts.comments += ' ';
+    (length > 1 ? parts.comments : parts.code) += taken;
+    text.remove_prefix(taken.size());
+  }
+  return parts;
+}
+
+void Page::replace(Span span, std::string with, Span owner) {
+  std::string comments = take_out_comments(text(span)).comments;
+  if (!comments.empty() && (with.empty() || with.ends_with('(') || with.ends_with(' '))) {
+    // What follows is an operand, so the blank goes before that.
+    comments.erase(0, 1);
+    if (comments.ends_with('/') && text(span).back() != ';') comments += ' ';
+  }
+  edits.push_back({span, std::move(with) + comments, owner});
+}
+
 Span Page::line_of(std::uint32_t offset) const {
   return program.source->line_span(program.source->line({offset, offset}));
 }
@@ -136,6 +163,7 @@ void Page::remove(Span span) {
   const Span indent = indent_of(span.begin);
   const std::uint32_t end = line_of(span.end).end;
   const std::string& all = program.source->text();
+  if (!take_out_comments(text(span)).comments.empty()) return replace(span, "", span);
   Span removed = span;
   if (indent.end != span.begin) {
     while (all[removed.begin - 1] == ' ' || all[removed.begin - 1] == '\t') --removed.begin;

@@ -25,6 +25,14 @@ std::string describe_change(const Program& program, const Knob& knob, std::size_
 /// A new fence in the test's language, without a semicolon.
 std::string spell_fence(const Program& program, const Mode& mode);
 
+/// Some C-like text, taken apart.
+struct Uncommented {
+  std::string code;
+  /// Each after a blank. A line comment has its line end, and the next line's indent.
+  std::string comments;
+};
+Uncommented take_out_comments(std::string_view text);
+
 /// Of two spans in order. The tokens of one macro all have its span.
 inline bool overlap(Span first, Span second) { return second.begin < first.end; }
 
@@ -38,7 +46,8 @@ struct Page {
   std::vector<Edit> edits;
 
   [[nodiscard]] std::string_view text(Span span) const { return program.source->text(span); }
-  void replace(Span span, std::string with, Span owner) { edits.push_back({span, std::move(with), owner}); }
+  /// The comments in `span` stay, after the new text.
+  void replace(Span span, std::string with, Span owner);
   void insert(std::uint32_t at, std::string with, Span owner) { replace({at, at}, std::move(with), owner); }
 
   [[nodiscard]] Span line_of(std::uint32_t offset) const;

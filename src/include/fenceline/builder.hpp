@@ -65,11 +65,14 @@ class Term {
   friend class TestBuilder;
   friend class ThreadBuilder;
 
-  Term(std::shared_ptr<const Draft> owner, std::optional<std::size_t> thread, const std::string& name);
+  /// One register or location. A copy of a builder has those that were made before the copy.
+  using Declaration = std::shared_ptr<const std::string>;
+
+  Term(const Declaration& declaration, std::optional<std::size_t> thread);
   Term(const Term& left, const std::string& symbol, const Term& right);
 
-  /// Null for a constant.
-  std::shared_ptr<const Draft> owner_;
+  /// Empty for a constant.
+  std::vector<Declaration> uses_;
   /// The one thread that can compute it. Unset for a constant, and if only a condition can.
   std::optional<std::size_t> thread_;
   std::string in_code_;
@@ -85,7 +88,9 @@ class Location : public Term {
   using Term::Term;
 };
 
-/// Appends to one thread's code. Copies are handles to the same thread. Registers are named r0, r1, ...
+/// Appends to one thread's code. Copies are handles to the same thread. Registers are named r0, r1, ... in
+/// the order in which they are made, so moving a load renames them. To compare the states of two tests that
+/// differ in that way, keep each value in a register with a name: see `local`.
 class ThreadBuilder {
  public:
   /// Each access that reads returns a new register, with the value read.
@@ -100,8 +105,12 @@ class ThreadBuilder {
   /// `__syncthreads()`.
   void barrier();
 
-  /// A new register, and a later change to one.
+  /// A new register.
   Term local(const Term& value);
+  /// A new register that states list as `name`, wherever it is made. That is a C identifier which no location
+  /// and no other register of the thread has, other than r0, r1, ...
+  Term local(const std::string& name, const Term& value);
+  /// A later change to a register.
   void assign(const Term& target, const Term& value);
   void assert_that(const Term& condition);
 
@@ -118,6 +127,7 @@ class ThreadBuilder {
   [[nodiscard]] const std::string& code(const Term& term) const;
   std::string object(const Location& location, Order order, Scope scope);
   Term new_register(const std::string& value);
+  Term new_register(const std::string& name, const std::string& value);
   void append(const std::string& line);
 
   std::shared_ptr<Draft> draft_;
@@ -128,12 +138,21 @@ class ThreadBuilder {
 class TestBuilder {
  public:
   explicit TestBuilder(const std::string& name);
+  /// A copy is a test of its own, to make a variant of. It has the locations, threads and registers so far,
+  /// and their terms serve in both. A `ThreadBuilder` stays with the builder that gave it: see `thread_at`.
+  TestBuilder(const TestBuilder& other);
+  TestBuilder& operator=(const TestBuilder& other);
+  TestBuilder(TestBuilder&&) noexcept = default;
+  TestBuilder& operator=(TestBuilder&&) noexcept = default;
+  ~TestBuilder() = default;
 
   /// `name` is a C identifier, other than a register's name.
   Location location(const std::string& name, int initial = 0);
   /// A thread in a block of its own, and one in the given block of the given GPU.
   ThreadBuilder thread();
   ThreadBuilder thread(unsigned block, unsigned device = 0);
+  /// A thread that is already there, counting from 0.
+  ThreadBuilder thread_at(std::size_t index);
 
   /// Lists a register or location in the states, though the condition does not name it.
   void observe(const Term& variable);

@@ -56,7 +56,8 @@ class ExecutionView {
 };
 
 /// Calls `visit` for each allowed execution in which every thread ends, without its idle iterations, until
-/// it returns false. The result is true only if every such execution was visited.
+/// it returns false. The result is true only if every such execution was visited. Subgroup sizes that
+/// can differ take turns: see `Witness::subgroup_size`.
 bool for_each_execution(const Test& test, const Model& model,
                         const std::function<bool(const ExecutionView&)>& visit, const Options& options = {});
 

@@ -12,6 +12,16 @@
 
 namespace fenceline {
 
+/// How the answers of several models stand to each other.
+enum class Agreement {
+  /// Every model gave an answer, and the same one.
+  Same,
+  /// No difference is proved, but some answer is unknown or missing.
+  Undecided,
+  /// Two answers are proved to differ, or one model raises a flag that another does not have.
+  Differs,
+};
+
 /// One test under several models.
 struct Comparison {
   struct Column {
@@ -46,7 +56,9 @@ struct Comparison {
   std::vector<StateRow> states;
 
   /// Two models are proved to differ: in a state, a verdict, a query or the count of executions.
-  [[nodiscard]] bool differs() const;
+  [[nodiscard]] bool differs() const { return agreement() == Agreement::Differs; }
+  /// Models that do not differ need not be the same.
+  [[nodiscard]] Agreement agreement() const;
 };
 
 struct CompareOptions {
@@ -59,6 +71,7 @@ struct CompareOptions {
 };
 
 /// Checks `test` under each of `models`. An `Error` under one model is kept in its column, and not thrown.
+/// The models share `options.timeout`.
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options = {},
                    const CompareOptions& how = {});
 

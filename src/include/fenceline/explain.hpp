@@ -56,6 +56,10 @@ struct Explanation {
   /// Each distinct reason, if it is forbidden.
   std::vector<Reason> reasons;
   std::vector<std::string> notes;
+  /// The outcome is that of `ExplainOptions::state`, so reports put it before the findings.
+  bool outcome_was_given = false;
+  /// Time or memory ran out before all the executions or reasons were found.
+  bool is_cut_short = false;
 };
 
 /// Explains an outcome and the findings of `test` under `model`. Throws as `check` does.

@@ -2,6 +2,7 @@
 
 #include <fenceline/model.hpp>
 #include <fenceline/options.hpp>
+#include <fenceline/result.hpp>
 #include <fenceline/test.hpp>
 
 #include <cstddef>
@@ -22,7 +23,7 @@ struct Change {
 /// What `fix` or `weaken` did.
 struct Fix {
   enum class Status {
-    /// `text` has the changes, and was checked again: it has no finding.
+    /// `text` has the changes, and was checked again: it has no finding that counts.
     Changed,
     /// There was nothing to mend, or nothing that is safe to weaken.
     Unchanged,
@@ -30,6 +31,8 @@ struct Fix {
     Impossible,
     /// A limit cut the search or the last check short. `changes` are the best found, and may be none.
     Unknown,
+    /// `text` has the changes that mend some findings, but others are left that no such change can mend.
+    Partial,
   };
 
   Status status = Status::Unchanged;
@@ -44,12 +47,18 @@ struct Fix {
   /// How many counterexamples the search met, and how many versions of the test it checked.
   std::size_t counterexamples = 0;
   std::size_t checks = 0;
+  /// The questions that still have a finding in `text`, such as "hang". `reasons` says why.
+  std::vector<std::string> left;
+  /// The names of the test and the model. For a GPU test also `hang`, and the hardware that the verdicts
+  /// cover, from a last check of `text`.
+  Result result;
 };
 
 /// Finds the fewest changes, and among those the weakest, after which the test has no false `forall` or
 /// `~exists`, raised flag, failed assertion, hang or deadlock-prone reordering. A change strengthens an
 /// order, widens a scope, inserts a fence or adds a qualifier. `options.ask` narrows the findings that count,
-/// and `options.timeout` is for the whole search. Throws as `check` does, and `Error` for a Khronos test.
+/// and `options.timeout` is for the whole search. A handshake (`Finding::is_handshake`) counts only if
+/// `options.ask` names `deadlock_prone`. Throws as `check` does, and `Error` for a Khronos test.
 Fix fix(const Test& test, const Model& model, const Options& options = {});
 
 /// From a correct test, weakens orders, scopes and qualifiers and drops fences, until no single further step

@@ -41,11 +41,18 @@ struct Options {
   /// a flag of the model such as `race`. Empty means all that apply, except `executions`.
   std::vector<std::string> ask;
 
-  Scheduler scheduler = Scheduler::Fair;
-  Scheduler subgroup_scheduler = Scheduler::Fair;
-  /// Lanes of a subgroup that disagree at a branch run one arm after the other.
-  bool lockstep = false;
-  int subgroup_size = 32;
+  // What may be assumed of the hardware. Where one is unset, the test's own `Key=value` line says it, or else
+  // a verdict assumes only what the test's language promises.
+
+  /// By default `Obe` for CUDA and GLSL, and `Fair` for the rest.
+  std::optional<Scheduler> scheduler;
+  /// By default `Fair`.
+  std::optional<Scheduler> subgroup_scheduler;
+  /// Whether lanes of a subgroup that disagree at a branch run one arm after the other. By default a GLSL
+  /// verdict holds either way, and other tests have independent lanes.
+  std::optional<bool> lockstep;
+  /// By default a GLSL verdict holds for 4, 8, 16, 32, 64 and 128, and other tests have 32.
+  std::optional<int> subgroup_size;
   /// For a GPU test that ends, also work out which promises of progress it needs (`Result::needs`).
   bool survey_progress = true;
 

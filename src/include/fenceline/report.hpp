@@ -14,6 +14,12 @@
 
 namespace fenceline {
 
+/// A picture was not ready within the limits that it was given.
+class OutOfTime : public Error {
+ public:
+  using Error::Error;
+};
+
 struct TextOptions {
   /// Use the escape sequences of a terminal.
   bool colour = false;
@@ -30,6 +36,8 @@ struct TextOptions {
 std::string to_text(const Result& result, const TextOptions& options = {});
 
 /// An entry of herd7's log format. Its counts are of executions if those were asked for, or else of states.
+/// That format cannot say "unknown", so a line that starts with "Warning:" names what is. If that leaves the
+/// verdict open, there is no entry.
 std::string to_herd(const Result& result, std::chrono::duration<double> time = {});
 
 /// One line of JSON, with its line end.
@@ -40,13 +48,18 @@ std::string to_json(const Error& error, const std::string& file, const std::stri
 /// The outcome, its executions or the reasons against it, and each finding with its witness.
 std::string to_text(const Explanation& explanation, const TextOptions& options = {});
 std::string to_json(const Explanation& explanation);
-/// One Graphviz graph, with a picture of each execution.
-std::string to_dot(const Explanation& explanation);
+/// One Graphviz graph, with a picture of each execution. Of `limits`, these three use the timeout, the memory
+/// and the cancellation. Past those, the graph and the SVG throw `OutOfTime`, and the page has text for
+/// pictures.
+std::string to_dot(const Explanation& explanation, const Options& limits = {});
 /// Both run Graphviz's `dot`, and throw `Error` if it is not on the PATH. The page is self-contained.
-std::string to_svg(const Explanation& explanation);
-std::string to_html(const Explanation& explanation);
+std::string to_svg(const Explanation& explanation, const Options& limits = {});
+std::string to_html(const Explanation& explanation, const Options& limits = {});
 
-/// The changes that `fix` or `weaken` made to `test`, and then the diff. `patch` accepts the whole text.
+/// The changes that `fix` or `weaken` made, and then the diff. `git apply` and `patch` accept the whole text.
+std::string to_text(const Fix& fix, const TextOptions& options = {});
+std::string to_json(const Fix& fix);
+/// The same, under the names of `test` and `model`.
 std::string to_text(const Fix& fix, const Test& test, const Model& model, const TextOptions& options = {});
 std::string to_json(const Fix& fix, const Test& test, const Model& model);
 
@@ -56,8 +69,10 @@ struct TableOptions {
   TableFormat format = TableFormat::Text;
   /// For `TableFormat::Text`: use the escape sequences of a terminal.
   bool colour = false;
-  /// Leave out the states, or the tests, on which the models agree.
+  /// Leave out the states, or the tests, on which the models are proved to agree.
   bool only_differences = false;
+  /// For the pictures of `TableFormat::Html`, as in `to_html`.
+  Options limits;
 };
 
 /// One test's final states and verdicts against models. In HTML, a cell opens its explanation if the
@@ -71,7 +86,7 @@ struct SuiteEntry;
 /// Tests against models, and which model allows a subset of which. It keeps only a summary of each test.
 class SuiteTable {
  public:
-  explicit SuiteTable(const TableOptions& options = {}) : options_(options) {}
+  explicit SuiteTable(TableOptions options = {}) : options_(std::move(options)) {}
 
   /// Every comparison must be of the same models, in the same order.
   void add(const Comparison& comparison);

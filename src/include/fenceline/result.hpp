@@ -58,7 +58,8 @@ struct Query {
 
 /// What a GPU test needs of the hardware in order to end. Each verdict answers `hang`.
 struct ProgressNeeds {
-  /// Under each scheduler of workgroups. Empty if there is one workgroup, or nothing waits.
+  /// Under each scheduler of workgroups, with independent lanes. Empty if there is one workgroup, or nothing
+  /// waits.
   std::vector<std::pair<Scheduler, Verdict>> schedulers;
   /// With the lanes of a subgroup in lockstep. Unset if no subgroup has two lanes.
   std::optional<Verdict> lockstep;
@@ -80,7 +81,7 @@ struct Result {
 
   /// Each flag of the model that was asked for. Other tools' names for a data race appear as "race".
   std::map<std::string, Verdict> flags;
-  /// The flags that come from `undefined_unless`, or that mean a data race.
+  /// The flags that come from `undefined_unless`.
   std::vector<std::string> undefined_flags;
   std::optional<Verdict> assert_fails;
   std::optional<Verdict> hang;
@@ -99,7 +100,7 @@ struct Result {
 
   bool executions_asked = false;
   /// The consistent executions in which every thread ends, and those of them that make the proposition
-  /// true. Unset if the count is unknown.
+  /// true. Unset if the count is unknown. Subgroup sizes that can differ are added up.
   std::optional<std::uint64_t> executions;
   std::optional<std::uint64_t> satisfying_executions;
 
@@ -113,7 +114,7 @@ struct Result {
   /// How it let the lanes of a subgroup run. Both are true if it covers both ways.
   bool lockstep = false;
   bool independent_lanes = true;
-  /// The subgroup sizes that the answers cover. Empty unless the test is CUDA or GLSL.
+  /// The subgroup sizes that the answers cover. Empty unless the test is GLSL, or a size was given.
   std::vector<int> subgroup_sizes;
   ProgressNeeds needs;
   /// What the translation to the model's vocabulary weakened or dropped.

@@ -2,7 +2,7 @@
 
 #include <fenceline/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -76,8 +76,8 @@ class Canvas {
 
   void skip(double points) { top_ += points; }
 
-  void picture(const Witness& witness) {
-    const Layout layout = lay_out(witness);
+  void picture(const Witness& witness, const Deadline& deadline) {
+    const Layout layout = lay_out(witness, deadline);
     const std::size_t first_node = names_;
     names_ += layout.nodes.size();
     for (std::size_t c = 0; c < layout.columns.size();) c = group(layout, witness, c, first_node);
@@ -233,33 +233,53 @@ class Canvas {
   double width_ = 0;
 };
 
-}  // namespace
-
-std::string witness_dot(const Witness& witness) {
-  Canvas canvas;
-  canvas.picture(witness);
-  return canvas.graph();
-}
-
-}  // namespace report
-
-std::string to_dot(const Explanation& explanation) {
-  using namespace report;
+std::string explanation_dot(const Explanation& explanation, const Deadline& deadline) {
   Canvas canvas;
   canvas.caption(fmt::format("{} ({})", explanation.result.test, explanation.result.model), 14,
                  "Helvetica-Bold");
   canvas.caption(headline(explanation).text, 11, "Helvetica");
+  for (const std::string& line : hardware_lines(explanation)) canvas.caption(line, 10, "Helvetica");
   for (const Figure& figure : figures(explanation)) {
     canvas.skip(14);
     canvas.caption(figure.title.text, 12, "Helvetica-Bold");
     for (const std::string& line : figure.lines)
       canvas.caption(line, 10, figure.reason != nullptr ? "Courier" : "Helvetica");
+    if (figure.witness == nullptr) continue;
     canvas.skip(8);
-    canvas.picture(*figure.witness);
+    canvas.picture(*figure.witness, deadline);
   }
   return canvas.graph();
 }
 
-std::string to_svg(const Explanation& explanation) { return report::draw(to_dot(explanation)); }
+std::string draw_within(const Explanation& explanation, const Options& limits, bool runs_graphviz) {
+  const Deadline deadline(limits);
+  try {
+    const std::string graph = explanation_dot(explanation, deadline);
+    return runs_graphviz ? draw(graph, deadline) : graph;
+  } catch (const Interrupted& interrupted) {
+    using enum Interrupted::Cause;
+    throw OutOfTime(interrupted.cause == Cancelled ? "the drawing was cancelled"
+                    : interrupted.cause == Timeout ? "the drawing reached the timeout"
+                                                   : "the drawing ran out of memory");
+  }
+}
+
+}  // namespace
+
+std::string witness_dot(const Witness& witness, const Deadline& deadline) {
+  Canvas canvas;
+  canvas.picture(witness, deadline);
+  return canvas.graph();
+}
+
+}  // namespace report
+
+std::string to_dot(const Explanation& explanation, const Options& limits) {
+  return report::draw_within(explanation, limits, /*runs_graphviz=*/false);
+}
+
+std::string to_svg(const Explanation& explanation, const Options& limits) {
+  return report::draw_within(explanation, limits, /*runs_graphviz=*/true);
+}
 
 }  // namespace fenceline

@@ -1,6 +1,6 @@
 #include "report/picture/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -78,7 +78,7 @@ bool is_implied(const Witness& witness, const Witness::Edge& edge) {
   return in_order || (has("rmw", edge.to - 1, edge.to) && has("rf", edge.from, edge.to - 1));
 }
 
-void add_arrows(Layout& layout, const Witness& witness) {
+void add_arrows(Layout& layout, const Witness& witness, const Deadline& deadline) {
   std::vector<std::optional<std::size_t>> node_of(witness.events.size());
   for (std::size_t n = 0; n < layout.nodes.size(); ++n) node_of[layout.nodes[n].event] = n;
   // In a large picture, the orders that have no part in the fault would hide those that have.
@@ -86,6 +86,7 @@ void add_arrows(Layout& layout, const Witness& witness) {
   const bool is_crowded = layout.nodes.size() > largest_with_every_edge &&
                           std::ranges::any_of(witness.edges, &Witness::Edge::culprit);
   for (const Witness::Edge& edge : witness.edges) {
+    deadline.poll();
     if (!node_of[edge.from] || !node_of[edge.to]) continue;
     const bool is_clutter = is_crowded && (edge.relation == "co" || edge.relation == "fr");
     if (edge.culprit || !(is_clutter || is_implied(witness, edge)))
@@ -95,7 +96,7 @@ void add_arrows(Layout& layout, const Witness& witness) {
 
 /// Short threads start level, as litmus tests are always drawn. In longer ones time runs down the page: a
 /// read is no higher than its write, and the arrivals at a barrier are level.
-void assign_rows(Layout& layout) {
+void assign_rows(Layout& layout, const Deadline& deadline) {
   constexpr std::size_t short_thread = 4;
   std::vector<Node>& nodes = layout.nodes;
   const auto push_down = [&] {
@@ -107,6 +108,7 @@ void assign_rows(Layout& layout) {
   if (std::ranges::none_of(nodes, [](const Node& node) { return node.row >= short_thread; })) return;
   const std::vector<Node> level = nodes;
   for (bool moved = true; std::exchange(moved, false); push_down()) {
+    deadline.poll();
     for (const Arrow& arrow : layout.arrows) {
       std::size_t& from = nodes[arrow.from].row;
       std::size_t& to = nodes[arrow.to].row;
@@ -180,13 +182,13 @@ std::vector<std::string> wrap(const std::string& text, std::size_t columns) {
   return lines;
 }
 
-Layout lay_out(const Witness& witness) {
+Layout lay_out(const Witness& witness, const Deadline& deadline) {
   Layout layout;
   add_nodes(layout, witness);
-  add_arrows(layout, witness);
-  assign_rows(layout);
+  add_arrows(layout, witness, deadline);
+  assign_rows(layout, deadline);
   place(layout);
-  route(layout);
+  route(layout, deadline);
   return layout;
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/deadline.hpp"
+
 /// Where the parts of an execution's picture go, in points, with y growing downwards.
 ///
 /// Graphviz's own layouts do not keep a thread in a column once edges cross between threads, so events are
@@ -79,13 +81,14 @@ struct Layout {
 };
 
 /// Initial writes are left out unless a culprit edge needs them: a read says that it reads one.
-Layout lay_out(const Witness& witness);
+/// Throws `Interrupted` past the deadline.
+Layout lay_out(const Witness& witness, const Deadline& deadline);
 
 /// Points along an arrow's path, a few apart.
 std::vector<Point> samples(const std::vector<Point>& path);
 
 /// Fills in the paths and labels of the arrows, once the nodes are placed.
-void route(Layout& layout);
+void route(Layout& layout, const Deadline& deadline);
 
 /// `text` in lines of at most `columns` characters, broken after blanks and punctuation where it can be.
 std::vector<std::string> wrap(const std::string& text, std::size_t columns);

@@ -35,7 +35,8 @@ Point along(const std::vector<Point>& path, double t) {
 
 class Router {
  public:
-  explicit Router(Layout& layout) : layout_(layout), ends_(layout.arrows.size()) {}
+  Router(Layout& layout, const Deadline& deadline)
+      : layout_(layout), deadline_(deadline), ends_(layout.arrows.size()) {}
 
   void run() {
     place_ends();
@@ -118,6 +119,7 @@ class Router {
 
   [[nodiscard]] bool is_free(const Arrow& arrow, const std::vector<Point>& path) const {
     for (const Point point : samples(path)) {
+      deadline_.poll();
       for (std::size_t n = 0; n < layout_.nodes.size(); ++n) {
         if (n != arrow.from && n != arrow.to && layout_.nodes[n].box.contains(point, 6)) return false;
       }
@@ -145,12 +147,16 @@ class Router {
     std::vector<Box> taken;
     for (const Node& node : layout_.nodes) taken.push_back(node.box);
     std::vector<Point> ink;
-    for (const Arrow& arrow : layout_.arrows) std::ranges::copy(samples(arrow.path), std::back_inserter(ink));
+    for (const Arrow& arrow : layout_.arrows) {
+      deadline_.poll();
+      std::ranges::copy(samples(arrow.path), std::back_inserter(ink));
+    }
     for (Arrow& arrow : layout_.arrows) {
       Box best;
       double least = std::numeric_limits<double>::max();
       for (const double t : {0.5, 0.38, 0.62, 0.26, 0.74, 0.15, 0.85}) {
         for (const double hand : {1.0, -1.0}) {
+          deadline_.poll();
           const Box box = label_box(arrow, t, hand);
           const double cost = clutter(box, taken, ink);
           if (cost < least) std::tie(best, least) = std::pair(box, cost);
@@ -182,6 +188,7 @@ class Router {
   }
 
   Layout& layout_;
+  const Deadline& deadline_;
   /// For each arrow, its start and its end.
   std::vector<std::array<End, 2>> ends_;
   /// For the gap above each row.
@@ -198,6 +205,6 @@ std::vector<Point> samples(const std::vector<Point>& path) {
   return points;
 }
 
-void route(Layout& layout) { Router(layout).run(); }
+void route(Layout& layout, const Deadline& deadline) { Router(layout, deadline).run(); }
 
 }  // namespace fenceline::report

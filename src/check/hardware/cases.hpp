@@ -1,0 +1,44 @@
+#pragma once
+
+#include <fenceline/options.hpp>
+
+#include <vector>
+
+#include "cat/model.hpp"
+#include "program/program.hpp"
+
+namespace fenceline::checks {
+
+/// What a verdict may assume of the hardware: by the options, or else the test's own lines, or else what its
+/// language promises.
+struct Hardware {
+  Scheduler scheduler = Scheduler::Fair;
+  Scheduler subgroup_scheduler = Scheduler::Fair;
+  /// The ways in which lanes may run. At least one is true.
+  bool independent_lanes = true;
+  bool lockstep = false;
+  /// Rising.
+  std::vector<int> subgroup_sizes;
+};
+
+/// Throws `Error` for a size that makes no sense.
+Hardware assumed_hardware(const Program& program, const Options& options);
+
+/// One way in which the hardware may run a test.
+struct Case {
+  /// With a value for each assumption, and a timeout that all cases share.
+  Options options;
+  /// The sizes that behave as the one in `options` does.
+  std::vector<int> subgroup_sizes;
+};
+
+/// A case for each subgroup size that can change an answer, with independent lanes if those are possible.
+std::vector<Case> cases_of(const Program& program, const cat::Model& model, const Options& options);
+
+/// The further cases, in lockstep, that only `hang` needs.
+std::vector<Case> lockstep_cases_of(const Program& program, const Options& options);
+
+/// The same options, with a timeout that counts from now unless it has already started.
+Options with_clock_started(Options options);
+
+}  // namespace fenceline::checks

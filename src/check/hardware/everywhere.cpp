@@ -1,0 +1,189 @@
+// The engines check one kind of hardware at a time. Here each case is checked in turn, the results are
+// merged, and a finding that only some hardware has says which.
+
+#include "check/hardware/everywhere.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "check/executions.hpp"
+#include "check/hardware/cases.hpp"
+#include "check/hardware/merge.hpp"
+
+namespace fenceline::checks {
+namespace {
+
+/// "4, 8 or 16".
+std::string list_sizes(const std::vector<int>& sizes) {
+  if (sizes.size() == 1) return std::to_string(sizes.front());
+  return fmt::format("{} or {}", fmt::join(sizes.begin(), sizes.end() - 1, ", "), sizes.back());
+}
+
+/// How to assume the scheduler that a hang lacks, or nothing if it lacks none.
+std::string advise_scheduler(const Result& result, const Finding& hang) {
+  const auto name = [](Scheduler scheduler) { return scheduler_names[static_cast<std::size_t>(scheduler)]; };
+  // Of those that would do, the one that promises least.
+  for (const Scheduler other : {Scheduler::Obe, Scheduler::Lobe, Scheduler::HsaObe, Scheduler::Fair}) {
+    const std::pair ends{other, Verdict::No};
+    if (other == result.scheduler || std::ranges::count(result.needs.schedulers, ends) == 0) continue;
+    return fmt::format(
+        "this happens under the scheduler {0}, and not under {1}: if yours promises that much, say so with "
+        "--scheduler {1}, or a line Scheduler={1} in the test",
+        name(result.scheduler), name(other));
+  }
+  const bool stalls = std::ranges::count(hang.witness.threads, "not scheduled", &Witness::Thread::fate) > 0;
+  if (!stalls || result.scheduler == Scheduler::Fair || result.subgroup_scheduler != Scheduler::Fair)
+    return {};
+  return fmt::format(
+      "the scheduler {} may leave that thread waiting: if yours promises more, say so with --scheduler, or a "
+      "line Scheduler= in the test",
+      name(result.scheduler));
+}
+
+class Sweep {
+ public:
+  Sweep(const Program& program, const cat::Model& model, const Options& options, solve::Workspace& workspace,
+        Replay* replay)
+      : program_(program),
+        model_(model),
+        options_(with_clock_started(options)),
+        hardware_(assumed_hardware(program, options)),
+        workspace_(workspace),
+        replay_(replay) {}
+
+  Result run() {
+    const std::vector<Case> cases = cases_of(program_, model_, options_);
+    const std::vector<Case> in_lockstep = lockstep_cases_of(program_, options_);
+    has_many_sizes_ = cases.size() > 1;
+    std::vector<std::string> counts;
+    for (const Case& one : cases) {
+      Result result = check_case(one);
+      if (result.executions)
+        counts.push_back(fmt::format("{} with {}", *result.executions, list_sizes(one.subgroup_sizes)));
+      if (&one == &cases.front()) {
+        all_ = std::move(result);
+      } else {
+        merge_results(all_, std::move(result), options_.max_states);
+      }
+      if (is_settled()) break;
+    }
+    if (has_many_sizes_ && all_.executions)
+      all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
+    if (all_.hang && !is_settled()) seek_hang_in_lockstep(in_lockstep);
+    describe_hardware();
+    return std::move(all_);
+  }
+
+ private:
+  /// A check with a replay is for its first fault only.
+  [[nodiscard]] bool is_settled() const {
+    return replay_ != nullptr && (all_.has_violation() || all_.deadlock_prone == Verdict::Yes);
+  }
+
+  Result check_case(const Case& one) {
+    Result result = checks::run(program_, model_, one.options, workspace_, replay_);
+    for (Finding& finding : result.findings) {
+      found_with_[finding.question].insert(one.subgroup_sizes.begin(), one.subgroup_sizes.end());
+      if (has_many_sizes_) finding.witness.subgroup_size = one.options.subgroup_size;
+    }
+    // The survey tries lockstep under the fair schedulers.
+    const bool is_fair =
+        one.options.scheduler == Scheduler::Fair && one.options.subgroup_scheduler == Scheduler::Fair;
+    if (is_fair && result.needs.lockstep == Verdict::No) ends_in_lockstep_.insert(*one.options.subgroup_size);
+    return result;
+  }
+
+  void seek_hang_in_lockstep(const std::vector<Case>& cases) {
+    has_many_sizes_ = has_many_sizes_ || cases.size() > 1;
+    const bool ends_otherwise = all_.hang == Verdict::No;
+    for (const Case& one : cases) {
+      const auto hangs_anyway = [&](int size) { return found_with_["hang"].contains(size); };
+      if (std::ranges::all_of(one.subgroup_sizes, hangs_anyway)) continue;
+      if (ends_in_lockstep_.contains(*one.options.subgroup_size)) continue;
+      Result result = check_case(one);
+      for (Finding& finding : result.findings) finding.needs_lockstep = ends_otherwise;
+      if (ends_otherwise && result.hang != Verdict::No)
+        all_.needs.lockstep = on_either(all_.needs.lockstep.value_or(Verdict::No), result.hang.value());
+      merge_hang(all_, std::move(result));
+      if (is_settled()) return;
+    }
+  }
+
+  void describe_hardware() {
+    all_.scheduler = hardware_.scheduler;
+    all_.subgroup_scheduler = hardware_.subgroup_scheduler;
+    all_.lockstep = hardware_.lockstep;
+    all_.independent_lanes = hardware_.independent_lanes;
+    if (program_.language == Language::Glsl || options_.subgroup_size || program_.assumptions.subgroup_size)
+      all_.subgroup_sizes = hardware_.subgroup_sizes;
+    if (replay_ != nullptr) return;
+    for (Finding& finding : all_.findings) describe_finding(finding);
+  }
+
+  void describe_finding(Finding& finding) {
+    if (const std::set<int>& sizes = found_with_[finding.question];
+        sizes.size() < hardware_.subgroup_sizes.size()) {
+      finding.subgroup_sizes.assign(sizes.begin(), sizes.end());
+      finding.lines.push_back(
+          fmt::format("this happens with {} lanes in a subgroup: if you know the size, say so with "
+                      "--subgroup-size N, or a line SubgroupSize=N in the test",
+                      list_sizes(finding.subgroup_sizes)));
+    }
+    if (finding.needs_lockstep) {
+      finding.lines.emplace_back(
+          "this happens only in lockstep: if your lanes run independently, say so with --no-lockstep, or a "
+          "line Lockstep=no in the test");
+    } else if (finding.question == "hang") {
+      if (std::string advice = advise_scheduler(all_, finding); !advice.empty())
+        finding.lines.push_back(std::move(advice));
+    }
+  }
+
+  const Program& program_;
+  const cat::Model& model_;
+  Options options_;
+  Hardware hardware_;
+  solve::Workspace& workspace_;
+  Replay* replay_;
+
+  Result all_;
+  bool has_many_sizes_ = false;
+  /// For each question, the sizes with which it has a finding.
+  std::map<std::string, std::set<int>> found_with_;
+  /// The sizes for which a survey has already proved it.
+  std::set<int> ends_in_lockstep_;
+};
+
+}  // namespace
+
+Result run_everywhere(const Program& program, const cat::Model& model, const Options& options,
+                      solve::Workspace& workspace, Replay* replay) {
+  return Sweep(program, model, options, workspace, replay).run();
+}
+
+bool visit_everywhere(const Program& program, const cat::Model& model, const Options& options,
+                      solve::Workspace& workspace, std::optional<bool> proposition,
+                      const std::function<bool(const ExecutionView&)>& visit) {
+  const std::vector<Case> cases = cases_of(program, model, options);
+  bool visited_all = true;
+  bool goes_on = true;
+  for (const Case& one : cases) {
+    const auto visit_with_size = [&](const ExecutionView& view) {
+      if (cases.size() == 1) return goes_on = visit(view);
+      Witness witness = view.witness();
+      witness.subgroup_size = one.options.subgroup_size;
+      return goes_on =
+                 visit({std::move(witness), [&](std::string_view name) { return view.relation(name); }});
+    };
+    const Context context(program, model, one.options, workspace);
+    visited_all = visit_executions(context, proposition, visit_with_size) && visited_all;
+    if (!goes_on) return false;
+  }
+  return visited_all;
+}
+
+}  // namespace fenceline::checks

@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "arguments.hpp"
+
+namespace fenceline::command {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + '\'';
+}
+
+}  // namespace
+
+std::string repeat_arguments(const Arguments& arguments, const std::string& path) {
+  std::string words = shell_word(path.starts_with('-') ? "./" + path : path);
+  const auto add = [&](std::string_view option, std::string_view value) {
+    words += fmt::format(" {} {}", option, shell_word(std::string(value)));
+  };
+  const Options& options = arguments.options;
+  for (const std::string& model : arguments.models) add("--model", model);
+  for (const std::string& variant : arguments.model_options.variants) add("--variant", variant);
+  for (const auto& folder : arguments.model_options.include_folders) add("-I", folder.string());
+  for (const auto& [name, value] : arguments.parse_options.defines)
+    add("-D", fmt::format("{}={}", name, value));
+  for (const auto& [option, scheduler] :
+       {std::pair{"--scheduler", options.scheduler}, {"--subgroup-scheduler", options.subgroup_scheduler}}) {
+    if (scheduler) add(option, scheduler_names[static_cast<std::size_t>(*scheduler)]);
+  }
+  if (options.lockstep) words += *options.lockstep ? " --lockstep" : " --no-lockstep";
+  if (options.subgroup_size) add("--subgroup-size", std::to_string(*options.subgroup_size));
+  if (options.bound) add("--bound", std::to_string(*options.bound));
+  return words;
+}
+
+}  // namespace fenceline::command

@@ -1,0 +1,47 @@
+#include "values.hpp"
+
+#include <fenceline/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace fenceline::command {
+
+std::chrono::duration<double> read_timeout(const std::string& word) {
+  constexpr double longest = 1e9;
+  double seconds = 0;
+  if (!read_number(word, seconds) || !(seconds > 0)) {
+    throw Error(fmt::format("--timeout takes a positive number of seconds, not '{}'", word));
+  }
+  return std::chrono::duration<double>(std::min(seconds, longest));
+}
+
+std::size_t read_size(const std::string& word) {
+  const std::size_t digits = std::min(word.find_first_not_of("0123456789."), word.size());
+  std::string unit = word.substr(digits);
+  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (unit.size() > 1 && (unit.substr(1) == "b" || unit.substr(1) == "ib")) unit.resize(1);
+  const std::size_t power = unit.size() > 1 ? std::string::npos : std::string_view("bkmgt").find(unit);
+  double number = 0;
+  if (!read_number(std::string_view(word).substr(0, digits), number) || !(number > 0) ||
+      power == std::string::npos) {
+    throw Error(fmt::format("--max-memory takes a size such as 500M or 2G, not '{}'", word));
+  }
+  constexpr double largest = 1e18;
+  return static_cast<std::size_t>(std::min(std::ldexp(number, 10 * static_cast<int>(power)), largest));
+}
+
+Shard read_shard(std::string_view word) {
+  const std::size_t slash = word.find('/');
+  Shard shard;
+  if (slash == std::string_view::npos || !read_number(word.substr(0, slash), shard.index) ||
+      !read_number(word.substr(slash + 1), shard.count) || shard.index < 1 || shard.index > shard.count) {
+    throw Error(fmt::format("--shard takes I/N with I from 1 to N, such as 2/8, not '{}'", word));
+  }
+  return shard;
+}
+
+}  // namespace fenceline::command
