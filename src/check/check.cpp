@@ -11,6 +11,8 @@
 #include "check/findings/findings.hpp"
 #include "check/goals.hpp"
 #include "check/hangs/hang.hpp"
+#include "check/hangs/sleepers.hpp"
+#include "check/loops/idle.hpp"
 #include "check/outline.hpp"
 #include "check/questions.hpp"
 #include "check/states.hpp"
@@ -21,7 +23,7 @@ namespace {
 /// Ends a check that was to stop at its first finding.
 struct Found {};
 
-/// After a livelock, no depth is complete. This much is still searched for other findings.
+/// After a livelock, no depth may be complete. This much is still searched for other findings.
 constexpr int depth_after_livelock = 3;
 /// In events.
 constexpr std::size_t largest_listed_first = 20;
@@ -37,18 +39,14 @@ class Check {
     if (is_open(result_.holds) && context_.program.condition.span == Span()) result_.holds = Verdict::Yes;
     Deepening plain(context_);
     deepen(plain);
-    Deepening& main = plain.is_complete() ? mind_idle_iterations(plain) : plain;
+    overwrites_ = plain.is_complete() && context_.find(plain.solver(), overwrites_when_idle(plain.solver()));
+    Deepening& main = overwrites_ ? keep_write_backs(plain) : plain;
     const bool is_proof = main.is_complete() && !overwrites_;
-    const auto close = [&](auto& verdict, Verdict otherwise) {
-      if (is_open(verdict)) verdict = otherwise;
-    };
-    if (is_proof) close(result_.deadlock_prone, Verdict::No);
-    if (!is_proof && is_open(result_.assert_fails) && never_fails_assertion(context_.program))
-      result_.assert_fails = Verdict::No;
-    if (is_proof && safety_is_proved_) close(result_.assert_fails, Verdict::No);
-    for (auto& [name, verdict] : result_.flags) {
-      if (is_open(verdict) && ((is_proof && safety_is_proved_) || never_raises(context_, name)))
-        verdict = Verdict::No;
+    if (is_proof) {
+      prove_faults(main);
+      prove_reordering(main);
+    } else {
+      rule_out_faults_by_the_code();
     }
     // The listing of states can settle `holds`, but in a large test it may never end.
     if (main.solver().graph().events.size() > largest_listed_first && result_.states_asked && is_proof) {
@@ -58,9 +56,21 @@ class Check {
     answer_hang(main);
     answer_outcomes(main, is_proof);
     answer_queries(context_, main.solver(), result_);
-    if (result_.executions_asked && is_proof)
-      count_executions(announce("executions", main.solver()), result_);
+    if (result_.executions_asked && is_proof) {
+      if (main.leaves_out_repeats()) {
+        note("a loop can repeat its writes any number of times, so the executions have no number");
+      } else {
+        count_executions(announce("executions", main.solver()), result_);
+      }
+    }
     if (!main.is_complete() && result_.has_unknown()) note(main.why_incomplete());
+  }
+
+  /// Called last, when no lock is left to be found at fault.
+  void report_handshake() {
+    if (!handshake_ || !is_open(result_.deadlock_prone)) return;
+    result_.deadlock_prone = Verdict::Yes;
+    result_.findings.push_back(std::move(*handshake_));
   }
 
  private:
@@ -82,9 +92,23 @@ class Check {
     throw Found{};
   }
 
-  [[nodiscard]] bool has_open_safety() const {
-    return is_open(result_.assert_fails) ||
-           std::ranges::any_of(result_.flags, [](const auto& flag) { return is_open(flag.second); });
+  /// The flags and `assert_fails`, as far as they are open.
+  [[nodiscard]] std::vector<std::string> open_faults() const {
+    std::vector<std::string> questions;
+    for (const auto& [name, verdict] : result_.flags) {
+      if (is_open(verdict)) questions.push_back(name);
+    }
+    if (is_open(result_.assert_fails)) questions.emplace_back("assert_fails");
+    return questions;
+  }
+
+  Verdict& verdict_on(const std::string& fault) {
+    return fault == "assert_fails" ? result_.assert_fails.value() : result_.flags.at(fault);
+  }
+
+  /// Notes that a question needs a relation which the model lacks.
+  void lacks(std::string_view relation, std::string_view need) {
+    note(fmt::format("{} defines no '{}', which {} needs", context_.model.name, relation, need));
   }
 
   void deepen(Deepening& deepening) {
@@ -92,12 +116,14 @@ class Check {
       refuse_unsupported(context_, solver);
       // The listing of states will settle `holds`, unless a loop is cut.
       if (!result_.states_asked || !deepening.is_complete()) seek_outcome(solver);
-      seek_faults(deepening);
+      for (const std::string& question : open_faults()) seek_fault(question, deepening);
       seek_reordering(solver);
       if (deepening.deepest() > 1 && !deepening.reaches_no_bound()) seek_livelock(deepening);
-      if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound) return true;
+      if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound &&
+          !deepening.is_about_to_cover_repeats())
+        return true;
       return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) &&
-             !has_open_safety() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
+             open_faults().empty() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
     });
   }
 
@@ -120,30 +146,96 @@ class Check {
     if (execution) settle_outcome(solver, *execution);
   }
 
-  void seek_faults(Deepening& deepening) {
-    Solver& solver = deepening.solver();
-    for (auto& [name, verdict] : result_.flags) {
-      const auto execution =
-          is_open(verdict) ? context_.find(announce(name, solver), raises_flag(solver, name)) : std::nullopt;
-      if (!execution) continue;
-      verdict = Verdict::Yes;
-      report(flag_finding(context_, deepening.unrolling(), solver, *execution, name), solver, *execution);
+  void seek_fault(const std::string& question, Deepening& deepening) {
+    Solver& solver = announce(question, deepening.solver());
+    const bool is_flag = question != "assert_fails";
+    const auto execution =
+        context_.find(solver, is_flag ? raises_flag(solver, question) : fails_assertion(solver));
+    if (!execution) return;
+    verdict_on(question) = Verdict::Yes;
+    report(is_flag ? flag_finding(context_, deepening.unrolling(), solver, *execution, question)
+                   : assertion_finding(solver, *execution),
+           solver, *execution);
+  }
+
+  /// An idle iteration can race with what happens only after its thread has gone on. Where that may be so,
+  /// one such iteration is kept.
+  void prove_faults(Deepening& plain) {
+    std::map<std::set<const graph::Loop*>, Deepening> deeper;
+    for (const std::string& question : open_faults()) {
+      const bool is_other_flag = question != "assert_fails" && question != "race";
+      if (question == "assert_fails" && !context_.model.properties.has_happens_before &&
+          needs_happens_before(plain.solver())) {
+        lacks("hb", "the check of a local variable's life");
+        continue;
+      }
+      if (is_other_flag && plain.leaves_out_repeats() && !never_raises(context_, question)) {
+        note(fmt::format("a loop can repeat its writes any number of times, and '{}' may depend on how often",
+                         question));
+        continue;
+      }
+      const std::set<const graph::Loop*> loops = idle_loops_at_fault(plain.solver(), question);
+      Deepening& deepening =
+          loops.empty() ? plain
+                        : deeper.try_emplace(loops, plain, sparing(plain.unrolling(), loops)).first->second;
+      if (!loops.empty()) {
+        deepening.run([&](Solver&) {
+          seek_fault(question, deepening);
+          return !is_open(verdict_on(question));
+        });
+      }
+      if (!is_open(verdict_on(question))) continue;
+      if (deepening.is_complete() || is_ruled_out_by_the_code(question)) {
+        verdict_on(question) = Verdict::No;
+      } else {
+        note(deepening.why_incomplete());
+      }
     }
-    if (!is_open(result_.assert_fails)) return;
-    if (const auto execution = context_.find(announce("assert_fails", solver), fails_assertion(solver))) {
-      result_.assert_fails = Verdict::Yes;
-      report(assertion_finding(solver, *execution), solver, *execution);
+  }
+
+  [[nodiscard]] bool is_ruled_out_by_the_code(const std::string& fault) const {
+    return fault == "assert_fails" ? never_fails_assertion(context_.program) : never_raises(context_, fault);
+  }
+
+  void rule_out_faults_by_the_code() {
+    for (const std::string& question : open_faults()) {
+      if (is_ruled_out_by_the_code(question)) verdict_on(question) = Verdict::No;
     }
   }
 
   void seek_reordering(Solver& solver) {
-    if (!is_open(result_.deadlock_prone) || solver.graph().any_stopped(Stop::Kind::Idle) == graph::never)
+    if (!is_open(result_.deadlock_prone) || !context_.model.properties.has_ordered ||
+        !has_waiters(solver.graph()))
       return;
-    Reordering reordering(solver);
-    if (const auto execution = context_.find(announce("deadlock_prone", solver), reordering.goal())) {
-      result_.deadlock_prone = Verdict::Yes;
-      report(reordering_finding(solver, *execution, reordering.denials(*execution)), solver, *execution);
+    const Reordering reordering(announce("deadlock_prone", solver));
+    auto execution = context_.find(solver, reordering.goal_with_lock());
+    // A handshake is reported only if no lock is at fault, however deep.
+    if (!execution && !handshake_ && reordering.goal() != reordering.goal_with_lock()) {
+      if (const auto lesser = context_.find(solver, reordering.goal()))
+        handshake_ = reordering_finding(solver, *lesser, reordering.denials(*lesser));
     }
+    if (!execution) return;
+    result_.deadlock_prone = Verdict::Yes;
+    report(reordering_finding(solver, *execution, reordering.denials(*execution)), solver, *execution);
+  }
+
+  void prove_reordering(Deepening& plain) {
+    if (!is_open(result_.deadlock_prone)) return;
+    if (!context_.model.properties.has_ordered &&
+        (has_waiters(plain.solver().graph()) || plain.leaves_out_repeats()))
+      return lacks("ordered", "deadlock_prone");
+    if (plain.leaves_out_repeats()) {
+      graph::Unrolling unrolling = plain.unrolling();
+      unrolling.cycles = true;
+      Deepening cycling(plain, unrolling);
+      seek_reordering(cycling.solver());
+      if (!is_open(result_.deadlock_prone) || handshake_) return;
+      if (cycling.solver().find(Reordering(cycling.solver(), Aim::Proof).goal()))
+        return note(
+            "threads may keep changing memory for ever, and no reordering was found among them, nor ruled "
+            "out");
+    }
+    if (!handshake_) result_.deadlock_prone = Verdict::No;
   }
 
   void settle_hang(Solver& solver, const Execution& execution) {
@@ -171,63 +263,19 @@ class Check {
     settle_hang(solver, *execution);
   }
 
-  /// Whether something in an idle iteration could fail or raise a flag that is still open.
-  bool is_suspect(Solver& solver, const Stop& stop, const std::vector<graph::Failure>& failures) const {
-    const auto is_inside = [&](const graph::Failure& failure) {
-      return stop.first_step <= failure.step && failure.step < stop.end_step;
-    };
-    if (is_open(result_.assert_fails) && std::ranges::any_of(failures, is_inside)) return true;
-    return std::ranges::any_of(context_.model.flags, [&](const cat::Check& flag) {
-      const auto asked = result_.flags.find(flag.name);
-      if (asked == result_.flags.end() || !is_open(asked->second)) return false;
-      // Any other flag may need two iterations to be raised, which the bounds of one do not show.
-      if (flag.name != "race") return true;
-      const auto can_idle = [&](std::size_t id) {
-        return stop.covers(EventId(id)) &&
-               solver.terms().both(stop.when, solver.graph().events[id].guard) != graph::never;
-      };
-      bool is_involved = false;
-      solver.bounds().may(flag.node).for_each(
-          [&](std::size_t a, std::size_t b) { is_involved = is_involved || can_idle(a) || can_idle(b); });
-      return is_involved;
+  /// The write-back of an idle iteration is not harmless, so one such iteration of each loop is kept.
+  Deepening& keep_write_backs(Deepening& plain) {
+    note(
+        "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it "
+        "is not atomic with; so no \"no\" is proved");
+    Deepening& spared =
+        spared_.emplace(plain, sparing(plain.unrolling(), idle_loops(plain.solver().graph())));
+    spared.run([&](Solver& deeper) {
+      seek_outcome(deeper);
+      for (const std::string& question : open_faults()) seek_fault(question, spared);
+      return true;
     });
-  }
-
-  /// An idle iteration can race with what happens only after its thread has gone on, and its write-back may
-  /// not be harmless. Where that is so, one such iteration is kept. Returns the unrolling for the remaining
-  /// questions.
-  Deepening& mind_idle_iterations(Deepening& plain) {
-    Solver& solver = plain.solver();
-    overwrites_ = context_.find(solver, overwrites_when_idle(solver)).has_value();
-    graph::Unrolling unrolling = plain.unrolling();
-    const bool idles = solver.graph().any_stopped(Stop::Kind::Idle) != graph::never;
-    const auto failures =
-        idles && is_open(result_.assert_fails) ? failures_of(solver) : std::vector<graph::Failure>();
-    for (const Stop& stop : solver.graph().stops) {
-      if (stop.kind != Stop::Kind::Idle || !(overwrites_ || is_suspect(solver, stop, failures))) continue;
-      const graph::Loop* const loop = stop.iterations.back().first;
-      if (unrolling.spared.insert(loop).second) unrolling.bounds[loop] = unrolling.bound(loop) + 1;
-    }
-    if (unrolling.spared.empty()) return plain;
-    Deepening& spared = spared_.emplace(context_, unrolling);
-    if (overwrites_) {
-      note(
-          "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it "
-          "is not atomic with; so no \"no\" is proved");
-      spared.run([&](Solver& deeper) {
-        seek_outcome(deeper);
-        seek_faults(spared);
-        return true;
-      });
-      return spared;
-    }
-    spared.run([&](Solver&) {
-      seek_faults(spared);
-      return !has_open_safety();
-    });
-    safety_is_proved_ = !has_open_safety() || spared.is_complete();
-    if (!safety_is_proved_) note(spared.why_incomplete());
-    return plain;
+    return spared;
   }
 
   void answer_outcomes(Deepening& main, bool is_proof) {
@@ -235,15 +283,15 @@ class Check {
     if (result_.states_asked) {
       std::optional<Execution> settling;
       const bool listed_all = list_states(context_, announce("states", solver), result_, settling);
-      result_.states_complete = listed_all && is_proof;
+      result_.states_complete = listed_all && is_proof && !solver.left_out_values();
       finishes_ = finishes_ || !result_.states.empty();
       if (!listed_all)
         note(fmt::format("the listing of states stopped at {} (see --max-states)",
                          context_.options.max_states));
       if (solver.left_out_values())
         note(
-            "a cycle of dependencies can justify any value; the states list only those that are constants of "
-            "the test");
+            "some listed values can be anything (undefined, or out of thin air), so the states show only a "
+            "few of them");
       if (settling && is_open(result_.holds)) settle_outcome(solver, *settling);
       if (!listed_all || solver.left_out_values()) seek_outcome(solver);
     }
@@ -266,9 +314,10 @@ class Check {
   void answer_hang(Deepening& main) {
     if (!result_.hang) return;
     const Options& options = context_.options;
-    const Promises promises{std::optional(options.scheduler).value(),
-                            std::optional(options.subgroup_scheduler).value(),
-                            std::optional(options.lockstep).value()};
+    const Promises promises{options.scheduler.value(), options.subgroup_scheduler.value(),
+                            options.lockstep.value()};
+    if (notifies_sleepers(main.solver().graph()) && !context_.model.properties.has_happens_before)
+      return lacks("hb", "atomic::wait");
     HangSearch search(context_, main);
     if (is_open(result_.hang)) {
       announce("hang", main.solver());
@@ -286,11 +335,11 @@ class Check {
   Result& result_;
   Replay* recording_;
   std::optional<Deepening> spared_;
+  std::optional<Finding> handshake_;
   /// What has been seen to happen.
   bool finishes_ = false;
   bool livelocks_ = false;
   bool overwrites_ = false;
-  bool safety_is_proved_ = true;
 };
 
 }  // namespace
@@ -302,13 +351,16 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
   context.diagnoses = replay == nullptr;
   Result result = blank_result(context);
   open_questions(context, result);
-  try {
-    context.deadline.poll();
-    Check(context, result, replay).run();
-  } catch (const Interrupted&) {
-    result.notes.push_back(why_interrupted(context));
-  } catch (const Found&) {
-  }
+  Check check(context, result, replay);
+  const std::optional<Interrupted> interruption = interruption_of([&] {
+    try {
+      context.deadline.poll();
+      check.run();
+    } catch (const Found&) {
+    }
+  });
+  if (interruption) result.notes.push_back(interruption->reason);
+  check.report_handshake();
   std::stable_partition(result.findings.begin(), result.findings.end(),
                         [](const Finding& one) { return one.question == "holds"; });
   return result;

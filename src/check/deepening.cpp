@@ -1,50 +1,20 @@
 #include "check/deepening.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+
+#include "check/loops/repeats.hpp"
 
 namespace fenceline::checks {
 namespace {
 
 // How far deepening goes unless the user gives a bound. Some loops are never covered, and the cost of a depth
-// cannot be told in advance; so, unless the user gives a timeout, the deep ones also share an allowance of
-// time.
+// cannot be told in advance; so, unless the user gives a timeout, the deep ones also share a budget of work.
 constexpr int default_bound = 128;
 constexpr std::size_t default_events = 600;
 constexpr int shallow_bound = 4;
-constexpr std::chrono::seconds allowance{10};
-
-/// Whether an axiom says, in so many words, that reads-from has no cycle with program order or with
-/// dependencies.
-bool forbids_dependency_cycles(const cat::Model& model) {
-  return std::ranges::any_of(model.axioms, [&](const cat::Check& axiom) {
-    const std::optional<cat::NodeId> acyclic = model.acyclic_relation(axiom);
-    std::set<std::size_t> parts;
-    for (std::vector<cat::NodeId> open(acyclic ? 1 : 0, acyclic.value_or(cat::NodeId())); !open.empty();) {
-      const cat::Node& node = model.nodes[open.back()];
-      const bool is_new = parts.insert(open.back()).second;
-      open.pop_back();
-      if (is_new && node.kind == cat::Node::Kind::Union) open.insert(open.end(), {node.left, node.right});
-    }
-    const auto has = [&](Base base) { return parts.contains(model.node_of(base)); };
-    return has(Base::ReadsFrom) &&
-           (has(Base::ProgramOrder) || (has(Base::Address) && has(Base::Data) && has(Base::Control)));
-  });
-}
-
-/// Whether dependencies and reads-from can form a cycle. A model in which no read sees its own thread's later
-/// write is taken to keep each location coherent, so there the cycle must lead from one location to another.
-bool may_have_dependency_cycle(Solver& solver) {
-  solver.tighten();
-  const graph::Relations& relations = solver.bounds().relations();
-  const BitMatrix& reads_from = relations.may(Base::ReadsFrom);
-  const BitMatrix dependencies =
-      relations.may(Base::Address) | relations.may(Base::Data) | relations.may(Base::Control);
-  const BitMatrix on_cycles = dependencies & (dependencies | reads_from).closure().inverse();
-  const bool is_coherent = !(on_cycles & relations.must(Base::SameLocation)).intersects(reads_from.inverse());
-  return is_coherent ? !on_cycles.within(relations.must(Base::SameLocation)) : !on_cycles.empty();
-}
+constexpr Work deep_budget = 10'000'000'000;
 
 }  // namespace
 
@@ -64,18 +34,43 @@ int Deepening::deepest() const {
   return most;
 }
 
-bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stops) {
-  const auto is_new_bound = [&](const Stop& stop) {
-    return stop.kind == Stop::Kind::Bound && !reached_.contains(stop.iterations.back().first);
+Term Deepening::is_short(Solver& solver, const Stop& stop) const {
+  if (!repeats_kept_) return stop.when;
+  return solver.terms().both(
+      stop.when, solver.terms().negation(repeats_more_than(solver.graph(), stop, *repeats_kept_)));
+}
+
+// Repeats are worth counting only once they have been seen to lead to a bound.
+bool Deepening::counts_repeats(const Execution& execution) {
+  if (counting_ != Counting::Due) return false;
+  const graph::EventGraph& graph = solver().graph();
+  const auto is_cut = [&](const graph::Repeat& repeat) {
+    return execution.is_true(repeat.when) && repeat.iterations.back().second > 0 &&
+           execution.stop_of(graph, repeat.thread).kind == Stop::Kind::Bound;
   };
+  if (std::ranges::none_of(graph.repeats, is_cut)) return false;
+  repeats_kept_ = repeats_that_matter(context_, solver());
+  counting_ = repeats_kept_ ? Counting::Done : Counting::Never;
+  return repeats_kept_.has_value();
+}
+
+bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stops) {
   std::vector<Term> ways;
+  std::vector<Term> needs;
   for (const Stop& stop : stops) {
-    if (is_new_bound(stop)) ways.push_back(stop.when);
+    const bool is_bound = stop.kind == Stop::Kind::Bound;
+    const Term is_cut = is_bound ? is_short(solver, stop) : graph::never;
+    ways.push_back(is_bound && !reached_.contains(stop.iterations.back().first) ? is_cut : graph::never);
+    // No thread needs to leap over repeats that do not matter.
+    if (&stops == &solver.graph().leaps) needs.push_back(solver.terms().implication(stop.when, is_cut));
   }
-  const auto execution = context_.find(solver, solver.terms().any(std::move(ways)));
+  needs.push_back(solver.terms().any(ways));
+  const auto execution = context_.find(solver, solver.terms().all(std::move(needs)));
   if (!execution) return false;
+  if (&solver == solver_.get() && counts_repeats(*execution)) return reach_another_loop(solver, stops);
   for (const Stop& stop : stops) {
-    if (!is_new_bound(stop) || !execution->is_true(stop.when)) continue;
+    if (ways[&stop - stops.data()] == graph::never || !execution->is_true(stop.when)) continue;
+    if (repeats_kept_ && repeats_in(solver.graph(), *execution, stop) > *repeats_kept_) continue;
     const auto& [loop, iterations] = stop.iterations.back();
     reached_.insert(loop);
     why_incomplete_ = fmt::format(
@@ -90,24 +85,35 @@ bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stop
 // stops at the bound never makes that write.
 bool Deepening::reach_by_leaping() {
   if (!leaps_ || solver().graph().any_stopped(Stop::Kind::Bound) == graph::never ||
-      forbids_dependency_cycles(context_.model))
+      context_.model.properties.no_dependency_cycle)
     return false;
   graph::Unrolling leaping = unrolling_;
   leaping.leaps = leaping.dependencies = true;
   // A leap leaves out the writes of the iterations that it skips. They really depend on what keeps the loop
   // going, so they can be the cause of that only in a model with no rule against thin air.
-  if (!context_.model.uses(Base::RealDependency))
+  if (!context_.model.properties.no_thin_air)
     leaping.skipped = graph::unroll(context_.subject, leaping, deadline_).changed_in_leaps;
   // Cycles are ruled out by the static bounds, and a verdict must not depend on whether the search uses them.
   Options options = context_.options;
   options.optimise = true;
   Solver ahead(context_.subject, leaping, context_.model, options, deadline_, context_.workspace);
-  if (!may_have_dependency_cycle(ahead) || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
+  if (!ahead.may_have_dependency_cycle() || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
   why_incomplete_ = "if a thread reads a write that comes later in the loop's thread, " + why_incomplete_;
   return true;
 }
 
 bool Deepening::is_complete() {
+  if (!complete_ && !context_.model.properties.closed_under_removal &&
+      solver().graph().any_stopped(Stop::Kind::Bound) != graph::never) {
+    // A cut execution may break an axiom that the whole one keeps, so every loop that is cut goes deeper.
+    for (const Stop& stop : solver().graph().stops) {
+      if (stop.kind == Stop::Kind::Bound) reached_.insert(stop.iterations.back().first);
+    }
+    why_incomplete_ =
+        "the model has an axiom that asks for events to exist, so a loop with no fixed end cannot be covered";
+    complete_ = reaches_no_bound_ = false;
+    counting_ = Counting::Never;
+  }
   if (!complete_) {
     reaches_no_bound_ = !reach_another_loop(solver(), solver().graph().stops);
     complete_ = reaches_no_bound_ && !reach_by_leaping();
@@ -119,14 +125,16 @@ bool Deepening::deepen() {
   const Options& options = context_.options;
   if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_))
     return false;
-  if (!options.bound && reaches_no_bound_ && deepest() >= shallow_bound) return false;
+  const bool is_hopeless = reaches_no_bound_ || !context_.model.properties.closed_under_removal;
+  if (!options.bound && is_hopeless && deepest() >= shallow_bound) return false;
   while (reach_another_loop(solver(), solver().graph().stops)) {
   }
   graph::Unrolling deeper = unrolling_;
   int most = 0;
   for (const graph::Loop* loop : reached_) {
     const int bound = unrolling_.bound(loop);
-    const int next = std::min(bound + std::max(1, bound / 2), options.bound.value_or(default_bound));
+    int next = std::min(bound + std::max(1, bound / 2), options.bound.value_or(default_bound));
+    if (repeats_kept_ && bound <= *repeats_kept_) next = std::min(next, *repeats_kept_ + 1);
     if (next > bound) most = std::max(most, deeper.bounds[loop] = next);
   }
   if (most == 0) return false;
@@ -134,7 +142,7 @@ bool Deepening::deepen() {
   solver_.reset();
   if (!shallow_ && most > shallow_bound && !options.bound && !options.timeout) {
     shallow_ = unrolling_;
-    deadline_ = Deadline(allowance, options.cancel);
+    deadline_ = context_.deadline.with_budget(deep_budget);
   }
   const graph::Unrolling previous = std::exchange(unrolling_, std::move(deeper));
   try {
@@ -145,6 +153,10 @@ bool Deepening::deepen() {
   }
   complete_.reset();
   reached_.clear();
+  if (counting_ == Counting::Done) {
+    counting_ = Counting::Due;
+    repeats_kept_.reset();
+  }
   return true;
 }
 
@@ -157,14 +169,15 @@ void Deepening::run(const std::function<bool(Solver&)>& ask) {
       deadline_ = context_.deadline;
       return;
     }
-  } catch (const Interrupted&) {
-    if (!shallow_ || context_.deadline.passed()) throw;
+  } catch (const Interrupted& interrupted) {
+    if (!shallow_ || interrupted.cause != Interrupted::Cause::Budget) throw;
   }
   // No "no" can come of this unrolling, so what is left to ask is asked of a cheap one.
   solver_.reset();
   unrolling_ = *std::exchange(shallow_, std::nullopt);
   deadline_ = context_.deadline;
   complete_ = reaches_no_bound_ = false;
+  repeats_kept_.reset();
 }
 
 }  // namespace fenceline::checks

@@ -9,10 +9,10 @@ namespace fenceline::checks {
 class Deepening {
  public:
   explicit Deepening(const Context& context, bool dependencies = false)
-      : context_(context), unrolling_{.dependencies = dependencies}, leaps_(true) {}
+      : context_(context), unrolling_{.dependencies = dependencies}, leaps_(true), counting_(Counting::Due) {}
   /// Of a variation on an unrolling that has been deepened, and so needs no leaps.
-  Deepening(const Context& context, graph::Unrolling unrolling)
-      : context_(context), unrolling_(std::move(unrolling)) {}
+  Deepening(const Deepening& basis, graph::Unrolling unrolling)
+      : context_(basis.context_), unrolling_(std::move(unrolling)), repeats_kept_(basis.repeats_kept_) {}
 
   /// Calls `ask` at each depth, until the unrolling is complete, or `ask` returns true to say that it needs
   /// no deeper one, or the deepening runs out. Throws `Interrupted`, and `TooLarge` for the first unrolling.
@@ -28,10 +28,22 @@ class Deepening {
   bool is_complete();
   /// The same, but for executions in which a loop runs long because of a write that its thread makes later.
   bool reaches_no_bound() { return is_complete() || reaches_no_bound_; }
+  /// Whether some loop can repeat itself more often than is unrolled, though that adds no outcome.
+  [[nodiscard]] bool leaves_out_repeats() const { return repeats_kept_.has_value(); }
+  /// Whether a few more iterations should be enough for that.
+  [[nodiscard]] bool is_about_to_cover_repeats() const {
+    return repeats_kept_ && deepest() <= 2 * *repeats_kept_;
+  }
   /// Names a loop that the unrolling does not cover.
   [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }
 
  private:
+  /// Whether the repeats that matter are still to be counted at this depth.
+  enum class Counting : std::uint8_t { Due, Done, Never };
+
+  /// Whether a thread stops at a bound with no repeat to spare.
+  Term is_short(Solver& solver, const Stop& stop) const;
+  bool counts_repeats(const Execution& execution);
   /// An execution that reaches the bound of some other loop adds its loops to `reached_`.
   bool reach_another_loop(Solver& solver, const std::vector<Stop>& stops);
   bool reach_by_leaping();
@@ -40,14 +52,17 @@ class Deepening {
   const Context& context_;
   graph::Unrolling unrolling_;
   bool leaps_ = false;
-  /// The check's deadline, or an earlier one for a deep unrolling.
+  Counting counting_ = Counting::Never;
+  /// See `repeats_that_matter`.
+  std::optional<int> repeats_kept_;
+  /// The check's deadline, with a budget for a deep unrolling.
   Deadline deadline_ = context_.deadline;
   std::unique_ptr<Solver> solver_;
   std::optional<bool> complete_;
   bool reaches_no_bound_ = false;
   std::set<const graph::Loop*> reached_;
   std::string why_incomplete_;
-  /// The last unrolling that had no time limit of its own, and the events of the first.
+  /// The last unrolling that had no budget of its own, and the events of the first.
   std::optional<graph::Unrolling> shallow_;
   std::size_t first_events_ = 0;
 };

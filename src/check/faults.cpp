@@ -59,6 +59,13 @@ class MemoryFaults {
     }
   }
 
+  /// Whether a thread may reach the local variable of another.
+  [[nodiscard]] bool are_locals_shared() const {
+    return std::ranges::any_of(graph_.events, [&](const Event& event) {
+      return std::ranges::any_of(event.cells, [&](Value cell) { return is_foreign(event, object_of(cell)); });
+    });
+  }
+
   void add_to(std::vector<Failure>& failures) {
     const auto add = [&](std::size_t step, Term when, const char* reason) {
       if (when != never) failures.push_back({step, Assert::Kind::Undefined, when, never, reason});
@@ -71,6 +78,11 @@ class MemoryFaults {
   }
 
  private:
+  [[nodiscard]] bool is_foreign(const Event& event, std::size_t object) const {
+    const auto life = lives_.find(object);
+    return event.thread && life != lives_.end() && life->second[0]->thread != event.thread;
+  }
+
   [[nodiscard]] bool begins(const graph::Step* step) const {
     return std::get<Lifetime>(graph_.instruction(*step).operation).begins;
   }
@@ -79,6 +91,7 @@ class MemoryFaults {
     solver_.deadline().poll();
     std::vector<Term> ways;
     for (const auto& [object, steps] : lives_) {
+      if (is_foreign(graph_.events[id], object) && !solver_.model().properties.has_happens_before) continue;
       const Term is_there =
           reaches(graph_, id, [own = object](Value cell) { return object_of(cell) == own; });
       Term is_in_a_later_life = never;
@@ -163,6 +176,8 @@ Term any_failure(graph::EventGraph& graph, const std::vector<Failure>& failures)
   return graph.terms.any(std::move(ways));
 }
 
+bool needs_happens_before(Solver& solver) { return MemoryFaults(solver).are_locals_shared(); }
+
 std::vector<Failure> failures_of(Solver& solver) {
   std::vector<Failure> failures = solver.graph().failures;
   std::erase_if(failures, [](const Failure& failure) { return failure.kind == Assert::Kind::Unsupported; });
@@ -176,7 +191,11 @@ void refuse_unsupported(const Context& context, Solver& solver) {
   std::vector<Failure> refusals;
   for (const Failure& failure : graph.failures) {
     const Operation& operation = graph.instruction(graph.steps[failure.step]).operation;
-    if (const Term inside = failure.address == never ? never : is_inside_a_cell(graph, failure.address);
+    // Only a character may be part of another variable. For any other type it is a fault like being out of
+    // bounds.
+    const Access* const access = access_of(operation);
+    const bool reaches_a_byte = failure.address != never && access != nullptr && access->type.bits == 8;
+    if (const Term inside = !reaches_a_byte ? never : is_inside_a_cell(graph, failure.address);
         inside != never)
       refusals.push_back({failure.step, Assert::Kind::Unsupported, graph.terms.both(failure.when, inside),
                           never, std::string(two_sizes)});

@@ -7,6 +7,8 @@ namespace fenceline::checks {
 /// Every way in which an assertion can fail: those of the graph, and the uses of memory that is unset or
 /// whose life is over.
 std::vector<graph::Failure> failures_of(Solver& solver);
+/// Whether some of them are left out if the model has no `hb`.
+bool needs_happens_before(Solver& solver);
 Term any_failure(graph::EventGraph& graph, const std::vector<graph::Failure>& failures);
 
 /// Throws `Error` if some execution does what fenceline has no meaning for, such as reading half of a cell.

@@ -1,6 +1,7 @@
 #include "check/goals.hpp"
 
 #include "check/faults.hpp"
+#include "check/hangs/hang.hpp"
 
 namespace fenceline::checks {
 namespace {
@@ -10,10 +11,11 @@ Term of_condition(Solver& solver, const Expr& expression) {
 }
 
 /// For what counts in any execution. The filter speaks of final values, so the threads that it names must
-/// have got as far as they can.
+/// have got as far as they can. An execution that hangs has no final state for it to reject.
 Term passes_filter_so_far(Solver& solver) {
   graph::EventGraph& graph = solver.graph();
   const Condition& condition = graph.program().condition;
+  if (condition.filter.is_constant() && passes_filter(solver) == graph::always) return graph::always;
   std::vector<Term> needs = {passes_filter(solver)};
   condition.filter.for_each_register([&](RegisterId id) {
     const std::optional<ThreadId> named = condition.observed[id].thread;
@@ -23,7 +25,8 @@ Term passes_filter_so_far(Solver& solver) {
         needs.push_back(graph.terms.negation(stop.when));
     }
   });
-  return graph.terms.all(std::move(needs));
+  const Term passes = graph.terms.all(std::move(needs));
+  return graph.terms.either(passes, hangs(solver, {}));
 }
 
 }  // namespace
@@ -69,6 +72,31 @@ Term is_raised(Solver& solver, const std::string& flag) {
 Term raises_flag(Solver& solver, const std::string& flag) {
   const Term raised = is_raised(solver, flag);
   return solver.terms().both(raised, passes_filter_so_far(solver));
+}
+
+Term overwrites(Solver& solver, std::size_t write, std::size_t other) {
+  graph::EventGraph& graph = solver.graph();
+  if (solver.model().properties.atomicity && solver.model().properties.total_coherence) return graph::never;
+  std::vector<Term> ways;
+  for (std::size_t source = 0; source < graph.events.size(); ++source) {
+    const Term is_source = solver.related(Base::ReadsFrom, source, graph.events[write].partner.value());
+    if (is_source != graph::never)
+      ways.push_back(graph.terms.both(is_source, solver.related(Base::Coherence, source, other)));
+  }
+  return graph.terms.both(graph.terms.any(std::move(ways)),
+                          graph.terms.negation(solver.related(Base::Coherence, write, other)));
+}
+
+Term more_than(graph::Terms& terms, const std::vector<Term>& conditions, int count) {
+  if (std::ssize(conditions) <= count) return graph::never;
+  // Whether at least so many of those so far are true.
+  std::vector<Term> at_least(count + 2, graph::never);
+  at_least[0] = graph::always;
+  for (const Term condition : conditions) {
+    for (std::size_t n = at_least.size(); n-- > 1;)
+      at_least[n] = terms.either(at_least[n], terms.both(at_least[n - 1], condition));
+  }
+  return at_least.back();
 }
 
 Term overwrites_when_idle(Solver& solver) {

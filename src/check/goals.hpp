@@ -18,6 +18,11 @@ Term has_pair(Solver& solver, cat::NodeId node);
 Term is_raised(Solver& solver, const std::string& flag);
 Term raises_flag(Solver& solver, const std::string& flag);
 
+/// The write of an RMW undoes `other`, which came after what it read.
+Term overwrites(Solver& solver, std::size_t write, std::size_t other);
+/// More than `count` of the conditions are true.
+Term more_than(graph::Terms& terms, const std::vector<Term>& conditions, int count);
+
 /// An idle iteration writes back a value that another write may have replaced meanwhile.
 Term overwrites_when_idle(Solver& solver);
 

@@ -70,7 +70,7 @@ bool never_fails_assertion(const Program& program) {
 bool never_raises(const Context& context, const std::string& flag) {
   std::optional<graph::EventGraph> outline = outline_of(context.subject);
   if (!outline) return false;
-  graph::Relations relations = graph::relations_of(*outline);
+  graph::Relations relations = graph::relations_of(*outline, context.model.properties.total_coherence);
   for (const Base base : {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control,
                           Base::RealDependency, Base::Barrier}) {
     relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);

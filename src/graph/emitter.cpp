@@ -6,24 +6,6 @@
 #include "support/limits.hpp"
 
 namespace fenceline::graph {
-namespace {
-
-/// How often one `atomic::wait` can be woken for nothing, as far as that can take a notification from
-/// another.
-std::size_t wakeups(const Program& program) {
-  constexpr std::size_t most = 3;
-  std::size_t count = 0;
-  for (const Thread& thread : program.threads) {
-    count += std::ranges::count_if(program.bodies[thread.body].code, [](const Instruction& instruction) {
-      const auto* notify = std::get_if<Notify>(&instruction.operation);
-      return notify != nullptr && !notify->all;
-    });
-  }
-  return std::min(count, most);
-}
-
-}  // namespace
-
 Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
     : graph_(graph),
       terms_(graph.terms),
@@ -115,8 +97,11 @@ Term Emitter::sees_skipped(const Target& target, const Path& path) {
   return is_there == never ? never : terms_.both(is_there, choice(path));
 }
 
-Term Emitter::found(Term sees_skipped, Term read, IntType type) {
-  return sees_skipped == never ? read : terms_.select(sees_skipped, any_value(type), read);
+Term Emitter::found(const Target& target, Term sees_skipped, Term read) {
+  if (sees_skipped == never) return read;
+  const Term value = any_value(target.access.type);
+  skipped_reads.push_back({sees_skipped, target.address, value, target.cells});
+  return terms_.select(sees_skipped, value, read);
 }
 
 Emitter::Target Emitter::locate(const Access& access, const Path& path) {
@@ -185,7 +170,7 @@ void Emitter::run(const Load& load, Path& path) {
   const Term read = new_read(load.access.type);
   Sources reads;
   add_read(labels().first.value(), target, terms_.negation(skips), read, path, reads);
-  step().result = found(skips, read, load.access.type);
+  step().result = found(target, skips, read);
   path.set(load.target, step().result, std::move(reads));
 }
 
@@ -202,7 +187,7 @@ void Emitter::run(const Update& update, Path& path) {
   const Term skips = sees_skipped(target, path);
   const Term stays = terms_.negation(skips);
   const Term variable = new_read(update.access.type);
-  const Term old = found(skips, variable, update.access.type);
+  const Term old = found(target, skips, variable);
   path.set(update.target, old);
   const Term matches = update.condition ? terms_.truth(value(*update.condition, path)) : always;
   const Term succeeds = terms_.both(matches, terms_.negation(spurious));
@@ -262,7 +247,7 @@ void Emitter::run(const Wait& wait, Path& path) {
   const Term old = terms_.apply(Op::Cast, wait.access.type, value(wait.old, path));
   Sources reads;
   Path sleeper{.guard = path.guard};
-  for (std::size_t left = notifications_matter ? wakeups(graph_.program()) : 0; left > 0; --left) {
+  for (int left = wakeups; left > 0; --left) {
     sleeper.guard = terms_.both(sleeper.guard, choice(sleeper));
     const Term seen = new_read(wait.access.type);
     if (const auto read = add_read(labels().first.value(), target, sleeper.guard, seen, path, reads)) {

@@ -2,6 +2,7 @@
 
 #include "graph/barriers.hpp"
 #include "graph/path.hpp"
+#include "graph/skipped_writes.hpp"
 #include "graph/unroll.hpp"
 
 namespace fenceline::graph {
@@ -27,10 +28,10 @@ class Emitter {
 
   /// The loops that the unroller is in.
   Iterations iterations;
-  /// Whether it matters which waiter a notification wakes.
-  bool notifications_matter = false;
-  /// See `Unrolling::skipped`.
+  /// See `Unrolling`.
+  int wakeups = 0;
   std::set<Value> skipped;
+  std::vector<SkippedAccess> skipped_reads;
 
  private:
   /// The place of an access, and whether it is a cell.
@@ -64,7 +65,7 @@ class Emitter {
   /// Whether a read of `target` sees a write that a leap skips.
   Term sees_skipped(const Target& target, const Path& path);
   /// What that read finds, where `read` is the variable of its event.
-  Term found(Term sees_skipped, Term read, IntType type);
+  Term found(const Target& target, Term sees_skipped, Term read);
   std::optional<EventId> add(const lower::Label& label, Term guard, const Path& path);
   std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value,
                                     const Path& path);

@@ -58,7 +58,7 @@ std::vector<Term*> EventGraph::all_terms() {
   const auto add_conditions = [&](auto&... lists) {
     (std::ranges::for_each(lists, [&](auto& item) { add(item.when); }), ...);
   };
-  add_conditions(stops, leaps, meetings, absences, sleeps, passages, edges);
+  add_conditions(stops, repeats, leaps, wakes, meetings, absences, sleeps, passages, edges);
   std::ranges::for_each(assumptions, add);
   std::ranges::for_each(observed, add);
   return found;

@@ -91,6 +91,8 @@ struct Stop {
     Preempted,
     /// It waits for other lanes, in lockstep.
     Parked,
+    /// It does not start, since a thread that system-synchronizes with it does not end.
+    Unstarted,
   };
   Kind kind = Kind::Ended;
   ThreadId thread;
@@ -109,6 +111,17 @@ struct Stop {
 
   [[nodiscard]] bool repeats() const { return kind == Kind::Idle || kind == Kind::Cycle; }
   [[nodiscard]] bool covers(EventId event) const { return first_event <= event && event < end_event; }
+};
+
+/// An iteration that is not idle, but leaves the live registers as they were, if `when` is true.
+struct Repeat {
+  ThreadId thread;
+  Term when;
+  Iterations iterations;
+  EventId first_event;
+  EventId end_event;
+
+  [[nodiscard]] bool covers(std::size_t event) const { return first_event <= event && event < end_event; }
 };
 
 /// A run of an instruction that does more than compute on registers.
@@ -166,6 +179,13 @@ struct Sleep {
   bool wakes = false;
 };
 
+/// A `notify_one` that ends a sleep, if `when` is true.
+struct Wake {
+  std::size_t step = 0;
+  std::size_t sleep = 0;
+  Term when;
+};
+
 /// A lane that comes to a parking place and goes on, if `when` is true.
 struct Passage {
   ThreadId thread;
@@ -184,6 +204,7 @@ struct EventGraph {
   std::vector<Event> events;
   std::vector<Step> steps;
   std::vector<Stop> stops;
+  std::vector<Repeat> repeats;
   /// Where a thread would have stopped at a bound, but for `Unrolling::leaps`.
   std::vector<Stop> leaps;
   /// The cells that the iterations which a leap skips may change.
@@ -193,6 +214,7 @@ struct EventGraph {
   std::vector<Meeting> meetings;
   std::vector<Absence> absences;
   std::vector<Sleep> sleeps;
+  std::vector<Wake> wakes;
   std::vector<Passage> passages;
   /// True in every execution: the limits on choices.
   std::vector<Term> assumptions;

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "graph/emitter.hpp"
+#include "graph/wakes.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::graph {
@@ -19,10 +20,17 @@ namespace {
 constexpr int most_free_iterations = 4096;
 constexpr std::size_t most_free_events = limits::events / 2;
 
+/// What the threads of one unrolling add to.
+struct Totals {
+  std::size_t instructions = 0;
+  std::vector<SkippedAccess> skipped_reads;
+  std::vector<SkippedAccess> skipped_writes;
+};
+
 class ThreadUnroller {
  public:
   ThreadUnroller(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread, const Unrolling& unrolling,
-                 const Deadline& deadline, std::size_t& work)
+                 const Deadline& deadline, Totals& totals)
       : graph_(graph),
         terms_(graph.terms),
         rendezvous_(rendezvous),
@@ -31,9 +39,9 @@ class ThreadUnroller {
         flow_(graph.subject->flow(thread)),
         unrolling_(unrolling),
         deadline_(deadline),
-        work_(work),
+        totals_(totals),
         emitter_(graph, rendezvous, thread) {
-    emitter_.notifications_matter = unrolling.wakeups;
+    emitter_.wakeups = unrolling.wakeups;
     emitter_.skipped = unrolling.skipped;
     if (unrolling.lockstep) find_parking_places();
   }
@@ -44,12 +52,14 @@ class ThreadUnroller {
       path_.registers.push_back(terms_.constant(value));
     if (unrolling_.dependencies && unrolling_.blurred.empty())
       path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
+    if (may_never_start()) stop(path_, emitter_.choice(path_), Stop::Kind::Unstarted, 0);
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
     arrive(body_.code.size());
     preempt(body_.code.size());
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::End});
     stop(path_, always, Stop::Kind::Ended, body_.code.size());
+    std::ranges::move(emitter_.skipped_reads, std::back_inserter(totals_.skipped_reads));
   }
 
  private:
@@ -79,6 +89,13 @@ class ThreadUnroller {
                                  : terms_.select(graph_.stops[stops_seen_].when, value, graph_.observed[i]);
       }
     }
+  }
+
+  [[nodiscard]] bool may_never_start() const {
+    const auto& pairs = graph_.program().system_synchronized;
+    const auto follows = [&](const auto& pair) { return pair.second == thread_; };
+    const auto loops = [&](const auto& pair) { return !graph_.subject->flow(pair.first).loops.empty(); };
+    return std::ranges::any_of(pairs, follows) && std::ranges::any_of(pairs, loops);
   }
 
   void find_parking_places() {
@@ -121,7 +138,7 @@ class ThreadUnroller {
 
   void run_range(std::size_t begin, std::size_t end, const Loop* current) {
     for (std::size_t at = begin; at < end; ++at) {
-      if (++work_ % 1024 == 0) check_effort(at);
+      if (++totals_.instructions % 16 == 0) check_effort(at);
       if (const Loop* const loop = flow_.loop_at(at); loop != nullptr && loop != current) {
         run_loop(*loop);
         at = loop->end - 1;
@@ -143,7 +160,9 @@ class ThreadUnroller {
 
   void check_effort(std::size_t at) const {
     deadline_.poll();
-    if (work_ <= limits::unrolled_instructions && emitter_.iterations.size() <= limits::nesting) return;
+    if (totals_.instructions <= limits::unrolled_instructions &&
+        emitter_.iterations.size() <= limits::nesting)
+      return;
     throw TooLarge(graph_.program().source->error(
         body_.code[at].origin.span,
         fmt::format("unrolling takes more than the limit of {} instructions, or of {} nested loops",
@@ -175,11 +194,14 @@ class ThreadUnroller {
       waiting_[*loop.bypass].join(std::exchange(path_, {}), graph_);
     }
     std::vector<Visit> visits;
-    Term spare_used = unrolling_.spared.contains(&loop) ? never : always;
+    // Whether it has had one idle iteration, two, and so on, up to those that it goes on after.
+    std::vector<Term> idled(unrolling_.spared.contains(&loop) ? unrolling_.spared_iterations : 0, never);
     emitter_.iterations.emplace_back(&loop, 0);
     check_effort(loop.header);
     bool has_leapt = false;
+    std::size_t first_variable = 0;
     for (int counted = 0;;) {
+      deadline_.poll();
       // A jump into the middle of the loop makes a first iteration that did not start at the header.
       const auto next_jump = waiting_.upper_bound(loop.header);
       if (next_jump == waiting_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
@@ -190,13 +212,14 @@ class ThreadUnroller {
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);
       if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
-      if (has_leapt) note_changes(first_event);
-      const bool may_repeat = !has_leapt && stop_repeating(loop, visits, spare_used);
+      if (has_leapt) note_changes(loop, first_event, first_variable);
+      const bool may_repeat = !has_leapt && stop_repeating(loop, visits, idled);
       const int done = ++emitter_.iterations.back().second;
       counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
                                   graph_.events.size() >= most_free_events);
       if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
         if (unrolling_.leaps && !std::exchange(has_leapt, true)) {
+          first_variable = graph_.variables.size();
           leap(loop);
         } else {
           stop(path_, always, Stop::Kind::Bound, loop.header);
@@ -223,12 +246,19 @@ class ThreadUnroller {
   }
 
   /// An iteration that follows a leap and goes round again is like each of those that were skipped.
-  void note_changes(std::size_t first_event) {
+  void note_changes(const Loop& loop, std::size_t first_event, std::size_t first_variable) {
     for (std::size_t id = first_event; id < graph_.events.size(); ++id) {
       const Event& event = graph_.events[id];
       if (!event.is_write()) continue;
-      if (terms_.all({path_.guard, event.guard, terms_.negation(event.writes_back)}) != never)
-        graph_.changed_in_leaps.insert(event.cells.begin(), event.cells.end());
+      // An inner loop that goes on is cut, so its writes cannot be asked to lead round the outer one.
+      const bool is_inner = std::ranges::any_of(flow_.loops, [&](const Loop& other) {
+        return other.header > loop.header && other.contains(event.instruction);
+      });
+      const Term when =
+          terms_.all({is_inner ? always : path_.guard, event.guard, terms_.negation(event.writes_back)});
+      if (when == never) continue;
+      graph_.changed_in_leaps.insert(event.cells.begin(), event.cells.end());
+      totals_.skipped_writes.push_back({when, event.address, event.value, event.cells, first_variable});
     }
   }
 
@@ -274,13 +304,15 @@ class ThreadUnroller {
   }
 
   /// Stops the path if it is back in the state of an earlier visit. Returns whether it can be.
-  bool stop_repeating(const Loop& loop, const std::vector<Visit>& visits, Term& spare_used) {
+  bool stop_repeating(const Loop& loop, const std::vector<Visit>& visits, std::vector<Term>& idled) {
     const Visit now = visit(loop);
-    const Term had_spare = spare_used;
+    const Term stops_if_idle = idled.empty() ? always : idled.back();
+    Term is_idle = never;
     bool may_repeat = false;
     Term unchanged = always;
     std::size_t examined = now.steps;
     for (auto earlier = visits.rbegin(); earlier != visits.rend() && path_.guard != never; ++earlier) {
+      deadline_.poll();
       Term same = earlier->live.size() == now.live.size() ? always : never;
       for (std::size_t i = 0; i < now.live.size() && same != never; ++i)
         same = terms_.both(same, terms_.equal(now.live[i], earlier->live[i]));
@@ -288,12 +320,28 @@ class ThreadUnroller {
       may_repeat = true;
       unchanged = terms_.both(unchanged, harmless(earlier->steps, std::exchange(examined, earlier->steps)));
       const Term idle = together(terms_.both(same, unchanged), *earlier);
-      spare_used = terms_.either(spare_used, idle);
-      stop_after(*earlier, terms_.both(idle, had_spare), Stop::Kind::Idle, loop);
+      if (!idled.empty()) is_idle = terms_.either(is_idle, idle);
+      if (earlier == visits.rbegin()) note_repeat(*earlier, terms_.both(same, terms_.negation(unchanged)));
+      stop_after(*earlier, terms_.both(idle, stops_if_idle), Stop::Kind::Idle, loop);
       if (unrolling_.cycles)
         stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Stop::Kind::Cycle, loop);
     }
+    for (std::size_t count = idled.size(); count-- > 0;)
+      idled[count] =
+          terms_.either(idled[count], terms_.both(is_idle, count == 0 ? always : idled[count - 1]));
     return may_repeat;
+  }
+
+  void note_repeat(const Visit& since, Term condition) {
+    const Term when = terms_.both(path_.guard, condition);
+    const auto marks_time = [&](const Step& step) {
+      const Operation& operation = graph_.instruction(step).operation;
+      return std::holds_alternative<Barrier>(operation) || std::holds_alternative<Lifetime>(operation);
+    };
+    if (when == never || std::any_of(graph_.steps.begin() + since.steps, graph_.steps.end(), marks_time))
+      return;
+    graph_.repeats.push_back(
+        {thread_, when, emitter_.iterations, EventId(since.events), EventId(graph_.events.size())});
   }
 
   /// Iterations with a barrier are idle only if the other threads' are, which is not known yet.
@@ -322,7 +370,7 @@ class ThreadUnroller {
   const Flow& flow_;
   const Unrolling& unrolling_;
   const Deadline& deadline_;
-  std::size_t& work_;
+  Totals& totals_;
   Emitter emitter_;
 
   Path path_;
@@ -339,6 +387,19 @@ class ThreadUnroller {
   bool mixed_bodies_ = false;
 };
 
+/// A thread starts exactly if all that system-synchronize with it end.
+void start_in_order(EventGraph& graph) {
+  for (const Stop& stop : graph.stops) {
+    if (stop.kind != Stop::Kind::Unstarted) continue;
+    Term may_start = always;
+    for (const auto& [first, second] : graph.program().system_synchronized) {
+      if (second == stop.thread)
+        may_start = graph.terms.both(may_start, graph.stopped(first, Stop::Kind::Ended));
+    }
+    graph.assumptions.push_back(graph.terms.equal(stop.when, graph.terms.negation(may_start)));
+  }
+}
+
 }  // namespace
 
 EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline) {
@@ -346,10 +407,13 @@ EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Dead
   const std::vector<Observable>& observed = subject.program().condition.observed;
   graph.observed.resize(observed.size());
   Rendezvous rendezvous;
-  std::size_t work = 0;
+  Totals totals;
   for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
-    ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, work).run();
+    ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, totals).run();
   }
+  match_skipped_writes(graph, totals.skipped_reads, totals.skipped_writes, deadline);
+  if (unrolling.wakeups > 0) add_wakes(graph, unrolling);
+  start_in_order(graph);
   for (std::size_t i = 0; i < observed.size(); ++i) {
     if (observed[i].thread) continue;
     graph.observed[i] =

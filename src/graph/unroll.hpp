@@ -14,18 +14,22 @@ struct Unrolling {
   /// there is a `hard_bound`.
   std::map<const Loop*, int> bounds;
   std::optional<int> hard_bound;
-  /// The loops that go on after their first idle iteration, and stop after the second.
+  /// The loops that go on after an idle iteration, and after how many.
   std::set<const Loop*> spared;
+  int spared_iterations = 1;
   /// Threads may also stop after any cycle of iterations, before any step, or where lanes diverge.
   bool cycles = false;
   bool preemption = false;
   bool lockstep = false;
-  /// An `atomic::wait` may block and be woken before its last look, and so use up a `notify_one`.
-  bool wakeups = false;
+  /// How often an `atomic::wait` may block and be woken before its last look, and so use up a `notify_one`.
+  int wakeups = 0;
+  /// The model keeps all of a thread's accesses in order, so a wake-up orders them all, not only seq_cst
+  /// ones.
+  bool keeps_program_order = false;
   /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the
   /// registers that the loop changes. So the graph has more than the test can do.
   bool leaps = false;
-  /// Cells in which a read may also see a write that a leap skips: it is then no event, and finds any value.
+  /// Cells in which a read may also see a write that a leap skips: it is then no event.
   std::set<Value> skipped;
   /// Cells that a read finds any value in, and whose accesses are not events. So the graph has more than the
   /// test can do, and it has no dependencies.

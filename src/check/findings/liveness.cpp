@@ -1,8 +1,10 @@
 // Hangs and reorderings, in words: who waits at which line for what, and who could have supplied it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "check/findings/findings.hpp"
@@ -25,11 +27,15 @@ class HangStory {
         return waiting(stop);
       case Stop::Kind::Cycle:
         std::ranges::copy(repeated(stop), std::back_inserter(culprits));
-        return fmt::format("repeats the loop on {} for ever, undoing its own work (a livelock)", place(stop));
+        return fmt::format(
+            "repeats the loop on {} for ever, {}", place(stop),
+            undoes_its_work(stop) ? "undoing its own work (a livelock)" : "writing the same again each time");
       case Stop::Kind::Blocked:
         return blocked(stop);
       case Stop::Kind::Asleep:
         return asleep(stop);
+      case Stop::Kind::Unstarted:
+        return "never starts, since a thread that system-synchronizes with it does not end";
       case Stop::Kind::Preempted:
         return has_run(stop.thread) ? "is never scheduled again" : "is never scheduled";
       case Stop::Kind::Parked: {
@@ -62,6 +68,33 @@ class HangStory {
     return events;
   }
 
+  [[nodiscard]] bool undoes_its_work(const Stop& stop) const {
+    std::map<Value, Value> written;
+    return std::ranges::any_of(repeated(stop), [&](std::size_t id) {
+      const Event& event = graph_.events[id];
+      const Value value = execution_.values[event.value];
+      return event.is_write() &&
+             written.try_emplace(execution_.values[event.address], value).first->second != value;
+    });
+  }
+
+  /// A write that another thread makes again and again, and that would end the wait if it were seen.
+  [[nodiscard]] std::optional<std::size_t> missed_write(const std::vector<std::size_t>& reads) const {
+    for (const Stop& stop : graph_.stops) {
+      if (stop.kind != Stop::Kind::Cycle || !execution_.is_true(stop.when)) continue;
+      for (const std::size_t id : repeated(stop)) {
+        const Event& write = graph_.events[id];
+        const auto would_end = [&](std::size_t read) {
+          const Event& waiter = graph_.events[read];
+          return execution_.values[waiter.address] == execution_.values[write.address] &&
+                 execution_.values[waiter.value] != execution_.values[write.value];
+        };
+        if (write.is_write() && std::ranges::any_of(reads, would_end)) return id;
+      }
+    }
+    return std::nullopt;
+  }
+
   std::string waiting(const Stop& stop) {
     std::vector<std::size_t> reads = repeated(stop);
     std::erase_if(reads, [&](std::size_t id) { return !graph_.events[id].is_read(); });
@@ -83,6 +116,11 @@ class HangStory {
 
   /// A write of another value that a thread which has not ended never gets to.
   [[nodiscard]] std::string supplier(const std::vector<std::size_t>& reads) const {
+    if (const auto write = missed_write(reads)) {
+      return fmt::format(
+          "; it starves: {} does change it on {}, but each time changes it back before it is seen",
+          narrator_.thread_of(*write), narrator_.place(narrator_.origin(*write)));
+    }
     for (std::size_t id = 0; id < graph_.events.size(); ++id) {
       const Event& write = graph_.events[id];
       if (!write.is_write() || execution_.runs(id) || write.thread == graph_.events[reads[0]].thread)
@@ -148,17 +186,6 @@ const Instruction* fence_between(const Narrator& narrator, std::size_t write, co
   return nullptr;
 }
 
-/// Whether its thread has read the location before, as one that took a lock has.
-bool follows_a_read(const Narrator& narrator, std::size_t write) {
-  const std::vector<Event>& events = narrator.graph.events;
-  for (std::size_t id = 0; id < write; ++id) {
-    if (narrator.execution.runs(id) && events[id].is_read() && events[id].thread == events[write].thread &&
-        narrator.execution.values[events[id].address] == narrator.execution.values[events[write].address])
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Finding hang_finding(Solver& solver, const Execution& execution) {
@@ -194,20 +221,27 @@ Finding reordering_finding(Solver& solver, const Execution& execution,
   std::vector<std::string> comforts;
   std::vector<std::size_t> culprits;
   std::vector<Witness::Edge> edges;
-  for (const auto& [write, denied] : denials) {
+  finding.is_handshake = std::ranges::none_of(denials, &Reordering::Denial::releases_lock);
+  for (const auto& [write, denied, releases_lock] : denials) {
     if (std::ranges::count(culprits, write) > 0) continue;
     const Stop& stop = execution.stop_of(graph, graph.events[write].thread.value());
     std::optional<std::size_t> read;
-    for (std::size_t id = stop.end_event; id-- > stop.first_event;) {
+    const std::size_t first = stop.first_event - (stop.kind == Stop::Kind::Asleep ? 1 : 0);
+    for (std::size_t id = stop.end_event; id-- > first;) {
       if (execution.runs(id) && graph.events[id].is_read()) read = id;
     }
     const Origin& loop =
         read ? narrator.origin(*read) : graph.subject->instruction(stop.thread, stop.instruction).origin;
+    const std::string awaited = read ? narrator.object(*read) : "ever";
+    const std::string unordered =
+        fmt::format("{}, is not ordered before {}", narrator.statement(narrator.origin(write), loop),
+                    narrator.statement(loop, narrator.origin(write)));
     finding.lines.push_back(
-        fmt::format("{} {} {} and waits for {}: {}, is not ordered before {}", narrator.thread(stop.thread),
-                    follows_a_read(narrator, write) ? "holds" : "has yet to publish", narrator.object(write),
-                    read ? narrator.object(*read) : "ever", narrator.statement(narrator.origin(write), loop),
-                    narrator.statement(loop, narrator.origin(write))));
+        releases_lock
+            ? fmt::format("{} holds {} and waits for {}: {}", narrator.thread(stop.thread),
+                          narrator.object(write), awaited, unordered)
+            : fmt::format("{} relies on its store to {} becoming visible while it waits for {}: {}",
+                          narrator.thread(stop.thread), narrator.object(write), awaited, unordered));
     culprits.insert(culprits.end(), {write, denied});
     if (read) edges.push_back({"reordered", write, *read, true});
     if (const Instruction* const fence = fence_between(narrator, write, stop)) {

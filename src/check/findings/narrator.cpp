@@ -10,7 +10,7 @@ namespace {
 
 /// By `Stop::Kind`.
 constexpr auto fates = std::to_array<std::string_view>(
-    {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked"});
+    {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked", "not started"});
 
 BitMatrix reduced(const BitMatrix& order) { return order - order.then(order); }
 
@@ -160,7 +160,9 @@ std::vector<Witness::Edge> Narrator::witness_edges() const {
   const BitMatrix mutual = base(Base::Barrier) & base(Base::Barrier).inverse();
   BitMatrix forward(mutual.size());
   mutual.for_each([&](std::size_t a, std::size_t b) { forward.add(std::min(a, b), std::max(a, b)); });
-  add("barrier", reduced(forward) | (base(Base::Barrier) - mutual));
+  // The edges that end at a read are of notifications.
+  add("barrier", reduced(forward) | (base(Base::Barrier) - mutual -
+                                     base(Base::Barrier).then(graph::members_of(graph, Tag::Read))));
   if (const auto sw = model.names.find("sw"); sw != model.names.end()) {
     const BitMatrix between = evaluator.value(sw->second) - base(Base::SameThread) - base(Base::Barrier);
     add("sw", between - order.then(between) - between.then(order));

@@ -11,7 +11,6 @@
 #include <algorithm>
 
 #include "check/goals.hpp"
-#include "check/hangs/hang.hpp"
 #include "check/hangs/repetition.hpp"
 
 namespace fenceline::checks {
@@ -77,15 +76,16 @@ Term sees_endless_writes(Solver& solver) {
 
 }  // namespace
 
-bool ends_at_any_depth(const Context& context, Deepening& basis) {
+bool ends_at_any_depth(const Context& context, Deepening& basis, const Promises& promises) {
   graph::Unrolling unrolling = basis.unrolling();
+  unrolling.cycles = false;
   unrolling.blurred = written_by_cut_loops(basis.solver().graph());
   // A blurred read has too many values for the direct engine.
   if (unrolling.blurred.empty() || context.options.engine == Engine::Direct) return false;
   Solver solver(context.subject, unrolling, context.model, context.options, context.deadline,
                 context.workspace);
   if (!can_be_judged(solver.graph(), unrolling.blurred)) return false;
-  const Term hang = hangs(solver, {});
+  const Term hang = hangs(solver, promises);
   return !solver.find(solver.terms().both(hang, sees_endless_writes(solver))) &&
          !solver.find(overwrites_when_idle(solver));
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <tuple>
+
 #include "check/deepening.hpp"
+#include "check/hangs/repetition.hpp"
 
 namespace fenceline::checks {
 
@@ -14,7 +17,7 @@ struct Promises {
 };
 
 /// Whether an execution never ends. The solver's unrolling must have the stops that the promises allow.
-Term hangs(Solver& solver, const Promises& promises);
+Term hangs(Solver& solver, const Promises& promises, Aim aim = Aim::Witness);
 
 /// Decides `hang` under any promises, starting from how deep the loops of `basis` had to be unrolled.
 class HangSearch {
@@ -31,12 +34,15 @@ class HangSearch {
   void survey(const Promises& asked, Verdict verdict, ProgressNeeds& needs);
 
  private:
-  Deepening& deepening_for(const Promises& promises);
+  graph::Unrolling unrolling_for(const Promises& promises, int wakeups);
+  Deepening& deepening_for(const Promises& promises, int wakeups);
+  Verdict search(Deepening& deepening, const Promises& promises, const Report& report);
+  Verdict unknown(std::string why);
 
   const Context& context_;
   Deepening& basis_;
-  /// By whether they have preemption, and lockstep.
-  std::map<std::pair<bool, bool>, Deepening> deepenings_;
+  /// By whether they have preemption and lockstep, and by their wake-ups.
+  std::map<std::tuple<bool, bool, int>, Deepening> deepenings_;
   std::string why_unknown_;
 };
 

@@ -29,8 +29,8 @@ Repetition::Repetition(Solver& solver)
   }
 }
 
-std::vector<std::size_t> Repetition::sources(std::size_t read) const {
-  const BitMatrix& reads_from = solver_.bounds().may(solver_.model().node_of(Base::ReadsFrom));
+std::vector<std::size_t> sources_of(Solver& solver, std::size_t read) {
+  const BitMatrix& reads_from = solver.bounds().may(solver.model().node_of(Base::ReadsFrom));
   std::vector<std::size_t> writes;
   for (std::size_t write = 0; write < reads_from.size(); ++write) {
     if (reads_from.has(write, read)) writes.push_back(write);
@@ -38,18 +38,24 @@ std::vector<std::size_t> Repetition::sources(std::size_t read) const {
   return writes;
 }
 
-Term Repetition::is_followed(std::size_t write, const std::function<Term(std::size_t)>& counts) {
+Term is_followed(Solver& solver, std::size_t write, const std::function<Term(std::size_t)>& counts) {
   std::vector<Term> ways;
-  for_each_bit(solver_.bounds().may(solver_.model().node_of(Base::Coherence)).row(write),
-               [&](std::size_t later) {
-                 if (const Term counted = counts(later); counted != never)
-                   ways.push_back(terms_.both(counted, solver_.related(Base::Coherence, write, later)));
-               });
-  return terms_.any(std::move(ways));
+  for_each_bit(
+      solver.bounds().may(solver.model().node_of(Base::Coherence)).row(write), [&](std::size_t later) {
+        if (const Term counted = counts(later); counted != never)
+          ways.push_back(solver.terms().both(counted, solver.related(Base::Coherence, write, later)));
+      });
+  return solver.terms().any(std::move(ways));
+}
+
+void Repetition::include_sleepers() {
+  for (const graph::Sleep& sleep : graph_.sleeps) {
+    if (!sleep.wakes) events_[sleep.read] = terms_.either(events_[sleep.read], sleep.when);
+  }
 }
 
 Term Repetition::is_steady() {
-  std::vector<Term> needs = {sleepers_stay()};
+  std::vector<Term> needs;
   for (std::size_t id = 0; id < graph_.events.size(); ++id)
     needs.push_back(terms_.negation(terms_.both(repeats(id), graph_.events[id].spurious)));
   for (const graph::Meeting& meeting : graph_.meetings) {
@@ -59,29 +65,51 @@ Term Repetition::is_steady() {
   return terms_.all(std::move(needs));
 }
 
-Term Repetition::sees_last_writes() {
+Term Repetition::is_restless(std::size_t access) {
+  const std::vector<Value>& cells = graph_.events[access].cells;
+  std::vector<Term> ways;
+  for (const Stop& stop : graph_.stops) {
+    for (std::size_t id = stop.first_event; id < stop.end_event && stop.kind == Stop::Kind::Cycle; ++id) {
+      const Event& event = graph_.events[id];
+      if (event.is_write() && event.writes_back != graph::always &&
+          std::ranges::find_first_of(event.cells, cells) != event.cells.end())
+        ways.push_back(stop.when);
+    }
+  }
+  return terms_.any(std::move(ways));
+}
+
+Term Repetition::sees_last_writes(Aim aim, const std::vector<Term>& withheld) {
+  const auto counts = [&](std::size_t write) {
+    return withheld.empty() ? graph::always : terms_.negation(withheld[write]);
+  };
   std::map<std::size_t, Term> known;
   const auto is_stale = [&](std::size_t write) {
     const auto [found, is_new] = known.try_emplace(write);
-    if (is_new)
-      found->second = is_followed(write, [&](std::size_t later) { return terms_.negation(repeats(later)); });
+    if (is_new) {
+      found->second = is_followed(solver_, write, [&](std::size_t later) {
+        return terms_.both(counts(later), terms_.negation(repeats(later)));
+      });
+    }
     return found->second;
   };
-  std::vector<Term> needs = {restores_memory()};
+  std::vector<Term> needs = {aim == Aim::Witness ? restores_memory(counts) : graph::always};
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
     if (repeats(id) == never) continue;
     solver_.deadline().poll();
+    const Term must_be_fresh =
+        aim == Aim::Witness ? repeats(id) : terms_.both(repeats(id), terms_.negation(is_restless(id)));
     if (graph_.events[id].is_write())
-      needs.push_back(terms_.negation(terms_.both(repeats(id), is_stale(id))));
-    for (const std::size_t write : sources(id)) {
+      needs.push_back(terms_.negation(terms_.both(must_be_fresh, is_stale(id))));
+    for (const std::size_t write : sources_of(solver_, id)) {
       needs.push_back(terms_.negation(
-          terms_.all({repeats(id), solver_.related(Base::ReadsFrom, write, id), is_stale(write)})));
+          terms_.all({must_be_fresh, solver_.related(Base::ReadsFrom, write, id), is_stale(write)})));
     }
   }
   return terms_.all(std::move(needs));
 }
 
-Term Repetition::restores_memory() {
+Term Repetition::restores_memory(const std::function<Term(std::size_t)>& counts) {
   if (std::ranges::find(graph_.stops, Stop::Kind::Cycle, &Stop::kind) == graph_.stops.end())
     return graph::always;
   std::vector<Term> needs;
@@ -89,7 +117,7 @@ Term Repetition::restores_memory() {
     if (repeats(read) == never || !graph_.events[read].is_read()) continue;
     solver_.deadline().poll();
     std::vector<Term> earlier;
-    for (const std::size_t write : sources(read)) {
+    for (const std::size_t write : sources_of(solver_, read)) {
       earlier.push_back(
           terms_.both(solver_.related(Base::ReadsFrom, write, read), terms_.negation(repeats(write))));
     }
@@ -98,63 +126,10 @@ Term Repetition::restores_memory() {
       if (repeats(write) == never || !graph_.events[write].is_write()) continue;
       const Term aliases = solver_.related(Base::SameLocation, write, read);
       if (aliases == never) continue;
-      const Term is_last = terms_.negation(is_followed(write, [](std::size_t) { return graph::always; }));
+      const Term is_last = terms_.negation(is_followed(solver_, write, counts));
       const Term same = terms_.equal(graph_.events[write].value, graph_.events[read].value);
       needs.push_back(terms_.implication(terms_.all({looks_back, repeats(write), aliases, is_last}), same));
     }
-  }
-  return terms_.all(std::move(needs));
-}
-
-Term Repetition::happens_before(std::size_t event, const graph::Step& step) {
-  std::vector<Term> ways;
-  for (std::size_t id = 0; id < step.first_event; ++id) {
-    if (graph_.events[id].thread != step.thread) continue;
-    ways.push_back(id == event ? graph::always : solver_.related(solver_.model().happens_before, event, id));
-  }
-  return terms_.any(std::move(ways));
-}
-
-// [atomics.wait]/4: the sleeper saw a write that precedes, in coherence, one that happens before the
-// notification.
-Term Repetition::is_eligible(const graph::Sleep& sleep, const graph::Step& notification) {
-  const auto is_before = [&](std::size_t write) { return happens_before(write, notification); };
-  std::vector<Term> ways;
-  for (const std::size_t write : sources(sleep.read)) {
-    ways.push_back(
-        terms_.both(solver_.related(Base::ReadsFrom, write, sleep.read), is_followed(write, is_before)));
-  }
-  const Term same_cell = terms_.equal(notification.result, graph_.events[sleep.read].address);
-  return terms_.all({sleep.when, notification.guard, same_cell, terms_.any(std::move(ways))});
-}
-
-// A `notify_one` passes a sleeper by only if it wakes another, whose sleep is not over already.
-// The one that it wakes sees the write before the notification, so it cannot be due the same one again.
-Term Repetition::sleepers_stay() {
-  std::vector<Term> needs;
-  std::vector<Term> taken(graph_.sleeps.size(), never);
-  for (const graph::Step& step : graph_.steps) {
-    const auto* notify = std::get_if<Notify>(&graph_.instruction(step).operation);
-    if (notify == nullptr) continue;
-    Term is_due = never;
-    Term is_used = never;
-    std::vector<Term> woken(graph_.subject->threads(), never);
-    for (std::size_t i = 0; i < graph_.sleeps.size(); ++i) {
-      const Term eligible = is_eligible(graph_.sleeps[i], step);
-      Term& is_woken = woken[graph_.events[graph_.sleeps[i].read].thread.value()];
-      needs.push_back(terms_.negation(terms_.both(is_woken, eligible)));
-      if (!graph_.sleeps[i].wakes) {
-        is_due = terms_.either(is_due, eligible);
-      } else if (!notify->all && eligible != never) {
-        const Term picks = graph_.add_free();
-        const Term is_over = terms_.either(taken[i], happens_before(graph_.sleeps[i].read, step));
-        needs.push_back(terms_.implication(picks, terms_.both(eligible, terms_.negation(is_over))));
-        taken[i] = terms_.either(taken[i], picks);
-        is_used = terms_.either(is_used, picks);
-        is_woken = terms_.either(is_woken, picks);
-      }
-    }
-    needs.push_back(terms_.implication(is_due, is_used));
   }
   return terms_.all(std::move(needs));
 }

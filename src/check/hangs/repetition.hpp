@@ -4,6 +4,14 @@
 
 namespace fenceline::checks {
 
+/// Which way a goal errs, where threads keep changing memory for ever.
+enum class Aim : std::uint8_t {
+  /// Each execution that meets it really goes on for ever.
+  Witness,
+  /// If none meets it, none goes on for ever.
+  Proof,
+};
+
 /// The conditions under which threads stay for ever where an execution leaves them.
 class Repetition {
  public:
@@ -18,23 +26,18 @@ class Repetition {
   /// Whether a thread stops after iterations that it repeats.
   [[nodiscard]] Term loops(ThreadId thread) const { return threads_[thread]; }
 
-  /// No weak compare-exchange fails spuriously for ever, barriers repeat only with all their threads, and no
-  /// sleeper has been notified.
+  /// No weak compare-exchange fails spuriously for ever, and barriers repeat only with all their threads.
   Term is_steady();
   /// Each repeated read sees the last of the writes before the repetition, or a repeated one; and the
-  /// repeated writes leave memory as they found it.
-  Term sees_last_writes();
-
-  /// The writes that `read` may read from.
-  [[nodiscard]] std::vector<std::size_t> sources(std::size_t read) const;
-  /// Whether a write for which `counts` is true follows `write` in coherence.
-  Term is_followed(std::size_t write, const std::function<Term(std::size_t)>& counts);
+  /// repeated writes leave memory as they found it. Writes for which `withheld` is true do not count.
+  Term sees_last_writes(Aim aim, const std::vector<Term>& withheld = {});
+  /// Counts the read of a sleeper as repeated, as though it woke now and then to look.
+  void include_sleepers();
 
  private:
-  Term restores_memory();
-  Term happens_before(std::size_t event, const graph::Step& step);
-  Term is_eligible(const graph::Sleep& sleep, const graph::Step& notification);
-  Term sleepers_stay();
+  Term restores_memory(const std::function<Term(std::size_t)>& counts);
+  /// Whether a loop that goes on for ever may keep writing the cell of an access.
+  Term is_restless(std::size_t access);
 
   Solver& solver_;
   graph::EventGraph& graph_;
@@ -43,5 +46,10 @@ class Repetition {
   std::vector<Term> steps_;
   std::vector<Term> threads_;
 };
+
+/// The writes that `read` may read from.
+std::vector<std::size_t> sources_of(Solver& solver, std::size_t read);
+/// Whether a write for which `counts` is true follows `write` in coherence.
+Term is_followed(Solver& solver, std::size_t write, const std::function<Term(std::size_t)>& counts);
 
 }  // namespace fenceline::checks

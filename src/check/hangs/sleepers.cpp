@@ -1,0 +1,132 @@
+// The rules of [atomics.wait].
+
+#include "check/hangs/sleepers.hpp"
+
+#include <algorithm>
+
+#include "check/faults.hpp"
+#include "check/goals.hpp"
+#include "check/hangs/repetition.hpp"
+#include "graph/wakes.hpp"
+
+namespace fenceline::checks {
+namespace {
+
+using graph::never;
+using graph::Step;
+
+/// /4: the read saw a write that precedes, in coherence, one that happens before the notification. A sleeper
+/// that did is eligible to be woken by it.
+Term is_behind(Solver& solver, std::size_t read, const Step& notification) {
+  graph::Terms& terms = solver.terms();
+  const Term same_cell = terms.equal(notification.result, solver.graph().events[read].address);
+  if (same_cell == never) return never;
+  solver.deadline().poll();
+  const auto is_before = [&](std::size_t write) { return happens_before(solver, write, notification); };
+  std::vector<Term> ways;
+  for (const std::size_t write : sources_of(solver, read))
+    ways.push_back(
+        terms.both(solver.related(Base::ReadsFrom, write, read), is_followed(solver, write, is_before)));
+  return terms.both(same_cell, terms.any(std::move(ways)));
+}
+
+/// Whether an earlier `notify_all` has ended the sleep already.
+Term is_woken_by_all(Solver& solver, const graph::Wake& wake) {
+  graph::EventGraph& graph = solver.graph();
+  const Step& later = graph.steps[wake.step];
+  std::vector<Term> ways;
+  for (const Step& step : graph.steps) {
+    const auto* notify = std::get_if<Notify>(&graph.instruction(step).operation);
+    if (notify == nullptr || !notify->all) continue;
+    Term is_earlier = step.thread == later.thread && &step < &later ? graph::always : never;
+    for (std::size_t id = step.end_event; id < graph.events.size() && graph.events[id].thread == step.thread;
+         ++id) {
+      if (step.thread != later.thread)
+        is_earlier = graph.terms.either(is_earlier, happens_before(solver, id, later));
+    }
+    if (is_earlier != never)
+      ways.push_back(graph.terms.both(is_earlier, is_behind(solver, graph.sleeps[wake.sleep].read, step)));
+  }
+  return graph.terms.any(std::move(ways));
+}
+
+}  // namespace
+
+bool notifies_sleepers(const graph::EventGraph& graph) {
+  return !graph.sleeps.empty() && std::ranges::any_of(graph.steps, [&](const Step& step) {
+    return std::holds_alternative<Notify>(graph.instruction(step).operation);
+  });
+}
+
+Term wakes_are_due(Solver& solver) {
+  graph::EventGraph& graph = solver.graph();
+  graph::Terms& terms = graph.terms;
+  std::vector<Term> needs;
+  std::vector<Term> is_over(graph.sleeps.size(), never);
+  for (const graph::Wake& wake : graph.wakes) {
+    const Step& notification = graph.steps[wake.step];
+    const EventId read = graph.sleeps[wake.sleep].read;
+    std::vector<Term> faults = {terms.negation(is_behind(solver, read, notification)), is_over[wake.sleep],
+                                happens_before(solver, read, notification), is_woken_by_all(solver, wake)};
+    // The next look of the same wait comes after the notification, and so sees what was written before that.
+    for (std::size_t next = wake.sleep + 1; next < graph.sleeps.size() && graph.sleeps[next - 1].wakes;
+         ++next)
+      faults.push_back(is_behind(solver, graph.sleeps[next].read, notification));
+    needs.push_back(terms.negation(terms.both(wake.when, terms.any(std::move(faults)))));
+    is_over[wake.sleep] = terms.either(is_over[wake.sleep], wake.when);
+  }
+  return terms.all(std::move(needs));
+}
+
+// A `notify_one` passes a sleeper by only if it wakes another.
+Term sleepers_stay(Solver& solver) {
+  graph::EventGraph& graph = solver.graph();
+  graph::Terms& terms = graph.terms;
+  std::vector<Term> needs = {wakes_are_due(solver)};
+  for (std::size_t at = 0; at < graph.steps.size(); ++at) {
+    if (!std::holds_alternative<Notify>(graph.instruction(graph.steps[at]).operation)) continue;
+    Term is_due = never;
+    for (const graph::Sleep& sleep : graph.sleeps) {
+      if (!sleep.wakes)
+        is_due = terms.either(is_due, terms.both(sleep.when, is_behind(solver, sleep.read, graph.steps[at])));
+    }
+    Term is_used = never;
+    for (const graph::Wake& wake : graph.wakes) {
+      if (wake.step == at) is_used = terms.either(is_used, wake.when);
+    }
+    needs.push_back(terms.implication(is_due, is_used));
+  }
+  return terms.all(std::move(needs));
+}
+
+Term is_woken_often(graph::EventGraph& graph, int count) {
+  std::map<ThreadId, std::vector<Term>> wakes;
+  for (const graph::Wake& wake : graph.wakes)
+    wakes[graph.events[graph.sleeps[wake.sleep].read].thread.value()].push_back(wake.when);
+  std::vector<Term> ways;
+  for (const auto& [thread, its_wakes] : wakes) ways.push_back(more_than(graph.terms, its_wakes, count - 1));
+  return graph.terms.any(std::move(ways));
+}
+
+// Which sleeper a notification wakes matters only if there are two.
+int most_wakeups(const graph::EventGraph& graph) {
+  std::ptrdiff_t most = 0;
+  for (const graph::Sleep& sleep : graph.sleeps) {
+    const Event& look = graph.events[sleep.read];
+    const auto has_rival = [&](const graph::Sleep& other) {
+      const Event& rival = graph.events[other.read];
+      return rival.thread != look.thread &&
+             std::ranges::find_first_of(rival.cells, look.cells) != rival.cells.end();
+    };
+    const auto may_wake = [&](const Step& step) {
+      return step.thread != look.thread && graph::notifies_one(graph, step) &&
+             (!graph.terms.is_constant(step.result) ||
+              std::ranges::binary_search(look.cells, graph.terms[step.result].value));
+    };
+    if (std::ranges::any_of(graph.sleeps, has_rival))
+      most = std::max(most, std::ranges::count_if(graph.steps, may_wake));
+  }
+  return static_cast<int>(most);
+}
+
+}  // namespace fenceline::checks

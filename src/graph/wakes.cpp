@@ -1,0 +1,44 @@
+#include "graph/wakes.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+/// A notification is not said to synchronize. But it comes first in time, and seq_cst operations keep to
+/// that.
+void order_after(EventGraph& graph, const Wake& wake, const Unrolling& unrolling) {
+  const auto keeps_time = [&](std::size_t id) {
+    return unrolling.keeps_program_order || graph.events[id].label.tags.has(Tag::SeqCst);
+  };
+  const Step& notification = graph.steps[wake.step];
+  const EventId read = graph.sleeps[wake.sleep].read;
+  if (graph.subject->translation().vocabulary != Vocabulary::C || !keeps_time(read)) return;
+  for (std::size_t id = notification.first_event;
+       id-- > 0 && graph.events[id].thread == notification.thread;) {
+    if (keeps_time(id)) graph.edges.push_back({Base::Barrier, EventId(id), read, wake.when});
+  }
+}
+
+}  // namespace
+
+bool notifies_one(const EventGraph& graph, const Step& step) {
+  const auto* notify = std::get_if<Notify>(&graph.instruction(step).operation);
+  return notify != nullptr && !notify->all;
+}
+
+void add_wakes(EventGraph& graph, const Unrolling& unrolling) {
+  Terms& terms = graph.terms;
+  for (std::size_t at = 0; at < graph.steps.size(); ++at) {
+    const Step& step = graph.steps[at];
+    for (std::size_t i = 0; i < graph.sleeps.size() && notifies_one(graph, step); ++i) {
+      const Event& look = graph.events[graph.sleeps[i].read];
+      if (!graph.sleeps[i].wakes || look.thread == step.thread) continue;
+      const Term may = terms.all({step.guard, graph.sleeps[i].when, terms.equal(step.result, look.address)});
+      if (may == never) continue;
+      const Term when = graph.add_variable(
+          {.kind = Variable::Kind::Choice, .guard = may, .thread = look.thread}, bool_type);
+      order_after(graph, graph.wakes.emplace_back(Wake{at, i, when}), unrolling);
+    }
+  }
+}
+
+}  // namespace fenceline::graph
