@@ -42,14 +42,21 @@ std::size_t Bounds::bytes(const Entry& entry) const {
 }
 
 void Bounds::work_out(NodeId id) {
+  if (depth_ == deepest_recursion) {
+    depth_ = 0;
+    for (const NodeId operand : model_.cone(id)) entry(operand);
+    depth_ = deepest_recursion;
+    return;
+  }
   const Node& node = model_.nodes[id];
+  ++depth_;
   if (node.in_group()) {
     work_out_group(node.group_begin, node.group_end);
   } else {
     entries_[id] = node.has_left() ? of_operator(node) : of_leaf(node);
     bytes_ += bytes(entries_[id]);
   }
-  if (nothing_.size() > 64) deadline_.poll();
+  --depth_;
   if (bytes_ <= limits::relation_bytes) return;
   throw graph::TooLarge(graph_.program().source->error(
       {},
@@ -61,7 +68,6 @@ void Bounds::work_out(NodeId id) {
 void Bounds::work_out_group(NodeId begin, NodeId end) {
   for (std::size_t id = begin; id < end; ++id) entries_[id] = {Nature::Empty};
   for (bool changed = true; changed;) {
-    deadline_.poll();
     changed = false;
     for (std::size_t id = begin; id < end; ++id) {
       Entry next = of_operator(model_.nodes[id]);
@@ -93,6 +99,7 @@ Bounds::Entry Bounds::of_leaf(const Node& node) const {
 }
 
 Bounds::Entry Bounds::of_operator(const Node& node) {
+  deadline_.spend(3 * work_of(node.kind, nothing_));
   const Entry& left = entry(node.left);
   if (left.nature == Nature::Empty && node.kind != Kind::Union) return {Nature::Empty};
   const Entry& right = node.has_right() ? entry(node.right) : left;

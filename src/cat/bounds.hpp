@@ -87,6 +87,7 @@ class Bounds {
   BitMatrix nothing_;
   std::vector<Entry> entries_;
   std::size_t bytes_ = 0;
+  int depth_ = 0;
 };
 
 }  // namespace fenceline::cat

@@ -61,7 +61,18 @@ void Evaluator::keep(NodeId id, Side side, const BitMatrix& result) {
   if (side == Side::Upper && slot.inputs != 0) slot.inputs |= absence_input;
 }
 
+void Evaluator::update_from_below(NodeId id) {
+  depth_ = 0;
+  for (const NodeId operand : model_.cone(id)) {
+    value(operand, Side::Lower);
+    value(operand, Side::Upper);
+  }
+  depth_ = deepest_recursion;
+}
+
 void Evaluator::update(NodeId id, Side side) {
+  if (depth_ == deepest_recursion) return update_from_below(id);
+  ++depth_;
   const Node& node = model_.nodes[id];
   BitMatrix& storage = half(side).slots[id].storage;
   const bool is_given = !node.has_left() && !(node.kind == Kind::Base && is_chosen(node.base));
@@ -80,6 +91,7 @@ void Evaluator::update(NodeId id, Side side) {
   } else {
     keep(id, side, of_operator(node, side, storage));
   }
+  --depth_;
 }
 
 const BitMatrix& Evaluator::of_operator(const Node& node, Side side, BitMatrix& storage) {
@@ -89,7 +101,7 @@ const BitMatrix& Evaluator::of_operator(const Node& node, Side side, BitMatrix& 
   const BitMatrix& right = node.has_right() ? value(node.right, side_of_right(node, side)) : left;
   if (&right == &nothing) return needs_both(node.kind) ? nothing : left;
   if (&left == &nothing) return right;
-  if (nothing.size() > 256) bounds_.deadline().poll();
+  bounds_.deadline().spend(work_of(node.kind, nothing));
   compute(model_, node, storage, left, right);
   return storage;
 }
@@ -99,7 +111,6 @@ std::vector<std::vector<BitMatrix>> Evaluator::rounds(NodeId id, Side side) {
   const std::size_t end = model_.nodes[id].group_end;
   std::vector<std::vector<BitMatrix>> result = {std::vector(end - begin, bounds_.nothing())};
   do {
-    bounds_.deadline().poll();
     std::vector<BitMatrix> next = result.back();
     for (std::size_t member = begin; member < end; ++member) {
       const Node& node = model_.nodes[member];
@@ -107,6 +118,7 @@ std::vector<std::vector<BitMatrix>> Evaluator::rounds(NodeId id, Side side) {
       const auto operand = [&](NodeId which, Side its_side) -> const BitMatrix& {
         return begin <= which && which < end ? known[which - begin] : value(which, its_side);
       };
+      bounds_.deadline().spend(100 + work_of(node.kind, bounds_.nothing()));
       const BitMatrix& left = operand(node.left, side);
       compute(model_, node, next[member - begin], left,
               node.has_right() ? operand(node.right, side_of_right(node, side)) : left);

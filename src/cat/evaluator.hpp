@@ -62,6 +62,7 @@ class Evaluator {
   Half& half(Side side) { return halves_[static_cast<std::size_t>(side)]; }
   void touch(Inputs inputs);
   void update(NodeId id, Side side);
+  void update_from_below(NodeId id);
   void keep(NodeId id, Side side, const BitMatrix& result);
   const BitMatrix& of_operator(const Node& node, Side side, BitMatrix& storage);
 
@@ -69,6 +70,7 @@ class Evaluator {
   const Model& model_;
   bool shortcuts_;
   bool exact_ = true;
+  int depth_ = 0;
   std::array<Half, 2> halves_;
   std::uint64_t clock_ = 1;
   /// For each set of inputs, when one of them last changed.

@@ -49,6 +49,10 @@ struct Node {
   [[nodiscard]] bool in_group() const { return group_begin != group_end; }
 };
 
+/// Definitions can be chained more deeply than calls can nest. What follows operands by recursion takes
+/// another way past this depth.
+inline constexpr int deepest_recursion = 100;
+
 /// An axiom or a flag. Every test is put as emptiness: `acyclic r` is `empty r+ & id`.
 struct Check {
   std::string name;

@@ -2,6 +2,7 @@
 
 #include "cat/model.hpp"
 #include "support/bit_matrix.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::cat {
 
@@ -43,6 +44,12 @@ inline void compute(const Model& model, const Node& node, BitMatrix& result, con
     default:
       result = left;
   }
+}
+
+/// About what an operator takes on relations the size of `like`.
+inline Work work_of(Node::Kind kind, const BitMatrix& like) {
+  const bool follows_edges = kind == Node::Kind::Sequence || kind == Node::Kind::Closure;
+  return 20 + like.words() * (follows_edges ? 8 : 1);
 }
 
 /// Whether the operator gives nothing when its right operand is empty.

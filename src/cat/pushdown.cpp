@@ -4,6 +4,8 @@
 
 #include "cat/pushdown.hpp"
 
+#include "cat/operators.hpp"
+
 namespace fenceline::cat {
 
 using Kind = Node::Kind;
@@ -48,9 +50,8 @@ void Pushdown::run() {
       forbid_in_closure(NodeId(id), forbidden_[id].pairs);
     if (forbidden_[id].active) forbid_operands(node, forbidden_[id].pairs);
     if (required_[id].active) require_operands(node, required_[id].pairs);
-    if (partial_ != nullptr) continue;
-    bounds_.deadline().poll();
-    forbidden_[id] = required_[id] = {};
+    if (forbidden_[id].active) bounds_.deadline().spend(4 * work_of(node.kind, bounds_.nothing()));
+    if (partial_ == nullptr) forbidden_[id] = required_[id] = {};
   }
 }
 

@@ -67,7 +67,7 @@ bool list_states(const Context& context, Solver& solver, Result& result, std::op
   };
   try {
     solver.enumerate(finishes(solver), listed, visit);
-  } catch (const Interrupted&) {
+  } catch (...) {
     store(std::move(found), context.program, result);
     throw;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graph/guards.hpp"
+
 namespace fenceline::graph {
 namespace {
 
@@ -26,6 +28,7 @@ BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
   for (const Event& event : graph.events) keys.push_back(key_of(event));
   BitMatrix relation(keys.size());
   for (std::size_t a = 0; a < keys.size(); ++a) {
+    graph.terms.spend(keys.size());
     if (keys[a] && a > 0 && keys[a] == keys[a - 1]) {
       relation.add_row(a, relation, a - 1);
       continue;
@@ -38,31 +41,6 @@ BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
 }
 
 using Key = std::optional<std::size_t>;
-
-void relate_guards(const EventGraph& graph, Relations& relations) {
-  const std::size_t size = graph.events.size();
-  relations.compatible = relations.implies = relations.implied_by = BitMatrix::full(size);
-  relations.unconditional =
-      std::ranges::all_of(graph.events, [](const Event& event) { return event.guard == always; });
-  if (relations.unconditional) return;
-  std::map<std::size_t, std::vector<std::size_t>> by_guard;
-  for (std::size_t id = 0; id < size; ++id) by_guard[graph.events[id].guard].push_back(id);
-  for (const auto& [guard, events] : by_guard) {
-    for (const auto& [other, others] : by_guard) {
-      const bool excludes = graph.terms.excludes(Term(guard), Term(other));
-      const bool implies = !excludes && graph.terms.implies(Term(guard), Term(other));
-      for (const std::size_t id : others) {
-        if (excludes) relations.compatible.remove(events[0], id);
-        if (!implies) relations.implies.remove(events[0], id);
-      }
-    }
-    for (BitMatrix* matrix : {&relations.compatible, &relations.implies}) {
-      for (const std::size_t id : std::span(events).subspan(1))
-        std::ranges::copy(matrix->row(events[0]), matrix->row(id).begin());
-    }
-  }
-  relations.implied_by = relations.implies.inverse();
-}
 
 void relate_locations(const EventGraph& graph, Relations& relations) {
   BitMatrix& must = relations.must(Base::SameLocation);
@@ -116,6 +94,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   BitMatrix reaches(size);
   for (std::size_t a = 0; a < size; ++a) {
     const Event& event = graph.events[a];
+    graph.terms.spend(size);
     for (std::size_t b = 0; b < size && event.label.scope != Scope::None && graph.events[b].thread; ++b) {
       if (subject.together(event.thread.value(), *graph.events[b].thread, event.label.scope))
         reaches.add(a, b);
@@ -125,6 +104,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
 
   BitMatrix synchronized(size);
   for (const auto& [first, second] : graph.program().system_synchronized) {
+    graph.terms.spend(size);
     for (std::size_t a = 0; a < size; ++a) {
       for (std::size_t b = 0; b < size && graph.events[a].thread == first; ++b) {
         if (graph.events[b].thread == second) synchronized.add(a, b);
@@ -136,6 +116,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
 
 void relate_edges(EventGraph& graph, Relations& relations) {
   for (const EventGraph::Edge& edge : graph.edges) {
+    graph.terms.spend(10);
     if (edge.when == never || edge.from == edge.to) continue;
     relations.may(edge.base).add(edge.from, edge.to);
     const Term both_run = edge.when == always

@@ -21,10 +21,11 @@ bool contains(std::span<const Term> sorted, Term term) {
 }
 
 bool includes(std::span<const Term> sorted, std::span<const Term> part) {
-  return std::includes(sorted.begin(), sorted.end(), part.begin(), part.end());
+  // The last of a guard's conjuncts is its own, and the likeliest to be missing.
+  if (part.size() > sorted.size() || (!part.empty() && !contains(sorted, part.back()))) return false;
+  return part.size() <= 1 || std::includes(sorted.begin(), sorted.end(), part.begin(), part.end());
 }
 
-/// The laws that need no more than to see which operands are 0, 1 or equal.
 /// Whether `term` is `x & mask`, or an unsigned `x % size`, that stays under `limit`: the index of a ring
 /// buffer.
 bool is_masked_below(const Terms& terms, Term term, Value limit) {
@@ -36,6 +37,7 @@ bool is_masked_below(const Terms& terms, Term term, Value limit) {
   return operand > 0 && (wraps ? operand <= limit : operand < limit);
 }
 
+/// The laws that need no more than to see which operands are 0, 1 or equal.
 std::optional<Term> identity(Op op, Term left, Term right) {
   const bool zero_is_neutral = op == Op::Add || op == Op::BitOr || op == Op::BitXor;
   if (right == never &&
@@ -72,6 +74,7 @@ std::size_t Terms::slot(const TermNode& node, std::span<const Term> operands) co
 }
 
 Term Terms::intern(TermNode node, std::span<const Term> operands) {
+  spend(30 + 2 * operands.size());
   if (nodes_.size() * 2 > table_.size()) {
     table_.assign(table_.size() * 4, 0);
     for (std::size_t id = 0; id < nodes_.size(); ++id)
@@ -177,6 +180,7 @@ std::span<const Term> Terms::conjuncts(const Term& term) const {
 }
 
 bool Terms::refuted(Term term, std::span<const Term> facts) const {
+  spend(20);
   if (nodes_[term].kind == Kind::Not) return includes(facts, conjuncts(operands(term)[0]));
   const std::uint32_t opposite = table_[slot({.kind = Kind::Not}, std::array{term})];
   return opposite != 0 && contains(facts, Term(opposite - 1));
@@ -209,6 +213,7 @@ Term Terms::all(std::vector<Term> terms) {
       const std::span<const Term> parts = operands(std::exchange(terms[i], always));
       terms.insert(terms.end(), parts.begin(), parts.end());
     }
+    spend(20 * terms.size());
     std::erase(terms, always);
     std::sort(terms.begin(), terms.end());
     terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
@@ -249,6 +254,8 @@ Term Terms::given(Term term, Term known) {
 
 bool Terms::implies(Term premise, Term conclusion) const {
   const std::span<const Term> facts = conjuncts(premise);
+  spend(10 + facts.size());
+  if (includes(facts, conjuncts(conclusion))) return true;
   return std::ranges::all_of(conjuncts(conclusion), [&](Term wanted) {
     return contains(facts, wanted) || (nodes_[wanted].kind == Kind::Not &&
                                        std::ranges::any_of(conjuncts(operands(wanted)[0]),
@@ -300,6 +307,7 @@ std::vector<Term> Terms::cone(std::span<const Term> roots) const {
   std::ranges::for_each(roots, visit);
   for (std::size_t next = 0; next < found.size();) std::ranges::for_each(operands(found[next++]), visit);
   for (const Term term : found) marked_[term] = false;
+  spend(30 * found.size());
   std::sort(found.begin(), found.end());
   return found;
 }

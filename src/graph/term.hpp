@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "program/expression.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::graph {
 
@@ -53,6 +54,12 @@ struct TermNode {
 class Terms {
  public:
   Terms();
+
+  /// From now on, work on terms is spent of `deadline`, and so may throw `Interrupted`.
+  void watch(const Deadline& deadline) { deadline_ = &deadline; }
+  void spend(Work work) const {
+    if (deadline_ != nullptr) deadline_->spend(work);
+  }
 
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] const TermNode& operator[](Term term) const { return nodes_[term]; }
@@ -110,6 +117,7 @@ class Terms {
   /// Open addressing: an id plus 1, or 0.
   std::vector<std::uint32_t> table_;
   mutable std::vector<bool> marked_;
+  const Deadline* deadline_ = nullptr;
 };
 
 }  // namespace fenceline::graph

@@ -9,8 +9,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "cat/pushdown.hpp"
 #include "solve/cycles.hpp"
 #include "support/components.hpp"
+#include "support/limits.hpp"
 
 namespace fenceline::solve {
 namespace {
@@ -42,6 +44,7 @@ std::span<const Term> carriers(const graph::Terms& terms, Term term) {
 std::vector<Term> value_cone(const graph::Terms& terms, Term root) {
   std::set<Term> found = {root};
   for (auto next = found.rbegin(); next != found.rend(); ++next) {
+    terms.spend(100);
     for (const Term operand : carriers(terms, *next)) found.insert(operand);
   }
   return {found.begin(), found.end()};
@@ -68,12 +71,14 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
     } else if (const Domain& left = of(parts.front()),
                &right = parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0});
                left && right && left->size() * right->size() <= most_combinations) {
+      terms.spend(30 * left->size() * right->size());
       std::vector<Value> values;
       for (const Value a : *left) {
         for (const Value b : *right) values.push_back(apply(node.op, node.type, a, b));
       }
       result = tidied(std::move(values));
     }
+    terms.spend(100 + (result ? 30 * result->size() : 0));
     known.push_back(std::move(result));
   }
   return known.back();
@@ -87,7 +92,11 @@ class Propagation {
         cycles_(bounds, bounds.relations().may(Base::Data)),
         sources_(graph.variables.size()),
         cones_(graph.events.size()),
-        domains_(graph.variables.size()) {}
+        domains_(graph.variables.size()) {
+    for (const graph::Event& event : graph.events) {
+      if (!event.thread) initialised_.insert(event.cells[0]);
+    }
+  }
 
   std::vector<Domain> run() {
     const std::size_t count = graph_.variables.size();
@@ -95,6 +104,7 @@ class Propagation {
     EdgeList uses;
     for (std::size_t id = 0; id < count; ++id) {
       find_sources(id, read_from);
+      bounds_.deadline().spend(graph_.events.size() + 100 * sources_[id].size());
       for (const std::size_t write : sources_[id]) uses.emplace_back(id, count + write);
     }
     for (std::size_t write = 0; write < graph_.events.size(); ++write) {
@@ -142,6 +152,7 @@ class Propagation {
     if (bounds_.model().properties.no_thin_air) return true;
     const std::size_t number = component_[group[0]];
     BitMatrix flow(graph_.events.size());
+    bounds_.deadline().spend(2 * flow.words() + flow.size() * group.size());
     for (std::size_t write = 0; write < flow.size(); ++write) {
       if (component_[graph_.variables.size() + write] != number) continue;
       for (const std::size_t id : group) {
@@ -163,10 +174,10 @@ class Propagation {
   [[nodiscard]] Domain seed(const Variable& variable, bool with_zero) const {
     if (variable.kind == Variable::Kind::Free && variable.events.empty()) return std::nullopt;
     std::vector<Value> values(with_zero || variable.guard != graph::always ? 1 : 0);
-    const bool lacks_initial_writes = graph_.events.empty() || graph_.events.back().thread;
     for (const EventId read : variable.events) {
+      bounds_.deadline().spend(50 * graph_.events[read].cells.size());
       for (const Value cell : graph_.events[read].cells) {
-        if (!lacks_initial_writes) continue;
+        if (initialised_.contains(cell)) continue;
         if (graph_.program().cell_at(cell)->start == Cell::Start::Any) return std::nullopt;
         values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
       }
@@ -178,7 +189,6 @@ class Propagation {
     if (!is_well_founded(group)) return;
     for (const std::size_t id : group) domains_[id] = seed(graph_.variables[id], group.size() > 1);
     for (std::size_t round = 0, changed = 1; round < group.size() && changed > 0; ++round) {
-      bounds_.deadline().poll();
       std::unordered_map<std::size_t, Domain> written;
       for (const std::size_t id : group) {
         for (const std::size_t write : sources_[id]) {
@@ -188,8 +198,10 @@ class Propagation {
       changed = 0;
       for (const std::size_t id : group) {
         Domain next = domains_[id];
-        for (const std::size_t write : sources_[id])
+        for (const std::size_t write : sources_[id]) {
+          bounds_.deadline().spend(100 + (next ? 30 * next->size() : 0));
           next = united(std::move(next), wrapped(written[write], id));
+        }
         changed += static_cast<std::size_t>(std::exchange(domains_[id], next) != next);
       }
     }
@@ -204,6 +216,8 @@ class Propagation {
   const graph::EventGraph& graph_;
   cat::Bounds& bounds_;
   CycleTest cycles_;
+  /// The cells that have an initial write in the graph.
+  std::set<Value> initialised_;
   /// The writes that each variable may take its value from, and the cone of each write's value.
   std::vector<std::vector<std::size_t>> sources_;
   std::vector<std::vector<Term>> cones_;
@@ -211,6 +225,44 @@ class Propagation {
   std::vector<std::size_t> component_;
   std::vector<Domain> domains_;
 };
+
+/// One round of `cat::tighten`. A second would take each read to have one of its sources in the graph.
+void drop_forbidden_sources(graph::Relations& relations, cat::Bounds& bounds) {
+  cat::Pushdown pushdown(bounds, nullptr);
+  pushdown.run();
+  relations.may(Base::ReadsFrom) -= pushdown.forbidden(Base::ReadsFrom);
+  bounds.refresh();
+}
+
+/// The domains in a graph that has no initial writes yet. An undefined cell would leave its readers with no
+/// domain, so those cells get their initial writes for the moment, and the axioms say who can see them.
+std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& model,
+                                  const Deadline& deadline) {
+  const std::size_t count = graph.events.size();
+  std::set<Value> undefined;
+  for (const graph::Event& event : graph.events) {
+    deadline.spend(50 * event.cells.size());
+    std::ranges::copy_if(event.cells, std::inserter(undefined, undefined.end()), [&](Value cell) {
+      return graph.program().cell_at(cell)->start == Cell::Start::Any;
+    });
+  }
+  if (!undefined.empty() && count + undefined.size() <= limits::events) {
+    const Term anything = graph.add_variable({.kind = Variable::Kind::Free}, long_type);
+    for (const Value cell : undefined) {
+      graph.events.push_back({.label = {{Tag::Write, Tag::Initial}},
+                              .address = graph.terms.constant(cell),
+                              .value = anything,
+                              .cells = {cell}});
+    }
+  }
+  graph::Relations relations = graph::relations_of(graph, model.properties.total_coherence);
+  cat::Bounds bounds(model, graph, relations, deadline);
+  if (graph.events.size() > count && model.properties.closed_under_removal)
+    drop_forbidden_sources(relations, bounds);
+  std::vector<Domain> domains = variable_domains(graph, bounds);
+  graph.events.resize(count);
+  return domains;
+}
 
 }  // namespace
 
@@ -224,9 +276,7 @@ void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const D
   std::set<std::size_t> narrowed;
   for (int round = 0, changed = 1;
        round < most_rounds && changed > 0 && std::ranges::any_of(graph.events, is_computed); ++round) {
-    const graph::Relations relations = graph::relations_of(graph, model.properties.total_coherence);
-    cat::Bounds bounds(model, graph, relations, deadline);
-    const std::vector<Domain> variables = variable_domains(graph, bounds);
+    const std::vector<Domain> variables = early_domains(graph, model, deadline);
     changed = 0;
     for (std::size_t id = 0; id < graph.events.size(); ++id) {
       graph::Event& event = graph.events[id];

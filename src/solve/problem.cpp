@@ -10,6 +10,7 @@ using graph::Term;
 
 graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bool optimise,
                             const Deadline& deadline) {
+  graph.terms.watch(deadline);
   if (optimise) narrow_addresses(graph, model, deadline);
   graph.add_initial_writes();
   return graph;

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "solve/cycles.hpp"
 #include "solve/direct/engine.hpp"
+#include "solve/listing.hpp"
 #include "solve/symmetry.hpp"
-#include "solve/thin_air.hpp"
 #include "solve/z3/engine.hpp"
-#include "support/hash.hpp"
 
 namespace fenceline::solve {
 namespace {
@@ -81,6 +79,7 @@ bool Solver::search(const Request& request, const Visitor& visit) {
   // Nothing counts executions faster than the direct engine, so then it has no budget; and it must not give
   // up halfway.
   const bool counts = !request.observed;
+  if (counts && std::ranges::any_of(graph().variables, is_unbounded)) tighten();
   const bool for_z3 =
       counts ? options_.engine == Engine::Auto && std::ranges::any_of(graph().variables, is_unbounded)
              : (z3_ && request.observed->empty()) || budget().value_or(SIZE_MAX) < graph().variables.size();
@@ -99,17 +98,45 @@ bool Solver::search_with_z3(Request request, const Visitor& visit) {
   if (!z3_) z3_ = std::make_unique<Z3Engine>(problem_, workspace_);
   if (request.observed && options_.optimise)
     request.goal = terms().both(request.goal, symmetry_breaker(problem_, request));
+  if (request.observed && !request.observed->empty()) return list_with_z3(request, visit);
   std::vector<Term> excluded;
-  const bool lists_values = request.observed && !request.observed->empty();
-  return z3_->search(
-      request,
-      [&](const Execution& execution) {
-        const auto arbitrary = lists_values ? arbitrary_values(problem_, execution) : std::nullopt;
-        if (!arbitrary) return visit(execution);
-        excluded.push_back(*arbitrary);
-        return left_out_values_ = true;
-      },
-      excluded);
+  return z3_->search(request, visit, excluded);
+}
+
+// First come the states in which undefined values are 0, and values out of thin air are constants of the
+// test.
+bool Solver::list_with_z3(const Request& request, const Visitor& visit) {
+  const Term zeros = undefined_values_are_zero(problem_, request);
+  bool is_restricted = zeros != graph::always;
+  std::vector<Term> excluded;
+  const Visitor unless_arbitrary = [&](const Execution& execution) {
+    const auto arbitrary = values_out_of_thin_air(problem_, execution);
+    if (!arbitrary) return visit(execution);
+    excluded.push_back(*arbitrary);
+    return is_restricted = true;
+  };
+  return z3_->search({terms().both(request.goal, zeros), request.observed}, unless_arbitrary, excluded) &&
+         (!is_restricted || list_the_rest(request, visit));
+}
+
+// The other states are given out if they are few, and otherwise none of them is.
+bool Solver::list_the_rest(const Request& request, const Visitor& visit) {
+  constexpr std::size_t few = 32;
+  std::vector<Term> excluded;
+  for (const std::vector<Value>& state : listed_) {
+    std::vector<Term> parts;
+    for (std::size_t i = 0; i < state.size(); ++i)
+      parts.push_back(terms().equal(request.observed.value()[i], terms().constant(state[i])));
+    excluded.push_back(terms().all(std::move(parts)));
+  }
+  std::ranges::sort(excluded);
+  std::vector<Execution> rest;
+  const Visitor collect = [&](const Execution& execution) {
+    rest.push_back(execution);
+    return rest.size() <= few;
+  };
+  left_out_values_ = !z3_->search(request, collect, excluded);
+  return left_out_values_ || std::ranges::all_of(rest, visit);
 }
 
 // The engines lean on the bounds, so a witness also goes through an evaluator that takes nothing from them.
@@ -142,11 +169,11 @@ std::optional<Execution> Solver::find(Term goal) {
 
 bool Solver::enumerate(Term goal, std::vector<Term> observed, const Visitor& visit) {
   // Z3 may take over from the direct engine, and find again what that has found.
-  std::unordered_set<std::vector<Value>, SequenceHash> seen;
+  listed_.clear();
   return search({goal, observed}, [&](const Execution& execution) {
     std::vector<Value> state;
     for (const Term term : observed) state.push_back(execution.values[term]);
-    return !seen.insert(std::move(state)).second || visit(execution);
+    return !listed_.insert(std::move(state)).second || visit(execution);
   });
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "graph/unroll.hpp"
 #include "solve/problem.hpp"
+#include "support/hash.hpp"
 
 namespace fenceline::solve {
 
@@ -41,7 +44,8 @@ class Solver {
   /// visitor did.
   bool enumerate(graph::Term goal, std::vector<graph::Term> observed, const Visitor& visit);
   bool each(graph::Term goal, const Visitor& visit);
-  /// Whether `enumerate` has left out values that come out of thin air, and are no constants of the test.
+  /// Whether `enumerate` has left out states, because some value in them can be anything: it is undefined, or
+  /// comes out of thin air.
   [[nodiscard]] bool left_out_values() const { return left_out_values_; }
 
   /// The model's relations on an execution. Valid until the next call on this solver.
@@ -51,6 +55,8 @@ class Solver {
   [[nodiscard]] std::optional<std::size_t> budget();
   bool search(const Request& request, const Visitor& visit);
   bool search_with_z3(Request request, const Visitor& visit);
+  bool list_with_z3(const Request& request, const Visitor& visit);
+  bool list_the_rest(const Request& request, const Visitor& visit);
   void check_again(const graph::Execution& execution, graph::Term goal);
 
   const Options& options_;
@@ -58,6 +64,8 @@ class Solver {
   Problem problem_;
   graph::Replayer replayer_;
   std::unique_ptr<Z3Engine> z3_;
+  /// The states that `enumerate` has given out.
+  std::unordered_set<std::vector<Value>, SequenceHash> listed_;
   bool tightened_ = false;
   bool left_out_values_ = false;
 };

@@ -103,6 +103,7 @@ class Swap {
     expect(assumed, assumed);
     const graph::Relations& relations = problem_.relations();
     for (std::size_t base = chosen_base_count; base < base_count; ++base) {
+      problem_.deadline().spend(8 * events_.size() * first_.events.size());
       if (!is_invariant(relations.may_of[base], events_, first_.events) ||
           !is_invariant(relations.must_of[base], events_, first_.events))
         return false;
@@ -164,10 +165,10 @@ Term symmetry_breaker(Problem& problem, const Request& request) {
   std::vector<std::vector<std::size_t>> classes;
   std::vector<Term> needs;
   for (std::size_t thread = 0; thread < threads.size(); ++thread) {
-    problem.deadline().poll();
     const auto place = leading_write(graph, threads[thread]);
     if (!place) continue;
     const auto kin = std::ranges::find_if(classes, [&](const std::vector<std::size_t>& members) {
+      problem.deadline().spend(10 * graph.events.size());
       return Swap(problem, threads[members.back()], threads[thread]).preserves(request);
     });
     std::vector<std::size_t>& members = kin == classes.end() ? classes.emplace_back() : *kin;
@@ -191,10 +192,10 @@ std::vector<AlikeThreads> alike_in_shape(const Problem& problem) {
 
   std::vector<AlikeThreads> classes;
   for (const Belongings& thread : belongings_of(problem.graph())) {
-    problem.deadline().poll();
     const auto kin = std::ranges::find_if(classes, [&](const AlikeThreads& members) {
       const std::vector<std::size_t> images = traded(problem.graph(), members.back(), thread.events);
       return !images.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
+        problem.deadline().spend(4 * images.size() * thread.events.size());
         return is_invariant(*relation, images, thread.events);
       });
     });

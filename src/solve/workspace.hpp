@@ -2,23 +2,27 @@
 
 #include <memory>
 
-namespace z3 {
-class context;
-}
+#include "support/deadline.hpp"
 
 namespace fenceline::solve {
+
+class Session;
 
 /// What one worker keeps from test to test: a Z3 context, made when it is first needed.
 class Workspace {
  public:
   Workspace() = default;
 
-  std::shared_ptr<z3::context> context();
-  /// A context that was interrupted is not used for another test.
-  void discard() { context_.reset(); }
+  /// The work that Z3 counts depends on what its context has seen before. So each budget gets a new context,
+  /// and a verdict does not depend on which tests came earlier.
+  std::shared_ptr<Session> session(const Deadline& deadline);
+  /// Forgets a session, so that no later test gets it.
+  void discard(const Session& session);
 
  private:
-  std::shared_ptr<z3::context> context_;
+  std::shared_ptr<Session> shared_;
+  std::shared_ptr<Session> budgeted_;
+  std::shared_ptr<const void> budget_;
 };
 
 }  // namespace fenceline::solve

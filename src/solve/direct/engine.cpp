@@ -84,8 +84,8 @@ class Search {
   }
 
   void explore(std::size_t depth) {
-    if (++steps_ % 64 == 0) problem_.deadline().poll();
-    if (budget_ && steps_ > *budget_) throw OverBudget{};
+    problem_.deadline().spend(200 + graph_.terms.size() + 40 * problem_.bounds().nothing().words());
+    if (budget_ && ++steps_ > *budget_) throw OverBudget{};
     Partial& partial = stack_[depth];
     if (!settle(partial)) return;
     const bool fixes_state = state_known_from_ > depth && read_state(partial);
@@ -209,10 +209,43 @@ class Search {
       partial.undecided(order, scratch_);
       if (const auto pair = scratch_.first()) return choose_pair(depth, order, pair->first, pair->second);
     }
+    choose_free(depth, partial);
+  }
+
+  /// The terms that decide what an execution is, and what is asked of it.
+  [[nodiscard]] std::vector<Term> deciding_terms() const {
+    std::vector<Term> terms = request_.observed.value_or(std::vector<Term>());
+    for (const Event& event : graph_.events) terms.insert(terms.end(), {event.guard, event.address});
+    for (const auto& conditions : problem_.relations().conditions) {
+      for (const auto& [pair, when] : conditions) terms.push_back(when);
+    }
+    return terms;
+  }
+
+  /// An undefined number that decides nothing might as well be 0. Returns false if there is no such number.
+  bool zero_unused_numbers(std::size_t depth, Partial& partial) {
+    std::vector<Term> unused;
+    std::ranges::copy_if(free_, std::back_inserter(unused), [&](Term term) {
+      return !partial.valuation.is_known(term) && !graph_.terms.is_boolean(term);
+    });
+    if (unused.empty()) return false;
+    const std::vector<Term> awaited = partial.valuation.awaited(deciding_terms());
+    std::erase_if(unused, [&](Term term) { return std::ranges::count(awaited, term) > 0; });
+    if (unused.empty()) return false;
+    attempt(depth, [&](Partial& next) {
+      return std::ranges::all_of(unused, [&](Term term) { return next.valuation.assume(term, 0); });
+    });
+    return true;
+  }
+
+  void choose_free(std::size_t depth, Partial& partial) {
     const auto free =
         std::ranges::find_if(free_, [&](Term term) { return !partial.valuation.is_known(term); });
     if (free == free_.end()) return finish(partial);
-    if (!graph_.terms.is_boolean(*free)) return guess(depth, graph_.terms[*free].variable());
+    if (!graph_.terms.is_boolean(*free)) {
+      if (!zero_unused_numbers(depth, partial)) guess(depth, graph_.terms[*free].variable());
+      return;
+    }
     for (const Value value : {0, 1})
       attempt(depth, [&](Partial& next) { return next.valuation.assume(*free, value); });
   }
@@ -276,7 +309,7 @@ class Search {
 
   void guess(std::size_t depth, VariableId id) {
     const Domain& domain = problem_.domains()[id];
-    if (!domain) throw NeedsZ3{"which values a cycle of dependencies or a long loop can give"};
+    if (!domain) throw NeedsZ3{"what an undefined value, a cycle of dependencies or a long loop can give"};
     for (const Value value : *domain)
       attempt(depth, [&](Partial& next) { return next.valuation.assume(graph_.variables[id].term, value); });
   }

@@ -67,8 +67,33 @@ bool Valuation::to_below(Term term) {
   }
 }
 
+std::vector<Term> Valuation::awaited(std::vector<Term> roots) const {
+  std::vector<bool> is_open(values_.size());
+  for (const Term term : open_) {
+    is_open[term] = true;
+    if (is_known(term)) roots.push_back(term);
+  }
+  for (const auto& [target, source] : copies_) roots.push_back(source);
+  std::vector<Term> variables;
+  while (!roots.empty()) {
+    const Term term = roots.back();
+    roots.pop_back();
+    if (graph_->terms[term].kind == Kind::Variable && !is_known(term)) variables.push_back(term);
+    if (!is_open[term]) continue;
+    is_open[term] = false;
+    const std::span<const Term> operands = graph_->terms.operands(term);
+    if (graph_->terms[term].kind == Kind::Select && is_known(operands[0])) {
+      roots.push_back(operands[is_true(operands[0]) ? 1 : 2]);
+    } else {
+      roots.insert(roots.end(), operands.begin(), operands.end());
+    }
+  }
+  return variables;
+}
+
 bool Valuation::propagate() {
   while (std::exchange(changed_, false)) {
+    graph_->terms.spend(10 * open_.size());
     bool holds = true;
     std::erase_if(open_, [&](Term term) {
       if (!holds) return false;

@@ -28,6 +28,8 @@ class Valuation {
   bool copy(graph::Term target, graph::Term source);
   /// Works out all that follows.
   bool propagate();
+  /// The variables with no value that one of `roots` waits for, or an assumption that is not yet borne out.
+  [[nodiscard]] std::vector<graph::Term> awaited(std::vector<graph::Term> roots) const;
 
  private:
   /// The value that the operands give a term, if they do yet.

@@ -7,6 +7,7 @@
 #include "solve/z3/lemmas.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fenceline::solve {
 
@@ -39,9 +40,21 @@ void Lemmas::refute() {
       images_.require(clause);
     }
   }
+  tie_postponed();
 }
 
 void Lemmas::justify(const Fact& fact) {
+  tie_to_reason(fact);
+  tie_postponed();
+}
+
+void Lemmas::tie_postponed() {
+  while (!postponed_.empty()) {
+    for (const Fact& fact : std::exchange(postponed_, {})) tie_to_reason(fact);
+  }
+}
+
+void Lemmas::tie_to_reason(const Fact& fact) {
   if (!justified_.insert(fact.key()).second) return;
   const bool holds = problem_.evaluator().value(fact.node).has(fact.from, fact.to);
   Lemma clause = {holds ? Atom::of(fact) : !Atom::of(fact)};
@@ -54,28 +67,44 @@ void Lemmas::justify(const Fact& fact) {
   images_.require(clause);
 }
 
+bool Lemmas::is_postponed(const Fact& fact) const {
+  return problem_.model().nodes[fact.node].kind == cat::Node::Kind::Recursive ||
+         (depth_ >= cat::deepest_recursion && fact.round == 0);
+}
+
 void Lemmas::add_presence(const Fact& fact, Lemma& clause) {
   const cat::Node& node = problem_.model().nodes[fact.node];
   if (is_sure(fact)) {
     clause.insert(clause.end(), {!Atom::runs(fact.from), !Atom::runs(fact.to)});
-  } else if (node.kind == cat::Node::Kind::Base) {
+  } else if (node.kind == cat::Node::Kind::Base || is_postponed(fact)) {
     clause.push_back(!Atom::of(fact));
-  } else if (node.kind == cat::Node::Kind::Recursive) {
-    justify(fact);
-    clause.push_back(!Atom::of(fact));
+    if (node.has_left()) postponed_.push_back(fact);
   } else {
     add_grounds(fact, clause);
   }
 }
 
-void Lemmas::add_grounds(const Fact& fact, Lemma& clause) {
-  problem_.deadline().poll();
-  cat::Tracer::Grounds grounds = tracer_.why(fact);
-  const cat::Node& node = problem_.model().nodes[fact.node];
-  if (node.kind == cat::Node::Kind::Closure && !node.in_group())
-    return add_path(fact, grounds.present, clause);
-  for (const Fact& premise : grounds.present) add_presence(premise, clause);
-  add_absence(std::move(grounds.absent), clause);
+void Lemmas::add_grounds(const Fact& root, Lemma& clause) {
+  ++depth_;
+  // Within a round of a recursive definition nothing can be postponed, so those facts wait here.
+  std::vector<Fact> waiting;
+  for (Fact fact = root;; fact = waiting.back(), waiting.pop_back()) {
+    problem_.deadline().spend(200 + bounds_.nothing().size());
+    cat::Tracer::Grounds grounds = tracer_.why(fact);
+    const cat::Node& node = problem_.model().nodes[fact.node];
+    if (node.kind == cat::Node::Kind::Closure && !node.in_group())
+      add_path(fact, std::exchange(grounds.present, {}), clause);
+    for (const Fact& premise : grounds.present) {
+      if (premise.round == 0 || is_sure(premise) || is_postponed(premise)) {
+        add_presence(premise, clause);
+      } else {
+        waiting.push_back(premise);
+      }
+    }
+    add_absence(std::move(grounds.absent), clause);
+    if (waiting.empty()) break;
+  }
+  --depth_;
 }
 
 void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Lemma& clause) {
@@ -105,7 +134,7 @@ void Lemmas::add_absence(std::vector<Fact> facts, Lemma& clause) {
     facts.pop_back();
     fact.round = 0;
     if (!bounds_.may(fact.node).has(fact.from, fact.to) || !seen.insert(fact.key()).second) continue;
-    if (seen.size() % 1024 == 0) problem_.deadline().poll();
+    problem_.deadline().spend(200 + bounds_.nothing().size());
     if (!candidate_.runs(fact.from) || !candidate_.runs(fact.to)) {
       clause.push_back(Atom::runs(candidate_.runs(fact.from) ? fact.to : fact.from));
     } else if (!problem_.model().nodes[fact.node].has_left()) {

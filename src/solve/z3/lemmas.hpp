@@ -17,10 +17,14 @@ class Lemmas {
   void justify(const cat::Fact& fact);
 
  private:
+  void tie_to_reason(const cat::Fact& fact);
+  void tie_postponed();
   /// These add to `clause` the negations of atoms that are true now, and that imply the fact or its
   /// absence.
   void add_presence(const cat::Fact& fact, Lemma& clause);
   void add_grounds(const cat::Fact& fact, Lemma& clause);
+  /// Whether a fact is to stand in a clause as a variable, and get its reason in a clause of its own.
+  [[nodiscard]] bool is_postponed(const cat::Fact& fact) const;
   void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Lemma& clause);
   void add_absence(std::vector<cat::Fact> facts, Lemma& clause);
   [[nodiscard]] bool is_sure(const cat::Fact& fact) const {
@@ -34,6 +38,8 @@ class Lemmas {
   cat::Tracer tracer_;
   /// The facts whose literals have been tied to their reasons, for this candidate.
   std::unordered_set<std::uint64_t> justified_;
+  std::vector<cat::Fact> postponed_;
+  int depth_ = 0;
 };
 
 }  // namespace fenceline::solve

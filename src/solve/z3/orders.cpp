@@ -18,7 +18,6 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
   });
   for (std::size_t a = 0; a < may.size(); ++a) {
     if (relations_.pairs(base).count(a) > largest_eager_group) continue;
-    problem.deadline().poll();
     for_each_bit(may.row(a), [&](std::size_t b) { require_transitivity(a, b); });
   }
 }
@@ -51,6 +50,7 @@ Literal OrderEncoding::holds(std::size_t from, std::size_t to) {
 
 void OrderEncoding::require_transitivity(std::size_t from, std::size_t middle) {
   const BitMatrix& may = relations_.may(base_);
+  problem_.deadline().spend(100);
   for_each_bit(may.row(middle), [&](std::size_t to) {
     if (!total_) return sat_.require({!edge(from, middle), !edge(middle, to), edge(from, to)});
     // A total order is transitive if it has no cycle of three.
@@ -75,6 +75,7 @@ Literals OrderEncoding::negated_path(const BitMatrix& edges, std::size_t from, s
 bool OrderEncoding::extract(graph::Execution& execution) {
   const std::vector<graph::Event>& events = problem_.graph().events;
   BitMatrix related(events.size());
+  problem_.deadline().spend(20 * related.words());
   BitMatrix edges(events.size());
   relations_.pairs(base_).for_each([&](std::size_t a, std::size_t b) {
     if (!execution.runs(a) || !execution.runs(b) ||

@@ -1,17 +1,12 @@
-// The only file that includes Z3.
-
 #include "solve/z3/sat.hpp"
 
-#include <z3++.h>
-
 #include <algorithm>
-#include <condition_variable>
 #include <fenceline/error.hpp>
-#include <mutex>
-#include <thread>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
+#include "solve/z3/session.hpp"
 #include "support/hash.hpp"
 
 namespace fenceline::solve {
@@ -19,31 +14,22 @@ namespace {
 
 constexpr unsigned width = 64;
 
-/// Interrupts Z3 when a deadline passes. Z3 may miss an interrupt that comes as a search starts, so it is
-/// repeated; and it must not get one between searches, which would make later calls fail.
-class Watcher {
- public:
-  Watcher(z3::context& context, const Deadline& deadline) {
-    thread_ = std::jthread([this, &context, &deadline](const std::stop_token& stop) {
-      std::unique_lock lock(mutex_);
-      while (!stop.stop_requested()) {
-        wake_.wait_for(lock, stop, std::chrono::milliseconds(20), [] { return false; });
-        if (searching_ && deadline.passed()) context.interrupt();
-      }
-    });
-  }
+/// What Z3 takes to build a term, to take in a clause, and for one of the steps that it counts.
+constexpr Work work_of_a_term = 1000;
+constexpr Work work_of_a_clause = 2000;
+constexpr Work work_of_a_step = 300;
 
-  void set_searching(bool searching) {
-    const std::scoped_lock lock(mutex_);
-    searching_ = searching;
-  }
+/// Z3 turns one assertion into gates without looking for an interrupt. So a bit-vector with more gates behind
+/// it than this gets a name, and an assertion of its own.
+constexpr std::size_t most_gates_at_once = 16'000;
+/// Up to this many gates and clauses, anything that Z3 does without looking for an interrupt is brief.
+constexpr std::size_t small_formula = 20'000;
 
- private:
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  bool searching_ = false;
-  std::jthread thread_;
-};
+std::size_t gates_of(Op op, IntType type) {
+  const bool is_quadratic =
+      op == Op::Multiply || op == Op::Divide || op == Op::Remainder || op == Op::CountOnes;
+  return std::size_t{type.bits} * (is_quadratic ? type.bits : 4);
+}
 
 /// Sorts the operands of a conjunction or a clause. False if one is `decisive`, or the negation of another.
 bool normalise(Literals& parts, Literal decisive) {
@@ -104,57 +90,72 @@ z3::expr arithmetic(Op op, IntType type, const z3::expr& a, const z3::expr& b) {
 
 }  // namespace
 
-std::shared_ptr<z3::context> Workspace::context() {
-  if (!context_) context_ = std::make_shared<z3::context>();
-  return context_;
-}
-
 struct Sat::State {
-  State(Workspace& owner, const Deadline& limit)
-      : workspace(owner),
-        deadline(limit),
-        shared(owner.context()),
-        context(*shared),
+  explicit State(std::shared_ptr<Session> owner)
+      : session(std::move(owner)),
+        context(session->context()),
         solver(context, z3::solver::simple()),
-        model(context),
-        watcher(context, limit) {}
+        model(context) {}
 
   Literal add(const z3::expr& formula) {
     formulas.push_back(formula);
     formulas.push_back(!formula);
     return {static_cast<std::uint32_t>(formulas.size() - 2)};
   }
-  Bits add_bits(const z3::expr& vector) {
-    vectors.push_back(vector);
+  /// Adds `narrow`, of `type`, which takes `gates` besides those of its operands.
+  Bits add_bits(z3::expr narrow, IntType type, std::size_t gates, std::initializer_list<Bits> parts = {}) {
+    size += gates;
+    for (const Bits part : parts) gates += gates_behind[part];
+    if (gates > most_gates_at_once) {
+      const z3::expr name = context.constant(new_name(), narrow.get_sort());
+      unasserted.push_back(name == std::exchange(narrow, name));
+      gates = 0;
+    }
+    vectors.push_back(extended(narrow, type));
+    gates_behind.push_back(gates);
     return Bits(vectors.size() - 1);
   }
   z3::symbol new_name() { return context.int_symbol(names++); }
   z3::expr join(decltype(Z3_mk_and) make, const Literals& parts) {
-    if (++steps % 4096 == 0) deadline.poll();
+    size += parts.size() / 2;
     operands.clear();
     for (const Literal part : parts) operands.push_back(formulas[part.code]);
     return {context, make(context, operands.size(), operands.data())};
   }
+  void solve(Literal assumed) {
+    for (const z3::expr& assertion : std::exchange(unasserted, {})) {
+      if (session->is_abandoned()) return;
+      solver.add(assertion);
+    }
+    Z3_ast assumption = formulas[assumed.code];
+    answer = Z3_solver_check_assumptions(context, solver, 1, &assumption);
+    if (answer == Z3_L_TRUE) model = solver.get_model();
+  }
+  [[nodiscard]] Session::Size size_class() const {
+    return size <= small_formula ? Session::Size::Small : Session::Size::Large;
+  }
 
-  Workspace& workspace;
-  const Deadline& deadline;
-  std::shared_ptr<z3::context> shared;
+  std::shared_ptr<Session> session;
   z3::context& context;
   z3::solver solver;
   z3::model model;
+  Z3_lbool answer = Z3_L_UNDEF;
+  /// Z3 simplifies what is asserted, which can take long, so that waits for the next search.
+  std::vector<z3::expr> unasserted;
   /// By the code of a literal.
   std::vector<z3::expr> formulas;
   std::vector<z3::expr> vectors;
+  std::vector<std::size_t> gates_behind;
   std::unordered_map<Literals, Literal, LiteralsHash> conjunctions;
   std::unordered_set<Literals, LiteralsHash> clauses;
   std::vector<Z3_ast> operands;
   int names = 0;
-  std::size_t steps = 0;
-  Watcher watcher;
+  /// Roughly its gates and clauses.
+  std::size_t size = 0;
 };
 
 Sat::Sat(Workspace& workspace, const Deadline& deadline)
-    : state_(std::make_unique<State>(workspace, deadline)) {
+    : deadline_(deadline), session_(workspace.session(deadline)), state_(std::make_shared<State>(session_)) {
   state_->add(state_->context.bool_val(true));
   z3::params params(state_->context);
   params.set("ctrl_c", false);
@@ -162,17 +163,29 @@ Sat::Sat(Workspace& workspace, const Deadline& deadline)
   state_->solver.set(params);
 }
 
-Sat::~Sat() = default;
+Sat::~Sat() {
+  const Session::Size size = state_->size_class();
+  session_->release(std::move(state_), size, deadline_);
+}
+
+Sat::State& Sat::use(Work work) {
+  session_->require_usable(deadline_);
+  deadline_.spend(work);
+  return *state_;
+}
 
 Literal Sat::fresh() {
-  return state_->add(state_->context.constant(state_->new_name(), state_->context.bool_sort()));
+  State& state = use(work_of_a_term);
+  return state.add(state.context.constant(state.new_name(), state.context.bool_sort()));
 }
 
 Literal Sat::all(Literals parts) {
+  deadline_.spend(20 * parts.size());
   if (!normalise(parts, falsity)) return falsity;
   if (parts.size() <= 1) return parts.empty() ? truth : parts[0];
-  const auto [found, is_new] = state_->conjunctions.try_emplace(parts);
-  if (is_new) found->second = state_->add(state_->join(Z3_mk_and, parts));
+  State& state = use(work_of_a_term);
+  const auto [found, is_new] = state.conjunctions.try_emplace(parts);
+  if (is_new) found->second = state.add(state.join(Z3_mk_and, parts));
   return found->second;
 }
 
@@ -182,9 +195,13 @@ Literal Sat::any(Literals parts) {
 }
 
 void Sat::require(Literals clause) {
-  if (!normalise(clause, truth) || !state_->clauses.insert(clause).second) return;
+  deadline_.spend(20 * clause.size());
+  if (!normalise(clause, truth)) return;
+  State& state = use(work_of_a_clause);
+  if (!state.clauses.insert(clause).second) return;
   if (clause.empty()) clause.push_back(falsity);
-  state_->solver.add(clause.size() == 1 ? state_->formulas[clause[0].code] : state_->join(Z3_mk_or, clause));
+  state.unasserted.push_back(clause.size() == 1 ? state.formulas[clause[0].code]
+                                                : state.join(Z3_mk_or, clause));
 }
 
 void Sat::at_most_one(std::span<const Literal> options) {
@@ -205,50 +222,61 @@ void Sat::at_most_one(std::span<const Literal> options) {
 std::size_t Sat::clauses() const { return state_->clauses.size(); }
 
 Bits Sat::fresh_bits(IntType type) {
-  return state_->add_bits(
-      extended(state_->context.constant(state_->new_name(), state_->context.bv_sort(type.bits)), type));
+  State& state = use(work_of_a_term);
+  return state.add_bits(state.context.constant(state.new_name(), state.context.bv_sort(type.bits)), type, 0);
 }
 
-Bits Sat::constant(Value value) { return state_->add_bits(state_->context.bv_val(value, width)); }
+Bits Sat::constant(Value value) {
+  State& state = use(work_of_a_term);
+  return state.add_bits(state.context.bv_val(value, width), long_type, 0);
+}
 
 Bits Sat::select(Literal condition, Bits chosen, Bits otherwise) {
-  return state_->add_bits(
-      z3::ite(state_->formulas[condition.code], state_->vectors[chosen], state_->vectors[otherwise]));
+  State& state = use(work_of_a_term);
+  return state.add_bits(
+      z3::ite(state.formulas[condition.code], state.vectors[chosen], state.vectors[otherwise]), long_type,
+      width, {chosen, otherwise});
 }
 
 Bits Sat::apply(Op op, IntType type, Bits left, Bits right) {
-  const auto narrow = [&](Bits bits) { return state_->vectors[bits].extract(type.bits - 1, 0); };
-  return state_->add_bits(extended(arithmetic(op, type, narrow(left), narrow(right)), type));
+  State& state = use(4 * work_of_a_term);
+  const auto narrow = [&](Bits bits) { return state.vectors[bits].extract(type.bits - 1, 0); };
+  const z3::expr result = arithmetic(op, type, narrow(left), narrow(right));
+  if (op == Op::Cast) return state.add_bits(result, type, 0, {left});
+  return state.add_bits(result, type, gates_of(op, type), {left, right});
 }
 
 Literal Sat::compare(Op op, IntType type, Bits left, Bits right) {
-  const z3::expr& a = state_->vectors[left];
-  const z3::expr& b = state_->vectors[right];
-  if (op == Op::Equal) return state_->add(a == b);
-  return state_->add(type.is_signed ? a < b : z3::ult(a, b));
+  State& state = use(work_of_a_term);
+  state.size += width;
+  const z3::expr& a = state.vectors[left];
+  const z3::expr& b = state.vectors[right];
+  if (op == Op::Equal) return state.add(a == b);
+  return state.add(type.is_signed ? a < b : z3::ult(a, b));
 }
 
 bool Sat::solve(Literal assumed) {
-  state_->deadline.poll();
-  Z3_ast assumption = state_->formulas[assumed.code];
-  state_->watcher.set_searching(true);
-  const Z3_lbool answer = Z3_solver_check_assumptions(state_->context, state_->solver, 1, &assumption);
-  state_->watcher.set_searching(false);
-  if (answer == Z3_L_UNDEF || state_->deadline.passed()) {
-    state_->workspace.discard();
-    throw state_->deadline.interruption().value_or(Interrupted::out_of_memory());
-  }
-  if (answer == Z3_L_TRUE) state_->model = state_->solver.get_model();
-  return answer == Z3_L_TRUE;
+  State& state = use(100 * work_of_a_term);
+  deadline_.poll();
+  const std::optional<Work> budget = deadline_.work_left();
+  session_->limit_steps(budget ? std::optional(*budget / work_of_a_step + 1) : std::nullopt);
+  session_->run([state = state_, assumed] { state->solve(assumed); }, state.size_class(), deadline_);
+  if (budget) deadline_.spend(session_->steps_taken(state.solver) * work_of_a_step);
+  if (state.answer != Z3_L_UNDEF) return state.answer == Z3_L_TRUE;
+  deadline_.poll();
+  const std::string reason = state.solver.reason_unknown();
+  if (reason.find("memo") != std::string::npos) throw Interrupted::out_of_memory();
+  throw Interrupted{Interrupted::Cause::SolverGaveUp, "Z3 gave up: " + reason};
 }
 
 bool Sat::is_true(Literal literal) {
-  const z3::expr& formula = state_->formulas[literal.code & ~1U];
-  return state_->model.eval(formula, true).is_true() == ((literal.code & 1U) == 0);
+  State& state = use(work_of_a_term);
+  return state.model.eval(state.formulas[literal.code & ~1U], true).is_true() == ((literal.code & 1U) == 0);
 }
 
 Value Sat::value(Bits bits) {
-  return static_cast<Value>(state_->model.eval(state_->vectors[bits], true).get_numeral_uint64());
+  State& state = use(4 * work_of_a_term);
+  return static_cast<Value>(state.model.eval(state.vectors[bits], true).get_numeral_uint64());
 }
 
 }  // namespace fenceline::solve

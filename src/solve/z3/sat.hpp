@@ -24,7 +24,8 @@ using Literals = std::vector<Literal>;
 /// A 64-bit vector that holds a `Value`.
 using Bits = Id<struct BitsTag>;
 
-/// One incremental Z3 solver, behind small value types that fold constants as formulas are built.
+/// One incremental Z3 solver, behind small value types that fold constants as formulas are built. Every
+/// call may throw `Interrupted`.
 class Sat {
  public:
   Sat(Workspace& workspace, const Deadline& deadline);
@@ -50,7 +51,7 @@ class Sat {
   Bits apply(Op op, IntType type, Bits left, Bits right);
   Literal compare(Op op, IntType type, Bits left, Bits right);
 
-  /// Whether the clauses can be true with `assumed`, which is from `fresh`. Throws `Interrupted`.
+  /// Whether the clauses can be true with `assumed`, which is from `fresh`.
   bool solve(Literal assumed);
   /// In the solution that was found last.
   bool is_true(Literal literal);
@@ -58,7 +59,13 @@ class Sat {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  /// Counts `work`, and throws `Interrupted` if the solver may no longer be used.
+  State& use(Work work);
+
+  const Deadline& deadline_;
+  std::shared_ptr<Session> session_;
+  /// A search that is left to wind down shares it.
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace fenceline::solve

@@ -1,4 +1,4 @@
-#include "solve/thin_air.hpp"
+#include "solve/listing.hpp"
 
 #include <algorithm>
 #include <set>
@@ -42,7 +42,32 @@ BitMatrix data_flow(const graph::EventGraph& graph, const graph::Execution& exec
 
 }  // namespace
 
-std::optional<Term> arbitrary_values(Problem& problem, const graph::Execution& execution) {
+Term undefined_values_are_zero(Problem& problem, const Request& request) {
+  graph::EventGraph& graph = problem.graph();
+  std::vector<Term> roots = request.observed.value();
+  roots.push_back(request.goal);
+  for (std::size_t id = 0; id < graph.events.size(); ++id) {
+    const graph::Event& event = graph.events[id];
+    roots.insert(roots.end(), {event.guard, event.address});
+    if (event.thread || problem.relations().may(Base::ReadsFrom).count(id) > 0) roots.push_back(event.value);
+  }
+  for (const graph::VariableId id : graph.terms.variables_of(roots)) {
+    for (const graph::Event& event : graph.events) {
+      if (graph.variables[id].kind != graph::Variable::Kind::Final) break;
+      if (!event.thread && event.cells[0] == graph.variables[id].address) roots.push_back(event.value);
+    }
+  }
+  std::vector<Term> zeros;
+  for (const graph::VariableId id : graph.terms.variables_of(roots)) {
+    const graph::Variable& variable = graph.variables[id];
+    if (variable.kind == graph::Variable::Kind::Free && !graph.terms.is_boolean(variable.term))
+      zeros.push_back(graph.terms.equal(variable.term, graph::never));
+  }
+  return graph.terms.all(std::move(zeros));
+}
+
+std::optional<Term> values_out_of_thin_air(Problem& problem, const graph::Execution& execution) {
+  if (problem.model().properties.no_thin_air) return std::nullopt;
   graph::EventGraph& graph = problem.graph();
   const auto is_unbounded = [&](const graph::Event& event) {
     return event.is_read() && !graph.terms.is_boolean(event.value) &&

@@ -1,0 +1,161 @@
+#include "solve/z3/session.hpp"
+
+#include <algorithm>
+#include <fenceline/error.hpp>
+#include <utility>
+
+namespace fenceline::solve {
+namespace {
+
+constexpr std::chrono::milliseconds time_between_looks{10};
+
+void throw_error(Z3_context context, Z3_error_code code) {
+  if (code == Z3_MEMOUT_FAIL) throw std::bad_alloc();
+  throw InternalError(std::string("Z3: ") + Z3_get_error_msg(context, code));
+}
+
+/// A thread that cannot be started lacks the memory for its stack.
+template <typename Thread, typename Body>
+Thread start_thread(Body body) try {
+  return Thread(std::move(body));
+} catch (const std::system_error&) {
+  throw std::bad_alloc();
+}
+
+}  // namespace
+
+std::shared_ptr<Session> Workspace::session(const Deadline& deadline) {
+  const std::shared_ptr<const void> budget = deadline.budget_identity();
+  if (budget && std::exchange(budget_, budget) != budget) budgeted_.reset();
+  std::shared_ptr<Session>& session = budget ? budgeted_ : shared_;
+  if (!session) session = std::make_shared<Session>(*this);
+  return session;
+}
+
+void Workspace::discard(const Session& session) {
+  if (shared_.get() == &session) shared_.reset();
+  if (budgeted_.get() == &session) budgeted_.reset();
+}
+
+Session::Session(Workspace& workspace)
+    : workspace_(workspace),
+      watcher_(start_thread<std::jthread>([this](const std::stop_token& stop) { watch(stop); })) {
+  Z3_set_error_handler(context_, throw_error);
+}
+
+// Z3 may miss an interrupt that comes as a search starts, so it is repeated.
+void Session::watch(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!stop.stop_requested()) {
+    watcher_sleeps_ = true;
+    wake_.wait(lock, stop, [&] { return watched_ != nullptr || abandoned_; });
+    watcher_sleeps_ = false;
+    wake_.wait_for(lock, stop, time_between_looks, [] { return false; });
+    if (abandoned_ || (watched_ != nullptr && watched_->passed())) context_.interrupt();
+  }
+}
+
+void Session::abandon() {
+  workspace_.discard(*this);
+  const std::scoped_lock lock(mutex_);
+  abandoned_ = true;
+  wake_.notify_one();
+}
+
+void Session::require_usable(const Deadline& deadline) const {
+  if (abandoned_) throw deadline.interruption().value_or(Interrupted::out_of_memory());
+}
+
+std::future<void> Session::start(std::function<void()> job) {
+  std::promise<void> promise;
+  std::future<void> result = promise.get_future();
+  start_thread<std::thread>([self = shared_from_this(), job = std::move(job),
+                             promise = std::move(promise)]() mutable {
+    const std::scoped_lock turn(self->turn_);
+    try {
+      // The job, with all that it owns, is gone before the caller hears of it.
+      std::exchange(job, nullptr)();
+      promise.set_value();
+    } catch (...) {
+      promise.set_exception(std::current_exception());
+    }
+  }).detach();
+  return result;
+}
+
+void Session::run_here(const std::function<void()>& job, const Deadline& deadline) {
+  const auto set_watched = [&](const Deadline* watched) {
+    const std::scoped_lock lock(mutex_);
+    watched_ = watched;
+    if (watcher_sleeps_ && watched != nullptr) wake_.notify_one();
+  };
+  set_watched(&deadline);
+  try {
+    job();
+  } catch (...) {
+    set_watched(nullptr);
+    throw;
+  }
+  set_watched(nullptr);
+}
+
+void Session::run(std::function<void()> job, Size size, const Deadline& deadline) {
+  try {
+    if (size == Size::Small) {
+      run_here(job, deadline);
+    } else {
+      std::future<void> result = start(std::move(job));
+      // Past the limit on memory it is worth waiting on, since the next test needs that memory.
+      while (result.wait_for(time_between_looks) != std::future_status::ready) {
+        if (deadline.passed()) abandon();
+        if (deadline.time_is_up()) deadline.poll();
+      }
+      result.get();
+    }
+    deadline.poll();
+  } catch (...) {
+    // A context that was interrupted, or that ran out of memory, is in no state to go on.
+    abandon();
+    deadline.poll();
+    throw;
+  }
+}
+
+void Session::release(std::shared_ptr<void> objects, Size size, const Deadline& deadline) noexcept {
+  if (size == Size::Small && !abandoned_) return;
+  std::future<void> done;
+  std::shared_ptr<std::shared_ptr<void>> parcel;
+  const auto failure = interruption_of([&] {
+    parcel = std::make_shared<std::shared_ptr<void>>(std::move(objects));
+    done = start([parcel] { parcel->reset(); });
+  });
+  if (failure) {
+    // There is no memory even for a thread.
+    const std::scoped_lock turn(turn_);
+    parcel.reset();
+    return objects.reset();
+  }
+  while (done.wait_for(time_between_looks) != std::future_status::ready) {
+    if (deadline.time_is_up()) return abandon();
+  }
+}
+
+void Session::limit_steps(std::optional<std::uint64_t> steps) {
+  if (!std::exchange(steps_are_limited_, steps.has_value()) && !steps) return;
+  context_.set("rlimit", std::to_string(std::min<std::uint64_t>(steps.value_or(0), INT32_MAX)).c_str());
+}
+
+std::uint64_t Session::steps_taken(const z3::solver& solver) {
+  const z3::stats statistics = solver.statistics();
+  for (unsigned i = 0; i < statistics.size(); ++i) {
+    if (statistics.key(i) != "rlimit count") continue;
+    // Some versions give only the low 32 bits.
+    const auto count = static_cast<std::uint32_t>(
+        statistics.is_uint(i) ? statistics.uint_value(i)
+                              : static_cast<std::uint64_t>(statistics.double_value(i)));
+    return count - std::exchange(steps_, count);
+  }
+  return 0;
+}
+
+}  // namespace fenceline::solve
