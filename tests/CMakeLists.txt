@@ -15,6 +15,17 @@ foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND ${suite}_tests --gtest_brief=1)
 endforeach()
 
+# The programs that run both natively and in fenceline, each in a namespace of its own.
+file(GLOB natives CONFIGURE_DEPENDS parse/native/*.inc)
+foreach(native ${natives})
+  get_filename_component(name ${native} NAME_WE)
+  string(APPEND native_programs "namespace native_${name} {\n#include \"${native}\"\n}\n")
+  string(APPEND native_runs "  native_${name}::run();\n  all[\"${name}\"] = std::exchange(shown, {});\n")
+endforeach()
+configure_file(parse/native.cpp.in native.cpp @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/native.cpp PROPERTIES COMPILE_OPTIONS -w)
+target_sources(parse_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/native.cpp)
+
 add_subdirectory(examples)
 add_subdirectory(fuzz/libfuzzer)
 

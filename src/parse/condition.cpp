@@ -1,6 +1,6 @@
 #include "parse/condition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -71,9 +71,9 @@ class Propositions {
   Propositions(Tokens& tokens, Observables& observables) : tokens_(tokens), observables_(observables) {}
 
   Expr implication() {
-    const Tokens::Nested nested(tokens_);
     Expr premise = disjunction();
     if (!at_implies()) return premise;
+    const Tokens::Nested nested(tokens_);
     tokens_.rewind(tokens_.position() + 2);
     return Expr::make(Op::Any, bool_type, Expr::negation(std::move(premise)), implication());
   }
@@ -138,7 +138,9 @@ class Propositions {
   }
 
   Expr operand() {
-    if (tokens_.accept("(")) {
+    if (tokens_.at("(")) {
+      const Tokens::Nested nested(tokens_);
+      tokens_.next();
       Expr inner = implication();
       tokens_.expect(")");
       return inner;

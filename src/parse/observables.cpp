@@ -1,6 +1,6 @@
 #include "parse/observables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "support/lexer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -40,6 +40,11 @@ class Scanner {
     return at_;
   }
 
+  std::uint32_t skip_blanks_and_directives() {
+    for (skip_blanks(); at_directive() && !looking_at("#if"); skip_blanks()) scan_directive();
+    return at_;
+  }
+
   Token next() {
     const std::uint32_t begin = skip_blanks();
     Token token{scan(), fresh_line_};
@@ -54,18 +59,36 @@ class Scanner {
     return at_ + count < text_.size() ? text_[at_ + count] : '\0';
   }
   [[nodiscard]] bool looking_at(std::string_view word) const { return text_.substr(at_).starts_with(word); }
-  void skip_line() { at_ = std::min(text_.find_first_of("\r\n", at_), text_.size()); }
+  /// The length of a backslash with its line end, which joins two lines of C; or 0.
+  [[nodiscard]] std::uint32_t splice_length() const {
+    if (syntax_ != Syntax::CLike || ahead(0) != '\\' || !is_line_end(ahead(1))) return 0;
+    return ahead(1) == '\r' && ahead(2) == '\n' ? 3 : 2;
+  }
+  [[nodiscard]] bool at_line_end() const { return at_ >= text_.size() || is_line_end(text_[at_]); }
+  void skip_line() {
+    while (!at_line_end()) at_ += std::max(1U, splice_length());
+  }
 
-  [[nodiscard]] bool at_ignored_directive() const {
-    if (syntax_ != Syntax::CLike || !fresh_line_) return syntax_ == Syntax::Cat;
+  [[nodiscard]] bool at_directive() const {
+    if (syntax_ != Syntax::CLike || !fresh_line_ || ahead(0) != '#') return false;
     const std::string_view name =
         text_.substr(std::min(text_.find_first_not_of(" \t", at_ + 1), text_.size()));
-    return std::ranges::none_of(std::array{"define", "undef", "if", "el", "endif"},
-                                [&](const char* kept) { return name.starts_with(kept); });
+    return !name.starts_with("define") && !name.starts_with("undef");
+  }
+
+  Token::Kind scan_directive() {
+    while (!at_line_end() && !looking_at("//")) {
+      if (looking_at("/*")) {
+        skip_block("*/", {});
+      } else {
+        at_ += std::max(1U, splice_length());
+      }
+    }
+    return Token::Kind::Directive;
   }
 
   bool skip_comment() {
-    if (looking_at("//") || (ahead(0) == '#' && at_ignored_directive())) {
+    if (looking_at("//") || (ahead(0) == '#' && syntax_ == Syntax::Cat)) {
       skip_line();
     } else if (looking_at("/*")) {
       skip_block("*/", {});
@@ -73,8 +96,8 @@ class Scanner {
       skip_block("*)", syntax_ == Syntax::Cat ? "(*" : "");
     } else if (looking_at(no_break_space)) {
       at_ += no_break_space.size();
-    } else if (syntax_ == Syntax::CLike && ahead(0) == '\\' && is_line_end(ahead(1))) {
-      at_ += ahead(1) == '\r' && ahead(2) == '\n' ? 3 : 2;
+    } else if (splice_length() > 0) {
+      at_ += splice_length();
     } else {
       return false;
     }
@@ -96,6 +119,7 @@ class Scanner {
 
   Token::Kind scan() {
     if (at_ >= text_.size()) return Token::Kind::End;
+    if (at_directive()) return scan_directive();
     const char first = text_[at_];
     if (is_letter(first) || is_digit(first)) {
       while (continues_word(first)) ++at_;
@@ -147,7 +171,7 @@ class Scanner {
 }  // namespace
 
 std::uint32_t skip_blanks(const Source& source, std::uint32_t offset, Syntax syntax) {
-  return Scanner(source, offset, syntax).skip_blanks();
+  return Scanner(source, offset, syntax).skip_blanks_and_directives();
 }
 
 std::vector<Token> tokenize(const Source& source, std::uint32_t offset, Syntax syntax) {
@@ -214,12 +238,13 @@ std::uint64_t Tokens::number(const Token& token) const {
   return value;
 }
 
-Tokens::Nested::Nested(Tokens& tokens) : tokens_(tokens) {
-  if (tokens.depth_ >= limits::nesting) {
+Tokens::Nested::Nested(Tokens& tokens, Level level)
+    : depth_(tokens.depths_[static_cast<std::size_t>(level)]) {
+  if (depth_ >= limits::nesting) {
     tokens.fail(tokens.peek().span,
                 fmt::format("nested deeper than the limit of {} levels", limits::nesting));
   }
-  ++tokens.depth_;
+  ++depth_;
 }
 
 }  // namespace fenceline

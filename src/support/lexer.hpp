@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,7 @@
 namespace fenceline {
 
 struct Token {
-  enum class Kind : std::uint8_t { Name, Number, String, Character, Symbol, End };
+  enum class Kind : std::uint8_t { Name, Number, String, Character, Symbol, Directive, End };
 
   Kind kind = Kind::End;
   /// No token stands before it on its line.
@@ -21,8 +22,8 @@ struct Token {
 
 /// What differs between the kinds of file. All have `//`, `/* */` and `(* *)` comments.
 enum class Syntax {
-  /// Inside braces, `(*` opens a comment only before white space. A line that starts with `#` is left out,
-  /// unless it is `#define`, `#undef` or a conditional.
+  /// Inside braces, `(*` opens a comment only before white space. A line that starts with `#` is one
+  /// `Directive`, unless it is `#define` or `#undef`.
   CLike,
   /// `||` is two symbols between cells; a condition joins them again with `Tokens::accept_pair`.
   Columns,
@@ -30,7 +31,7 @@ enum class Syntax {
   Cat,
 };
 
-/// The offset of the next token at or after `offset`, past white space and comments.
+/// The offset of the next token at or after `offset`, past white space, comments and directives.
 std::uint32_t skip_blanks(const Source& source, std::uint32_t offset, Syntax syntax);
 
 /// The tokens from `offset` on. The last is `End`. They point into `source`.
@@ -66,23 +67,26 @@ class Tokens {
   /// The value of a `Number` token: decimal, `0x`, `0b` or octal, with any `'` and integer suffix.
   [[nodiscard]] std::uint64_t number(const Token& token) const;
 
+  /// Each kind of nesting has the whole limit to itself.
+  enum class Level : std::uint8_t { Expression, Statement, Declaration };
+
   /// Counts one level of nesting for as long as it lives, and fails past the limit.
   class Nested {
    public:
-    explicit Nested(Tokens& tokens);
-    ~Nested() { --tokens_.depth_; }
+    explicit Nested(Tokens& tokens, Level level = Level::Expression);
+    ~Nested() { --depth_; }
     Nested(const Nested&) = delete;
     Nested& operator=(const Nested&) = delete;
 
    private:
-    Tokens& tokens_;
+    int& depth_;
   };
 
  private:
   const Source* source_;
   std::vector<Token> tokens_;
   std::size_t position_ = 0;
-  int depth_ = 0;
+  std::array<int, 3> depths_{};
 };
 
 }  // namespace fenceline

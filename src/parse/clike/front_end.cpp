@@ -1,12 +1,16 @@
 // The front end for C, C++, CUDA and GLSL. syntax/ turns the text into trees, translate/ turns those into
 // instructions, and builtins/ is what each language provides without a declaration.
 
+#include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/parser.hpp"
 #include "parse/clike/syntax/preprocessor.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/declarations.hpp"
+#include "parse/clike/translate/globals.hpp"
 #include "parse/clike/translate/herd_state.hpp"
+#include "parse/clike/translate/interface.hpp"
 #include "parse/clike/translate/places.hpp"
+#include "parse/clike/translate/pointers.hpp"
 #include "parse/clike/translate/statements.hpp"
 #include "parse/condition.hpp"
 #include "parse/front_ends.hpp"
@@ -14,38 +18,66 @@
 namespace fenceline::parse::clike {
 namespace {
 
-class FrontEnd {
+/// The text, up to its final condition, as trees.
+struct Trees {
+  Trees(const Program& program, std::uint32_t offset)
+      : preprocessor(program),
+        tokens(*program.source, preprocessor.run(offset)),
+        test(Parser(tokens, program.language).test()) {}
+
+  Preprocessor preprocessor;
+  Tokens tokens;
+  std::vector<Declaration> test;
+};
+
+bool has_record(const Type& type) {
+  return type.is(Type::Kind::Record) ||
+         (type.is(Type::Kind::Array) && (!type.name.empty() || has_record(*type.element)));
+}
+
+class Translation {
  public:
-  FrontEnd(Program& program, std::uint32_t offset)
-      : program_(program),
-        preprocessor_(program),
-        tokens_(*program.source, preprocessor_.run(offset)),
-        test_(Parser(tokens_, program.language).test()),
-        context_(program) {
+  Translation(Program& program, Trees& syntax, Survey surveyed)
+      : program_(program), syntax_(syntax), context_(program) {
     context_.frame = &outside_;
+    context_.surveyed = std::move(surveyed);
+    context_.includes = syntax.preprocessor.includes();
+    context_.is_herd = is_in_herd_dialect(context_, syntax.test);
   }
 
-  void run() {
-    for (const Declaration& declaration : test_) declare(context_, declaration);
-    declare_locations(context_, test_);
-    // Initialisers wait until now, since a constructor may be defined after its object.
-    // NOLINTNEXTLINE(modernize-loop-convert): a static local in a constructor adds to the list
-    for (std::size_t i = 0, count = context_.globals.size(); i < count; ++i) {
-      initialize_global(context_, context_.globals[i]);
-    }
-    const std::vector<ThreadGroup> groups = place_threads(context_, test_);
+  /// Fills in the program's objects and threads.
+  const Survey& run() {
+    for (const Declaration& declaration : syntax_.test) declare(context_, declaration);
+    declare_locations(context_, syntax_.test);
+    join_blocks(context_);
+    initialize_globals(context_);
+    const std::vector<ThreadGroup> groups = place_threads(context_, syntax_.test);
     if (groups.empty()) {
-      context_.fail(tokens_.previous().span, "the test has no threads: add {}",
+      context_.fail(syntax_.tokens.previous().span, "the test has no threads: add {}",
                     context_.is(Language::Cuda)   ? "'kernel<<<2, 1>>> { ... }'"
                     : context_.is(Language::Glsl) ? "'dispatch(2, 1) { ... }'"
                                                   : "'P0 { ... }' or 'threads(2) { ... }'");
     }
     for (const ThreadGroup& group : groups) add_body(group);
-    parse_condition(tokens_,
+    // A copy cannot carry the lack of a value out of memory, so it carries any value.
+    for (const std::size_t object : unset_objects_) {
+      const bool may_be_copied = context_.copies_from_memory && has_record(*context_.object_types[object]);
+      for (Cell& cell : program_.objects[object].cells)
+        cell.start = may_be_copied ? Cell::Start::Any : Cell::Start::Unset;
+    }
+    survey_regions(context_);
+    survey_mutexes(context_);
+    return context_.survey;
+  }
+
+  void read_condition() {
+    parse_condition(syntax_.tokens,
                     {[&](ThreadId thread, const std::string& name) { return find_local(thread, name); },
                      [&](ThreadId thread) { return local_names(thread); },
-                     [&](const std::string& name) { return find_constant(name); }},
+                     [&](const std::string& name) { return find_constant(name); },
+                     [&](const std::string& name) { return find_alias(name); }},
                     program_);
+    for (const std::unique_ptr<Unit>& unit : units_) program_.bodies.push_back(std::move(unit->code.body()));
   }
 
  private:
@@ -56,25 +88,28 @@ class FrontEnd {
           Namespace names{&context_.root};
           const Override current(context_.frame, &frame);
           const Override scope(context_.scope, &names);
-          enter_thread(context_, group, test_);
+          enter_thread(context_, group, syntax_.test);
           translate_code(context_, group.syntax->code);
+          check_all_unlocked(context_);
         });
     for (std::size_t i = 0; i < group.count; ++i) {
       auto& initial = program_.threads[group.first + i].initial;
       for (const auto& [values, id] : unit->initial) initial.emplace_back(id, values[i]);
       for (const Unit::Stacked& local : unit->stacked) {
         const std::string name = fmt::format("{}:{}", group.first + i, local.name);
-        initial.emplace_back(local.address, address_of(add_object(context_, name, *local.type, local.span)));
+        const std::size_t object = add_object(context_, name, *local.type, local.span);
+        initial.emplace_back(local.address, address_of(object));
+        if (local.may_be_unset) unset_objects_.push_back(object);
       }
     }
-    program_.bodies.push_back(std::move(unit->code.body()));
     units_.push_back(std::move(unit));
   }
 
-  [[nodiscard]] std::optional<Observable> find_local(ThreadId thread, const std::string& name) const {
-    const auto& visible = units_[program_.threads[thread].body]->visible;
-    const auto found = visible.find(std::string_view(name).substr(0, name.find_first_of(".[")));
-    if (found == visible.end()) return std::nullopt;
+  /// A local that has no value in the end may show any.
+  std::optional<Observable> find_local(ThreadId thread, const std::string& name) {
+    Unit& unit = *units_[program_.threads[thread].body];
+    const auto found = unit.visible.find(std::string_view(name).substr(0, name.find_first_of(".[")));
+    if (found == unit.visible.end()) return std::nullopt;
     const Operand& place = found->second;
     std::vector<Cell> cells;
     flatten(*place.type, std::string(found->first), cells);
@@ -83,12 +118,21 @@ class FrontEnd {
     Observable result{.type = cell->type, .is_pointer = cell->is_pointer};
     if (place.local != nullptr) {
       result.id = RegisterId(place.local->first + (cell - cells.begin()));
+      if (settled_.emplace(&unit, result.id).second)
+        settle(unit.code, *place.local, cell - cells.begin(), place.span);
       return result;
     }
     for (const auto& [id, address] : program_.threads[thread].initial) {
-      if (id == RegisterId(place.expr.value)) result.address = address + (cell - cells.begin());
+      if (id == RegisterId(place.expr.value)) result.address = address + cell->offset;
     }
+    Cell::Start& start = program_.cell_at(result.address)->start;
+    if (start == Cell::Start::Unset) start = Cell::Start::Any;
     return result;
+  }
+
+  [[nodiscard]] std::optional<Value> find_alias(const std::string& name) const {
+    const auto found = context_.aliases.find(name);
+    return found == context_.aliases.end() ? std::nullopt : std::optional(found->second);
   }
 
   [[nodiscard]] std::vector<std::string> local_names(ThreadId thread) const {
@@ -98,7 +142,8 @@ class FrontEnd {
   }
 
   std::optional<Value> find_constant(const std::string& name) {
-    if (std::vector<Token> expansion = preprocessor_.expansion_of(name, tokens_.previous().span);
+    if (std::vector<Token> expansion =
+            syntax_.preprocessor.expansion_of(name, syntax_.tokens.previous().span);
         !expansion.empty()) {
       Tokens tokens(*program_.source, std::move(expansion));
       return constant(context_, Parser(tokens, program_.language).expression());
@@ -109,18 +154,27 @@ class FrontEnd {
   }
 
   Program& program_;
-  Preprocessor preprocessor_;
-  Tokens tokens_;
-  std::vector<Declaration> test_;
+  Trees& syntax_;
   Context context_;
   /// The frame of initialisers and constants.
   Frame outside_;
   std::vector<std::unique_ptr<Unit>> units_;
+  std::vector<std::size_t> unset_objects_;
+  std::set<std::pair<const Unit*, RegisterId>> settled_;
 };
 
 }  // namespace
 }  // namespace fenceline::parse::clike
 
 void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset) {
-  clike::FrontEnd(program, offset).run();
+  clike::Trees syntax(program, offset);
+  clike::Translation first(program, syntax, {});
+  const clike::Survey& survey = first.run();
+  if (!survey.matters()) return first.read_condition();
+  program.objects.clear();
+  program.threads.clear();
+  program.sites = {};
+  clike::Translation second(program, syntax, survey);
+  second.run();
+  second.read_condition();
 }

@@ -4,6 +4,7 @@
 #include "parse/clike/translate/expressions.hpp"
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
+#include "parse/clike/translate/pointers.hpp"
 #include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
@@ -13,16 +14,26 @@ using Kind = Type::Kind;
 
 bool updates_expected(AtomicOp op) { return op == AtomicOp::CompareStrong || op == AtomicOp::CompareWeak; }
 
+/// A value as it goes into the cell.
+Expr stored_form(Context& context, const Operand& value, const Type* type) {
+  const Operand converted = convert(context, value, type);
+  drop_bounds(context, converted);
+  return address_value(context, converted);
+}
+
 /// What a read-modify-write stores, given what it read.
-Expr combine(Context& context, AtomicOp op, const Operand& old, const Operand& operand) {
+Expr combine(Context& context, const Atomic& atomic, const Operand& old, const Operand& operand) {
+  const AtomicOp op = atomic.op;
   const IntType type = old.type->integer;
   const bool adds = op == AtomicOp::Add || op == AtomicOp::Subtract;
   if (adds && old.type->is(Kind::Pointer)) {
-    return arithmetic(context, op == AtomicOp::Add ? "+" : "-", old, to_integer(context, operand),
+    Operand pointer = old;
+    if (atomic.counts_bytes) pointer.type = context.types.pointer_to(char_type());
+    return arithmetic(context, op == AtomicOp::Add ? "+" : "-", pointer, to_integer(context, operand),
                       operand.span)
         .expr;
   }
-  Expr value = address_value(context, convert(context, operand, old.type));
+  Expr value = stored_form(context, operand, old.type);
   if (op == AtomicOp::Exchange) return value;
   if (old.type->is(Kind::Pointer) || (adds && type == bool_type)) {
     context.fail(operand.span, "an atomic '{}' does not have this operation", spell(*old.type));
@@ -71,9 +82,10 @@ Operand compare_exchange(Context& context, const Atomic& atomic, Update update, 
       (!expected.is_place || !expected.type->is_scalar() || !same_layout(*expected.type, *old.type))) {
     context.fail(expected.span, "the expected value must be a variable of type '{}'", spell(*old.type));
   }
+  if (updates_expected(atomic.op)) check_writable(context, expected);
   const RegisterId succeeded = code.add_registers();
   update.condition = Expr::make(Op::Equal, type, old.expr, as_value(expected));
-  update.value = as_value(values[1]);
+  update.value = stored_form(context, values[1], old.type);
   update.failure = atomic.failure;
   update.failure_semantics = atomic.failure_semantics;
   update.succeeded = succeeded;
@@ -94,9 +106,12 @@ Operand read_modify_write(Context& context, const Atomic& atomic, Access access,
   Update update{RegisterId(old.expr.value), std::move(access)};
   if (is_comparison(atomic.op)) return compare_exchange(context, atomic, std::move(update), old, values);
   const bool sets = atomic.op == AtomicOp::TestAndSet;
-  update.value = sets ? Expr::constant(1, old.type->integer) : combine(context, atomic.op, old, values[0]);
-  Operand result = atomic.gives_new ? make_value(old.type, update.value, old.span) : old;
+  update.value = sets ? Expr::constant(1, old.type->integer) : combine(context, atomic, old, values[0]);
+  const Operand stored = make_value(old.type, update.value, old.span);
   context.code().emit(std::move(update), old.span);
+  if (old.type->is(Kind::Pointer) && atomic.op != AtomicOp::Exchange)
+    check_atomic_step(context, old, stored, old.span);
+  const Operand& result = atomic.gives_new ? stored : old;
   return sets ? convert(context, result, integer_type(bool_type)) : result;
 }
 
@@ -121,7 +136,8 @@ Operand atomic_cell(Context& context, const Operand& place) {
   }
   if (place.type->is(Kind::AtomicRef)) return dereference(context, read(context, place));
   Operand cell = place;
-  if (place.type->is(Kind::Atomic)) cell.type = place.type->element;
+  if (place.type->is(Kind::Atomic))
+    cell.type = context.types.qualified(place.type->element, {.is_const = place.type->qualifiers.is_const});
   return cell;
 }
 
@@ -130,10 +146,13 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
   // A method's object is evaluated before its arguments.
   if (object != AtomicObject::Self) order.next();
   std::span<const Node> arguments = call.arguments;
+  // What one argument has read from a local must not change when another is evaluated.
+  const bool changes_locals = std::ranges::any_of(arguments, has_effects);
   const auto take = [&](bool is_pointer) {
     const Node& node = arguments.front();
     arguments = arguments.subspan(1);
     Operand operand = evaluate(context, node);
+    if (changes_locals) operand = pin(context, std::move(operand));
     if (!is_pointer) return operand;
     if (operand.type->is(Kind::Atomic) && !operand.type->element->is(Kind::Pointer)) operand.is_place = false;
     operand = to_value(context, std::move(operand));
@@ -146,8 +165,8 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
   };
   const Operand place = object == AtomicObject::Self ? *call.self : take(object == AtomicObject::Pointer);
   AtomicOperands operands{atomic_cell(context, place), {}, place.type->scope};
+  if (changes_locals) operands.cell = pin(context, std::move(operands.cell));
   for (std::size_t i = 0; i < value_count(op); ++i) {
-    if (has_effects(arguments.front())) operands.cell = pin(context, std::move(operands.cell));
     order.next();
     const bool is_expected = i == 0 && updates_expected(op);
     Operand value = take(is_expected && object == AtomicObject::Pointer);
@@ -155,7 +174,9 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
       context.fail(value.span, "expected a value here, before the order");
     if (is_expected && value.type->is(Kind::Atomic) && context.is(Language::C))
       value.type = value.type->element;
-    operands.values.push_back(is_expected ? std::move(value) : to_value(context, std::move(value)));
+    if (!is_expected) value = to_value(context, std::move(value));
+    operands.values.push_back(changes_locals && !is_expected ? pin(context, std::move(value))
+                                                             : std::move(value));
   }
   order.finish(call.span);
   return operands;
@@ -169,10 +190,11 @@ Operand emit_atomic(Context& context, const Atomic& atomic, const AtomicOperands
     code.emit(Notify{std::move(access.address), atomic.op == AtomicOp::NotifyAll}, span);
     return {};
   }
+  if (site_kind(atomic.op) != OperationSite::Kind::Load) check_writable(context, operands.cell);
   if (atomic.op == AtomicOp::Store || atomic.op == AtomicOp::Clear || atomic.op == AtomicOp::Wait) {
     Operand value =
         convert(context, operands.values.empty() ? make_constant(0, span) : operands.values[0], type);
-    Expr expr = address_value(context, value);
+    Expr expr = stored_form(context, value, type);
     code.emit(atomic.op == AtomicOp::Wait ? Operation(Wait{std::move(access), std::move(expr)})
                                           : Operation(Store{std::move(access), std::move(expr)}),
               span);

@@ -26,6 +26,8 @@ struct Atomic {
   Mode mode{Order::SeqCst, Scope::System};
   Order failure = Order::SeqCst;
   std::optional<VulkanMode> failure_semantics;
+  /// GCC's built-ins add bytes to a pointer, not elements.
+  bool counts_bytes = false;
 };
 
 /// How many values an operation takes, besides its object and its orders.

@@ -60,15 +60,18 @@ void refuse_known_name(const Context& context, const Name& name) {
   }
   if (is_one_of(word, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "make_unique", "make_shared",
                        "unique_ptr", "shared_ptr", "vector", "deque", "list", "queue", "string"})) {
-    context.fail(name.span, "'{}' needs the heap, which is not supported: use a shared array", word);
+    context.fail(
+        name.span,
+        "'{}' needs the heap, which needs a real compiler, and a litmus test has none: use a shared array",
+        word);
   }
   if (is_one_of(word, {"thread", "jthread", "pthread_t", "pthread_create", "thrd_create"})) {
     context.fail(name.span,
                  "threads are not started by calls: write each as 'P0 {{ ... }}', or 'threads(2) {{ ... }}'");
   }
-  if (is_one_of(word, {"this_grid", "grid_group", "tiled_partition", "coalesced_threads", "binary_semaphore",
-                       "counting_semaphore", "latch", "condition_variable", "shared_mutex", "recursive_mutex",
-                       "subgroupAdd", "subgroupMin", "subgroupMax"})) {
+  if (is_one_of(word,
+                {"this_grid", "grid_group", "tiled_partition", "coalesced_threads", "binary_semaphore",
+                 "counting_semaphore", "latch", "condition_variable", "shared_mutex", "recursive_mutex"})) {
     context.fail(name.span, "'{}' is not supported: write it with atomics, barriers or shuffles", word);
   }
   for (const Language other : {Language::Cuda, Language::Glsl}) {

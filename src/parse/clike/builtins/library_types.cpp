@@ -56,6 +56,7 @@ constexpr auto vectors = std::to_array<Vector>({
     {"uint2", unsigned_type, 2}, {"uint3", unsigned_type, 3}, {"uint4", unsigned_type, 4}, {"dim3", unsigned_type, 3},
     {"uvec2", unsigned_type, 2}, {"uvec3", unsigned_type, 3}, {"uvec4", unsigned_type, 4},
     {"int2", int_type, 2},       {"int3", int_type, 3},       {"int4", int_type, 4},
+    {"bvec2", bool_type, 2},     {"bvec3", bool_type, 3},     {"bvec4", bool_type, 4},
     {"ivec2", int_type, 2},      {"ivec3", int_type, 3},      {"ivec4", int_type, 4},
     // clang-format on
 });
@@ -78,20 +79,28 @@ const Type* array_template(Context& context, std::span<const Node> arguments, Sp
   return context.types.add(type);
 }
 
-}  // namespace
-
-const Type* vector_type(Context& context, IntType element, std::size_t size) {
-  const Vector& row = *std::ranges::find_if(vectors, [&](const Vector& vector) {
-    return vector.type == element && vector.size == size &&
-           (vector.name.find("vec") != std::string_view::npos) == context.is(Language::Glsl);
-  });
+const Type* vector_named(Context& context, const Vector& row) {
+  // Each part of a `dim3` starts as 1.
+  static const Node one{.value = 1};
   const Type*& type = context.root.types[row.name];
   if (type != nullptr) return type;
   Record& record = context.types.add_record(row.name);
-  for (std::size_t i = 0; i < size; ++i) record.add(axes.substr(i, 1), integer_type(element));
-  record.members = &context.namespaces.emplace_back();
-  record.is_complete = true;
+  for (std::size_t i = 0; i < row.size; ++i)
+    record.add(axes.substr(i, 1), integer_type(row.type), row.name == "dim3" ? &one : nullptr);
+  if (row.size != 3) record.traits.alignment = record.traits.bytes;
+  record.members = &context.namespaces.emplace_back(Namespace{nullptr, &record, true});
+  record.is_complete = record.is_vector = true;
   return type = context.types.add({.kind = Kind::Record, .record = &record});
+}
+
+}  // namespace
+
+const Type* vector_type(Context& context, IntType element, std::size_t size) {
+  return vector_named(context, *std::ranges::find_if(vectors, [&](const Vector& vector) {
+                        return vector.type == element && vector.size == size &&
+                               (vector.name.find("vec") != std::string_view::npos) ==
+                                   context.is(Language::Glsl);
+                      }));
 }
 
 const Type* builtin_type(Context& context, std::string_view name, std::span<const Node> arguments,
@@ -105,14 +114,17 @@ const Type* builtin_type(Context& context, std::string_view name, std::span<cons
   const bool is_atomic = strip_prefix(name, "atomic_");
   if (const NamedInteger* integer = find_row(integers, name);
       integer != nullptr && (is_atomic || name != "flag")) {
-    return is_atomic ? context.types.atomic(integer_type(integer->type)) : integer_type(integer->type);
+    const Type* type = name == "char" ? char_type() : integer_type(integer->type);
+    return is_atomic ? context.types.atomic(type) : type;
   }
   if (is_atomic) return nullptr;
   if (const Opaque* opaque = find_row(opaque_types, name)) {
-    return context.types.add({opaque->kind, opaque->name, bool_type});
+    // A mutex of C or POSIX has a third state: destroyed.
+    const bool can_be_destroyed = opaque->kind == Kind::Mutex && name != "mutex";
+    return context.types.add({opaque->kind, opaque->name, can_be_destroyed ? IntType{8, false} : bool_type});
   }
   const Vector* vector = find_row(vectors, name);
-  return vector == nullptr ? nullptr : vector_type(context, vector->type, vector->size);
+  return vector == nullptr ? nullptr : vector_named(context, *vector);
 }
 
 void add_type_names(std::vector<std::string>& names) {

@@ -1,6 +1,6 @@
 #include "parse/clike/builtins/locks.hpp"
 
-#include "parse/clike/builtins/atomics.hpp"
+#include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
@@ -14,19 +14,11 @@ namespace {
 using Kind = Type::Kind;
 using Locks = std::vector<Operand>;
 
-std::optional<Operand> mutex_method(Context& context, std::string_view name, Operand mutex, Span span) {
-  mutex.type = integer_type(mutex.type->integer);
-  if (name == "unlock")
-    return emit_atomic(context, {AtomicOp::Clear, false, {Order::Release, Scope::System}}, {mutex}, span);
-  if (name != "lock" && name != "try_lock") return std::nullopt;
-  Label retry;
-  context.code().place(retry);
-  Operand taken =
-      emit_atomic(context, {AtomicOp::CompareBool, false, {Order::Acquire, Scope::System}, Order::Relaxed},
-                  {mutex, {make_constant(0, span), make_constant(1, span)}}, span);
-  if (name == "try_lock") return taken;
-  context.code().jump(retry, span, negate(taken.expr));
-  return Operand{};
+Operand mutex_method(Context& context, std::string_view name, const Operand& mutex, Span span) {
+  check_writable(context, mutex);
+  if (name == "try_lock") return try_lock_mutex(context, mutex, true, span);
+  (name == "lock" ? lock_mutex : unlock_mutex)(context, mutex, span);
+  return {};
 }
 
 /// Puts locks in the order of their addresses, as far as their types let them trade places.
@@ -48,20 +40,11 @@ void sort_by_address(Context& context, Locks& locks, Span span) {
   }
 }
 
-/// A standard mutex is watched and not taken, so that two callers cannot keep each other out. The watching
-/// releases, since the library sees to it that what it has let go does not stay locked meanwhile.
-void wait_until_free(Context& context, Operand lock, Span span) {
-  if (!lock.type->is(Kind::Mutex)) {
-    call_method(context, lock, "lock", span);
-    call_method(context, lock, "unlock", span);
-    return;
-  }
-  lock.type = integer_type(lock.type->integer);
-  Label retry;
-  context.code().place(retry);
-  const Operand taken = emit_atomic(context, {AtomicOp::Or, false, {Order::Release, Scope::System}},
-                                    {lock, {make_constant(0, span)}}, span);
-  context.code().jump(retry, span, to_truth(context, taken));
+/// A standard mutex is watched and not taken, so that two callers cannot keep each other out.
+void wait_until_free(Context& context, const Operand& lock, Span span) {
+  if (lock.type->is(Kind::Mutex)) return watch_mutex(context, lock, span);
+  call_method(context, lock, "lock", span);
+  call_method(context, lock, "unlock", span);
 }
 
 /// `std::lock` never waits while it holds a lock. It waits for the first and tries the others; if one is
@@ -75,7 +58,10 @@ void lock_all(Context& context, Locks& locks, Span span) {
   call_method(context, locks[0], "lock", span);
   for (std::size_t i = 1; i < locks.size(); ++i) {
     Label taken;
-    code.jump(taken, span, to_truth(context, call_method(context, locks[i], "try_lock", span)));
+    // A standard mutex that fails for no reason would only be tried again.
+    const Operand got = locks[i].type->is(Kind::Mutex) ? try_lock_mutex(context, locks[i], false, span)
+                                                       : call_method(context, locks[i], "try_lock", span);
+    code.jump(taken, span, to_truth(context, got));
     for (std::size_t held = i; held-- > 0;) call_method(context, locks[held], "unlock", span);
     wait_until_free(context, locks[i], span);
     code.jump(retry, span);
@@ -86,7 +72,7 @@ void lock_all(Context& context, Locks& locks, Span span) {
 Locks evaluate_locks(Context& context, std::span<const Node> arguments) {
   Locks locks;
   for (const Node& argument : arguments) {
-    locks.push_back(pin(context, evaluate(context, argument)));
+    locks.push_back(pin(context, evaluate_place(context, argument)));
     if (!locks.back().is_place) context.fail(argument.span, "expected a lock");
   }
   return locks;
@@ -104,6 +90,16 @@ Operand ownership(Operand guard) {
   return guard;
 }
 
+/// Otherwise the guard throws `std::system_error`, which nothing here can catch.
+void require_ownership(Context& context, const Operand& guard, bool owns, Span span) {
+  Expr state = read(context, ownership(guard)).expr;
+  context.code().require(
+      owns ? std::move(state) : negate(std::move(state)), Assert::Kind::Undefined, span,
+      owns ? "unlocks a guard that holds no lock" : "locks a guard that already holds its lock");
+}
+
+bool can_let_go(const Operand& guard) { return is_one_of(guard.type->name, {"unique_lock", "shared_lock"}); }
+
 Operand guard_method(Context& context, const Operand& guard, std::string_view name, Span span) {
   Locks& locks = state_of(context, guard).locks;
   const std::string method = fmt::format("{}{}", name, guard.type->name == "shared_lock" ? "_shared" : "");
@@ -120,33 +116,18 @@ Operand guard_method(Context& context, const Operand& guard, std::string_view na
   return holds;
 }
 
-struct MutexFunction {
-  std::string_view name;
-  /// Empty if it does nothing that a thread can see.
-  std::string_view method;
-};
-constexpr auto mutex_functions = std::to_array<MutexFunction>({
-    {"pthread_mutex_lock", "lock"},
-    {"pthread_mutex_trylock", "try_lock"},
-    {"pthread_mutex_unlock", "unlock"},
-    {"pthread_mutex_init"},
-    {"pthread_mutex_destroy"},
-    {"mtx_lock", "lock"},
-    {"mtx_trylock", "try_lock"},
-    {"mtx_unlock", "unlock"},
-});
-
 }  // namespace
 
 std::optional<Operand> call_lock_method(Context& context, const Call& call, const Operand& self) {
   const bool is_guard = self.type->is(Kind::Guard);
-  if (!is_guard && !self.type->is(Kind::Mutex)) return std::nullopt;
+  if (is_guard ? !can_let_go(self) : !self.type->is(Kind::Mutex)) return std::nullopt;
   if (!is_one_of(call.name, {"lock", "try_lock", "unlock"}) && !(is_guard && call.name == "owns_lock"))
     return std::nullopt;
   expect_arguments(context, call, 0, 0);
   if (!is_guard) return mutex_method(context, call.name, self, call.span);
-  return call.name == "owns_lock" ? read(context, ownership(self))
-                                  : guard_method(context, self, call.name, call.span);
+  if (call.name == "owns_lock") return read(context, ownership(self));
+  require_ownership(context, self, call.name == "unlock", call.span);
+  return guard_method(context, self, call.name, call.span);
 }
 
 std::optional<Operand> call_lock_function(Context& context, const Call& call) {
@@ -157,21 +138,16 @@ std::optional<Operand> call_lock_function(Context& context, const Call& call) {
     for (const Operand& lock : given) {
       const Locks inner = lock.type->is(Kind::Guard) ? state_of(context, lock).locks : Locks{lock};
       locks.insert(locks.end(), inner.begin(), inner.end());
-      if (lock.type->is(Kind::Guard)) write(context, ownership(lock), make_constant(1, call.span, bool_type));
+      if (!lock.type->is(Kind::Guard)) continue;
+      if (lock.type->name != "unique_lock")
+        context.fail(lock.span, "std::lock on a '{}' is not supported", spell(*lock.type));
+      require_ownership(context, lock, false, call.span);
+      write(context, ownership(lock), make_constant(1, call.span, bool_type));
     }
     lock_all(context, locks, call.span);
     return Operand{};
   }
-  const MutexFunction* function = find_row(mutex_functions, call.name);
-  if (function == nullptr) return std::nullopt;
-  expect_arguments(context, call, 1, function->method.empty() ? 2 : 1);
-  const Operand mutex = dereference(context, evaluate_value(context, call.arguments[0]));
-  if (function->method.empty()) return make_constant(0, call.span);
-  const Operand result = call_method(context, mutex, function->method, call.span);
-  // They give 0 for success.
-  return function->method == "try_lock"
-             ? make_integer(bool_type, negate(to_truth(context, result)), call.span)
-             : make_constant(0, call.span);
+  return call_mutex_function(context, call);
 }
 
 void construct_guard(Context& context, const Operand& guard, const Node* initializer) {
@@ -195,14 +171,19 @@ void construct_guard(Context& context, const Operand& guard, const Node* initial
     context.fail(guard.span, "give this '{}' its lock, as in 'guard(mutex)'", spell(*guard.type));
   }
   state_of(context, guard).locks = evaluate_locks(context, arguments);
-  if (tag == "adopt_lock") write(context, ownership(guard), make_constant(1, guard.span, bool_type));
+  if (guard.local->locks[0].category == Category::Moved) {
+    context.fail(guard.span, "moving a '{}' is not supported: pass it by reference", spell(*guard.type));
+  }
+  if (!tag.empty() && tag != "adopt_lock" && !can_let_go(guard))
+    context.fail(guard.span, "a '{}' does not take '{}'", spell(*guard.type), tag);
+  write(context, ownership(guard), make_constant(tag == "adopt_lock" ? 1 : 0, guard.span, bool_type));
   if (tag.empty() || tag == "try_to_lock")
     guard_method(context, guard, tag.empty() ? "lock" : "try_lock", guard.span.to(initializer->span));
 }
 
 void destroy_guard(Context& context, const Operand& guard) {
   Label end;
-  if (is_one_of(guard.type->name, {"unique_lock", "shared_lock"})) {
+  if (can_let_go(guard)) {
     context.code().jump(end, guard.span, negate(read(context, ownership(guard)).expr));
   }
   guard_method(context, guard, "unlock", guard.span);

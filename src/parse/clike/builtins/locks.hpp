@@ -1,6 +1,6 @@
 #pragma once
 
-// `std::mutex`, and guards on any type that has `lock` and `unlock`.
+// The methods of `std::mutex`, and guards on any type that has `lock` and `unlock`.
 
 #include "parse/clike/translate/calls.hpp"
 

@@ -118,6 +118,7 @@ Operand translate(Context& context, const Call& call, const Operator& row, Atomi
   const AtomicOperands operands = evaluate_operands(context, call, row.op, object);
   const OperationSite::Kind kind = site_kind(row.op);
   Atomic atomic{row.op, row.gives_new, {row.order, operands.scope}};
+  atomic.counts_bytes = row.name.starts_with("__");
   if (!orders.empty()) {
     atomic.mode.order =
         checked_order(context, orders[0], kind, kind == OperationSite::Kind::Load ? "a load" : "a store");
@@ -184,6 +185,7 @@ std::optional<Operand> call_function(Context& context, const Call& call) {
   if (call.name != "atomic_init") return std::nullopt;
   expect_arguments(context, call, 2, 2);
   const AtomicOperands operands = evaluate_operands(context, call, AtomicOp::Store, AtomicObject::Pointer);
+  check_writable(context, operands.cell);
   initialize_from(context, operands.cell, operands.values[0]);
   return Operand{};
 }

@@ -2,8 +2,11 @@
 
 #include "parse/clike/builtins/builtins.hpp"
 #include "parse/clike/syntax/words.hpp"
+#include "parse/clike/translate/conditionals.hpp"
+#include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
+#include "parse/clike/translate/initializers.hpp"
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
@@ -23,58 +26,146 @@ Operand failure(Context& context, const Call& call) {
   return {};
 }
 
+Operand assumption(Context& context, const Call& call) {
+  if (has_effects(call.arguments[0]))
+    context.fail(call.span, "an assumption cannot have a call or a side effect");
+  context.code().require(to_truth(context, argument(context, call)), Assert::Kind::Undefined, call.span,
+                         "is false");
+  return {};
+}
+
 /// Waiting, hints and output order nothing, but what their arguments read is still read.
 Operand no_effect(Context& context, const Call& call) {
+  Unordered order(context);
   for (const Node& node : call.arguments) {
+    order.next();
     const Operand operand = evaluate(context, node);
     if (operand.type->is_scalar() || operand.type->is_atomic()) to_value(context, operand);
   }
+  order.finish(call.span);
+  return {};
+}
+
+/// Nothing interrupts a sleep or a yield here, so each gives 0 for success.
+Operand success(Context& context, const Call& call) {
+  no_effect(context, call);
   return make_constant(0, call.span);
 }
 
-Operand address(Context& context, const Call& call) { return pointer_to(context, argument(context, call)); }
+Operand duration(Context& context, const Call& call) {
+  no_effect(context, call);
+  return make_value(duration_type(), Expr::constant(0, long_type), call.span);
+}
+
+Operand place_argument(Context& context, const Call& call) {
+  return evaluate_place(context, call.arguments[0]);
+}
+
+Operand address(Context& context, const Call& call) {
+  return pointer_to(context, place_argument(context, call));
+}
+
+Operand value_of(Context& context, const Call& call) { return to_value(context, argument(context, call)); }
+
+Operand expectation(Context& context, const Call& call) {
+  if (has_effects(call.arguments[1])) context.fail(call.arguments[1].span, "expected a constant number");
+  return convert(context, argument(context, call), integer_type(long_type));
+}
+
+Operand moved(Context& context, const Call& call) {
+  Operand operand = place_argument(context, call);
+  operand.category = Category::Moved;
+  return operand;
+}
+
+Operand as_const(Context& context, const Call& call) {
+  Operand operand = place_argument(context, call);
+  operand.type = context.types.qualified(operand.type, {.is_const = true});
+  return operand;
+}
 
 Operand truth(Context& context, const Call& call) {
   return make_integer(bool_type, to_truth(context, argument(context, call)), call.span);
 }
 
 Operand choose_by_order(Context& context, const Operand& left, const Operand& right, bool least, Span span) {
-  const IntType type = common_type(left.type->integer, right.type->integer);
+  const Type* type = identical(*left.type, *right.type)
+                         ? left.type
+                         : integer_type(common_type(left.type->integer, right.type->integer));
   Expr is_less = arithmetic(context, "<", left, right, span).expr;
-  return make_integer(
-      type,
-      Expr::make(Op::Select, type,
-                 {std::move(is_less), widen(least ? left : right, type), widen(least ? right : left, type)}),
-      span);
+  return make_value(type,
+                    Expr::make(Op::Select, type->integer,
+                               {std::move(is_less), widen(least ? left : right, type->integer),
+                                widen(least ? right : left, type->integer)}),
+                    span);
+}
+
+/// `std::min` and `std::max` give a reference to an argument, and to the first of two that are equal.
+Operand extremum_place(Context& context, const Call& call) {
+  Unordered order(context);
+  std::array<Operand, 2> places;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    order.next();
+    const Operand given = evaluate_place(context, call.arguments[i]);
+    const Type reference{.kind = Type::Kind::Reference,
+                         .element = context.types.qualified(given.type, {.is_const = true})};
+    places[i] = bind_reference(context, reference, given, &call.arguments[i]);
+  }
+  order.finish(call.span);
+  if (!same_type(*places[0].type, *places[1].type))
+    context.fail(call.span, "the two arguments must have one type");
+  const Operand first = to_integer(context, places[0]);
+  Expr takes_second =
+      arithmetic(context, call.name == "min" ? ">" : "<", first, to_integer(context, places[1]), call.span)
+          .expr;
+  return choose_place(context, std::move(takes_second), places[1], places[0]);
 }
 
 Operand extremum(Context& context, const Call& call) {
+  // CUDA's own `min` and `max` give values.
+  const bool is_standard = context.is(Language::Cpp) || !call.node->operands[0].name.path.empty();
+  if (context.place_wanted == call.node && is_standard) return extremum_place(context, call);
   Unordered order(context);
   std::array<Operand, 2> operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     order.next();
-    operands[i] = pin(context, to_integer(context, evaluate(context, call.arguments[i])));
+    operands[i] = evaluate(context, call.arguments[i]);
+    // A reference is read only once both are bound.
+    if (!is_standard || !has_effects(call.arguments[1 - i])) operands[i] = to_integer(context, operands[i]);
+    operands[i] = pin(context, operands[i]);
   }
   order.finish(call.span);
-  return choose_by_order(context, operands[0], operands[1], call.name == "min", call.span);
+  const Operand first = to_integer(context, operands[0]);
+  return choose_by_order(context, first, to_integer(context, operands[1]), call.name == "min", call.span);
 }
 
 Operand absolute(Context& context, const Call& call) {
-  const Operand value = pin(context, to_integer(context, argument(context, call)));
-  return choose_by_order(context, value,
-                         arithmetic(context, "-", make_constant(0, call.span), value, call.span), false,
-                         call.span);
+  Operand value = to_integer(context, argument(context, call));
+  // C's takes an `int`, whatever it is given.
+  const IntType type =
+      context.is(Language::C) ? int_type : arithmetic_type(context, value.type->integer, value.type->integer);
+  if (!type.is_signed) context.fail(call.span, "'abs' needs a signed value");
+  value = pin(context, convert(context, value, integer_type(type)));
+  const Operand opposite =
+      checked_arithmetic(context, "-", make_constant(0, call.span, type), value, call.span);
+  return choose_by_order(context, value, opposite, false, call.span);
 }
 
 /// `swap(a, b)`, and `exchange(a, value)`, which is not atomic.
 Operand swap(Context& context, const Call& call) {
-  const Operand first = pin(context, argument(context, call));
-  const Operand second = pin(context, evaluate(context, call.arguments[1]));
   const bool swaps = call.name == "swap";
+  Unordered order(context);
+  order.next();
+  const Operand first = pin(context, place_argument(context, call));
+  order.next();
+  const Operand second = pin(context, evaluate_place(context, call.arguments[1]));
+  order.finish(call.span);
   if (!first.is_place || !first.type->is_scalar() ||
       (swaps && (!second.is_place || !same_type(*first.type, *second.type)))) {
     context.fail(call.span, "'{}' works on variables that hold an integer or a pointer", call.name);
   }
+  check_writable(context, first);
+  if (swaps) check_writable(context, second);
   Operand old = pin(context, read(context, first));
   write(context, first, convert(context, second, first.type));
   if (swaps) write(context, second, old);
@@ -88,7 +179,10 @@ Operand bits_of(Context& context, const Call& call) {
   const std::uint8_t bits = is_generic                 ? std::max<std::uint8_t>(8, value.type->integer.bits)
                             : call.name.ends_with('l') ? 64
                                                        : 32;
-  return pin(context, convert(context, value, integer_type({bits, false})));
+  Operand result = pin(context, convert(context, value, integer_type({bits, false})));
+  if (call.name.starts_with("__builtin_c"))
+    context.code().require_defined(to_truth(context, result), call.span, "is undefined for 0");
+  return result;
 }
 
 Operand count_ones(Expr bits, Span span) {
@@ -125,15 +219,23 @@ Operand first_set(Context& context, const Call& call) {
 }
 
 Operand leading_zeros(Context& context, const Call& call) {
+  const bool gives_position = call.name == "findMSB";
+  const bool skips_sign = gives_position && type_of(context, call.arguments[0])->integer.is_signed;
   Expr bits = bits_of(context, call).expr;
   const IntType type = bits.type;
+  if (skips_sign) {
+    // For a negative number, GLSL looks for the highest 0.
+    const IntType with_sign{type.bits, true};
+    const Expr signs = Expr::make(Op::ShiftRight, with_sign, Expr::make(Op::Cast, with_sign, bits),
+                                  Expr::constant(type.bits - 1, with_sign));
+    bits = Expr::make(Op::BitXor, type, std::move(bits), Expr::make(Op::Cast, type, signs));
+  }
   // Spreads the highest set bit over all those below it.
   for (Value shift = 1; shift < type.bits; shift *= 2) {
     Expr shifted = Expr::make(Op::ShiftRight, type, bits, Expr::constant(shift, type));
     bits = context.code().snapshot(Expr::make(Op::BitOr, type, std::move(bits), std::move(shifted)), type,
                                    call.span);
   }
-  const bool gives_position = call.name == "findMSB";
   return arithmetic(context, "-",
                     gives_position ? count_ones(bits, call.span) : make_constant(type.bits, call.span),
                     gives_position ? make_constant(1, call.span) : count_ones(bits, call.span), call.span);
@@ -149,12 +251,17 @@ struct Helper {
 constexpr auto helpers = std::to_array<Helper>({
     {"assert", assertion, 1},
     {"abort terminate __trap __builtin_trap __builtin_unreachable", failure, 0},
-    {"yield sched_yield thrd_yield pthread_yield _mm_pause __builtin_ia32_pause __yield YieldProcessor "
-     "SwitchToThread cpu_relax sleep_for usleep sleep Sleep nanosleep __nanosleep nanoseconds microseconds "
-     "milliseconds seconds __builtin_prefetch __builtin_assume printf puts",
+    {"__builtin_assume", assumption, 1},
+    {"yield thrd_yield _mm_pause __builtin_ia32_pause __yield YieldProcessor SwitchToThread cpu_relax "
+     "sleep_for "
+     "Sleep __nanosleep __builtin_prefetch printf puts",
      no_effect, 0, 32},
-    {"__builtin_expect", argument, 2},
-    {"move as_const kill_dependency ATOMIC_VAR_INIT", argument, 1},
+    {"sched_yield pthread_yield usleep sleep nanosleep", success, 0, 2},
+    {"nanoseconds microseconds milliseconds seconds", duration, 1},
+    {"__builtin_expect", expectation, 2},
+    {"kill_dependency ATOMIC_VAR_INIT", value_of, 1},
+    {"move", moved, 1},
+    {"as_const", as_const, 1},
     {"likely unlikely", truth, 1},
     {"addressof", address, 1},
     {"min max", extremum, 2},

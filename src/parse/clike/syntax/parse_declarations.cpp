@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -113,7 +113,7 @@ Declaration Parser::thread() {
 }
 
 std::vector<Declaration> Parser::braced_declarations(std::string_view record) {
-  const Tokens::Nested nested(tokens_);
+  const Tokens::Nested nested(tokens_, Tokens::Level::Declaration);
   std::vector<Declaration> members;
   tokens_.expect("{");
   while (!tokens_.accept("}")) {
@@ -139,18 +139,17 @@ void Parser::declaration(std::vector<Declaration>& out, std::string_view record)
     if (tokens_.at("{"))
       return out.push_back({.kind = Declaration::Kind::Namespace, .members = braced_declarations({})});
   }
-  const bool is_friend = tokens_.accept("friend");
   Specifiers type = specifiers(record);
-  if (!type.has_type() && language_ == Language::Glsl) {
-    const std::size_t first = out.size();
-    interface_block(std::move(type), out);
-    return mark_shared(out, first);
-  }
+  if (!type.has_type() && language_ == Language::Glsl) return out.push_back(interface_block(std::move(type)));
+  const bool is_friend = type.is_friend;
   Declarator first = declarator();
   if (first.name.last == "operator") {
+    const bool is_explicit = type.is_explicit;
     type = specifiers();
-    first.pointers = declarator().pointers;
-    first.name.last = Declaration::conversion;
+    type.is_explicit = is_explicit;
+    const Name name = first.name;
+    first = declarator();
+    first.name = {name.path, Declaration::conversion, name.span};
   } else if (!type.has_type() && first.name.last != Declaration::destructor) {
     first.name.last = Declaration::constructor;
   }
@@ -200,27 +199,31 @@ Declaration Parser::static_assertion() {
   return result;
 }
 
-/// `buffer Name { members } instance;`, and the `in;` that is left of `layout(local_size_x = 1) in;`.
-void Parser::interface_block(Specifiers block, std::vector<Declaration>& out) {
-  if (tokens_.accept(";")) return;
-  if (!tokens_.accept("buffer")) tokens_.expect("uniform");
-  while (qualifier(block)) {
-  }
-  if (tokens_.peek(1).text != "{") return declaration(out);
-  Declaration record{Declaration::Kind::Record, name()};
-  record.members = braced_declarations(record.name.last);
-  for (Declaration& member : record.members) {
+/// `buffer Name { members } instance;`, and `layout(local_size_x = 1) in;`.
+Declaration Parser::interface_block(Specifiers block) {
+  if (block.is_in && tokens_.accept(";")) return {Declaration::Kind::Layout, {}, std::move(block)};
+  if (!block.in_block || !tokens_.at(Token::Kind::Name)) tokens_.expected("a declaration");
+  Declaration result{Declaration::Kind::Block, name()};
+  std::vector<Declaration> members = braced_declarations(result.name.last);
+  for (Declaration& member : members) {
+    if (member.kind != Declaration::Kind::Variables)
+      tokens_.fail(result.name.span, "a block can hold only variables");
     member.specifiers.qualifiers = member.specifiers.qualifiers | block.qualifiers;
     if (!member.specifiers.coherence) member.specifiers.coherence = block.coherence;
   }
   if (tokens_.at(Token::Kind::Name)) {
-    Specifiers type{record.name.span};
-    type.definition = std::make_shared<Declaration>(std::move(record));
-    out.push_back(variables(std::move(type), declarator()));
+    Specifiers type{result.name.span};
+    type.definition = std::make_shared<Declaration>(
+        Declaration{.kind = Declaration::Kind::Record, .name = result.name, .members = std::move(members)});
+    result.members.push_back(variables(std::move(type), declarator()));
   } else {
-    std::ranges::move(record.members, std::back_inserter(out));
+    result.members = std::move(members);
   }
   tokens_.expect(";");
+  mark_shared(result.members, 0);
+  for (Declaration& member : result.members) member.specifiers.is_uniform = block.is_uniform;
+  result.specifiers = std::move(block);
+  return result;
 }
 
 bool Parser::at_special_member(std::string_view record) const {
@@ -248,15 +251,20 @@ bool Parser::at_parameters() const {
 Declaration Parser::function(Specifiers result, Declarator name) {
   Declaration function{Declaration::Kind::Function, name.name, std::move(result)};
   function.parameters = parameters();
-  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"}))
+  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"})) {
+    function.is_volatile = tokens_.at("volatile") || function.is_volatile;
     function.is_const = tokens_.next().text == "const" || function.is_const;
+  }
   if (tokens_.accept("->")) {
-    function.specifiers = specifiers();
+    const Specifiers leading = std::exchange(function.specifiers, specifiers());
+    function.specifiers.is_friend = leading.is_friend;
+    function.specifiers.is_static = leading.is_static;
     name = declarator();
   }
   function.declarators.push_back(std::move(name));
   function.is_defaulted = tokens_.accept("=");
-  if (function.is_defaulted && !tokens_.accept("default")) tokens_.expect("delete");
+  function.is_deleted = function.is_defaulted && !tokens_.accept("default");
+  if (function.is_deleted) tokens_.expect("delete");
   if (tokens_.accept(";")) return function;
   for (bool more = tokens_.accept(":"); more; more = tokens_.accept(",")) {
     const Token& member = tokens_.expect(Token::Kind::Name, "a member");
@@ -304,6 +312,9 @@ void Parser::initializer(Declarator& target) {
     target.initializer = assignment();
   } else if (tokens_.at("(")) {
     target.initializer = list(Node::Kind::Parentheses);
+    if (target.initializer->operands.empty())
+      tokens_.fail(target.initializer->span,
+                   "with '()' this declares a function, not a variable: write '{}'");
   }
 }
 

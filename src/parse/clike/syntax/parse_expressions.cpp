@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>
@@ -27,7 +27,8 @@ struct Refusal {
   std::string_view name;
   std::string_view message;
 };
-constexpr std::string_view no_heap = "the heap is not supported: take nodes from a shared array";
+constexpr std::string_view no_heap =
+    "the heap needs a real compiler, and a litmus test has none: take nodes from a shared array";
 constexpr std::string_view no_inheritance = "inheritance and virtual functions are not supported";
 constexpr std::string_view no_exceptions = "exceptions are not supported: use assert";
 constexpr auto refusals = std::to_array<Refusal>({
@@ -37,16 +38,20 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"dynamic_cast", no_inheritance},
     {"try", no_exceptions},
     {"throw", no_exceptions},
-    {"template", "templates of your own are not supported: write the type out, or name it with 'using'"},
+    {"template",
+     "templates of your own need a real compiler, and a litmus test has none: write the type out, or name it "
+     "with 'using'"},
     {"union", "unions are not supported: use one integer, with shifts and masks"},
 });
 
 /// The first type of C's list that holds the value.
-IntType type_of_literal(std::string_view text, std::uint64_t value) {
+IntType type_of_literal(std::string_view text, std::uint64_t value, Language language) {
   const std::string_view suffix = text.substr(text.find_last_not_of("uUlLzZ") + 1);
   const bool is_unsigned = suffix.find_first_of("uU") != std::string_view::npos;
   if (suffix.find_first_of("lLzZ") == std::string_view::npos) {
-    if (!is_unsigned && value <= std::numeric_limits<std::int32_t>::max()) return int_type;
+    // GLSL takes the bits as they are, so that 0xffffffff is -1.
+    const std::uint64_t most = language == Language::Glsl ? UINT32_MAX : INT32_MAX;
+    if (!is_unsigned && value <= most) return int_type;
     if ((is_unsigned || text[0] == '0') && value <= std::numeric_limits<std::uint32_t>::max()) {
       return unsigned_type;
     }
@@ -66,7 +71,11 @@ void Parser::refuse_unsupported() const {
 
 Node Parser::make(Node::Kind kind, Span first, Name name, std::vector<Node> operands) {
   Node node{kind, since(first), std::move(name), std::move(operands)};
-  for (const Node& operand : node.operands) node.height = std::max(node.height, operand.height + 1);
+  for (const Node& operand : node.operands) {
+    // A call with its arguments is one level, and so is `->`.
+    const bool is_part = operand.is_arrow || (kind == Node::Kind::Call && operand.is_list());
+    node.height = std::max(node.height, operand.height + (is_part ? 0 : 1));
+  }
   if (node.height > limits::nesting) {
     tokens_.fail(first, fmt::format("nested deeper than the limit of {} levels", limits::nesting));
   }
@@ -99,17 +108,18 @@ void Parser::skip_operator(const Name& symbol) {
 }
 
 Node Parser::assignment() {
-  const Tokens::Nested nested(tokens_);
   if (tokens_.at("{")) return list(Node::Kind::Braces);
   const Span first = tokens_.peek().span;
   Node left = binary(1);
   if (tokens_.accept("?")) {
+    const Tokens::Nested nested(tokens_);
     Node chosen = expression();
     tokens_.expect(":");
     return join(Node::Kind::Conditional, first, {}, std::move(left), std::move(chosen), assignment());
   }
   Name symbol = peek_operator();
   if (!symbol.last.ends_with('=') || in_template_arguments_) return left;
+  const Tokens::Nested nested(tokens_);
   skip_operator(symbol);
   return join(Node::Kind::Assignment, first, std::move(symbol), std::move(left), assignment());
 }
@@ -149,7 +159,10 @@ Node Parser::prefix() {
     tokens_.next();
     return join(Node::Kind::Prefix, first.span, name_of(first), prefix());
   }
-  if (first.text == "sizeof") return size_of();
+  if (first.kind == Token::Kind::Name) {
+    if (is_one_of(first.text, {"sizeof", "alignof", "_Alignof", "__alignof__"})) return size_of();
+    if (is_one_of(first.text, {"offsetof", "__builtin_offsetof"})) return offset_of();
+  }
   if (!at_cast()) return postfix();
   const Tokens::Nested nested(tokens_);
   tokens_.next();
@@ -161,11 +174,23 @@ Node Parser::prefix() {
 
 Node Parser::size_of() {
   const Tokens::Nested nested(tokens_);
+  const Node::Kind kind = tokens_.at("sizeof") ? Node::Kind::SizeOf : Node::Kind::AlignOf;
   const Span first = tokens_.next().span;
-  if (!tokens_.accept("(")) return join(Node::Kind::SizeOf, first, {}, prefix());
+  if (!tokens_.accept("(")) return join(kind, first, {}, prefix());
   Node operand = at_type(0) ? type_node() : expression();
   tokens_.expect(")");
-  return join(Node::Kind::SizeOf, first, {}, std::move(operand));
+  return join(kind, first, {}, std::move(operand));
+}
+
+Node Parser::offset_of() {
+  const Tokens::Nested nested(tokens_);
+  const Span first = tokens_.next().span;
+  tokens_.expect("(");
+  Node type = type_node();
+  tokens_.expect(",");
+  Node member = postfix();
+  tokens_.expect(")");
+  return join(Node::Kind::OffsetOf, first, {}, std::move(type), std::move(member));
 }
 
 Node Parser::postfix() {
@@ -178,11 +203,15 @@ Node Parser::postfix() {
       Node call = list(token.text == "(" ? Node::Kind::Parentheses : Node::Kind::Braces);
       node = join(Node::Kind::Call, first, {}, std::move(node), std::move(call));
     } else if (tokens_.accept("[")) {
+      const Tokens::Nested nested(tokens_);
       Node index = expression();
       tokens_.expect("]");
       node = join(Node::Kind::Index, first, {}, std::move(node), std::move(index));
     } else if (tokens_.accept(".") || tokens_.accept("->")) {
-      if (token.text == "->") node = join(Node::Kind::Prefix, first, {{}, "*", token.span}, std::move(node));
+      if (token.text == "->") {
+        node = join(Node::Kind::Prefix, first, {{}, "*", token.span}, std::move(node));
+        node.is_arrow = true;
+      }
       node = join(Node::Kind::Member, first, name_of(tokens_.expect(Token::Kind::Name, "a member")),
                   std::move(node));
     } else if (tokens_.accept("++") || tokens_.accept("--")) {
@@ -205,11 +234,15 @@ Node Parser::primary() {
     while (tokens_.at(Token::Kind::String)) tokens_.next();
     return make(Node::Kind::String, first.span, name_of(first), {});
   }
-  if (first.text == "[") tokens_.fail(first.span, "lambdas are not supported: write a function");
-  if (!tokens_.accept("(")) tokens_.expected("an expression");
+  if (first.text == "[")
+    tokens_.fail(first.span, "lambdas need a real compiler, and a litmus test has none: write a function");
+  if (!tokens_.at("(")) tokens_.expected("an expression");
+  const Tokens::Nested nested(tokens_);
+  tokens_.next();
   Node inner = expression();
   tokens_.expect(")");
   inner.span = since(first.span);
+  inner.is_parenthesized = true;
   return inner;
 }
 
@@ -219,7 +252,10 @@ Node Parser::named() {
   if (is_one_of(tokens_.peek().text, {"static_cast", "reinterpret_cast", "const_cast"})) {
     tokens_.next();
     tokens_.expect("<");
-    Node type = type_node();
+    Node type = [&] {
+      const Tokens::Nested nested(tokens_);
+      return type_node();
+    }();
     tokens_.expect(">");
     if (!tokens_.at("(")) tokens_.expected("'('");
     return join(Node::Kind::Cast, first, {}, std::move(type), primary());
@@ -242,7 +278,7 @@ Node Parser::number() {
   const std::uint64_t value = tokens_.number(token);
   Node node{Node::Kind::Number, token.span};
   node.value = static_cast<Value>(value);
-  node.integer = type_of_literal(token.text, value);
+  node.integer = type_of_literal(token.text, value, language_);
   return node;
 }
 
@@ -257,11 +293,13 @@ Node Parser::character() {
   }
   Node node{Node::Kind::Number, token.span};
   node.value = static_cast<unsigned char>(escaped ? meanings[escape] : token.text[1]);
-  node.integer = language_ == Language::C ? int_type : IntType{8, true};
+  node.is_char = language_ != Language::C;
+  node.integer = node.is_char ? IntType{8, true} : int_type;
   return node;
 }
 
 Node Parser::list(Node::Kind kind) {
+  const Tokens::Nested nested(tokens_);
   const std::string_view close = kind == Node::Kind::Braces ? "}" : ")";
   const Span first = tokens_.expect(kind == Node::Kind::Braces ? "{" : "(").span;
   const bool was_in_arguments = std::exchange(in_template_arguments_, false);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -11,22 +11,33 @@ Code Parser::code() {
   Code result;
   Code* const outer = std::exchange(code_, &result);
   if (!tokens_.at("{")) tokens_.expected("'{'");
-  result.block = std::make_shared<Statement>(statement());
+  result.block = std::make_shared<Statement>(body());
   code_ = outer;
   return result;
 }
 
-Statement Parser::statement() {
-  const Tokens::Nested nested(tokens_);
+Statement Parser::body() {
+  if (!tokens_.at("{")) return statement();
+  const Span first = tokens_.peek().span;
+  Statement result;
+  block(result);
+  result.span = since(first);
+  return result;
+}
+
+Statement Parser::statement(bool in_block) {
   const Token& first = tokens_.peek();
   Statement result;
+  std::optional<Tokens::Nested> nested;
+  if (is_one_of(first.text, {"{", "if", "while", "for", "do", "switch"}))
+    nested.emplace(tokens_, Tokens::Level::Statement);
   if (first.text == "{") {
     block(result);
   } else if (is_one_of(first.text,
                        {"if", "while", "for", "do", "switch", "return", "break", "continue", "goto"})) {
     keyword_statement(result);
   } else if (first.text == "case" || (first.kind == Token::Kind::Name && tokens_.peek(1).text == ":")) {
-    labelled(result);
+    labelled(result, in_block);
   } else if (is_one_of(first.text, {"asm", "__asm", "__asm__"})) {
     assembly(result);
   } else if (first.text == "else") {
@@ -46,8 +57,28 @@ void Parser::block(Statement& result) {
     if (tokens_.at(Token::Kind::End) || (tokens_.peek().starts_line && tokens_.at("exists"))) {
       tokens_.fail(open, "this '{' is never closed");
     }
-    result.children.push_back(statement());
+    result.children.push_back(statement(true));
   }
+}
+
+/// An arm that declares a variable holds the rest of the chain, which can use that variable.
+void Parser::else_chain(Statement& result) {
+  while (tokens_.accept("else")) {
+    const std::size_t start = tokens_.position();
+    Statement arm{Statement::Kind::If, tokens_.peek().span};
+    if (tokens_.accept("if")) {
+      tokens_.accept("constexpr");
+      test_clause(arm);
+    }
+    if (!arm.expression || arm.setup || arm.declaration) {
+      tokens_.rewind(start);
+      result.children.push_back(body());
+      break;
+    }
+    arm.children.push_back(body());
+    result.else_ifs.push_back(std::move(arm));
+  }
+  for (Statement& arm : result.else_ifs) arm.span = since(arm.span);
 }
 
 void Parser::simple_statement(Statement& result) {
@@ -75,13 +106,13 @@ void Parser::keyword_statement(Statement& result) {
                                        : Statement::Kind::Switch;
     tokens_.accept("constexpr");
     test_clause(result);
-    result.children.push_back(statement());
-    if (keyword == "if" && tokens_.accept("else")) result.children.push_back(statement());
+    result.children.push_back(body());
+    if (keyword == "if") else_chain(result);
     return;
   }
   if (keyword == "do") {
     result.kind = Statement::Kind::DoWhile;
-    result.children.push_back(statement());
+    result.children.push_back(body());
     tokens_.expect("while");
     test_clause(result);
   } else if (keyword == "return") {
@@ -153,10 +184,10 @@ void Parser::for_loop(Statement& result) {
     if (!tokens_.at(")")) result.step = std::make_unique<Node>(expression());
   }
   tokens_.expect(")");
-  result.children.push_back(statement());
+  result.children.push_back(body());
 }
 
-void Parser::labelled(Statement& result) {
+void Parser::labelled(Statement& result, bool in_block) {
   const Token& first = tokens_.next();
   result.kind = is_one_of(first.text, {"case", "default"}) ? Statement::Kind::Case : Statement::Kind::Label;
   result.label = first.text;
@@ -165,13 +196,15 @@ void Parser::labelled(Statement& result) {
     tokens_.fail(first.span, fmt::format("the label '{}' is defined twice", first.text));
   }
   tokens_.expect(":");
-  if (!tokens_.at("}")) result.children.push_back(statement());
+  if (in_block) return;
+  const Tokens::Nested nested(tokens_, Tokens::Level::Statement);
+  result.children.push_back(body());
 }
 
 void Parser::assembly(Statement& result) {
   const Span first = tokens_.next().span;
-  while (tokens_.accept("volatile") || tokens_.accept("__volatile__")) {
-  }
+  while (tokens_.accept("volatile") || tokens_.accept("__volatile__") || tokens_.accept("__volatile"))
+    result.is_volatile = true;
   tokens_.expect("(");
   std::vector<Node> parts;
   const auto unquoted = [&] {
@@ -181,6 +214,8 @@ void Parser::assembly(Statement& result) {
   do {
     parts.push_back(make(Node::Kind::String, first, unquoted(), {}));
   } while (tokens_.at(Token::Kind::String));
+  // As GCC has it, assembly with no list of operands may touch any memory.
+  result.clobbers_memory = tokens_.at(")");
   while (!tokens_.accept(")")) {
     if (tokens_.accept(":") || tokens_.accept("::") || tokens_.accept(",")) continue;
     Name constraint = unquoted();

@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <array>
 #include <utility>
 
 #include "parse/clike/syntax/parser.hpp"
 #include "parse/clike/syntax/words.hpp"
+#include "support/limits.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -21,6 +24,11 @@ constexpr auto flags = std::to_array<Flag>({
     {"__thread", &Specifiers::is_thread_local},
     {"typedef", &Specifiers::is_typedef},
     {"_Atomic", &Specifiers::is_atomic},
+    {"explicit", &Specifiers::is_explicit},
+    {"mutable", &Specifiers::is_mutable},
+    {"friend", &Specifiers::is_friend},
+    {"__constant__", &Specifiers::is_constant_memory},
+    {"__global__", &Specifiers::is_kernel},
 });
 
 struct QualifierWord {
@@ -33,6 +41,10 @@ constexpr auto qualifier_words = std::to_array<QualifierWord>({
     {"volatile", {.is_volatile = true}, false},
     {"__volatile__", {.is_volatile = true}, false},
     {"__shared__", {.per_workgroup = true}, false},
+    {"restrict", {.is_restrict = true}, false},
+    {"__restrict", {.is_restrict = true}, false},
+    {"__restrict__", {.is_restrict = true}, false},
+    {"readonly", {.is_const = true}},
     {"shared", {.per_workgroup = true}},
     {"nonprivate", {.non_private = true}},
     {"coherent", {.coherence = Scope::QueueFamily}},
@@ -60,10 +72,10 @@ bool is_library_template(std::string_view word) {
 }  // namespace
 
 bool Parser::is_specifier(std::string_view word) const {
-  return word.size() > 2 &&
-         (is_integer_keyword(word) || find_row(flags, word) != nullptr ||
-          find_qualifier(word, language_) != nullptr ||
-          is_one_of(word, {"void", "auto", "struct", "class", "enum", "decltype", "float", "double"}));
+  return word.size() > 2 && (is_integer_keyword(word) || find_row(flags, word) != nullptr ||
+                             find_qualifier(word, language_) != nullptr ||
+                             is_one_of(word, {"void", "auto", "struct", "class", "enum", "decltype", "float",
+                                              "double", "alignas"}));
 }
 
 std::size_t Parser::type_name_length(std::size_t ahead) const {
@@ -80,6 +92,8 @@ std::size_t Parser::type_name_length(std::size_t ahead) const {
   for (int depth = 0;; ++at) {
     const Token& token = tokens_.peek(at);
     if (token.kind == Token::Kind::End || is_one_of(token.text, {";", "{", "}"})) return plain;
+    if (depth > limits::nesting)
+      tokens_.fail(token.span, fmt::format("nested deeper than the limit of {} levels", limits::nesting));
     depth += static_cast<int>(token.text == "<") - static_cast<int>(token.text == ">");
     if (depth == 0) return at + 1 - ahead;
   }
@@ -103,7 +117,12 @@ bool Parser::at_declaration() const {
     return tokens_.peek(at).text != "<" || at > 1;
   }
   const std::size_t length = at;
-  while (is_one_of(tokens_.peek(at).text, {"*", "&", "const", "volatile", "_Atomic"})) ++at;
+  while (is_one_of(tokens_.peek(at).text, {"*", "&", "&&", "const", "volatile", "_Atomic", "restrict",
+                                           "__restrict", "__restrict__"})) {
+    // `a && b;` is an expression, unless `a` is known to be a type.
+    if (tokens_.peek(at).text == "&&" && !type_names_.contains(tokens_.peek(at - 1).text)) return false;
+    ++at;
+  }
   return at > length && tokens_.peek(at).kind == Token::Kind::Name &&
          is_one_of(tokens_.peek(at + 1).text, {"=", ";", ",", "[", "{", ":"});
 }
@@ -116,13 +135,41 @@ Name Parser::name() {
   while (tokens_.at("::") && tokens_.peek(1).kind == Token::Kind::Name) {
     tokens_.next();
     result.path.push_back(std::exchange(result.last, tokens_.next().text));
+    if (std::ssize(result.path) > limits::nesting)
+      tokens_.fail(first, fmt::format("nested deeper than the limit of {} levels", limits::nesting));
   }
   result.span = since(first);
   return result;
 }
 
+void Parser::alignments(std::vector<Node>& out) {
+  while (tokens_.accept("alignas")) {
+    const Tokens::Nested nested(tokens_);
+    tokens_.expect("(");
+    out.push_back(at_type(0) ? type_node() : expression());
+    tokens_.expect(")");
+  }
+}
+
+void Parser::layout(Specifiers& result) {
+  const Tokens::Nested nested(tokens_);
+  tokens_.next();
+  tokens_.expect("(");
+  do {
+    const Token& word = tokens_.expect(Token::Kind::Name, "a layout qualifier");
+    std::vector<Node> value;
+    if (tokens_.accept("=")) value.push_back(assignment());
+    result.layout.push_back(make(Node::Kind::Designated, word.span, name_of(word), std::move(value)));
+  } while (tokens_.accept(","));
+  tokens_.expect(")");
+}
+
 bool Parser::qualifier(Specifiers& result) {
   const Token& token = tokens_.peek();
+  if (token.text == "alignas" || (token.text == "layout" && language_ == Language::Glsl)) {
+    token.text == "layout" ? layout(result) : alignments(result.alignments);
+    return true;
+  }
   if (const QualifierWord* word = find_qualifier(token.text, language_)) {
     result.qualifiers = result.qualifiers | word->qualifiers;
     if (word->qualifiers.non_private || word->qualifiers.coherence != Scope::None)
@@ -132,6 +179,9 @@ bool Parser::qualifier(Specifiers& result) {
   } else if (language_ == Language::Glsl && is_one_of(token.text, {"in", "out", "inout"})) {
     result.is_in = result.is_in || token.text != "out";
     result.is_out = result.is_out || token.text != "in";
+  } else if (language_ == Language::Glsl && is_one_of(token.text, {"buffer", "uniform"})) {
+    result.in_block = true;
+    result.is_uniform = token.text == "uniform";
   } else {
     return false;
   }
@@ -140,9 +190,11 @@ bool Parser::qualifier(Specifiers& result) {
 }
 
 Specifiers Parser::specifiers(std::string_view record) {
-  const Tokens::Nested nested(tokens_);
-  const Span first = tokens_.peek().span;
   Specifiers result;
+  // `fix` writes a qualifier before the span, which must not part an alignment from what it aligns.
+  while ((tokens_.at("alignas") || tokens_.at("layout")) && qualifier(result)) {
+  }
+  const Span first = tokens_.peek().span;
   while (qualifier(result)) {
   }
   refuse_unsupported();
@@ -153,7 +205,7 @@ Specifiers Parser::specifiers(std::string_view record) {
   } else if (tokens_.at("enum")) {
     enum_type(result);
   } else if (language_ == Language::Glsl &&
-             (tokens_.at("buffer") || tokens_.at("uniform") || tokens_.at(";"))) {
+             (tokens_.at(";") || (result.in_block && tokens_.peek(1).text == "{"))) {
     return result;
   } else if (!at_special_member(record)) {
     named_type(result);
@@ -166,6 +218,7 @@ Specifiers Parser::specifiers(std::string_view record) {
 
 IntType Parser::integer_keywords(Specifiers& result) {
   IntType type = int_type;
+  bool has_sign = false;
   while (is_integer_keyword(tokens_.peek().text)) {
     const std::string_view word = tokens_.next().text;
     if (word == "unsigned") type.is_signed = false;
@@ -173,8 +226,10 @@ IntType Parser::integer_keywords(Specifiers& result) {
     if (word == "short") type.bits = 16;
     if (word == "long") type.bits = 64;
     if (word.ends_with("ool")) type = bool_type;
+    has_sign = has_sign || word.ends_with("signed");
     qualifier(result);
   }
+  result.is_char = type.bits == 8 && !has_sign;
   return type;
 }
 
@@ -182,11 +237,14 @@ void Parser::named_type(Specifiers& result) {
   if (!tokens_.at(Token::Kind::Name) && !tokens_.at("::")) tokens_.expected("a declaration");
   result.name = name();
   if (is_one_of(result.name.last, {"_Atomic", "decltype", "typeof", "__typeof__"})) {
+    const Tokens::Nested nested(tokens_);
     tokens_.expect("(");
     result.arguments.push_back(result.name.last == "_Atomic" ? type_node() : expression());
     tokens_.expect(")");
-    result.name.last = result.name.last == "_Atomic" ? "atomic" : "decltype";
+    if (result.name.last != "decltype")
+      result.name.last = result.name.last == "_Atomic" ? "atomic" : "typeof";
   } else if (tokens_.accept("<")) {
+    const Tokens::Nested nested(tokens_);
     const bool was_in_arguments = std::exchange(in_template_arguments_, true);
     while (!tokens_.at(">")) {
       result.arguments.push_back(at_type(0) ? type_node() : assignment());
@@ -200,13 +258,16 @@ void Parser::named_type(Specifiers& result) {
 void Parser::record_type(Specifiers& result) {
   Declaration record{Declaration::Kind::Record};
   record.name.span = tokens_.next().span;
+  alignments(record.specifiers.alignments);
   if (tokens_.at(Token::Kind::Name)) record.name = name();
+  if (language_ != Language::C) type_names_.insert(record.name.last);
   tokens_.accept("final");
   if (tokens_.at(":")) {
     tokens_.fail(tokens_.peek().span, "inheritance is not supported: make the base a member");
   }
   if (tokens_.at("{") || record.name.last.empty()) {
     record.members = braced_declarations(record.name.last.empty() ? "struct" : record.name.last);
+    alignments(record.specifiers.alignments);
     result.definition = std::make_shared<Declaration>(std::move(record));
   } else {
     result.name = std::move(record.name);
@@ -215,6 +276,7 @@ void Parser::record_type(Specifiers& result) {
 }
 
 void Parser::enum_type(Specifiers& result) {
+  const Tokens::Nested nested(tokens_, Tokens::Level::Declaration);
   Declaration type{Declaration::Kind::Enum};
   type.name.span = tokens_.next().span;
   type.is_scoped = tokens_.accept("class") || tokens_.accept("struct");
@@ -243,19 +305,24 @@ Declarator Parser::declarator() {
     while (qualifier(words)) {
     }
     result.pointers.push_back({words.qualifiers, words.is_atomic});
+    std::ranges::move(words.alignments, std::back_inserter(result.alignments));
   }
   result.binds_values = tokens_.accept("&&");
   result.is_reference = result.binds_values || tokens_.accept("&");
+  if (result.is_reference && !tokens_.accept("__restrict__")) tokens_.accept("__restrict");
   if (tokens_.at("(") && is_one_of(tokens_.peek(1).text, {"*", "&"})) {
     tokens_.fail(tokens_.peek().span,
                  "pointers to functions and to whole arrays are not supported: point to the first element");
   }
   result.name.span = tokens_.previous().span;
   if (tokens_.at(Token::Kind::Name) || tokens_.at("~")) declarator_name(result.name);
+  alignments(result.alignments);
   while (tokens_.accept("[")) {
+    const Tokens::Nested nested(tokens_);
     result.extents.push_back(tokens_.at("]") ? std::nullopt : std::optional(expression()));
     tokens_.expect("]");
   }
+  alignments(result.alignments);
   return result;
 }
 
@@ -270,6 +337,8 @@ void Parser::declarator_name(Name& result) {
     skip_operator(symbol);
     result.last = symbol.last;
     if (symbol.last == "(" || symbol.last == "[") tokens_.next();
+    if (is_one_of(symbol.last, {"&&", "||", ","}) || !tokens_.at("("))
+      tokens_.fail(symbol.span, "this operator cannot be overloaded here: write a function with a name");
   }
 }
 

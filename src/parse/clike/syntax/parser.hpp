@@ -35,7 +35,7 @@ class Parser {
   Declaration namespace_definition();
   Declaration using_declaration();
   Declaration static_assertion();
-  void interface_block(Specifiers block, std::vector<Declaration>& out);
+  Declaration interface_block(Specifiers block);
   [[nodiscard]] bool at_special_member(std::string_view record) const;
   [[nodiscard]] bool at_parameters() const;
   Declaration function(Specifiers result, Declarator name);
@@ -53,6 +53,8 @@ class Parser {
   Name name();
   Specifiers specifiers(std::string_view record = {});
   bool qualifier(Specifiers& result);
+  void alignments(std::vector<Node>& out);
+  void layout(Specifiers& result);
   IntType integer_keywords(Specifiers& result);
   void named_type(Specifiers& result);
   void record_type(Specifiers& result);
@@ -63,14 +65,17 @@ class Parser {
 
   // parse_statements.cpp
   Code code();
-  Statement statement();
+  Statement statement(bool in_block = false);
+  /// That of a function, a branch or a loop. Its braces add no level of nesting.
+  Statement body();
+  void else_chain(Statement& result);
   void keyword_statement(Statement& result);
   void simple_statement(Statement& result);
   void block(Statement& result);
   Declaration clause_variables();
   void test_clause(Statement& result);
   void for_loop(Statement& result);
-  void labelled(Statement& result);
+  void labelled(Statement& result, bool in_block);
   void assembly(Statement& result);
 
   // parse_expressions.cpp
@@ -81,6 +86,7 @@ class Parser {
   void skip_operator(const Name& symbol);
   Node prefix();
   Node size_of();
+  Node offset_of();
   [[nodiscard]] bool at_cast() const;
   Node postfix();
   Node primary();

@@ -11,8 +11,8 @@
 
 namespace fenceline::parse::clike {
 
-/// Expands `#define`s, and drops decoration that has no bearing on memory: `inline`, `[[likely]]`,
-/// `alignas(64)`. A token that comes from a macro has the position of the macro's use.
+/// Expands `#define`s, and drops the directives and decoration that change nothing. A token that comes from a
+/// macro has the position of the macro's use.
 class Preprocessor {
  public:
   explicit Preprocessor(const Program& program);
@@ -21,6 +21,8 @@ class Preprocessor {
   std::vector<Token> run(std::uint32_t offset);
   /// What the macro `name` stands for, followed by `End`; nothing if there is no such macro.
   std::vector<Token> expansion_of(std::string_view name, Span use);
+  /// The `#include` lines, none of which is read.
+  [[nodiscard]] const std::vector<Token>& includes() const { return includes_; }
 
  private:
   struct Macro {
@@ -32,13 +34,12 @@ class Preprocessor {
 
   void directive(std::span<const Token> line);
   void expand(const Token& token, Span use, int depth, std::vector<Token>& out);
-  [[nodiscard]] std::size_t decoration_length(std::span<const Token> tokens) const;
-  void drop_decoration(std::vector<Token>& tokens) const;
 
   const Source& source_;
   Language language_;
   std::deque<Source> option_texts_;
   std::map<std::string_view, Macro> macros_;
+  std::vector<Token> includes_;
   std::size_t expanded_ = 0;
 };
 

@@ -23,14 +23,18 @@ struct Qualifiers {
   /// GLSL's `nonprivate`, and its kinds of `coherent`.
   bool non_private = false;
   Scope coherence = Scope::None;
-  /// Part of a const object. It may be `mutable`, so this counts only in choosing an overload.
-  bool within_const = false;
+  /// Of a pointer that is declared `__restrict__`.
+  bool is_restrict = false;
+  /// Of what a kernel's `const T* __restrict__` parameter points to, which nvcc reads through the read-only
+  /// cache.
+  bool non_coherent = false;
 
   friend bool operator==(Qualifiers, Qualifiers) = default;
   friend Qualifiers operator|(Qualifiers a, Qualifiers b) {
     return {a.is_const || b.is_const,           a.is_volatile || b.is_volatile,
             a.per_workgroup || b.per_workgroup, a.non_private || b.non_private,
-            std::max(a.coherence, b.coherence), a.within_const || b.within_const};
+            std::max(a.coherence, b.coherence), a.is_restrict || b.is_restrict,
+            a.non_coherent || b.non_coherent};
   }
 };
 
@@ -64,12 +68,17 @@ struct Node {
     Call,
     Cast,
     SizeOf,
+    AlignOf,
+    /// A type, and a member of it that is written as a name with `.` and `[]`.
+    OffsetOf,
     /// A type, where an expression may also stand: a template's argument, or what a call constructs.
     Type,
     /// Initialisers: `{a, b}`, `(a, b)` and `.name = a`.
     Braces,
     Parentheses,
     Designated,
+    /// Never parsed: it stands for an operand that is already evaluated.
+    Evaluated,
   };
 
   Kind kind = Kind::Number;
@@ -81,6 +90,11 @@ struct Node {
   IntType integer = int_type;
   /// Bounded by the parser, since a long chain of operators is deep with no bracket in it.
   int height = 0;
+  bool is_parenthesized = false;
+  /// A `*` that was typed as `->`.
+  bool is_arrow = false;
+  /// A number of the type `char`.
+  bool is_char = false;
 
   [[nodiscard]] bool is_list() const { return kind == Kind::Braces || kind == Kind::Parentheses; }
 };
@@ -96,6 +110,11 @@ struct Specifiers {
   std::shared_ptr<const Declaration> definition;
   /// `struct Name`, which declares the name if it is new.
   bool elaborated = false;
+  /// `char` with neither `signed` nor `unsigned`.
+  bool is_char = false;
+  /// The arguments of `alignas`, and GLSL's `layout` qualifiers as `Designated`, with or without a value.
+  std::vector<Node> alignments;
+  std::vector<Node> layout;
 
   Qualifiers qualifiers;
   std::optional<Span> coherence;
@@ -105,6 +124,14 @@ struct Specifiers {
   bool is_constexpr = false;
   bool is_thread_local = false;
   bool is_typedef = false;
+  bool is_explicit = false;
+  bool is_mutable = false;
+  bool is_friend = false;
+  /// CUDA's `__global__` and `__constant__`.
+  bool is_kernel = false;
+  bool is_constant_memory = false;
+  /// GLSL's `uniform`: the host chooses its value.
+  bool is_uniform = false;
   /// It is in the shared block `{ }`, or is a GLSL buffer or uniform.
   bool in_block = false;
   /// The directions of a GLSL parameter.
@@ -128,6 +155,7 @@ struct Declarator {
   /// Outermost first. `[]` has no size.
   std::vector<std::optional<Node>> extents;
   std::optional<Node> initializer;
+  std::vector<Node> alignments;
 
   [[nodiscard]] const Node* initial() const { return initializer ? &*initializer : nullptr; }
 };
@@ -161,6 +189,10 @@ struct Declaration {
     UsingName,
     NamespaceAlias,
     StaticAssert,
+    /// GLSL's `buffer` or `uniform` block, whose members are the variables that it declares.
+    Block,
+    /// GLSL's `layout(...) in;`.
+    Layout,
     /// herd7's `[x] = 1` and `x = 1`, whose type the threads' parameters give.
     Location,
     /// herd7's `0:r0 = 1`. The name is the thread's.
@@ -188,8 +220,10 @@ struct Declaration {
   bool is_scoped = false;
   /// `= default` or `= delete`.
   bool is_defaulted = false;
-  /// A `const` method.
+  bool is_deleted = false;
+  /// What follows a method's parameters.
   bool is_const = false;
+  bool is_volatile = false;
 };
 
 struct Statement {
@@ -205,7 +239,7 @@ struct Statement {
     DoWhile,
     /// `for (declaration : expression)`.
     ForEach,
-    /// `default` has no expression.
+    /// `default` has no expression. In a block these two have no child: their statement is the next one.
     Case,
     Label,
     Goto,
@@ -227,6 +261,9 @@ struct Statement {
   /// For a test, as in `while (Node* p = next())`, it runs each time.
   std::unique_ptr<const Declaration> declaration;
   std::vector<Statement> children;
+  /// Each `else if` of a chain, as an `If` with one child. The last `else` is the first `If`'s second child.
+  std::vector<Statement> else_ifs;
+  bool is_volatile = false;
   bool clobbers_memory = false;
 };
 

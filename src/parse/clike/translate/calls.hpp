@@ -2,7 +2,7 @@
 
 // Calls: finds the function, binds its parameters, and inlines it.
 
-#include "parse/clike/translate/context.hpp"
+#include "parse/clike/translate/overloads.hpp"
 
 namespace fenceline::parse::clike {
 
@@ -13,6 +13,8 @@ struct Call {
   std::span<const Node> arguments;
   /// The object of a method.
   std::optional<Operand> self;
+  /// The whole expression, if it is typed as a call.
+  const Node* node = nullptr;
 };
 
 Operand call(Context& context, const Node& node);
@@ -20,13 +22,9 @@ Operand call(Context& context, const Node& node);
 bool has_method(const Type& type, std::string_view name);
 /// Calls a method of a class or of a library type, with no arguments.
 Operand call_method(Context& context, const Operand& self, std::string_view name, Span span);
-/// Calls the operator that `self`, the first operand of `node`, defines.
-Operand call_operator(Context& context, const Node& node, const Operand& self);
-
-/// The function with a body that best fits the arguments, or null if none takes that many.
-const Function* choose_overload(Context& context, const Overloads& overloads, std::span<const Node> arguments,
-                                bool on_const = false);
-Operand inline_function(Context& context, const Overloads& overloads, Function function, const Call& call);
+/// The same for any call that has a `self`.
+Operand call_method(Context& context, const Call& call);
+Operand inline_function(Context& context, const Callee& callee, const Call& call);
 
 /// Fails unless the call has from `least` to `most` arguments.
 void expect_arguments(const Context& context, const Call& call, std::size_t least, std::size_t most);

@@ -1,5 +1,7 @@
 #include "parse/clike/translate/constants.hpp"
 
+#include <fenceline/error.hpp>
+
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
 #include "parse/clike/translate/initializers.hpp"
@@ -12,8 +14,12 @@ namespace {
 /// Runs a unit alone, in program order.
 class Interpreter {
  public:
-  Interpreter(Context& context, Unit& unit, bool has_memory)
-      : context_(context), body_(unit.code.body()), registers_(body_.registers), has_memory_(has_memory) {
+  /// It may use the objects for which `may_use` holds.
+  Interpreter(Context& context, Unit& unit, std::function<bool(std::size_t)> may_use)
+      : context_(context),
+        body_(unit.code.body()),
+        registers_(body_.registers),
+        may_use_(std::move(may_use)) {
     if (!unit.stacked.empty()) {
       context.fail(unit.stacked[0].span,
                    "before the threads start, a local cannot be atomic or be pointed to");
@@ -24,7 +30,7 @@ class Interpreter {
     for (std::size_t steps = 0; next_ < body_.code.size(); ++steps) {
       const Instruction& instruction = body_.code[next_++];
       span_ = instruction.origin.span;
-      if (steps > limits::constant_steps) {
+      if (steps >= limits::constant_steps) {
         context_.fail(span_, "computing this takes more than the limit of {} steps", limits::constant_steps);
       }
       std::visit([&](const auto& operation) { execute(operation); }, instruction.operation);
@@ -34,11 +40,19 @@ class Interpreter {
 
  private:
   Value& cell(const Access& access) {
-    if (!has_memory_) context_.fail(span_, "this is in shared memory, so it is not a constant");
     const Value address = value(access.address);
-    if (context_.program.cell_at(address) == nullptr)
-      context_.fail(span_, "this address is not a variable's");
-    return context_.program.cell_at(address)->initial;
+    Cell* const found = context_.program.cell_at(address);
+    if (found == nullptr) context_.fail(span_, "this address is not a variable's");
+    if (found->start != Cell::Start::Given && context_.is(Language::Glsl)) {
+      context_.fail(span_,
+                    "this may have any value, since the host sets it or nothing does: to check one value, "
+                    "declare it as a plain 'const'");
+    }
+    if (!may_use_(object_of(address)) || found->start != Cell::Start::Given)
+      context_.fail(span_, "this is in shared memory, so it is not a constant");
+    if (found->type.bits != access.type.bits)
+      context_.fail(span_, "this access has another size than its variable, which is not supported");
+    return found->initial;
   }
   void store(const Access& access, const Expr& written) {
     Value& initial = cell(access);
@@ -59,10 +73,18 @@ class Interpreter {
   }
   void execute(const Assert& assertion) {
     if (value(assertion.condition) != 0) return;
+    if (assertion.kind == Assert::Kind::Unsupported) context_.fail(span_, "{}", assertion.reason);
+    if (assertion.kind == Assert::Kind::Undefined)
+      context_.fail(span_, "this {}, before any thread starts", assertion.reason);
     context_.fail(span_, "{} before any thread starts",
                   assertion.kind == Assert::Kind::User             ? "this assertion fails"
                   : assertion.kind == Assert::Kind::DivisionByZero ? "this divides by zero"
                                                                    : "this index is out of bounds");
+  }
+  void execute(const Choose& choose) {
+    context_.fail(span_, "{}, and before the threads start that is not supported",
+                  choose.kind == Choose::Kind::Either ? "the order of these operands is not fixed"
+                                                      : "this has no fixed value");
   }
   template <typename Other>
   void execute(const Other& /*operation*/) {
@@ -74,10 +96,21 @@ class Interpreter {
   Context& context_;
   const Body& body_;
   std::vector<Value> registers_;
-  bool has_memory_;
+  std::function<bool(std::size_t)> may_use_;
   std::size_t next_ = 0;
   Span span_;
 };
+
+void run_initializer(Context& context, const Global& global, std::function<bool(std::size_t)> may_use) {
+  if (global.initializer == nullptr && !traits_of(*global.type).has_default) return;
+  Frame outside;
+  const Override frame(context.frame, &outside);
+  const Override scope(context.scope, global.scope);
+  const Operand place{global.type, Expr::constant(address_of(global.object, global.offset), long_type),
+                      nullptr, true, global.name.span};
+  const auto unit = build_unit(context, {}, [&] { initialize(context, place, global.initializer); });
+  Interpreter(context, *unit, std::move(may_use)).run();
+}
 
 }  // namespace
 
@@ -89,7 +122,8 @@ Operand constant_operand(Context& context, const Node& node, const Type* type) {
     if (!result.type->is_scalar()) context.fail(node.span, "expected a constant number");
     result.expr = address_value(context, result);
   });
-  Interpreter interpreter(context, *unit, false);
+  Interpreter interpreter(context, *unit,
+                          [&](std::size_t object) { return context.constant_objects.contains(object); });
   interpreter.run();
   return make_value(result.type, Expr::constant(interpreter.value(result.expr), result.type->integer),
                     node.span);
@@ -101,26 +135,48 @@ Value constant(Context& context, const Node& node) {
   return result.expr.value;
 }
 
-const Type* type_of(Context& context, const Node& node) {
-  const Type* type = nullptr;
-  if (context.unit == nullptr) {
-    build_unit(context, {}, [&] { type = evaluate(context, node).type; });
-    return type;
-  }
-  const std::size_t start = context.code().size();
-  type = evaluate(context, node).type;
-  context.code().cut(start);
-  return type;
+Operand describe(Context& context, const Node& node, bool as_place) {
+  Operand result;
+  const auto translate = [&] {
+    Unit& unit = *context.unit;
+    const Override only_types(unit.wants_only_types, true);
+    const std::size_t start = unit.code.size();
+    const std::size_t stacked = unit.stacked.size();
+    const std::size_t temporaries = unit.temporaries.size();
+    result = as_place ? evaluate_place(context, node) : evaluate(context, node);
+    unit.code.cut(start);
+    unit.stacked.resize(stacked);
+    unit.temporaries.resize(temporaries);
+  };
+  context.unit != nullptr ? translate() : void(build_unit(context, {}, translate));
+  result.local = nullptr;
+  return result;
 }
 
+const Type* type_of(Context& context, const Node& node) { return describe(context, node).type; }
+
 void initialize_global(Context& context, const Global& global) {
-  const Node* initializer = global.initializer;
-  if (initializer == nullptr && !traits_of(*global.type).has_default) return;
-  const Override scope(context.scope, global.scope);
-  const Operand place{global.type, Expr::constant(address_of(global.object), long_type), nullptr, true,
-                      global.name.span};
-  const auto unit = build_unit(context, {}, [&] { initialize(context, place, initializer); });
-  Interpreter(context, *unit, true).run();
+  run_initializer(context, global, [](std::size_t) { return true; });
+}
+
+bool initialize_with_constants(Context& context, const Global& global) {
+  const std::vector<Cell> before = context.program.objects[global.object].cells;
+  try {
+    run_initializer(context, global, [&](std::size_t object) {
+      return object == global.object || context.constant_objects.contains(object);
+    });
+  } catch (const Error&) {
+    // If the code itself is at fault, it fails again when it is translated in the other way.
+    context.program.objects[global.object].cells = before;
+    return false;
+  }
+  const Type* element = global.type;
+  while (element->is(Type::Kind::Array) && !element->qualifiers.is_const) element = element->element;
+  if (element->qualifiers.is_const && !traits_of(*element).has_atomic && !element->is(Type::Kind::Record) &&
+      global.initializer != nullptr) {
+    context.constant_objects.insert(global.object);
+  }
+  return true;
 }
 
 }  // namespace fenceline::parse::clike

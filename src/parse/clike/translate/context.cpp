@@ -7,9 +7,11 @@
 namespace fenceline::parse::clike {
 
 Override<int> descend(Context& context, Span span) {
-  if (context.depth >= 2 * limits::nesting) {
-    context.fail(span, "with calls inlined, this is nested deeper than the limit of {} levels",
-                 2 * limits::nesting);
+  // Calls, statements and expressions each have their own limit. This one keeps their product off the stack.
+  constexpr int most_levels = 16 * limits::nesting;
+  if (context.depth >= most_levels) {
+    context.fail(span, "with calls inlined, this is nested deeper than the limit of {} levels in all",
+                 most_levels);
   }
   if (++context.nodes > limits::inlined_nodes) {
     context.fail(span,

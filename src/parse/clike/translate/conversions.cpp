@@ -3,32 +3,12 @@
 #include "parse/clike/builtins/atomics.hpp"
 #include "parse/clike/translate/calls.hpp"
 #include "parse/clike/translate/places.hpp"
+#include "parse/clike/translate/pointers.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
 
 using Kind = Type::Kind;
-
-/// A pointer's integer is its address rotated by this many bits, as if each cell had a cache line. So code
-/// may keep tags in the low bits, and a tagged pointer is no cell's address.
-constexpr Value tag_bits = 6;
-
-Expr rotate_left(Context& context, Operand value, Value bits) {
-  constexpr IntType word{64, false};
-  const Span span = value.span;
-  const Expr whole = context.code().snapshot(widen(std::move(value), word), word, span);
-  return Expr::make(Op::BitOr, word, Expr::make(Op::ShiftLeft, word, whole, Expr::constant(bits, word)),
-                    Expr::make(Op::ShiftRight, word, whole, Expr::constant(word.bits - bits, word)));
-}
-
-/// As `to_value`, but a class converts itself with its `operator bool` or the like.
-Operand to_scalar(Context& context, Operand operand) {
-  if (operand.type->is(Kind::Guard)) return call_method(context, operand, "owns_lock", operand.span);
-  if (has_method(*operand.type, Declaration::conversion)) {
-    operand = call_method(context, operand, Declaration::conversion, operand.span);
-  }
-  return to_value(context, std::move(operand));
-}
 
 const Type& without_atomic(const Type& type) { return type.is(Kind::Atomic) ? *type.element : type; }
 
@@ -40,33 +20,69 @@ bool starts_with(const Type& outer, const Type& inner) {
          starts_with(*outer.record->fields[0].type, inner);
 }
 
+bool is_byte(const Type& type) { return type.is(Kind::Integer) && type.integer.bits == 8; }
+
+/// Whether the pointer is known to lead into a variable that has nothing const about it.
+bool leads_to_writable(const Context& context, const Operand& pointer) {
+  const Type* type = pointer.local != nullptr ? pointer.local->type : nullptr;
+  if (type == nullptr && pointer.expr.is_constant()) {
+    if (object_of(pointer.expr.value) >= context.object_types.size()) return true;
+    type = context.object_types[object_of(pointer.expr.value)];
+  }
+  while (type != nullptr && type->is(Kind::Array) && !type->qualifiers.is_const) type = type->element;
+  return type != nullptr && !type->qualifiers.is_const;
+}
+
 Operand convert_pointer(Context& context, Operand pointer, const Type* type, bool is_cast) {
   const Type& from = *pointer.type->element;
   const Type& to = *type->element;
-  if (!from.is(Kind::Void) && !to.is(Kind::Void) && !same_layout(from, to) &&
-      !(is_cast && (starts_with(from, to) || starts_with(to, from)))) {
+  const bool keeps_elements = same_layout(from, to);
+  if (!from.is(Kind::Void) && !to.is(Kind::Void) && !keeps_elements &&
+      !(is_cast && (starts_with(from, to) || starts_with(to, from) || is_byte(from) || is_byte(to)))) {
     context.fail(pointer.span, "cannot convert '{}' to '{}': a variable keeps its size and layout",
                  spell(*pointer.type), spell(*type));
   }
+  if (from.qualifiers.is_const && !to.qualifiers.is_const && !context.is_herd &&
+      !context.unit->wants_only_types && !leads_to_writable(context, pointer)) {
+    context.fail(pointer.span, "this drops 'const' from what may be a constant, which is not supported");
+  }
   // A register holds one type, so a local that is seen as another goes to memory.
   if (pointer.local != nullptr && !same_type(from, to)) address_value(context, pointer);
+  if (!keeps_elements) {
+    if (!is_byte(to)) drop_bounds(context, pointer);
+    // A pointer to bytes may go anywhere in its object.
+    pointer.bounds = is_byte(to) ? std::make_shared<Bounds>(no_bounds()) : nullptr;
+  }
   pointer.type = type;
   return pointer;
 }
 
 }  // namespace
 
+bool decays(const Context& context, const Type& type) {
+  return type.is(Kind::Array) && type.name != "array" && !context.is(Language::Glsl);
+}
+
+Operand to_scalar(Context& context, Operand operand, const Type* target, bool allows_explicit) {
+  const Span span = operand.span;
+  if (operand.type->is(Kind::Guard)) return call_method(context, operand, "owns_lock", span);
+  if (const std::optional<Callee> callee = choose_conversion(context, operand, target, allows_explicit))
+    operand = inline_function(context, *callee, {"operator", span, span, {}, operand});
+  return to_value(context, std::move(operand));
+}
+
 Operand to_value(Context& context, Operand operand) {
   if (operand.type->is(Kind::Void)) context.fail(operand.span, "this gives no value");
   if (!operand.is_place) return operand;
   if (operand.type->is_scalar()) return read(context, operand);
   if (operand.type->is_atomic()) return atomic_operator(context, {AtomicOp::Load}, operand, nullptr, nullptr);
-  if (operand.type->is(Kind::Array)) return pointer_to(context, element_of(context, operand, 0));
+  if (decays(context, *operand.type)) return pointer_to(context, element_of(context, operand, 0));
   return operand;
 }
 
 Expr to_truth(Context& context, Operand operand) {
-  Operand value = to_scalar(context, std::move(operand));
+  if (operand.type->name == string_type()->name) return Expr::constant(1, bool_type);
+  Operand value = to_scalar(context, std::move(operand), integer_type(bool_type), true);
   if (!value.type->is_scalar())
     context.fail(value.span, "'{}' is neither true nor false", spell(*value.type));
   if (value.local != nullptr) return Expr::constant(1, bool_type);
@@ -91,23 +107,21 @@ Expr widen(Operand operand, IntType type) {
 Operand convert(Context& context, Operand operand, const Type* type, bool is_cast) {
   const Span span = operand.span;
   type = context.types.unqualified(type);
-  if (type->integer == bool_type) return make_value(type, to_truth(context, std::move(operand)), span);
-  Operand value = to_scalar(context, std::move(operand));
+  Operand value = to_scalar(context, std::move(operand), type, is_cast);
+  if (type->integer == bool_type && !value.type->is(Kind::Record))
+    return make_value(type, to_truth(context, std::move(value)), span);
   const bool from_integer = value.type->is(Kind::Integer);
   const bool from_pointer = value.type->is(Kind::Pointer);
   if (type->is(Kind::Integer) && from_integer)
     return make_value(type, widen(std::move(value), type->integer), span);
   if (type->is(Kind::Integer) && from_pointer && is_cast && type->integer.bits == long_type.bits) {
-    address_value(context, value);
-    return make_value(
-        type, Expr::make(Op::Cast, type->integer, rotate_left(context, std::move(value), tag_bits)), span);
+    return make_value(type, Expr::make(Op::Cast, type->integer, address_value(context, value)), span);
   }
   if (type->is(Kind::Pointer) && from_pointer)
     return convert_pointer(context, std::move(value), type, is_cast);
   if (type->is(Kind::Pointer) && from_integer &&
       (is_cast || (value.expr.is_constant() && value.expr.value == 0))) {
-    Expr address = rotate_left(context, std::move(value), long_type.bits - tag_bits);
-    return make_value(type, Expr::make(Op::Cast, long_type, std::move(address)), span);
+    return make_value(type, widen(std::move(value), long_type), span);
   }
   context.fail(span, "cannot convert '{}' to '{}'", spell(*value.type), spell(*type));
 }

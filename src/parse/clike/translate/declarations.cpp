@@ -1,7 +1,12 @@
 #include "parse/clike/translate/declarations.hpp"
 
+#include <fenceline/error.hpp>
+
+#include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/constants.hpp"
+#include "parse/clike/translate/globals.hpp"
 #include "parse/clike/translate/initializers.hpp"
+#include "parse/clike/translate/interface.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
@@ -26,62 +31,109 @@ bool is_in_scope(const Context& context, std::string_view name, const Operand& p
   return false;
 }
 
-/// A local starts at 0 each time, so that no value seems to live from one iteration of a loop to the next.
-void clear(Context& context, const Operand& place) {
-  if (place.local == nullptr) return;
-  std::vector<Cell> cells;
-  flatten(*place.type, "", cells);
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    context.code().emit(Assign{RegisterId(place.local->first + i), Expr::constant(0, cells[i].type)},
-                        place.span);
+/// Notes the name, so that a jump past its declaration is seen.
+void add_local(Context& context, const Name& name, const Operand& meaning, const Operand& owned) {
+  add_value(context, name, meaning);
+  context.frame->cleanups.push_back({owned,
+                                     {name.span.end, context.frame->block_end},
+                                     &context.scope->values.at(name.last),
+                                     context.code().size()});
+}
+
+Operand new_local(Context& context, const void* key, const Name& name, const Type* type) {
+  std::map<std::string_view, Operand>& visible = context.unit->visible;
+  const auto earlier = in_thread(context) ? visible.find(name.last) : visible.end();
+  const bool replaces = earlier != visible.end() && !is_in_scope(context, name.last, earlier->second);
+  Operand place = allocate(context, key, type, name.last, name.span);
+  // Locals of one name in separate blocks are one register to the final condition.
+  if (const Local* other = replaces ? earlier->second.local : nullptr;
+      other != nullptr && place.local != nullptr && type->is_scalar() && same_type(*type, *other->type)) {
+    place.local->first = other->first;
+    if (other->unset) place.local->unset = other->unset;
   }
+  if (in_thread(context) && (earlier == visible.end() || replaces)) visible[name.last] = place;
+  return place;
+}
+
+void define_scalar(Context& context, const Specifiers& specifiers, const Declarator& declarator,
+                   const Type* type) {
+  const Node& initializer = *declarator.initializer;
+  const bool is_constant = type->qualifiers.is_const && !depends_on_the_call(context, initializer);
+  const Operand place = declare_local(context, &declarator, declarator.name, type);
+  // Its own initialiser can name it, but not read it.
+  retire(place);
+  const Operand value = specifiers.is_constexpr ? constant_operand(context, initializer, type)
+                                                : scalar_initializer(context, &initializer, type, place.span);
+  if (place.local != nullptr) {
+    place.local->is_alive = true;
+    place.local->is_constant = is_constant;
+  }
+  // An order or scope must be a constant where it is used.
+  write_first(context, place, value, type->qualifiers.is_const || type->is_enum());
 }
 
 void define_local(Context& context, const Specifiers& specifiers, const Declarator& declarator,
                   const Type* type) {
   const Name& name = declarator.name;
   const Node* initializer = declarator.initial();
+  const std::size_t temporaries = context.unit->temporaries.size();
   if (type->is(Kind::Reference)) {
     if (initializer == nullptr) context.fail(name.span, "a reference needs something to refer to");
-    return add_value(context, name, bind_reference(context, *type, *initializer));
+    const Operand place = bind_reference(context, *type, *initializer);
+    if (place.category == Category::Temporary) keep_temporaries(context, temporaries, name.span);
+    return declare_reference(context, name, place);
   }
-  if (specifiers.is_constexpr && type->is_scalar() && initializer != nullptr) {
-    const Operand value = constant_operand(context, *initializer, type);
-    return write_first(context, declare_local(context, &declarator, name, type), value, true);
-  }
+  if (type->is_scalar() && initializer != nullptr)
+    return define_scalar(context, specifiers, declarator, type);
+  // Saves translating the body again.
+  if (initializer == nullptr && !context.is_herd && !traits_of(*type).has_default)
+    context.unset.insert(&declarator);
   const Operand place = declare_local(context, &declarator, name, type);
-  if (type->is_scalar() && initializer != nullptr) {
-    // An order or scope must be a constant where it is used.
-    const bool is_constant = type->qualifiers.is_const || !type->name.empty();
-    return write_first(context, place, scalar_initializer(context, initializer, type, name.span),
-                       is_constant);
-  }
   // herd7's `int r0;` keeps the value that the initial state gave it.
-  if (!context.is(Language::C) || !in_thread(context) || !type->is_scalar()) clear(context, place);
-  initialize(context, place, initializer);
+  if (context.is_herd && in_thread(context) && type->is_scalar()) return;
+  initialize_local(context, place, initializer);
+  // A member that is a reference keeps what the braces give it alive.
+  if (type->is(Kind::Record) && !type->record->has_constructor)
+    keep_temporaries(context, temporaries, name.span);
   if (type->is(Kind::AtomicRef)) note_declaration(context, specifiers, name, *type);
-  if (traits_of(*type).has_destructor) {
-    context.frame->cleanups.push_back({place, {name.span.end, context.frame->block_end}});
-  }
 }
 
-void define_shared(Context& context, const Specifiers& specifiers, const Declarator& declarator,
-                   const Type* type) {
-  const Name& name = declarator.name;
-  if (const auto known = context.statics.find(&declarator); known != context.statics.end()) {
-    return add_value(context, name, known->second);
+/// Makes a const scalar that is no local a name for its value. Gives false if it must be a variable.
+bool define_constant(Context& context, const Specifiers& specifiers, const Declarator& declarator,
+                     const Type* type) {
+  if (!type->is_scalar() || !type->qualifiers.is_const || type->qualifiers.is_volatile ||
+      !declarator.initializer || specifiers.is_constant_memory || is_specialization_constant(specifiers) ||
+      depends_on_the_call(context, *declarator.initializer)) {
+    return false;
   }
-  if (type->is(Kind::Guard)) context.fail(name.span, "a '{}' can only be a local variable", spell(*type));
-  Global& global = declare_global(context, name, type, declarator.initial());
-  // Each GLSL invocation has its own copy of a variable that is in no block and is not `shared`.
-  global.per_thread =
-      specifiers.is_thread_local || (context.is(Language::Glsl) && !specifiers.in_block &&
-                                     !type->qualifiers.per_workgroup && !type->qualifiers.is_const);
-  note_declaration(context, specifiers, name, *type);
-  if (context.unit != nullptr) {
-    context.statics[&declarator] = &global;
-    initialize_global(context, global);
+  std::optional<Operand> value;
+  try {
+    value = constant_operand(context, *declarator.initializer, type);
+  } catch (const Error&) {
+    if (specifiers.is_constexpr) throw;
+    return false;
   }
+  add_value(context, declarator.name, *value);
+  return true;
+}
+
+void define_lasting_reference(Context& context, const Declarator& declarator, const Type& type) {
+  const Node& initializer = *declarator.initializer;
+  if (depends_on_the_call(context, initializer)) context.fail(initializer.span, "expected a shared variable");
+  Operand place;
+  Frame outside;
+  const Override frame(context.frame, &outside);
+  const auto unit = build_unit(context, {}, [&] { place = bind_reference(context, type, initializer); });
+  const auto is_per_thread = [&](const Global& global) {
+    return (global.per_thread || global.type->qualifiers.per_workgroup) &&
+           global.object == object_of(place.expr.value);
+  };
+  if (place.local != nullptr || !place.expr.is_constant() ||
+      unit->code.touches_shared(0, unit->code.size()) ||
+      std::ranges::any_of(context.globals, is_per_thread)) {
+    context.fail(initializer.span, "expected a variable that all threads share");
+  }
+  add_value(context, declarator.name, as_alias(place));
 }
 
 /// `int Lock::count = 0;`
@@ -104,6 +156,7 @@ void define_alias(Context& context, std::string_view name, const Type* type) {
 
 void declare_variables(Context& context, const Declaration& declaration) {
   const Specifiers& specifiers = declaration.specifiers;
+  check_layout(context, specifiers);
   const Type* base = resolve_type(context, specifiers);
   for (const Declarator& declarator : declaration.declarators) {
     const Name& name = declarator.name;
@@ -112,39 +165,46 @@ void declare_variables(Context& context, const Declaration& declaration) {
       define_static_member(context, declarator);
       continue;
     }
-    if (specifiers.is_extern && initializer == nullptr && !base->qualifiers.per_workgroup) continue;
-    const Type* type = apply_declarator(context, base, declarator);
+    if (specifiers.is_extern && initializer == nullptr && !base->qualifiers.per_workgroup) {
+      if (in_code(context))
+        context.fail(name.span, "'extern' is not supported inside a function: remove this line");
+      continue;
+    }
+    const Type* type = aligned(context, apply_declarator(context, base, declarator), specifiers, declarator);
     if (specifiers.is_typedef) {
       define_alias(context, name.last, type);
       if (type->is_atomic()) note_declaration(context, specifiers, name, *type);
       continue;
     }
-    type = context.types.qualified(deduce(context, type, initializer), {.is_const = specifiers.is_constexpr});
+    const bool is_const = specifiers.is_constexpr || specifiers.is_constant_memory || specifiers.is_uniform;
+    type = context.types.qualified(deduce(context, type, initializer), {.is_const = is_const});
     check_complete(context, *type, name.span);
     const bool is_static =
         specifiers.is_static || specifiers.is_thread_local || type->qualifiers.per_workgroup;
     if (in_code(context) && !is_static) {
       define_local(context, specifiers, declarator, type);
-    } else if (type->is_scalar() && type->qualifiers.is_const && initializer != nullptr) {
-      add_value(context, name, constant_operand(context, *initializer, type));
     } else if (type->is(Kind::Reference) && initializer != nullptr) {
-      Operand place;
-      build_unit(context, {}, [&] { place = bind_reference(context, *type, *initializer); });
-      if (place.local != nullptr || !place.expr.is_constant())
-        context.fail(initializer->span, "expected a shared variable");
-      add_value(context, name, place);
-    } else {
-      define_shared(context, specifiers, declarator, type);
+      define_lasting_reference(context, declarator, *type);
+    } else if (!define_constant(context, specifiers, declarator, type)) {
+      define_global(context, specifiers, declarator, type);
     }
   }
 }
 
+bool is_operator(std::string_view name) { return name.find_first_of("+-*/%&|^~!=<>") == 0; }
+
 void declare_function(Context& context, const Declaration& function) {
-  Namespace& home = home_of(context, function.name);
-  auto* overloads =
-      std::get_if<Overloads>(&home.values.try_emplace(function.name.last, Overloads()).first->second);
-  if (overloads == nullptr) context.fail(function.name.span, "'{}' is declared twice", function.name.last);
-  overloads->push_back({&function, &home});
+  const std::string_view name = function.name.last;
+  Namespace* home = &home_of(context, function.name);
+  const Function declared{&function, home};
+  const bool is_member = home->owner != nullptr && !function.specifiers.is_friend;
+  if (name == "&" && function.parameters.size() == (is_member ? 0 : 1))
+    context.fail(function.name.span, "overloading the address operator is not supported");
+  if (!is_member && is_operator(name)) return context.operators[name].push_back(declared);
+  while (!is_member && home->owner != nullptr) home = home->parent;
+  auto* overloads = std::get_if<Overloads>(&home->values.try_emplace(name, Overloads()).first->second);
+  if (overloads == nullptr) context.fail(function.name.span, "'{}' is declared twice", name);
+  overloads->push_back(declared);
 }
 
 void declare_namespace(Context& context, const Declaration& declaration) {
@@ -161,7 +221,13 @@ void declare_using(Context& context, const Declaration& declaration) {
   Namespace* space = find_namespace(context, name);
   if (declaration.kind == Declaration::Kind::UsingName) {
     if (const Type* type = find_type(context, name)) define_alias(context, name.last, type);
-    if (const Symbol* symbol = find_value(context, name)) context.scope->values.emplace(name.last, *symbol);
+    const Symbol* const symbol = find_value(context, name);
+    if (symbol == nullptr) return;
+    const auto [entry, is_new] = context.scope->values.emplace(name.last, *symbol);
+    auto* const here = std::get_if<Overloads>(&entry->second);
+    const auto* const there = std::get_if<Overloads>(symbol);
+    if (!is_new && here != nullptr && there != nullptr && here != there)
+      here->insert(here->end(), there->begin(), there->end());
   } else if (space != nullptr && declaration.kind == Declaration::Kind::UsingNamespace) {
     context.scope->used.push_back(space);
   } else if (space != nullptr) {
@@ -183,6 +249,11 @@ void declare(Context& context, const Declaration& declaration) {
     case Declaration::Kind::UsingName:
     case Declaration::Kind::NamespaceAlias:
       return declare_using(context, declaration);
+    case Declaration::Kind::Block:
+      if (context.unit != nullptr) context.fail(declaration.name.span, "a block cannot be inside a function");
+      return declare_block(context, declaration);
+    case Declaration::Kind::Layout:
+      return declare_local_size(context, declaration);
     case Declaration::Kind::StaticAssert:
       if (constant(context, declaration.arguments[0]) != 0) return;
       context.fail(declaration.arguments[0].span, "this static assertion fails");
@@ -192,27 +263,15 @@ void declare(Context& context, const Declaration& declaration) {
   }
 }
 
-Global& declare_global(Context& context, const Name& name, const Type* type, const Node* initializer) {
-  Global& global = context.globals.emplace_back(Global{type, name, initializer, context.scope});
-  add_value(context, name, &global);
-  global.object = add_object(context, std::string(name.last), *type, name.span);
-  return global;
+Operand declare_local(Context& context, const void* key, const Name& name, const Type* type) {
+  Operand place = new_local(context, key, name, type);
+  add_local(context, name, place, place);
+  begin_life(context, place);
+  return place;
 }
 
-Operand declare_local(Context& context, const void* key, const Name& name, const Type* type) {
-  std::map<std::string_view, Operand>& visible = context.unit->visible;
-  const auto earlier = in_thread(context) ? visible.find(name.last) : visible.end();
-  // Locals of one name in separate blocks are one register to the final condition.
-  const bool shares = earlier != visible.end() && earlier->second.local != nullptr && type->is_scalar() &&
-                      same_type(*type, *earlier->second.type) &&
-                      !is_in_scope(context, name.last, earlier->second);
-  Operand place = allocate(context, key, type, name.last, name.span);
-  if (shares && place.local != nullptr) place.local->first = earlier->second.local->first;
-  if (in_thread(context) && (earlier == visible.end() || !is_in_scope(context, name.last, earlier->second))) {
-    visible[name.last] = place;
-  }
-  add_value(context, name, place);
-  return place;
+void declare_reference(Context& context, const Name& name, const Operand& place) {
+  add_local(context, name, as_alias(place), {});
 }
 
 void declare_if_implicit(Context& context, const Node& target, const Node& source) {
@@ -222,7 +281,7 @@ void declare_if_implicit(Context& context, const Node& target, const Node& sourc
   }
   const Type* type = deduce(context, context.types.add({Kind::Auto}), &source);
   if (type->integer == bool_type || !type->is_scalar()) type = integer_type(int_type);
-  declare_local(context, &target, target.name, type);
+  add_value(context, target.name, new_local(context, &target, target.name, type));
 }
 
 }  // namespace fenceline::parse::clike

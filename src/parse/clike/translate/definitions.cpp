@@ -16,7 +16,7 @@ using Kind = Type::Kind;
 const Type* new_record(Context& context, Namespace& home, std::string_view name) {
   Record& record = context.types.add_record(name);
   const Type* type = context.types.add({.kind = Kind::Record, .record = &record});
-  record.members = &context.namespaces.emplace_back(Namespace{&home, &record});
+  record.members = &context.namespaces.emplace_back(Namespace{&home, &record, true});
   if (!name.empty()) {
     home.types[name] = type;
     home.inner[name] = record.members;
@@ -37,17 +37,40 @@ void add_fields(Context& context, Record& record, const Declaration& member) {
   }
   for (const Declarator& declarator : member.declarators) {
     const Name& name = declarator.name;
-    const Type* type = apply_declarator(context, base, declarator);
+    const Type* type =
+        aligned(context, apply_declarator(context, base, declarator), member.specifiers, declarator);
     check_complete(context, *type, name.span);
     if (type->is(Kind::Guard)) context.fail(name.span, "a '{}' can only be a local variable", spell(*type));
     add_value(context, name, record.fields.size());
     record.add(name.last, type, declarator.initial());
-    if (record.traits.cells > limits::array_cells || record.traits.depth > limits::nesting) {
+    record.fields.back().is_mutable = member.specifiers.is_mutable;
+    check_bytes(context, record.traits.bytes, name.span);
+    if (std::max(record.traits.cells, record.fields.size()) > limits::array_cells ||
+        record.traits.depth > limits::nesting) {
       context.fail(name.span, "this struct is past the limit of {} scalars or {} levels", limits::array_cells,
                    limits::nesting);
     }
     note_declaration(context, member.specifiers, name, *type);
   }
+}
+
+/// Whether it can take an object of its own class, and nothing else.
+bool takes_its_own_class(Context& context, const Declaration& function, const Record& record) {
+  const std::vector<TypeSyntax>& parameters = function.parameters;
+  if (parameters.empty() || (parameters.size() > 1 && !parameters[1].declarator.initializer)) return false;
+  const Name& name = parameters[0].specifiers.name;
+  const Type* type = find_type(context, name);
+  return parameters[0].declarator.pointers.empty() && type != nullptr && type->record == &record;
+}
+
+void note_special_member(Context& context, const Declaration& function, Record& record) {
+  // One that is only declared here may be defined later.
+  if (function.is_defaulted) return;
+  const std::string_view name = function.name.last;
+  if (name == Declaration::destructor) record.traits.has_destructor = true;
+  if (name == Declaration::constructor) record.traits.has_default = record.has_constructor = true;
+  if ((name == Declaration::constructor || name == "=") && takes_its_own_class(context, function, record))
+    (name == "=" ? record.assigns_copies : record.constructs_copies) = true;
 }
 
 const Type* define_record(Context& context, const Declaration& definition) {
@@ -66,42 +89,65 @@ const Type* define_record(Context& context, const Declaration& definition) {
     } else {
       declare(context, member);
     }
-    // One that is only declared here may be defined later.
-    const bool is_own = member.kind == Declaration::Kind::Function && !member.is_defaulted;
-    if (is_own && member.name.last == Declaration::constructor) record.traits.has_default = true;
-    if (is_own && member.name.last == Declaration::destructor) record.traits.has_destructor = true;
-    if (is_own && member.parameters.size() == 1 && member.parameters[0].specifiers.name.last == record.name) {
-      record.constructs_copies = record.constructs_copies || member.name.last == Declaration::constructor;
-      record.assigns_copies = record.assigns_copies || member.name.last == "=";
-    }
+    if (member.kind == Declaration::Kind::Function) note_special_member(context, member, record);
   }
+  record.traits.alignment =
+      std::max(record.traits.alignment, alignment_of(context, definition.specifiers.alignments));
   record.is_complete = true;
   return type;
 }
 
+/// What an enum with no type of its own is promoted to.
+IntType holding(const std::vector<Operand*>& enumerators, IntType first) {
+  for (const IntType type : {first, int_type, unsigned_type}) {
+    const auto fits = [&](const Operand* one) { return wrap(one->expr.value, type) == one->expr.value; };
+    if (std::ranges::all_of(enumerators, fits)) return type;
+  }
+  const bool has_huge = std::ranges::any_of(
+      enumerators, [](const Operand* one) { return !one->type->integer.is_signed && one->expr.value < 0; });
+  return {64, !has_huge};
+}
+
 const Type* define_enum(Context& context, const Declaration& definition) {
+  const bool is_fixed = definition.specifiers.has_type() || definition.is_scoped;
   Type shape = *(definition.specifiers.has_type() ? resolve_type(context, definition.specifiers)
                                                   : integer_type(int_type));
   if (!shape.is(Kind::Integer))
     context.fail(definition.specifiers.span, "an enum must be of an integer type");
-  shape.name = definition.name.last;
   Namespace& outer = *context.scope;
-  Namespace& inner = open_namespace(context, outer, shape.name.empty() ? "enum" : shape.name);
-  const Type* type = context.types.add(shape);
-  Value value = -1;
+  Namespace& inner = context.namespaces.emplace_back(Namespace{&outer, nullptr, outer.is_lasting});
+  std::vector<Operand*> enumerators;
+  Operand next = make_constant(0, definition.name.span);
   for (const Declarator& enumerator : definition.declarators) {
     const Override scope(context.scope, &inner);
-    value = enumerator.initializer ? constant(context, *enumerator.initializer)
-                                   : apply(Op::Add, long_type, value, 1);
-    if (wrap(value, shape.integer) != value && !definition.specifiers.has_type()) {
-      shape.integer = wrap(value, unsigned_type) == value ? unsigned_type : long_type;
-      type = context.types.add(shape);
-    }
-    const Operand named = make_value(type, Expr::constant(value, shape.integer), enumerator.name.span);
-    add_value(context, enumerator.name, named);
-    if (!definition.is_scoped) outer.values.emplace(enumerator.name.last, named);
+    if (enumerator.initializer) next = constant_operand(context, *enumerator.initializer);
+    if (!next.type->is(Kind::Integer)) context.fail(next.span, "expected a constant number");
+    // Inside the braces each has the type of its own value.
+    const Value value = next.expr.value;
+    const IntType own = wrap(value, next.type->integer) == value ? next.type->integer : long_type;
+    add_value(context, enumerator.name,
+              make_constant(value, enumerator.name.span, is_fixed ? shape.integer : own));
+    enumerators.push_back(&std::get<Operand>(inner.values.at(enumerator.name.last)));
+    next.expr.value = apply(Op::Add, long_type, value, 1);
   }
-  if (!shape.name.empty()) outer.types[shape.name] = type;
+  // C takes `unsigned` if it can, but its enumerators are `int` where they fit.
+  const bool is_like_c = !is_fixed && context.is(Language::C);
+  if (!is_fixed) shape.integer = holding(enumerators, is_like_c ? unsigned_type : int_type);
+  shape.name = definition.name.last;
+  shape.is_scoped = definition.is_scoped;
+  shape.is_char = false;
+  const Type* type = context.types.add(shape);
+  for (auto& [name, symbol] : inner.values) {
+    Operand& named = std::get<Operand>(symbol);
+    const bool is_int = is_like_c && wrap(named.expr.value, int_type) == named.expr.value;
+    named.type = is_int ? integer_type(int_type) : type;
+    named.expr = Expr::constant(named.expr.value, named.type->integer);
+    if (!definition.is_scoped) outer.values.emplace(name, named);
+  }
+  if (!shape.name.empty()) {
+    outer.types[shape.name] = type;
+    outer.inner[shape.name] = &inner;
+  }
   return type;
 }
 

@@ -1,17 +1,43 @@
 #include "parse/clike/translate/emitter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "support/limits.hpp"
 
 namespace fenceline::parse::clike {
 
+namespace {
+
+/// Calls `visit(id, is_written)` for the registers of an operation that may be a local's.
+template <typename Visit>
+void for_each_local_use(const Operation& operation, const Visit& visit) {
+  const auto uses = [&](const Expr& expr) {
+    expr.for_each_register([&](RegisterId id) { visit(id, false); });
+  };
+  if (const Access* access = access_of(operation)) uses(access->address);
+  std::visit(Overloaded{
+                 [&](const Assign& assign) { uses(assign.value), visit(assign.target, true); },
+                 [&](const Store& store) { uses(store.value); },
+                 [&](const Update& update) { uses(update.value), uses(update.condition.value_or(Expr())); },
+                 [&](const Barrier& barrier) { uses(barrier.operand), uses(barrier.lane); },
+                 [&](const Jump& jump) { uses(jump.condition); },
+                 [&](const Assert& assertion) { uses(assertion.condition); },
+                 [&](const Wait& wait) { uses(wait.old); },
+                 [](const auto&) {},
+             },
+             operation);
+}
+
+}  // namespace
+
 bool is_shared(const Instruction& instruction) {
   const Operation& operation = instruction.operation;
   return !std::holds_alternative<Assign>(operation) && !std::holds_alternative<Jump>(operation) &&
-         !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Choose>(operation);
+         !std::holds_alternative<Assert>(operation) && !std::holds_alternative<Choose>(operation) &&
+         !std::holds_alternative<Lifetime>(operation);
 }
 
 RegisterId Emitter::add_registers(std::size_t count) {
@@ -19,13 +45,14 @@ RegisterId Emitter::add_registers(std::size_t count) {
   return RegisterId(body_.registers - count);
 }
 
+void Emitter::fail_too_large(Span span) const {
+  throw source_.error(
+      span, fmt::format("with its calls inlined, this thread is larger than the limit of {} instructions",
+                        limits::instructions));
+}
+
 void Emitter::emit(Operation operation, Span span) {
-  if (size() >= limits::instructions || body_.registers > 2 * limits::instructions) {
-    throw source_.error(span,
-                        fmt::format("with its calls inlined, this thread is larger than the limit of {} "
-                                    "instructions",
-                                    limits::instructions));
-  }
+  if (size() >= limits::instructions || body_.registers > 2 * limits::instructions) fail_too_large(span);
   body_.code.push_back({std::move(operation), {span, calls_}});
 }
 
@@ -47,8 +74,14 @@ void Emitter::place(Label& label) {
   for (const std::size_t jump : label.pending) std::get<Jump>(body_.code[jump].operation).target = size();
 }
 
-void Emitter::require(Expr condition, Assert::Kind kind, Span span) {
-  if (!condition.is_constant() || condition.value == 0) emit(Assert{std::move(condition), kind}, span);
+void Emitter::require(Expr condition, Assert::Kind kind, Span span, std::string_view reason) {
+  if (condition.is_constant() && condition.value != 0) return;
+  emit(Assert{std::move(condition), kind, std::string(reason)}, span);
+}
+
+void Emitter::require_in_passing(Expr condition, Span span, std::string_view reason) {
+  if (condition.is_constant()) return require(std::move(condition), Assert::Kind::Undefined, span, reason);
+  emit(Assert{std::move(condition), Assert::Kind::Undefined, std::string(reason), true}, span);
 }
 
 Emitter::Fragment Emitter::cut(std::size_t begin) {
@@ -80,36 +113,73 @@ bool Emitter::is_indivisible(std::size_t position) const {
          (jump != nullptr && jump->target <= position);
 }
 
-void Emitter::forget_order(std::span<const std::size_t> starts, Span span) {
-  const auto is_visible = [&](std::size_t i) {
-    return touches_shared(starts[i], i + 1 < starts.size() ? starts[i + 1] : size());
+std::vector<bool> Emitter::find_clashes(std::span<const std::size_t> starts, bool are_whole,
+                                        Span span) const {
+  struct Use {
+    bool writes = false;
+    /// The same two facts, leaving out the bodies of calls.
+    bool is_bare = false;
+    bool writes_bare = false;
   };
-  std::size_t visible = 0;
-  for (std::size_t i = 0; i < starts.size(); ++i) visible += is_visible(i) ? 1 : 0;
-  if (visible < 2) return;
-
-  bool has_call = false;
-  for (std::size_t i = starts[0]; i < size(); ++i) has_call = has_call || is_indivisible(i);
-  if (!has_call) {
-    for (std::size_t later = starts[1]; later < size(); ++later) {
-      if (!is_shared(body_.code[later])) continue;
-      const std::size_t own_start = *(std::ranges::upper_bound(starts, later) - 1);
-      for (std::size_t earlier = starts[0]; earlier < own_start; ++earlier) {
-        if (is_shared(body_.code[earlier])) body_.code[later].unsequenced.push_back(earlier);
-      }
-    }
-    return;
+  std::map<RegisterId, std::map<std::size_t, Use>> uses;
+  for (std::size_t at = starts[0], operand = 0; at < size(); ++at) {
+    while (operand + 1 < starts.size() && at >= starts[operand + 1]) ++operand;
+    const bool is_bare = body_.code[at].origin.calls.size() == calls_.size();
+    for_each_local_use(body_.code[at].operation, [&](RegisterId id, bool writes) {
+      Use& use = uses[id][operand];
+      use = {use.writes || writes, use.is_bare || is_bare, use.writes_bare || (writes && is_bare)};
+    });
   }
+  std::vector<bool> clashes(starts.size());
+  for (const auto& [id, operands] : uses) {
+    const auto count = [&all = operands](bool Use::*fact) {
+      return std::ranges::count_if(all, [&](const auto& entry) { return entry.second.*fact; });
+    };
+    if (operands.size() < 2 || count(&Use::writes) == 0) continue;
+    if (!are_whole && count(&Use::is_bare) > 1 && count(&Use::writes_bare) > 0) {
+      throw source_.error(span,
+                          "this changes a variable and also uses it, in no set order, which is undefined: "
+                          "write two statements");
+    }
+    for (const auto& entry : operands) clashes[entry.first] = true;
+  }
+  return clashes;
+}
+
+void Emitter::mark_unsequenced(std::span<const std::size_t> starts) {
+  for (std::size_t later = starts[1]; later < size(); ++later) {
+    if (!is_shared(body_.code[later])) continue;
+    const std::size_t own_start = *(std::ranges::upper_bound(starts, later) - 1);
+    for (std::size_t earlier = starts[0]; earlier < own_start; ++earlier) {
+      if (is_shared(body_.code[earlier])) body_.code[later].unsequenced.push_back(earlier);
+    }
+  }
+}
+
+void Emitter::forget_order(std::span<const std::size_t> starts, bool are_whole, Span span) {
+  const auto end_of = [&](std::size_t i) { return i + 1 < starts.size() ? starts[i + 1] : size(); };
+  std::size_t with_code = 0;
+  for (std::size_t i = 0; i < starts.size(); ++i) with_code += starts[i] < end_of(i) ? 1 : 0;
+  if (with_code < 2) return;
+
+  std::vector<bool> order_matters = find_clashes(starts, are_whole, span);
+  bool must_choose = std::ranges::count(order_matters, true) > 0;
+  std::vector<std::size_t> visible;
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    if (touches_shared(starts[i], end_of(i))) visible.push_back(i);
+  }
+  if (visible.size() >= 2) {
+    for (const std::size_t i : visible) order_matters[i] = true;
+    for (std::size_t i = starts[0]; i < size(); ++i) must_choose = must_choose || is_indivisible(i);
+    if (!must_choose) mark_unsequenced(starts);
+  }
+  if (!must_choose) return;
+
   std::vector<Fragment> fragments(starts.size());
   for (std::size_t i = starts.size(); i-- > 0;) fragments[i] = cut(starts[i]);
   std::vector<const Fragment*> unordered;
-  for (const Fragment& fragment : fragments) {
-    if (std::ranges::any_of(fragment.code, is_shared)) {
-      unordered.push_back(&fragment);
-    } else {
-      paste(fragment);
-    }
-  }
+  for (std::size_t i = 0; i < fragments.size(); ++i)
+    order_matters[i] ? unordered.push_back(&fragments[i]) : paste(fragments[i]);
   paste_in_any_order(std::move(unordered), span);
 }
 

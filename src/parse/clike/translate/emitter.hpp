@@ -34,12 +34,19 @@ class Emitter {
   RegisterId add_registers(std::size_t count = 1);
 
   void emit(Operation operation, Span span);
+  [[noreturn]] void fail_too_large(Span span) const;
   /// The same value, in a form that later instructions cannot change and that is cheap to repeat.
   Expr snapshot(Expr value, IntType type, Span span);
   void jump(Label& label, Span span, Expr condition = Expr::constant(1));
   void place(Label& label);
   /// Emits nothing for a condition that is constantly true.
-  void require(Expr condition, Assert::Kind kind, Span span);
+  void require(Expr condition, Assert::Kind kind, Span span, std::string_view reason = {});
+  /// What breaks the condition is undefined. `reason` follows the code's text in a report.
+  void require_defined(Expr condition, Span span, std::string_view reason) {
+    require(std::move(condition), Assert::Kind::Undefined, span, reason);
+  }
+  /// The same, but it is no reason to tell the iterations of a waiting loop apart.
+  void require_in_passing(Expr condition, Span span, std::string_view reason);
 
   void enter_call(Span call) { calls_.insert(calls_.begin(), call); }
   void leave_call() { calls_.erase(calls_.begin()); }
@@ -51,10 +58,15 @@ class Emitter {
 
   /// The code from each of `starts` to the next, or to the end, is one operand, and the language gives the
   /// operands no order. Single operations become unsequenced; calls run in any order, but each as a whole.
-  void forget_order(std::span<const std::size_t> starts, Span span);
+  /// Unless `are_whole`, two operands that change and use one local outside any call are refused.
+  void forget_order(std::span<const std::size_t> starts, bool are_whole, Span span);
 
  private:
   [[nodiscard]] bool is_indivisible(std::size_t position) const;
+  /// For each operand, whether it changes a local that another one uses, or the reverse.
+  [[nodiscard]] std::vector<bool> find_clashes(std::span<const std::size_t> starts, bool are_whole,
+                                               Span span) const;
+  void mark_unsequenced(std::span<const std::size_t> starts);
   void paste_in_any_order(std::vector<const Fragment*> fragments, Span span);
 
   const Source& source_;

@@ -3,8 +3,10 @@
 #include <fenceline/suggest.hpp>
 
 #include "parse/clike/builtins/builtins.hpp"
+#include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/calls.hpp"
+#include "parse/clike/translate/conditionals.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/initializers.hpp"
@@ -28,11 +30,14 @@ Operand named(Context& context, const Name& name) {
   Symbol* symbol = find_value(context, name);
   if (symbol == nullptr) {
     if (name.last == "this") return pointer_to(context, self_of(context, name));
-    if (std::optional<Operand> value = builtin_value(context, library_name(context, name), name.span))
-      return *value;
+    const std::string word = library_name(context, name);
+    if (word == "nullptr") return make_value(null_type(), Expr::constant(0, long_type), name.span);
+    if (std::optional<Operand> value = builtin_value(context, word, name.span)) return *value;
+    if (std::optional<Operand> value = mutex_constant(word, name.span)) return *value;
     // herd7's registers belong to the thread, not to a block.
     const auto local = context.unit->visible.find(name.last);
     if (context.is(Language::C) && context.frame->caller == nullptr && local != context.unit->visible.end()) {
+      if (local->second.local != nullptr) local->second.local->is_alive = true;
       return local->second;
     }
     fail_unknown(context, "name", name);
@@ -40,6 +45,12 @@ Operand named(Context& context, const Name& name) {
   return std::visit(
       Overloaded{
           [](const Operand& operand) { return operand; },
+          [&](Skipped) -> Operand {
+            context.fail(
+                name.span,
+                "a jump goes past the declaration of '{}', which is not supported: declare it earlier",
+                name.last);
+          },
           [&](Global* global) { return place_of(context, *global, name.span); },
           [&](std::size_t /*field*/) {
             const Operand self = self_of(context, name);
@@ -61,7 +72,7 @@ Operand member(Context& context, const Node& node) {
     if (std::optional<Operand> id = id_component(context, whole.name.last, name.last, node.span)) return *id;
   }
   if (name.last == "is_always_lock_free") return make_constant(1, node.span, bool_type);
-  Operand object = evaluate(context, whole);
+  Operand object = context.place_wanted == &node ? evaluate_place(context, whole) : evaluate(context, whole);
   if (!object.type->is(Type::Kind::Record)) {
     context.fail(name.span, "'{}' has no member '{}'{}", spell(*object.type), name.last,
                  object.type->is(Type::Kind::Pointer) ? "; did you mean '->'?" : "");
@@ -79,97 +90,39 @@ Operand member(Context& context, const Node& node) {
                suggest(name.last, names));
 }
 
-Operand logical(Context& context, const Node& node) {
-  Emitter& code = context.code();
-  const bool is_and = node.name.last == "&&";
-  Expr left = to_truth(context, evaluate(context, node.operands[0]));
-  const std::size_t start = code.size();
-  Expr right = to_truth(context, evaluate(context, node.operands[1]));
-  const Emitter::Fragment second = code.cut(start);
-  if (left.is_constant() && (left.value != 0) != is_and)
-    return make_integer(bool_type, std::move(left), node.span);
-  if (second.code.empty()) {
-    return make_integer(bool_type,
-                        Expr::make(is_and ? Op::All : Op::Any, bool_type, std::move(left), std::move(right)),
-                        node.span);
-  }
-  const RegisterId result = code.add_registers();
-  const Expr so_far = Expr::of(result, bool_type);
-  Label end;
-  code.emit(Assign{result, std::move(left)}, node.span);
-  code.jump(end, node.span, is_and ? Expr::negation(so_far) : so_far);
-  code.paste(second);
-  code.emit(Assign{result, std::move(right)}, node.span);
-  code.place(end);
-  return make_integer(bool_type, so_far, node.span);
-}
-
-/// The type of `?:`, from those of its arms.
-const Type* merged_type(const Type* left, const Type* right) {
-  if (left->is(Type::Kind::Integer) && right->is(Type::Kind::Integer) && !same_type(*left, *right)) {
-    return integer_type(common_type(left->integer, right->integer));
-  }
-  const bool left_is_null =
-      left->is(Type::Kind::Integer) || (left->is(Type::Kind::Pointer) && left->element->is(Type::Kind::Void));
-  return right->is(Type::Kind::Pointer) && left_is_null ? right : left;
-}
-
-Operand conditional(Context& context, const Node& node) {
-  Emitter& code = context.code();
-  Expr condition = to_truth(context, evaluate(context, node.operands[0]));
-  const std::size_t start = code.size();
-  std::array<Operand, 2> arms;
-  std::array<Emitter::Fragment, 2> fragments;
-  // An object that is not read here, such as a struct or an atomic, is chosen by its address.
-  bool by_address = false;
-  for (std::size_t i = 0; i < 2; ++i) {
-    arms[i] = evaluate(context, node.operands[i + 1]);
-    const Type& type = *arms[i].type;
-    if (i == 0 && arms[i].is_place && !type.is_scalar() && !type.is(Type::Kind::Array)) {
-      by_address = same_type(type, *type_of(context, node.operands[2]));
-    }
-    if (!type.is(Type::Kind::Void))
-      arms[i] = by_address ? pointer_to(context, arms[i]) : to_value(context, arms[i]);
-    fragments[i] = code.cut(start);
-  }
-  const Type* type = merged_type(arms[0].type, arms[1].type);
-  const auto value_of = [&](std::size_t i) {
-    code.paste(fragments[i]);
-    return type->is(Type::Kind::Void) ? Expr() : address_value(context, convert(context, arms[i], type));
-  };
-  Operand result = make_value(type, {}, node.span);
-  if (condition.is_constant()) {
-    result.expr = value_of(condition.value != 0 ? 0 : 1);
-  } else if (fragments[0].code.empty() && fragments[1].code.empty()) {
-    result.expr = Expr::make(Op::Select, type->integer, {std::move(condition), value_of(0), value_of(1)});
-  } else {
-    const RegisterId chosen = code.add_registers();
-    Label otherwise;
-    Label end;
-    code.jump(otherwise, node.span, Expr::negation(std::move(condition)));
-    code.emit(Assign{chosen, value_of(0)}, node.span);
-    code.jump(end, node.span);
-    code.place(otherwise);
-    code.emit(Assign{chosen, value_of(1)}, node.span);
-    code.place(end);
-    result.expr = Expr::of(chosen, type->integer);
-  }
-  return by_address ? dereference(context, result) : result;
+/// An expression with no use is still a read in herd7's dialect, and if it is volatile or C's atomic.
+void read_if_needed(Context& context, const Operand& unused, const Node& node) {
+  if (!unused.is_place || node.kind == Node::Kind::Call) return;
+  const Type& type = *unused.type;
+  if (type.is_scalar() ? context.is_herd || type.qualifiers.is_volatile
+                       : type.is_atomic() && context.is(Language::C))
+    to_value(context, unused);
 }
 
 Operand cast(Context& context, const Node& node) {
   const Type* type = resolve_type(context, node.operands[0]);
   const Node& operand = node.operands[1];
   if (type->is(Type::Kind::Void)) {
-    evaluate(context, operand);
+    discard(context, operand);
     return {};
   }
   if (type->is(Type::Kind::Reference)) {
     const Type* pointer = context.types.pointer_to(type->element);
-    return dereference(context,
-                       convert(context, pointer_to(context, evaluate(context, operand)), pointer, true));
+    const Operand place = evaluate_place(context, operand);
+    if (type->element->is_scalar() && !same_layout(*type->element, *place.type) &&
+        place.type->is(Type::Kind::Record))
+      context.fail(node.span, "a cast from a class to '{}' is not supported", spell(*type));
+    Operand result = dereference(context, convert(context, pointer_to(context, place), pointer, true));
+    result.category = type->binds_values ? Category::Moved : Category::Named;
+    return result;
   }
-  if (operand.is_list() || !type->is_scalar()) return temporary(context, type, operand);
+  if (operand.is_list() || !type->is_scalar()) {
+    const std::size_t earlier = context.unit->temporaries.size();
+    Operand result = temporary(context, type, operand);
+    // C's compound literal lives as long as its block.
+    if (context.is(Language::C)) keep_temporaries(context, earlier, node.span);
+    return result;
+  }
   return convert(context, evaluate(context, operand), type, true);
 }
 
@@ -177,13 +130,39 @@ Operand size_of(Context& context, const Node& node) {
   const Node& operand = node.operands[0];
   const Type* type = named_type(context, operand);
   if (type == nullptr) type = type_of(context, operand);
-  return make_constant(static_cast<Value>(traits_of(*type).bytes), node.span, {64, false});
+  if (type->is(Type::Kind::Reference)) type = type->element;
+  check_complete(context, *type, operand.span);
+  if (type->is(Type::Kind::Opaque) || type->is(Type::Kind::Guard) || type->is(Type::Kind::Block))
+    context.fail(node.span, "the size of a '{}' is not known", spell(*type));
+  // In C, a truth value is an `int`.
+  const bool is_computed =
+      operand.kind == Node::Kind::Binary || (operand.kind == Node::Kind::Prefix && operand.name.last == "!");
+  if (context.is(Language::C) && is_computed && type->integer == bool_type) type = integer_type(int_type);
+  const Traits traits = traits_of(*type);
+  return make_constant(static_cast<Value>(node.kind == Node::Kind::SizeOf ? traits.bytes : traits.alignment),
+                       node.span, {64, false});
+}
+
+/// What `path` names in an object of this type at address 0.
+Operand offset_of(Context& context, const Type* type, const Node& path) {
+  const bool is_inner = path.kind == Node::Kind::Member || path.kind == Node::Kind::Index;
+  const Operand whole = is_inner ? offset_of(context, type, path.operands[0])
+                                 : Operand{type, Expr::constant(0, long_type), nullptr, true, path.span};
+  if (path.kind == Node::Kind::Index && whole.type->is(Type::Kind::Array))
+    return element_of(context, whole, Expr::constant(constant(context, path.operands[1]), long_type));
+  const Field* field =
+      whole.type->record != nullptr ? find_row(whole.type->record->fields, path.name.last) : nullptr;
+  if (field == nullptr) context.fail(path.span, "'{}' has no such member", spell(*whole.type));
+  return part_of(context, whole, *field);
 }
 
 Operand dispatch(Context& context, const Node& node) {
   switch (node.kind) {
     case Node::Kind::Number:
-      return make_constant(node.value, node.span, node.integer);
+      return make_value(node.is_char ? char_type() : integer_type(node.integer),
+                        Expr::constant(node.value, node.integer), node.span);
+    case Node::Kind::Evaluated:
+      return context.evaluated[node.value];
     case Node::Kind::Name:
       return named(context, node.name);
     case Node::Kind::Prefix:
@@ -193,7 +172,7 @@ Operand dispatch(Context& context, const Node& node) {
       if (is_one_of(node.name.last, {"&&", "||"})) return logical(context, node);
       if (node.name.last != ",") return binary(context, node);
       discard(context, node.operands[0]);
-      return evaluate(context, node.operands[1]);
+      return (context.place_wanted == &node ? evaluate_place : evaluate)(context, node.operands[1]);
     case Node::Kind::Assignment:
       return assignment(context, node);
     case Node::Kind::Conditional:
@@ -207,10 +186,14 @@ Operand dispatch(Context& context, const Node& node) {
     case Node::Kind::Cast:
       return cast(context, node);
     case Node::Kind::SizeOf:
+    case Node::Kind::AlignOf:
       return size_of(context, node);
+    case Node::Kind::OffsetOf:
+      return make_constant(
+          offset_of(context, resolve_type(context, node.operands[0]), node.operands[1]).expr.value, node.span,
+          {64, false});
     case Node::Kind::String:
-      // Only its truth can matter, as in `assert(ok && "why")`.
-      return make_constant(1, node.span, bool_type);
+      return make_value(string_type(), Expr::constant(0, long_type), node.span);
     default:
       context.fail(node.span, "expected an expression, found {}",
                    node.kind == Node::Kind::Type ? "a type" : "a list");
@@ -226,14 +209,30 @@ Operand evaluate(Context& context, const Node& node) {
   return result;
 }
 
+Operand evaluate_place(Context& context, const Node& node) {
+  // In C and GLSL those operators give values.
+  const bool gives_places = context.is(Language::Cpp) || context.is(Language::Cuda);
+  const Override wanted(context.place_wanted, gives_places ? &node : nullptr);
+  return evaluate(context, node);
+}
+
+std::span<const Node> stand_in(Context& context, const void* key, std::span<const Operand> operands) {
+  std::array<Node, 2>& nodes = context.stand_ins[key];
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    nodes[i] = {
+        .kind = Node::Kind::Evaluated, .span = operands[i].span, .value = std::ssize(context.evaluated)};
+    context.evaluated.push_back(operands[i]);
+  }
+  return std::span(nodes).first(operands.size());
+}
+
 Operand evaluate_value(Context& context, const Node& node) {
   return to_value(context, evaluate(context, node));
 }
 
 void discard(Context& context, const Node& node) {
-  const Operand result = evaluate(context, node);
-  // `*x;` is a read, as herd7 has it.
-  if (result.is_place && result.type->is_scalar() && node.kind != Node::Kind::Call) read(context, result);
+  const Override discarded(context.discarded, &node);
+  read_if_needed(context, evaluate(context, node), node);
 }
 
 void branch(Context& context, const Node& node, bool when, Label& target) {

@@ -2,7 +2,7 @@
 
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
-#include "parse/clike/translate/declarations.hpp"
+#include "parse/clike/translate/globals.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
@@ -45,6 +45,13 @@ Operand address_of_location(Context& context, Global& global, const Type* pointe
 }
 
 }  // namespace
+
+bool is_in_herd_dialect(const Context& context, const std::vector<Declaration>& test) {
+  return context.is(Language::C) && std::ranges::any_of(test, [](const Declaration& entry) {
+           return entry.kind == Declaration::Kind::Location || entry.kind == Declaration::Kind::Register ||
+                  (entry.kind == Declaration::Kind::Thread && !entry.parameters.empty());
+         });
+}
 
 void declare_locations(Context& context, const std::vector<Declaration>& test) {
   std::map<std::string_view, const TypeSyntax*> parameters;

@@ -7,6 +7,8 @@
 
 namespace fenceline::parse::clike {
 
+bool is_in_herd_dialect(const Context& context, const std::vector<Declaration>& test);
+
 /// Declares each location that the initial state or a thread's parameters name.
 void declare_locations(Context& context, const std::vector<Declaration>& test);
 

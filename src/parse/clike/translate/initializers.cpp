@@ -24,7 +24,7 @@ const Node* sole_item(const Context& context, const Node* node) {
   return node;
 }
 
-bool has_constructor(const Type& type) { return has_method(type, Declaration::constructor); }
+bool has_constructor(const Type& type) { return type.is(Kind::Record) && type.record->has_constructor; }
 
 void initialize_field(Context& context, const Operand& self, const Field& field, const Node* fallback) {
   const Operand place = part_of(context, self, field);
@@ -58,8 +58,31 @@ void fill(Context& context, const Operand& place, Items& items, const Node& empt
   }
 }
 
+/// GLSL takes the components of all the arguments in turn, and one scalar for every component.
+void initialize_vector(Context& context, const Operand& place, const Node& list) {
+  std::vector<Operand> parts;
+  for (const Node& item : list.operands) {
+    const Operand value = evaluate(context, item);
+    if (!value.type->is(Kind::Record)) {
+      parts.push_back(pin(context, to_value(context, value)));
+      continue;
+    }
+    for (const Field& field : value.type->record->fields)
+      parts.push_back(pin(context, to_value(context, part_of(context, value, field))));
+  }
+  const std::vector<Field>& fields = place.type->record->fields;
+  if (parts.size() != 1 && parts.size() < fields.size())
+    context.fail(list.span, "a '{}' needs {} values, or one", spell(*place.type), fields.size());
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    write(context, part_of(context, place, fields[i]),
+          convert(context, parts[i % parts.size()], fields[i].type));
+}
+
 void initialize_aggregate(Context& context, const Operand& place, const Node& list) {
   Items items = list.operands;
+  if (context.is(Language::Glsl) && place.type->is(Kind::Record) && place.type->record->is_vector &&
+      !items.empty())
+    return initialize_vector(context, place, list);
   // `std::array` takes its elements in a second pair of braces.
   if (place.type->name == "array" && items.size() == 1 && items[0].is_list() &&
       (!place.type->element->is_aggregate() ||
@@ -73,33 +96,61 @@ void initialize_aggregate(Context& context, const Operand& place, const Node& li
                                                        : "too many initialisers");
 }
 
-void initialize_record(Context& context, const Operand& place, const Node* initializer) {
+void copy_object(Context& context, const Operand& place, const Operand& value) {
+  const Type& type = *place.type;
+  if (!same_type(type, *value.type))
+    context.fail(value.span, "cannot convert '{}' to '{}'", spell(*value.type), spell(type));
+  if (traits_of(type).has_destructor)
+    context.fail(value.span, "copying '{}', which has a destructor, is not supported", spell(type));
+  copy(context, place, value);
+}
+
+/// `item` makes a new object of the place's type, and C++17 lets the place be that object.
+void build_in_place(Context& context, const Operand& place, const Node& item) {
+  const Override builder(context.builder, &item);
+  const Override built(context.built, &place);
+  const Operand result = evaluate(context, item);
+  const bool is_built = result.local == place.local && result.category != Category::Temporary;
+  if (!is_built && !context.unit->wants_only_types) copy_object(context, place, result);
+}
+
+/// Gives false if no constructor takes no arguments, or that one is defaulted.
+bool construct(Context& context, const Operand& place, Items items, bool is_implicit) {
+  const Type& type = *place.type;
+  const std::optional<Callee> callee = choose_overload(context, *find_method(type, Declaration::constructor),
+                                                       {items, place.span, nullptr, is_implicit});
+  if (!callee && !items.empty())
+    context.fail(place.span, "no constructor of '{}' takes these arguments", spell(type));
+  if (!callee) return false;
+  const Declaration& syntax = *callee->function.syntax;
+  if (!syntax.is_defaulted || syntax.is_deleted) {
+    inline_function(context, *callee, {type.record->name, place.span, place.span, items, place});
+  } else if (!items.empty()) {
+    copy_object(context, place, evaluate(context, items[0]));
+  }
+  return !syntax.is_defaulted || !items.empty();
+}
+
+void initialize_record(Context& context, const Operand& place, const Node* initializer,
+                       bool is_cast = false) {
   const Type& type = *place.type;
   const bool is_list = initializer != nullptr && initializer->is_list();
   const Items items =
       is_list ? Items(initializer->operands) : Items(initializer, initializer != nullptr ? 1 : 0);
   if (items.size() == 1 && !items[0].is_list() && items[0].kind != Node::Kind::Designated) {
-    // `T x = T(a)` builds in place.
-    const Type* built =
-        items[0].kind == Node::Kind::Call ? named_type(context, items[0].operands[0]) : nullptr;
-    if (built != nullptr && same_type(*built, type)) return initialize(context, place, &items[0].operands[1]);
-    // A function's result is built in place too.
-    const bool is_result = items[0].kind == Node::Kind::Call && items[0].operands[0].name.last != "move";
-    const bool is_bitwise = is_result || !type.record->constructs_copies;
-    if ((!is_list && !has_constructor(type)) ||
-        (is_bitwise && same_type(type, *type_of(context, items[0])))) {
-      return initialize_from(context, place, evaluate(context, items[0]));
+    const Node& item = items[0];
+    const Type* built = item.kind == Node::Kind::Call ? named_type(context, item.operands[0]) : nullptr;
+    if (built != nullptr && same_type(*built, type)) return initialize(context, place, &item.operands[1]);
+    const Operand source = describe(context, item);
+    const bool is_same = same_type(type, *source.type);
+    if (is_same && source.category == Category::Temporary && item.kind != Node::Kind::Member &&
+        item.kind != Node::Kind::Index) {
+      return build_in_place(context, place, item);
     }
+    if (is_same ? !type.record->constructs_copies : !is_list && !has_constructor(type))
+      return copy_object(context, place, evaluate(context, item));
   }
-  if (has_constructor(type)) {
-    const auto& constructors = std::get<Overloads>(type.record->members->values.at(Declaration::constructor));
-    if (const Function* chosen = choose_overload(context, constructors, items)) {
-      inline_function(context, constructors, *chosen,
-                      {type.record->name, place.span, place.span, items, place});
-      return;
-    }
-    if (!items.empty()) context.fail(place.span, "no constructor of '{}' takes these arguments", spell(type));
-  }
+  if (has_constructor(type) && construct(context, place, items, !is_list && !is_cast)) return;
   if (is_list) return initialize_aggregate(context, place, *initializer);
   initialize_members(context, place, {});
 }
@@ -118,40 +169,53 @@ void initialize_reference(Context& context, const Operand& place, const Operand&
 
 Operand scalar_initializer(Context& context, const Node* initializer, const Type* type, Span span) {
   const Node* item = sole_item(context, initializer);
-  return convert(context, item != nullptr ? evaluate(context, *item) : make_constant(0, span), type);
+  if (item == nullptr) return convert(context, make_constant(0, span), type);
+  const Operand value = evaluate(context, *item);
+  // `T x(a)` and `T x{a}` may use an `explicit` conversion.
+  return convert(context, to_scalar(context, value, type, item != initializer), type);
 }
 
 void initialize(Context& context, const Operand& place, const Node* initializer) {
   const Type& type = *place.type;
   const auto guard = descend(context, place.span);
   if (type.is(Kind::Guard)) return construct_guard(context, place, initializer);
-  if (initializer == nullptr && !traits_of(type).has_default) return;
+  // Only C++ gives an atomic a first value.
+  const bool has_default = traits_of(type).has_default && !(type.is(Kind::Atomic) && context.is(Language::C));
+  if (initializer == nullptr && !has_default) return leave_unset(context, place);
   if (type.is(Kind::Record)) return initialize_record(context, place, initializer);
   if (type.is(Kind::Array) && initializer == nullptr) {
     for (std::size_t i = 0; i < type.count; ++i) initialize(context, element_of(context, place, i), nullptr);
   } else if (type.is(Kind::Array) && initializer->is_list()) {
     initialize_aggregate(context, place, *initializer);
+  } else if (type.is_scalar()) {
+    write(context, place, scalar_initializer(context, initializer, &type, place.span));
   } else {
     const Node* item = sole_item(context, initializer);
+    const bool refers = type.is(Kind::Reference) || type.is(Kind::AtomicRef);
     initialize_from(context, place,
-                    item != nullptr ? evaluate(context, *item) : make_constant(0, place.span));
+                    item == nullptr ? make_constant(0, place.span)
+                                    : (refers ? evaluate_place : evaluate)(context, *item));
   }
+}
+
+void initialize_local(Context& context, const Operand& place, const Node* initializer) {
+  Unit& unit = *context.unit;
+  const std::size_t before = unit.left_unset;
+  initialize(context, place, initializer);
+  if (place.local != nullptr || unit.left_unset == before || context.is_herd) return;
+  const auto found = std::ranges::find(unit.stacked.rbegin(), unit.stacked.rend(),
+                                       RegisterId(place.expr.value), &Unit::Stacked::address);
+  if (found != unit.stacked.rend()) found->may_be_unset = true;
 }
 
 void initialize_from(Context& context, const Operand& place, const Operand& value) {
   const Type& type = *place.type;
-  if (type.is(Kind::Block)) return;
+  if (type.is(Kind::Block) || (type.is(Kind::Opaque) && value.type->is(Kind::Opaque))) return;
   if (type.is(Kind::Reference) || type.is(Kind::AtomicRef))
     return initialize_reference(context, place, value);
-  if (type.is_aggregate()) {
-    if (!same_type(type, *value.type)) {
-      context.fail(value.span, "cannot convert '{}' to '{}'", spell(*value.type), spell(type));
-    }
-    if (traits_of(type).has_destructor) {
-      context.fail(value.span, "copying '{}', which has a destructor, is not supported", spell(type));
-    }
-    return copy(context, place, value);
-  }
+  if (has_constructor(type))
+    return initialize_record(context, place, stand_in(context, type.record, {&value, 1}).data());
+  if (type.is_aggregate()) return copy_object(context, place, value);
   if (value.is_place && !type.is_scalar() && !value.type->is_scalar() && same_type(type, *value.type)) {
     context.fail(value.span, "'{}' cannot be copied: pass it by reference", spell(type));
   }
@@ -183,31 +247,48 @@ void initialize_members(Context& context, const Operand& self, Items given) {
 }
 
 Operand bind_reference(Context& context, const Type& reference, const Node& initializer) {
-  const Node* item = reference.element->is_aggregate() && initializer.operands.size() != 1
-                         ? &initializer
-                         : sole_item(context, &initializer);
-  const Operand value = item == nullptr || item->is_list()
-                            ? temporary(context, reference.element, initializer)
-                            : evaluate(context, *item);
+  const bool is_whole_list = reference.element->is_aggregate() && initializer.operands.size() != 1;
+  const Node* item = is_whole_list ? &initializer : sole_item(context, &initializer);
+  const bool builds = item == nullptr || item->is_list() ||
+                      (item != &initializer && reference.element->is_aggregate() &&
+                       !same_type(*reference.element, *type_of(context, *item)));
+  const Operand value =
+      builds ? temporary(context, reference.element, initializer) : evaluate_place(context, *item);
   return bind_reference(context, reference, value, &initializer);
 }
 
-Operand bind_reference(Context& context, const Type& reference, const Operand& value, const void* key) {
+Operand bind_reference(Context& context, const Type& reference, const Operand& given, const void* key) {
   const Type* type = reference.element;
-  if (value.is_place && same_type(*type, *value.type)) {
+  Operand value = given;
+  if (type->is_scalar()) {
+    if (const std::optional<Callee> callee = choose_conversion(context, value, type, false))
+      value = inline_function(context, *callee, {"operator", value.span, value.span, {}, value});
+  }
+  const bool takes_temporary = type->qualifiers.is_const || reference.binds_values;
+  if (value.is_place && (takes_temporary ? identical : same_type)(*type, *value.type)) {
+    if (!type->qualifiers.is_const && !type->is(Kind::AtomicRef)) check_writable(context, value);
     Operand place = pin(context, value);
     place.type = type;
     return place;
   }
-  if (!type->qualifiers.is_const && !reference.binds_values) {
+  if (!takes_temporary) {
     context.fail(value.span, "'{}' must refer to a variable of type '{}'", spell(reference), spell(*type));
   }
-  Operand place = allocate(context, key, type, "temporary", value.span);
+  if (traits_of(*type).has_destructor)
+    context.fail(value.span, "a temporary '{}', which has a destructor, is not supported: name it",
+                 spell(*type));
+  Operand place = allocate_temporary(context, key, type, value.span);
   if (type->is_scalar()) {
     write_first(context, place, convert(context, value, type), true);
   } else {
     initialize_from(context, place, value);
   }
+  return place;
+}
+
+Operand as_alias(Operand place) {
+  place.category = Category::Named;
+  place.is_alias = true;
   return place;
 }
 
@@ -223,9 +304,31 @@ Operand temporary(Context& context, const Type* type, const Node& initializer) {
                  spell(*type));
   }
   check_complete(context, *type, initializer.span);
-  Operand place = allocate(context, &initializer, type, "temporary", initializer.span);
-  initialize(context, place, &initializer);
+  Operand place = allocate_temporary(context, &initializer, type, initializer.span);
+  Operand object = place;
+  object.category = Category::Named;
+  if (type->is(Kind::Record) && !initializer.is_list()) {
+    initialize_record(context, object, &initializer, true);
+  } else {
+    initialize_local(context, object, &initializer);
+  }
   return place;
+}
+
+void end_temporaries(Context& context, std::size_t first) {
+  std::vector<Operand>& temporaries = context.unit->temporaries;
+  for (; temporaries.size() > first; temporaries.pop_back()) {
+    end_life(context, temporaries.back());
+    retire(temporaries.back());
+  }
+}
+
+void keep_temporaries(Context& context, std::size_t first, Span span) {
+  Unit& unit = *context.unit;
+  const bool is_in_a_block = !unit.threads.empty() && !unit.wants_only_types;
+  for (std::size_t i = first; i < unit.temporaries.size() && is_in_a_block; ++i)
+    context.frame->cleanups.push_back({unit.temporaries[i], {span.end, context.frame->block_end}});
+  unit.temporaries.resize(first);
 }
 
 void destroy(Context& context, const Operand& place) {
@@ -236,7 +339,8 @@ void destroy(Context& context, const Operand& place) {
     for (std::size_t i = type.count; i-- > 0;) destroy(context, element_of(context, place, i));
     return;
   }
-  if (has_method(type, Declaration::destructor))
+  const Overloads* const own = find_method(type, Declaration::destructor);
+  if (own != nullptr && !own->back().syntax->is_defaulted)
     call_method(context, place, Declaration::destructor, place.span);
   const std::vector<Field>& fields = type.record->fields;
   for (std::size_t i = fields.size(); i-- > 0;) destroy(context, part_of(context, place, fields[i]));

@@ -8,6 +8,8 @@ namespace fenceline::parse::clike {
 
 /// With no `initializer`, only what has a default gets a value.
 void initialize(Context& context, const Operand& place, const Node* initializer);
+/// The same for a whole local, which it notes if that leaves a part of it in memory with no value.
+void initialize_local(Context& context, const Operand& place, const Node* initializer);
 /// Gives a new object the value of an expression that is already evaluated.
 void initialize_from(Context& context, const Operand& place, const Operand& value);
 /// What a constructor does before its body. `given` is its list of `Designated` initialisers.
@@ -18,8 +20,14 @@ Operand scalar_initializer(Context& context, const Node* initializer, const Type
 /// The place that a reference of this type refers to.
 Operand bind_reference(Context& context, const Type& reference, const Node& initializer);
 Operand bind_reference(Context& context, const Type& reference, const Operand& value, const void* key);
+/// What the name of a reference to that place denotes.
+Operand as_alias(Operand place);
 /// `type(arguments)` or `type{arguments}`.
 Operand temporary(Context& context, const Type* type, const Node& initializer);
+
+/// The unit's temporaries from the `first` on die now; or live until the end of the block, from `span` on.
+void end_temporaries(Context& context, std::size_t first);
+void keep_temporaries(Context& context, std::size_t first, Span span);
 
 /// Runs its destructor, and those of its parts.
 void destroy(Context& context, const Operand& place);

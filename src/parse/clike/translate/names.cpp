@@ -40,10 +40,49 @@ typename Table::mapped_type* find(Context& context, Table Namespace::*table,
   return nullptr;
 }
 
+/// Where a namespace's variable, constant or function is first declared.
+std::uint32_t position_of(const Symbol& symbol) {
+  if (const auto* operand = std::get_if<Operand>(&symbol)) return operand->span.begin;
+  if (const auto* global = std::get_if<Global*>(&symbol)) return (*global)->name.span.begin;
+  const auto* overloads = std::get_if<Overloads>(&symbol);
+  return overloads != nullptr ? overloads->front().syntax->name.span.begin : 0;
+}
+
+/// A header of the user's own is the likely home of an unknown name, and a system header a possible one.
+std::string about_includes(const Context& context, bool has_no_other_idea) {
+  const auto is_own = [](const Token& line) { return line.text.find('"') != std::string_view::npos; };
+  const auto own = std::ranges::find_if(context.includes, is_own);
+  if (own == context.includes.end() && (context.includes.empty() || !has_no_other_idea)) return "";
+  const Source& source = *context.program.source;
+  const Span line = (own != context.includes.end() ? *own : context.includes.front()).span;
+  return fmt::format(" (headers are not read, so paste what you need from them: line {} has {})",
+                     source.line(line), source.flat_text(line));
+}
+
+/// A name must not come from two namespaces that `using` makes one.
+void check_is_unique(const Context& context, const Namespace& space, const Name& name, const Symbol* found) {
+  for (Namespace* used : space.used) {
+    const auto other = used->values.find(name.last);
+    if (other != used->values.end() && &other->second != found &&
+        position_of(other->second) != position_of(*found))
+      context.fail(name.span, "'{}' is in two namespaces that are both in use here: say which", name.last);
+  }
+}
+
 }  // namespace
 
 Symbol* find_value(Context& context, const Name& name) {
-  return find(context, &Namespace::values, name.path, name.last);
+  if (!name.path.empty()) return find(context, &Namespace::values, name.path, name.last);
+  // A function is translated when all is declared, but what is declared after it must hide nothing from it.
+  Symbol* later = nullptr;
+  for (Namespace* space = context.scope; space != nullptr; space = space->parent) {
+    Symbol* const found = find_in(*space, &Namespace::values, name.last);
+    if (found == nullptr) continue;
+    if (std::holds_alternative<Overloads>(*found)) check_is_unique(context, *space, name, found);
+    if (!space->is_lasting || space->owner != nullptr || position_of(*found) <= name.span.begin) return found;
+    if (later == nullptr) later = found;
+  }
+  return later;
 }
 
 const Type* find_type(Context& context, const Name& name) {
@@ -64,7 +103,7 @@ Namespace& home_of(Context& context, const Name& name) {
 
 Namespace& open_namespace(Context& context, Namespace& outer, std::string_view name) {
   Namespace*& inner = outer.inner[name];
-  if (inner == nullptr) inner = &context.namespaces.emplace_back(Namespace{&outer});
+  if (inner == nullptr) inner = &context.namespaces.emplace_back(Namespace{&outer, nullptr, true});
   return *inner;
 }
 
@@ -93,7 +132,9 @@ void fail_unknown(Context& context, std::string_view what, const Name& name) {
     for (const auto& entry : space->types) known.emplace_back(entry.first);
   }
   std::erase(known, name.last);
-  context.fail(name.span, "unknown {} '{}'{}", what, name.last, suggest(name.last, known));
+  const std::string similar = suggest(name.last, known);
+  context.fail(name.span, "unknown {} '{}'{}{}", what, name.last, similar,
+               about_includes(context, similar.empty()));
 }
 
 }  // namespace fenceline::parse::clike

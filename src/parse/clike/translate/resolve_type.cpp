@@ -1,6 +1,9 @@
 #include "parse/clike/translate/resolve_type.hpp"
 
+#include <bit>
+
 #include "parse/clike/builtins/builtins.hpp"
+
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/definitions.hpp"
 #include "parse/clike/translate/names.hpp"
@@ -11,11 +14,26 @@ namespace {
 
 using Kind = Type::Kind;
 
+/// A bare name gives its declared type. Any other place gives a reference ([dcl.type.decltype]).
+const Type* declared_type(Context& context, const Node& node) {
+  const bool is_name =
+      !node.is_parenthesized && (node.kind == Node::Kind::Name || node.kind == Node::Kind::Member);
+  const Operand operand = describe(context, node, !is_name);
+  const bool refers =
+      is_name ? operand.is_alias : operand.is_place && operand.category != Category::Temporary;
+  if (!refers) return operand.type;
+  return context.types.add({.kind = Kind::Reference,
+                            .element = operand.type,
+                            .binds_values = operand.category == Category::Moved});
+}
+
 const Type* base_type(Context& context, const Specifiers& specifiers) {
+  if (specifiers.is_char) return char_type();
   if (specifiers.integer) return integer_type(*specifiers.integer);
   if (specifiers.definition) return define_type(context, *specifiers.definition);
   const Name& name = specifiers.name;
-  if (name.last == "decltype") return type_of(context, specifiers.arguments[0]);
+  if (name.last == "decltype") return declared_type(context, specifiers.arguments[0]);
+  if (name.last == "typeof") return type_of(context, specifiers.arguments[0]);
   if (const Type* type = find_type(context, name)) return type;
   if (specifiers.elaborated) return declare_record(context, name);
   if (const Type* type =
@@ -33,7 +51,7 @@ int depth_of(const Type* type) {
 }
 
 const Type* pointers_to(Context& context, const Type* type, const Declarator& declarator) {
-  if (depth_of(type) + declarator.pointers.size() + declarator.extents.size() > limits::nesting) {
+  if (depth_of(type->element) + declarator.pointers.size() + declarator.extents.size() > limits::nesting) {
     context.fail(declarator.name.span, "this type is nested deeper than the limit of {} levels",
                  limits::nesting);
   }
@@ -57,17 +75,53 @@ const Type* arrays_of(Context& context, const Type* type, const Declarator& decl
     if (!extent && (list == nullptr || !list->is_list())) {
       context.fail(declarator.name.span, "give the array '{}' a size", declarator.name.last);
     }
+    const auto lacks_braces = [&](const Node& item) {
+      return !item.is_list() && !same_type(*type, *type_of(context, item));
+    };
+    if (!extent && type->is_aggregate() && (type->record == nullptr || !type->record->has_constructor) &&
+        std::ranges::any_of(list->operands, lacks_braces)) {
+      context.fail(list->span, "give the array '{}' a size, or each element its own braces",
+                   declarator.name.last);
+    }
     type = extent ? array_of(context, type, constant(context, *extent), extent->span)
                   : array_of(context, type, std::ssize(list->operands), list->span);
   }
   return type;
 }
 
+}  // namespace
+
 bool is_open(const Type& type) {
   return type.is(Kind::Auto) || (type.element != nullptr ? is_open(*type.element) : type.is_atomic());
 }
 
-}  // namespace
+std::size_t alignment_of(Context& context, std::span<const Node> arguments) {
+  constexpr std::size_t largest = 1 << 16;
+  std::size_t alignment = 1;
+  for (const Node& argument : arguments) {
+    const Type* type = named_type(context, argument);
+    const std::size_t asked =
+        type != nullptr ? traits_of(*type).alignment : static_cast<std::size_t>(constant(context, argument));
+    if (std::popcount(asked) > 1 || asked > largest)
+      context.fail(argument.span, "an alignment must be a power of two, and at most {}", largest);
+    alignment = std::max(alignment, asked);
+  }
+  return alignment;
+}
+
+const Type* aligned(Context& context, const Type* type, const Specifiers& specifiers,
+                    const Declarator& declarator) {
+  if (specifiers.alignments.empty() && declarator.alignments.empty()) return type;
+  Type copy = *type;
+  copy.alignment = std::max({copy.alignment, alignment_of(context, specifiers.alignments),
+                             alignment_of(context, declarator.alignments)});
+  return context.types.add(copy);
+}
+
+void check_bytes(const Context& context, std::size_t bytes, Span span) {
+  constexpr std::size_t largest = 1 << 30;
+  if (bytes > largest) context.fail(span, "this is larger than the limit of {} bytes", largest);
+}
 
 const Type* resolve_type(Context& context, const Specifiers& specifiers) {
   const Type* type = base_type(context, specifiers);
@@ -118,6 +172,7 @@ const Type* array_of(Context& context, const Type* element, Value count, Span sp
       size * std::max<std::size_t>(1, traits_of(*element).cells) > limits::array_cells) {
     context.fail(span, "this array is larger than the limit of {} scalars: shrink it", limits::array_cells);
   }
+  check_bytes(context, size * traits_of(*element).bytes, span);
   if (element->is(Kind::Guard) || element->is(Kind::Reference)) {
     context.fail(span, "arrays of '{}' are not supported", spell(*element));
   }
@@ -148,11 +203,12 @@ const Type* deduce_from(Context& context, const Type* type, const Type* given) {
     if (given->is_atomic()) return given;
     filled.element = context.types.unqualified(given);
     if (type->is(Kind::Atomic)) filled.integer = given->integer;
-  } else if (given->is(Kind::Array) && given->name != "array") {
+  } else if (given->is(Kind::Array) && given->name != "array" && !context.is(Language::Glsl)) {
     return context.types.pointer_to(context.types.qualified(given->element, given->qualifiers));
   } else {
     filled = given->is(Kind::Atomic) ? *given->element : *given;
     filled.qualifiers = type->qualifiers;
+    filled.alignment = type->alignment;
   }
   return context.types.add(filled);
 }
@@ -167,7 +223,8 @@ const Type* deduce(Context& context, const Type* type, const Node* initializer) 
                                   : deduce_from(context, type, built);
     }
   }
-  return deduce_from(context, type, type_of(context, *initializer));
+  const Operand given = describe(context, *initializer, type->is(Kind::Reference));
+  return deduce_from(context, type, given.type);
 }
 
 void check_complete(const Context& context, const Type& type, Span span) {

@@ -18,6 +18,15 @@ const Type* apply_declarator(Context& context, const Type* base, const Declarato
 const Type* array_of(Context& context, const Type* element, Value count, Span span);
 const Type* atomic_of(Context& context, const Type* element, Scope scope, Span span);
 
+/// The largest of these `alignas` arguments.
+std::size_t alignment_of(Context& context, std::span<const Node> arguments);
+/// With the alignment that its declaration asks for.
+const Type* aligned(Context& context, const Type* type, const Specifiers& specifiers,
+                    const Declarator& declarator);
+void check_bytes(const Context& context, std::size_t bytes, Span span);
+
+/// Whether it has a part that `deduce` must fill in.
+bool is_open(const Type& type);
 /// Fills in `auto`, and the arguments that a library template leaves to its initialiser.
 const Type* deduce(Context& context, const Type* type, const Node* initializer);
 const Type* deduce_from(Context& context, const Type* type, const Type* given);

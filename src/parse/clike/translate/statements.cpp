@@ -10,6 +10,7 @@
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
+#include "parse/clike/translate/results.hpp"
 #include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
@@ -19,6 +20,7 @@ void collect_cases(const Statement& statement, std::vector<const Statement*>& ca
   if (statement.kind == Statement::Kind::Case) cases.push_back(&statement);
   if (statement.kind == Statement::Kind::Switch) return;
   for (const Statement& child : statement.children) collect_cases(child, cases);
+  for (const Statement& arm : statement.else_ifs) collect_cases(arm, cases);
 }
 
 class Statements {
@@ -28,6 +30,9 @@ class Statements {
 
   void run() {
     translate(*syntax_.block, true);
+    const std::vector<Statement>& body = syntax_.block->children;
+    const Span last_brace{syntax_.block->span.end - 1, syntax_.block->span.end};
+    if (body.empty() || body.back().kind != Statement::Kind::Return) give_no_result(context_, last_brace);
     code_.place(frame_.end);
   }
 
@@ -35,6 +40,7 @@ class Statements {
   void translate(const Statement& statement, bool in_block) {
     const auto guard = descend(context_, statement.span);
     const std::size_t start = code_.size();
+    const std::size_t temporaries = context_.unit->temporaries.size();
     const bool is_marker =
         statement.kind == Statement::Kind::Label || statement.kind == Statement::Kind::Case;
     if (is_marker) {
@@ -45,6 +51,7 @@ class Statements {
     } else {
       simple(statement);
     }
+    end_temporaries(context_, temporaries);
     if (!is_marker && statement.kind != Statement::Kind::Block && code_.touches_shared(start, code_.size())) {
       note_statement(context_, statement.span, in_block);
     }
@@ -59,7 +66,7 @@ class Statements {
     const std::size_t kept = frame_.cleanups.size();
     inside();
     unwind(kept);
-    frame_.cleanups.resize(kept);
+    for (; frame_.cleanups.size() > kept; frame_.cleanups.pop_back()) retire(frame_.cleanups.back().place);
   }
 
   void substatement(const Statement& statement) {
@@ -68,7 +75,12 @@ class Statements {
   }
 
   void unwind(std::size_t kept) {
-    for (std::size_t i = frame_.cleanups.size(); i-- > kept;) destroy(context_, frame_.cleanups[i].place);
+    for (std::size_t i = frame_.cleanups.size(); i-- > kept;) {
+      const Operand& place = frame_.cleanups[i].place;
+      if (!place.is_place) continue;
+      destroy(context_, place);
+      end_life(context_, place);
+    }
   }
 
   void simple(const Statement& statement) {
@@ -115,14 +127,29 @@ class Statements {
   }
 
   void if_else(const Statement& statement) {
-    Label otherwise;
     Label end;
-    test(statement, false, otherwise);
-    substatement(statement.children[0]);
     const bool has_else = statement.children.size() > 1;
-    if (has_else) code_.jump(end, statement.span);
-    code_.place(otherwise);
+    const std::size_t count = statement.else_ifs.size();
+    // The arms from `unnoted` on have touched no shared memory so far.
+    std::size_t unnoted = 0;
+    const auto note_arms = [&](std::size_t start, std::size_t arms) {
+      for (const bool touches = code_.touches_shared(start, code_.size()); touches && unnoted < arms;
+           ++unnoted)
+        note_statement(context_, statement.else_ifs[unnoted].span, false);
+    };
+    for (std::size_t i = 0; i <= count; ++i) {
+      const Statement& arm = i == 0 ? statement : statement.else_ifs[i - 1];
+      const std::size_t start = code_.size();
+      Label otherwise;
+      test(arm, false, otherwise);
+      substatement(arm.children[0]);
+      if (has_else || i < count) code_.jump(end, arm.span);
+      code_.place(otherwise);
+      note_arms(start, i);
+    }
+    const std::size_t start = code_.size();
     if (has_else) substatement(statement.children[1]);
+    note_arms(start, count);
     code_.place(end);
   }
 
@@ -139,6 +166,8 @@ class Statements {
     Label head;
     Label end;
     code_.place(head);
+    // GLSL's barriers meet by the iteration of each loop, so no two loops may start at one instruction.
+    if (context_.is(Language::Glsl)) code_.emit(Assign{code_.add_registers(), Expr()}, statement.span);
     const std::size_t kept = frame_.cleanups.size();
     if (statement.kind == Statement::Kind::DoWhile) {
       loop_body(statement, end);
@@ -154,7 +183,10 @@ class Statements {
   }
 
   void check_no_cleanups(std::size_t kept, Span span) const {
-    if (frame_.cleanups.size() > kept) {
+    const auto has_destructor = [](const Frame::Cleanup& local) {
+      return local.place.is_place && traits_of(*local.place.type).has_destructor;
+    };
+    if (std::ranges::any_of(std::span(frame_.cleanups).subspan(kept), has_destructor)) {
       context_.fail(span, "a loop's own variable cannot have a destructor: declare it in the body");
     }
   }
@@ -164,7 +196,7 @@ class Statements {
     const Operand array = pin(context_, evaluate(context_, *statement.expression));
     if (!array.type->is(Type::Kind::Array))
       context_.fail(span, "expected an array, found '{}'", spell(*array.type));
-    const Traits traits = traits_of(*array.type);
+
     const RegisterId index = code_.add_registers();
     const Expr position = Expr::of(index, long_type);
     const auto number = [](std::size_t value) {
@@ -175,19 +207,20 @@ class Statements {
     code_.emit(Assign{index, number(0)}, span);
     code_.place(head);
     code_.jump(end, span, Expr::make(Op::Equal, long_type, position, number(array.type->count)));
-    const Operand element =
-        part_of(context_, array, array.type->element,
-                Expr::make(Op::Multiply, long_type, position, number(traits.cells / array.type->count)));
+    Operand element = element_of(context_, array, position);
+    element.category = Category::Named;
     const Declarator& variable = statement.declaration->declarators[0];
     const Type* type =
         apply_declarator(context_, resolve_type(context_, statement.declaration->specifiers), variable);
     type = deduce_from(context_, type, element.type);
     check_complete(context_, *type, variable.name.span);
     if (type->is(Type::Kind::Reference)) {
-      add_value(context_, variable.name, bind_reference(context_, *type, element, &variable));
+      declare_reference(context_, variable.name, bind_reference(context_, *type, element, &variable));
     } else {
       initialize_from(context_, declare_local(context_, &variable, variable.name, type), element);
     }
+    if (!type->is(Type::Kind::Reference) && traits_of(*type).has_destructor)
+      context_.fail(variable.name.span, "a loop's own variable cannot have a destructor: take a reference");
     loop_body(statement, end);
     code_.emit(Assign{index, Expr::make(Op::Add, long_type, position, number(1))}, span);
     code_.jump(head, statement.span);
@@ -206,6 +239,7 @@ class Statements {
     for (const Statement* option : cases) {
       Label& label = frame_.cases[option];
       if (!option->expression) {
+        if (fallback != &end) context_.fail(option->span, "this switch has 'default' twice");
         fallback = &label;
         continue;
       }
@@ -221,22 +255,43 @@ class Statements {
   }
 
   void mark(const Statement& statement) {
-    if (statement.kind == Statement::Kind::Label) return code_.place(frame_.labels[statement.label]);
+    if (statement.kind == Statement::Kind::Label) {
+      if (!frame_.cleanups.empty()) frame_.label_needs[statement.label] = frame_.cleanups.back().life;
+      return arrive(frame_.labels[statement.label], statement);
+    }
     const auto found = frame_.cases.find(&statement);
     if (found == frame_.cases.end())
       context_.fail(statement.span, "'{}' must be inside a switch", statement.label);
-    code_.place(found->second);
+    arrive(found->second, statement);
+  }
+
+  /// Places the label. The locals whose declarations a jump to it skips can no longer be named.
+  void arrive(Label& label, const Statement& statement) {
+    for (auto local = frame_.cleanups.rbegin(); local != frame_.cleanups.rend() && !label.pending.empty();
+         ++local) {
+      if (local->symbol == nullptr) continue;
+      if (local->position <= label.pending.front() || context_.is_herd) break;
+      if (statement.kind == Statement::Kind::Case && std::holds_alternative<Skipped>(*local->symbol)) break;
+      if (local->place.is_place && traits_of(*local->place.type).has_destructor)
+        context_.fail(statement.span,
+                      "a jump to here goes past the declaration of a variable with a destructor");
+      *local->symbol = Skipped{};
+    }
+    code_.place(label);
   }
 
   void go_to(const Statement& statement) {
     const auto target = syntax_.labels.find(statement.label);
     if (target == syntax_.labels.end())
       context_.fail(statement.span, "there is no label '{}'", statement.label);
-    const std::uint32_t position = target->second.begin;
-    const auto outlives = [&](const Frame::Cleanup& cleanup) {
-      return cleanup.life.begin <= position && position < cleanup.life.end;
+    const auto includes = [](Span life, Span point) {
+      return life.begin <= point.begin && point.begin < life.end;
     };
-    unwind(std::ranges::count_if(frame_.cleanups, outlives));
+    const auto needs = frame_.label_needs.find(statement.label);
+    if (needs != frame_.label_needs.end() && !includes(needs->second, statement.span))
+      context_.fail(statement.span, "this jumps into a block, past a declaration, which is not supported");
+    unwind(std::ranges::count_if(
+        frame_.cleanups, [&](const Frame::Cleanup& local) { return includes(local.life, target->second); }));
     code_.jump(frame_.labels[statement.label], statement.span);
   }
 
@@ -248,26 +303,11 @@ class Statements {
 
   void return_from(const Statement& statement) {
     const bool is_last = &statement == &syntax_.block->children.back();
-    if (statement.expression) give_result(*statement.expression, is_last && syntax_.returns == 1);
+    const std::size_t temporaries = context_.unit->temporaries.size();
+    statement.expression ? give_result(context_, *statement.expression, is_last && syntax_.returns == 1)
+                         : give_no_result(context_, statement.span);
+    end_temporaries(context_, temporaries);
     if (!is_last) leave({&frame_.end, 0}, statement.span, {});
-  }
-
-  /// The result of a function's only `return` needs no variable, so it stays a constant if it is one.
-  void give_result(const Node& node, bool is_only) {
-    const Type* type = frame_.result_type = deduce(context_, frame_.result_type, &node);
-    if (type->is(Type::Kind::Void)) return discard(context_, node);
-    check_complete(context_, *type, node.span);
-    if (traits_of(*type).has_destructor || traits_of(*type).has_atomic) {
-      context_.fail(node.span, "returning a '{}' is not supported: pass one by reference", spell(*type));
-    }
-    const bool is_reference = type->is(Type::Kind::Reference);
-    if (is_only && (is_reference || type->is_scalar())) {
-      frame_.result = is_reference ? pointer_to(context_, bind_reference(context_, *type, node))
-                                   : pin(context_, scalar_initializer(context_, &node, type, node.span));
-      return;
-    }
-    if (!frame_.result) frame_.result = allocate(context_, frame_.syntax, type, "result", node.span);
-    initialize(context_, *frame_.result, &node);
   }
 
   Context& context_;

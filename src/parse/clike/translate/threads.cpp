@@ -65,6 +65,7 @@ class Placer {
         context_.threads[t].group = workgroups[t];
         context_.threads[t].group_size[0] = sizes[workgroups[t]];
         context_.threads[t].groups[0] = std::ssize(sizes);
+        context_.threads[t].group_size = shaped(context_.threads[t].group_size, context_.local_size_span);
       }
     }
     return std::move(groups_);
@@ -135,6 +136,25 @@ class Placer {
     return result;
   }
 
+  /// A workgroup's size, in the shape that the shader's `local_size` gives it.
+  [[nodiscard]] Extent shaped(const Extent& size, Span span) const {
+    if (!context_.local_size) return size;
+    Extent wanted = *context_.local_size;
+    const bool is_flat = size[1] * size[2] == 1;
+    // An axis that a specialization constant gives is as long as the test says.
+    const bool has_open_axis = std::ranges::count(wanted, 0) > 0;
+    for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+      if (wanted[axis] == 0) wanted[axis] = size[axis];
+    }
+    if (wanted == size || (is_flat && !has_open_axis && volume(wanted) == size[0])) return wanted;
+    context_.fail(
+        span,
+        "the shader's local size is {} by {} by {}, but the test's workgroups have {} invocations: make them "
+        "agree",
+        wanted[0], wanted[1], wanted[2],
+        is_flat ? std::to_string(size[0]) : fmt::format("{} by {} by {}", size[0], size[1], size[2]));
+  }
+
   void add_launch(const Declaration& syntax) {
     const Span span = syntax.name.span;
     if (std::exchange(has_launch_, true)) {
@@ -144,7 +164,7 @@ class Placer {
       context_.fail(span, "a launch takes two sizes: the groups, and the threads of each");
     Coordinates coordinates;
     coordinates.groups = extent(syntax.arguments[0]);
-    coordinates.group_size = extent(syntax.arguments[1]);
+    coordinates.group_size = shaped(extent(syntax.arguments[1]), syntax.arguments[1].span);
     check_room(volume(coordinates.groups) * volume(coordinates.group_size), span);
     const bool is_glsl = context_.is(Language::Glsl);
     for (; coordinates.group < volume(coordinates.groups); ++coordinates.group) {

@@ -29,6 +29,8 @@ struct Type {
     Guard,
     /// CUDA's `thread_block`.
     Block,
+    /// A string or a duration, which can only be handed on.
+    Opaque,
     Auto,
   };
 
@@ -45,19 +47,26 @@ struct Type {
   Qualifiers qualifiers;
   /// An rvalue reference.
   bool binds_values = false;
+  /// Plain `char`, which is not `signed char` to an overload; and an `enum class`.
+  bool is_char = false;
+  bool is_scoped = false;
+  /// What `alignas` asks for, if that is more than it needs.
+  std::size_t alignment = 1;
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   [[nodiscard]] bool is_scalar() const { return kind == Kind::Integer || kind == Kind::Pointer; }
   [[nodiscard]] bool is_aggregate() const { return kind == Kind::Array || kind == Kind::Record; }
+  [[nodiscard]] bool is_enum() const { return kind == Kind::Integer && !name.empty(); }
   [[nodiscard]] bool is_atomic() const { return kind == Kind::Atomic || kind == Kind::AtomicRef; }
 };
 
 struct Field {
   std::string_view name;
   const Type* type = nullptr;
-  /// In cells.
+  /// In bytes.
   std::size_t offset = 0;
   const Node* initializer = nullptr;
+  bool is_mutable = false;
 };
 
 /// What a type has somewhere inside it.
@@ -81,6 +90,9 @@ struct Record {
   Namespace* members = nullptr;
   Traits traits{0, 0};
   bool is_complete = false;
+  /// `uvec3`, `int2` and their kin.
+  bool is_vector = false;
+  bool has_constructor = false;
   /// It has its own copy or move constructor, or its own `operator=`.
   bool constructs_copies = false;
   bool assigns_copies = false;
@@ -89,14 +101,23 @@ struct Record {
 };
 
 const Type* void_type();
+const Type* char_type();
+/// That of `nullptr`.
+const Type* null_type();
+const Type* string_type();
+const Type* duration_type();
 const Type* integer_type(IntType integer);
 Traits traits_of(const Type& type);
 /// As the user would write it.
 std::string spell(const Type& type);
 /// Ignores qualifiers.
 bool same_type(const Type& left, const Type& right);
-/// Appends the scalars of a variable called `name`.
-void flatten(const Type& type, const std::string& name, std::vector<Cell>& cells);
+/// As `same_type`, but each enum is a type of its own, and so is `char`.
+bool identical(const Type& left, const Type& right);
+/// `sizeof`, on 64-bit Linux.
+Value bytes_of(const Type& type);
+/// Appends the scalars of a variable called `name`, which lies `offset` bytes into its object.
+void flatten(const Type& type, const std::string& name, std::vector<Cell>& cells, Value offset = 0);
 
 /// Owns the types of one test.
 class Types {
@@ -109,6 +130,7 @@ class Types {
   const Type* atomic(const Type* element, Scope scope = Scope::System);
   const Type* qualified(const Type* type, Qualifiers more);
   const Type* unqualified(const Type* type);
+  const Type* without_const(const Type* type);
 
  private:
   std::deque<Type> types_;

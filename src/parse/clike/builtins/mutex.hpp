@@ -1,0 +1,27 @@
+#pragma once
+
+// The mutexes of C++, C and POSIX. Each is a spin lock on one cell. Which of them a thread holds is in its
+// registers, so telling misuse needs no access that the program does not make.
+
+#include "parse/clike/translate/calls.hpp"
+
+namespace fenceline::parse::clike {
+
+void lock_mutex(Context& context, const Operand& mutex, Span span);
+void unlock_mutex(Context& context, const Operand& mutex, Span span);
+/// Gives whether it succeeded. If `may_fail`, it may fail for no reason, but not for ever.
+Operand try_lock_mutex(Context& context, const Operand& mutex, bool may_fail, Span span);
+/// Waits until it is free, and does not take it.
+void watch_mutex(Context& context, const Operand& mutex, Span span);
+
+/// `pthread_mutex_lock`, `mtx_lock` and their kin.
+std::optional<Operand> call_mutex_function(Context& context, const Call& call);
+/// `EBUSY`, `thrd_success` and the like.
+std::optional<Operand> mutex_constant(std::string_view name, Span span);
+
+/// At the end of a thread.
+void check_all_unlocked(Context& context);
+/// Adds every mutex to the survey, once every object exists.
+void survey_mutexes(Context& context);
+
+}  // namespace fenceline::parse::clike

@@ -1,0 +1,62 @@
+#define THREE 3
+#define TWICE_THREE (2 * THREE)
+constexpr int factorial(int n) { int product = 1; for (; n > 1; --n) product *= n; return product; }
+static_assert(factorial(4) == 24, "");
+enum Small : uint8_t { kZero, kFive = 5, kSix };
+enum Wide { kMinus = -1, kHigh = 0x80000000 };
+enum Top { kOne = 1, kBit = 0x80000000 };
+enum class Big : unsigned long long { kTop = 1ull << 63 };
+typedef unsigned short half_t;
+using byte_t = unsigned char;
+int minus_seven = -7;
+unsigned all = ~0u;
+void run() {
+  int n = minus_seven;
+  SHOW(n / 2 * 100 + n % 2 * 10 + (n >> 1));
+  SHOW(n << 28);
+  SHOW(1 << 31);
+  SHOW(~n + -n + +n + !n);
+  SHOW((1 | 2 ^ 3 & 4) + (1 << 2 + 1) + TWICE_THREE + factorial(5));
+  SHOW((n < 1u) * 2 + (n < 1L));
+  SHOW(all + 1L);
+  SHOW(all * all + (all >> 31));
+  SHOW(1u << 3L);
+  SHOW(sizeof(1 << 3L) + sizeof('a') + sizeof(n < 1) + sizeof(+'a'));
+  byte_t byte = 255;
+  SHOW(++byte);
+  SHOW(byte--);
+  SHOW(byte + 1);
+  SHOW(~byte);
+  signed char tiny = 127;
+  SHOW(++tiny);
+  half_t half = 65535;
+  half *= 3;
+  SHOW(half);
+  half >>= 20;
+  SHOW(half);
+  SHOW((int8_t)200 + uint8_t(n) + static_cast<bool>(1L << 40) + (int)(1L << 40));
+  SHOW(0x10 + 010 + 0b10 + 1'000 + 'a' + '\n');
+  SHOW((-0x80000000 > 0) * 2 + (-2147483648 < 0));
+  bool truth = n;
+  truth += 2;
+  SHOW(truth + truth);
+  SHOW(truth ? -1 : 1u);
+  SHOW(truth ? byte : tiny);
+  n <<= 2; n >>= 1; n |= 1; n &= 0xff; n ^= 3; n %= 100; n /= 4; n *= 3; n -= 1; n += 2;
+  SHOW(n);
+  n /= -2u;
+  SHOW(n);
+  SHOW(kSix + Small::kFive + sizeof(Small));
+  SHOW(kMinus + 0);
+  SHOW(kHigh + sizeof(Wide));
+  SHOW(kOne - 2);
+  SHOW(static_cast<unsigned long long>(Big::kTop) >> 63);
+  SHOW(std::min(n, 4) + std::max(minus_seven, -9) + std::abs(minus_seven));
+  SHOW(__builtin_popcount(all) + __builtin_ctz(8) + __builtin_clz(all >> 3) + __builtin_ffsll(1L << 40));
+  SHOW(std::countl_zero(byte_t{1}) + std::popcount(all) + std::countr_zero(0u));
+  SHOW(std::numeric_limits<int16_t>::min() + std::numeric_limits<unsigned>::max());
+  SHOW(sizeof(__builtin_expect(n, 0)));
+  long big = INT64_MAX;
+  SHOW(big / -1 + (big - 1) * 1);
+  SHOW(INT_MAX + minus_seven - minus_seven);
+}

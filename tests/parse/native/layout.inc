@@ -1,0 +1,38 @@
+struct Empty {};
+struct Padded { char tag; long value; short end; };
+struct alignas(64) Line { int value; };
+struct Spread { char first; alignas(32) int second; int third __attribute__((aligned(16))); };
+struct Nested { bool flag; Padded inner[2]; Empty none; int last; };
+struct Locked { char tag; std::mutex lock; std::atomic<short> count; pthread_mutex_t other; int& bound; };
+typedef struct { int value; } __attribute__((aligned(16))) Wide;
+struct Link { Link* next; };
+struct Item { long key; Link link; };
+Line lines[3];
+Nested nested;
+Item item = {77};
+int numbers[8] = {10, 11, 12, 13, 14, 15, 16, 17};
+int* next = numbers;
+std::atomic<int*> cursor = numbers;
+void run() {
+  SHOW(sizeof(Empty));
+  SHOW(sizeof(Padded) * 100 + alignof(Padded));
+  SHOW(sizeof(Line) + sizeof lines + alignof(Line));
+  SHOW(sizeof(Spread) * 10000 + offsetof(Spread, second) * 100 + offsetof(Spread, third));
+  SHOW(sizeof(Nested) * 100 + offsetof(Nested, inner[1].end));
+  SHOW(sizeof(Locked));
+  SHOW(sizeof(Wide) + sizeof(std::array<short, 3>) + sizeof(Line&));
+  SHOW((uintptr_t)&lines[2] - (uintptr_t)&lines[0]);
+  SHOW((char*)&nested.last - (char*)&nested);
+  SHOW(&lines[3] - lines);
+  SHOW((uintptr_t)&lines[1] % 64);
+  uintptr_t marked = reinterpret_cast<uintptr_t>(&item) | 5;
+  SHOW(reinterpret_cast<Item*>(marked & ~uintptr_t{7})->key + (marked & 7));
+  Link* link = &item.link;
+  SHOW(((Item*)((char*)link - offsetof(Item, link)))->key);
+  SHOW(*(int*)((uintptr_t)numbers + 8));
+  __atomic_fetch_add(&next, 8, __ATOMIC_RELAXED);
+  SHOW(*next);
+  SHOW(*__sync_add_and_fetch(&next, 4));
+  cursor.fetch_add(4);
+  SHOW(*--cursor);
+}
