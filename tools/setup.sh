@@ -12,9 +12,10 @@ declare -A evidence=(
   [libgtest-dev]=gtest/gtest.h [libgmock-dev]=gmock/gmock.h [pkg-config]=pkg-config
   [libbenchmark-dev]=benchmark/benchmark.h
   [clang-format]=clang-format [clang-tidy]=clang-tidy [chromium]=chromium [python3]=python3 [git]=git
+  [patch]=patch
 )
 command_packages=(g++ make cmake graphviz libz3-dev libboost-graph-dev libfmt-dev nlohmann-json3-dev libcli11-dev)
-test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config)
+test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch)
 
 has_package() {
   local sign=${evidence[$1]} prefix prefixes

@@ -133,12 +133,18 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 bool Comparison::StateRow::differs() const { return report::agreement_of(allowed) == Agreement::Differs; }
 
 Agreement Comparison::agreement() const {
+  const bool is_missing = columns.size() > 1 && std::ranges::any_of(columns, &Column::not_expressible);
+  return std::max(agreement_where_expressible(), is_missing ? Agreement::Undecided : Agreement::Same);
+}
+
+Agreement Comparison::agreement_where_expressible() const {
   // One model has nothing to differ from.
-  if (columns.size() < 2) return Agreement::Same;
+  if (std::ranges::count(columns, false, &Column::not_expressible) < 2) return Agreement::Same;
   if (std::ranges::any_of(states, &StateRow::differs)) return Agreement::Differs;
   Agreement worst = Agreement::Same;
   std::vector<const Result*> results;
   for (const Column& column : columns) {
+    if (column.not_expressible) continue;
     if (column.result) results.push_back(&*column.result);
     if (!column.result || (column.result->states_asked && !column.result->states_complete))
       worst = Agreement::Undecided;

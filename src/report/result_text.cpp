@@ -61,7 +61,11 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
 std::vector<Row> detail_rows(const Result& result, const std::string& arguments) {
   std::vector<Row> rows;
   for (const Finding& finding : result.findings) {
-    for (const std::string& line : finding.lines) rows.push_back({{line}});
+    for (const std::string& line : finding.lines) {
+      // Advice that several findings share comes once, after the last of them.
+      std::erase_if(rows, [&](const Row& row) { return row.front().text == line; });
+      rows.push_back({{line}});
+    }
   }
   for (const std::string& note : result.notes) rows.push_back({{"note: " + note}});
   const bool wrong =

@@ -18,6 +18,7 @@ namespace report {
 struct SuiteEntry {
   std::string test;
   std::string file;
+  /// Of the models that can express the test.
   Agreement agreement = Agreement::Same;
   /// The hardware that a GPU test is assumed to run on.
   std::string hardware;
@@ -33,6 +34,12 @@ struct SuiteEntry {
 namespace {
 
 using Entries = std::vector<std::shared_ptr<const SuiteEntry>>;
+
+/// A model with a column has no answer where it cannot express the test.
+Agreement agreement_among(const SuiteEntry& entry, const std::vector<std::size_t>& shown) {
+  const bool all_ran = std::ranges::all_of(shown, [&](std::size_t c) { return entry.ran[c]; });
+  return std::max(entry.agreement, all_ran ? Agreement::Same : Agreement::Undecided);
+}
 
 /// The hardware that a finding needs, as in "race with subgroups of 4/8".
 std::string needed_hardware(const Result& result, const std::string& question) {
@@ -170,8 +177,9 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   for (const std::size_t c : shown) section.header.push_back({models[c]});
   section.header.push_back({"file"});
   for (const auto& entry : entries) {
-    if (options.only_differences && entry->agreement == Agreement::Same) continue;
-    Line& line = section.blocks.front().emplace_back(Line{{{entry->test}}, entry->agreement});
+    const Agreement agreement = agreement_among(*entry, shown);
+    if (options.only_differences && agreement == Agreement::Same) continue;
+    Line& line = section.blocks.front().emplace_back(Line{{{entry->test}}, agreement});
     for (const std::size_t c : shown) line.cells.push_back(entry->cells[c]);
     line.cells.push_back({entry->file, Tone::Faint});
   }
@@ -182,6 +190,10 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   };
   if (std::ranges::any_of(entries, has_unknown))
     section.notes.emplace_back("A question with '?' is unknown.");
+  for (std::size_t c = 0; c < models.size(); ++c) {
+    if (std::ranges::count(shown, c) == 0)
+      section.notes.push_back(fmt::format("Not compared: {} can express none of the tests.", models[c]));
+  }
   std::set<std::string> kinds;
   for (const auto& entry : entries) kinds.insert(entry->hardware);
   for (const std::string& hardware : kinds) {
@@ -193,13 +205,14 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   return section;
 }
 
-std::string suite_title(const Entries& entries, std::size_t models) {
+std::string suite_title(const Entries& entries, const std::vector<std::size_t>& shown) {
   const auto count = [&](Agreement agreement) {
-    return std::ranges::count_if(entries, [&](const auto& entry) { return entry->agreement == agreement; });
+    return std::ranges::count_if(
+        entries, [&](const auto& entry) { return agreement_among(*entry, shown) == agreement; });
   };
   std::string tests = count_of(entries.size(), "test");
   const auto undecided_tests = count(Agreement::Undecided);
-  if (models < 2 && undecided_tests == 0) return tests;
+  if (shown.size() < 2 && undecided_tests == 0) return tests;
   return fmt::format("The models differ on {} of {}{}", count(Agreement::Differs), tests,
                      undecided_tests == 0 ? "" : fmt::format(", and may differ on {} more", undecided_tests));
 }
@@ -209,7 +222,7 @@ std::string suite_title(const Entries& entries, std::size_t models) {
 
 void SuiteTable::add(const Comparison& comparison) {
   SuiteTable one(options_);
-  report::SuiteEntry entry{comparison.test, comparison.file, comparison.agreement()};
+  report::SuiteEntry entry{comparison.test, comparison.file, comparison.agreement_where_expressible()};
   std::set<std::string> flags;
   for (const Comparison::Column& column : comparison.columns) {
     if (!column.result) continue;
@@ -225,7 +238,7 @@ void SuiteTable::add(const Comparison& comparison) {
   }
   report::compare_states(entry, comparison);
   if (options_.format == TableFormat::Html &&
-      (entry.agreement != Agreement::Same || !options_.only_differences)) {
+      (comparison.agreement() != Agreement::Same || !options_.only_differences)) {
     report::add_panels(entry, comparison, options_.limits);
   }
   one.entries_.push_back(std::make_shared<const report::SuiteEntry>(std::move(entry)));
@@ -245,7 +258,7 @@ std::string SuiteTable::text() const {
   for (std::size_t c = 0; c < models_.size(); ++c) {
     if (std::ranges::any_of(entries_, [&](const auto& entry) { return entry->ran[c]; })) shown.push_back(c);
   }
-  Document document{suite_title(entries_, shown.size()), {test_section(entries_, models_, shown, options_)}};
+  Document document{suite_title(entries_, shown), {test_section(entries_, models_, shown, options_)}};
   if (shown.size() > 1 && has_states(entries_))
     document.sections.push_back(inclusion_section(entries_, models_, shown));
   for (const auto& entry : entries_) document.panels += entry->panels;

@@ -116,6 +116,8 @@ TEST_F(Command, TakesModelsAndInputsInEachForm) {
           {"fenceline check -D N=2 defined.litmus", 0, "holds"},
           {"fenceline models", 0, "nochains"},
           {"fenceline models sc > mine.cat; fenceline check wrong.litmus --model mine.cat", 0, "(mine.cat)"},
+          {"fenceline models cpp20 | grep -c '^include'", 1, "0"},
+          {"fenceline check $ROOT/litmus/gpu/lock-inside-warp.litmus --lockstep --no-lockstep", 0, "holds"},
           {"fenceline check good.litmus --model broken.cat", 2, "", "broken.cat:2:"},
           {"fenceline check good.litmus --model broken.cat --format json", 2,
            R"("file":"broken.cat","line":2)", "nothing"},
@@ -149,6 +151,88 @@ TEST_F(Command, ReplacesAFileOnlyWithAWholeOne) {
   EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
 }
 
+TEST_F(Command, NeverWritesOverAnInput) {
+  shell.write("suite/one.litmus", shell.read("good.litmus"));
+  shell.write("mine.cat", "\"mine\"\ninclude \"part.cat\"\n");
+  shell.write("part.cat", "acyclic po | rf | co | fr as sc\n");
+  const std::string sums = "cksum good.litmus suite/one.litmus mine.cat part.cat";
+  const std::string before = shell.run("ln good.litmus hard; ln -s good.litmus soft; " + sums).out;
+  for (const char* const words :
+       {"check good.litmus -o good.litmus", "check good.litmus -o ./suite/../good.litmus",
+        "check good.litmus -o hard", "explain good.litmus -o soft", "compare soft -o good.litmus",
+        "check suite -o suite/one.litmus", "check wrong.litmus good.litmus --shard 1/2 -o good.litmus",
+        "check - -o good.litmus < good.litmus", "check good.litmus >> good.litmus",
+        "check good.litmus -m mine.cat -o mine.cat", "compare good.litmus -m sc,mine.cat -o part.cat",
+        "fix good.litmus -m mine.cat -o part.cat"}) {
+    const Shell::Outcome got = shell.run(fmt::format("fenceline {} --format json", words));
+    EXPECT_EQ(got.status, 2) << words;
+    EXPECT_THAT(got.err, HasSubstr("would overwrite")) << words;
+  }
+  EXPECT_EQ(shell.run(sums).out, before);
+  EXPECT_THAT(shell.run("ls -A . suite").out, Not(HasSubstr(".tmp")));
+}
+
+TEST_F(Command, FixMayReplaceItsTestThroughALink) {
+  expect(shell,
+         {{"chmod 640 wrong.litmus; ln -s wrong.litmus link; fenceline fix link -o link", 0, "1 change"},
+          {"test -L link && stat -c %a wrong.litmus && fenceline check wrong.litmus", 0, "640\nwrong"}});
+}
+
+TEST_F(Command, FixGivesADiffThatGitAndPatchTakeAsItIs) {
+  const std::string script = R"sh(
+    git init -q .; mkdir -p 'a b'; ln -s 'a b' linked
+    cp wrong.litmus plain
+    { printf '\357\273\277'; tr '\n' ' ' < <(sed 1d plain) | sed '1s/^/C one-line\n/'; } > mark
+    sed 's/$/\r/' plain > crlf
+    for text in plain mark crlf; do
+      for path in t.litmus ./t.litmus "$PWD/a b/t u.litmus" 'a b/../t.litmus' linked/t.litmus 'q"é.litmus'; do
+        for apply in 'git apply --whitespace=nowarn' 'patch -s -p0' 'patch -s -p1'; do
+          cp $text "$path"
+          fenceline fix "$path" -o wanted > report && $apply < report && cmp "$path" wanted ||
+            echo "$text $path $apply"
+        done
+      done
+    done)sh";
+  const Shell::Outcome got = shell.run(script);
+  EXPECT_EQ(got.out + got.err, "");
+}
+
+TEST_F(Command, ATimeoutEndsWhatNeverLooksAtTheClock) {
+  shell.write("slow/dot", "#!/bin/sh\necho $$ > dot.pid\nexec sleep 1000\n");
+  shell.write("out.svg", "old");
+  // On a busy machine, the process may be ended before it has said which test was late.
+  for (const char* const script :
+       {"fenceline check pipe", "fenceline compare pipe", "fenceline explain pipe",
+        "fenceline fix pipe -o new", "fenceline check - <> pipe", "fenceline check good.litmus -m ./pipe",
+        "fenceline check good.litmus -o pipe",
+        "PATH=$PWD/slow:$PATH fenceline explain good.litmus -o out.svg"}) {
+    const Shell::Outcome got =
+        shell.run(fmt::format("mkfifo pipe; chmod +x slow/dot; {} --timeout 0.3", script));
+    EXPECT_EQ(got.status, 3) << script;
+    EXPECT_THAT(got.out + got.err, HasSubstr("timeout")) << script;
+  }
+  EXPECT_EQ(shell.read("out.svg"), "old");
+  EXPECT_NE(shell.run("kill -0 $(cat dot.pid)").status, 0);
+  EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
+  EXPECT_THAT(shell.run("fenceline check pipe good.litmus -j 1 --timeout 2").out,
+              HasSubstr("1 with no violation, 0 with a violation, 1 unknown"));
+}
+
+TEST_F(Command, ASignalEndsWhatNeverLooksAtTheClock) {
+  // Opening the pipe shows that the command is reading it.
+  expect(shell, {{"mkfifo pipe; fenceline fix pipe -o new & exec 3> pipe; kill -TERM $!; wait $!", 143, "",
+                  "interrupted"}});
+  EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
+}
+
+TEST_F(Command, LimitsMemory) {
+  expect(shell, {{"fenceline check good.litmus --max-memory 1K", 3, "ran out of memory"},
+                 {"fenceline fix wrong.litmus --max-memory 1K", 3, "ran out of memory"},
+                 {"fenceline check good.litmus --max-memory 1.5GiB", 0, "holds"},
+                 {"fenceline check good.litmus --max-memory 2X", 2, "", "500M or 2G"},
+                 {"fenceline check good.litmus --max-memory 0", 2, "", "500M or 2G"}});
+}
+
 TEST_F(Command, PrintsWhatIsKnownOnCtrlC) {
   // The first line of output shows that the run is under way.
   const Shell::Outcome got = shell.run(R"(mkfifo lines
@@ -172,6 +256,8 @@ TEST_F(Command, Compares) {
        {"fenceline compare good.litmus wrong.litmus --models sc,rc11 --diff", 1, "differ on 1 of 2 tests"},
        {"fenceline compare good.litmus wrong.litmus -o t.md; cat t.md", 0, "subset (-1)"},
        {"fenceline compare reachable.litmus --format html", 0, "The outcome 1:r0=1 /\\ 1:r1=0 is forbidden."},
+       {"echo 'acyclic po | rf | co | fr' > bare.cat; fenceline compare good.litmus -m sc,bare.cat", 3,
+        "? data race"},
        {"fenceline compare proxy.litmus", 0, "not run"},
        {"fenceline compare proxy.litmus --models ptx,cpp20", 2, "allowed", "proxy.litmus"}});
 }

@@ -226,7 +226,7 @@ TEST(Fix, SaysWhyNothingHelps) {
       "{ __device__ int n = 0; }\nkernel<<<BLOCKS, 3 - BLOCKS>>> "
       "{ if (blockIdx.x + threadIdx.x == 1) atomicExch(&n, 1); else while (!atomicAdd(&n, 0)); }";
   EXPECT_THAT(why_impossible("CUDA t\n#define BLOCKS 2\n" + wait, {.scheduler = Scheduler::Obe}),
-              HasSubstr("needs a fair scheduler"));
+              HasSubstr("needs a fairer scheduler"));
   EXPECT_THAT(why_impossible("CUDA t\n#define BLOCKS 1\n" + wait, {.lockstep = true}),
               HasSubstr("without lockstep"));
 }

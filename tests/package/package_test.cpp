@@ -33,7 +33,9 @@ TEST_F(Package, TheExamplesBuildWithFindPackageAndRun) {
     build/transformation
     prefix/bin/fenceline check one.litmus --model prefix/share/fenceline/models/sc.cat)"),
               AllOf(HasSubstr("one  (cpp20)"), HasSubstr("below a relaxed store adds nothing\n"),
-                    HasSubstr("below a release store adds 1:r0=1 1:r1=0\n"), HasSubstr("sc.cat)")));
+                    HasSubstr("below a release store adds 1:seen=1 1:value=0\n"),
+                    HasSubstr("above a relaxed load adds nothing\n"),
+                    HasSubstr("above an acquire load adds 1:seen=1 1:value=0\n"), HasSubstr("sc.cat)")));
 }
 
 TEST_F(Package, TheManualsCodeBuildsWithPkgConfigAndRuns) {

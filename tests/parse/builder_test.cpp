@@ -83,6 +83,42 @@ TEST(Builder, ABarrierOrdersItsOwnBlock) {
   }
 }
 
+TEST(Builder, ACopyIsATestOfItsOwn) {
+  TestBuilder original("copied");
+  const Location x = original.location("x");
+  ThreadBuilder thread = original.thread();
+  const Term before = thread.load(x, Order::Relaxed);
+  original.observe(x);
+
+  TestBuilder copy = original;
+  const Term only_in_copy = copy.thread_at(0).local(before + 2);
+  copy.thread_at(0).store(x, only_in_copy, Order::Relaxed);
+  thread.store(x, thread.local(1), Order::Relaxed);
+  EXPECT_EQ(states_of(original.build()), "x=1");
+  EXPECT_EQ(states_of(copy.build()), "x=2");
+  EXPECT_THROW(original.observe(only_in_copy), Error);
+  EXPECT_THROW(copy.thread_at(1), Error);
+  copy = original;
+  copy.thread().store(x, 3, Order::Relaxed);
+  EXPECT_EQ(states_of(original.build()), "x=1");
+  EXPECT_EQ(states_of(copy.build()), "x=1; x=3");
+}
+
+TEST(Builder, ANamedRegisterKeepsItsNameWhenItsLoadMoves) {
+  for (const bool swapped : {false, true}) {
+    TestBuilder test("named");
+    const Location x = test.location("x", 1);
+    const Location y = test.location("y", 2);
+    ThreadBuilder thread = test.thread();
+    if (swapped) test.observe(thread.local("b", thread.load(y, Order::Relaxed)));
+    test.observe(thread.local("a", thread.load(x, Order::Relaxed)));
+    if (!swapped) test.observe(thread.local("b", thread.load(y, Order::Relaxed)));
+    EXPECT_EQ(states_of(test.build()), "0:a=1 0:b=2");
+    for (const char* const name : {"a", "x", "r7", "a b"}) EXPECT_THROW(thread.local(name, 0), Error) << name;
+    EXPECT_THROW(test.location("a"), Error);
+  }
+}
+
 TEST(Builder, RefusesMisuse) {
   TestBuilder test("misuse");
   const Location x = test.location("x");

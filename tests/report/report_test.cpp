@@ -78,6 +78,44 @@ TEST(Herd, CountsExecutionsForTheClaimAndMarksRaces) {
                                      HasSubstr("Sometimes 2 5")));
 }
 
+TEST(Herd, WritesNamesThatHerdsToolsCanRead) {
+  Result result = samples::result();
+  result.test = "a test (é)";
+  result.variables = {{"a[1]"}, {"n[1].next", false, false, true}, {"m[1][2]"}, {"0:v[1]", true}};
+  result.states = {{1, 8, -3, 4}};
+  result.satisfies = {true};
+  result.addresses = {{8, "&n[2]"}};
+  EXPECT_THAT(to_herd(result), AllOf(HasSubstr("Test a_test_____ Allowed"),
+                                     HasSubstr("\na[1]=1; [n.1.next]=n.2; [m.1.2]=-3; 0:v.1=4;\n")));
+}
+
+TEST(Herd, ClaimsNothingThatIsUndecided) {
+  const auto no_entry = AllOf(testing::StartsWith("Warning: "), Not(HasSubstr("Test ")));
+  Result result = samples::result();
+  result.hang = Verdict::Unknown;
+  EXPECT_THAT(to_herd(result), AllOf(HasSubstr("\nOk\n"), HasSubstr("unknown: hang")));
+  result.states_complete = false;
+  EXPECT_THAT(to_herd(result), AllOf(HasSubstr("\nLoop Ok\n"), HasSubstr("Sometimes")));
+  result.satisfies = {true, true};
+  EXPECT_THAT(to_herd(result), no_entry) << "it is not proved to be Always";
+  result = samples::result();
+  result.flags["race"] = Verdict::Unknown;
+  EXPECT_THAT(to_herd(result), no_entry);
+  result = samples::result();
+  result.holds = Verdict::Unknown;
+  EXPECT_THAT(to_herd(result), no_entry);
+}
+
+TEST(Text, SaysAHandshakeQuietly) {
+  Result result = samples::result();
+  result.deadlock_prone = Verdict::Yes;
+  result.findings = {{.question = "deadlock_prone", .is_handshake = true}};
+  EXPECT_THAT(to_text(result, {.arguments = "t.litmus"}),
+              AllOf(HasSubstr("a handshake relies on"), Not(HasSubstr("DEADLOCK")), Not(HasSubstr("Mend"))));
+  EXPECT_THAT(to_json(result),
+              AllOf(HasSubstr(R"("deadlock_prone":"yes")"), HasSubstr(R"("is_handshake":true)")));
+}
+
 TEST(Json, IsOneLine) {
   EXPECT_EQ(to_json(samples::result()),
             R"json({"file":"mp.litmus","test":"MP","model":"cpp20","condition":"exists (1:r0=1)",)json"
@@ -118,6 +156,31 @@ TEST(Explanation, IsDrawnWithALegend) {
               AllOf(drawn, Not(HasSubstr("<?xml")), Not(HasSubstr("id=\"node"))));
 }
 
+TEST(Explanation, LeadsWithTheWorstFindingUnlessAnOutcomeWasGiven) {
+  Explanation explanation = samples::forbidden();
+  explanation.result.findings = {{"hang", {}, samples::message_passing()},
+                                 {"race", {}, samples::message_passing()}};
+  const auto in_order = [&](std::initializer_list<const char*> parts) {
+    for (const std::string& text : {to_text(explanation), to_dot(explanation), to_html(explanation)}) {
+      std::size_t at = 0;
+      for (const char* const part : parts) ASSERT_NE(at = text.find(part, at), std::string::npos) << part;
+    }
+  };
+  in_order({"There is a data race. It can hang.", "A data race", "A hang", "is forbidden", "Forbidden by"});
+  explanation.outcome_was_given = true;
+  in_order({"is forbidden", "Forbidden by", "A data race", "A hang"});
+}
+
+TEST(Explanation, IsNotDrawnOnceCancelled) {
+  const std::stop_source stop;
+  stop.request_stop();
+  const Options limits{.cancel = stop.get_token()};
+  EXPECT_THROW(to_dot(samples::forbidden(), limits), OutOfTime);
+  EXPECT_THROW(to_svg(samples::forbidden(), limits), OutOfTime);
+  EXPECT_THAT(to_html(samples::forbidden(), limits),
+              AllOf(Not(HasSubstr("<svg")), HasSubstr("not drawn"), HasSubstr("b: W y = 1")));
+}
+
 TEST(Layout, NoArrowEntersABox) {
   std::mt19937 random(1);
   for (int round = 0; round < 50; ++round) {
@@ -126,7 +189,7 @@ TEST(Layout, NoArrowEntersABox) {
       witness.events.push_back({.thread = i / 6, .text = std::string(random() % 70, 'x')});
     for (int i = 0; i < 12; ++i)
       witness.edges.push_back({i % 4 == 0 ? "rf" : "co", random() % 24, random() % 24});
-    const report::Layout layout = report::lay_out(witness);
+    const report::Layout layout = report::lay_out(witness, Deadline());
     for (const report::Arrow& arrow : layout.arrows) {
       for (const report::Point point : report::samples(arrow.path)) {
         for (const report::Node& node : layout.nodes) ASSERT_FALSE(node.box.contains(point, -1)) << round;
@@ -168,6 +231,39 @@ TEST(Comparison, UnknownIsNoDifference) {
   EXPECT_FALSE(comparison.differs());
 }
 
+Comparison agreed() {
+  Comparison comparison = samples::comparison();
+  comparison.columns.pop_back();
+  comparison.columns[0].result = comparison.columns[1].result;
+  comparison.states[1].allowed = {Verdict::Yes, Verdict::Yes};
+  return comparison;
+}
+
+TEST(Comparison, AnUnknownOrMissingAnswerIsNoAgreement) {
+  EXPECT_EQ(agreed().agreement(), Agreement::Same);
+  std::vector<Comparison> open(4, agreed());
+  open[0].columns[0].result->hang = Verdict::Unknown;
+  open[1].columns[0].result->flags.clear();
+  open[2].columns[0].result->states_complete = false;
+  open[3].columns[0] = {"strong", std::nullopt, Error("no proxies"), true};
+  for (const Comparison& comparison : open) {
+    EXPECT_EQ(comparison.agreement(), Agreement::Undecided);
+    SuiteTable table({.only_differences = true});
+    table.add(agreed());
+    table.add(comparison);
+    EXPECT_THAT(table.text(),
+                AllOf(HasSubstr("differ on 0 of 2 tests, and may differ on 1 more"), HasSubstr("? MP")));
+    if (&comparison >= &open[2]) {
+      EXPECT_THAT(table.text(), AllOf(HasSubstr("undecided (+0 -0 ?1)"), Not(HasSubstr("same"))));
+    }
+  }
+  EXPECT_THAT(to_table(open[0], {TableFormat::Csv}), HasSubstr("hang,UNKNOWN,none,unknown\n"));
+  EXPECT_THAT(to_table(open[1], {TableFormat::Markdown}), HasSubstr("| *data race* | n/a | none |"));
+  EXPECT_THAT(to_table(open[2]), HasSubstr("? other states"));
+  open[1].columns[1].result->flags["race"] = Verdict::Yes;
+  EXPECT_EQ(open[1].agreement(), Agreement::Differs);
+}
+
 TEST(Suite, SaysWhichModelAllowsASubset) {
   Comparison same = samples::comparison();
   same.test = "agreed";
@@ -180,7 +276,7 @@ TEST(Suite, SaysWhichModelAllowsASubset) {
       table.text(),
       AllOf(HasSubstr("differ on 1 of 2 tests"), HasSubstr("| **MP** | forbidden (1) | allowed (2) |"),
             HasSubstr("| strong |  | subset (-1) |"), HasSubstr("| weak | superset (+1) |  |"),
-            Not(HasSubstr("agreed")), Not(HasSubstr("other"))));
+            Not(HasSubstr("agreed")), HasSubstr("other can express none")));
   same.columns.pop_back();
   EXPECT_THROW(table.add(same), Error);
 }

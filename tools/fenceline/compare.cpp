@@ -61,19 +61,10 @@ class CompareTask final : public Task {
     return column.error && !(column.not_expressible && session_.arguments.models.empty());
   }
 
-  /// Whether it stays open if the models agree, leaving out those that were chosen by default and cannot run
-  /// the test.
-  [[nodiscard]] static bool is_undecided(const Comparison& comparison) {
-    if (comparison.agreement() != Agreement::Undecided) return false;
-    Comparison of_those_that_ran;
-    std::ranges::copy_if(comparison.columns, std::back_inserter(of_those_that_ran.columns),
-                         [](const Comparison::Column& column) { return !column.not_expressible; });
-    return of_those_that_ran.agreement() == Agreement::Undecided;
-  }
-
   /// Renders on the worker's thread, and keeps only what is to be printed.
   Delivery digest(const Comparison& comparison, const Options& limits) {
-    Status status = is_undecided(comparison) ? Status::Unknown : Status::Fine;
+    Status status =
+        comparison.agreement_where_expressible() == Agreement::Undecided ? Status::Unknown : Status::Fine;
     const bool is_listed = !style_.only_differences || comparison.agreement() != Agreement::Same;
     std::string text;
     std::string errors;

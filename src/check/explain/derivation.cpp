@@ -61,31 +61,10 @@ class Unfolding {
 
   /// The steps of a pair that an axiom forbids. Their events are those of the graph.
   std::vector<Step> cycle(const Fact& fault) {
-    std::vector<Step> result = steps(fault, true);
+    std::vector<Step> result = steps(fault);
     while (result.size() == 1 && !result[0].because.empty())
       result = std::vector(std::move(result[0].because));
     return result;
-  }
-
-  std::vector<Step> steps(const Fact& fact, bool shown) {
-    solver_.deadline().poll();
-    const cat::Node& node = solver_.model().nodes[fact.node];
-    std::vector<Step> parts;
-    if (!node.has_left()) {
-      grounds.push_back(solver_.related(fact.node, fact.from, fact.to));
-    } else {
-      const cat::Tracer::Grounds premises = tracer_.why(fact);
-      for (const Fact& premise : premises.present) {
-        const bool qualifies =
-            node.kind == Kind::Intersection && is_qualifier(solver_.bounds(), premise.node);
-        std::ranges::move(steps(premise, shown && !qualifies), std::back_inserter(parts));
-      }
-      for (const Fact& lack : premises.absent) add_lack(lack, shown, parts);
-    }
-    if (!shown || node.name.empty() || node.diagonal || (node.has_left() && parts.empty())) return parts;
-    const bool is_alias = parts.size() == 1 && parts[0].from == fact.from && parts[0].to == fact.to;
-    if (is_alias && (fact.node != solver_.model().happens_before || parts[0].relation == "po")) return parts;
-    return {{node.name, fact.from, fact.to, sentence(fact, verb_of(node.name)), std::move(parts)}};
   }
 
   Reason reason(const cat::Check& axiom, std::vector<Step> cycle) {
@@ -110,6 +89,55 @@ class Unfolding {
   }
 
  private:
+  /// A fact whose premises are being unfolded.
+  struct Frame {
+    Fact fact;
+    bool shown = true;
+    cat::Tracer::Grounds premises;
+    std::size_t next_premise = 0;
+    std::vector<Step> parts;
+  };
+
+  /// Depth first, on a stack of its own, since a model may chain thousands of definitions.
+  std::vector<Step> steps(const Fact& root) {
+    // Below this many operators, the steps are listed without the definitions that join them.
+    constexpr std::size_t deepest_named = 200;
+    std::vector<Frame> stack = {open(root, true)};
+    while (true) {
+      solver_.deadline().poll();
+      Frame& frame = stack.back();
+      if (frame.next_premise < frame.premises.present.size()) {
+        const Fact premise = frame.premises.present[frame.next_premise++];
+        const bool qualifies = solver_.model().nodes[frame.fact.node].kind == Kind::Intersection &&
+                               is_qualifier(solver_.bounds(), premise.node);
+        stack.push_back(open(premise, frame.shown && !qualifies));
+        continue;
+      }
+      std::vector<Step> found = close(std::move(frame), stack.size() <= deepest_named);
+      stack.pop_back();
+      if (stack.empty()) return found;
+      std::ranges::move(found, std::back_inserter(stack.back().parts));
+    }
+  }
+
+  Frame open(const Fact& fact, bool shown) {
+    if (solver_.model().nodes[fact.node].has_left()) return {fact, shown, tracer_.why(fact)};
+    grounds.push_back(solver_.related(fact.node, fact.from, fact.to));
+    return {fact, shown};
+  }
+
+  std::vector<Step> close(Frame frame, bool keeps_definition) {
+    const Fact& fact = frame.fact;
+    const cat::Node& node = solver_.model().nodes[fact.node];
+    std::vector<Step> parts = std::move(frame.parts);
+    for (const Fact& lack : frame.premises.absent) add_lack(lack, frame.shown, parts);
+    if (!frame.shown || node.name.empty() || node.diagonal) return parts;
+    if (node.has_left() && (parts.empty() || !keeps_definition)) return parts;
+    const bool is_alias = parts.size() == 1 && parts[0].from == fact.from && parts[0].to == fact.to;
+    if (is_alias && (fact.node != solver_.model().happens_before || parts[0].relation == "po")) return parts;
+    return {{node.name, fact.from, fact.to, sentence(fact, verb_of(node.name)), std::move(parts)}};
+  }
+
   [[nodiscard]] std::string sentence(const Fact& fact, const std::string& verb) const {
     return fmt::format("{} {} {}", narrator_.event(fact.from), verb, narrator_.event(fact.to));
   }

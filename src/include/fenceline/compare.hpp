@@ -59,6 +59,8 @@ struct Comparison {
   [[nodiscard]] bool differs() const { return agreement() == Agreement::Differs; }
   /// Models that do not differ need not be the same.
   [[nodiscard]] Agreement agreement() const;
+  /// The same, without the models that cannot express the test.
+  [[nodiscard]] Agreement agreement_where_expressible() const;
 };
 
 struct CompareOptions {
