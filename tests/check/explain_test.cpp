@@ -65,5 +65,16 @@ TEST(Explain, PutsAFindingBeforeTheReasonsForAClaimThatHolds) {
               testing::ContainsRegex("A deadlock-prone reordering.*Reason 1 of"));
 }
 
+TEST(Explain, UnfoldsALongChainOfDefinitions) {
+  constexpr int length = 9500;
+  std::string text = "let a0 = po | rf | co | fr\n";
+  for (int i = 1; i <= length; ++i)
+    text += "let a" + std::to_string(i) + " = a" + std::to_string(i - 1) + "; [M]\n";
+  const Model model = Model::parse(text + "acyclic a" + std::to_string(length));
+  const Explanation explanation = explain(fenceline::Test::load(FENCELINE_ROOT "/litmus/c/sb.litmus"), model);
+  ASSERT_EQ(explanation.reasons.size(), 1U);
+  EXPECT_THAT(to_text(explanation), testing::HasSubstr("-po->"));
+}
+
 }  // namespace
 }  // namespace fenceline

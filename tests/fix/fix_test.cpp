@@ -112,6 +112,7 @@ P1@cta 1,gpu 0 { if (flag) «assert(data == 1);→{ __threadfence(); assert(data
 
 TEST(Fix, WidensScopes) {
   expect_fix(R"(CUDA intrinsics
+Scheduler=fair
 { __device__ int data = 0; __device__ volatile int flag = 0; }
 P0@cta 0,gpu 0 { data = 1; __threadfence«_block→»(); atomicExch«_block→»(&flag, 1); }
 P1@cta 1,gpu 0 {

@@ -43,7 +43,9 @@ TEST(Hardware, OnlySizesThatCanMatterAreChecked) {
 
 TEST(Hardware, AFindingSaysWhatItNeeds) {
   const Model vulkan = Model::builtin("vulkan");
-  const Result small = check(hardware_case("subgroups-may-be-small"), vulkan, {.ask = {"race"}});
+  const Result small =
+      check(fenceline::Test::load(FENCELINE_ROOT "/litmus/gpu/subgroups-may-be-small.litmus"), vulkan,
+            {.ask = {"race"}});
   EXPECT_THAT(small.findings.at(0).subgroup_sizes, ElementsAre(4, 8));
   EXPECT_THAT(to_text(small), AllOf(HasSubstr("4 or 8 lanes"), HasSubstr("SubgroupSize=N")));
 

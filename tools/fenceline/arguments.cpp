@@ -119,8 +119,8 @@ class Parser {
     add_command(Command::Fix, "fix",
                 "Find the least change of orders, scopes and fences that makes a test correct", fix_footer,
                 &Parser::add_fix);
-    add_command(Command::Models, "models", "List the built-in models, or print one", models_footer,
-                &Parser::add_models);
+    add_command(Command::Models, "models", "List the built-in models, or print one with what it includes",
+                models_footer, &Parser::add_models);
   }
 
   Arguments parse(int count, const char* const* words) {
@@ -175,7 +175,7 @@ class Parser {
              "Built-in names or .cat files (default: those that can run the test)")
         ->delimiter(',');
     app.add_flag("--diff", arguments_.only_differences,
-                 "Only the tests, or the states, on which the models differ");
+                 "Only the tests, or the states, on which the models differ or may differ");
     add_settings(app);
     add_questions(app);
     add_output(app, {Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Html});

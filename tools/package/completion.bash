@@ -10,6 +10,8 @@ _fenceline() {
     choices=$("$program" models 2> /dev/null | awk '{ print $1 }')
   elif [[ $previous == --ask ]]; then
     choices='states holds race assert_fails hang deadlock_prone executions queries'
+  elif [[ $previous == --subgroup-size ]]; then
+    choices='4 8 16 32 64 128'
   elif [[ $previous == --* ]]; then
     choices=$("$program" "$command" --help 2> /dev/null |
       awk -v option="$previous" '$1 == option && gsub(/\|/, " ", $2) { print $2 }')
