@@ -1,5 +1,7 @@
 // What the emitter does at a barrier, or at a warp or subgroup operation.
 
+#include <algorithm>
+
 #include "graph/emitter.hpp"
 
 namespace fenceline::graph {
@@ -7,8 +9,9 @@ namespace fenceline::graph {
 Term Emitter::any_lanes(const Path& path) {
   Term mask = never;
   for (const ThreadId other : subject_.members(thread_, Scope::Subgroup)) {
-    const Term bit = terms_.constant(Value{1} << (subject_.lane(other) % 64));
-    mask = terms_.apply(Op::BitOr, long_type, mask,
+    if (&subject_.body(other) != &subject_.body(thread_)) continue;
+    const Term bit = terms_.constant(subject_.mask_bit(other));
+    mask = terms_.apply(Op::BitOr, unsigned_type, mask,
                         terms_.select(other == thread_ ? always : choice(path), bit, never));
   }
   return mask;
@@ -16,19 +19,38 @@ Term Emitter::any_lanes(const Path& path) {
 
 void Emitter::run(const Barrier& barrier, Path& path) {
   const std::optional<EventId> event = labels().first ? add(*labels().first, path.guard, path) : std::nullopt;
-  Iterations instance = iterations;
-  std::erase_if(instance, [](const auto& level) { return level.first->may_be_several; });
-  const bool chooses = barrier.members == Barrier::Members::AnyLanes;
-  const Term id = chooses ? any_lanes(path) : barrier.id ? value(*barrier.id, path) : never;
-  rendezvous_.arrivals.push_back({graph_.steps.size() - 1, &barrier, id, value(barrier.operand, path),
-                                  value(barrier.lane, path), event, std::move(instance)});
+  rendezvous_.arrivals.push_back({.step = graph_.steps.size() - 1,
+                                  .thread = thread_,
+                                  .guard = path.guard,
+                                  .barrier = &barrier,
+                                  .id = barrier.id ? value(*barrier.id, path) : never,
+                                  .operand = value(barrier.operand, path),
+                                  .lane = value(barrier.lane, path),
+                                  .event = event,
+                                  .iterations = iterations});
   if (barrier.result != Barrier::Result::None) {
-    step().result = pending(long_type);
+    step().result = pending(barrier.type);
     path.set(barrier.target, step().result);
   }
   if (!barrier.waits) return;
   step().success = pending(bool_type);
   stop(path, terms_.negation(step().success), Stop::Kind::Blocked, at_);
+}
+
+void Rendezvous::start_iteration(const EventGraph& graph, ThreadId thread, const Iterations& loops,
+                                 Term guard) {
+  if (guard == never || !graph.subject->meets_by_place()) return;
+  if (reach_in(graph.subject->body(thread), *loops.back().first) != Scope::None)
+    arrivals.push_back({.step = graph.steps.size(), .thread = thread, .guard = guard, .iterations = loops});
+}
+
+Scope reach_in(const Body& body, const Loop& loop) {
+  Scope widest = Scope::None;
+  for (std::size_t at = loop.header; at < loop.end; ++at) {
+    const auto* barrier = std::get_if<Barrier>(&body.code[at].operation);
+    if (barrier != nullptr && barrier->meets_by_place()) widest = std::max(widest, barrier->reach());
+  }
+  return widest;
 }
 
 }  // namespace fenceline::graph

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "graph/divergence.hpp"
+#include "support/limits.hpp"
+
 namespace fenceline::graph {
 
 Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_size)
@@ -11,9 +14,12 @@ Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_siz
   std::map<int, int> subgroup_sizes;
   for (const Thread& thread : program.threads) {
     const int index = workgroup_sizes[thread.placement.workgroup]++;
-    const int consecutive = thread.placement.workgroup * static_cast<int>(threads()) + index / subgroup_size;
-    subgroups_.push_back(thread.placement.subgroup.value_or(consecutive));
-    lanes_.push_back(subgroup_sizes[subgroups_.back()]++);
+    const std::optional<int> named = thread.placement.subgroup;
+    // In each workgroup, the subgroups that the test names come after the runs of consecutive threads.
+    const int count = static_cast<int>(threads());
+    subgroups_.push_back(thread.placement.workgroup * 2 * count +
+                         (named ? count + *named : index / subgroup_size));
+    lanes_.push_back(named ? subgroup_sizes[subgroups_.back()]++ : index % subgroup_size);
   }
   for (std::size_t scope = 0; scope < covers_all_.size() && threads() > 0; ++scope) {
     covers_all_[scope] = members(ThreadId(0), static_cast<Scope>(scope)).size() == threads();
@@ -26,8 +32,13 @@ Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_siz
   const auto can_block = [](const Instruction& at) {
     return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation);
   };
+  const auto is_by_place = [](const Instruction& at) {
+    const auto* barrier = std::get_if<Barrier>(&at.operation);
+    return barrier != nullptr && barrier->meets_by_place();
+  };
   for (std::size_t body = 0; body < program.bodies.size(); ++body) {
     const Body& code = program.bodies[body];
+    meets_by_place_ = meets_by_place_ || std::ranges::any_of(code.code, is_by_place);
     flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, can_block)));
   }
 }
@@ -37,6 +48,19 @@ std::vector<Value> Subject::initial_registers(ThreadId thread) const {
   for (const auto& [id, value] : program_.threads[thread].initial) registers[id] = value;
   if (const auto id = body(thread).subgroup_size) registers[*id] = subgroup_size_;
   return registers;
+}
+
+bool Subject::may_diverge(ThreadId thread, std::size_t branch) const {
+  const auto [known, is_new] = divergent_.try_emplace({subgroups_[thread], program_.threads[thread].body});
+  if (is_new) {
+    std::vector<std::vector<Value>> lanes;
+    for (const ThreadId lane : members(thread, Scope::Subgroup)) {
+      if (&body(lane) == &body(thread)) lanes.push_back(initial_registers(lane));
+    }
+    known->second = divergent_branches(body(thread), flow(thread).rejoin, std::move(lanes),
+                                       limits::unrolled_instructions / threads());
+  }
+  return known->second[branch];
 }
 
 int Subject::group(ThreadId thread, Scope scope) const {

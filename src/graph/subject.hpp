@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "graph/flow.hpp"
@@ -38,14 +39,25 @@ class Subject {
   /// Whether its group is all the threads.
   [[nodiscard]] bool covers_all(Scope scope) const { return covers_all_[static_cast<std::size_t>(scope)]; }
   [[nodiscard]] int lane(ThreadId thread) const { return lanes_[thread]; }
+  /// Its bit in a CUDA mask, which has only the first 32 lanes.
+  [[nodiscard]] Value mask_bit(ThreadId thread) const {
+    return lane(thread) < unsigned_type.bits ? Value{1} << lane(thread) : 0;
+  }
+  /// Whether the lanes of its subgroup that have its code may disagree at a branch.
+  [[nodiscard]] bool may_diverge(ThreadId thread, std::size_t branch) const;
+  /// Whether some barrier does.
+  [[nodiscard]] bool meets_by_place() const { return meets_by_place_; }
 
  private:
   const Program& program_;
   lower::Translation translation_;
   int subgroup_size_;
+  bool meets_by_place_ = false;
   std::vector<Flow> flows_;
   std::vector<int> subgroups_;
   std::vector<int> lanes_;
+  /// By subgroup and body. Only lockstep asks, so it is filled in on demand.
+  mutable std::map<std::pair<int, std::size_t>, std::vector<bool>> divergent_;
   std::array<bool, static_cast<std::size_t>(Scope::System) + 1> covers_all_{};
 };
 

@@ -105,6 +105,7 @@ class ThreadUnroller {
         lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
     for (std::size_t at = 0; at < flow_.rejoin.size() && lanes.size() > 1; ++at) {
       if (at == body_.code.size() || successors(body_, at).size() < 2) continue;
+      if (!graph_.subject->may_diverge(thread_, at)) continue;
       const std::vector<bool> inside = region(body_, at, flow_.rejoin[at]);
       for (std::size_t other = 0; other < body_.code.size(); ++other) {
         const Operation& operation = body_.code[other].operation;
@@ -207,6 +208,7 @@ class ThreadUnroller {
       if (next_jump == waiting_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
       left_.erase(&loop);
       const std::size_t first_event = graph_.events.size();
+      rendezvous_.start_iteration(graph_, thread_, emitter_.iterations, path_.guard);
       run_range(loop.header, loop.end, &loop);
       const bool may_leave = left_.contains(&loop) || path_.guard != never;
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);

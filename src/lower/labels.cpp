@@ -1,4 +1,4 @@
-// The tables of docs/models.md, one function for each vocabulary.
+// The tables of docs/translations.md, one function for each vocabulary.
 
 #include "lower/labels.hpp"
 
@@ -91,14 +91,15 @@ Events c_events(const Shape& shape) {
 
 Events ptx_events(const Shape& shape) {
   const Scope scope = fit(shape.mode.scope, Vocabulary::Ptx);
-  const Tag proxy = Tag::Generic + static_cast<int>(shape.mode.proxy);
+  // 8.1 of the PTX ISA counts `ld.global.nc` among the texture accesses.
+  const Tag proxy =
+      shape.mode.non_coherent ? Tag::Texture : Tag::Generic + static_cast<int>(shape.mode.proxy);
   Order order = shape.mode.order;
   if (shape.kind == Kind::Barrier)
     return fenced_barrier(shape, scoped({Tag::Fence}, Scope::Workgroup), ptx_events);
   if (shape.kind == Kind::Fence) {
     if (proxy != Tag::Generic) return {.first = Label{{Tag::Fence, proxy}}};
     if (order <= Order::Relaxed) return {};
-    if (!shape.native && order != Order::SeqCst) order = Order::AcqRel;
     return {.first = scoped({Tag::Fence, proxy, tag_of(order, Tag::Weak)}, scope)};
   }
 
@@ -107,10 +108,13 @@ Events ptx_events(const Shape& shape) {
   const bool fenced = order == Order::SeqCst || failure == Order::SeqCst;
   if (fenced) order = shape.kind == Kind::Store ? Order::Relaxed : Order::Acquire;
   if (acquires(failure)) order = releases(order) ? Order::AcqRel : Order::Acquire;
-  Events events = access_events(shape, order, [&](Tag kind, Order half) {
-    return scoped({kind, proxy, tag_of(half, Tag::Weak)}, half == Order::Plain ? Scope::None : scope);
-  });
-  events.failed_read.reset();
+  const auto half = [&](Tag kind, Order its_order) {
+    return scoped({kind, proxy, tag_of(its_order, Tag::Weak)},
+                  its_order == Order::Plain ? Scope::None : scope);
+  };
+  Events events = access_events(shape, order, half);
+  // 8.4: an atomic operation is a write only if it results in one.
+  if (events.failed_read) events.failed_read = half(Tag::Read, of_read(order));
   if (shape.reduction) events.first->tags.add(Tag::Reduction, !acquires(order));
   if (fenced) events.leading_fence = scoped({Tag::Fence, Tag::Generic, Tag::SeqCst}, scope);
   return events;
@@ -126,15 +130,21 @@ Events vulkan_events(const Shape& shape) {
     tags.add(Tag::Fence, has_order);
     tags.add(Tag::ControlBarrier, shape.kind == Kind::Barrier);
     add_semantics(tags, shape.mode.order, mode);
-    return {.first = scoped(tags, scope)};
+    if (shape.kind == Kind::Fence || scope >= shape.execution_scope) return {.first = scoped(tags, scope)};
+    // An event has one scope, so a narrower one for memory takes memory barriers of its own.
+    const std::optional<Label> fence = vulkan_events({Kind::Fence, shape.mode}).first;
+    return {.leading_fence = fence,
+            .first = scoped({Tag::ControlBarrier}, shape.execution_scope),
+            .trailing_fence = fence};
   }
   const auto half = [&](Tag kind, Order order, const VulkanMode& semantics) {
     const bool atomic = order != Order::Plain;
-    const bool coherent = atomic || (kind == Tag::Write ? mode.available : mode.visible);
+    const bool coherent =
+        (atomic && scope != Scope::None) || (kind == Tag::Write ? mode.available : mode.visible);
     Tags tags{kind, Tag::Class0 + mode.storage_class};
     tags.add(Tag::Atomic, atomic);
     tags.add(kind == Tag::Write ? Tag::Available : Tag::Visible, coherent);
-    tags.add(Tag::NonPrivate, coherent || mode.non_private);
+    tags.add(Tag::NonPrivate, coherent || atomic || mode.non_private);
     add_semantics(tags, order, semantics);
     return scoped(tags, coherent ? scope : Scope::None);
   };

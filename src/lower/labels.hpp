@@ -12,8 +12,8 @@ struct Shape {
   Order failure = Order::Relaxed;
   bool reduction = false;
   std::optional<VulkanMode> failure_semantics;
-  /// It is written in the target's own language, so it needs no mapping.
-  bool native = false;
+  /// Of a control barrier that has one apart from the scope of its mode.
+  Scope execution_scope = Scope::None;
 };
 
 Events c_events(const Shape& shape);

@@ -1,6 +1,6 @@
 #include "lower/lower.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -39,7 +39,9 @@ std::optional<Shape> shape_of(const Operation& operation) {
             return fence.kind == Fence::Kind::Memory ? Result(Shape{Kind::Fence, fence.mode}) : std::nullopt;
           },
           [](const Barrier& barrier) {
-            return barrier.is_event ? Result(Shape{Kind::Barrier, barrier.mode}) : std::nullopt;
+            const Scope execution = barrier.meets_by_place() ? barrier.reach() : Scope::None;
+            const Shape shape{.kind = Kind::Barrier, .mode = barrier.mode, .execution_scope = execution};
+            return barrier.is_event ? Result(shape) : std::nullopt;
           },
           [](const auto&) { return Result(); },
       },
@@ -49,7 +51,12 @@ std::optional<Shape> shape_of(const Operation& operation) {
 class Translator {
  public:
   Translator(const Program& program, Vocabulary target)
-      : program_(program), target_(target), foreign_(vocabulary_of(program.language) != target) {}
+      : program_(program),
+        target_(target),
+        foreign_(vocabulary_of(program.language) != target),
+        has_several_gpus_(std::ranges::any_of(program.threads, [&](const Thread& thread) {
+          return thread.placement.device != program.threads[0].placement.device;
+        })) {}
 
   Translation run() {
     if (foreign_ && program_.language == Language::Khronos) refuse({}, "a Khronos test");
@@ -62,12 +69,6 @@ class Translator {
     }
     for (const auto& [loss, lines] : losses_)
       result.notes.push_back(fmt::format("{} ({})", loss, list(lines)));
-    const auto elsewhere = [&](const Thread& thread) {
-      return thread.placement.device != program_.threads[0].placement.device;
-    };
-    if (target_ == Vocabulary::Vulkan && std::ranges::any_of(program_.threads, elsewhere)) {
-      result.notes.emplace_back("Vulkan has one device, so device scope includes the threads of every GPU");
-    }
     return result;
   }
 
@@ -99,16 +100,20 @@ class Translator {
     }
     std::optional<Shape> shape = shape_of(instruction.operation);
     if (!shape) return {};
-    shape->native = program_.language == Language::Ptx;
+    // Vulkan has one device, so several GPUs are its queue families.
+    if (target_ == Vocabulary::Vulkan && has_several_gpus_ && shape->mode.scope == Scope::Device)
+      shape->mode.scope = Scope::QueueFamily;
     if (foreign_) {
       if (shape->mode.proxy != Proxy::Generic) refuse(span, "a proxy");
       const Access* const access = access_of(instruction.operation);
       if (access != nullptr && access->reference != 0) refuse(span, "an alias");
     }
     if (foreign_ || program_.language == Language::Cuda) note_losses(*shape, span);
-    return target_ == Vocabulary::C     ? c_events(*shape)
-           : target_ == Vocabulary::Ptx ? ptx_events(*shape)
-                                        : vulkan_events(*shape);
+    Events events = target_ == Vocabulary::C     ? c_events(*shape)
+                    : target_ == Vocabulary::Ptx ? ptx_events(*shape)
+                                                 : vulkan_events(*shape);
+    if (events.failed_read) events.failed_read->tags.add(Tag::Failed);
+    return events;
   }
 
   void note_losses(const Shape& shape, Span span) {
@@ -126,9 +131,8 @@ class Translator {
          "a scope that this model lacks is widened to the next");
     note(target_ != Vocabulary::Vulkan && mode.vulkan.has_value(),
          "storage classes, availability and visibility are dropped");
-    note(target_ == Vocabulary::Ptx && shape.kind == Kind::Fence &&
-             (mode.order == Order::Acquire || mode.order == Order::Release),
-         "an acquire or release fence becomes fence.acq_rel, which is both");
+    note(target_ != Vocabulary::Ptx && mode.non_coherent,
+         "a load through the non-coherent cache becomes a plain load");
     note(shape.kind == Kind::Barrier && target_ != Vocabulary::Vulkan && mode.order != Order::AcqRel,
          "a barrier orders all memory, whatever its semantics");
   }
@@ -136,6 +140,7 @@ class Translator {
   const Program& program_;
   Vocabulary target_;
   bool foreign_;
+  bool has_several_gpus_;
   std::map<std::string_view, std::set<int>> losses_;
 };
 

@@ -23,7 +23,7 @@ struct Events {
   /// The read, the fence or the barrier.
   std::optional<Label> first;
   std::optional<Label> write;
-  /// Stands in for `first` and `write` when a compare-exchange fails. Unset, it writes the old value back.
+  /// Stands in for `first` and `write` when a compare-exchange fails.
   std::optional<Label> failed_read;
   std::optional<Label> trailing_fence;
 };

@@ -12,6 +12,7 @@ constexpr bool acquires(Order order) { return order == Order::Acquire || order >
 constexpr bool releases(Order order) { return order >= Order::Release; }
 
 /// Narrowest first. A workgroup is a CTA or block, and a device a GPU. A C++ atomic has `System`.
+/// On an atomic, `None` is the scope of its own thread alone.
 enum class Scope : std::uint8_t { None, Subgroup, Workgroup, Cluster, QueueFamily, Device, System };
 
 /// PTX's ways to reach memory. On a fence, all but `Generic` make it that proxy's fence, of order `Plain`.
@@ -41,6 +42,8 @@ struct Mode {
   Proxy proxy = Proxy::Generic;
   /// Set by Vulkan, GLSL and Khronos tests only.
   std::optional<VulkanMode> vulkan;
+  /// A load through a cache that writes do not reach: `ld.global.nc`.
+  bool non_coherent = false;
 
   friend bool operator==(const Mode&, const Mode&) = default;
 };

@@ -16,7 +16,7 @@ std::string_view name_of(Vocabulary vocabulary);
 /// The base sets of events.
 enum class Tag : std::uint8_t {
   // clang-format off
-  Any, Read, Write, Fence, Initial, Rmw, Global,
+  Any, Read, Write, Fence, Initial, Rmw, Failed, Global,
   Atomic, NonAtomic, Weak, Relaxed, Acquire, Release, AcqRel, SeqCst,
   Subgroup, Workgroup, Cluster, QueueFamily, Device, System,
   Generic, Surface, Texture, Constant, Alias, Reduction,

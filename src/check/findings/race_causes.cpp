@@ -4,6 +4,7 @@
 #include "check/findings/race_causes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -43,7 +44,8 @@ bool apply(Change change, Operation& operation) {
     mode->vulkan->non_private = mode->vulkan->available = mode->vulkan->visible = true;
     mode->scope = Scope::Device;
   }
-  if (change.widens && mode->scope != Scope::None) mode->scope = mode->vulkan ? Scope::Device : Scope::System;
+  if (change.widens && (mode->scope != Scope::None || mode->order != Order::Plain))
+    mode->scope = mode->vulkan ? Scope::Device : Scope::System;
   return *mode != before;
 }
 
@@ -77,7 +79,9 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
   std::set<int> lines;
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
     const Event& event = graph.events[id];
-    if (!narrator.execution.runs(id) || event.label.scope == Scope::None ||
+    const bool has_scope = event.label.scope != Scope::None || event.label.tags.has(Tag::Atomic) ||
+                           event.label.tags.has(Tag::Relaxed);
+    if (!narrator.execution.runs(id) || !has_scope ||
         graph.subject->together(first, second, event.label.scope))
       continue;
     const Instruction& instruction = graph.subject->instruction(event.thread.value(), event.instruction);
@@ -88,6 +92,13 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
   return fmt::format("the scope on line{} {} is too narrow: it does not include both {} and {}",
                      lines.size() > 1 ? "s" : "", fmt::join(lines, ", "), narrator.thread(first),
                      narrator.thread(second));
+}
+
+bool is_non_coherent(const graph::EventGraph& graph, std::size_t id) {
+  const Event& event = graph.events[id];
+  const Access* const access =
+      access_of(graph.subject->instruction(event.thread.value(), event.instruction).operation);
+  return access != nullptr && access->mode.non_coherent;
 }
 
 bool is_polled(const graph::EventGraph& graph, std::size_t id) {
@@ -113,6 +124,11 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
       !graph.events[race.from].is_access())
     return {};
   const std::string& name = narrator.cell(race.from).name;
+  if (context.model.vocabulary == Vocabulary::Ptx &&
+      (is_non_coherent(graph, race.from) || is_non_coherent(graph, race.to))) {
+    return {fmt::format(
+        "{} is read through the non-coherent cache, so nothing may write it while the kernel runs", name)};
+  }
   if (is_polled(graph, race.from) || is_polled(graph, race.to)) {
     return {fmt::format(
         "{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once",

@@ -50,7 +50,7 @@ Term hangs(Solver& solver, const Promises& promises, Aim aim) {
                           graph.terms.negation(graph.any_stopped(Stop::Kind::Bound)), sleepers_stay(solver),
                           repetition.is_steady(), repetition.sees_last_writes(aim),
                           keeps_promises(graph, repetition, promises.workgroups, promises.subgroups),
-                          parks_for_stuck_lanes(graph)});
+                          parks_for_stuck_lanes(graph, solver.deadline())});
 }
 
 graph::Unrolling HangSearch::unrolling_for(const Promises& promises, int wakeups) {

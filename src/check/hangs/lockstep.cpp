@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace fenceline::checks {
 namespace {
@@ -14,39 +15,62 @@ using Place = graph::ParkingPlace::Kind;
 
 class Parking {
  public:
-  explicit Parking(graph::EventGraph& graph) : graph_(graph), terms_(graph.terms), subject_(*graph.subject) {
+  Parking(graph::EventGraph& graph, const Deadline& deadline)
+      : graph_(graph),
+        terms_(graph.terms),
+        subject_(*graph.subject),
+        deadline_(deadline),
+        passages_(subject_.threads()) {
     for (const Stop& stop : graph.stops) {
-      if (stop.kind == Stop::Kind::Idle) waiting_loops_.insert(stop.iterations.back().first);
+      if (stop.repeats()) waiting_loops_.insert(stop.iterations.back().first);
+      if (is_stuck(stop)) stuck_[subgroup(stop.thread)].push_back(&stop);
     }
+    for (const Passage& passage : graph.passages) passages_[passage.thread].push_back(&passage);
   }
 
+  /// The answer is the same for each lane that parks there: its own other stops and passages are then false.
   Term is_justified(const Stop& parked) {
+    const auto [known, is_new] =
+        justified_.try_emplace({subgroup(parked.thread), &subject_.body(parked.thread), parked.place.kind,
+                                parked.place.instruction, parked.iterations});
+    if (is_new) known->second = terms_.both(has_cause(parked), none_passes(parked));
+    return known->second;
+  }
+
+ private:
+  Term has_cause(const Stop& parked) {
     std::vector<Term> causes;
-    for (const Stop& stuck : graph_.stops) {
-      const bool stays =
-          stuck.repeats() || stuck.kind == Stop::Kind::Blocked || stuck.kind == Stop::Kind::Asleep;
-      if (stays && are_lanes(parked.thread, stuck.thread)) causes.push_back(holds_up(stuck, parked));
+    for (const Stop* stuck : stuck_[subgroup(parked.thread)]) {
+      deadline_.poll();
+      causes.push_back(holds_up(*stuck, parked));
     }
-    std::vector<Term> needs = {terms_.any(std::move(causes))};
-    for (const Passage& passage : graph_.passages) {
-      if (!is_alongside(passage, parked) || passage.place != parked.place) continue;
-      // In a loop that waits, a lane may have passed here in an earlier iteration that only looks like the
-      // same.
-      if (passage.iterations == parked.iterations && !in_waiting_loop(parked.iterations))
-        needs.push_back(terms_.negation(passage.when));
+    return terms_.any(std::move(causes));
+  }
+
+  Term none_passes(const Stop& parked) {
+    // In a loop that waits, a lane may have passed here in an earlier iteration that only looks like the
+    // same.
+    if (in_waiting_loop(parked.iterations)) return graph::always;
+    std::vector<Term> needs;
+    for (const ThreadId lane : subject_.members(parked.thread, Scope::Subgroup)) {
+      for (const Passage* passage : passages_[lane]) {
+        if (share_code(lane, parked.thread) && passage->place == parked.place &&
+            passage->iterations == parked.iterations)
+          needs.push_back(terms_.negation(passage->when));
+      }
     }
     return terms_.all(std::move(needs));
   }
 
- private:
-  [[nodiscard]] bool are_lanes(ThreadId first, ThreadId second) const {
-    return first != second && subject_.together(first, second, Scope::Subgroup);
+  /// A lane at a subgroup operation waits only for one that is held up, so it is no cause of that.
+  [[nodiscard]] bool is_stuck(const Stop& stop) const {
+    if (stop.kind != Stop::Kind::Blocked) return stop.repeats() || stop.kind == Stop::Kind::Asleep;
+    const Operation& operation = subject_.instruction(stop.thread, stop.instruction).operation;
+    return std::get<Barrier>(operation).members != Barrier::Members::AnyLanes;
   }
+  [[nodiscard]] int subgroup(ThreadId thread) const { return subject_.group(thread, Scope::Subgroup); }
   [[nodiscard]] bool share_code(ThreadId first, ThreadId second) const {
     return &subject_.body(first) == &subject_.body(second);
-  }
-  [[nodiscard]] bool is_alongside(const Passage& passage, const Stop& parked) const {
-    return are_lanes(passage.thread, parked.thread) && share_code(passage.thread, parked.thread);
   }
   [[nodiscard]] bool in_waiting_loop(const Iterations& iterations) const {
     return std::ranges::any_of(iterations,
@@ -77,9 +101,10 @@ class Parking {
     if (!are_aligned(stuck.iterations, parked.iterations, rejoin)) return never;
 
     std::vector<Term> ways;
-    for (const Passage& entry : graph_.passages) {
+    for (const Passage* passage : passages_[stuck.thread]) {
+      const Passage& entry = *passage;
       const bool is_arm = entry.place.kind == Place::FallenThrough || entry.place.kind == Place::Jumped;
-      if (entry.thread != stuck.thread || !is_arm || rejoins[entry.place.instruction] != rejoin) continue;
+      if (!is_arm || rejoins[entry.place.instruction] != rejoin) continue;
       if (kind != Place::Rejoined &&
           (entry.place.instruction != parked.place.instruction || entry.place.kind == kind))
         continue;
@@ -91,11 +116,10 @@ class Parking {
   /// Whether a lane comes to `rejoin` neither after `entry`, nor in what it repeats.
   Term stays_before(std::size_t rejoin, const Passage& entry, const Stop& stuck) {
     std::vector<Term> needs;
-    for (const Passage& passage : graph_.passages) {
-      if (passage.thread != stuck.thread || passage.place != graph::ParkingPlace{Place::Rejoined, rejoin})
-        continue;
-      const auto place = static_cast<std::size_t>(&passage - graph_.passages.data());
-      if (&passage > &entry || place >= stuck.first_passage) needs.push_back(terms_.negation(passage.when));
+    for (const Passage* passage : passages_[stuck.thread]) {
+      if (passage->place != graph::ParkingPlace{Place::Rejoined, rejoin}) continue;
+      const auto place = static_cast<std::size_t>(passage - graph_.passages.data());
+      if (passage > &entry || place >= stuck.first_passage) needs.push_back(terms_.negation(passage->when));
     }
     return terms_.all(std::move(needs));
   }
@@ -103,13 +127,19 @@ class Parking {
   graph::EventGraph& graph_;
   graph::Terms& terms_;
   const graph::Subject& subject_;
+  const Deadline& deadline_;
   std::set<const graph::Loop*> waiting_loops_;
+  /// By subgroup, and by thread.
+  std::map<int, std::vector<const Stop*>> stuck_;
+  std::vector<std::vector<const Passage*>> passages_;
+  std::map<std::tuple<int, const Body*, Place, std::size_t, Iterations>, Term> justified_;
 };
 
 }  // namespace
 
-Term parks_for_stuck_lanes(graph::EventGraph& graph) {
-  Parking parking(graph);
+Term parks_for_stuck_lanes(graph::EventGraph& graph, const Deadline& deadline) {
+  if (graph.passages.empty()) return graph::always;
+  Parking parking(graph, deadline);
   std::vector<Term> needs;
   for (const Stop& stop : graph.stops) {
     if (stop.kind == Stop::Kind::Parked)

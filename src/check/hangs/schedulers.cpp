@@ -61,34 +61,39 @@ Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Sche
                     Scheduler subgroups) {
   graph::Terms& terms = graph.terms;
   const graph::Subject& subject = *graph.subject;
-  const Term some_preempted = graph.any_stopped(Stop::Kind::Preempted);
-  if (some_preempted == never) return always;
+  if (graph.any_stopped(Stop::Kind::Preempted) == never) return always;
 
-  Groups blocks;
+  // Each device has its own scheduler, and only the workgroups of one queue family have an order.
+  std::map<int, Group> devices;
+  std::map<int, Groups> blocks;
   std::map<int, Groups> warps;
-  Term some_loops = never;
   for (std::size_t index = 0; index < subject.threads(); ++index) {
     const ThreadId thread(index);
-    const int block = subject.group(thread, Scope::Workgroup);
-    for (Group* group : {&blocks[block], &warps[block][subject.group(thread, Scope::Subgroup)]}) {
-      group->started = terms.either(group->started, has_started(graph, thread));
-      group->ended = terms.both(group->ended, graph.stopped(thread, Stop::Kind::Ended));
-      group->loops = terms.either(group->loops, repetition.loops(thread));
+    const Placement& place = subject.program().threads[thread].placement;
+    const Group own{has_started(graph, thread), graph.stopped(thread, Stop::Kind::Ended),
+                    repetition.loops(thread)};
+    for (Group* group : {&devices[place.device], &blocks[place.queue_family][place.workgroup],
+                         &warps[place.workgroup][subject.group(thread, Scope::Subgroup)]}) {
+      group->started = terms.either(group->started, own.started);
+      group->ended = terms.both(group->ended, own.ended);
+      group->loops = terms.either(group->loops, own.loops);
     }
-    some_loops = terms.either(some_loops, repetition.loops(thread));
   }
 
-  // Some group that can run always does, so one is passed over only while another loops.
-  std::vector<Term> needs = {terms.implication(some_preempted, some_loops)};
+  std::vector<Term> needs;
   for (std::size_t index = 0; index < subject.threads(); ++index) {
     const ThreadId thread(index);
-    const int block = subject.group(thread, Scope::Workgroup);
+    const Placement& place = subject.program().threads[thread].placement;
+    const Groups& its_blocks = blocks[place.queue_family];
+    const Groups& its_warps = warps[place.workgroup];
     const int warp = subject.group(thread, Scope::Subgroup);
     const Term warp_runs =
-        terms.either(warps[block][warp].loops, is_promised(terms, subgroups, warps[block], warp));
-    const Term must_run =
-        terms.select(blocks[block].loops, warp_runs, is_promised(terms, workgroups, blocks, block));
-    needs.push_back(terms.negation(terms.both(must_run, graph.stopped(thread, Stop::Kind::Preempted))));
+        terms.either(its_warps.at(warp).loops, is_promised(terms, subgroups, its_warps, warp));
+    const Term must_run = terms.select(its_blocks.at(place.workgroup).loops, warp_runs,
+                                       is_promised(terms, workgroups, its_blocks, place.workgroup));
+    // Some group that can run always does, so one is passed over only while another loops.
+    const Term may_wait = terms.both(devices[place.device].loops, terms.negation(must_run));
+    needs.push_back(terms.implication(graph.stopped(thread, Stop::Kind::Preempted), may_wait));
   }
   return terms.all(std::move(needs));
 }

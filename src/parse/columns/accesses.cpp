@@ -26,7 +26,8 @@ constexpr auto update_functions = std::to_array<Word<Function>>({{"add", Functio
 
 Access read_access(Column& column, const AccessForm& form) {
   const Token& name = column.read_location();
-  if (form.shared) column.locations().keep_in_workgroup(name, column.workgroup());
+  if (form.shared_within != Scope::None)
+    column.locations().keep_within(name, form.shared_within, column.placement());
   return column.locations().access(name, form.mode, form.type);
 }
 
@@ -58,7 +59,12 @@ void read_load(const Mnemonic& mnemonic, Column& column, const AccessForm& form)
   }
   Access access = read_access(column, form);
   const IntType stored = access.type;
-  column.emit(Load{target, std::move(access)}, Kind::Load, mnemonic, form.mode);
+  // No order can be given to a non-coherent load, so it is no site for `fix`.
+  if (form.mode.non_coherent) {
+    column.emit(Load{target, std::move(access)});
+  } else {
+    column.emit(Load{target, std::move(access)}, Kind::Load, mnemonic, form.mode);
+  }
   reinterpret(column, target, stored, form.type);
 }
 

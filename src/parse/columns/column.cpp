@@ -1,6 +1,6 @@
 #include "parse/columns/column.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fenceline/suggest.hpp>
 
 #include "support/limits.hpp"

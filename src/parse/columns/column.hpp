@@ -21,7 +21,7 @@ class Column {
 
   [[nodiscard]] Tokens& tokens() const { return tokens_; }
   [[nodiscard]] Locations& locations() const { return locations_; }
-  [[nodiscard]] int workgroup() const { return program_.threads[thread_].placement.workgroup; }
+  [[nodiscard]] const Placement& placement() const { return program_.threads[thread_].placement; }
 
   void initialise(const Token& name, Value value);
   /// A register to write, and the comma after it. A `type` says how conditions show the register.

@@ -1,6 +1,6 @@
 // The layout of a PTX or Vulkan test: blocks of declarations, a row of threads, and rows of cells.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -35,6 +35,7 @@ class ColumnParser {
     while (!at_end_of_code()) read_row();
     for (Column& column : columns_) column.finish();
     locations_.settle_types();
+    if (ptx_) check_ptx_barriers(program_);
 
     parse_condition(tokens_,
                     {.local = [&](ThreadId thread,

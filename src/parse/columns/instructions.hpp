@@ -11,6 +11,9 @@ bool read_register_instruction(Mnemonic& mnemonic, Column& column);
 bool read_ptx_instruction(Mnemonic& mnemonic, Column& column);
 bool read_vulkan_instruction(Mnemonic& mnemonic, Column& column);
 
+/// Refuses the uses of one barrier's number that cannot stand together.
+void check_ptx_barriers(const Program& program);
+
 // What the languages' tables share.
 
 /// What an instruction computes from two values. The last four are for read-modify-writes alone.
@@ -43,8 +46,8 @@ std::optional<Function> take_update_function(Mnemonic& mnemonic);
 struct AccessForm {
   Mode mode;
   std::optional<IntType> type;
-  /// In PTX's `.shared` state space.
-  bool shared = false;
+  /// Of PTX's `.shared` state spaces: the group that has its own copy.
+  Scope shared_within = Scope::None;
 };
 
 /// `r0, x`. A bare `ld` of a constant or register is a move.

@@ -1,6 +1,6 @@
 // The `.test` files of the Vulkan working group: one directive, instruction or query a line.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "parse/columns/locations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/limits.hpp"
 
@@ -63,15 +63,17 @@ Access Locations::access(const Token& name, const Mode& mode, std::optional<IntT
   return {Expr::constant(address_of(meaning.object), long_type), cell.type, mode, meaning.reference};
 }
 
-void Locations::keep_in_workgroup(const Token& name, int workgroup) {
-  std::optional<int>& owner = uses_[declare(name).object].workgroup;
-  if (owner.value_or(workgroup) != workgroup) {
+void Locations::keep_within(const Token& name, Scope level, const Placement& user) {
+  Use& use = uses_[declare(name).object];
+  const auto claim = [&](std::optional<int>& owner, int group, std::string_view groups) {
+    if (std::exchange(owner, group).value_or(group) == group) return;
     throw program_.source->error(
         name.span,
-        fmt::format("two CTAs use '{}' in '.shared', where each has its own: give them different names",
+        fmt::format("two {} use '{}' in '.shared', where each has its own: give them different names", groups,
                     name.text));
-  }
-  owner = workgroup;
+  };
+  if (level == Scope::Workgroup) claim(use.workgroup, user.workgroup, "CTAs");
+  claim(use.cluster, user.cluster, "clusters");
 }
 
 void Locations::settle_types() {

@@ -22,8 +22,8 @@ class Locations {
   void alias(const Token& name, const Token& target, bool own_reference);
 
   Access access(const Token& name, const Mode& mode, std::optional<IntType> type);
-  /// Records that only one workgroup may use the location, since each would have its own.
-  void keep_in_workgroup(const Token& name, int workgroup);
+  /// Records that only one CTA or cluster may use the location, since each would have its own.
+  void keep_within(const Token& name, Scope level, const Placement& user);
   /// Gives each access the type that its location ended up with.
   void settle_types();
 
@@ -36,6 +36,7 @@ class Locations {
     bool initialised = false;
     bool typed = false;
     std::optional<int> workgroup;
+    std::optional<int> cluster;
   };
 
   Name declare(const Token& name);

@@ -1,6 +1,6 @@
 #include "parse/columns/mnemonic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>
@@ -18,6 +18,17 @@ Mnemonic::Mnemonic(Tokens& tokens) : source_(tokens.source()) {
     parts_.push_back({source_.text(span), span});
   } while (tokens.accept("."));
   span_ = parts_.front().span.to(parts_.back().span);
+  text_ = source_.text(span_);
+}
+
+Mnemonic::Mnemonic(const Source& source, std::string_view text, Span span)
+    : source_(source), span_(span), text_(text) {
+  for (std::size_t begin = 0; begin <= text.size(); begin += parts_.back().text.size() + 1)
+    parts_.push_back({text.substr(begin, text.find('.', begin) - begin), span});
+}
+
+bool Mnemonic::has(std::string_view name) const {
+  return std::ranges::find(parts_, name, &Part::text) != parts_.end();
 }
 
 Mnemonic::Part* Mnemonic::take_part(std::string_view name) {
@@ -28,10 +39,6 @@ Mnemonic::Part* Mnemonic::take_part(std::string_view name) {
     return &part;
   }
   return nullptr;
-}
-
-void Mnemonic::take_all(std::string_view prefix) {
-  for (Part& part : parts_) part.taken = part.taken || part.text.starts_with(prefix);
 }
 
 void Mnemonic::finish() const {
@@ -52,7 +59,7 @@ void Mnemonic::refuse(std::string_view name, const std::string& why) const {
 }
 
 void Mnemonic::fail(std::string_view why) const {
-  throw source_.error(span_, fmt::format("'{}' {}", source_.text(span_), why));
+  throw source_.error(span_, fmt::format("'{}' {}", text_, why));
 }
 
 }  // namespace fenceline::parse

@@ -31,6 +31,8 @@ constexpr std::string_view name_of(const std::array<Word<Meaning>, Size>& table,
 class Mnemonic {
  public:
   explicit Mnemonic(Tokens& tokens);
+  /// From a string in the source. Every error is then at `span`.
+  Mnemonic(const Source& source, std::string_view text, Span span);
 
   [[nodiscard]] Span span() const { return span_; }
   [[nodiscard]] std::string_view head() const { return parts_.front().text; }
@@ -49,6 +51,7 @@ class Mnemonic {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool has(std::string_view name) const;
   bool take(std::string_view name) { return take_part(name) != nullptr; }
 
   /// The meaning of the table's word that is present. Two of them are an error.
@@ -63,8 +66,6 @@ class Mnemonic {
     return found != nullptr ? std::optional(found->meaning) : std::nullopt;
   }
 
-  /// Takes every word that starts with `prefix`.
-  void take_all(std::string_view prefix);
   /// Fails at the first word that nothing took.
   void finish() const;
 
@@ -84,6 +85,7 @@ class Mnemonic {
 
   const Source& source_;
   Span span_;
+  std::string_view text_;
   std::vector<Part> parts_;
   /// Every word that was asked for, to suggest one.
   std::vector<std::string_view> offered_;

@@ -45,11 +45,12 @@ constexpr auto comparisons = std::to_array<Word<Comparison>>({{"eq", Comparison:
                                                               {"lt", Comparison::Less},
                                                               {"le", Comparison::LessOrEqual},
                                                               {"gt", Comparison::Greater},
-                                                              {"ge", Comparison::GreaterOrEqual},
-                                                              {"lo", Comparison::Less},
-                                                              {"ls", Comparison::LessOrEqual},
-                                                              {"hi", Comparison::Greater},
-                                                              {"hs", Comparison::GreaterOrEqual}});
+                                                              {"ge", Comparison::GreaterOrEqual}});
+
+constexpr auto unsigned_comparisons = std::to_array<Word<Comparison>>({{"lo", Comparison::Less},
+                                                                       {"ls", Comparison::LessOrEqual},
+                                                                       {"hi", Comparison::Greater},
+                                                                       {"hs", Comparison::GreaterOrEqual}});
 
 Expr read_comparison(Comparison comparison, IntType type, Column& column) {
   using enum Comparison;
@@ -102,8 +103,13 @@ void read_move(Mnemonic& mnemonic, Column& column) {
 }
 
 void read_set_predicate(Mnemonic& mnemonic, Column& column) {
-  const std::optional<Comparison> comparison = mnemonic.take(comparisons);
-  const IntType type = finish_with_type(mnemonic);
+  const std::optional<Comparison> as_unsigned = mnemonic.take(unsigned_comparisons);
+  const std::optional<Comparison> comparison = as_unsigned ? as_unsigned : mnemonic.take(comparisons);
+  const std::optional<IntType> typed = take_type(mnemonic);
+  mnemonic.finish();
+  const IntType type = typed.value_or(IntType{long_type.bits, !as_unsigned});
+  if (as_unsigned && type.is_signed)
+    mnemonic.refuse(name_of(unsigned_comparisons, *as_unsigned), "needs an unsigned type");
   if (!comparison) mnemonic.fail("needs a comparison, such as '.eq'");
   const RegisterId target = column.read_target();
   column.emit(Assign{target, read_comparison(*comparison, type, column)});
@@ -164,6 +170,10 @@ std::optional<IntType> take_type(Mnemonic& mnemonic) {
 
 Expr compute(Function function, IntType type, Expr left, Expr right) {
   const auto of_both = [&](Op op) { return Expr::make(op, type, left, right); };
+  const IntType magnitude{type.bits, false};
+  const auto is_below = [&](const Expr& small, const Expr& large) {
+    return Expr::make(Op::Less, magnitude, convert(small, magnitude), convert(large, magnitude));
+  };
   const auto step = [&](Op op) { return Expr::make(op, type, left, Expr::constant(1, type)); };
   switch (function) {
     case Function::Add:
@@ -191,11 +201,10 @@ Expr compute(Function function, IntType type, Expr left, Expr right) {
     case Function::Maximum:
       return select(type, of_both(Op::Less), right, left);
     case Function::Increment:
-      return select(type, of_both(Op::Less), step(Op::Add), Expr::constant(0, type));
+      return select(type, is_below(left, right), step(Op::Add), Expr::constant(0, type));
     case Function::Decrement:
-      return select(
-          type, Expr::make(Op::Any, bool_type, Expr::negation(left), Expr::make(Op::Less, type, right, left)),
-          right, step(Op::Subtract));
+      return select(type, Expr::make(Op::Any, bool_type, Expr::negation(left), is_below(right, left)), right,
+                    step(Op::Subtract));
     default:
       return right;
   }

@@ -6,14 +6,27 @@
 
 namespace fenceline::parse::clike {
 
-/// Ballots are this wide, so that they hold a subgroup of any size.
-inline constexpr IntType lanes_type{64, false};
-
-enum class Vote : std::uint8_t { Ballot, Count, Any, All };
+/// One call of CUDA's `__syncthreads`.
+Barrier block_barrier(Context& context);
 
 /// `meeting` says who takes part. These fill in the rest of it, emit it, and give its result.
-Operand vote(Context& context, Barrier meeting, Vote kind, Expr predicate, Span span);
+Operand fold(Context& context, Barrier meeting, Barrier::Fold how, const Operand& value, Span span);
 Operand shuffle(Context& context, Barrier meeting, const Operand& value, Expr lane, Span span);
 Operand match(Context& context, Barrier meeting, const Operand& value, Span span);
+/// The votes of the 32 lanes from `32 * word` on.
+Operand ballot(Context& context, Barrier meeting, Expr predicate, int word, Span span);
+
+/// `left op right` on `unsigned`, with nothing checked.
+Expr on_unsigned(Op op, Expr left, Expr right);
+Expr unsigned_constant(Value value);
+/// A bit for each of the 32 lanes from `32 * word` on that is below `limit`.
+Expr lanes_below(const Expr& limit, int word);
+/// The bit of `lane`, if it is among those 32.
+Expr lane_bit(const Expr& lane, int word);
+
+/// GLSL's subgroup operations but for the barriers, and `gl_SubgroupEqMask` with its kin.
+std::optional<Operand> call_subgroup_function(Context& context, const Call& call);
+std::optional<Operand> subgroup_mask(Context& context, std::string_view name, Span span);
+void add_subgroup_names(std::vector<std::string>& names);
 
 }  // namespace fenceline::parse::clike

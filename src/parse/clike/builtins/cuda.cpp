@@ -16,6 +16,8 @@ namespace {
 
 using Spelling = OperationSite::Spelling;
 
+constexpr Value warp_lanes = 32;
+
 struct CudaAtomic {
   std::string_view name;
   AtomicOp op;
@@ -52,8 +54,14 @@ std::optional<Operand> scoped_intrinsic(Context& context, const Call& call) {
   expect_arguments(context, call, 1 + value_count(row->op), 1 + value_count(row->op));
   const Atomic atomic{row->op, false, {Order::Relaxed, scope}, Order::Relaxed};
   note_operation(context, site_of(call, site_kind(row->op), Spelling::CudaIntrinsic, atomic.mode));
-  return emit_atomic(context, atomic, evaluate_operands(context, call, row->op, AtomicObject::Pointer),
-                     call.span);
+  const AtomicOperands operands = evaluate_operands(context, call, row->op, AtomicObject::Pointer);
+  if (operands.cell.local != nullptr)
+    context.fail(operands.cell.span, "'{}' needs global or shared memory", call.name);
+  const bool wraps = row->op == AtomicOp::Increment || row->op == AtomicOp::Decrement;
+  if (wraps && operands.cell.type->integer != unsigned_type)
+    context.fail(operands.cell.span, "'{}' needs an 'unsigned', not '{}'", call.name,
+                 spell(*operands.cell.type));
+  return emit_atomic(context, atomic, operands, call.span);
 }
 
 struct Intrinsic;
@@ -63,19 +71,15 @@ struct Intrinsic {
   Translate* translate;
   std::size_t least;
   std::size_t most;
-  Vote vote = Vote::Ballot;
+  Barrier::Fold fold = Barrier::Fold::Or;
 };
 /// Warp operations meet by kind, so each has its own number. `__syncthreads` has 0.
 int number_of(const Intrinsic& row);
 
-Barrier block_barrier() {
-  return {.members = Barrier::Members::LiveWorkgroup, .mode = {Order::AcqRel, Scope::Workgroup}};
-}
-
 Operand sync_block(Context& context, const Call& call) {
-  note_operation(context,
-                 site_of(call, OperationSite::Kind::Barrier, Spelling::CudaIntrinsic, block_barrier().mode));
-  context.code().emit(block_barrier(), call.span);
+  const Barrier barrier = block_barrier(context);
+  note_operation(context, site_of(call, OperationSite::Kind::Barrier, Spelling::CudaIntrinsic, barrier.mode));
+  context.code().emit(barrier, call.span);
   return {};
 }
 
@@ -90,10 +94,18 @@ Operand this_block(Context& context, const Call& call, const Intrinsic& /*row*/)
   return allocate(context, nullptr, builtin_type(context, "thread_block", {}, call.span), "block", call.span);
 }
 
+/// Folds the truth of `predicate` into an `int`.
+Operand tally(Context& context, Barrier meeting, const Intrinsic& row, const Operand& predicate) {
+  const Span span = predicate.span;
+  const Type* const type = integer_type(row.fold == Barrier::Fold::Add ? int_type : bool_type);
+  const Operand vote = convert(context, make_integer(bool_type, to_truth(context, predicate), span), type);
+  return convert(context, fold(context, std::move(meeting), row.fold, vote, span), integer_type(int_type));
+}
+
 Operand block_vote(Context& context, const Call& call, const Intrinsic& row) {
-  Expr predicate = to_truth(context, evaluate(context, call.arguments[0]));
-  return convert(context, vote(context, block_barrier(), row.vote, std::move(predicate), call.span),
-                 integer_type(int_type));
+  Operand predicate = evaluate(context, call.arguments[0]);
+  predicate.span = call.span;
+  return tally(context, block_barrier(context), row, predicate);
 }
 
 /// The values of a warp operation's arguments, the mask first.
@@ -106,43 +118,71 @@ std::vector<Operand> warp_arguments(Context& context, const Call& call) {
   }
   order.finish(call.span);
   if (values.empty()) values.push_back(make_constant(-1, call.span));
-  values[0].span = call.span;
+  for (Operand& value : values) value.span = call.span;
   return values;
 }
 
 Barrier warp_meeting(Context& context, const Intrinsic& row, const Operand& mask) {
   const Span span = mask.span;
-  const Operand own = arithmetic(context, ">>", convert(context, mask, integer_type(unsigned_type)),
-                                 lane_of(context, span), span);
-  context.code().require(to_truth(context, arithmetic(context, "&", own, make_constant(1, span), span)),
+  Expr lanes = convert(context, mask, integer_type(unsigned_type)).expr;
+  context.code().require(on_unsigned(Op::BitAnd, lanes, lane_bit(lane_of(context, span).expr, 0)),
                          Assert::Kind::OutsideMask, span);
   return {.members = Barrier::Members::LiveLanes,
           .name = number_of(row),
-          .id = convert(context, mask, integer_type(unsigned_type)).expr,
+          .id = std::move(lanes),
           .is_event = false};
 }
 
 Operand sync_warp(Context& context, const Call& call, const Intrinsic& row) {
   Barrier barrier = warp_meeting(context, row, warp_arguments(context, call)[0]);
   barrier.is_event = true;
-  barrier.mode = block_barrier().mode;
+  barrier.mode = {Order::AcqRel, Scope::Subgroup};
   context.code().emit(std::move(barrier), call.span);
   return {};
 }
 
 Operand warp_vote(Context& context, const Call& call, const Intrinsic& row) {
   const std::vector<Operand> values = warp_arguments(context, call);
-  Operand result =
-      vote(context, warp_meeting(context, row, values[0]), row.vote, to_truth(context, values[1]), call.span);
-  return convert(context, std::move(result),
-                 integer_type(row.vote == Vote::Ballot ? unsigned_type : int_type));
+  return tally(context, warp_meeting(context, row, values[0]), row, values[1]);
+}
+
+Operand warp_ballot(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  return ballot(context, warp_meeting(context, row, values[0]), to_truth(context, values[1]), 0, call.span);
+}
+
+/// The overloads start at `int`, so a narrower value is promoted.
+Operand exchanged(Context& context, const Operand& argument) {
+  const Operand value = to_integer(context, argument);
+  return convert(context, value, integer_type(common_type(value.type->integer)));
+}
+
+Operand warp_reduce(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  Operand value = exchanged(context, values[1]);
+  if (value.type->integer.bits != int_type.bits)
+    context.fail(call.arguments[1].span, "expected an 'int' or an 'unsigned'");
+  if (row.fold >= Barrier::Fold::And) value = convert(context, value, integer_type(unsigned_type));
+  return fold(context, warp_meeting(context, row, values[0]), row.fold, value, call.span);
 }
 
 Operand warp_match(Context& context, const Call& call, const Intrinsic& row) {
   const std::vector<Operand> values = warp_arguments(context, call);
-  Operand lanes =
-      match(context, warp_meeting(context, row, values[0]), to_integer(context, values[1]), call.span);
-  return convert(context, std::move(lanes), integer_type(unsigned_type));
+  return match(context, warp_meeting(context, row, values[0]), exchanged(context, values[1]), call.span);
+}
+
+Operand warp_match_all(Context& context, const Call& call, const Intrinsic& row) {
+  const std::vector<Operand> values = warp_arguments(context, call);
+  const Barrier meeting = warp_meeting(context, row, values[0]);
+  const Expr alike = match(context, meeting, exchanged(context, values[1]), call.span).expr;
+  const Expr lanes = ballot(context, meeting, Expr::constant(1), 0, call.span).expr;
+  const Expr all_agree = on_unsigned(Op::Equal, alike, lanes);
+  const Type* const flag = context.types.pointer_to(integer_type(int_type));
+  write(context, dereference(context, convert(context, values[2], flag)),
+        make_integer(int_type, Expr::make(Op::Cast, int_type, all_agree), call.span));
+  return make_integer(unsigned_type,
+                      Expr::make(Op::Select, unsigned_type, {all_agree, lanes, unsigned_constant(0)}),
+                      call.span);
 }
 
 /// The warp is cut into segments of `width` lanes. A lane whose source is outside its own keeps its value.
@@ -168,9 +208,17 @@ Operand warp_shuffle(Context& context, const Call& call, const Intrinsic& row) {
     return convert(context, value, integer_type(unsigned_type)).expr;
   };
   const Expr width = number(values.size() > 3 ? values[3] : subgroup_size(context, call.span));
-  const Expr low_bits = number(arithmetic(context, "&", values[2], make_constant(31, call.span), call.span));
+  if (values.size() > 3) {
+    const Expr less_one = on_unsigned(Op::Subtract, width, unsigned_constant(1));
+    Expr is_valid = Expr::make(Op::All, bool_type, Expr::negation(on_unsigned(Op::BitAnd, width, less_one)),
+                               on_unsigned(Op::Less, less_one, unsigned_constant(warp_lanes)));
+    context.code().emit(
+        Assert{std::move(is_valid), Assert::Kind::Undefined, "has a width that is no power of 2 up to 32"},
+        call.span);
+  }
+  const Expr low_bits = on_unsigned(Op::BitAnd, number(values[2]), unsigned_constant(warp_lanes - 1));
   Expr lane = source_lane(row.name, lane_of(context, call.span).expr, low_bits, width);
-  return shuffle(context, warp_meeting(context, row, values[0]), to_integer(context, values[1]),
+  return shuffle(context, warp_meeting(context, row, values[0]), exchanged(context, values[1]),
                  std::move(lane), call.span);
 }
 
@@ -180,26 +228,34 @@ Operand active_mask(Context& context, const Call& call, const Intrinsic& /*row*/
   return make_integer(unsigned_type, Expr::of(lanes, unsigned_type), call.span);
 }
 
-/// A cache hint changes nothing in the memory model: the access is still weak.
+/// A cache hint changes nothing in the memory model: the access is still weak. But `__ldg` is no hint.
 Operand hinted_access(Context& context, const Call& call, const Intrinsic& row) {
-  const bool is_load = row.least == 1;
-  const AtomicOperands operands =
-      evaluate_operands(context, call, is_load ? AtomicOp::Load : AtomicOp::Store, AtomicObject::Pointer);
-  return emit_atomic(context, {is_load ? AtomicOp::Load : AtomicOp::Store, false, {}}, operands, call.span);
+  const AtomicOp op = row.least == 1 ? AtomicOp::Load : AtomicOp::Store;
+  const AtomicOperands operands = evaluate_operands(context, call, op, AtomicObject::Pointer);
+  if (operands.cell.local != nullptr || operands.cell.type->qualifiers.per_workgroup)
+    context.fail(operands.cell.span, "'{}' needs global memory", call.name);
+  return emit_atomic(context, {op, false, {.non_coherent = row.name == "__ldg"}}, operands, call.span);
 }
 
 constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"__syncthreads", sync_threads, 0, 0},
     {"sync", sync_threads, 1, 1},
     {"this_thread_block", this_block, 0, 0},
-    {"__syncthreads_count", block_vote, 1, 1, Vote::Count},
-    {"__syncthreads_and", block_vote, 1, 1, Vote::All},
-    {"__syncthreads_or", block_vote, 1, 1, Vote::Any},
+    {"__syncthreads_count", block_vote, 1, 1, Barrier::Fold::Add},
+    {"__syncthreads_and", block_vote, 1, 1, Barrier::Fold::And},
+    {"__syncthreads_or", block_vote, 1, 1, Barrier::Fold::Or},
     {"__syncwarp", sync_warp, 0, 1},
-    {"__ballot_sync", warp_vote, 2, 2, Vote::Ballot},
-    {"__any_sync", warp_vote, 2, 2, Vote::Any},
-    {"__all_sync", warp_vote, 2, 2, Vote::All},
+    {"__ballot_sync", warp_ballot, 2, 2},
+    {"__any_sync", warp_vote, 2, 2, Barrier::Fold::Or},
+    {"__all_sync", warp_vote, 2, 2, Barrier::Fold::And},
     {"__match_any_sync", warp_match, 2, 2},
+    {"__match_all_sync", warp_match_all, 3, 3},
+    {"__reduce_add_sync", warp_reduce, 2, 2, Barrier::Fold::Add},
+    {"__reduce_min_sync", warp_reduce, 2, 2, Barrier::Fold::Minimum},
+    {"__reduce_max_sync", warp_reduce, 2, 2, Barrier::Fold::Maximum},
+    {"__reduce_and_sync", warp_reduce, 2, 2, Barrier::Fold::And},
+    {"__reduce_or_sync", warp_reduce, 2, 2, Barrier::Fold::Or},
+    {"__reduce_xor_sync", warp_reduce, 2, 2, Barrier::Fold::Xor},
     {"__shfl_sync", warp_shuffle, 3, 4},
     {"__shfl_up_sync", warp_shuffle, 3, 4},
     {"__shfl_down_sync", warp_shuffle, 3, 4},
@@ -209,6 +265,7 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"__ldca", hinted_access, 1, 1},
     {"__ldcg", hinted_access, 1, 1},
     {"__ldcs", hinted_access, 1, 1},
+    {"__ldlu", hinted_access, 1, 1},
     {"__ldcv", hinted_access, 1, 1},
     {"__stcg", hinted_access, 2, 2},
     {"__stcs", hinted_access, 2, 2},

@@ -1,4 +1,4 @@
-// GLSL's atomics, barriers and subgroup operations, with the scopes and semantics of the SPIR-V that glslang
+// GLSL's atomics and barriers, with the scopes and semantics of the SPIR-V that glslang
 // emits for them under `#pragma use_vulkan_memory_model`.
 
 #include "parse/clike/builtins/atomics.hpp"
@@ -9,7 +9,6 @@
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
-#include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/sites.hpp"
 
@@ -59,6 +58,10 @@ Mode read_semantics(Context& context, Scope scope, std::span<const Node> argumen
     context.fail(arguments[0].span,
                  "a barrier with an order needs a storage class, such as gl_StorageSemanticsBuffer");
   }
+  if (kind >= SiteKind::Fence && (semantics & glsl::is_volatile) != 0)
+    context.fail(span, "a barrier cannot have gl_SemanticsVolatile");
+  if (scope == Scope::None && order != Order::Relaxed)
+    context.fail(span, "at gl_ScopeInvocation the semantics must be gl_SemanticsRelaxed");
   if (order == Order::Relaxed) vulkan.semantics = 0;
   return {order, scope, Proxy::Generic, vulkan};
 }
@@ -164,7 +167,7 @@ Operand explicit_barrier(Context& context, const Call& call, bool waits) {
   const std::size_t count = waits ? 4 : 3;
   expect_arguments(context, call, count, count);
   const Scope among = waits ? glsl_scope(context, call.arguments[0]) : Scope::None;
-  if (among > Scope::Workgroup) {
+  if (waits && among != Scope::Subgroup && among != Scope::Workgroup) {
     context.fail(call.arguments[0].span, "a control barrier can wait only for a workgroup or a subgroup");
   }
   const std::span<const Node> rest = call.arguments.last(3);
@@ -172,67 +175,6 @@ Operand explicit_barrier(Context& context, const Call& call, bool waits) {
                                    waits ? SiteKind::Barrier : SiteKind::Fence);
   return emit_barrier(context, call, among, mode, rest);
 }
-
-Barrier subgroup_meeting(Context& context) {
-  Barrier meeting = new_meeting(context, Scope::Subgroup);
-  meeting.is_event = false;
-  return meeting;
-}
-
-Operand subgroup_vote(Context& context, const Call& call, Vote kind) {
-  Expr predicate = to_truth(context, evaluate(context, call.arguments[0]));
-  return vote(context, subgroup_meeting(context), kind, std::move(predicate), call.span);
-}
-
-Operand all(Context& context, const Call& call) { return subgroup_vote(context, call, Vote::All); }
-Operand any(Context& context, const Call& call) { return subgroup_vote(context, call, Vote::Any); }
-
-/// The lowest lane that takes part is elected.
-Operand elect(Context& context, const Call& call) {
-  const Span span = call.span;
-  const Operand lanes =
-      vote(context, subgroup_meeting(context), Vote::Ballot, Expr::constant(1, bool_type), span);
-  const Operand own =
-      arithmetic(context, "<<", make_constant(1, span, lanes_type), lane_of(context, span), span);
-  const Operand lower =
-      arithmetic(context, "&", lanes, arithmetic(context, "-", own, make_constant(1, span), span), span);
-  return arithmetic(context, "==", lower, make_constant(0, span), span);
-}
-
-Operand ballot(Context& context, const Call& call) {
-  const Span span = call.span;
-  const Operand lanes = subgroup_vote(context, call, Vote::Ballot);
-  Operand words =
-      allocate(context, call.arguments.data(), vector_type(context, unsigned_type, 4), "ballot", span);
-  for (const Field& word : words.type->record->fields) {
-    const auto shift = static_cast<Value>(word.offset * unsigned_type.bits);
-    const Operand bits = shift < lanes_type.bits
-                             ? arithmetic(context, ">>", lanes, make_constant(shift, span), span)
-                             : make_constant(0, span);
-    write(context, part_of(context, words, word), convert(context, bits, word.type));
-  }
-  return words;
-}
-
-Operand broadcast(Context& context, const Call& call) {
-  const Operand value = pin(context, to_integer(context, evaluate(context, call.arguments[0])));
-  Expr lane = convert(context, evaluate(context, call.arguments[1]), integer_type(unsigned_type)).expr;
-  return shuffle(context, subgroup_meeting(context), value, std::move(lane), call.span);
-}
-
-struct SubgroupFunction {
-  std::string_view name;
-  Operand (*translate)(Context&, const Call&);
-  std::size_t arguments;
-};
-constexpr auto subgroup_functions = std::to_array<SubgroupFunction>({
-    {"subgroupElect", elect, 0},
-    {"subgroupAll", all, 1},
-    {"subgroupAny", any, 1},
-    {"subgroupBallot", ballot, 1},
-    {"subgroupBroadcast", broadcast, 2},
-    {"subgroupShuffle", broadcast, 2},
-});
 
 std::optional<Operand> call_glsl(Context& context, const Call& call) {
   if (const GlslAtomic* row = find_row(glsl_atomics, call.name))
@@ -244,16 +186,13 @@ std::optional<Operand> call_glsl(Context& context, const Call& call) {
     const Mode mode{Order::AcqRel, row->scope, Proxy::Generic, VulkanMode{.semantics = row->semantics}};
     return emit_barrier(context, call, row->waits ? row->scope : Scope::None, mode, {});
   }
-  const SubgroupFunction* row = find_row(subgroup_functions, call.name);
-  if (row == nullptr) return std::nullopt;
-  expect_arguments(context, call, row->arguments, row->arguments);
-  return row->translate(context, call);
+  return call_subgroup_function(context, call);
 }
 
 void add_glsl_names(std::vector<std::string>& names) {
   add_names(glsl_atomics, names);
   add_names(barriers, names);
-  add_names(subgroup_functions, names);
+  add_subgroup_names(names);
   names.emplace_back("controlBarrier");
 }
 

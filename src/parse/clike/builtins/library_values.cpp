@@ -1,8 +1,10 @@
 #include "parse/clike/builtins/library_values.hpp"
 
 #include <limits>
+#include <set>
 
 #include "parse/clike/builtins/builtins.hpp"
+#include "parse/clike/builtins/collectives.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/expressions.hpp"
@@ -34,8 +36,7 @@ constexpr auto cuda_scopes = std::to_array<Enumerator<Scope>>({
     {"thread_scope_system", Scope::System},
     {"thread_scope_device", Scope::Device},
     {"thread_scope_block", Scope::Workgroup},
-    // nvcc gives it the scope of a block.
-    {"thread_scope_thread", Scope::Workgroup},
+    {"thread_scope_thread", Scope::None},
     {"thread_scope_cluster", Scope::Cluster},
 });
 
@@ -124,18 +125,57 @@ Operand with_subgroup_size(Context& context, Op op, Expr left, Span span) {
   return make_integer(
       unsigned_type, Expr::make(op, unsigned_type, std::move(left), subgroup_size(context, span).expr), span);
 }
+
+/// Where a thread is, in a test that names its subgroup.
+struct NamedSubgroup {
+  Value lane = 0;
+  Value number = 0;
+  Value count = 0;
+};
+
+NamedSubgroup named_subgroup(const std::vector<Thread>& threads, std::size_t own) {
+  const Placement& place = threads[own].placement;
+  NamedSubgroup result;
+  std::set<std::optional<int>> subgroups;
+  for (std::size_t other = 0; other < threads.size(); ++other) {
+    if (threads[other].placement.workgroup != place.workgroup) continue;
+    subgroups.insert(threads[other].placement.subgroup);
+    if (other < own && threads[other].placement.subgroup == place.subgroup) ++result.lane;
+  }
+  result.number = std::distance(subgroups.begin(), subgroups.find(place.subgroup));
+  result.count = std::ssize(subgroups);
+  return result;
+}
+
+/// `consecutive` is the value for a thread whose subgroup follows from the subgroup size.
+Operand unless_named(Context& context, Value NamedSubgroup::*part, Operand consecutive) {
+  const std::vector<Thread>& threads = context.program.threads;
+  const auto is_named = [&](const Coordinates& at) {
+    return threads[at.number].placement.subgroup.has_value();
+  };
+  if (std::ranges::none_of(context.unit->threads, is_named)) return consecutive;
+  const Expr named = per_thread(context, unsigned_type, consecutive.span, [&](const Coordinates& at) {
+    return named_subgroup(threads, at.number).*part;
+  });
+  consecutive.expr =
+      Expr::make(Op::Select, unsigned_type,
+                 {per_thread(context, bool_type, consecutive.span, is_named), named, consecutive.expr});
+  return consecutive;
+}
+
 Operand warp_size(Context& context, Span span) {
   return make_integer(int_type, Expr::make(Op::Cast, int_type, subgroup_size(context, span).expr), span);
 }
 Operand subgroup_id(Context& context, Span span) {
-  return with_subgroup_size(context, Op::Divide, index_in_group(context, span).expr, span);
+  return unless_named(context, &NamedSubgroup::number,
+                      with_subgroup_size(context, Op::Divide, index_in_group(context, span).expr, span));
 }
 Operand subgroup_count(Context& context, Span span) {
   Expr last = Expr::make(Op::Subtract, unsigned_type, threads_in_group(context, span).expr,
                          Expr::constant(1, unsigned_type));
   Operand count = with_subgroup_size(context, Op::Divide, std::move(last), span);
   count.expr = Expr::make(Op::Add, unsigned_type, std::move(count.expr), Expr::constant(1, unsigned_type));
-  return count;
+  return unless_named(context, &NamedSubgroup::count, count);
 }
 
 struct ScalarId {
@@ -209,10 +249,8 @@ Scope glsl_scope(Context& context, const Node& argument) {
   constexpr std::array scopes = {Scope::None,     Scope::Device, Scope::Workgroup,
                                  Scope::Subgroup, Scope::None,   Scope::QueueFamily};
   const auto index = static_cast<std::size_t>(constant(context, argument));
-  if (index >= scopes.size() || scopes[index] == Scope::None) {
-    context.fail(argument.span,
-                 "expected gl_ScopeSubgroup, gl_ScopeWorkgroup, gl_ScopeQueueFamily or gl_ScopeDevice");
-  }
+  if (index >= scopes.size() || index == 0)
+    context.fail(argument.span, "expected a scope, such as gl_ScopeWorkgroup");
   return scopes[index];
 }
 
@@ -238,7 +276,8 @@ Operand threads_in_group(Context& context, Span span) {
 }
 
 Operand lane_of(Context& context, Span span) {
-  return with_subgroup_size(context, Op::Remainder, index_in_group(context, span).expr, span);
+  return unless_named(context, &NamedSubgroup::lane,
+                      with_subgroup_size(context, Op::Remainder, index_in_group(context, span).expr, span));
 }
 
 std::optional<Operand> id_component(Context& context, std::string_view name, std::string_view axis,
@@ -258,6 +297,9 @@ std::optional<Operand> builtin_value(Context& context, std::string_view name, Sp
   if (constant != nullptr) return make_constant(constant->value, span, constant->type);
   if (name == "nullptr")
     return make_value(context.types.pointer_to(void_type()), Expr::constant(0, long_type), span);
+  if (context.is(Language::Glsl)) {
+    if (std::optional<Operand> mask = subgroup_mask(context, name, span)) return mask;
+  }
   return id_value(context, name, span);
 }
 

@@ -1,0 +1,210 @@
+// The barriers of CUDA and of the column formats: a thread's n-th arrival meets the n-th of each other
+// member.
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "graph/barriers/settlement.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+using Members = Barrier::Members;
+
+/// The arrivals of one group of threads at barriers of one name. No others can meet them.
+class Namesakes {
+ public:
+  Namesakes(Settlement& settlement, const std::vector<Term>& endings,
+            const std::vector<const Arrival*>& arrivals)
+      : settlement_(settlement),
+        terms_(settlement.graph.terms),
+        subject_(*settlement.graph.subject),
+        endings_(endings),
+        barrier_(*arrivals.front()->barrier),
+        members_(subject_.members(arrivals.front()->thread, barrier_.reach())) {
+    for (const Arrival* arrival : arrivals) {
+      settlement.deadline.poll();
+      std::vector<Turn>& turns = turns_[arrival->thread];
+      const Term publishes =
+          arrival->barrier->quorum ? settlement.choice(arrival->thread, arrival->guard) : always;
+      turns.push_back({arrival, count_before(*arrival, turns), publishes});
+    }
+  }
+
+  void meet() {
+    std::map<std::tuple<std::size_t, std::size_t, std::size_t, bool, std::optional<int>>,
+             std::vector<const Turn*>>
+        alike;
+    for (const auto& [thread, turns] : turns_) {
+      for (const Turn& turn : turns) {
+        const Barrier& barrier = *turn.arrival->barrier;
+        alike[{turn.count, turn.arrival->id, takes_part(*turn.arrival), barrier.waits, barrier.quorum}]
+            .push_back(&turn);
+      }
+    }
+    for (const auto& [key, hosts] : alike) gather(hosts);
+  }
+
+ private:
+  struct Turn {
+    const Arrival* arrival;
+    /// How often its thread has arrived with this id before.
+    Term count;
+    Term publishes;
+  };
+
+  Term sum(Term total, Term amount) { return terms_.apply(Op::Add, long_type, total, amount); }
+
+  Term count_before(const Arrival& arrival, const std::vector<Turn>& earlier) {
+    Term count = never;
+    for (auto turn = earlier.rbegin(); turn != earlier.rend(); ++turn) {
+      const Term guard = turn->arrival->guard;
+      const Term same = terms_.equal(arrival.id, turn->arrival->id);
+      if (same == never || terms_.excludes(arrival.guard, guard)) continue;
+      const Term counts = terms_.both(terms_.implies(arrival.guard, guard) ? always : guard, same);
+      count = sum(count, counts);
+      if (counts == always) return sum(count, turn->count);
+    }
+    return count;
+  }
+
+  Term in_mask(Term mask, ThreadId thread) {
+    return terms_.truth(
+        terms_.apply(Op::BitAnd, long_type, mask, terms_.constant(subject_.mask_bit(thread))));
+  }
+
+  /// A lane that its own mask leaves out has failed an assertion, and meets nobody.
+  Term takes_part(const Arrival& arrival) {
+    return barrier_.members == Members::LiveLanes ? in_mask(arrival.id, arrival.thread) : always;
+  }
+
+  /// Whether a barrier with this id counts on `thread`.
+  Term expects(Term id, ThreadId thread) {
+    if (barrier_.members == Members::LiveLanes) return in_mask(id, thread);
+    if (barrier_.members == Members::LiveWorkgroup) return always;
+    std::vector<Term> ways;
+    for (const Instruction& instruction : subject_.body(thread).code) {
+      const auto* other = std::get_if<Barrier>(&instruction.operation);
+      if (other == nullptr || other->members != barrier_.members || other->name != barrier_.name ||
+          other->id.has_value() != barrier_.id.has_value())
+        continue;
+      if (!other->id) return always;
+      if (other->id->is_constant()) ways.push_back(terms_.equal(id, terms_.constant(other->id->value)));
+    }
+    for (const Turn& turn : turns_[thread]) ways.push_back(terms_.equal(id, turn.arrival->id));
+    return terms_.any(std::move(ways));
+  }
+
+  /// Whether `thread` ends without passing the barriers in `avoided`. Leaving those out cuts most cycles.
+  Term exits(ThreadId thread, const std::vector<Term>& avoided) {
+    if (barrier_.members != Members::LiveWorkgroup && barrier_.members != Members::LiveLanes) return never;
+    Term ends = endings_[thread];
+    if (std::ranges::any_of(avoided, [&](Term opens) { return terms_.implies(ends, opens); })) return never;
+    if (!avoided.empty())
+      terms_.rewrite({&ends, 1},
+                     [&](Term leaf) { return std::ranges::count(avoided, leaf) > 0 ? never : leaf; });
+    return ends;
+  }
+
+  /// Adds the arrivals of `thread` that may meet `host`. Returns whether the barrier can do without more of
+  /// it.
+  Term invite(const Turn& host, ThreadId thread, Gathering& gathering) {
+    const Term expected = terms_.both(takes_part(*host.arrival), expects(host.arrival->id, thread));
+    if (expected == never) return always;
+    std::vector<Term> ways;
+    std::vector<Term> sure;
+    for (const Turn& turn : turns_[thread]) {
+      const Term in_turn = terms_.equal(host.count, turn.count);
+      if (in_turn == never) continue;
+      const Term same = terms_.both(in_turn, terms_.equal(host.arrival->id, turn.arrival->id));
+      if (same == always && turn.arrival->barrier->waits)
+        sure.push_back(settlement_.step(*turn.arrival).success);
+      const Term meets = terms_.all({expected, same, turn.arrival->guard});
+      if (meets == never) continue;
+      ways.push_back(meets);
+      gathering.guests.push_back({turn.arrival, meets, meets, turn.publishes});
+    }
+    const Term gone = exits(thread, sure);
+    const Barrier& barrier = *host.arrival->barrier;
+    if (ways.size() == 1 && gone == never && barrier.waits && !barrier.quorum)
+      gathering.guests.back().present = expected;
+    const Term ready = terms_.implication(expected, terms_.either(terms_.any(std::move(ways)), gone));
+    gathering.missing.emplace_back(thread, terms_.negation(ready));
+    return ready;
+  }
+
+  /// The first arrivals publish, and open the barrier. A later one finds it open.
+  Term quorum_reached(const std::vector<const Turn*>& hosts, const Gathering& gathering) {
+    Term count = never;
+    for (const Gathering::Guest& guest : gathering.guests)
+      count = sum(count, terms_.both(guest.meets, guest.publishes));
+    const Term quorum = terms_.constant(hosts.front()->arrival->barrier->quorum.value());
+    const Term reached = terms_.negation(terms_.apply(Op::Less, long_type, count, quorum));
+    const Term exceeded = terms_.apply(Op::Less, long_type, quorum, count);
+    for (const Turn* host : hosts) {
+      settlement_.graph.assumptions.push_back(terms_.implication(
+          host->arrival->guard,
+          terms_.both(terms_.negation(exceeded), terms_.either(host->publishes, reached))));
+    }
+    return reached;
+  }
+
+  void gather(const std::vector<const Turn*>& hosts) {
+    const Turn& first = *hosts.front();
+    const bool in_one_thread = first.arrival->thread == hosts.back()->arrival->thread;
+    Gathering gathering;
+    std::vector<Term> ready;
+    for (const ThreadId thread : members_) {
+      settlement_.deadline.poll();
+      if (!in_one_thread || thread != first.arrival->thread) {
+        ready.push_back(invite(first, thread, gathering));
+        continue;
+      }
+      for (const Turn* host : hosts) {
+        const Term runs = hosts.size() == 1 ? always : host->arrival->guard;
+        gathering.guests.push_back({host->arrival, runs, runs, host->publishes});
+      }
+    }
+    const Barrier& barrier = *first.arrival->barrier;
+    const Term opens = settlement_.graph.add_variable({.kind = Variable::Kind::Pending}, bool_type);
+    settlement_.equations.define(
+        opens, barrier.quorum ? quorum_reached(hosts, gathering) : terms_.all(std::move(ready)));
+    for (const Turn* host : hosts) {
+      const Arrival& arrival = *host->arrival;
+      gathering.hosts.push_back(&arrival);
+      if (barrier.waits) settlement_.equations.define(settlement_.step(arrival).success, opens);
+    }
+    settlement_.add(std::move(gathering));
+  }
+
+  Settlement& settlement_;
+  Terms& terms_;
+  const Subject& subject_;
+  /// For each thread, whether it ends.
+  const std::vector<Term>& endings_;
+  const Barrier& barrier_;
+  std::vector<ThreadId> members_;
+  std::map<std::size_t, std::vector<Turn>> turns_;
+};
+
+}  // namespace
+
+void meet_by_count(Settlement& settlement) {
+  const Subject& subject = *settlement.graph.subject;
+  std::map<std::tuple<Members, int, int, bool>, std::vector<const Arrival*>> by_name;
+  for (const Arrival& arrival : settlement.arrivals) {
+    const Barrier* const barrier = arrival.barrier;
+    if (barrier == nullptr || barrier->meets_by_place()) continue;
+    const int group = subject.group(arrival.thread, barrier->reach());
+    by_name[{barrier->members, group, barrier->name, barrier->id.has_value()}].push_back(&arrival);
+  }
+  std::vector<Term> endings(subject.threads(), never);
+  for (const Stop& stop : settlement.graph.stops) {
+    if (stop.kind == Stop::Kind::Ended)
+      endings[stop.thread] = settlement.graph.terms.either(endings[stop.thread], stop.when);
+  }
+  for (const auto& [name, arrivals] : by_name) Namesakes(settlement, endings, arrivals).meet();
+}
+
+}  // namespace fenceline::graph

@@ -1,0 +1,261 @@
+// GLSL's barriers and subgroup operations: invocations meet at one instruction, in one iteration of each loop
+// around it. Places are settled in the order of the code, so what earlier ones give is known at later ones.
+//
+// Where control flow is uniform in a subgroup, all its lanes take part. Where some lane goes another way,
+// SPIR-V does not say which of the rest stay together, so they may form any groups. A lane that is held up on
+// its way has gone no other way yet, and the rest wait for it.
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "graph/barriers/settlement.hpp"
+
+namespace fenceline::graph {
+namespace {
+
+/// The header and the iteration of each loop, outermost first. These compare in the order of time.
+std::vector<std::size_t> moment_of(const Iterations& iterations) {
+  std::vector<std::size_t> moment;
+  for (const auto& [loop, count] : iterations)
+    moment.insert(moment.end(), {loop->header, std::size_t(count)});
+  return moment;
+}
+
+/// The instructions from which `target` can be reached with no new iteration of a loop around it.
+std::vector<bool> ways_to(const Body& body, const Flow& flow, std::size_t target) {
+  std::vector<std::vector<std::size_t>> before(body.code.size() + 1);
+  for (std::size_t at = 0; at < body.code.size(); ++at) {
+    for (const std::size_t next : successors(body, at)) {
+      if (next > at || !flow.loop_at(next)->contains(target)) before[next].push_back(at);
+    }
+  }
+  std::vector<bool> leads(before.size());
+  for (std::vector<std::size_t> todo = {target}; !todo.empty();) {
+    const std::size_t at = todo.back();
+    todo.pop_back();
+    if (!leads[at]) todo.insert(todo.end(), before[at].begin(), before[at].end());
+    leads[at] = true;
+  }
+  return leads;
+}
+
+/// The instruction that a stopped thread would run next.
+std::size_t next_instruction(const Body& body, const Stop& stop) {
+  if (stop.kind == Stop::Kind::Blocked) return stop.instruction + 1;
+  if (stop.kind != Stop::Kind::Parked) return stop.instruction;
+  switch (stop.place.kind) {
+    case ParkingPlace::Kind::FallenThrough:
+      return stop.instruction + 1;
+    case ParkingPlace::Kind::Jumped:
+      return std::get<Jump>(body.code[stop.instruction].operation).target;
+    case ParkingPlace::Kind::End:
+      return body.code.size();
+    default:
+      return stop.instruction;
+  }
+}
+
+class Places {
+ public:
+  explicit Places(Settlement& settlement)
+      : settlement_(settlement),
+        graph_(settlement.graph),
+        terms_(graph_.terms),
+        subject_(*graph_.subject),
+        stops_(subject_.threads()) {
+    for (const Stop& stop : graph_.stops) stops_[stop.thread].push_back(&stop);
+  }
+
+  /// `arrivals` are all that one group has at one place, by thread.
+  void meet(const std::vector<Arrival*>& arrivals) {
+    const std::vector<const Arrival*> hosts = simplified(arrivals);
+    if (hosts.empty()) return;
+    const Arrival& first = *hosts.front();
+    if (first.barrier == nullptr) return start_together(hosts);
+
+    std::map<std::size_t, Term> arrives;
+    for (const ThreadId thread : subject_.members(first.thread, first.barrier->reach()))
+      arrives[thread] = never;
+    for (const Arrival* host : hosts) arrives[host->thread] = host->guard;
+    const Groups& groups = groups_at(hosts, arrives);
+
+    Gathering whole{hosts};
+    std::vector<Term> everyone;
+    for (const auto& [thread, guard] : arrives) {
+      everyone.push_back(guard);
+      whole.missing.emplace_back(ThreadId(thread), terms_.negation(terms_.either(groups.is_split, guard)));
+    }
+    const Term opens = terms_.either(groups.is_split, terms_.all(std::move(everyone)));
+    for (const Arrival* host : hosts) {
+      if (host->barrier->waits) settlement_.equations.define(settlement_.step(*host).success, opens);
+      whole.guests.push_back({host, host->guard, always});
+    }
+    if (groups.is_split == never) return settlement_.add(std::move(whole));
+    for (const Arrival* host : hosts) settlement_.add(group_of(*host, whole, groups));
+  }
+
+ private:
+  /// How the lanes at one subgroup operation are divided.
+  struct Groups {
+    Term is_split = never;
+    /// For each thread that arrives, the first thread of its group.
+    std::map<std::size_t, Term> leader;
+  };
+
+  /// Puts in what earlier places give, and leaves out the arrivals that cannot then run.
+  std::vector<const Arrival*> simplified(const std::vector<Arrival*>& arrivals) {
+    settlement_.deadline.poll();
+    std::vector<Term> parts;
+    for (const Arrival* arrival : arrivals)
+      parts.insert(parts.end(), {arrival->guard, arrival->operand, arrival->lane});
+    settlement_.equations.substitute(parts);
+    std::vector<const Arrival*> running;
+    auto part = parts.begin();
+    for (Arrival* arrival : arrivals) {
+      for (Term* field : {&arrival->guard, &arrival->operand, &arrival->lane}) *field = *part++;
+      if (arrival->guard != never) {
+        running.push_back(arrival);
+      } else if (const Barrier* const barrier = arrival->barrier) {
+        if (barrier->waits) settlement_.equations.define(settlement_.step(*arrival).success, never);
+        if (barrier->result != Barrier::Result::None)
+          settlement_.equations.define(settlement_.step(*arrival).result, never);
+      }
+    }
+    return running;
+  }
+
+  void start_together(const std::vector<const Arrival*>& starts) {
+    Gathering gathering{starts};
+    for (const Arrival* start : starts) gathering.guests.push_back({start, start->guard, start->guard});
+    settlement_.gatherings.push_back(std::move(gathering));
+  }
+
+  /// Whether the steps that `stop` repeats include the instruction.
+  Term repeats_instruction(const Stop& stop, std::size_t instruction) {
+    std::vector<Term> ways;
+    for (std::size_t at = stop.first_step; at < stop.end_step; ++at) {
+      if (graph_.steps[at].instruction == instruction) ways.push_back(graph_.steps[at].guard);
+    }
+    return terms_.any(std::move(ways));
+  }
+
+  /// Whether a thread that went on from `stop` could still come to the place of `host`, which has its code.
+  Term could_come(const Stop& stop, const Arrival& host) {
+    const Body& body = subject_.body(host.thread);
+    const std::size_t target = settlement_.step(host).instruction;
+    const std::size_t next = next_instruction(body, stop);
+    for (std::size_t depth = 0; depth < std::min(stop.iterations.size(), host.iterations.size()); ++depth) {
+      const auto& [loop, count] = stop.iterations[depth];
+      if (loop != host.iterations[depth].first) break;
+      const int wanted = host.iterations[depth].second;
+      if (stop.repeats() && depth + 1 == stop.iterations.size())
+        return count < wanted ? repeats_instruction(stop, target) : never;
+      if (count != wanted) return count < wanted && loop->contains(next) ? always : never;
+    }
+    const auto [ways, is_new] = ways_.try_emplace({&body, target});
+    if (is_new) ways->second = ways_to(body, subject_.flow(host.thread), target);
+    return ways->second[next] ? always : never;
+  }
+
+  Term is_held_up(ThreadId thread, const Arrival& host) {
+    if (&subject_.body(thread) != &subject_.body(host.thread)) return never;
+    std::vector<Term> ways;
+    for (const Stop* stop : stops_[thread]) ways.push_back(terms_.both(stop->when, could_come(*stop, host)));
+    settlement_.equations.substitute(ways);
+    return terms_.any(std::move(ways));
+  }
+
+  /// Whether some lane has gone another way, given that one of `hosts` runs.
+  Term some_lane_strays(const std::vector<const Arrival*>& hosts,
+                        const std::map<std::size_t, Term>& arrives) {
+    std::vector<Term> guards;
+    guards.reserve(hosts.size());
+    for (const Arrival* host : hosts) guards.push_back(host->guard);
+    const Term some_runs = terms_.any(std::move(guards));
+    std::vector<Term> ways;
+    for (const auto& [thread, guard] : arrives) {
+      settlement_.deadline.poll();
+      if (guard != never && terms_.implies(some_runs, guard)) continue;
+      const Term comes = terms_.either(guard, is_held_up(ThreadId(thread), *hosts.front()));
+      if (!terms_.implies(some_runs, comes)) ways.push_back(terms_.both(some_runs, terms_.negation(comes)));
+    }
+    return terms_.given(terms_.any(std::move(ways)), some_runs);
+  }
+
+  /// Each lane joins the group of an earlier one or starts its own, so each division arises in just one way.
+  void divide(const std::vector<const Arrival*>& hosts, Groups& groups) {
+    std::vector<std::pair<Term, Term>> leaders;
+    for (const Arrival* host : hosts) {
+      settlement_.deadline.poll();
+      const Term own = terms_.constant(static_cast<Value>(host->thread));
+      Term leader = own;
+      Term is_alone = terms_.both(host->guard, groups.is_split);
+      for (const auto& [other, leads] : leaders) {
+        const Term joins = settlement_.choice(host->thread, terms_.both(is_alone, leads));
+        leader = terms_.select(joins, other, leader);
+        is_alone = terms_.both(is_alone, terms_.negation(joins));
+      }
+      leaders.emplace_back(own, is_alone);
+      groups.leader[host->thread] = leader;
+    }
+  }
+
+  const Groups& groups_at(const std::vector<const Arrival*>& hosts,
+                          const std::map<std::size_t, Term>& arrives) {
+    const Arrival& first = *hosts.front();
+    const auto [groups, is_new] =
+        groups_.try_emplace({first.barrier->name, arrives.begin()->first, moment_of(first.iterations)});
+    if (is_new && first.barrier->members == Barrier::Members::AnyLanes) {
+      groups->second.is_split = some_lane_strays(hosts, arrives);
+      if (groups->second.is_split != never) divide(hosts, groups->second);
+    }
+    return groups->second;
+  }
+
+  Gathering group_of(const Arrival& host, const Gathering& whole, const Groups& groups) {
+    settlement_.deadline.poll();
+    Gathering own{{&host}, {}, whole.missing};
+    for (const Arrival* other : whole.hosts) {
+      const Term stays = terms_.equal(groups.leader.at(host.thread), groups.leader.at(other->thread));
+      const Term runs = other == &host ? always : other->guard;
+      own.guests.push_back({other, terms_.both(runs, terms_.implication(groups.is_split, stays)),
+                            terms_.implication(groups.is_split, terms_.both(runs, stays))});
+    }
+    return own;
+  }
+
+  Settlement& settlement_;
+  EventGraph& graph_;
+  Terms& terms_;
+  const Subject& subject_;
+  std::vector<std::vector<const Stop*>> stops_;
+  std::map<std::pair<const Body*, std::size_t>, std::vector<bool>> ways_;
+  /// By the operation's name, the first thread of the subgroup, and the iterations.
+  std::map<std::tuple<int, std::size_t, std::vector<std::size_t>>, Groups> groups_;
+};
+
+}  // namespace
+
+void meet_by_place(Settlement& settlement) {
+  const Subject& subject = *settlement.graph.subject;
+  if (!subject.meets_by_place()) return;
+  // By body, moment and group.
+  std::map<std::tuple<std::size_t, std::vector<std::size_t>, int>, std::vector<Arrival*>> by_place;
+  for (Arrival& arrival : settlement.arrivals) {
+    const Barrier* const barrier = arrival.barrier;
+    if (barrier != nullptr && !barrier->meets_by_place()) continue;
+    settlement.deadline.poll();
+    std::vector<std::size_t> moment = moment_of(arrival.iterations);
+    if (barrier != nullptr) moment.push_back(settlement.step(arrival).instruction);
+    const Scope reach = barrier != nullptr
+                            ? barrier->reach()
+                            : reach_in(subject.body(arrival.thread), *arrival.iterations.back().first);
+    const std::size_t body = subject.program().threads[arrival.thread].body;
+    by_place[{body, std::move(moment), subject.group(arrival.thread, reach)}].push_back(&arrival);
+  }
+  Places places(settlement);
+  for (const auto& [place, arrivals] : by_place) places.meet(arrivals);
+}
+
+}  // namespace fenceline::graph
