@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "report/figure.hpp"
-#include "report/hardware.hpp"
 
 namespace fenceline {
 namespace report {
@@ -40,7 +39,7 @@ std::string to_text(const Explanation& explanation, const TextOptions& options) 
   std::string text =
       fmt::format("{}\n\n{}\n", heading(explanation.result.test, explanation.result.model, options.colour),
                   paint(headline(explanation), options.colour));
-  text += align(hardware_rows(explanation.result), options.colour);
+  text += align(hardware_table(explanation), options.colour);
   for (const std::string& note : notes(explanation)) text += fmt::format("note: {}\n", printable(note));
   for (const Figure& figure : figures(explanation)) text += figure_text(figure, options.colour);
   return text;

@@ -171,9 +171,16 @@ std::vector<Figure> figures(const Explanation& explanation) {
   return all;
 }
 
+std::vector<Row> hardware_table(const Explanation& explanation) {
+  std::vector<Row> rows = hardware_rows(explanation.result);
+  // A hang has a figure of its own.
+  if (!rows.empty() && explanation.result.hang == Verdict::Yes) rows.erase(rows.begin());
+  return rows;
+}
+
 std::vector<std::string> hardware_lines(const Explanation& explanation) {
   std::vector<std::string> lines;
-  for (const Row& row : hardware_rows(explanation.result)) {
+  for (const Row& row : hardware_table(explanation)) {
     if (row.front().text.empty()) {
       lines.back() += "; " + row.back().text;
     } else {

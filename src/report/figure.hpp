@@ -26,7 +26,9 @@ std::vector<Figure> figures(const Explanation& explanation);
 /// What the explanation comes to, in a sentence.
 Cell headline(const Explanation& explanation);
 
-/// For a GPU test, what `check` says of schedulers, lockstep and subgroup sizes.
+/// For a GPU test, what `check` says of schedulers, lockstep and subgroup sizes: as a table, and as
+/// sentences.
+std::vector<Row> hardware_table(const Explanation& explanation);
 std::vector<std::string> hardware_lines(const Explanation& explanation);
 
 /// The notes of the explanation and of its result, each once.

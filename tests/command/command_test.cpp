@@ -113,6 +113,8 @@ TEST_F(Command, TakesModelsAndInputsInEachForm) {
   expect(shell,
          {{"fenceline check - --format json < good.litmus", 0, R"({"file":"-","test":"good")"},
           {"fenceline check --model=sc wrong.litmus --format herd", 0, "Observation wrong Never"},
+          {"cp good.litmus again.litmus; fenceline check good.litmus again.litmus --format herd", 0,
+           "Test again.litmus "},
           {"fenceline check -D N=2 defined.litmus", 0, "holds"},
           {"fenceline models", 0, "nochains"},
           {"fenceline models sc > mine.cat; fenceline check wrong.litmus --model mine.cat", 0, "(mine.cat)"},

@@ -57,6 +57,11 @@ TEST(Hardware, AFindingSaysWhatItNeeds) {
               AllOf(HasSubstr(R"("lockstep":"either")"), HasSubstr(R"("needs_lockstep":true)")));
 }
 
+TEST(Hardware, ANoteAboutSomeSizesNamesThem) {
+  const Result result = check(shader(1, "while (gl_SubgroupSize == 8);"), Model::builtin("vulkan"));
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("with 8 lanes in a subgroup, no execution")));
+}
+
 TEST(Hardware, EveryCommandNamesTheSchedulers) {
   const auto test = fenceline::Test::load(FENCELINE_ROOT "/litmus/gpu/look-back-by-block-id.litmus");
   const Model ptx = Model::builtin("ptx");

@@ -1,6 +1,7 @@
 #include "batch.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -32,9 +33,11 @@ class Workers : public std::enable_shared_from_this<Workers> {
       const std::size_t index = delivered_ + pending_.size();
       const Clock::time_point started = batch_.count == 1 ? batch_.launch : Clock::now();
       pending_.emplace_back();
-      running_[index] = started;
+      std::atomic<bool> is_done = false;
+      running_[index] = {started, &is_done};
       lock.unlock();
       Delivery delivery = batch_.job(index, started, checker);
+      is_done = true;
       lock.lock();
       // An overdue job has lost its place to another worker.
       if (!running_.contains(index)) break;
@@ -49,9 +52,8 @@ class Workers : public std::enable_shared_from_this<Workers> {
     std::unique_lock lock(mutex_);
     while (!pending_.empty() || has_next()) {
       done_.wait_for(lock, tick);
-      while (is_oldest_overdue()) {
-        const std::size_t index = running_.begin()->first;
-        finish_job(index, batch_.overdue(index));
+      while (const std::optional<std::size_t> index = overdue_job()) {
+        finish_job(*index, batch_.overdue(*index));
         if (has_next()) start_worker();
       }
     }
@@ -59,12 +61,21 @@ class Workers : public std::enable_shared_from_this<Workers> {
   }
 
  private:
+  struct Running {
+    Clock::time_point started;
+    /// A job that is done may still wait for the lock, while a slow reader holds up a delivery.
+    const std::atomic<bool>* is_done = nullptr;
+  };
+
   [[nodiscard]] bool has_next() const {
     return delivered_ + pending_.size() < batch_.count && !batch_.stop.stop_requested();
   }
 
-  [[nodiscard]] bool is_oldest_overdue() const {
-    return batch_.patience && !running_.empty() && Clock::now() - running_.begin()->second > *batch_.patience;
+  [[nodiscard]] std::optional<std::size_t> overdue_job() const {
+    for (const auto& [index, job] : running_) {
+      if (batch_.patience && !*job.is_done && Clock::now() - job.started > *batch_.patience) return index;
+    }
+    return std::nullopt;
   }
 
   void finish_job(std::size_t index, Delivery delivery) {
@@ -90,8 +101,8 @@ class Workers : public std::enable_shared_from_this<Workers> {
   std::size_t delivered_ = 0;
   /// One entry for each job that has started and is not delivered; empty while it runs.
   std::deque<Delivery> pending_;
-  /// When each running job started, by its index.
-  std::map<std::size_t, Clock::time_point> running_;
+  /// By index.
+  std::map<std::size_t, Running> running_;
   std::exception_ptr failure_;
 };
 

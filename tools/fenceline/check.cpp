@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "commands.hpp"
 #include "session.hpp"
@@ -36,15 +37,29 @@ class CheckTask final : public Task {
 
  private:
   Delivery deliver(const Result& result, Seconds time) {
-    return [this, status = status_of(result), text = render(result, time)] {
+    if (session_.arguments.format == Format::Herd)
+      return [this, result, time] { write_log_entry(result, time); };
+    return [this, status = status_of(result), text = render(result)] {
       session_.record(status);
       session_.output.write(text);
     };
   }
 
-  [[nodiscard]] std::string render(const Result& result, Seconds time) const {
+  /// herd7's tools drop a log in which two tests have one name, so the later one is named by its file.
+  void write_log_entry(Result result, Seconds time) {
+    constexpr std::string_view opening = "Test ";
+    std::string entry = to_herd(result, time);
+    if (entry.starts_with(opening) &&
+        !logged_.insert(entry.substr(0, entry.find(' ', opening.size()))).second) {
+      result.test = result.file;
+      entry = to_herd(result, time);
+    }
+    session_.record(status_of(result));
+    session_.output.write(entry);
+  }
+
+  [[nodiscard]] std::string render(const Result& result) const {
     if (session_.arguments.format == Format::Json) return to_json(result);
-    if (session_.arguments.format == Format::Herd) return to_herd(result, time);
     TextOptions style = style_;
     if (result.file != "-") style.arguments = repeat_arguments(session_.arguments, result.file);
     return to_text(result, style) + (style.show_file ? "\n" : "");
@@ -52,6 +67,7 @@ class CheckTask final : public Task {
 
   Session& session_;
   TextOptions style_;
+  std::set<std::string> logged_;
 };
 
 }  // namespace

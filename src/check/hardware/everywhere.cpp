@@ -60,16 +60,24 @@ class Sweep {
     const std::vector<Case> in_lockstep = lockstep_cases_of(program_, options_);
     has_many_sizes_ = cases.size() > 1;
     std::vector<std::string> counts;
+    std::map<std::string, std::set<int>> noted_with;
     for (const Case& one : cases) {
       Result result = check_case(one);
       if (result.executions)
         counts.push_back(fmt::format("{} with {}", *result.executions, list_sizes(one.subgroup_sizes)));
+      for (const std::string& note : result.notes)
+        noted_with[note].insert(one.subgroup_sizes.begin(), one.subgroup_sizes.end());
       if (&one == &cases.front()) {
         all_ = std::move(result);
       } else {
         merge_results(all_, std::move(result), options_.max_states);
       }
       if (is_settled()) break;
+    }
+    for (std::string& note : all_.notes) {
+      const std::vector<int> sizes(noted_with[note].begin(), noted_with[note].end());
+      if (replay_ == nullptr && !sizes.empty() && sizes.size() < hardware_.subgroup_sizes.size())
+        note = fmt::format("with {} lanes in a subgroup, {}", list_sizes(sizes), note);
     }
     if (has_many_sizes_ && all_.executions)
       all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
