@@ -16,9 +16,8 @@ bool says_mode(std::string_view word) {
   const auto in = [&](const auto& table) {
     return std::ranges::any_of(table, [&](const auto& entry) { return entry.name == word; });
   };
-  // PTX allows `.mmio` with only one order and scope.
   constexpr auto flags = std::to_array<parse::Word<bool>>(
-      {{"volatile"}, {"mmio"}, {"atom"}, {"av"}, {"vis"}, {"nonpriv"}, {"semav"}, {"semvis"}});
+      {{"volatile"}, {"atom"}, {"av"}, {"vis"}, {"nonpriv"}, {"semav"}, {"semvis"}});
   return in(parse::ptx_orders) || in(parse::ptx_scopes) || in(parse::ptx_membar_scopes) ||
          in(parse::vulkan_orders) || in(parse::vulkan_scopes) || in(parse::vulkan_storage_classes) ||
          in(parse::vulkan_semantics) || in(flags);

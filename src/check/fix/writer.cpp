@@ -72,7 +72,8 @@ std::string spell_fence(const Program& program, const Mode& mode) {
 
 bool can_rewrite(const Program& program, const OperationSite& site) {
   const std::string_view name = program.source->text(site.name);
-  if (site.spelling == Spelling::Mnemonic) return true;
+  // PTX allows `.mmio` with only one order and scope.
+  if (site.spelling == Spelling::Mnemonic) return name.find(".mmio") == std::string_view::npos;
   if (is_hidden_in_macro(program, site)) return false;
   if (site.kind == OperationSite::Kind::Fence) return statement_of(program, site) != nullptr;
   if (site.kind == OperationSite::Kind::Barrier) return name == "barrier" || name == "controlBarrier";
