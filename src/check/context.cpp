@@ -1,7 +1,5 @@
 #include "check/context.hpp"
 
-#include <fmt/format.h>
-
 namespace fenceline::checks {
 namespace {
 
@@ -25,10 +23,6 @@ std::optional<Execution> Context::find(Solver& solver, Term goal) const {
   if (pinned != nullptr && goal != graph::never)
     goal = solver.terms().both(goal, reads_are(solver.graph(), pinned->reads));
   return solver.find(goal);
-}
-
-std::string why_interrupted(const Context& context) {
-  return context.deadline.interruption().value_or(Interrupted::out_of_memory()).reason;
 }
 
 std::vector<std::vector<Value>> reads_of(const graph::EventGraph& graph, const Execution& execution) {

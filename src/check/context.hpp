@@ -33,9 +33,6 @@ struct Context {
   std::optional<Execution> find(Solver& solver, Term goal) const;
 };
 
-/// The note for a check that `Interrupted` has ended.
-std::string why_interrupted(const Context& context);
-
 /// The values that each thread read.
 std::vector<std::vector<Value>> reads_of(const graph::EventGraph& graph, const Execution& execution);
 /// Whether the threads start by reading `reads`.

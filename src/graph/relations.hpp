@@ -44,8 +44,8 @@ struct Relations {
   [[nodiscard]] bool is_total(Base order) const { return order == Base::FenceOrder || total_coherence; }
 };
 
-/// `sdep` is left empty, for `solve/` to work out. Partial coherence gives bounds that hold for any model.
-Relations relations_of(EventGraph& graph, bool total_coherence = false);
+/// `sdep` is left empty, for `solve/` to work out.
+Relations relations_of(EventGraph& graph, bool total_coherence);
 
 /// When a relation that is not chosen has a pair that it may have, given that both events run.
 Term condition_of(EventGraph& graph, const Relations& relations, Base base, EventId from, EventId to);

@@ -186,23 +186,30 @@ bool Terms::refuted(Term term, std::span<const Term> facts) const {
   return opposite != 0 && contains(facts, Term(opposite - 1));
 }
 
-// A term is simplified only by facts about its own parts, so no two can each be simplified by the other.
+// What one conjunct becomes serves for the next at once, so a chain of guards takes one round.
 bool Terms::absorb(std::vector<Term>& terms) {
-  std::vector<std::pair<std::size_t, Term>> simpler;
+  bool changed = false;
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    if (nodes_[terms[i]].kind != Kind::Not) continue;
-    const Term inner = operands(terms[i])[0];
+    const Term term = terms[i];
+    if (nodes_[term].kind != Kind::Not) continue;
+    const Term inner = operands(term)[0];
     const std::span<const Term> parts = conjuncts(inner);
-    if (parts.size() > 1 && std::ranges::any_of(parts, [&](Term part) { return refuted(part, terms); })) {
-      simpler.emplace_back(i, always);
-    } else if (std::ranges::any_of(parts, [&](Term part) { return contains(terms, part); })) {
+    Term simpler = always;
+    if (parts.size() == 1 || std::ranges::none_of(parts, [&](Term part) { return refuted(part, terms); })) {
+      if (std::ranges::none_of(parts, [&](Term part) { return contains(terms, part); })) continue;
       std::vector<Term> open;
       std::ranges::set_difference(parts, terms, std::back_inserter(open), std::less<std::size_t>());
-      simpler.emplace_back(i, negation(all(std::move(open))));
+      simpler = negation(all(std::move(open)));
     }
+    changed = true;
+    terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(i));
+    for (const Term part : conjuncts(simpler)) {
+      if (!contains(terms, part)) terms.insert(std::lower_bound(terms.begin(), terms.end(), part), part);
+    }
+    if (simpler == never) break;
+    i = std::upper_bound(terms.begin(), terms.end(), term) - terms.begin() - 1;
   }
-  for (const auto& [i, term] : simpler) terms[i] = term;
-  return !simpler.empty();
+  return changed;
 }
 
 Term Terms::all(std::vector<Term> terms) {

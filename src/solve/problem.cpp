@@ -59,6 +59,7 @@ void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<co
   const auto is_known = [&](Term term) { return known.empty() || known[term] != 0; };
   for (const Base base : conditional_) {
     scratch_ = relations_.must(base);
+    deadline().spend(scratch_.words() + 20 * relations_.conditions[static_cast<std::size_t>(base)].size());
     if (base == Base::SameLocation || base == Base::SameReference) {
       relations_.may(base).for_each([&](std::size_t a, std::size_t b) {
         const Term first = graph_.events[a].address;
@@ -70,8 +71,7 @@ void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<co
     for (const auto& [pair, when] : relations_.conditions[static_cast<std::size_t>(base)]) {
       if (is_known(when) ? values[when] != 0 : side == Side::Upper) scratch_.add(pair.first, pair.second);
     }
-    if (base == Base::RealDependency)
-      scratch_ &= side == Side::Lower ? dependencies_.real() : dependencies_.possible();
+    if (base == Base::RealDependency) dependencies_.keep_real(scratch_, side, values, known);
     evaluator.set(side, base, scratch_);
   }
 }

@@ -33,7 +33,7 @@ class Problem {
   [[nodiscard]] const cat::Model& model() const { return bounds_.model(); }
   [[nodiscard]] const Deadline& deadline() const { return bounds_.deadline(); }
   [[nodiscard]] bool optimise() const { return optimise_; }
-  [[nodiscard]] const RealDependencies& dependencies() const { return dependencies_; }
+  RealDependencies& dependencies() { return dependencies_; }
   cat::Bounds& bounds() { return bounds_; }
   cat::Evaluator& evaluator() { return *evaluator_; }
   const std::vector<Domain>& domains();

@@ -50,8 +50,6 @@ class Deadline {
   /// Only the machine's memory limits it.
   Deadline() : Deadline(Options()) {}
   explicit Deadline(const Options& options);
-  Deadline(std::optional<std::chrono::duration<double>> timeout, std::stop_token cancel)
-      : Deadline(Options{.timeout = timeout, .cancel = std::move(cancel)}) {}
 
   /// The same limits, and a new budget.
   [[nodiscard]] Deadline with_budget(Work budget) const;

@@ -90,14 +90,28 @@ Literal Encoding::holds(const cat::Fact& fact) {
   const bool is_base = node.kind == cat::Node::Kind::Base;
   if (is_base && is_chosen(node.base)) return base_literal(node.base, fact.from, fact.to);
   if (bounds.must(fact.node).has(fact.from, fact.to)) return sat_.both(runs(fact.from), runs(fact.to));
-  if (is_base) {
-    const bool is_false =
-        node.base == Base::RealDependency && !problem_.dependencies().real().has(fact.from, fact.to);
-    return is_false ? falsity : base_literal(node.base, fact.from, fact.to);
-  }
+  if (!is_base) return variable_for(fact);
+  const RealDependencies& dependencies = problem_.dependencies();
+  if (node.base != Base::RealDependency || dependencies.is_always_real({fact.from, fact.to}))
+    return base_literal(node.base, fact.from, fact.to);
+  if (!dependencies.is_conditional({fact.from, fact.to})) return falsity;
+  return sat_.both(base_literal(node.base, fact.from, fact.to), variable_for(fact));
+}
+
+Literal Encoding::variable_for(const cat::Fact& fact) {
   const auto [found, is_new] = facts_.try_emplace(fact.key());
   if (is_new) found->second = sat_.fresh();
   return found->second;
+}
+
+void Encoding::learn_rulings() {
+  RealDependencies& dependencies = problem_.dependencies();
+  for (; rulings_learned_ < dependencies.rulings().size(); ++rulings_learned_) {
+    const RealDependencies::Ruling& ruling = dependencies.rulings()[rulings_learned_];
+    const Literal is_real =
+        variable_for({problem_.model().node_of(Base::RealDependency), ruling.pair.first, ruling.pair.second});
+    sat_.require({!formulas_.of(dependencies.applies(ruling)), ruling.is_real ? is_real : !is_real});
+  }
 }
 
 Literals Encoding::identifying() {

@@ -18,6 +18,8 @@ class Encoding {
   Literal runs(std::size_t event) { return running_[event]; }
   /// For a base relation, its definition. For any other, a variable that only learned clauses constrain.
   Literal holds(const cat::Fact& fact);
+  /// Passes on what has been found out about the dependencies that are real in some executions only.
+  void learn_rulings();
   /// Literals whose values tell every two executions apart.
   Literals identifying();
 
@@ -32,6 +34,7 @@ class Encoding {
   void encode_read(graph::EventId read, const BitMatrix& read_from);
   void encode_final(const graph::Variable& variable);
   Literal base_literal(Base base, std::size_t from, std::size_t to);
+  Literal variable_for(const cat::Fact& fact);
 
   Problem& problem_;
   graph::EventGraph& graph_;
@@ -46,6 +49,7 @@ class Encoding {
   /// The choices of the threads, and of the final writes.
   Literals choices_;
   std::unordered_map<std::uint64_t, Literal> facts_;
+  std::size_t rulings_learned_ = 0;
 };
 
 }  // namespace fenceline::solve

@@ -28,6 +28,7 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
   // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
   // each.
   std::size_t ahead = 64;
+  encoding_.learn_rulings();
   Lemmas lemmas(problem_, images_, candidate);
   lemmas.refute();
   for (std::size_t i = 0; i < atoms.size() && !candidate.is_true(goal); ++i) {

@@ -1,0 +1,224 @@
+// A write really depends on a read if, for some values of the thread's other reads, another value of that
+// read would leave the thread without a write of that value to that address. A read really depends on one
+// that can change its address. Trying the values near an execution's own settles nearly every real
+// dependency; the rest, and every false one, take Z3.
+
+#include "solve/compiler_view.hpp"
+
+#include <algorithm>
+
+#include "solve/z3/formulas.hpp"
+
+namespace fenceline::solve {
+
+using graph::Event;
+using graph::EventId;
+using graph::Term;
+using graph::TermNode;
+
+namespace {
+
+bool has_any(const Event& event, std::initializer_list<Tag> tags) {
+  return std::ranges::any_of(tags, [&](Tag tag) { return event.label.tags.has(tag); });
+}
+
+bool is_plain(const Event& read) { return !has_any(read, {Tag::Atomic, Tag::Relaxed, Tag::Acquire}); }
+
+}  // namespace
+
+// Two accesses can be brought together unless a fence or a barrier lies between them, or a release and then
+// an acquire: the first can sink past an acquire, and the second can rise past a release.
+std::optional<EventId> CompilerView::access_before(EventId read) const {
+  const Event& own = graph_.events[read];
+  bool passed_acquire = false;
+  for (std::size_t id = read; id-- > 0 && graph_.events[id].thread == own.thread;) {
+    const Event& other = graph_.events[id];
+    deadline_.spend(10);
+    if (!relations_.compatible.has(id, read)) continue;
+    if (!other.is_access()) break;
+    if (other.address == own.address && other.reference == own.reference && relations_.implies.has(read, id))
+      return EventId(id);
+    if (other.is_write() && relations_.may(Base::SameLocation).has(id, read)) break;
+    if (other.is_write() && passed_acquire && has_any(other, {Tag::Release, Tag::SeqCst})) break;
+    passed_acquire = passed_acquire || (other.is_read() && has_any(other, {Tag::Acquire, Tag::SeqCst}));
+  }
+  return std::nullopt;
+}
+
+const std::map<EventId, EventId>& CompilerView::mergeable(ThreadId thread) {
+  const auto [found, is_new] = mergeable_.try_emplace(thread);
+  if (!is_new) return found->second;
+  for (const graph::Variable& variable : graph_.variables) {
+    if (variable.kind != graph::Variable::Kind::Read || variable.thread != thread ||
+        variable.events.size() != 1)
+      continue;
+    if (const auto before = access_before(variable.events[0]))
+      found->second.emplace(variable.events[0], *before);
+  }
+  return found->second;
+}
+
+std::optional<Term> CompilerView::private_value(EventId read) {
+  graph::Terms& terms = graph_.terms;
+  const Event& event = graph_.events[read];
+  if (!is_plain(event) || !terms.is_constant(event.address)) return std::nullopt;
+  std::vector<const Event*> earlier;
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    const Event& write = graph_.events[id];
+    if (!write.is_write() || !write.thread || !relations_.may(Base::SameLocation).has(id, read)) continue;
+    if (write.thread != event.thread || write.reference != event.reference) return std::nullopt;
+    if (id < read) earlier.push_back(&write);
+  }
+  if (earlier.empty()) return std::nullopt;
+  const Cell& cell = *graph_.program().cell_at(event.cells.front());
+  Term value = cell.start == Cell::Start::Any
+                   ? graph_.add_variable({.kind = graph::Variable::Kind::Free}, cell.type)
+                   : terms.constant(cell.initial);
+  for (const Event* write : earlier)
+    value = terms.select(terms.both(write->guard, terms.equal(write->address, event.address)), write->value,
+                         value);
+  return value;
+}
+
+Term CompilerView::forwarded(Term leaf) {
+  const graph::Variable& variable = graph_.variables[graph_.terms[leaf].variable()];
+  if (variable.kind != graph::Variable::Kind::Read || variable.events.empty()) return leaf;
+  const EventId read = variable.events.front();
+  deadline_.spend(graph_.events.size());
+  const std::optional<Term> known = std::ranges::binary_search(merges_, read)
+                                        ? graph_.events[mergeable(variable.thread.value()).at(read)].value
+                                        : private_value(read);
+  if (!known) return leaf;
+  Term value = graph_.terms.apply(Op::Cast, graph_.terms[leaf].range, *known);
+  forward({&value, 1});
+  return value;
+}
+
+void CompilerView::forward(std::span<Term> roots) {
+  for (const graph::VariableId id : graph_.terms.variables_of(roots)) {
+    const Term leaf = graph_.variables[id].term;
+    if (!forwarded_.contains(leaf)) forwarded_.emplace(leaf, forwarded(leaf));
+  }
+  graph_.terms.rewrite(roots, [&](Term leaf) { return forwarded_.at(leaf); });
+}
+
+Term CompilerView::is_cut_short(ThreadId thread) {
+  std::vector<Term> ways = {graph_.stopped(thread, graph::Stop::Kind::Bound)};
+  for (const graph::Stop& stop : graph_.stops) {
+    for (std::size_t id = stop.first_event; id < stop.end_event && stop.thread == thread; ++id)
+      ways.push_back(graph_.terms.all({stop.when, graph_.events[id].guard, graph_.events[id].spurious}));
+  }
+  return graph_.terms.any(std::move(ways));
+}
+
+Term CompilerView::makes_a_difference(Term varied, EventId event, Term other) {
+  graph::Terms& terms = graph_.terms;
+  const std::vector<Event>& events = graph_.events;
+  const Event& own = events[event];
+  // Loads of one address in different arms of a branch are one load to a compiler.
+  const auto hoisted = [&](Term leaf) {
+    for (std::size_t id = 0; id < events.size() && leaf != varied; ++id) {
+      if (!events[id].is_read() || events[id].value != leaf) continue;
+      terms.spend(10 * events.size());
+      for (std::size_t first = 0; first < id; ++first) {
+        if (events[first].is_read() && events[first].thread == events[id].thread &&
+            events[first].address == events[id].address && !relations_.compatible.has(first, id) &&
+            events[first].value != varied) {
+          return events[first].value;
+        }
+      }
+    }
+    return leaf;
+  };
+  const auto described = [&](const Event& one) {
+    return std::array{own.is_write() ? one.guard : graph::always, one.address,
+                      own.is_write() ? one.value : graph::never};
+  };
+  // After two conditions come the guard, address and value of the event, and of each write that could stand
+  // in.
+  std::vector<Term> before = {is_cut_short(own.thread.value()),
+                              terms.both(own.guard, graph_.variables[terms[varied].variable()].guard)};
+  std::ranges::copy(described(own), std::back_inserter(before));
+  for (const Event& rival : events) {
+    if (&rival != &own && own.is_write() && rival.is_write() && rival.thread == own.thread)
+      std::ranges::copy(described(rival), std::back_inserter(before));
+  }
+  forward(before);
+  std::vector<Term> after = before;
+  terms.rewrite(after, [&](Term leaf) { return leaf == varied ? other : leaf; });
+  const auto does_the_same = [&](const std::vector<Term>& run, std::size_t i) {
+    return terms.all({run[i], terms.equal(run[i + 1], before[3]), terms.equal(run[i + 2], before[4])});
+  };
+  std::vector<Term> needs = {before[1], terms.negation(after[0]), terms.negation(does_the_same(after, 2))};
+  // A write that is made as well cannot stand in.
+  for (std::size_t i = 5; i < after.size(); i += 3)
+    needs.push_back(terms.implication(does_the_same(after, i), does_the_same(before, i)));
+  Term result = terms.all(std::move(needs));
+  terms.rewrite({&result, 1}, hoisted);
+  return result;
+}
+
+bool CompilerView::holds_near(Term goal, Term other, std::span<const Value> example) const {
+  const std::vector<Term> cone = graph_.terms.cone({&goal, 1});
+  std::vector<Value> values(example.begin(), example.end());
+  values.resize(graph_.terms.size());
+  std::vector<Value> guesses = {0, 1, -1};
+  for (const Term term : cone) {
+    const Value near = graph_.terms.is_constant(term) ? graph_.terms[term].value : values[term];
+    if (!graph_.terms.is_boolean(term)) guesses.insert(guesses.end(), {near, near ^ 1});
+  }
+  std::ranges::sort(guesses);
+  return std::any_of(guesses.begin(), std::unique(guesses.begin(), guesses.end()), [&](Value guess) {
+    deadline_.spend(10 * cone.size());
+    values[other] = wrap(guess, graph_.terms[other].range);
+    for (const Term term : cone) {
+      if (graph_.terms[term].kind != TermNode::Kind::Variable) values[term] = evaluate(graph_, term, values);
+    }
+    return values[goal] != 0;
+  });
+}
+
+bool CompilerView::is_satisfiable(Term goal, Term other, std::span<const Value> example) {
+  if (goal == graph::never) return false;
+  if (holds_near(goal, other, example)) return true;
+  if (workspace_ == nullptr) throw NeedsZ3{"whether a dependency is real"};
+  Sat sat(*workspace_, deadline_);
+  const Literal asked = sat.fresh();
+  sat.require({!asked, Formulas(graph_, sat, {}, nullptr).of(goal)});
+  return sat.solve(asked);
+}
+
+bool CompilerView::remains(EventId read, const Merges& merges, const std::function<bool(Term)>& matters) {
+  if (merges != merges_) forwarded_.clear();
+  merges_ = merges;
+  Term value = graph_.events[read].value;
+  forward({&value, 1});
+  return std::ranges::any_of(graph_.terms.variables_of({&value, 1}), [&](graph::VariableId id) {
+    return graph_.variables[id].kind == graph::Variable::Kind::Read && matters(graph_.variables[id].term);
+  });
+}
+
+// A value that passes through an atomic object keeps its dependencies, unless they cancel as they stand, as
+// in `r - r`. No compiler reasons about ranges through an atomic store and load.
+bool CompilerView::is_real(EventId read, EventId event, const Merges& merges,
+                           std::span<const Value> example) {
+  const auto& sources = mergeable(graph_.events[read].thread.value());
+  Merges seen_through = merges;
+  std::erase_if(seen_through, [&](EventId merged) {
+    return graph_.events[sources.at(merged)].is_write() && !is_plain(graph_.events[merged]);
+  });
+  const auto another = [&](Term varied) {
+    return graph_.add_variable({.kind = graph::Variable::Kind::Free}, graph_.terms[varied].range);
+  };
+  const auto is_mentioned = [&](Term varied) {
+    return makes_a_difference(varied, event, another(varied)) != graph::never;
+  };
+  const auto is_needed = [&](Term varied) {
+    const Term other = another(varied);
+    return is_satisfiable(makes_a_difference(varied, event, other), other, example);
+  };
+  return (seen_through == merges || remains(read, merges, is_mentioned)) &&
+         remains(read, seen_through, is_needed);
+}
+
+}  // namespace fenceline::solve
