@@ -58,9 +58,11 @@ Expander::Call::Call(Expander& expander, Span span, const Source& source) : expa
 }
 
 void Expander::step(Span span, const Source& source) {
-  constexpr std::size_t steps_for_each_operator = 10;
-  if (model_.nodes.size() > limits::cat_operators ||
-      ++steps_ > limits::cat_operators * steps_for_each_operator) {
+  if (++steps_ > limits::cat_steps) {
+    throw source.error(
+        span, fmt::format("expanding the model takes more than the limit of {} steps", limits::cat_steps));
+  }
+  if (model_.nodes.size() > limits::cat_operators) {
     throw source.error(
         span, fmt::format("the model expands past the limit of {} operators", limits::cat_operators));
   }
@@ -240,8 +242,10 @@ NodeId Expander::expand_as(Type type, const Expression& expression, Context cont
 
 Meaning Expander::expand(const Expression& expression, Context context) {
   step(expression.span, *context.source);
-  if (++depth_ > 4 * limits::nesting) {
-    throw context.source->error(expression.span, "the calls here expand past the limit on nesting");
+  if (++depth_ > limits::cat_depth) {
+    throw context.source->error(
+        expression.span,
+        fmt::format("with its calls, this nests deeper than the limit of {} levels", limits::cat_depth));
   }
   Meaning result;
   switch (expression.kind) {

@@ -89,7 +89,6 @@ class Parser {
   }
 
   std::vector<Statement> statements() {
-    const Tokens::Nested nested(tokens_);
     std::vector<Statement> result;
     while (!tokens_.at(Token::Kind::End) && !tokens_.at("end") && !tokens_.at("else")) {
       const Span first = tokens_.peek().span;
@@ -115,6 +114,7 @@ class Parser {
     if (tokens_.accept("include"))
       return {.kind = Statement::Kind::Include, .name = quoted("a file name in quotes")};
     if (tokens_.accept("procedure")) {
+      const Tokens::Nested nested(tokens_);
       Statement procedure{.kind = Statement::Kind::Procedure, .name = name()};
       procedure.expression.parameters = parameters();
       tokens_.expect("=");
@@ -129,6 +129,7 @@ class Parser {
     }
     if (tokens_.accept("if")) {
       Statement choice{.kind = Statement::Kind::If, .expression = variant_test()};
+      const Tokens::Nested nested(tokens_);
       tokens_.accept("then");
       choice.body = statements();
       if (tokens_.accept("else")) choice.otherwise = statements();
@@ -175,8 +176,8 @@ class Parser {
 
   /// Any parameters, `arrow`, and a value.
   Expression definition(std::string_view arrow) {
-    const Tokens::Nested nested(tokens_);
     if (tokens_.accept(arrow)) return expression();
+    const Tokens::Nested nested(tokens_);
     if (!tokens_.at("(") && !is_name(tokens_.peek())) tokens_.expect(arrow);
     Expression function{Expression::Kind::Function, tokens_.peek().span};
     function.parameters = parameters();
@@ -221,6 +222,7 @@ class Parser {
   }
 
   Expression expression() {
+    if (!tokens_.at("let") && !tokens_.at("fun") && !tokens_.at("try") && !tokens_.at("if")) return binary(0);
     const Tokens::Nested nested(tokens_);
     const Span first = tokens_.peek().span;
     if (tokens_.at("let")) {
@@ -235,14 +237,12 @@ class Parser {
       tokens_.expect("with");
       return make(Expression::Kind::Try, first, std::move(attempt), expression());
     }
-    if (tokens_.accept("if")) {
-      Expression test = variant_test();
-      tokens_.expect("then");
-      Expression chosen = expression();
-      tokens_.expect("else");
-      return make(Expression::Kind::If, first, std::move(test), std::move(chosen), expression());
-    }
-    return binary(0);
+    tokens_.expect("if");
+    Expression test = variant_test();
+    tokens_.expect("then");
+    Expression chosen = expression();
+    tokens_.expect("else");
+    return make(Expression::Kind::If, first, std::move(test), std::move(chosen), expression());
   }
 
   /// One node for a whole run of an operator, so that a long union does not nest.
@@ -297,6 +297,7 @@ class Parser {
       if (!tokens_.accept("}")) tokens_.fail(first, "sets written with braces are not supported, except {}");
       return {Expression::Kind::Empty, first};
     }
+    const Tokens::Nested nested(tokens_);
     if (tokens_.accept("[")) {
       Expression set = expression();
       return make(Expression::Kind::Identity, first.to(tokens_.expect("]").span), std::move(set));

@@ -28,5 +28,8 @@ inline constexpr int include_depth = 32;
 /// Nested calls of cat functions and procedures, and the operators that a model expands to.
 inline constexpr int cat_recursion = 128;
 inline constexpr std::size_t cat_operators = 20'000;
+/// The expressions and statements that expanding it visits, and how deeply they nest across calls.
+inline constexpr std::size_t cat_steps = 200'000;
+inline constexpr int cat_depth = 2048;
 
 }  // namespace fenceline::limits

@@ -1,6 +1,7 @@
 // The two engines, each with and without its optimisations, must give the same answers.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <fenceline/fenceline.hpp>
 

@@ -10,8 +10,11 @@ class ModelGenerator {
   ModelGenerator(Dice& dice, Language language) : dice_(dice), language_(language) {}
 
   std::vector<std::string> lines() {
-    // The vocabulary is inferred from the names that a model uses.
-    std::vector<std::string> result = {"let Own = " + own_set()};
+    const std::string vocabulary = language_ == Language::Ptx      ? "PTX"
+                                   : language_ == Language::Vulkan ? "Vulkan"
+                                                                   : "C";
+    std::vector<std::string> result = {fmt::format("(* fenceline: vocabulary {} *)", vocabulary),
+                                       "let Own = " + own_set()};
     const std::string base = relation(2);
     const std::string step = relation(1);
     result.push_back(dice_.one_in(2)
@@ -62,8 +65,25 @@ class ModelGenerator {
 
   std::string relation(int depth) {
     if (depth == 0 || dice_.one_in(5)) {
-      return dice_.pick({"po", "po", "rf", "rf", "co", "co", "fr", "fr", "rfe", "loc", "ext", "rmw", "data",
-                         "ctrl", "addr", "syncbar", own_relation(), has_name_ ? "named" : "po",
+      return dice_.pick({"po",
+                         "po",
+                         "rf",
+                         "rf",
+                         "co",
+                         "co",
+                         "fr",
+                         "fr",
+                         "rfe",
+                         "loc",
+                         "ext",
+                         "rmw",
+                         "data",
+                         "ctrl",
+                         "addr",
+                         "sdep",
+                         "syncbar",
+                         own_relation(),
+                         has_name_ ? "named" : "po",
                          has_name_ ? "named" : "rf"});
     }
     const std::string left = relation(depth - 1);

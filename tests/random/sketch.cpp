@@ -1,6 +1,7 @@
 #include "random/sketch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

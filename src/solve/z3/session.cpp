@@ -28,7 +28,12 @@ std::shared_ptr<Session> Workspace::session(const Deadline& deadline) {
   const std::shared_ptr<const void> budget = deadline.budget_identity();
   if (budget && std::exchange(budget_, budget) != budget) budgeted_.reset();
   std::shared_ptr<Session>& session = budget ? budgeted_ : shared_;
-  if (!session) session = std::make_shared<Session>(*this);
+  if (session) return session;
+  // Z3's C++ interface crashes if it lacks the memory for a context, so this throws first.
+  constexpr std::size_t room_for_a_context = 40 << 20;
+  void* volatile const room = ::operator new(room_for_a_context);
+  ::operator delete(room);
+  session = std::make_shared<Session>(*this);
   return session;
 }
 
