@@ -25,7 +25,7 @@ struct Unrolled {
   Test test;
   Model model;
   Options options;
-  Deadline deadline{std::nullopt, {}};
+  Deadline deadline;
   solve::Workspace workspace;
   graph::Subject subject;
   solve::Solver solver;
