@@ -114,11 +114,12 @@ class Check {
   void deepen(Deepening& deepening) {
     deepening.run([&](Solver& solver) {
       refuse_unsupported(context_, solver);
-      // The listing of states will settle `holds`, unless a loop is cut.
-      if (!result_.states_asked || !deepening.is_complete()) seek_outcome(solver);
+      if (!result_.states_asked) seek_outcome(solver);
       for (const std::string& question : open_faults()) seek_fault(question, deepening);
       seek_reordering(solver);
-      if (deepening.deepest() > 1 && !deepening.reaches_no_bound()) seek_livelock(deepening);
+      if (deepening.deepest() > 1 && !livelocks_ && deepening.is_cut()) seek_livelock(deepening);
+      // The listing of states will settle `holds`, unless a loop is cut.
+      if (result_.states_asked && !deepening.is_complete()) seek_outcome(solver);
       if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound &&
           !deepening.is_about_to_cover_repeats())
         return true;
@@ -247,7 +248,6 @@ class Check {
   /// What hangs under the fair scheduler does so under any, and a livelock shows that deepening would never
   /// end.
   void seek_livelock(Deepening& deepening) {
-    if (livelocks_) return;
     graph::Unrolling unrolling = deepening.unrolling();
     unrolling.cycles = true;
     Solver solver(context_.subject, unrolling, context_.model, context_.options,

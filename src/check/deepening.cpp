@@ -15,6 +15,7 @@ constexpr int default_bound = 128;
 constexpr std::size_t default_events = 600;
 constexpr int shallow_bound = 4;
 constexpr Work deep_budget = 10'000'000'000;
+constexpr Work counting_budget = 10'000'000'000;
 
 }  // namespace
 
@@ -49,7 +50,15 @@ bool Deepening::counts_repeats(const Execution& execution) {
            execution.stop_of(graph, repeat.thread).kind == Stop::Kind::Bound;
   };
   if (std::ranges::none_of(graph.repeats, is_cut)) return false;
-  repeats_kept_ = repeats_that_matter(context_, solver());
+  // A solver of its own, which may run out of its budget.
+  const Deadline limited = context_.deadline.with_budget(counting_budget);
+  try {
+    Solver counter(context_.subject, unrolling_, context_.model, context_.options, limited,
+                   context_.workspace);
+    repeats_kept_ = repeats_that_matter(context_, counter);
+  } catch (const Interrupted& interrupted) {
+    if (interrupted.cause != Interrupted::Cause::Budget) throw;
+  }
   counting_ = repeats_kept_ ? Counting::Done : Counting::Never;
   return repeats_kept_.has_value();
 }
@@ -119,6 +128,11 @@ bool Deepening::is_complete() {
     complete_ = reaches_no_bound_ && !reach_by_leaping();
   }
   return *complete_;
+}
+
+bool Deepening::is_cut() {
+  return !complete_.value_or(false) &&
+         context_.find(solver(), solver().graph().any_stopped(Stop::Kind::Bound));
 }
 
 bool Deepening::deepen() {

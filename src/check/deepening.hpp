@@ -26,7 +26,10 @@ class Deepening {
   [[nodiscard]] const graph::Unrolling& unrolling() const { return unrolling_; }
   [[nodiscard]] int deepest() const;
   bool is_complete();
-  /// The same, but for executions in which a loop runs long because of a write that its thread makes later.
+  /// Whether some execution reaches a bound, if only by repeating itself.
+  bool is_cut();
+  /// As `is_complete`, but for executions in which a loop runs long because of a write that its thread makes
+  /// later.
   bool reaches_no_bound() { return is_complete() || reaches_no_bound_; }
   /// Whether some loop can repeat itself more often than is unrolled, though that adds no outcome.
   [[nodiscard]] bool leaves_out_repeats() const { return repeats_kept_.has_value(); }
