@@ -34,8 +34,8 @@ class Deepening {
   /// Whether some loop can repeat itself more often than is unrolled, though that adds no outcome.
   [[nodiscard]] bool leaves_out_repeats() const { return repeats_kept_.has_value(); }
   /// Whether a few more iterations should be enough for that.
-  [[nodiscard]] bool is_about_to_cover_repeats() const {
-    return repeats_kept_ && deepest() <= 2 * *repeats_kept_;
+  bool is_about_to_cover_repeats() {
+    return !is_complete() && repeats_kept_ && deepest() <= 2 * *repeats_kept_;
   }
   /// Names a loop that the unrolling does not cover.
   [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }

@@ -6,6 +6,19 @@
 #include "support/limits.hpp"
 
 namespace fenceline::graph {
+namespace {
+
+/// Whether an RMW writes what it read. An increment never does.
+Term writes_back(Terms& terms, Term written, Term old, IntType type) {
+  const Term sum = terms[written].op == Op::Cast ? terms.operands(written)[0] : written;
+  const bool adds = (terms[sum].op == Op::Add || terms[sum].op == Op::Subtract) &&
+                    terms[sum].type.bits >= type.bits && terms[written].type.bits >= type.bits &&
+                    terms.operands(sum)[0] == old && terms.is_constant(terms.operands(sum)[1]);
+  return adds && wrap(terms[terms.operands(sum)[1]].value, type) != 0 ? never : terms.equal(written, old);
+}
+
+}  // namespace
+
 Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
     : graph_(graph),
       terms_(graph.terms),
@@ -203,11 +216,11 @@ void Emitter::run(const Update& update, Path& path) {
   const auto write = add_access(labels().write.value(), target, terms_.both(writes, stays), written, path);
   if (write) {
     graph_.events[*write].partner = read;
-    graph_.events[*write].writes_back = terms_.equal(written, old);
+    graph_.events[*write].writes_back = writes_back(terms_, written, old, update.access.type);
   }
   if (const auto alone =
           add_access(labels().write.value(), target, terms_.both(writes, skips), written, path))
-    graph_.events[*alone].writes_back = terms_.equal(written, old);
+    graph_.events[*alone].writes_back = writes_back(terms_, written, old, update.access.type);
   if (splits) {
     const Term fails = terms_.both(terms_.negation(succeeds), stays);
     if (const auto failed = add_read(*labels().failed_read, target, fails, variable, path, reads))

@@ -65,18 +65,54 @@ Term Repetition::is_steady() {
   return terms_.all(std::move(needs));
 }
 
-Term Repetition::is_restless(std::size_t access) {
-  const std::vector<Value>& cells = graph_.events[access].cells;
-  std::vector<Term> ways;
+Repetition::EndlessWrites Repetition::endless_writes() {
+  EndlessWrites writes;
+  std::map<std::pair<ThreadId, std::size_t>, bool> can_change;
   for (const Stop& stop : graph_.stops) {
     for (std::size_t id = stop.first_event; id < stop.end_event && stop.kind == Stop::Kind::Cycle; ++id) {
       const Event& event = graph_.events[id];
-      if (event.is_write() && event.writes_back != graph::always &&
-          std::ranges::find_first_of(event.cells, cells) != event.cells.end())
-        ways.push_back(stop.when);
+      if (!event.is_write()) continue;
+      const auto [found, is_new] = can_change.try_emplace({stop.thread, event.instruction});
+      if (is_new) found->second = solver_.find(changes_in_a_cycle(event)).has_value();
+      if (found->second) writes.emplace_back(id, stop.when);
     }
   }
+  return writes;
+}
+
+Term Repetition::changes_in_a_cycle(const Event& like) {
+  std::vector<Term> ways;
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    const Event& event = graph_.events[id];
+    if (event.is_write() && event.thread == like.thread && event.instruction == like.instruction)
+      ways.push_back(terms_.both(repeats(id), terms_.negation(event.writes_back)));
+  }
   return terms_.any(std::move(ways));
+}
+
+// The iterations that a thread repeats need not all be alike, and the graph shows only one of them. So an
+// access to a cell that they may change need not see the last write in the graph. But once a cell is changed
+// for ever, it holds only what such iterations write.
+Term Repetition::is_restless(std::size_t access, const EndlessWrites& writes, std::vector<Term>& needs) {
+  const Event& event = graph_.events[access];
+  Term may_change = never;
+  Term changes = never;
+  Term is_supplied = never;
+  for (const auto& [id, when] : writes) {
+    const Event& write = graph_.events[id];
+    if (std::ranges::find_first_of(write.cells, event.cells) == write.cells.end()) continue;
+    may_change = terms_.either(may_change, when);
+    changes = terms_.either(changes, terms_.all({repeats(id), terms_.equal(write.address, event.address),
+                                                 terms_.negation(write.writes_back)}));
+    const Term fits =
+        terms_.is_constant(write.value)
+            ? terms_.equal(event.value, terms_.apply(Op::Cast, terms_[event.value].range, write.value))
+            : graph::always;
+    is_supplied = terms_.either(is_supplied, terms_.both(when, fits));
+  }
+  if (event.is_read() && solver_.model().properties.total_coherence)
+    needs.push_back(terms_.implication(terms_.both(repeats(access), changes), is_supplied));
+  return may_change;
 }
 
 Term Repetition::sees_last_writes(Aim aim, const std::vector<Term>& withheld) {
@@ -94,11 +130,13 @@ Term Repetition::sees_last_writes(Aim aim, const std::vector<Term>& withheld) {
     return found->second;
   };
   std::vector<Term> needs = {aim == Aim::Witness ? restores_memory(counts) : graph::always};
+  const auto endless = aim == Aim::Proof ? endless_writes() : EndlessWrites();
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
     if (repeats(id) == never) continue;
     solver_.deadline().poll();
     const Term must_be_fresh =
-        aim == Aim::Witness ? repeats(id) : terms_.both(repeats(id), terms_.negation(is_restless(id)));
+        aim == Aim::Witness ? repeats(id)
+                            : terms_.both(repeats(id), terms_.negation(is_restless(id, endless, needs)));
     if (graph_.events[id].is_write())
       needs.push_back(terms_.negation(terms_.both(must_be_fresh, is_stale(id))));
     for (const std::size_t write : sources_of(solver_, id)) {

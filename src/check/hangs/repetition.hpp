@@ -36,8 +36,13 @@ class Repetition {
 
  private:
   Term restores_memory(const std::function<Term(std::size_t)>& counts);
-  /// Whether a loop that goes on for ever may keep writing the cell of an access.
-  Term is_restless(std::size_t access);
+  /// Writes that may change memory, each with the condition under which its loop goes on for ever.
+  using EndlessWrites = std::vector<std::pair<std::size_t, Term>>;
+  EndlessWrites endless_writes();
+  /// Whether a repeated write of the same instruction changes memory.
+  Term changes_in_a_cycle(const Event& like);
+  /// Whether those writes may keep changing the cell of an access. Adds what a read finds there to `needs`.
+  Term is_restless(std::size_t access, const EndlessWrites& writes, std::vector<Term>& needs);
 
   Solver& solver_;
   graph::EventGraph& graph_;
