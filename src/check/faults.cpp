@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "check/goals.hpp"
+
 namespace fenceline::checks {
 namespace {
 
@@ -176,6 +178,17 @@ Term any_failure(graph::EventGraph& graph, const std::vector<Failure>& failures)
   return graph.terms.any(std::move(ways));
 }
 
+Failure first_failure(Solver& solver, const Execution& execution, const std::vector<Failure>& failures) {
+  std::vector<Term> conditions;
+  for (const Failure& failure : failures) conditions.push_back(failure.when);
+  const Execution whole = with_values(solver, execution, conditions);
+  const auto first =
+      std::ranges::find_if(failures, [&](const Failure& one) { return whole.is_true(one.when); });
+  if (first == failures.end())
+    throw InternalError("an execution fails its second check: nothing in it fails");
+  return *first;
+}
+
 bool needs_happens_before(Solver& solver) { return MemoryFaults(solver).are_locals_shared(); }
 
 std::vector<Failure> failures_of(Solver& solver) {
@@ -213,8 +226,7 @@ void refuse_unsupported(const Context& context, Solver& solver) {
   });
   const auto execution = context.find(solver, any_failure(graph, refusals));
   if (!execution) return;
-  const Failure& first =
-      *std::ranges::find_if(refusals, [&](const Failure& one) { return execution->is_true(one.when); });
+  const Failure first = first_failure(solver, *execution, refusals);
   throw program.source->error(graph.instruction(graph.steps[first.step]).origin.span, first.reason);
 }
 

@@ -7,6 +7,9 @@ namespace fenceline::checks {
 /// Every way in which an assertion can fail: those of the graph, and the uses of memory that is unset or
 /// whose life is over.
 std::vector<graph::Failure> failures_of(Solver& solver);
+/// The first of them that happens in an execution. There must be one.
+graph::Failure first_failure(Solver& solver, const Execution& execution,
+                             const std::vector<graph::Failure>& failures);
 /// Whether some of them are left out if the model has no `hb`.
 bool needs_happens_before(Solver& solver);
 Term any_failure(graph::EventGraph& graph, const std::vector<graph::Failure>& failures);

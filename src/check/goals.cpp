@@ -74,6 +74,21 @@ Term raises_flag(Solver& solver, const std::string& flag) {
   return solver.terms().both(raised, passes_filter_so_far(solver));
 }
 
+Execution with_values(Solver& solver, Execution execution, const std::vector<Term>& roots) {
+  cat::Evaluator& evaluator = solver.evaluate(execution);
+  execution.values.resize(solver.terms().size());
+  for (const Term term : solver.terms().cone(roots)) {
+    const graph::TermNode& node = solver.terms()[term];
+    if (node.kind == graph::TermNode::Kind::Related) {
+      execution.values[term] =
+          static_cast<Value>(evaluator.value(cat::NodeId(node.relation())).has(node.from(), node.to()));
+    } else if (node.kind != graph::TermNode::Kind::Variable) {
+      execution.values[term] = graph::evaluate(solver.graph(), term, execution.values);
+    }
+  }
+  return execution;
+}
+
 Term overwrites(Solver& solver, std::size_t write, std::size_t other) {
   graph::EventGraph& graph = solver.graph();
   if (solver.model().properties.atomicity && solver.model().properties.total_coherence) return graph::never;

@@ -18,6 +18,9 @@ Term has_pair(Solver& solver, cat::NodeId node);
 Term is_raised(Solver& solver, const std::string& flag);
 Term raises_flag(Solver& solver, const std::string& flag);
 
+/// The execution, with values for these terms too.
+Execution with_values(Solver& solver, Execution execution, const std::vector<Term>& roots);
+
 /// The write of an RMW undoes `other`, which came after what it read.
 Term overwrites(Solver& solver, std::size_t write, std::size_t other);
 /// More than `count` of the conditions are true.

@@ -8,13 +8,9 @@
 namespace fenceline::graph {
 namespace {
 
-/// Whether an RMW writes what it read. An increment never does.
+/// Whether an RMW writes what it read.
 Term writes_back(Terms& terms, Term written, Term old, IntType type) {
-  const Term sum = terms[written].op == Op::Cast ? terms.operands(written)[0] : written;
-  const bool adds = (terms[sum].op == Op::Add || terms[sum].op == Op::Subtract) &&
-                    terms[sum].type.bits >= type.bits && terms[written].type.bits >= type.bits &&
-                    terms.operands(sum)[0] == old && terms.is_constant(terms.operands(sum)[1]);
-  return adds && wrap(terms[terms.operands(sum)[1]].value, type) != 0 ? never : terms.equal(written, old);
+  return increment(terms, written, old, type).value_or(0) != 0 ? never : terms.equal(written, old);
 }
 
 }  // namespace

@@ -9,6 +9,17 @@
 
 namespace fenceline::graph {
 
+std::optional<Value> increment(const Terms& terms, Term written, Term old, IntType type) {
+  const Term sum = terms[written].op == Op::Cast ? terms.operands(written)[0] : written;
+  const TermNode& node = terms[sum];
+  if ((node.op != Op::Add && node.op != Op::Subtract) || node.type.bits < type.bits ||
+      terms[written].type.bits < type.bits)
+    return std::nullopt;
+  const std::span<const Term> parts = terms.operands(sum);
+  if (parts[0] != old || !terms.is_constant(parts[1])) return std::nullopt;
+  return apply(node.op, type, 0, terms[parts[1]].value);
+}
+
 Term EventGraph::add_variable(Variable variable, IntType type) {
   variable.term = terms.variable(VariableId(variables.size()), type);
   return variables.emplace_back(std::move(variable)).term;

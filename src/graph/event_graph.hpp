@@ -36,6 +36,9 @@ struct Event {
   [[nodiscard]] bool is_access() const { return is_read() || is_write(); }
 };
 
+/// By how much `written` is more than `old`, as values of `type`, if its shape shows that to be a constant.
+std::optional<Value> increment(const Terms& terms, Term written, Term old, IntType type);
+
 /// An unknown of the terms.
 struct Variable {
   enum class Kind : std::uint8_t {

@@ -50,10 +50,7 @@ Finding outcome_finding(Solver& solver, const Execution& execution) {
 Finding assertion_finding(Solver& solver, const Execution& execution) {
   const Narrator narrator(solver, execution);
   const graph::EventGraph& graph = solver.graph();
-  // The terms of the failures were built for the goal, so the execution has their values.
-  const std::vector<graph::Failure> failures = failures_of(solver);
-  const graph::Failure& failure =
-      *std::ranges::find_if(failures, [&](const graph::Failure& one) { return execution.is_true(one.when); });
+  const graph::Failure failure = first_failure(solver, execution, failures_of(solver));
   // The culprits are the reads that the failed test is computed from; failing that, those that led to it.
   const graph::Step& step = graph.steps[failure.step];
   std::vector<graph::VariableId> inputs = graph.terms.variables_of(std::array{step.success, failure.address});

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "check/goals.hpp"
+
 namespace fenceline::checks {
 
 using graph::never;
@@ -135,7 +137,11 @@ Term Reordering::releases_lock(std::size_t write, std::size_t waiter) {
   return terms_.any(std::move(ways));
 }
 
-std::vector<Reordering::Denial> Reordering::denials(const Execution& execution) const {
+std::vector<Reordering::Denial> Reordering::denials(const Execution& witness) const {
+  std::vector<Term> conditions;
+  for (const Candidate& candidate : candidates_)
+    conditions.insert(conditions.end(), {candidate.when, candidate.releases_lock});
+  const Execution execution = with_values(solver_, witness, conditions);
   std::vector<Denial> found;
   const auto is_like = [&](const Denial& first, const Candidate& second) {
     return graph_.events[first.write].thread == graph_.events[second.write].thread &&

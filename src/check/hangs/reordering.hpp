@@ -23,7 +23,7 @@ class Reordering {
     bool releases_lock = false;
   };
   /// Those of an execution that meets a goal, one for each thread that withholds from another.
-  [[nodiscard]] std::vector<Denial> denials(const Execution& execution) const;
+  [[nodiscard]] std::vector<Denial> denials(const Execution& witness) const;
 
  private:
   Term may_be_withheld(std::size_t write);

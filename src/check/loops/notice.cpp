@@ -74,7 +74,7 @@ bool Notice::is_ignored(const Event& write) const {
 }
 
 void Notice::add_witnesses(const graph::Repeat& repeat, const Writes& writes, Witnesses& witnesses) {
-  const std::vector<Term> changes = running_changes(writes);
+  const std::vector<Term> changes = running_changes(writes, repeat.when);
   const Term is_taken_back = takes_back(writes, changes.back());
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
     const Event& event = graph_.events[id];
@@ -93,18 +93,21 @@ void Notice::add_witnesses(const graph::Repeat& repeat, const Writes& writes, Wi
   }
 }
 
-std::vector<Term> Notice::running_changes(const Writes& writes) {
+std::vector<Term> Notice::running_changes(const Writes& writes, Term repeats) {
+  const auto runs = [&](std::size_t id) { return terms_.given(graph_.events[id].guard, repeats); };
   std::vector<Term> changes;
   Term total = never;
   Term previous = never;
   for (const std::size_t id : writes) {
     const Event& write = graph_.events[id];
     const Term before = write.partner ? graph_.events[*write.partner].value : previous;
-    const Term change =
-        terms_.select(write.guard, terms_.apply(Op::Subtract, long_type, write.value, before), never);
     const IntType type = graph_.program().cell_at(write.cells[0])->type;
+    const std::optional<Value> step = graph::increment(terms_, write.value, before, type);
+    const Term difference =
+        step ? terms_.constant(*step) : terms_.apply(Op::Subtract, long_type, write.value, before);
+    const Term change = terms_.select(runs(id), difference, never);
     total = terms_.apply(Op::Cast, type, terms_.apply(Op::Add, long_type, total, change));
-    previous = terms_.select(write.guard, write.value, previous);
+    previous = terms_.select(runs(id), write.value, previous);
     changes.push_back(total);
   }
   return changes;

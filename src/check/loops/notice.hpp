@@ -21,8 +21,8 @@ class Notice {
 
   void add_witnesses(const graph::Repeat& repeat, const Writes& writes, Witnesses& witnesses);
   [[nodiscard]] bool is_ignored(const Event& write) const;
-  /// After each write, by how much they have changed the cell so far.
-  std::vector<Term> running_changes(const Writes& writes);
+  /// After each write, by how much they have changed the cell so far, if the iteration `repeats`.
+  std::vector<Term> running_changes(const Writes& writes, Term repeats);
   Term takes_back(const Writes& writes, Term total);
   Term passes_synchronization_on(const Writes& writes, std::size_t store);
   Term sees_at_least(std::size_t read, std::size_t write);

@@ -72,8 +72,9 @@ class RepeatCount {
                       : static_cast<int>(steps_among(lasting_witnesses(), 0, graph_.steps.size()));
     while (noticed <= most_noticed && context_.find(solver_, more_are_noticed_than(noticed))) ++noticed;
     if (noticed > most_noticed) return std::nullopt;
-    // One more for the repeat that itself races, fails, or is the first too many.
-    return noticed + seen_by_idle_iterations() + final_values() + 1;
+    // There must be room for one that is the first too many, or that itself races or fails.
+    const int seen = seen_by_idle_iterations();
+    return noticed + final_values() + (seen == 0 || may_clash_with_a_wait() ? seen + 1 : seen);
   }
 
  private:
@@ -132,13 +133,34 @@ class RepeatCount {
     return total;
   }
 
+  /// Whether a repeat that no waiter sees may still race with one, or be withheld from one.
+  [[nodiscard]] bool may_clash_with_a_wait() const {
+    bool may_race = false;
+    for (const cat::Check& flag : context_.model.flags) {
+      if (flag.name != "race") continue;
+      solver_.bounds().may(flag.node).for_each([&](std::size_t a, std::size_t b) {
+        may_race = may_race || (is_idle_[a] != never && is_repeated_[b] != never) ||
+                   (is_idle_[b] != never && is_repeated_[a] != never);
+      });
+    }
+    return may_race || std::ranges::any_of(graph_.stops, [&](const Stop& stop) {
+             const auto is_before = [&](const Repeat& repeat) {
+               return repeat.thread == stop.thread &&
+                      !repeat.iterations.back().first->contains(stop.instruction) &&
+                      repeat.end_event <= stop.first_event;
+             };
+             return (stop.kind == Stop::Kind::Idle || stop.kind == Stop::Kind::Asleep) &&
+                    std::ranges::any_of(graph_.repeats, is_before);
+           });
+  }
+
   /// The last store to a cell that the condition names has to stay too.
   [[nodiscard]] int final_values() const {
     return static_cast<int>(
         std::ranges::count_if(graph_.program().condition.observed, [&](const Observable& observed) {
           for (std::size_t id = 0; id < graph_.events.size() && !observed.thread; ++id) {
             const Event& event = graph_.events[id];
-            if (event.is_write() && is_repeated_[id] != never &&
+            if (event.is_write() && !event.partner && is_repeated_[id] != never &&
                 std::ranges::binary_search(event.cells, observed.address))
               return true;
           }
