@@ -1,6 +1,6 @@
 // What cuts a search short must never give a "no", and nothing may pass for want of executions.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <fenceline/fenceline.hpp>
 

@@ -1,7 +1,7 @@
 // A model's `ordered` claims that other threads can rely on the order of two accesses. Each probe has one
 // thread make the two, and a fully fenced thread look for them the other way round.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <fenceline/fenceline.hpp>
 
