@@ -109,6 +109,25 @@ std::vector<RegisterId> uses(const Operation& operation) {
   return used;
 }
 
+/// The type of what an operation leaves in a register that it defines.
+IntType type_defined(const Operation& operation) {
+  if (const Access* const access = access_of(operation)) return access->type;
+  const auto* assign = std::get_if<Assign>(&operation);
+  const bool wraps = assign != nullptr && assign->value.op >= Op::Cast && assign->value.op <= Op::ShiftRight;
+  return wraps ? assign->value.type : long_type;
+}
+
+/// A type that has every value that the loop leaves in the register. Nothing, if it leaves it alone.
+std::optional<IntType> type_of_changes(const Body& body, const Loop& loop, RegisterId id) {
+  std::optional<IntType> type;
+  for (std::size_t at = loop.header; at < loop.end; ++at) {
+    if (!defines(body.code[at].operation, id)) continue;
+    const IntType defined = type_defined(body.code[at].operation);
+    type = type.value_or(defined) == defined ? defined : long_type;
+  }
+  return type;
+}
+
 class Relevance {
  public:
   Relevance(const Body& body, const Predecessors& before, const std::vector<std::size_t>& rejoin)
@@ -222,10 +241,10 @@ Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, boo
     for (std::size_t id = 0; id < body.registers; ++id) {
       if (relevance.live(loop.header, RegisterId(id))) loop.live.emplace_back(id);
     }
-    std::ranges::copy_if(loop.live, std::back_inserter(loop.changed), [&](RegisterId id) {
-      return std::any_of(body.code.begin() + loop.header, body.code.begin() + loop.end,
-                         [&](const Instruction& instruction) { return defines(instruction.operation, id); });
-    });
+    for (const RegisterId id : loop.live) {
+      if (const std::optional<IntType> type = type_of_changes(body, loop, id))
+        loop.changed.emplace_back(id, *type);
+    }
     bool needed = false;
     for (std::size_t at = loop.header; at < loop.end; ++at) needed = needed || relevance.needed(at);
     std::size_t after = loop.header;

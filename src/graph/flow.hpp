@@ -19,8 +19,8 @@ struct Loop {
   /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition,
   /// or whether a loop ends.
   std::vector<RegisterId> live;
-  /// Those of them that the loop may change.
-  std::vector<RegisterId> changed;
+  /// Those of them that the loop may change, each with a type that has its new values.
+  std::vector<std::pair<RegisterId, IntType>> changed;
   /// Set if the loop is sure to end and nothing depends on it, such as a delay: where to go on instead.
   std::optional<std::size_t> bypass;
 

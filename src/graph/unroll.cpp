@@ -238,12 +238,19 @@ class ThreadUnroller {
                             .thread = thread_,
                             .when = path_.guard,
                             .iterations = emitter_.iterations});
-    for (const RegisterId id : loop.changed) {
+    for (const auto& [id, type] : loop.changed) {
       const Term old = path_.registers[id];
       const Variable any{.kind = Variable::Kind::Free, .thread = thread_, .events = copied_reads(old)};
       const Sources from =
           path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
-      path_.set(id, graph_.add_variable(any, any.events.empty() ? long_type : terms_[old].range), from);
+      const IntType range = terms_[old].range;
+      const bool is_typed = range == type || range == bool_type ||
+                            (terms_.is_constant(old) && wrap(terms_[old].value, type) == terms_[old].value);
+      path_.set(id,
+                graph_.add_variable(any, !any.events.empty() ? range
+                                         : is_typed          ? type
+                                                             : long_type),
+                from);
     }
   }
 
