@@ -39,12 +39,25 @@ void Emitter::run(const Barrier& barrier, Path& path) {
 
 void Rendezvous::start_iteration(const EventGraph& graph, ThreadId thread, const Iterations& loops,
                                  Term guard) {
-  if (guard == never || !graph.subject->meets_by_place()) return;
-  if (reach_in(graph.subject->body(thread), *loops.back().first) != Scope::None)
-    arrivals.push_back({.step = graph.steps.size(), .thread = thread, .guard = guard, .iterations = loops});
+  if (guard != never && reach_in(*graph.subject, thread, loops) != Scope::None)
+    starts.push_back({thread, loops, guard});
 }
 
-Scope reach_in(const Body& body, const Loop& loop) {
+Term Rendezvous::idle_together(EventGraph& graph, Stretch stretch, Term guard, Term idle_alone) {
+  const bool has_arrived = !arrivals.empty() && arrivals.back().step >= stretch.first_step;
+  if (!has_arrived && reach_in(*graph.subject, stretch.thread, stretch.iterations) == Scope::None)
+    return idle_alone;
+  stretch.idle_alone = graph.terms.both(guard, idle_alone);
+  if (stretch.idle_alone == never) return idle_alone;
+  stretch.end_step = graph.steps.size();
+  stretch.idle = graph.add_variable({.kind = Variable::Kind::Pending, .thread = stretch.thread}, bool_type);
+  return stretches.emplace_back(std::move(stretch)).idle;
+}
+
+Scope reach_in(const Subject& subject, ThreadId thread, const Iterations& loops) {
+  if (!subject.meets_by_place()) return Scope::None;
+  const Body& body = subject.body(thread);
+  const Loop& loop = *loops.back().first;
   Scope widest = Scope::None;
   for (std::size_t at = loop.header; at < loop.end; ++at) {
     const auto* barrier = std::get_if<Barrier>(&body.code[at].operation);

@@ -69,6 +69,7 @@ class ThreadUnroller {
     std::size_t steps = 0;
     std::size_t events = 0;
     std::size_t passages = 0;
+    int iteration = 0;
   };
 
   /// Also notes the values that the observed registers have there.
@@ -290,7 +291,11 @@ class ThreadUnroller {
   }
 
   [[nodiscard]] Visit visit(const Loop& loop) const {
-    Visit result{{}, graph_.steps.size(), graph_.events.size(), graph_.passages.size()};
+    Visit result{{},
+                 graph_.steps.size(),
+                 graph_.events.size(),
+                 graph_.passages.size(),
+                 emitter_.iterations.back().second};
     for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i)
       result.live.push_back(path_.registers[loop.live[i]]);
     return result;
@@ -328,7 +333,9 @@ class ThreadUnroller {
       if (same == never) continue;
       may_repeat = true;
       unchanged = terms_.both(unchanged, harmless(earlier->steps, std::exchange(examined, earlier->steps)));
-      const Term idle = together(terms_.both(same, unchanged), *earlier);
+      const Term idle = rendezvous_.idle_together(
+          graph_, {thread_, emitter_.iterations, earlier->iteration, earlier->steps}, path_.guard,
+          terms_.both(same, unchanged));
       if (!idled.empty()) is_idle = terms_.either(is_idle, idle);
       if (earlier == visits.rbegin()) note_repeat(*earlier, terms_.both(same, terms_.negation(unchanged)));
       stop_after(*earlier, terms_.both(idle, stops_if_idle), Stop::Kind::Idle, loop);
@@ -351,16 +358,6 @@ class ThreadUnroller {
       return;
     graph_.repeats.push_back(
         {thread_, when, emitter_.iterations, EventId(since.events), EventId(graph_.events.size())});
-  }
-
-  /// Iterations with a barrier are idle only if the other threads' are, which is not known yet.
-  Term together(Term idle, const Visit& since) {
-    const auto& arrivals = rendezvous_.arrivals;
-    if (arrivals.empty() || arrivals.back().step < since.steps || terms_.both(path_.guard, idle) == never)
-      return idle;
-    rendezvous_.iterations.push_back(
-        {since.steps, graph_.steps.size(), terms_.both(path_.guard, idle), emitter_.pending(bool_type)});
-    return rendezvous_.iterations.back().idle;
   }
 
   void stop_after(const Visit& since, Term condition, Stop::Kind kind, const Loop& loop) {

@@ -92,8 +92,9 @@ Events c_events(const Shape& shape) {
 Events ptx_events(const Shape& shape) {
   const Scope scope = fit(shape.mode.scope, Vocabulary::Ptx);
   // 8.1 of the PTX ISA counts `ld.global.nc` among the texture accesses.
-  const Tag proxy =
-      shape.mode.non_coherent ? Tag::Texture : Tag::Generic + static_cast<int>(shape.mode.proxy);
+  const Tag proxy = shape.mode.non_coherent && shape.kind == Kind::Load
+                        ? Tag::Texture
+                        : Tag::Generic + static_cast<int>(shape.mode.proxy);
   Order order = shape.mode.order;
   if (shape.kind == Kind::Barrier)
     return fenced_barrier(shape, scoped({Tag::Fence}, Scope::Workgroup), ptx_events);

@@ -27,8 +27,8 @@ struct Barrier {
 
     /// Every thread of the workgroup, even if it has exited.
     Workgroup,
-    /// Every lane of the subgroup. But if some lane goes another way, the rest form any groups.
-    /// Instructions with one `name` are parts of one operation, and have the same groups.
+    /// Every lane of the subgroup. But if some lane goes another way, the rest form any groups, which last
+    /// until the next branch or join.
     AnyLanes,
   };
   /// What `target` receives.

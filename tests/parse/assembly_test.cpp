@@ -52,6 +52,9 @@ TEST(Assembly, InstructionsComputeWhatTheManualSays) {
             "0:r0=4 x=0"},
            {"setp.lt.s32 %p, -1, 0; @%p st x, 1; @!%p st x, 2; selp.u32 %r0, 8, 9, %p;", "0:r0=8 x=1"},
            {"$L: add r0, r0, 1; nanosleep.u32 9; setp.ge.u32 %p, r0, 2; @!%p bra.uni $L;", "0:r0=2 x=5"},
+           {"setp.lo %p, -1, 0; selp r0, 8, 9, %p;", "0:r0=9 x=5"},
+           {"st x, -1; atom.inc r0, x, 7;", "0:r0=-1 x=0"},
+           {"st.u8 [x], 255; ld.s8 %r0, [x];", "0:r0=-1 x=255"},
            {"mov.b32 %r0, 1; @%r0 exit; st x, 0", "0:r0=1 x=5"},
        }) {
     EXPECT_EQ(states_of(fenceline::Test::parse(one_thread("PTX", rows + "\nlocations [0:r0; x]"))), state)
@@ -85,7 +88,7 @@ TEST(Assembly, SpellingsOfOneMode) {
 }
 
 TEST(Assembly, OnlyBarCtaTakesAnId) {
-  const auto test = fenceline::Test::parse(one_thread("PTX", "bar.sync 1, 64; bar.cta.sync 1, 64;"));
+  const auto test = fenceline::Test::parse(one_thread("PTX", "bar.sync 1, 64; bar.cta.sync 2, 64;"));
   const auto& counted = std::get<Barrier>(test.program().bodies[0].code[0].operation);
   const auto& named = std::get<Barrier>(test.program().bodies[0].code[1].operation);
   EXPECT_TRUE(counted.quorum == 2 && !counted.id);
@@ -123,6 +126,20 @@ TEST(Assembly, PtxRefusals) {
            {"ld.weak.`weak r0, x", "twice"},
            {"ld.`volatile.gpu r0, x", "no order or scope"},
            {"ld.`f32 r0, x", "floating point"},
+           {"`ld.relaxed.gpu.cg r0, x", "only a weak access"},
+           {"ld.`wb r0, x", "no modifier '.wb'"},
+           {"st.`L2::128B x, 1", "no modifier"},
+           {"`ld.volatile.L1::evict_last r0, x", "cannot stand with"},
+           {"ld.`mmio.relaxed.gpu r0, x", "needs '.relaxed.sys'"},
+           {"ld.`nc r0, x", "needs '.global'"},
+           {"ld.relaxed.gpu.global.`nc r0, x", "takes no order"},
+           {"ld.relaxed.gpu.`const r0, x", "loads are weak"},
+           {"atom.`cg.add r0, x, 1", "no modifier '.cg'"},
+           {"red.`acquire.gpu.add.u32 [x], 1", "not an order of a reduction"},
+           {"membar.`gpu", "no modifier '.gpu'"},
+           {"setp.`lo.s32 p, 1, 2", "unsigned type"},
+           {"`bar.arrive 0", "needs a thread count"},
+           {"bar.sync 0; `bar.sync 0, 64", "another form or count"},
            {"atom.`sc.add r0, x, 1", "not an order of an atomic"},
            {"`atom.relaxed.gpu r0, x, 1", "needs an operation"},
            {"`red.cas x, 0, 1", "returns nothing"},
@@ -176,6 +193,8 @@ TEST(Assembly, LayoutRefusals) {
              {"PTX t\nP0@`wg 0;", "'cta', 'cluster' or 'gpu'"},
              {"PTX t\nP0 | P1;\nst x, 1 `;", "1 of its 2 columns"},
              {"PTX t\nP0 | P1;\nst.shared x, 1 | st.shared `x, 2;", "two CTAs"},
+             {"PTX t\nP0 | P1;\nst.shared::cluster x, 1 | st.shared::cluster `x, 2;", "two clusters"},
+             {"PTX t\nP0@cta 0 | P1@cta 0;\nbar.sync 1, 32 | `bar.sync 1, 32;", "more warps than its count"},
              {crowd + "`P1024;", "limit of 1024"},
              {"NEWTHREAD\n`NEWTREAD", "unknown instruction"},
              {"NEWTHREAD\nst.`sc0\nNEWTHREAD", "expected a variable"},
@@ -184,6 +203,61 @@ TEST(Assembly, LayoutRefusals) {
              {"NEWTHREAD\nSATISFIABLE `racy", "consistent[X]"}}) {
     expect_refusal(text, mention);
   }
+}
+
+TEST(InlineAssembly, PtxRefusals) {
+  for (const auto& [statement, mention] : Table{
+           {R"(`asm volatile("ld.release.gpu.s32 %0, [%1];" : "=r"(r) : "l"(&x)))", "not an order of a load"},
+           {R"(`asm volatile("ld.acquire.s32 %0, [%1];" : "=r"(r) : "l"(&x)))", "needs a scope"},
+           {R"(`asm volatile("ld %0, [%1];" : "=r"(r) : "l"(&x)))", "needs a type"},
+           {R"(`asm volatile("ld.u64 %0, [%1];" : "=r"(r) : "l"(&x)))", "%0 has 32 bits"},
+           {R"(`asm volatile("ld.shared.u32 %0, [%1];" : "=r"(r) : "l"(&x)))", "state space"},
+           {R"(`asm volatile("ld.u32 %0, [%1];" : : "r"(r), "l"(&x)))", "not an output"},
+           {R"(`asm("ld.acquire.gpu.u32 %0, [%1];" : "=r"(r) : "l"(&x)))", "write 'asm volatile'"},
+           {R"(asm volatile("ld.u32 %0, [%1];" : "=l"`(r) : "l"(&x)))", "size of the constraint"},
+           {R"(asm volatile("ld.u32 %0, [%1];" : `"=f"(r) : "l"(&x)))", "constraint 'f'"},
+           {R"(asm volatile("fence.sc.gpu;" : "=r"`(r)))", "gives the output a value"},
+           {R"(`asm volatile("st.u32 [%1], %0;" : "=r"(r) : "l"(&x)))", "before it has a value"},
+           {R"(`asm volatile("atom.add.b32 %0, [%1], 1;" : "=r"(r) : "l"(&x)))", "u32 s32 u64"},
+           {R"(`asm volatile("atom.sub.u32 %0, [%1], 1;" : "=r"(r) : "l"(&x)))", "PTX lacks"},
+           {R"(`asm volatile("red.acquire.add.u32 [%0], 1;" : : "l"(&x)))", "not an order of a reduction"},
+           {R"(`asm volatile("fence.relaxed.gpu;"))", "not an order of a fence"},
+           {R"(`asm volatile("fence.proxy.async;"))", "'fence.proxy.async' is not supported"},
+           {R"(`asm volatile("bar.sync 1, 64;"))", "'bar.sync 1,64' is not supported"},
+           {R"(`asm volatile("mfence" ::: "memory"))", "'mfence' is not supported"},
+       }) {
+    expect_refusal("CUDA t\n{ int x; }\nP0 { int r = 0; " + statement + "; }", mention);
+  }
+}
+
+TEST(InlineAssembly, CpuRefusals) {
+  for (const auto& [statement, mention] : Table{
+           {R"(`asm volatile("rep stosb" ::: "memory"))", "'rep stosb' is not supported"},
+           {R"(`asm volatile("pause; rep; movsb" ::: "memory"))", "'rep movsb' is not supported"},
+           {R"(`asm volatile("dmb ishst" ::: "memory"))", "'dmb ishst' is not supported"},
+           {R"(`asm volatile("wfe"))", "'wfe' is not supported"},
+           {R"(`asm volatile("mfence" ::: "cc"))", "add the clobber"},
+           {R"(asm volatile("" : `"=r"(r)))", "gives the output a value"},
+       }) {
+    expect_refusal("C++ t\n{ int x; }\nP0 { int r = 0; " + statement + "; }", mention);
+  }
+}
+
+TEST(GpuBuiltins, Refusals) {
+  for (const auto& [statement, mention] : Table{
+           {"subgroupClusteredAdd(1u, `3u)", "power of 2"},
+           {"subgroupAdd(`true)", "needs a number"},
+           {"subgroupBallotBitCount(`1u)", "expected a 'uvec4'"},
+           {"memoryBarrier(gl_ScopeInvocation, gl_StorageSemanticsBuffer, `gl_SemanticsAcquire)",
+            "gl_SemanticsRelaxed"},
+           {"controlBarrier(`gl_ScopeInvocation, gl_ScopeWorkgroup, 0, 0)", "a workgroup or a subgroup"},
+           {"memoryBarrier(`6, gl_StorageSemanticsBuffer, gl_SemanticsAcquire)", "expected a scope"},
+       }) {
+    expect_refusal("GLSL t\ndispatch(1, 1) { " + statement + "; }", mention);
+  }
+  expect_refusal("CUDA t\n{ int x; }\nP0 { `atomicInc(&x, 1); }", "needs an 'unsigned'");
+  expect_refusal("CUDA t\nP0 { int r = 0; `atomicAdd(&r, 1); }", "global or shared memory");
+  expect_refusal("CUDA t\n{ __shared__ int x; }\nP0 { `__ldg(&x); }", "needs global memory");
 }
 
 TEST(Khronos, AValuePicksTheStoreToThatName) {

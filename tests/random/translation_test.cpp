@@ -22,10 +22,6 @@ void expect_no_new_state(const std::string& target_name, Features features) {
     if (allowed.race() != Verdict::No || !allowed.states_complete) return false;
     ++race_free;
     const Result seen = checker.check(test, target, {.ask = {"states", "race"}, .bound = 3});
-    // In PTX a failed compare-exchange writes, so there it races with a plain read of its location.
-    if (target_name == "ptx" && seen.race() == Verdict::Yes &&
-        sketch.text().find("compare_exchange") != std::string::npos)
-      return false;
     return !std::ranges::includes(allowed.states, seen.states);
   };
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {

@@ -195,7 +195,7 @@ void meet_by_count(Settlement& settlement) {
   std::map<std::tuple<Members, int, int, bool>, std::vector<const Arrival*>> by_name;
   for (const Arrival& arrival : settlement.arrivals) {
     const Barrier* const barrier = arrival.barrier;
-    if (barrier == nullptr || barrier->meets_by_place()) continue;
+    if (barrier->meets_by_place()) continue;
     const int group = subject.group(arrival.thread, barrier->reach());
     by_name[{barrier->members, group, barrier->name, barrier->id.has_value()}].push_back(&arrival);
   }

@@ -2,8 +2,8 @@
 // around it. Places are settled in the order of the code, so what earlier ones give is known at later ones.
 //
 // Where control flow is uniform in a subgroup, all its lanes take part. Where some lane goes another way,
-// SPIR-V does not say which of the rest stay together, so they may form any groups. A lane that is held up on
-// its way has gone no other way yet, and the rest wait for it.
+// SPIR-V does not say which of the rest stay together, so they may form any groups. Those change only at a
+// branch or a join. A lane that is held up on its way has gone no other way yet, and the rest wait for it.
 
 #include <algorithm>
 #include <map>
@@ -40,6 +40,19 @@ std::vector<bool> ways_to(const Body& body, const Flow& flow, std::size_t target
   return leads;
 }
 
+/// For each instruction, the first of the straight run of code that it is in.
+std::vector<std::size_t> straight_runs(const Body& body) {
+  std::vector<std::size_t> first(body.code.size() + 1);
+  for (std::size_t at = 0; at < body.code.size(); ++at) {
+    const auto* jump = std::get_if<Jump>(&body.code[at].operation);
+    if (jump == nullptr) continue;
+    first[at + 1] = at + 1;
+    first[jump->target] = jump->target;
+  }
+  for (std::size_t at = 1; at < first.size(); ++at) first[at] = std::max(first[at], first[at - 1]);
+  return first;
+}
+
 /// The instruction that a stopped thread would run next.
 std::size_t next_instruction(const Body& body, const Stop& stop) {
   if (stop.kind == Stop::Kind::Blocked) return stop.instruction + 1;
@@ -65,6 +78,7 @@ class Places {
         subject_(*graph_.subject),
         stops_(subject_.threads()) {
     for (const Stop& stop : graph_.stops) stops_[stop.thread].push_back(&stop);
+    for (const Body& body : graph_.program().bodies) runs_.push_back(straight_runs(body));
   }
 
   /// `arrivals` are all that one group has at one place, by thread.
@@ -72,7 +86,6 @@ class Places {
     const std::vector<const Arrival*> hosts = simplified(arrivals);
     if (hosts.empty()) return;
     const Arrival& first = *hosts.front();
-    if (first.barrier == nullptr) return start_together(hosts);
 
     std::map<std::size_t, Term> arrives;
     for (const ThreadId thread : subject_.members(first.thread, first.barrier->reach()))
@@ -96,7 +109,7 @@ class Places {
   }
 
  private:
-  /// How the lanes at one subgroup operation are divided.
+  /// How the lanes in one straight run of code are divided.
   struct Groups {
     Term is_split = never;
     /// For each thread that arrives, the first thread of its group.
@@ -116,19 +129,14 @@ class Places {
       for (Term* field : {&arrival->guard, &arrival->operand, &arrival->lane}) *field = *part++;
       if (arrival->guard != never) {
         running.push_back(arrival);
-      } else if (const Barrier* const barrier = arrival->barrier) {
+      } else {
+        const Barrier* const barrier = arrival->barrier;
         if (barrier->waits) settlement_.equations.define(settlement_.step(*arrival).success, never);
         if (barrier->result != Barrier::Result::None)
           settlement_.equations.define(settlement_.step(*arrival).result, never);
       }
     }
     return running;
-  }
-
-  void start_together(const std::vector<const Arrival*>& starts) {
-    Gathering gathering{starts};
-    for (const Arrival* start : starts) gathering.guests.push_back({start, start->guard, start->guard});
-    settlement_.gatherings.push_back(std::move(gathering));
   }
 
   /// Whether the steps that `stop` repeats include the instruction.
@@ -204,9 +212,11 @@ class Places {
   const Groups& groups_at(const std::vector<const Arrival*>& hosts,
                           const std::map<std::size_t, Term>& arrives) {
     const Arrival& first = *hosts.front();
-    const auto [groups, is_new] =
-        groups_.try_emplace({first.barrier->name, arrives.begin()->first, moment_of(first.iterations)});
-    if (is_new && first.barrier->members == Barrier::Members::AnyLanes) {
+    if (first.barrier->members != Barrier::Members::AnyLanes) return undivided_;
+    const std::size_t body = graph_.program().threads[first.thread].body;
+    const auto [groups, is_new] = groups_.try_emplace({body, runs_[body][settlement_.step(first).instruction],
+                                                       arrives.begin()->first, moment_of(first.iterations)});
+    if (is_new) {
       groups->second.is_split = some_lane_strays(hosts, arrives);
       if (groups->second.is_split != never) divide(hosts, groups->second);
     }
@@ -231,8 +241,11 @@ class Places {
   const Subject& subject_;
   std::vector<std::vector<const Stop*>> stops_;
   std::map<std::pair<const Body*, std::size_t>, std::vector<bool>> ways_;
-  /// By the operation's name, the first thread of the subgroup, and the iterations.
-  std::map<std::tuple<int, std::size_t, std::vector<std::size_t>>, Groups> groups_;
+  /// The `straight_runs` of each body.
+  std::vector<std::vector<std::size_t>> runs_;
+  /// By body, straight run, first thread of the subgroup, and iterations.
+  std::map<std::tuple<std::size_t, std::size_t, std::size_t, std::vector<std::size_t>>, Groups> groups_;
+  Groups undivided_;
 };
 
 }  // namespace
@@ -243,16 +256,13 @@ void meet_by_place(Settlement& settlement) {
   // By body, moment and group.
   std::map<std::tuple<std::size_t, std::vector<std::size_t>, int>, std::vector<Arrival*>> by_place;
   for (Arrival& arrival : settlement.arrivals) {
-    const Barrier* const barrier = arrival.barrier;
-    if (barrier != nullptr && !barrier->meets_by_place()) continue;
+    if (!arrival.barrier->meets_by_place()) continue;
     settlement.deadline.poll();
     std::vector<std::size_t> moment = moment_of(arrival.iterations);
-    if (barrier != nullptr) moment.push_back(settlement.step(arrival).instruction);
-    const Scope reach = barrier != nullptr
-                            ? barrier->reach()
-                            : reach_in(subject.body(arrival.thread), *arrival.iterations.back().first);
+    moment.push_back(settlement.step(arrival).instruction);
     const std::size_t body = subject.program().threads[arrival.thread].body;
-    by_place[{body, std::move(moment), subject.group(arrival.thread, reach)}].push_back(&arrival);
+    by_place[{body, std::move(moment), subject.group(arrival.thread, arrival.barrier->reach())}].push_back(
+        &arrival);
   }
   Places places(settlement);
   for (const auto& [place, arrivals] : by_place) places.meet(arrivals);

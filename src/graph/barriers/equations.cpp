@@ -21,8 +21,12 @@ void Equations::substitute(std::span<Term> roots) {
 void Equations::solve() {
   Terms& terms = graph_.terms;
   EdgeList uses;
-  for (const auto& [pending, definition] : definitions_) {
+  std::map<std::size_t, Term> first_with;
+  for (auto& [pending, definition] : definitions_) {
     deadline_.poll();
+    // What all the threads of a block receive is worked out once.
+    const auto [first, is_new] = first_with.try_emplace(definition, pending);
+    if (!is_new && !terms.operands(definition).empty()) definition = first->second;
     for (const VariableId id : terms.variables_of({&definition, 1})) {
       if (graph_.variables[id].kind == Variable::Kind::Pending)
         uses.emplace_back(terms[Term(pending)].variable(), id);

@@ -130,18 +130,17 @@ std::vector<bool> repeated_steps(const EventGraph& graph) {
 
 void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Deadline& deadline) {
   agree_on_active_lanes(graph, deadline);
-  if (rendezvous.arrivals.empty()) return;
+  if (rendezvous.arrivals.empty() && rendezvous.stretches.empty()) return;
   Settlement settlement{graph, deadline, rendezvous.arrivals};
   meet_by_place(settlement);
   meet_by_count(settlement);
-  define_idling(settlement, rendezvous.iterations);
+  define_idling(settlement, rendezvous);
   settlement.equations.solve();
   apply_solution(settlement);
   std::erase_if(graph.stops, [](const Stop& stop) { return stop.when == never; });
 
   const std::vector<bool> is_repeated = repeated_steps(graph);
   for (const Gathering& gathering : settlement.gatherings) {
-    if (gathering.hosts.front()->barrier == nullptr) continue;
     record_meetings(settlement, gathering, is_repeated);
     record_edges(settlement, gathering);
     record_misalignment(settlement, gathering);

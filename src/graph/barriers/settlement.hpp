@@ -51,7 +51,7 @@ void meet_by_count(Settlement& settlement);
 void meet_by_place(Settlement& settlement);
 
 void define_results(Settlement& settlement, const Gathering& gathering);
-void define_idling(Settlement& settlement, const std::vector<Rendezvous::Iteration>& iterations);
+void define_idling(Settlement& settlement, const Rendezvous& rendezvous);
 /// Limits what `__activemask()` may give.
 void agree_on_active_lanes(EventGraph& graph, const Deadline& deadline);
 

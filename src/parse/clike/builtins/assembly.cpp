@@ -68,7 +68,7 @@ void pass_through(Context& context, const Node& operand) {
   const std::string_view constraint = operand.name.last;
   if (constraint.starts_with('='))
     context.fail(operand.name.span, "nothing in this assembly gives the output a value");
-  const Operand place = pin(context, evaluate(context, operand.operands[0]));
+  const Operand place = pin(context, evaluate_place(context, operand.operands[0]));
   if (constraint.find_first_not_of("+m") == std::string_view::npos) return;
   const Operand value = pin(context, to_value(context, place));
   if (constraint.starts_with('+')) write_output(context, place, value);
@@ -106,8 +106,8 @@ void refuse_instruction(const Context& context, const Statement& statement, std:
 }
 
 void write_output(Context& context, const Operand& place, const Operand& value) {
-  if (!place.is_place || !place.type->is_scalar() || place.type->qualifiers.is_const)
-    context.fail(place.span, "this cannot be assigned to");
+  if (!place.is_place || !place.type->is_scalar()) context.fail(place.span, "this cannot be assigned to");
+  check_writable(context, place);
   write(context, place, value);
 }
 

@@ -56,11 +56,10 @@ std::optional<Operand> scoped_intrinsic(Context& context, const Call& call) {
   note_operation(context, site_of(call, site_kind(row->op), Spelling::CudaIntrinsic, atomic.mode));
   const AtomicOperands operands = evaluate_operands(context, call, row->op, AtomicObject::Pointer);
   if (operands.cell.local != nullptr)
-    context.fail(operands.cell.span, "'{}' needs global or shared memory", call.name);
+    context.fail(call.span, "'{}' needs global or shared memory", call.name);
   const bool wraps = row->op == AtomicOp::Increment || row->op == AtomicOp::Decrement;
   if (wraps && operands.cell.type->integer != unsigned_type)
-    context.fail(operands.cell.span, "'{}' needs an 'unsigned', not '{}'", call.name,
-                 spell(*operands.cell.type));
+    context.fail(call.span, "'{}' needs an 'unsigned', not '{}'", call.name, spell(*operands.cell.type));
   return emit_atomic(context, atomic, operands, call.span);
 }
 
@@ -212,9 +211,8 @@ Operand warp_shuffle(Context& context, const Call& call, const Intrinsic& row) {
     const Expr less_one = on_unsigned(Op::Subtract, width, unsigned_constant(1));
     Expr is_valid = Expr::make(Op::All, bool_type, Expr::negation(on_unsigned(Op::BitAnd, width, less_one)),
                                on_unsigned(Op::Less, less_one, unsigned_constant(warp_lanes)));
-    context.code().emit(
-        Assert{std::move(is_valid), Assert::Kind::Undefined, "has a width that is no power of 2 up to 32"},
-        call.span);
+    context.code().require_defined(std::move(is_valid), call.span,
+                                   "has a width that is no power of 2 up to 32");
   }
   const Expr low_bits = on_unsigned(Op::BitAnd, number(values[2]), unsigned_constant(warp_lanes - 1));
   Expr lane = source_lane(row.name, lane_of(context, call.span).expr, low_bits, width);
@@ -233,7 +231,7 @@ Operand hinted_access(Context& context, const Call& call, const Intrinsic& row) 
   const AtomicOp op = row.least == 1 ? AtomicOp::Load : AtomicOp::Store;
   const AtomicOperands operands = evaluate_operands(context, call, op, AtomicObject::Pointer);
   if (operands.cell.local != nullptr || operands.cell.type->qualifiers.per_workgroup)
-    context.fail(operands.cell.span, "'{}' needs global memory", call.name);
+    context.fail(call.span, "'{}' needs global memory", call.name);
   return emit_atomic(context, {op, false, {.non_coherent = row.name == "__ldg"}}, operands, call.span);
 }
 

@@ -142,12 +142,6 @@ constexpr auto barriers = std::to_array<FixedBarrier>({
     {"subgroupMemoryBarrierImage", Scope::Subgroup, images},
 });
 
-/// Invocations meet only at one and the same call.
-Barrier new_meeting(Context& context, Scope among) {
-  return {among == Scope::Workgroup ? Barrier::Members::Workgroup : Barrier::Members::AnyLanes,
-          context.barriers++};
-}
-
 /// `among` is the execution scope of a control barrier, and `None` for a memory barrier.
 Operand emit_barrier(Context& context, const Call& call, Scope among, Mode mode,
                      std::span<const Node> explicit_part) {
@@ -156,9 +150,8 @@ Operand emit_barrier(Context& context, const Call& call, Scope among, Mode mode,
   if (among == Scope::None) {
     context.code().emit(Fence{Fence::Kind::Memory, mode}, call.span);
   } else {
-    Barrier barrier = new_meeting(context, among);
-    barrier.mode = mode;
-    context.code().emit(std::move(barrier), call.span);
+    const auto members = among == Scope::Workgroup ? Barrier::Members::Workgroup : Barrier::Members::AnyLanes;
+    context.code().emit(Barrier{.members = members, .mode = mode}, call.span);
   }
   return {};
 }

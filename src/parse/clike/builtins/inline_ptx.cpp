@@ -104,7 +104,7 @@ class InlinePtx {
     if (!is_one_of(constraint, {"h", "r", "l", "n"}))
       context_.fail(operand.name.span, "the constraint '{}' is not supported: use 'h', 'r', 'l' or 'n'",
                     constraint);
-    const Operand place = evaluate(context_, operand.operands[0]);
+    const Operand place = (is_output ? evaluate_place : evaluate)(context_, operand.operands[0]);
     Register& bound = registers_.emplace_back();
     if (is_output) bound.output = pin(context_, place);
     if (is_input) bound.value = pin(context_, to_value(context_, place));
@@ -122,7 +122,7 @@ class InlinePtx {
 
   /// A compiler may drop, merge or move a statement that has an output and is not volatile.
   void expect_volatile() const {
-    if (context_.program.source->text(span_).find("volatile") == std::string_view::npos &&
+    if (!statement_.is_volatile &&
         std::ranges::any_of(registers_, [](const Register& one) { return one.output.has_value(); }))
       context_.fail(span_, "the compiler may drop or move this '{}': write 'asm volatile'", instruction_);
   }

@@ -1,5 +1,5 @@
 // The functions and masks of GL_KHR_shader_subgroup. An operation on a vector, or one that takes several
-// exchanges, is several instructions with one name, so that the same lanes take part in all of them.
+// exchanges, is several instructions with no branch between them, so the same lanes take part in all.
 
 #include <fenceline/options.hpp>
 
@@ -54,8 +54,7 @@ Expr successor(const Expr& lane) { return on_unsigned(Op::Add, lane, unsigned_co
 /// One call. Its first argument is evaluated at once; a function evaluates any other before the lanes meet.
 class SubgroupCall {
  public:
-  SubgroupCall(Context& context, const Call& call)
-      : context_(context), call_(call), span_(call.span), name_(context.barriers++) {
+  SubgroupCall(Context& context, const Call& call) : context_(context), call_(call), span_(call.span) {
     if (!call.arguments.empty()) read_first_argument();
   }
 
@@ -183,13 +182,12 @@ class SubgroupCall {
     return on_unsigned(Op::Subtract, lane(), on_unsigned(Op::Remainder, lane(), cluster));
   }
   void require(Expr condition, const char* reason) {
-    context_.code().emit(Assert{std::move(condition), Assert::Kind::Undefined, reason}, span_);
+    context_.code().require_defined(std::move(condition), span_, reason);
   }
 
   /// The next instruction of the operation. The lanes wait at the first.
   Barrier part(Lanes lanes = Lanes::All, int cluster = 1) {
     return {.members = Barrier::Members::AnyLanes,
-            .name = name_,
             .waits = !std::exchange(has_met_, true),
             .is_event = false,
             .lanes = lanes,
@@ -288,7 +286,6 @@ class SubgroupCall {
   Context& context_;
   const Call& call_;
   Span span_;
-  int name_;
   bool has_met_ = false;
   Components first_;
 };

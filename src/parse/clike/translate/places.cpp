@@ -119,7 +119,7 @@ void check_writable(const Context& context, const Operand& place) {
 Mode plain_mode(const Context& context, const Type& type) {
   const Qualifiers qualifiers = type.qualifiers;
   if (context.is(Language::Cuda) && qualifiers.is_volatile) return {Order::Relaxed, Scope::System};
-  if (!context.is(Language::Glsl)) return {};
+  if (!context.is(Language::Glsl)) return {.non_coherent = qualifiers.non_coherent};
   Mode mode{.scope = qualifiers.coherence};
   if (mode.scope == Scope::None && qualifiers.is_volatile) mode.scope = Scope::QueueFamily;
   if (mode.scope == Scope::None && qualifiers.per_workgroup) mode.scope = Scope::Workgroup;
