@@ -160,6 +160,9 @@ Sat::Sat(Workspace& workspace, const Deadline& deadline)
   z3::params params(state_->context);
   params.set("ctrl_c", false);
   params.set("relevancy", 0U);
+  // Without a logic, Z3 first surveys the formula. That can take minutes, and it ignores interrupts
+  // meanwhile.
+  params.set("smt.logic", state_->context.str_symbol("QF_BV"));
   state_->solver.set(params);
 }
 
