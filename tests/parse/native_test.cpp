@@ -2,6 +2,8 @@
 
 #include "parse/native.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 
 #include "parse/helpers.hpp"

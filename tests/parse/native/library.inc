@@ -43,6 +43,8 @@ void run() {
   SHOW(mtx_init(&standard, mtx_plain));
   SHOW(mtx_lock(&standard) + thrd_success);
   SHOW(mtx_trylock(&standard) * 10 + thrd_busy);
-  std::this_thread::sleep_for(std::chrono::microseconds(1));
+  auto delay = std::chrono::microseconds(1);
+  delay = std::min(delay * 2, std::chrono::microseconds(8));
+  std::this_thread::sleep_for(delay *= 2);
   SHOW(sched_yield());
 }

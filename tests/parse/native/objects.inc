@@ -35,6 +35,9 @@ struct Counter {
   int count = kStart;
 };
 int Counter::made = 0;
+struct Ordered { int digits; Ordered(int first, int second) : digits(first * 10 + second) {} };
+struct Link { Link* next; int value; };
+Link last = {nullptr, 8};
 Counter counters[2];
 Counted stored[2];
 Counted& lend() { return stored[0]; }
@@ -78,6 +81,10 @@ out:
   SHOW(moved.copies * 10 + copied.copies);
   Self self = make_self();
   SHOW((self.self == &self) * 10 + self.self->value);
+  SHOW((Ordered{total++, total++}.digits));
+  Link link = {&last, 1};
+  link = *link.next;
+  SHOW(link.value);
   Counter own;
   SHOW(own.step().step().count * 1000 + Counter::made * 100 + Counter::limit());
 }

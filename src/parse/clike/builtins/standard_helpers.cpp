@@ -2,6 +2,7 @@
 
 #include "parse/clike/builtins/builtins.hpp"
 #include "parse/clike/syntax/words.hpp"
+#include "parse/clike/translate/class_operators.hpp"
 #include "parse/clike/translate/conditionals.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
@@ -100,6 +101,11 @@ Operand choose_by_order(Context& context, const Operand& left, const Operand& ri
                     span);
 }
 
+void check_has_built_in_order(const Context& context, const Call& call, const Operand& operand) {
+  if (may_overload(context, *operand.type, "<"))
+    context.fail(operand.span, "'{}' works only on integers, not on a '{}'", call.name, spell(*operand.type));
+}
+
 /// `std::min` and `std::max` give a reference to an argument, and to the first of two that are equal.
 Operand extremum_place(Context& context, const Call& call) {
   Unordered order(context);
@@ -107,6 +113,7 @@ Operand extremum_place(Context& context, const Call& call) {
   for (std::size_t i = 0; i < places.size(); ++i) {
     order.next();
     const Operand given = evaluate_place(context, call.arguments[i]);
+    check_has_built_in_order(context, call, given);
     const Type reference{.kind = Type::Kind::Reference,
                          .element = context.types.qualified(given.type, {.is_const = true})};
     places[i] = bind_reference(context, reference, given, &call.arguments[i]);
@@ -130,11 +137,14 @@ Operand extremum(Context& context, const Call& call) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     order.next();
     operands[i] = evaluate(context, call.arguments[i]);
+    if (is_duration(*operands[i].type)) continue;
+    check_has_built_in_order(context, call, operands[i]);
     // A reference is read only once both are bound.
     if (!is_standard || !has_effects(call.arguments[1 - i])) operands[i] = to_integer(context, operands[i]);
     operands[i] = pin(context, operands[i]);
   }
   order.finish(call.span);
+  if (is_duration(*operands[0].type) && is_duration(*operands[1].type)) return operands[0];
   const Operand first = to_integer(context, operands[0]);
   return choose_by_order(context, first, to_integer(context, operands[1]), call.name == "min", call.span);
 }

@@ -96,7 +96,7 @@ class Decoration {
       throw source_.error(tokens[0].span,
                           fmt::format("'{}' may make an integer narrower, which is not supported", word));
     }
-    return is_harmless_keyword(word, language_) ? 1 : 0;
+    return is_harmless_keyword(word, language_) && following != "namespace" ? 1 : 0;
   }
 
   /// The bracketed group that `tokens` starts with.

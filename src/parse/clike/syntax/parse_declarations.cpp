@@ -131,7 +131,7 @@ std::vector<Declaration> Parser::braced_declarations(std::string_view record) {
 
 void Parser::declaration(std::vector<Declaration>& out, std::string_view record) {
   if (tokens_.accept(";")) return;
-  if (tokens_.at("namespace")) return out.push_back(namespace_definition());
+  if (tokens_.at("namespace") || tokens_.at("inline")) return out.push_back(namespace_definition());
   if (tokens_.at("using")) return out.push_back(using_declaration());
   if (tokens_.at("static_assert") || tokens_.at("_Static_assert")) return out.push_back(static_assertion());
   if (tokens_.at("extern") && tokens_.peek(1).kind == Token::Kind::String) {
@@ -163,6 +163,7 @@ void Parser::declaration(std::vector<Declaration>& out, std::string_view record)
 
 Declaration Parser::namespace_definition() {
   Declaration result{Declaration::Kind::Namespace};
+  result.is_scoped = !tokens_.accept("inline");
   tokens_.next();
   if (!tokens_.at("{")) result.name = name();
   if (tokens_.accept("=")) {
@@ -251,10 +252,12 @@ bool Parser::at_parameters() const {
 Declaration Parser::function(Specifiers result, Declarator name) {
   Declaration function{Declaration::Kind::Function, name.name, std::move(result)};
   function.parameters = parameters();
-  while (is_one_of(tokens_.peek().text, {"const", "volatile", "&", "override", "final"})) {
+  while (is_one_of(tokens_.peek().text, {"const", "volatile", "override", "final"})) {
     function.is_volatile = tokens_.at("volatile") || function.is_volatile;
     function.is_const = tokens_.next().text == "const" || function.is_const;
   }
+  if (tokens_.at("&") || tokens_.at("&&"))
+    tokens_.fail(tokens_.peek().span, "a method for only variables, or only temporaries, is not supported");
   if (tokens_.accept("->")) {
     const Specifiers leading = std::exchange(function.specifiers, specifiers());
     function.specifiers.is_friend = leading.is_friend;
@@ -298,6 +301,9 @@ Declaration Parser::variables(Specifiers type, Declarator first) {
     Declarator& last = result.declarators.back();
     if (last.name.last.empty()) tokens_.expected("a name");
     if (result.specifiers.is_typedef) type_names_.insert(last.name.last);
+    if (result.specifiers.name.last == "auto" && tokens_.at("=") && tokens_.peek(1).text == "{")
+      tokens_.fail(last.name.span,
+                   "this is a 'std::initializer_list', which is not supported: write an array");
     initializer(last);
     if (!tokens_.accept(",")) return result;
     result.declarators.push_back(declarator());

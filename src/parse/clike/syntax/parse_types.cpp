@@ -229,6 +229,8 @@ IntType Parser::integer_keywords(Specifiers& result) {
     has_sign = has_sign || word.ends_with("signed");
     qualifier(result);
   }
+  if (tokens_.at("double"))
+    tokens_.fail(tokens_.peek().span, "floating point is not supported: use an integer");
   result.is_char = type.bits == 8 && !has_sign;
   return type;
 }
@@ -329,7 +331,7 @@ Declarator Parser::declarator() {
 void Parser::declarator_name(Name& result) {
   if (!tokens_.at("~")) result = name();
   if (tokens_.accept("::")) result.path.push_back(result.last);
-  if (tokens_.accept("~")) {
+  if (result.last != "operator" && tokens_.accept("~")) {
     result.span = tokens_.expect(Token::Kind::Name, "the name of the class").span;
     result.last = Declaration::destructor;
   } else if (result.last == "operator" && tokens_.at(Token::Kind::Symbol)) {
@@ -346,6 +348,8 @@ Node Parser::type_node() {
   const Span first = tokens_.peek().span;
   Node node{Node::Kind::Type};
   node.type = std::make_shared<TypeSyntax>(TypeSyntax{specifiers(), declarator()});
+  if (const Name& stray = node.type->declarator.name; !stray.last.empty())
+    tokens_.fail(stray.span, fmt::format("expected the end of the type, found '{}'", stray.last));
   node.span = since(first);
   return node;
 }

@@ -109,10 +109,11 @@ void Preprocessor::expand(const Token& token, Span use, int depth, std::vector<T
   }
   Macro& macro = found->second;
   expanded_ += macro.body.size();
-  if (depth >= limits::nesting || expanded_ > limits::macro_tokens) {
-    throw source_.error(use, fmt::format("macros expand past the limit of {} levels or {} tokens",
-                                         limits::nesting, limits::macro_tokens));
-  }
+  if (depth >= limits::nesting)
+    throw source_.error(use,
+                        fmt::format("macros are nested deeper than the limit of {} levels", limits::nesting));
+  if (expanded_ > limits::macro_tokens)
+    throw source_.error(use, fmt::format("macros expand past the limit of {} tokens", limits::macro_tokens));
   macro.is_expanding = true;
   for (const Token& part : macro.body) expand(part, use, depth + 1, out);
   macro.is_expanding = false;

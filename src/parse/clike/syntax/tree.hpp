@@ -216,7 +216,7 @@ struct Declaration {
   /// the condition of a `static_assert`.
   std::vector<Node> arguments;
   Code code;
-  /// `enum class`.
+  /// `enum class`, or a namespace that is not `inline`.
   bool is_scoped = false;
   /// `= default` or `= delete`.
   bool is_defaulted = false;

@@ -98,6 +98,9 @@ Operand compute(Context& context, std::string_view symbol, Operand left, Operand
   const Operator& how = *find_row(operators, symbol);
   left = to_scalar(context, std::move(left));
   right = to_scalar(context, std::move(right));
+  // A back-off may compute how long it sleeps, which nothing can depend on.
+  if (is_duration(*left.type) && is_one_of(symbol, {"+", "-", "*"})) return left;
+  if (is_duration(*right.type) && symbol == "*") return right;
   if (left.type->is(Kind::Pointer) || right.type->is(Kind::Pointer))
     return pointer_arithmetic(context, how, std::move(left), std::move(right), is_checked, span);
   left = to_integer(context, std::move(left));

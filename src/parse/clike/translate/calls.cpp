@@ -27,6 +27,40 @@ Operand call_overloads(Context& context, const Overloads& overloads, const Call&
                call.arguments.empty() ? "no arguments" : "these arguments");
 }
 
+/// The namespace of a class or enum, or of one that the type points to.
+const Namespace* namespace_of(const Type& type) {
+  if (type.element != nullptr) return namespace_of(*type.element);
+  const Namespace* home = type.record != nullptr ? type.record->members : type.home;
+  while (home != nullptr && home->owner != nullptr) home = home->parent;
+  return home;
+}
+
+/// The function that a plain name means, if the namespace of an argument has any of that name
+/// ([basic.lookup.argdep]).
+std::optional<Callee> find_through_arguments(Context& context, const Symbol* symbol, const Call& call) {
+  const auto* const visible = std::get_if<Overloads>(symbol);
+  const auto is_method = [](const Function& function) {
+    return function.scope->owner != nullptr && !function.syntax->specifiers.is_friend;
+  };
+  if (!context.in_namespaces.contains(call.name) ||
+      (symbol != nullptr && (visible == nullptr || is_method(visible->front()))))
+    return std::nullopt;
+  Overloads all = visible != nullptr ? *visible : Overloads();
+  const std::size_t seen = all.size();
+  for (const Node& argument : call.arguments) {
+    const Namespace* const home = argument.is_list() ? nullptr : namespace_of(*type_of(context, argument));
+    const auto* const there = home != nullptr && home->values.contains(call.name)
+                                  ? std::get_if<Overloads>(&home->values.at(call.name))
+                                  : nullptr;
+    for (const Function& function : there != nullptr ? *there : Overloads()) {
+      if (std::ranges::count(all, function.syntax, &Function::syntax) == 0) all.push_back(function);
+    }
+  }
+  if (all.size() == seen) return std::nullopt;
+  return choose_overload(context, all,
+                         {.arguments = call.arguments, .span = call.name_span, .is_strict = true});
+}
+
 /// The parameters of one call, from when their arguments are evaluated until the function returns.
 class Parameters {
  public:
@@ -42,7 +76,7 @@ class Parameters {
       arguments.next();
       pass(i, *argument, names);
     }
-    arguments.finish(call.span);
+    if (!call.is_ordered) arguments.finish(call.span);
   }
 
   void finish() {
@@ -199,6 +233,10 @@ Operand call(Context& context, const Node& node) {
     return call_method(context, call);
   }
   const Symbol* symbol = callee.kind == Node::Kind::Name ? find_value(context, callee.name) : nullptr;
+  if (callee.kind == Node::Kind::Name && callee.name.path.empty() && !callee.is_parenthesized) {
+    if (const std::optional<Callee> found = find_through_arguments(context, symbol, call))
+      return inline_function(context, *found, call);
+  }
   if (const auto* overloads = std::get_if<Overloads>(symbol)) {
     call.self = context.frame->self;
     return call_overloads(context, *overloads, call);
@@ -209,7 +247,14 @@ Operand call(Context& context, const Node& node) {
     builtin.name = name;
     if (std::optional<Operand> result = call_builtin(context, builtin)) return *result;
   }
-  if (const Type* type = named_type(context, callee)) return temporary(context, type, list);
+  if (const Type* type = named_type(context, callee)) {
+    const bool has_one_name = list.kind == Node::Kind::Parentheses && list.operands.size() == 1 &&
+                              list.operands[0].kind == Node::Kind::Name;
+    if (context.discarded == &node && has_one_name)
+      context.fail(node.span, "this declares '{}' anew: give the variable a name of its own",
+                   list.operands[0].name.last);
+    return temporary(context, type, list);
+  }
   if (callee.kind == Node::Kind::Name && symbol == nullptr) fail_unknown(context, "function", callee.name);
   call.name = "(";
   call.self = evaluate(context, callee);

@@ -15,6 +15,8 @@ struct Call {
   std::optional<Operand> self;
   /// The whole expression, if it is typed as a call.
   const Node* node = nullptr;
+  /// The arguments are in braces, so they go from left to right.
+  bool is_ordered = false;
 };
 
 Operand call(Context& context, const Node& node);

@@ -149,8 +149,7 @@ std::optional<Operand> call_equality(Context& context, const Node& node, std::sp
 
 bool may_overload(const Context& context, const Type& type, std::string_view symbol) {
   if (type.is_aggregate()) return !decays(context, type);
-  return type.is_enum() &&
-         (context.operators.contains(symbol) || (symbol == "!=" && context.operators.contains("==")));
+  return type.is_enum() && context.operators.contains(symbol);
 }
 
 std::optional<Operand> call_operator(Context& context, const Node& node, std::span<const Operand> operands) {
@@ -166,7 +165,10 @@ std::optional<Operand> call_operator(Context& context, const Node& node, std::sp
     if (syntax.is_defaulted && !syntax.is_deleted) return std::nullopt;
     return inline_function(context, found->callee, found->call);
   }
-  const std::optional<Operand> same = symbol == "!=" ? call_equality(context, node, operands) : std::nullopt;
+  // The built-in `!=` of enums is better than any that is rewritten.
+  const bool rewrites =
+      symbol == "!=" && (operands[0].type->is_aggregate() || operands[1].type->is_aggregate());
+  const std::optional<Operand> same = rewrites ? call_equality(context, node, operands) : std::nullopt;
   if (!same) return std::nullopt;
   return make_integer(bool_type, negate(to_truth(context, *same)), node.span);
 }

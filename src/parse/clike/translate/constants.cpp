@@ -15,11 +15,12 @@ namespace {
 class Interpreter {
  public:
   /// It may use the objects for which `may_use` holds.
-  Interpreter(Context& context, Unit& unit, std::function<bool(std::size_t)> may_use)
+  Interpreter(Context& context, Unit& unit, Span whole, std::function<bool(std::size_t)> may_use)
       : context_(context),
         body_(unit.code.body()),
         registers_(body_.registers),
-        may_use_(std::move(may_use)) {
+        may_use_(std::move(may_use)),
+        span_(whole) {
     if (!unit.stacked.empty()) {
       context.fail(unit.stacked[0].span,
                    "before the threads start, a local cannot be atomic or be pointed to");
@@ -36,7 +37,13 @@ class Interpreter {
       std::visit([&](const auto& operation) { execute(operation); }, instruction.operation);
     }
   }
-  [[nodiscard]] Value value(const Expr& expr) const { return expr.evaluate(registers_); }
+  [[nodiscard]] Value value(const Expr& expr) const {
+    // The address of a local in memory is in a register of its thread.
+    expr.for_each_register([&](RegisterId id) {
+      if (id >= registers_.size()) context_.fail(span_, "this is not a constant");
+    });
+    return expr.evaluate(registers_);
+  }
 
  private:
   Value& cell(const Access& access) {
@@ -103,13 +110,14 @@ class Interpreter {
 
 void run_initializer(Context& context, const Global& global, std::function<bool(std::size_t)> may_use) {
   if (global.initializer == nullptr && !traits_of(*global.type).has_default) return;
+  const Override initializing(context.initializing, &global);
   Frame outside;
   const Override frame(context.frame, &outside);
   const Override scope(context.scope, global.scope);
   const Operand place{global.type, Expr::constant(address_of(global.object, global.offset), long_type),
                       nullptr, true, global.name.span};
   const auto unit = build_unit(context, {}, [&] { initialize(context, place, global.initializer); });
-  Interpreter(context, *unit, std::move(may_use)).run();
+  Interpreter(context, *unit, global.name.span, std::move(may_use)).run();
 }
 
 }  // namespace
@@ -122,7 +130,7 @@ Operand constant_operand(Context& context, const Node& node, const Type* type) {
     if (!result.type->is_scalar()) context.fail(node.span, "expected a constant number");
     result.expr = address_value(context, result);
   });
-  Interpreter interpreter(context, *unit,
+  Interpreter interpreter(context, *unit, node.span,
                           [&](std::size_t object) { return context.constant_objects.contains(object); });
   interpreter.run();
   return make_value(result.type, Expr::constant(interpreter.value(result.expr), result.type->integer),

@@ -264,6 +264,8 @@ struct Context {
   std::vector<const Type*> object_types;
   /// The const objects that have their values before any code runs.
   std::set<std::size_t> constant_objects;
+  /// The names of functions in namespaces, which a call may also find through its arguments.
+  std::set<std::string_view> in_namespaces;
   /// The operators that are no class's members.
   std::map<std::string_view, Overloads> operators;
   /// The `static` and `__shared__` variables of functions.
@@ -304,6 +306,8 @@ struct Context {
   Namespace* scope = &root;
   Unit* unit = nullptr;
   Frame* frame = nullptr;
+  /// The variable whose first value is being computed, before the threads start.
+  const Global* initializing = nullptr;
   int depth = 0;
   std::size_t nodes = 0;
 };

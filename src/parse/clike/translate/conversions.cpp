@@ -53,7 +53,10 @@ Operand convert_pointer(Context& context, Operand pointer, const Type* type, boo
     // A pointer to bytes may go anywhere in its object.
     pointer.bounds = is_byte(to) ? std::make_shared<Bounds>(no_bounds()) : nullptr;
   }
-  pointer.type = type;
+  // nvcc follows a kernel's parameter through the calls that it inlines.
+  const bool stays_cached = from.qualifiers.non_coherent && to.qualifiers.is_const;
+  pointer.type =
+      stays_cached ? context.types.pointer_to(context.types.qualified(&to, {.non_coherent = true})) : type;
   return pointer;
 }
 

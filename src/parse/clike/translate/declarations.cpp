@@ -22,6 +22,13 @@ bool in_thread(const Context& context) {
   return context.frame->caller == nullptr && !context.unit->threads.empty();
 }
 
+/// Each of its instances would have its own static locals.
+bool is_generic(const Declaration* function) {
+  return function != nullptr && std::ranges::any_of(function->parameters, [](const TypeSyntax& parameter) {
+           return parameter.specifiers.name.last == "auto";
+         });
+}
+
 bool is_in_scope(const Context& context, std::string_view name, const Operand& place) {
   for (const Namespace* space = context.scope; space != nullptr; space = space->parent) {
     const auto found = space->values.find(name);
@@ -124,15 +131,8 @@ void define_lasting_reference(Context& context, const Declarator& declarator, co
   Frame outside;
   const Override frame(context.frame, &outside);
   const auto unit = build_unit(context, {}, [&] { place = bind_reference(context, type, initializer); });
-  const auto is_per_thread = [&](const Global& global) {
-    return (global.per_thread || global.type->qualifiers.per_workgroup) &&
-           global.object == object_of(place.expr.value);
-  };
-  if (place.local != nullptr || !place.expr.is_constant() ||
-      unit->code.touches_shared(0, unit->code.size()) ||
-      std::ranges::any_of(context.globals, is_per_thread)) {
+  if (place.local != nullptr || !place.expr.is_constant() || unit->code.touches_shared(0, unit->code.size()))
     context.fail(initializer.span, "expected a variable that all threads share");
-  }
   add_value(context, declarator.name, as_alias(place));
 }
 
@@ -181,6 +181,8 @@ void declare_variables(Context& context, const Declaration& declaration) {
     check_complete(context, *type, name.span);
     const bool is_static =
         specifiers.is_static || specifiers.is_thread_local || type->qualifiers.per_workgroup;
+    if (in_code(context) && is_static && is_generic(context.frame->syntax))
+      context.fail(name.span, "a static local is not supported in a function with an 'auto' parameter");
     if (in_code(context) && !is_static) {
       define_local(context, specifiers, declarator, type);
     } else if (type->is(Kind::Reference) && initializer != nullptr) {
@@ -205,12 +207,15 @@ void declare_function(Context& context, const Declaration& function) {
   auto* overloads = std::get_if<Overloads>(&home->values.try_emplace(name, Overloads()).first->second);
   if (overloads == nullptr) context.fail(function.name.span, "'{}' is declared twice", name);
   overloads->push_back(declared);
+  if (!is_member && (home != &context.root || function.specifiers.is_friend))
+    context.in_namespaces.insert(name);
 }
 
 void declare_namespace(Context& context, const Declaration& declaration) {
   Namespace* space = context.scope;
   for (const std::string_view part : declaration.name.path) space = &open_namespace(context, *space, part);
   if (!declaration.name.last.empty()) space = &open_namespace(context, *space, declaration.name.last);
+  if (!declaration.is_scoped && space != context.scope) context.scope->used.push_back(space);
   const Override scope(context.scope, space);
   for (const Declaration& member : declaration.members) declare(context, member);
 }

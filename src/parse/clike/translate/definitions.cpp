@@ -136,6 +136,7 @@ const Type* define_enum(Context& context, const Declaration& definition) {
   shape.name = definition.name.last;
   shape.is_scoped = definition.is_scoped;
   shape.is_char = false;
+  shape.home = outer.is_lasting ? &outer : nullptr;
   const Type* type = context.types.add(shape);
   for (auto& [name, symbol] : inner.values) {
     Operand& named = std::get<Operand>(symbol);

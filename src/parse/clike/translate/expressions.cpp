@@ -102,6 +102,10 @@ void read_if_needed(Context& context, const Operand& unused, const Node& node) {
 Operand cast(Context& context, const Node& node) {
   const Type* type = resolve_type(context, node.operands[0]);
   const Node& operand = node.operands[1];
+  const Specifiers& written = node.operands[0].type->specifiers;
+  if (!written.elaborated && operand.kind == Node::Kind::Prefix &&
+      std::get_if<Operand>(find_value(context, written.name)) != nullptr)
+    context.fail(written.span, "'{}' is both a type and a variable here: rename one", written.name.last);
   if (type->is(Type::Kind::Void)) {
     discard(context, operand);
     return {};

@@ -84,11 +84,7 @@ void initialize_aggregate(Context& context, const Operand& place, const Node& li
       !items.empty())
     return initialize_vector(context, place, list);
   // `std::array` takes its elements in a second pair of braces.
-  if (place.type->name == "array" && items.size() == 1 && items[0].is_list() &&
-      (!place.type->element->is_aggregate() ||
-       (!items[0].operands.empty() && items[0].operands[0].is_list()))) {
-    items = items[0].operands;
-  }
+  if (place.type->name == "array" && items.size() == 1 && items[0].is_list()) items = items[0].operands;
   fill(context, place, items, {Node::Kind::Braces, list.span});
   if (items.empty()) return;
   context.fail(items[0].span, "{}",
@@ -115,7 +111,7 @@ void build_in_place(Context& context, const Operand& place, const Node& item) {
 }
 
 /// Gives false if no constructor takes no arguments, or that one is defaulted.
-bool construct(Context& context, const Operand& place, Items items, bool is_implicit) {
+bool construct(Context& context, const Operand& place, Items items, bool is_implicit, bool has_braces) {
   const Type& type = *place.type;
   const std::optional<Callee> callee = choose_overload(context, *find_method(type, Declaration::constructor),
                                                        {items, place.span, nullptr, is_implicit});
@@ -124,11 +120,31 @@ bool construct(Context& context, const Operand& place, Items items, bool is_impl
   if (!callee) return false;
   const Declaration& syntax = *callee->function.syntax;
   if (!syntax.is_defaulted || syntax.is_deleted) {
-    inline_function(context, *callee, {type.record->name, place.span, place.span, items, place});
+    inline_function(context, *callee,
+                    {type.record->name, place.span, place.span, items, place, nullptr, has_braces});
   } else if (!items.empty()) {
     copy_object(context, place, evaluate(context, items[0]));
   }
   return !syntax.is_defaulted || !items.empty();
+}
+
+/// `T()` zeroes a class with no constructor of its own, and only then runs those of its members.
+void initialize_from_zero(Context& context, const Operand& place) {
+  std::vector<Cell> cells;
+  flatten(*place.type, "", cells);
+  for (std::size_t i = 0; i < cells.size() && place.local == nullptr; ++i) {
+    write(context,
+          part_of(context, place, integer_type(cells[i].type), Expr::constant(cells[i].offset, long_type)),
+          make_constant(0, place.span, cells[i].type));
+  }
+  initialize_members(context, place, {});
+  if (place.local == nullptr || !place.local->unset) return;
+  // A register with no value holds 0.
+  const auto first = std::ranges::lower_bound(place.local->cells, place.expr.value, {}, &Cell::offset);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const RegisterId mark(*place.local->unset + (first - place.local->cells.begin()) + i);
+    context.code().emit(Assign{mark, Expr::constant(0, bool_type)}, place.span);
+  }
 }
 
 void initialize_record(Context& context, const Operand& place, const Node* initializer,
@@ -150,7 +166,10 @@ void initialize_record(Context& context, const Operand& place, const Node* initi
     if (is_same ? !type.record->constructs_copies : !is_list && !has_constructor(type))
       return copy_object(context, place, evaluate(context, item));
   }
-  if (has_constructor(type) && construct(context, place, items, !is_list && !is_cast)) return;
+  const bool has_braces = is_list && initializer->kind == Node::Kind::Braces;
+  if (has_constructor(type) && construct(context, place, items, !is_list && !is_cast, has_braces)) return;
+  if (is_list && items.empty() && (!has_braces || has_constructor(type)) && traits_of(type).has_default)
+    return initialize_from_zero(context, place);
   if (is_list) return initialize_aggregate(context, place, *initializer);
   initialize_members(context, place, {});
 }

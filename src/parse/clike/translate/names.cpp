@@ -17,6 +17,35 @@ typename Table::mapped_type* find_in(Namespace& space, Table Namespace::*table, 
   return nullptr;
 }
 
+bool encloses(const Namespace* outer, const Namespace* inner) {
+  while (inner != nullptr && inner != outer) inner = inner->parent;
+  return inner != nullptr;
+}
+
+/// Calls `visit` with each meaning of a plain name and the scope where it appears, nearest first, until that
+/// gives true. What `using namespace` brings in appears in the nearest scope around both ([namespace.udir]).
+template <typename Table, typename Visit>
+void for_each_meaning(Context& context, Table Namespace::*table, std::string_view name, const Visit& visit) {
+  std::vector<Namespace*> used;
+  for (Namespace* space = context.scope; space != nullptr; space = space->parent) {
+    const auto look_in = [&](Namespace* where) {
+      const auto found = (where->*table).find(name);
+      return found != (where->*table).end() && visit(found->second, *space);
+    };
+    if (look_in(space)) return;
+    const std::size_t first = used.size();
+    used.insert(used.end(), space->used.begin(), space->used.end());
+    for (std::size_t i = first; i < used.size(); ++i) {
+      for (Namespace* further : used[i]->used) {
+        if (std::ranges::count(used, further) == 0) used.push_back(further);
+      }
+    }
+    for (Namespace* other : used) {
+      if (encloses(space, other) && look_in(other)) return;
+    }
+  }
+}
+
 template <typename Table>
 typename Table::mapped_type* find(Context& context, Table Namespace::*table,
                                   std::span<const std::string_view> path, std::string_view last);
@@ -34,10 +63,12 @@ typename Table::mapped_type* find(Context& context, Table Namespace::*table,
     Namespace* space = follow(context, path);
     return space == nullptr ? nullptr : find_in(*space, table, last);
   }
-  for (Namespace* space = context.scope; space != nullptr; space = space->parent) {
-    if (auto* found = find_in(*space, table, last)) return found;
-  }
-  return nullptr;
+  typename Table::mapped_type* nearest = nullptr;
+  for_each_meaning(context, table, last, [&](auto& meaning, const Namespace&) {
+    nearest = &meaning;
+    return true;
+  });
+  return nearest;
 }
 
 /// Where a namespace's variable, constant or function is first declared.
@@ -59,30 +90,27 @@ std::string about_includes(const Context& context, bool has_no_other_idea) {
                      source.line(line), source.flat_text(line));
 }
 
-/// A name must not come from two namespaces that `using` makes one.
-void check_is_unique(const Context& context, const Namespace& space, const Name& name, const Symbol* found) {
-  for (Namespace* used : space.used) {
-    const auto other = used->values.find(name.last);
-    if (other != used->values.end() && &other->second != found &&
-        position_of(other->second) != position_of(*found))
-      context.fail(name.span, "'{}' is in two namespaces that are both in use here: say which", name.last);
-  }
-}
-
 }  // namespace
 
 Symbol* find_value(Context& context, const Name& name) {
   if (!name.path.empty()) return find(context, &Namespace::values, name.path, name.last);
-  // A function is translated when all is declared, but what is declared after it must hide nothing from it.
+  Symbol* nearest = nullptr;
   Symbol* later = nullptr;
-  for (Namespace* space = context.scope; space != nullptr; space = space->parent) {
-    Symbol* const found = find_in(*space, &Namespace::values, name.last);
-    if (found == nullptr) continue;
-    if (std::holds_alternative<Overloads>(*found)) check_is_unique(context, *space, name, found);
-    if (!space->is_lasting || space->owner != nullptr || position_of(*found) <= name.span.begin) return found;
-    if (later == nullptr) later = found;
-  }
-  return later;
+  const Namespace* where = nullptr;
+  for_each_meaning(context, &Namespace::values, name.last, [&](Symbol& symbol, const Namespace& space) {
+    if (nearest != nullptr && &space != where) return true;
+    // A function is translated when all is declared, but what is declared after it must hide nothing from it.
+    if (space.is_lasting && space.owner == nullptr && position_of(symbol) > name.span.begin) {
+      if (later == nullptr) later = &symbol;
+      return false;
+    }
+    if (nearest != nullptr && position_of(symbol) != position_of(*nearest))
+      context.fail(name.span, "'{}' is in two namespaces that are both in use here: say which", name.last);
+    nearest = &symbol;
+    where = &space;
+    return !std::holds_alternative<Overloads>(symbol) || space.owner != nullptr;
+  });
+  return nearest != nullptr ? nearest : later;
 }
 
 const Type* find_type(Context& context, const Name& name) {

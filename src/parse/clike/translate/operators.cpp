@@ -78,6 +78,7 @@ Operand modify(Context& context, const Node& node, std::string_view symbol, cons
       context.fail(node.name.span, "an atomic has no '{}': use a compare-exchange loop", node.name.last);
     return atomic_operator(context, {row->op, !gives_old}, place, &amount, &node);
   }
+  if (is_duration(*place.type)) return place;
   if (!place.type->is_scalar())
     context.fail(node.span, "'{}' has no operator '{}'", spell(*place.type), node.name.last);
   Operand old = to_value(context, place);
@@ -108,8 +109,66 @@ Operand store(Context& context, const Node& node, const Operand& place, Operand 
   if (type.is_scalar()) return assign(context, node, place, std::move(value));
   if (!same_type(type, *value.type))
     context.fail(value.span, "cannot convert '{}' to '{}'", spell(*value.type), spell(type));
-  if (!type.is(Kind::Opaque)) copy(context, place, value);
-  return place;
+  // As in `node = *node.next`, the copy may change what either place is computed from.
+  const Operand target = pin(context, place);
+  if (!type.is(Kind::Opaque)) copy(context, target, pin(context, std::move(value)));
+  return target;
+}
+
+/// Whether it evaluates both its operands, in no set order. C++17 gives those of a shift one.
+bool is_unsequenced(const Context& context, const Node& node) {
+  return node.kind == Node::Kind::Binary && !is_one_of(node.name.last, {"&&", "||", ","}) &&
+         (context.is(Language::C) || !is_one_of(node.name.last, {"<<", ">>"}));
+}
+
+void collect_leaves(const Context& context, const Node& node, std::vector<const Node*>& leaves) {
+  if (!is_unsequenced(context, node)) return leaves.push_back(&node);
+  for (const Node& operand : node.operands) collect_leaves(context, operand, leaves);
+}
+
+Operand apply_operator(Context& context, const Node& node, std::array<Operand, 2> operands) {
+  const std::string_view symbol = node.name.last;
+  if (may_overload(context, *operands[0].type, symbol) || may_overload(context, *operands[1].type, symbol)) {
+    if (std::optional<Operand> result = call_operator(context, node, operands)) return *result;
+    Unordered conversions(context);
+    for (Operand& operand : operands) {
+      conversions.next();
+      operand = pin(context, to_scalar(context, std::move(operand)));
+    }
+    conversions.finish(node.span);
+  }
+  return checked_arithmetic(context, symbol, std::move(operands[0]), std::move(operands[1]), node.span);
+}
+
+Operand combine_leaves(Context& context, const Node& node, std::span<Operand>& leaves) {
+  if (!is_unsequenced(context, node)) return std::exchange(leaves, leaves.subspan(1)).front();
+  Operand left = combine_leaves(context, node.operands[0], leaves);
+  Operand result =
+      apply_operator(context, node, {std::move(left), combine_leaves(context, node.operands[1], leaves)});
+  result.span = node.span;
+  return result;
+}
+
+/// In `a() + b() + c()`, the last call may also come between the others. So a tree of such operators is one
+/// set of operands, where it has calls and is small enough for every order to be written out.
+std::optional<Operand> evaluate_as_one_set(Context& context, const Node& node) {
+  constexpr std::ptrdiff_t most_operands = 4;
+  std::vector<const Node*> leaves;
+  collect_leaves(context, node, leaves);
+  const auto count =
+      std::ranges::count_if(leaves, [](const Node* leaf) { return leaf->kind != Node::Kind::Number; });
+  if (count < 3 || count > most_operands || context.is(Language::Glsl)) return std::nullopt;
+  const auto is_own = [&](const Node* leaf) { return type_of(context, *leaf)->is(Kind::Record); };
+  if (std::ranges::any_of(leaves, is_own)) return std::nullopt;
+  Unordered order(context);
+  std::vector<Operand> values;
+  for (const Node* leaf : leaves) {
+    order.next();
+    values.push_back(pin(context, evaluate_value(context, *leaf)));
+  }
+  order.finish_operator(node.span);
+  std::span<Operand> rest = values;
+  return combine_leaves(context, node, rest);
 }
 
 }  // namespace
@@ -147,6 +206,9 @@ Operand binary(Context& context, const Node& node) {
   const std::string_view symbol = node.name.last;
   // Either operand may change a local that the other reads, and so may a conversion.
   const bool may_change = has_effects(node.operands[1]) || has_effects(node.operands[0]);
+  if (may_change && !context.unit->wants_only_types) {
+    if (std::optional<Operand> result = evaluate_as_one_set(context, node)) return *result;
+  }
   Unordered order(context);
   std::array<Operand, 2> operands;
   bool may_be_call = false;
@@ -158,18 +220,8 @@ Operand binary(Context& context, const Node& node) {
     if (may_change) operands[i] = pin(context, std::move(operands[i]));
     may_be_call = may_be_call || is_own;
   }
-  // C++17 sequences the operands of a shift.
-  if (context.is(Language::C) || !is_one_of(symbol, {"<<", ">>"})) order.finish_operator(node.span);
-  if (may_be_call) {
-    if (std::optional<Operand> result = call_operator(context, node, operands)) return *result;
-    Unordered conversions(context);
-    for (Operand& operand : operands) {
-      conversions.next();
-      operand = pin(context, to_scalar(context, std::move(operand)));
-    }
-    conversions.finish(node.span);
-  }
-  return checked_arithmetic(context, symbol, std::move(operands[0]), std::move(operands[1]), node.span);
+  if (is_unsequenced(context, node)) order.finish_operator(node.span);
+  return apply_operator(context, node, std::move(operands));
 }
 
 Operand assignment(Context& context, const Node& node) {

@@ -273,6 +273,9 @@ std::optional<Callee> choose_conversion(Context& context, const Operand& object,
   for (const Callee& callee : callees) {
     const Type* result = result_type(context, callee.function);
     if (result->is(Kind::Reference)) result = result->element;
+    if (result->is_aggregate())
+      context.fail(object.span, "'{}' converts to a class, which is not supported: call a method",
+                   spell(*object.type));
     const Fit onward = target == nullptr || (callees.size() == 1 && is_open(*result))
                            ? Fit{Rank::Exact}
                            : standard_fit(context, *result, *target, false);

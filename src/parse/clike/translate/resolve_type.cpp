@@ -112,9 +112,12 @@ std::size_t alignment_of(Context& context, std::span<const Node> arguments) {
 const Type* aligned(Context& context, const Type* type, const Specifiers& specifiers,
                     const Declarator& declarator) {
   if (specifiers.alignments.empty() && declarator.alignments.empty()) return type;
+  const std::size_t asked =
+      std::max(alignment_of(context, specifiers.alignments), alignment_of(context, declarator.alignments));
+  if (specifiers.is_typedef && asked < traits_of(*type).alignment)
+    context.fail(declarator.name.span, "lowering the alignment of a type is not supported");
   Type copy = *type;
-  copy.alignment = std::max({copy.alignment, alignment_of(context, specifiers.alignments),
-                             alignment_of(context, declarator.alignments)});
+  copy.alignment = std::max(copy.alignment, asked);
   return context.types.add(copy);
 }
 

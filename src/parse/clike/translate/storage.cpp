@@ -91,7 +91,9 @@ std::size_t add_object(Context& context, const std::string& name, const Type& ty
 Operand place_of(Context& context, Global& global, Span span) {
   Operand place{global.type, Expr::constant(address_of(global.object, global.offset), long_type), nullptr,
                 true, span};
-  if ((global.per_thread || global.type->qualifiers.per_workgroup) && !context.unit->threads.empty()) {
+  const bool means_the_original =
+      context.unit->threads.empty() && (context.initializing == &global || context.unit->wants_only_types);
+  if ((global.per_thread || global.type->qualifiers.per_workgroup) && !means_the_original) {
     place.expr = per_thread(context, long_type, span, [&](const Coordinates& thread) {
       const int workgroup = context.program.threads[thread.number].placement.workgroup;
       return address_of(

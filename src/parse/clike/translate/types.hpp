@@ -50,6 +50,8 @@ struct Type {
   /// Plain `char`, which is not `signed char` to an overload; and an `enum class`.
   bool is_char = false;
   bool is_scoped = false;
+  /// Where an enum is declared.
+  const Namespace* home = nullptr;
   /// What `alignas` asks for, if that is more than it needs.
   std::size_t alignment = 1;
 
@@ -106,6 +108,9 @@ const Type* char_type();
 const Type* null_type();
 const Type* string_type();
 const Type* duration_type();
+inline bool is_duration(const Type& type) {
+  return type.is(Type::Kind::Opaque) && type.name == duration_type()->name;
+}
 const Type* integer_type(IntType integer);
 Traits traits_of(const Type& type);
 /// As the user would write it.
