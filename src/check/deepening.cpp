@@ -105,8 +105,19 @@ bool Deepening::reach_by_leaping() {
   // Cycles are ruled out by the static bounds, and a verdict must not depend on whether the search uses them.
   Options options = context_.options;
   options.optimise = true;
-  Solver ahead(context_.subject, leaping, context_.model, options, deadline_, context_.workspace);
-  if (!ahead.may_have_dependency_cycle() || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
+  const bool is_limited = !leaping.skipped.empty() && !options.timeout && !options.bound;
+  const Deadline deadline = is_limited ? context_.deadline.with_budget(deep_budget) : deadline_;
+  try {
+    Solver ahead(context_.subject, leaping, context_.model, options, deadline, context_.workspace);
+    if (!ahead.may_have_dependency_cycle() || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
+  } catch (const Interrupted& interrupted) {
+    if (!is_limited || interrupted.cause != Interrupted::Cause::Budget) throw;
+    // No loop has been reached, so this is the last depth.
+    why_incomplete_ =
+        "the model has no rule against thin air, and whether a loop's own writes can keep it going was not "
+        "decided (see --timeout)";
+    return true;
+  }
   why_incomplete_ = "if a thread reads a write that comes later in the loop's thread, " + why_incomplete_;
   return true;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "graph/barriers.hpp"
+#include "graph/leaps.hpp"
 #include "graph/path.hpp"
-#include "graph/skipped_writes.hpp"
 #include "graph/unroll.hpp"
 
 namespace fenceline::graph {

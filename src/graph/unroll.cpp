@@ -215,7 +215,9 @@ class ThreadUnroller {
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);
       if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
-      if (has_leapt) note_changes(loop, first_event, first_variable);
+      if (has_leapt)
+        note_skipped_writes(graph_, flow_, loop, {first_event, first_variable, path_.guard},
+                            totals_.skipped_writes);
       const bool may_repeat = !has_leapt && stop_repeating(loop, visits, idled);
       const int done = ++emitter_.iterations.back().second;
       counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
@@ -223,7 +225,7 @@ class ThreadUnroller {
       if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
         if (unrolling_.leaps && !std::exchange(has_leapt, true)) {
           first_variable = graph_.variables.size();
-          leap(loop);
+          leap(graph_, thread_, emitter_.iterations, path_);
         } else {
           stop(path_, always, Stop::Kind::Bound, loop.header);
         }
@@ -231,63 +233,6 @@ class ThreadUnroller {
       if (path_.guard == never) break;
     }
     emitter_.iterations.pop_back();
-  }
-
-  void leap(const Loop& loop) {
-    if (path_.guard == never) return;
-    graph_.leaps.push_back({.kind = Stop::Kind::Bound,
-                            .thread = thread_,
-                            .when = path_.guard,
-                            .iterations = emitter_.iterations});
-    for (const auto& [id, type] : loop.changed) {
-      const Term old = path_.registers[id];
-      const Variable any{.kind = Variable::Kind::Free, .thread = thread_, .events = copied_reads(old)};
-      const Sources from =
-          path_.sources.empty() ? Sources() : unite(path_.sources[id], path_.control, terms_);
-      const IntType range = terms_[old].range;
-      const bool is_typed = range == type || range == bool_type ||
-                            (terms_.is_constant(old) && wrap(terms_[old].value, type) == terms_[old].value);
-      path_.set(id,
-                graph_.add_variable(any, !any.events.empty() ? range
-                                         : is_typed          ? type
-                                                             : long_type),
-                from);
-    }
-  }
-
-  /// An iteration that follows a leap and goes round again is like each of those that were skipped.
-  void note_changes(const Loop& loop, std::size_t first_event, std::size_t first_variable) {
-    for (std::size_t id = first_event; id < graph_.events.size(); ++id) {
-      const Event& event = graph_.events[id];
-      if (!event.is_write()) continue;
-      // An inner loop that goes on is cut, so its writes cannot be asked to lead round the outer one.
-      const bool is_inner = std::ranges::any_of(flow_.loops, [&](const Loop& other) {
-        return other.header > loop.header && other.contains(event.instruction);
-      });
-      const Term when =
-          terms_.all({is_inner ? always : path_.guard, event.guard, terms_.negation(event.writes_back)});
-      if (when == never) continue;
-      graph_.changed_in_leaps.insert(event.cells.begin(), event.cells.end());
-      totals_.skipped_writes.push_back({when, event.address, event.value, event.cells, first_variable});
-    }
-  }
-
-  /// The reads of which a term is a copy. Empty if it is computed.
-  [[nodiscard]] std::vector<EventId> copied_reads(Term root) const {
-    std::vector<EventId> reads;
-    std::set<Term> found = {root};
-    for (auto next = found.rbegin(); next != found.rend(); ++next) {
-      const TermNode& node = terms_[*next];
-      if (node.kind == TermNode::Kind::Variable &&
-          graph_.variables[node.variable()].kind == Variable::Kind::Read) {
-        std::ranges::copy(graph_.variables[node.variable()].events, std::back_inserter(reads));
-      } else if (node.kind == TermNode::Kind::Select) {
-        found.insert(terms_.operands(*next).begin() + 1, terms_.operands(*next).end());
-      } else if (node.kind != TermNode::Kind::Constant) {
-        return {};
-      }
-    }
-    return reads;
   }
 
   [[nodiscard]] Visit visit(const Loop& loop) const {

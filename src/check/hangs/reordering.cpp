@@ -57,7 +57,9 @@ Reordering::Reordering(Solver& solver, Aim aim)
 // 1, and what the bounds say of 2: the write comes before a wait to which it need not be ordered.
 Term Reordering::may_be_withheld(std::size_t write) {
   const Event& event = graph_.events[write];
-  if (!event.is_write() || !event.thread) return never;
+  // The outcome of an RMW in a waiting loop has let its thread go on.
+  if (!event.is_write() || !event.thread || (event.partner && waits_from_.contains(*event.partner)))
+    return never;
   solver_.deadline().poll();
   std::vector<Term> ways;
   for (const Stop& stop : graph_.stops) {
@@ -87,8 +89,13 @@ void Reordering::add_conditions(std::size_t id, std::vector<Term>& needs) {
       terms_.both(terms_.negation(repetition_.repeats(id)), event.is_write() ? withheld_[id] : graph::always);
   for (std::size_t write = 0; write < id; ++write) {
     if (withheld_[write] == never) continue;
-    needs.push_back(terms_.implication(
-        terms_.both(withheld_[write], solver_.related(solver_.model().ordered_chain, write, id)), sinks_too));
+    // An RMW sinks whole or not at all.
+    const auto is_before = [&](std::size_t half) {
+      return solver_.related(solver_.model().ordered_chain, half, id);
+    };
+    const Term is_ordered =
+        terms_.either(is_before(write), is_before(graph_.events[write].partner.value_or(EventId(write))));
+    needs.push_back(terms_.implication(terms_.both(withheld_[write], is_ordered), sinks_too));
   }
   // 3
   const std::vector<std::size_t> sources = sources_of(solver_, id);
