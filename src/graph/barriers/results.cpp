@@ -1,7 +1,6 @@
 // What votes, shuffles and reductions give.
 
 #include <limits>
-#include <map>
 
 #include "graph/barriers/settlement.hpp"
 
@@ -54,13 +53,23 @@ class Exchange {
     const Barrier& barrier = *host.barrier;
     if (barrier.result == Barrier::Result::Shuffle) return shuffled(host);
     if (barrier.result == Barrier::Result::Match) return matching(host);
-    const std::pair<int, int> lanes = lanes_of(barrier, subject_.lane(host.thread));
-    const auto [known, is_new] = folds_.try_emplace({&barrier, lanes});
-    if (is_new) known->second = folded(barrier, lanes.first, lanes.second);
-    return known->second;
+    const auto [first, end] = lanes_of(barrier, subject_.lane(host.thread));
+    return folded(barrier, first, end);
   }
 
  private:
+  struct PartialFold {
+    const Barrier* barrier = nullptr;
+    int first_lane = 0;
+    /// How many it has looked at.
+    std::size_t guests = 0;
+    Term total;
+  };
+
+  [[nodiscard]] int lane_of(const Gathering::Guest& guest) const {
+    return subject_.lane(guest.arrival->thread);
+  }
+
   Term combined(Fold fold, IntType type, Term left, Term right) {
     if (fold == Fold::Minimum) return terms_.select(terms_.apply(Op::Less, type, right, left), right, left);
     if (fold == Fold::Maximum) return terms_.select(terms_.apply(Op::Less, type, left, right), right, left);
@@ -72,22 +81,24 @@ class Exchange {
     return terms_.apply(op, type, left, right);
   }
 
+  /// The hosts come in the order of their lanes, so each fold can go on from the one before.
   Term folded(const Barrier& barrier, int first, int end) {
     const Term nothing = terms_.constant(neutral(barrier.fold, barrier.type));
-    Term total = nothing;
-    for (const Gathering::Guest& guest : guests_) {
-      const int lane = subject_.lane(guest.arrival->thread);
-      if (lane < first || lane >= end) continue;
+    if (fold_.barrier != &barrier || fold_.first_lane != first) fold_ = {&barrier, first, 0, nothing};
+    for (; fold_.guests < guests_.size() && lane_of(guests_[fold_.guests]) < end; ++fold_.guests) {
+      const Gathering::Guest& guest = guests_[fold_.guests];
+      if (lane_of(guest) < first) continue;
       const Term part = terms_.select(guest.present, guest.arrival->operand, nothing);
-      total = total == nothing ? part : combined(barrier.fold, barrier.type, total, part);
+      fold_.total = fold_.total == nothing ? part : combined(barrier.fold, barrier.type, fold_.total, part);
     }
-    return total;
+    return fold_.total;
   }
 
   Term shuffled(const Arrival& host) {
     std::vector<std::pair<Term, Term>> sources;
     for (const Gathering::Guest& guest : guests_) {
-      const Term is_asked = terms_.equal(host.lane, terms_.constant(subject_.lane(guest.arrival->thread)));
+      if (terms_.is_constant(host.lane) && terms_[host.lane].value != lane_of(guest)) continue;
+      const Term is_asked = terms_.equal(host.lane, terms_.constant(lane_of(guest)));
       const Term gives = terms_.both(is_asked, guest.arrival == &host ? always : guest.present);
       if (gives == always) return guest.arrival->operand;
       if (gives != never) sources.emplace_back(gives, guest.arrival->operand);
@@ -111,7 +122,7 @@ class Exchange {
   Terms& terms_;
   const Subject& subject_;
   const std::vector<Gathering::Guest>& guests_;
-  std::map<std::pair<const Barrier*, std::pair<int, int>>, Term> folds_;
+  PartialFold fold_;
 };
 
 }  // namespace

@@ -86,7 +86,9 @@ void read_update(const Mnemonic& mnemonic, Column& column, const AccessForm& for
     update.condition = Expr::make(Op::Equal, type, old, next_operand(column, target, type));
     update.failure = acquires(form.mode.order) ? Order::Acquire : Order::Relaxed;
   }
-  update.value = compute(function, type, old, next_operand(column, target, type));
+  Expr operand = next_operand(column, target, type);
+  check_divisor(column, function, operand);
+  update.value = compute(function, type, old, std::move(operand));
   column.emit(std::move(update), compares ? Kind::CompareExchange : Kind::Update, mnemonic, form.mode);
   reinterpret(column, target, stored, form.type);
 }

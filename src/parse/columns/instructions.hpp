@@ -37,6 +37,8 @@ enum class Function : std::uint8_t {
 };
 
 Expr compute(Function function, IntType type, Expr left, Expr right);
+/// Asserts that `right` is not 0, if the function divides by it.
+void check_divisor(Column& column, Function function, const Expr& right);
 /// `.u32` and the like.
 std::optional<IntType> take_type(Mnemonic& mnemonic);
 /// `.add`, `.cas` and the like.

@@ -81,10 +81,7 @@ void read_arithmetic(Function function, Mnemonic& mnemonic, Column& column) {
   Expr left = column.read_value(type);
   const bool shifts = function == Function::ShiftLeft || function == Function::ShiftRight;
   Expr right = column.next_value(shifts ? unsigned_type : type);
-  if ((function == Function::Divide || function == Function::Remainder) &&
-      (!right.is_constant() || right.value == 0)) {
-    column.emit(Assert{right, Assert::Kind::DivisionByZero});
-  }
+  check_divisor(column, function, right);
   column.emit(Assign{target, compute(function, type, std::move(left), std::move(right))});
 }
 
@@ -166,6 +163,12 @@ std::optional<IntType> take_type(Mnemonic& mnemonic) {
       mnemonic.refuse(name, "is floating point, which is not supported: use an integer");
   }
   return mnemonic.take(types);
+}
+
+void check_divisor(Column& column, Function function, const Expr& right) {
+  const bool divides = function == Function::Divide || function == Function::Remainder;
+  if (divides && (!right.is_constant() || right.value == 0))
+    column.emit(Assert{right, Assert::Kind::DivisionByZero});
 }
 
 Expr compute(Function function, IntType type, Expr left, Expr right) {
