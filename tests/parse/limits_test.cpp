@@ -54,11 +54,9 @@ TEST(Limits, NestingWorksUpToTheLimit) {
              return with_body("int r = 1;" + times(n, "if (r) {") + "x = 1;" + times(n, "}"));
            },
            [](std::size_t n) {
-             return with_body(
-                 fmt::format("x = f{}(1);", n - 1),
-                 "int f0(int n) { return n; }" +
-                     series(n - 1,
-                            "int f{}(int n) {{ if (n) {{ auto r = f{}(n) + 0; return r; }} return 0; }}"));
+             return with_body(fmt::format("x = f{}(1);", n - 1),
+                              "int f0(int n) { return n; }" +
+                                  series(n - 1, "int f{}(int n) {{ auto r = f{}(n); return r; }}"));
            },
            [](std::size_t n) { return with_body("x = 1;", times(n, "namespace n {") + times(n, "}")); },
            [](std::size_t n) { return with_body("int " + times(n, "*") + "p; x = 1;"); },
@@ -74,6 +72,17 @@ TEST(Limits, NestingWorksUpToTheLimit) {
     expect_past_the_limit(make(limits::nesting + 1), limits::nesting);
     expect_past_the_limit(make(20'000), limits::nesting);
   }
+}
+
+TEST(Limits, CallsAndStatementsShareALimitOnDepth) {
+  // Each function adds its block, its `return`, the call and the callee's body, besides these blocks.
+  const auto nested = [](std::size_t blocks) {
+    const std::string function =
+        "void f{}() {{" + times(blocks, "{{") + "return f{}();" + times(blocks, "}}") + "}}";
+    return with_body("f16();", "void f0() {}" + series(16, function));
+  };
+  EXPECT_NO_THROW(fenceline::Test::parse(nested(123)));
+  expect_past_the_limit(nested(124), 2048);
 }
 
 TEST(Limits, ChainsAreNotNesting) {

@@ -69,7 +69,15 @@ void Parser::refuse_unsupported() const {
   }
 }
 
+void Parser::count_node() {
+  if (++nodes_ <= limits::inlined_nodes) return;
+  tokens_.fail(tokens_.peek().span,
+               fmt::format("the test is larger than the limit of {} expressions and statements",
+                           limits::inlined_nodes));
+}
+
 Node Parser::make(Node::Kind kind, Span first, Name name, std::vector<Node> operands) {
+  count_node();
   Node node{kind, since(first), std::move(name), std::move(operands)};
   for (const Node& operand : node.operands) {
     // A call with its arguments is one level, and so is `->`.
@@ -273,6 +281,7 @@ Node Parser::named() {
 }
 
 Node Parser::number() {
+  count_node();
   const Token& token = tokens_.next();
   if (tokens_.at(".")) tokens_.fail(token.span, "floating point is not supported: use an integer");
   const std::uint64_t value = tokens_.number(token);

@@ -26,6 +26,7 @@ Statement Parser::body() {
 }
 
 Statement Parser::statement(bool in_block) {
+  count_node();
   const Token& first = tokens_.peek();
   Statement result;
   std::optional<Tokens::Nested> nested;

@@ -103,6 +103,8 @@ class Parser {
     return make(kind, first, std::move(name), std::move(operands));
   }
   void refuse_unsupported() const;
+  /// Counts an expression or statement, so that a huge test is refused before its whole tree is built.
+  void count_node();
 
   [[nodiscard]] Span since(Span first) const { return first.to(tokens_.previous().span); }
   static Name name_of(const Token& token) { return {{}, token.text, token.span}; }
@@ -111,6 +113,7 @@ class Parser {
   Language language_;
   std::set<std::string_view> type_names_;
   Code* code_ = nullptr;
+  std::size_t nodes_ = 0;
   /// There, `>` closes the list.
   bool in_template_arguments_ = false;
 };

@@ -108,6 +108,9 @@ class Interpreter {
   Span span_;
 };
 
+/// Thrown where an initialiser turns out to need more than constants.
+struct NeedsVariables {};
+
 void run_initializer(Context& context, const Global& global, std::function<bool(std::size_t)> may_use) {
   if (global.initializer == nullptr && !traits_of(*global.type).has_default) return;
   const Override initializing(context.initializing, &global);
@@ -169,14 +172,20 @@ void initialize_global(Context& context, const Global& global) {
 
 bool initialize_with_constants(Context& context, const Global& global) {
   const std::vector<Cell> before = context.program.objects[global.object].cells;
-  try {
-    run_initializer(context, global, [&](std::size_t object) {
-      return object == global.object || context.constant_objects.contains(object);
-    });
-  } catch (const Error&) {
-    // If the code itself is at fault, it fails again when it is translated in the other way.
+  const auto give_up = [&] {
     context.program.objects[global.object].cells = before;
     return false;
+  };
+  try {
+    run_initializer(context, global, [&](std::size_t object) {
+      if (object != global.object && !context.constant_objects.contains(object)) throw NeedsVariables{};
+      return true;
+    });
+  } catch (const NeedsVariables&) {
+    return give_up();
+  } catch (const Error&) {
+    // If the code itself is at fault, it fails again when it is translated in the other way.
+    return give_up();
   }
   const Type* element = global.type;
   while (element->is(Type::Kind::Array) && !element->qualifiers.is_const) element = element->element;

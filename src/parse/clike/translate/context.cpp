@@ -8,7 +8,7 @@ namespace fenceline::parse::clike {
 
 Override<int> descend(Context& context, Span span) {
   // Calls, statements and expressions each have their own limit. This one keeps their product off the stack.
-  constexpr int most_levels = 16 * limits::nesting;
+  constexpr int most_levels = 8 * limits::nesting;
   if (context.depth >= most_levels) {
     context.fail(span, "with calls inlined, this is nested deeper than the limit of {} levels in all",
                  most_levels);

@@ -290,8 +290,9 @@ class Statements {
     const auto needs = frame_.label_needs.find(statement.label);
     if (needs != frame_.label_needs.end() && !includes(needs->second, statement.span))
       context_.fail(statement.span, "this jumps into a block, past a declaration, which is not supported");
-    unwind(std::ranges::count_if(
-        frame_.cleanups, [&](const Frame::Cleanup& local) { return includes(local.life, target->second); }));
+    const auto first_to_die = std::ranges::partition_point(
+        frame_.cleanups, [&](const Frame::Cleanup& local) { return includes(local.life, target->second); });
+    unwind(first_to_die - frame_.cleanups.begin());
     code_.jump(frame_.labels[statement.label], statement.span);
   }
 
