@@ -5,8 +5,9 @@
 #include "graph/flow.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "support/components.hpp"
 
@@ -128,6 +129,31 @@ std::optional<IntType> type_of_changes(const Body& body, const Loop& loop, Regis
   return type;
 }
 
+/// A set of pairs of an instruction and a register. A register is live over runs of instructions, so it has a
+/// block of bits for each stretch of code that it is live in.
+class LiveSet {
+ public:
+  [[nodiscard]] bool contains(std::size_t at, RegisterId id) const {
+    const auto block = blocks_.find(key_of(at, id));
+    return block != blocks_.end() && block->second[at % stretch];
+  }
+  /// Returns whether it is new.
+  bool insert(std::size_t at, RegisterId id) {
+    if (std::exchange(last_key_, key_of(at, id)) != key_of(at, id)) last_ = &blocks_[last_key_];
+    const bool is_new = !last_->test(at % stretch);
+    last_->set(at % stretch);
+    return is_new;
+  }
+
+ private:
+  static constexpr std::size_t stretch = 512;
+  static std::size_t key_of(std::size_t at, RegisterId id) { return (at / stretch) << 32 | id; }
+
+  std::unordered_map<std::size_t, std::bitset<stretch>> blocks_;
+  std::size_t last_key_ = SIZE_MAX;
+  std::bitset<stretch>* last_ = nullptr;
+};
+
 class Relevance {
  public:
   Relevance(const Body& body, const Predecessors& before, const std::vector<std::size_t>& rejoin)
@@ -145,10 +171,11 @@ class Relevance {
   void need(std::size_t instruction) { instructions_.push_back(instruction); }
   void need(std::size_t at, RegisterId id) { registers_.emplace_back(at, id); }
   [[nodiscard]] bool needed(std::size_t instruction) const { return needed_[instruction]; }
-  [[nodiscard]] bool live(std::size_t at, RegisterId id) const { return live_.contains(at << 32 | id); }
+  [[nodiscard]] bool live(std::size_t at, RegisterId id) const { return live_.contains(at, id); }
 
-  void solve() {
+  void solve(const Deadline& deadline) {
     while (!instructions_.empty() || !registers_.empty()) {
+      deadline.spend(10);
       if (!instructions_.empty()) {
         const std::size_t at = instructions_.back();
         instructions_.pop_back();
@@ -160,7 +187,7 @@ class Relevance {
       }
       const auto [at, id] = registers_.back();
       registers_.pop_back();
-      if (!live_.insert(at << 32 | id).second) continue;
+      if (!live_.insert(at, id)) continue;
       for (const std::size_t from : before_[at])
         defines(body_.code[from].operation, id) ? need(from) : need(from, id);
     }
@@ -172,13 +199,13 @@ class Relevance {
   /// For each instruction, the branches that decide whether it runs.
   std::vector<std::vector<std::size_t>> deciders_;
   std::vector<bool> needed_;
-  std::unordered_set<std::size_t> live_;
+  LiveSet live_;
   std::vector<std::size_t> instructions_;
   std::vector<std::pair<std::size_t, RegisterId>> registers_;
 };
 
 /// Needs the backward jumps of each loop that is not sure to end.
-void need_loops(const Body& body, const Flow& flow, Relevance& relevance) {
+void need_loops(const Body& body, const Flow& flow, Relevance& relevance, const Deadline& deadline) {
   std::vector<bool> open(body.code.size());
   std::size_t loops_end = 0;
   for (std::size_t at = 0; at < body.code.size(); ++at) {
@@ -188,6 +215,7 @@ void need_loops(const Body& body, const Flow& flow, Relevance& relevance) {
     open[at] = !is_pure(body.code[at].operation) && !is_incidental;
   }
   for (auto loop = flow.loops.rbegin(); loop != flow.loops.rend(); ++loop) {
+    deadline.spend(100 * body.registers);
     const bool pure =
         std::find(open.begin() + loop->header, open.begin() + loop->end, true) == open.begin() + loop->end;
     if (pure && counts_to_an_end(body, flow, *loop)) continue;
@@ -227,21 +255,24 @@ std::vector<bool> region(const Body& body, std::size_t start, std::size_t stop) 
   return inside;
 }
 
-Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins) {
+Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins,
+                  const Deadline& deadline) {
   Flow flow{find_loops(body)};
   if (flow.loops.empty() && !with_rejoins) return flow;
   const Predecessors before = predecessors_of(body);
   flow.rejoin = post_dominators(before, flow.loops);
 
   Relevance relevance(body, before, flow.rejoin);
-  need_loops(body, flow, relevance);
+  need_loops(body, flow, relevance, deadline);
   for (const RegisterId id : observed) relevance.need(body.code.size(), id);
-  relevance.solve();
+  relevance.solve(deadline);
   for (Loop& loop : flow.loops) {
+    deadline.spend(20 * body.registers);
     for (std::size_t id = 0; id < body.registers; ++id) {
       if (relevance.live(loop.header, RegisterId(id))) loop.live.emplace_back(id);
     }
     for (const RegisterId id : loop.live) {
+      deadline.spend(5 * (loop.end - loop.header));
       if (const std::optional<IntType> type = type_of_changes(body, loop, id))
         loop.changed.emplace_back(id, *type);
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "program/program.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::graph {
 
@@ -39,8 +40,9 @@ struct Flow {
   [[nodiscard]] const Loop* loop_at(std::size_t header) const;
 };
 
-/// `observed` are the registers that matter at the end.
-Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins);
+/// `observed` are the registers that matter at the end. Throws `Interrupted`.
+Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins,
+                  const Deadline& deadline = Deadline());
 
 /// The one or two instructions that can follow.
 std::vector<std::size_t> successors(const Body& body, std::size_t instruction);

@@ -355,6 +355,7 @@ void start_in_order(EventGraph& graph) {
 
 EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline) {
   EventGraph graph{.subject = &subject};
+  graph.terms.watch(deadline);
   const std::vector<Observable>& observed = subject.program().condition.observed;
   graph.observed.resize(observed.size());
   Rendezvous rendezvous;
