@@ -58,13 +58,14 @@ class Namesakes {
 
   Term count_before(const Arrival& arrival, const std::vector<Turn>& earlier) {
     Term count = never;
-    for (auto turn = earlier.rbegin(); turn != earlier.rend(); ++turn) {
-      const Term guard = turn->arrival->guard;
-      const Term same = terms_.equal(arrival.id, turn->arrival->id);
+    for (std::size_t i = earlier.size(); i-- > 0;) {
+      const Turn& turn = earlier[i];
+      const Term guard = turn.arrival->guard;
+      const Term same = terms_.equal(arrival.id, turn.arrival->id);
       if (same == never || terms_.excludes(arrival.guard, guard)) continue;
       const Term counts = terms_.both(terms_.implies(arrival.guard, guard) ? always : guard, same);
       count = sum(count, counts);
-      if (counts == always) return sum(count, turn->count);
+      if (counts == always) return sum(count, turn.count);
     }
     return count;
   }
