@@ -1,4 +1,4 @@
-// Holds the idle-iteration rule, the deepening and the schedulers against a plain search of interleavings.
+// Holds the rules for loops, the schedulers and `atomic::wait` against a plain search of interleavings.
 
 #include <gtest/gtest.h>
 #include <fenceline/fenceline.hpp>
@@ -10,33 +10,68 @@
 namespace fenceline::random {
 namespace {
 
-TEST(Interleavings, GiveTheStatesAndHangsOfSequentialConsistency) {
-  const Model sc = Model::builtin("sc");
-  Checker checker;
-  const Seeds seeds(300);
-  std::map<Verdict, unsigned> hangs;
+/// The share of the programs, in per cent, that got each answer.
+struct Tally {
   unsigned complete = 0;
+  std::map<Verdict, unsigned> hangs;
+};
+
+/// Expects every answer that is not "unknown" to be that of the interleavings.
+Tally compare(unsigned rounds, MachineCode (*generate)(Dice&), const char* model_name, int bound,
+              bool any_scheduler) {
+  const Model model = Model::builtin(model_name);
+  Checker checker;
+  const Seeds seeds(rounds);
+  Tally tally;
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
     Dice dice(seed);
-    const Machine machine(dice);
-    const auto scheduler = static_cast<Scheduler>(dice.one_in(2) ? 0 : dice.below(scheduler_names.size()));
+    const MachineCode code = generate(dice);
+    const Machine machine(code);
+    const auto scheduler =
+        static_cast<Scheduler>(!any_scheduler || dice.one_in(2) ? 0 : dice.below(scheduler_names.size()));
     SCOPED_TRACE(testing::Message() << "seed " << seed << ", "
                                     << scheduler_names.at(static_cast<int>(scheduler)) << '\n'
-                                    << machine.text());
-    const Result result = checker.check(fenceline::Test::parse(machine.text()), sc,
-                                        {.ask = {"states", "hang"}, .scheduler = scheduler, .bound = 3});
+                                    << text_of(code));
+    const Result result = checker.check(fenceline::Test::parse(text_of(code)), model,
+                                        {.ask = {"states", "hang"}, .scheduler = scheduler, .bound = bound});
     const std::set<State> states = machine.final_states();
     EXPECT_TRUE(std::ranges::includes(states, result.states));
     EXPECT_TRUE(!result.states_complete || result.states.size() == states.size());
     EXPECT_NE(result.hang, machine.hangs(scheduler) ? Verdict::No : Verdict::Yes);
-    ++hangs[result.hang.value()];
-    complete += static_cast<unsigned>(result.states_complete);
+    ++tally.hangs[result.hang.value()];
+    tally.complete += static_cast<unsigned>(result.states_complete);
   }
-  RecordProperty("unknown", static_cast<int>(hangs[Verdict::Unknown]));
-  EXPECT_GE(complete, seeds.count() * 3 / 4);
-  EXPECT_GE(hangs[Verdict::Yes], seeds.count() / 4);
-  EXPECT_GE(hangs[Verdict::No], seeds.count() / 4);
-  EXPECT_LE(hangs[Verdict::Unknown], seeds.count() / 20);
+  tally.complete = tally.complete * 100 / seeds.count();
+  for (auto& [verdict, count] : tally.hangs) count = count * 100 / seeds.count();
+  testing::Test::RecordProperty("complete", static_cast<int>(tally.complete));
+  testing::Test::RecordProperty("unknown", static_cast<int>(tally.hangs[Verdict::Unknown]));
+  return tally;
+}
+
+TEST(Interleavings, GiveTheStatesAndHangsOfLoops) {
+  Tally tally = compare(300, random_jumps, "sc", 3, true);
+  EXPECT_GE(tally.complete, 75);
+  EXPECT_GE(tally.hangs[Verdict::Yes], 25);
+  EXPECT_GE(tally.hangs[Verdict::No], 25);
+  EXPECT_LE(tally.hangs[Verdict::Unknown], 5);
+}
+
+TEST(Interleavings, GiveThoseOfLoopsThatWriteWhileTheyWait) {
+  Tally tally = compare(60, random_retries, "sc", 4, true);
+  EXPECT_GE(tally.complete, 60);
+  EXPECT_GE(tally.hangs[Verdict::Yes], 15);
+  EXPECT_GE(tally.hangs[Verdict::No], 15);
+}
+
+TEST(Interleavings, GiveThoseOfSleepers) {
+  // Every access is seq_cst, so C++ allows no more than the interleavings.
+  for (const char* const model : {"sc", "cpp20"}) {
+    Tally tally = compare(60, random_sleepers, model, 1, false);
+    EXPECT_EQ(tally.complete, 100);
+    EXPECT_GE(tally.hangs[Verdict::Yes], 10);
+    EXPECT_GE(tally.hangs[Verdict::No], 10);
+    EXPECT_EQ(tally.hangs[Verdict::Unknown], 0);
+  }
 }
 
 }  // namespace

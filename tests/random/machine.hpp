@@ -5,53 +5,52 @@
 
 #include <set>
 
-#include "random/dice.hpp"
+#include "random/machine_code.hpp"
 
 namespace fenceline::random {
 
-/// A program with loops, and its meaning under sequential consistency by a plain search of interleavings. It
-/// shares nothing with the checker. Each thread has one register, and there are two locations.
+/// The meaning of a program with loops under sequential consistency, by a plain search of interleavings. It
+/// shares nothing with the checker.
 class Machine {
  public:
-  explicit Machine(Dice& dice);
+  explicit Machine(MachineCode code);
 
-  /// As a C++ test, whose states list the registers and then the locations.
-  [[nodiscard]] std::string text() const;
+  /// The registers, and then the locations.
   [[nodiscard]] std::set<State> final_states() const;
   [[nodiscard]] bool hangs(Scheduler scheduler) const;
 
  private:
-  /// One access, then a jump if the register equals `tested`.
-  struct Instruction {
-    enum class Kind { Load, Store, Exchange, CompareExchange, Toggle };
-    Kind kind = Kind::Load;
-    int location = 0;
-    int value = 0;
-    int tested = 0;
-    int target = 0;
-  };
   struct Thread {
     int at = 0;
     int value = 0;
     bool started = false;
+    bool sleeps = false;
+    /// A bit for each thread that has written its location since it fell asleep.
+    unsigned overtaken_by = 0;
     friend auto operator<=>(const Thread&, const Thread&) = default;
   };
   struct Node {
     std::vector<Thread> threads;
     std::array<int, 2> memory{};
-    /// The node that a step of each thread leads to, or `ended`.
-    std::vector<int> next;
+    friend auto operator<=>(const Node&, const Node&) = default;
   };
-  static constexpr int ended = -1;
+  /// A step that is sure to be possible: any but waking for no reason.
+  struct Step {
+    std::size_t thread = 0;
+    std::size_t to = 0;
+  };
 
-  void explore();
-  [[nodiscard]] Node stepped(Node node, std::size_t thread) const;
-  [[nodiscard]] std::vector<bool> reachable_from(int start) const;
-  static bool is_promised(const Node& node, std::size_t thread, Scheduler scheduler);
+  [[nodiscard]] bool has_ended(const Node& node, std::size_t thread) const;
+  [[nodiscard]] bool have_all_ended(const Node& node) const;
+  [[nodiscard]] std::vector<Node> stepped(Node node, std::size_t thread) const;
+  [[nodiscard]] std::vector<Node> notified(const Node& node, std::size_t thread,
+                                           const Instruction& step) const;
+  [[nodiscard]] bool is_promised(const Node& node, std::size_t thread, Scheduler scheduler) const;
 
-  std::vector<std::vector<Instruction>> code_;
+  MachineCode code_;
   std::vector<Node> nodes_;
-  std::vector<std::vector<bool>> reaches_;
+  /// From each node.
+  std::vector<std::vector<Step>> steps_;
 };
 
 }  // namespace fenceline::random
