@@ -91,6 +91,7 @@ class Translation {
           enter_thread(context_, group, syntax_.test);
           translate_code(context_, group.syntax->code);
           check_all_unlocked(context_);
+          end_thread_locals(context_);
         });
     for (std::size_t i = 0; i < group.count; ++i) {
       auto& initial = program_.threads[group.first + i].initial;

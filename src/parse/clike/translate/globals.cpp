@@ -135,6 +135,16 @@ void initialize_globals(Context& context) {
   }
 }
 
+void end_thread_locals(Context& context) {
+  // GLSL has no pointers, so no other invocation can reach them.
+  if (context.is(Language::Glsl)) return;
+  const auto first = static_cast<int>(context.unit->threads.front().number);
+  for (Global& global : context.globals) {
+    if (global.per_thread && global.copies.contains(first))
+      end_life(context, place_of(context, global, global.name.span));
+  }
+}
+
 bool depends_on_the_call(Context& context, const Node& node) {
   for (const Namespace* space = context.scope; node.kind == Node::Kind::Name && !space->is_lasting;
        space = space->parent) {

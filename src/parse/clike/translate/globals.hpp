@@ -17,6 +17,9 @@ void start_as_anything(Context& context, const Global& global);
 /// Gives each its first value, once all are declared: a constructor may be defined after its object.
 void initialize_globals(Context& context);
 
+/// At the end of a thread, for those that it has used.
+void end_thread_locals(Context& context);
+
 /// Whether the expression names something that can differ from one call of its function to the next.
 bool depends_on_the_call(Context& context, const Node& node);
 

@@ -110,7 +110,7 @@ Operand store(Context& context, const Node& node, const Operand& place, Operand 
   if (!same_type(type, *value.type))
     context.fail(value.span, "cannot convert '{}' to '{}'", spell(*value.type), spell(type));
   // As in `node = *node.next`, the copy may change what either place is computed from.
-  const Operand target = pin(context, place);
+  Operand target = pin(context, place);
   if (!type.is(Kind::Opaque)) copy(context, target, pin(context, std::move(value)));
   return target;
 }
