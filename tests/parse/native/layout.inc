@@ -32,7 +32,7 @@ void run() {
   SHOW(*(int*)((uintptr_t)numbers + 8));
   __atomic_fetch_add(&next, 8, __ATOMIC_RELAXED);
   SHOW(*next);
-  SHOW(*__sync_add_and_fetch(&next, 4));
+  SHOW(*__atomic_add_fetch(&next, 4, __ATOMIC_RELAXED));
   cursor.fetch_add(4);
   SHOW(*--cursor);
 }

@@ -1,4 +1,4 @@
-enum Flags { kNone, kRead, kWrite };
+enum Flags : int { kNone, kRead, kWrite };
 Flags operator|(Flags a, Flags b) { return Flags(int(a) + int(b) + 4); }
 Flags& operator++(Flags& flags) { return flags = kWrite; }
 struct Money {
