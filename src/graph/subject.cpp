@@ -8,8 +8,12 @@
 
 namespace fenceline::graph {
 
-Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_size)
-    : program_(program), translation_(lower::translate(program, vocabulary)), subgroup_size_(subgroup_size) {
+Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_size, Deadline deadline)
+    : program_(program),
+      translation_(lower::translate(program, vocabulary)),
+      subgroup_size_(subgroup_size),
+      deadline_(std::move(deadline)),
+      flows_(program.bodies.size()) {
   std::map<int, int> workgroup_sizes;
   std::map<int, int> subgroup_sizes;
   for (const Thread& thread : program.threads) {
@@ -24,23 +28,27 @@ Subject::Subject(const Program& program, Vocabulary vocabulary, int subgroup_siz
   for (std::size_t scope = 0; scope < covers_all_.size() && threads() > 0; ++scope) {
     covers_all_[scope] = members(ThreadId(0), static_cast<Scope>(scope)).size() == threads();
   }
-
-  std::vector<std::vector<RegisterId>> observed(program.bodies.size());
-  for (const Observable& observable : program.condition.observed) {
-    if (observable.thread) observed[program.threads[*observable.thread].body].push_back(observable.id);
-  }
-  const auto can_block = [](const Instruction& at) {
-    return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation);
-  };
   const auto is_by_place = [](const Instruction& at) {
     const auto* barrier = std::get_if<Barrier>(&at.operation);
     return barrier != nullptr && barrier->meets_by_place();
   };
-  for (std::size_t body = 0; body < program.bodies.size(); ++body) {
-    const Body& code = program.bodies[body];
-    meets_by_place_ = meets_by_place_ || std::ranges::any_of(code.code, is_by_place);
-    flows_.push_back(analyse_flow(code, observed[body], std::ranges::any_of(code.code, can_block)));
+  for (const Body& body : program.bodies)
+    meets_by_place_ = meets_by_place_ || std::ranges::any_of(body.code, is_by_place);
+}
+
+const Flow& Subject::flow(ThreadId thread) const {
+  const std::size_t index = program_.threads[thread].body;
+  std::optional<Flow>& known = flows_[index];
+  if (known) return *known;
+  std::vector<RegisterId> observed;
+  for (const Observable& observable : program_.condition.observed) {
+    if (observable.thread && program_.threads[*observable.thread].body == index)
+      observed.push_back(observable.id);
   }
+  const bool can_block = std::ranges::any_of(body(thread).code, [](const Instruction& at) {
+    return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation);
+  });
+  return known.emplace(analyse_flow(body(thread), observed, can_block, deadline_));
 }
 
 std::vector<Value> Subject::initial_registers(ThreadId thread) const {

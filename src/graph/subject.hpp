@@ -2,10 +2,12 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "graph/flow.hpp"
 #include "lower/lower.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::graph {
 
@@ -14,7 +16,7 @@ namespace fenceline::graph {
 class Subject {
  public:
   /// Throws `NotExpressible`.
-  Subject(const Program& program, Vocabulary vocabulary, int subgroup_size);
+  Subject(const Program& program, Vocabulary vocabulary, int subgroup_size, Deadline deadline = Deadline());
 
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const lower::Translation& translation() const { return translation_; }
@@ -22,7 +24,8 @@ class Subject {
   [[nodiscard]] const Body& body(ThreadId thread) const {
     return program_.bodies[program_.threads[thread].body];
   }
-  [[nodiscard]] const Flow& flow(ThreadId thread) const { return flows_[program_.threads[thread].body]; }
+  /// Worked out on first use. Throws `Interrupted`.
+  [[nodiscard]] const Flow& flow(ThreadId thread) const;
   [[nodiscard]] const Instruction& instruction(ThreadId thread, std::size_t at) const {
     return body(thread).code[at];
   }
@@ -53,7 +56,8 @@ class Subject {
   lower::Translation translation_;
   int subgroup_size_;
   bool meets_by_place_ = false;
-  std::vector<Flow> flows_;
+  Deadline deadline_;
+  mutable std::vector<std::optional<Flow>> flows_;
   std::vector<int> subgroups_;
   std::vector<int> lanes_;
   /// By subgroup and body. Only lockstep asks, so it is filled in on demand.

@@ -58,7 +58,8 @@ bool cures(Change change, const Context& context, const graph::Unrolling& unroll
   }
   if (!differs) return false;
   // The same loops get the same bounds, so the events keep their numbers.
-  const graph::Subject subject(program, context.model.vocabulary, context.options.subgroup_size.value());
+  const graph::Subject subject(program, context.model.vocabulary, context.options.subgroup_size.value(),
+                               context.deadline);
   graph::Unrolling same{.hard_bound = unrolling.hard_bound};
   for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
     for (const graph::Loop& loop : subject.flow(ThreadId(thread)).loops) {
