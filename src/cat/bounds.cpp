@@ -99,7 +99,7 @@ Bounds::Entry Bounds::of_leaf(const Node& node) const {
 }
 
 Bounds::Entry Bounds::of_operator(const Node& node) {
-  deadline_.spend(3 * work_of(node.kind, nothing_));
+  deadline_.spend(20);
   const Entry& left = entry(node.left);
   if (left.nature == Nature::Empty && node.kind != Kind::Union) return {Nature::Empty};
   const Entry& right = node.has_right() ? entry(node.right) : left;
@@ -115,6 +115,7 @@ Bounds::Entry Bounds::of_operator(const Node& node) {
   if (subtracts && right.nature == Nature::Varying) result.inputs |= absence_input;
   compute(model_, node, result.may, left.may_pairs(nothing_),
           subtracts ? right.must_pairs(nothing_) : right.may_pairs(nothing_));
+  deadline_.spend(2 * work_of(node.kind, nothing_));
   if (has_middle) {
     result.must = must_through_middle(node, left.must_pairs(nothing_), right.must_pairs(nothing_));
   } else if (left.nature == Nature::Varying || right.nature == Nature::Varying) {
@@ -137,9 +138,14 @@ BitMatrix Bounds::must_through_middle(const Node& node, const BitMatrix& left, c
   }
   const BitMatrix forward = left & relations_.implies;
   const BitMatrix backward = right & relations_.implied_by;
-  if (node.kind == Kind::Sequence) return forward.then(right) | left.then(backward);
-  result = left | forward.closure().then(left);
-  return result | result.then(backward.closure());
+  // On thousands of events, each of these takes long enough to be worth a poll.
+  const auto polled = [&](BitMatrix relation) {
+    deadline_.spend(work_of(node.kind, relation));
+    return relation;
+  };
+  if (node.kind == Kind::Sequence) return polled(forward.then(right)) | polled(left.then(backward));
+  result = left | polled(polled(forward.closure()).then(left));
+  return result | polled(result.then(polled(backward.closure())));
 }
 
 }  // namespace fenceline::cat

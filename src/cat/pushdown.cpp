@@ -50,12 +50,13 @@ void Pushdown::run() {
       forbid_in_closure(NodeId(id), forbidden_[id].pairs);
     if (forbidden_[id].active) forbid_operands(node, forbidden_[id].pairs);
     if (required_[id].active) require_operands(node, required_[id].pairs);
-    if (forbidden_[id].active) bounds_.deadline().spend(4 * work_of(node.kind, bounds_.nothing()));
+    if (forbidden_[id].active) bounds_.deadline().spend(4 * work_of(Kind::Union, bounds_.nothing()));
     if (partial_ == nullptr) forbidden_[id] = required_[id] = {};
   }
 }
 
 void Pushdown::divide_by_second(const BitMatrix& pairs, const BitMatrix& second) {
+  bounds_.deadline().spend(work_of(Kind::Sequence, pairs));
   inverse_.assign_inverse(second);
   if (!guarded_) return scratch_.assign_sequence(pairs, inverse_);
   const graph::Relations& relations = bounds_.relations();
@@ -63,6 +64,7 @@ void Pushdown::divide_by_second(const BitMatrix& pairs, const BitMatrix& second)
 }
 
 void Pushdown::divide_by_first(const BitMatrix& pairs, const BitMatrix& first) {
+  bounds_.deadline().spend(work_of(Kind::Sequence, pairs));
   inverse_.assign_inverse(first);
   if (!guarded_) return scratch_.assign_sequence(inverse_, pairs);
   const graph::Relations& relations = bounds_.relations();

@@ -188,11 +188,16 @@ bool Terms::refuted(Term term, std::span<const Term> facts) const {
 
 // What one conjunct becomes serves for the next at once, so a chain of guards takes one round.
 bool Terms::absorb(std::vector<Term>& terms) {
+  // A long guard is mostly negations, and one of a single term clashes only with that term itself.
+  const auto is_positive = [&](Term term) { return nodes_[term].kind != Kind::Not; };
+  const auto first_positive = std::ranges::find_if(terms, is_positive);
+  const std::size_t lowest = first_positive == terms.end() ? SIZE_MAX : std::size_t{*first_positive};
   bool changed = false;
   for (std::size_t i = 0; i < terms.size(); ++i) {
     const Term term = terms[i];
     if (nodes_[term].kind != Kind::Not) continue;
     const Term inner = operands(term)[0];
+    if (!changed && inner < lowest && nodes_[inner].kind != Kind::And) continue;
     const std::span<const Term> parts = conjuncts(inner);
     Term simpler = always;
     if (parts.size() == 1 || std::ranges::none_of(parts, [&](Term part) { return refuted(part, terms); })) {
@@ -220,9 +225,9 @@ Term Terms::all(std::vector<Term> terms) {
       const std::span<const Term> parts = operands(std::exchange(terms[i], always));
       terms.insert(terms.end(), parts.begin(), parts.end());
     }
-    spend(20 * terms.size());
+    spend(10 * terms.size());
     std::erase(terms, always);
-    std::sort(terms.begin(), terms.end());
+    if (!std::is_sorted(terms.begin(), terms.end())) std::sort(terms.begin(), terms.end());
     terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
     if (terms.size() <= 1) return terms.empty() ? always : terms[0];
   } while (absorb(terms));
@@ -234,16 +239,23 @@ Term Terms::any(std::vector<Term> terms) {
   if (terms.size() <= 1) return terms.empty() ? never : terms[0];
   // Taking out what all have in common gives the guard after a join its form from before the branch.
   std::vector<Term> common(conjuncts(terms[0]).begin(), conjuncts(terms[0]).end());
-  for (const Term term : terms)
-    std::erase_if(common, [&](Term part) { return !contains(conjuncts(term), part); });
-  const Term shared = all(std::move(common));
+  for (const Term term : std::span(terms).subspan(1)) {
+    std::vector<Term> kept;
+    std::ranges::set_intersection(common, conjuncts(term), std::back_inserter(kept),
+                                  std::less<std::size_t>());
+    common = std::move(kept);
+  }
+  const Term shared = part_of_conjunction(common);
   for (Term& term : terms) term = negation(given(term, shared));
   return both(shared, negation(all(std::move(terms))));
 }
 
 Term Terms::both(Term first, Term second) {
   if (first == always || second == never || first == second) return second;
-  return second == always || first == never ? first : all({first, second});
+  if (second == always || first == never) return first;
+  std::vector<Term> parts(conjuncts(first).size() + conjuncts(second).size());
+  std::ranges::merge(conjuncts(first), conjuncts(second), parts.begin(), std::less<std::size_t>());
+  return all(std::move(parts));
 }
 
 Term Terms::either(Term first, Term second) {
@@ -256,7 +268,12 @@ Term Terms::given(Term term, Term known) {
   std::vector<Term> rest;
   std::ranges::set_difference(conjuncts(term), conjuncts(known), std::back_inserter(rest),
                               std::less<std::size_t>());
-  return all(std::move(rest));
+  return part_of_conjunction(rest);
+}
+
+Term Terms::part_of_conjunction(std::span<const Term> parts) {
+  if (parts.size() <= 1) return parts.empty() ? always : parts[0];
+  return intern({.kind = Kind::And, .range = bool_type}, parts);
 }
 
 bool Terms::implies(Term premise, Term conclusion) const {

@@ -110,6 +110,8 @@ class Terms {
   [[nodiscard]] bool refuted(Term term, std::span<const Term> facts) const;
   /// One round of simplifying sorted conjuncts by each other. Returns whether any changed.
   bool absorb(std::vector<Term>& terms);
+  /// `all` for some conjuncts of one term, in order. They cannot simplify each other.
+  Term part_of_conjunction(std::span<const Term> parts);
   Term rebuild(Term term, std::vector<Term> operands);
 
   std::vector<TermNode> nodes_;

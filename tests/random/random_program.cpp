@@ -9,7 +9,9 @@ namespace {
 using Statement = Sketch::Statement;
 
 /// Operands of `+` are evaluated in no fixed order, so every text is put together from a braced list.
-std::string join(std::initializer_list<std::string> parts) { return fmt::format("{}", fmt::join(parts, "")); }
+std::string join(std::initializer_list<std::string> parts) {
+  return fmt::format("{}", fmt::join(parts.begin(), parts.end(), ""));
+}
 
 class Generator {
  public:

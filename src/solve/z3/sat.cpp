@@ -14,10 +14,26 @@ namespace {
 
 constexpr unsigned width = 64;
 
-/// What Z3 takes to build a term, to take in a clause, and for one of the steps that it counts.
+/// What Z3 takes to build a term, and to take in a clause.
 constexpr Work work_of_a_term = 1000;
 constexpr Work work_of_a_clause = 2000;
-constexpr Work work_of_a_step = 300;
+
+/// The steps that Z3 counts get dearer as one search goes on, and its learned clauses pile up.
+constexpr Work work_of_a_first_step = 350;
+constexpr Work steps_for_each_unit_more = 6000;
+
+Work work_of_steps(std::uint64_t steps) {
+  return steps * (work_of_a_first_step + steps / steps_for_each_unit_more);
+}
+
+/// The fewest steps that use up `budget`.
+std::uint64_t steps_to_spend(Work budget) {
+  std::uint64_t too_few = 0;
+  for (std::uint64_t stride = 1U << 30U; stride > 0; stride /= 2) {
+    if (work_of_steps(too_few + stride) < budget) too_few += stride;
+  }
+  return too_few + 1;
+}
 
 /// Z3 turns one assertion into gates without looking for an interrupt. So a bit-vector with more gates behind
 /// it than this gets a name, and an assertion of its own.
@@ -262,9 +278,9 @@ bool Sat::solve(Literal assumed) {
   State& state = use(100 * work_of_a_term);
   deadline_.poll();
   const std::optional<Work> budget = deadline_.work_left();
-  session_->limit_steps(budget ? std::optional(*budget / work_of_a_step + 1) : std::nullopt);
+  session_->limit_steps(budget ? std::optional(steps_to_spend(*budget)) : std::nullopt);
   session_->run([state = state_, assumed] { state->solve(assumed); }, state.size_class(), deadline_);
-  if (budget) deadline_.spend(session_->steps_taken(state.solver) * work_of_a_step);
+  if (budget) deadline_.spend(work_of_steps(session_->steps_taken(state.solver)));
   if (state.answer != Z3_L_UNDEF) return state.answer == Z3_L_TRUE;
   deadline_.poll();
   const std::string reason = state.solver.reason_unknown();
