@@ -63,6 +63,13 @@ TEST(Leftovers, OnlyALoopThatWaitsOnTheRacingVariableIsSaidToWait) {
   EXPECT_THAT(reasons("while (in[1]); sum = 1;"), is_no_wait);
 }
 
+TEST(Leftovers, ARaceThroughTheReadOnlyCacheCallsForAnOrdinaryLoad) {
+  const auto test =
+      fenceline::Test::load(FENCELINE_ROOT "/tests/cases/cuda/read-only-cache-of-written-data.litmus");
+  EXPECT_THAT(reasons_of(fix(test, model_of(test))),
+              AllOf(HasSubstr("ordinary load"), Not(HasSubstr("become atomic"))));
+}
+
 TEST(Comments, StayInsideWhatIsRewritten) {
   const std::string reader = "P1 { if (flag.load(std::memory_order_acquire)) data = 2; }";
   const auto rewritten = [&](const std::string& store, const auto& search) {

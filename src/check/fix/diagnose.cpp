@@ -59,23 +59,35 @@ bool only_waits(const Body& body, const graph::Loop& loop) {
          std::none_of(body.code.data() + loop.header, body.code.data() + loop.end, writes);
 }
 
+/// The load, if the instruction is a plain one and part of the race.
+const Load* racing_load(const Program& program, const Instruction& instruction, const Witness& race) {
+  const auto* const load = std::get_if<Load>(&instruction.operation);
+  if (load == nullptr || load->access.mode.order != Order::Plain) return nullptr;
+  const bool races = std::ranges::any_of(race.events, [&](const Witness::Event& event) {
+    return event.culprit && event.kind == Witness::Kind::Read &&
+           event.line == program.source->line(instruction.origin.span) &&
+           event.text == program.source->flat_text(instruction.origin.span);
+  });
+  return races ? load : nullptr;
+}
+
+bool races_through_read_only_cache(const Program& program, const Witness& race) {
+  return std::ranges::any_of(program.bodies, [&](const Body& body) {
+    return std::ranges::any_of(body.code, [&](const Instruction& instruction) {
+      const Load* const load = racing_load(program, instruction, race);
+      return load != nullptr && load->access.mode.non_coherent;
+    });
+  });
+}
+
 /// A plain load that is part of the race, in a loop that only waits.
 const Instruction* plain_flag(const Program& program, const Witness& race) {
-  const auto races = [&](const Instruction& instruction) {
-    const auto* const load = std::get_if<Load>(&instruction.operation);
-    if (load == nullptr || load->access.mode.order != Order::Plain) return false;
-    return std::ranges::any_of(race.events, [&](const Witness::Event& event) {
-      return event.culprit && event.kind == Witness::Kind::Read &&
-             event.line == program.source->line(instruction.origin.span) &&
-             event.text == program.source->flat_text(instruction.origin.span);
-    });
-  };
   for (const Body& body : program.bodies) {
     const graph::Flow flow = graph::analyse_flow(body, {}, false);
     for (const graph::Loop& loop : flow.loops) {
       if (!only_waits(body, loop)) continue;
       for (std::size_t at = loop.header; at < loop.end; ++at) {
-        if (races(body.code[at])) return &body.code[at];
+        if (racing_load(program, body.code[at], race) != nullptr) return &body.code[at];
       }
     }
   }
@@ -84,6 +96,8 @@ const Instruction* plain_flag(const Program& program, const Witness& race) {
 
 std::string cause_of_race(const Program& program, const Result& result) {
   const auto race = std::ranges::find(result.findings, "race", &Finding::question);
+  if (races_through_read_only_cache(program, race->witness))
+    return "No fence reaches the read-only cache. Data that is written must be read with an ordinary load.";
   if (const Instruction* const flag = plain_flag(program, race->witness)) {
     return fmt::format("Line {} waits on `{}`, which is a plain access. It must become atomic.",
                        program.source->line(flag->origin.span), program.source->flat_text(flag->origin.span));
