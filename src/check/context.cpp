@@ -17,7 +17,7 @@ Context::Context(const Program& its_program, const cat::Model& its_model, const 
       options(validated(its_options)),
       workspace(its_workspace),
       deadline(options),
-      subject(program, model.vocabulary, options.subgroup_size.value()) {}
+      subject(program, model.vocabulary, options.subgroup_size.value(), deadline) {}
 
 std::optional<Execution> Context::find(Solver& solver, Term goal) const {
   if (pinned != nullptr && goal != graph::never)
