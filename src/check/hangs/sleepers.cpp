@@ -30,22 +30,31 @@ Term is_behind(Solver& solver, std::size_t read, const Step& notification) {
   return terms.both(same_cell, terms.any(std::move(ways)));
 }
 
-/// Whether an earlier `notify_all` has ended the sleep already.
-Term is_woken_by_all(Solver& solver, const graph::Wake& wake) {
+/// Whether a notification wakes some sleeper that then goes on.
+Term is_used(graph::EventGraph& graph, const Step& notification) {
+  std::vector<Term> ways;
+  for (const graph::Wake& wake : graph.wakes) {
+    if (&graph.steps[wake.step] == &notification) ways.push_back(wake.when);
+  }
+  return graph.terms.any(std::move(ways));
+}
+
+/// Whether an earlier notification, which nobody else used up, has ended the sleep already.
+Term is_woken_earlier(Solver& solver, const graph::Wake& wake) {
   graph::EventGraph& graph = solver.graph();
   const Step& later = graph.steps[wake.step];
   std::vector<Term> ways;
   for (const Step& step : graph.steps) {
-    const auto* notify = std::get_if<Notify>(&graph.instruction(step).operation);
-    if (notify == nullptr || !notify->all) continue;
+    if (!std::holds_alternative<Notify>(graph.instruction(step).operation)) continue;
     Term is_earlier = step.thread == later.thread && &step < &later ? graph::always : never;
     for (std::size_t id = step.end_event; id < graph.events.size() && graph.events[id].thread == step.thread;
          ++id) {
       if (step.thread != later.thread)
         is_earlier = graph.terms.either(is_earlier, happens_before(solver, id, later));
     }
-    if (is_earlier != never)
-      ways.push_back(graph.terms.both(is_earlier, is_behind(solver, graph.sleeps[wake.sleep].read, step)));
+    if (is_earlier == never) continue;
+    const Term is_due = is_behind(solver, graph.sleeps[wake.sleep].read, step);
+    ways.push_back(graph.terms.all({is_earlier, is_due, graph.terms.negation(is_used(graph, step))}));
   }
   return graph.terms.any(std::move(ways));
 }
@@ -67,7 +76,7 @@ Term wakes_are_due(Solver& solver) {
     const Step& notification = graph.steps[wake.step];
     const EventId read = graph.sleeps[wake.sleep].read;
     std::vector<Term> faults = {terms.negation(is_behind(solver, read, notification)), is_over[wake.sleep],
-                                happens_before(solver, read, notification), is_woken_by_all(solver, wake)};
+                                happens_before(solver, read, notification), is_woken_earlier(solver, wake)};
     // The next look of the same wait comes after the notification, and so sees what was written before that.
     for (std::size_t next = wake.sleep + 1; next < graph.sleeps.size() && graph.sleeps[next - 1].wakes;
          ++next)
@@ -90,11 +99,7 @@ Term sleepers_stay(Solver& solver) {
       if (!sleep.wakes)
         is_due = terms.either(is_due, terms.both(sleep.when, is_behind(solver, sleep.read, graph.steps[at])));
     }
-    Term is_used = never;
-    for (const graph::Wake& wake : graph.wakes) {
-      if (wake.step == at) is_used = terms.either(is_used, wake.when);
-    }
-    needs.push_back(terms.implication(is_due, is_used));
+    needs.push_back(terms.implication(is_due, is_used(graph, graph.steps[at])));
   }
   return terms.all(std::move(needs));
 }
