@@ -5,6 +5,7 @@
 #include <fenceline/suggest.hpp>
 
 #include "check/deepening.hpp"
+#include "check/faults.hpp"
 #include "check/findings/narrator.hpp"
 #include "check/goals.hpp"
 
@@ -25,6 +26,7 @@ bool visit_executions(const Context& context, std::optional<bool> proposition,
   Deepening deepening(context, /*dependencies=*/true);
   deepening.run();
   Solver& solver = deepening.solver();
+  refuse_unsupported(context, solver);
   const bool visited_all = solver.each(
       proposition ? has_outcome(solver, *proposition) : finishes(solver), [&](const Execution& execution) {
         const Narrator narrator(solver, execution);
@@ -39,7 +41,8 @@ bool visit_executions(const Context& context, std::optional<bool> proposition,
           return pairs;
         }));
       });
-  return visited_all && deepening.is_complete() && !solver.find(overwrites_when_idle(solver));
+  return visited_all && deepening.is_complete() && !deepening.leaves_out_repeats() &&
+         !solver.find(overwrites_when_idle(solver));
 }
 
 }  // namespace fenceline::checks
