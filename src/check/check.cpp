@@ -150,12 +150,15 @@ class Check {
   void seek_fault(const std::string& question, Deepening& deepening) {
     Solver& solver = announce(question, deepening.solver());
     const bool is_flag = question != "assert_fails";
+    const Excuses excuses = recording_ != nullptr ? recording_->excuses : Excuses();
+    const Term fault = is_flag ? raises_flag(solver, question) : fails_assertion(solver);
     const auto execution =
-        context_.find(solver, is_flag ? raises_flag(solver, question) : fails_assertion(solver));
+        context_.find(solver, solver.terms().both(fault, excuses.leave_a_fault(solver, question)));
     if (!execution) return;
     verdict_on(question) = Verdict::Yes;
-    report(is_flag ? flag_finding(context_, deepening.unrolling(), solver, *execution, question)
-                   : assertion_finding(solver, *execution),
+    if (recording_ != nullptr) recording_->faults = excuses.faults_left(solver, *execution, question);
+    report(is_flag ? flag_finding(context_, deepening.unrolling(), solver, *execution, question, excuses)
+                   : assertion_finding(solver, *execution, excuses),
            solver, *execution);
   }
 

@@ -4,6 +4,7 @@
 #include <fenceline/result.hpp>
 
 #include "cat/model.hpp"
+#include "check/excuses.hpp"
 #include "program/program.hpp"
 #include "solve/workspace.hpp"
 
@@ -16,6 +17,10 @@ struct Replay {
   /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers
   /// only the executions whose threads start by reading these values.
   bool pinned = false;
+  /// What does not count as a violation.
+  Excuses excuses;
+  /// Where the violation is, if it is a failed assertion or a flag that events raise.
+  std::set<Fault> faults;
 };
 
 /// Answers the questions of `options`. Throws `Error`.

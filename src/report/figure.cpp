@@ -98,9 +98,11 @@ void add_outcome(std::vector<Figure>& all, const Explanation& explanation) {
   const std::size_t reasons = explanation.reasons.size();
   for (std::size_t i = 0; i < reasons; ++i) {
     const Reason& reason = explanation.reasons[i];
-    const std::string title = fmt::format("{} the axiom {} ({}, line {})",
-                                          reasons == 1 ? "Forbidden by" : ordinal("Reason", i, reasons) + ':',
-                                          reason.axiom, reason.file, reason.line);
+    // An axiom that the model does not name is called "the axiom on line 5".
+    const bool is_named = !reason.axiom.starts_with("the axiom ");
+    const std::string title = fmt::format(
+        "{} {} ({}, line {})", reasons == 1 ? "Forbidden by" : ordinal("Reason", i, reasons) + ':',
+        is_named ? "the axiom " + reason.axiom : "an axiom", reason.file, reason.line);
     all.push_back(make_figure({title, Tone::Strong}, {reason.text}, reason.candidate, &reason));
   }
 }

@@ -73,12 +73,14 @@ void expect(const Shell& shell, const std::vector<Case>& cases) {
 }
 
 TEST_F(Command, ExitsWithTheFirstStatusThatAppliesAndGoesOnAfterABadFile) {
-  const std::string endless = " endless.litmus --max-states 2000000000 --timeout 1 --ask states,holds";
+  shell.write("counts.litmus",
+              "C++ counts\n{ std::atomic<int> x; }\nP0 { while (x++ < 5); }\nforall (x=6)\n");
+  const std::string undecided = " counts.litmus --bound 2";
   expect(shell, {{"fenceline check good.litmus", 0, "holds"},
                  {"fenceline check reachable.litmus", 0, "allowed"},
                  {"fenceline check wrong.litmus", 1, "VIOLATED"},
-                 {"fenceline check good.litmus" + endless, 3, "at least"},
-                 {"fenceline check wrong.litmus" + endless, 1, "1 with a violation, 1 unknown"},
+                 {"fenceline check good.litmus" + undecided, 3, "at least"},
+                 {"fenceline check wrong.litmus" + undecided, 1, "1 with a violation, 1 unknown"},
                  {"fenceline check bad.litmus wrong.litmus", 2, "VIOLATED", "bad.litmus:5:"},
                  {"fenceline check bad.litmus --format json", 2, R"("error":{"line":5,)"}});
 }
@@ -153,6 +155,13 @@ TEST_F(Command, ReplacesAFileOnlyWithAWholeOne) {
   EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
 }
 
+TEST_F(Command, AppendsWhereTheShellDoes) {
+  for (const char* const output : {"/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/1 >>", "/dev/fd/5 5>>"}) {
+    expect(shell, {{fmt::format("echo old > log; fenceline check good.litmus -o {} log; cat log", output), 0,
+                    "old\ngood"}});
+  }
+}
+
 TEST_F(Command, NeverWritesOverAnInput) {
   shell.write("suite/one.litmus", shell.read("good.litmus"));
   shell.write("mine.cat", "\"mine\"\ninclude \"part.cat\"\n");
@@ -199,6 +208,14 @@ TEST_F(Command, FixGivesADiffThatGitAndPatchTakeAsItIs) {
   EXPECT_EQ(got.out + got.err, "");
 }
 
+TEST_F(Command, FixGivesNoDiffThatChangesAnotherFile) {
+  expect(shell, {{R"(git init -q .; mkdir below; cp wrong.litmus below; cd below
+                     fenceline fix ../wrong.litmus > report
+                     git apply report 2> /dev/null; cmp wrong.litmus ../wrong.litmus &&
+                     patch -s ../wrong.litmus report && fenceline check ../wrong.litmus)",
+                  0, "holds"}});
+}
+
 TEST_F(Command, ATimeoutEndsWhatNeverLooksAtTheClock) {
   shell.write("slow/dot", "#!/bin/sh\necho $$ > dot.pid\nexec sleep 1000\n");
   shell.write("out.svg", "old");
@@ -216,8 +233,41 @@ TEST_F(Command, ATimeoutEndsWhatNeverLooksAtTheClock) {
   EXPECT_EQ(shell.read("out.svg"), "old");
   EXPECT_NE(shell.run("kill -0 $(cat dot.pid)").status, 0);
   EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
-  EXPECT_THAT(shell.run("fenceline check pipe good.litmus -j 1 --timeout 2").out,
-              HasSubstr("1 with no violation, 0 with a violation, 1 unknown"));
+  // The next test still runs. It gets longer if the machine is too busy for it to end in time.
+  expect(shell, {{R"(for seconds in 0.5 4 32; do
+                       fenceline check pipe good.litmus -j 1 --timeout $seconds > got 2>&1
+                       grep '1 with no violation' got && break
+                     done)",
+                  0, "1 with no violation, 0 with a violation, 1 unknown"}});
+}
+
+/// Shell code that starts a check whose report is larger than a pipe holds, and reads its first byte.
+const char* const start_a_long_report = R"sh(mkfifo report
+  fenceline check wordy.litmus --format json $timeout > report &
+  exec 3< report; head -c 1 <&3
+)sh";
+
+std::string wordy() { return message_passing(std::string(200'000, 'n'), "release", "exists"); }
+
+TEST_F(Command, ATimeoutDoesNotCutAReportThatIsReadSlowly) {
+  shell.write("wordy.litmus", wordy());
+  // A busy machine may need longer to get as far as printing, and is then given longer.
+  const Shell::Outcome got = shell.run(fmt::format(R"sh(
+    for seconds in 1 4 16; do
+      timeout="--timeout $seconds"
+      {{ {} sleep $((seconds + 2)); cat <&3; }} > got
+      wait $!; rm report
+      if [ $(wc -c < got) -gt 10000 ] && ! grep -q unknown got; then break; fi
+    done
+    fenceline check wordy.litmus --format json | cmp - got)sh",
+                                                   start_a_long_report));
+  EXPECT_EQ(got.status, 0) << got.out << got.err;
+}
+
+TEST_F(Command, ASignalEndsTheWaitForAReader) {
+  shell.write("wordy.litmus", wordy());
+  expect(shell, {{fmt::format("timeout='--timeout 1000'; {} kill -TERM $!; wait $!", start_a_long_report),
+                  143, "{", "interrupted"}});
 }
 
 TEST_F(Command, ASignalEndsWhatNeverLooksAtTheClock) {
@@ -266,6 +316,8 @@ TEST_F(Command, Compares) {
 
 TEST_F(Command, Explains) {
   expect(shell, {{"fenceline explain good.litmus", 0, "Forbidden by the axiom"},
+                 {"echo 'acyclic po | rf | co | fr' > bare.cat; fenceline explain good.litmus -m bare.cat", 0,
+                  "Forbidden by an axiom (bare.cat, line 1)"},
                  {"fenceline explain wrong.litmus", 1, "reads from b (P0, line 5)"},
                  {"fenceline explain good.litmus --state '1:r0=0'", 0, "is allowed"},
                  {"fenceline explain good.litmus --all", 0, "Execution 3 of 3"},

@@ -41,6 +41,54 @@ P1 { if (flag.load(std::memory_order_acquire)) data = 2; else assert(false); })"
   EXPECT_THAT(result.left, ElementsAre("assert_fails"));
 }
 
+TEST(Leftovers, ARaceThatCannotBeMendedDoesNotStopAnother) {
+  for (const char* const text : {
+           R"(C++ on-one-line
+{ std::atomic<int> flag; int data, first, last; }
+P0 { first = 1; data = 1; flag.store(1, std::memory_order_«relaxed→release»); last = 1; }
+P1 { first = 2; if (flag.load(std::memory_order_«relaxed→acquire»)) data = 2; last = 2; })",
+           R"(C++ through-one-function
+{ std::atomic<int> flag; int data, hits; }
+void put(int& where) { where = 1; }
+P0 { put(data); flag.store(1, std::memory_order_«relaxed→release»); put(hits); }
+P1 { put(hits); while (!flag.load(std::memory_order_acquire)); put(data); })",
+           R"(C++ on-one-variable
+{ std::atomic<int> flag; int data; }
+P0 { data = 1; flag.store(1, std::memory_order_«relaxed→release»); }
+P1 { int early = data; if (flag.load(std::memory_order_acquire)) data = early; })",
+           R"(CUDA with-a-new-fence
+{ __device__ int flag, data, hits; }
+kernel<<<2, 1>>> {
+  if (blockIdx.x == 0) { data = 1;«→ __threadfence();» atomicExch(&flag, 1); }
+  else if (atomicAdd(&flag, 0)) { __threadfence(); data = 2; }
+  hits++;
+})"}) {
+    const Marked marked(text);
+    const Fix result = fix_text(marked.before());
+    EXPECT_EQ(result.status, Fix::Status::Partial) << text;
+    EXPECT_EQ(result.text, marked.after());
+    EXPECT_THAT(result.left, ElementsAre("race"));
+  }
+}
+
+TEST(Leftovers, EachVariableThatStillRacesIsNamed) {
+  const Fix result = fix_text("C++ t\n{ int first, last; }\nthreads(3) { first++; last++; }");
+  EXPECT_EQ(result.status, Fix::Status::Impossible);
+  EXPECT_THAT(reasons_of(result), AllOf(HasSubstr("writes first"), HasSubstr("writes last")));
+}
+
+TEST(Leftovers, AnAssertionThatCannotBeMendedDoesNotStopAnother) {
+  const Marked marked(R"(C++ t
+{ std::atomic<int> flag, data; }
+P0 { data.store(1, std::memory_order_relaxed); flag.store(1, std::memory_order_«relaxed→release»); }
+P1 { if (flag.load(std::memory_order_acquire)) assert(data.load(std::memory_order_relaxed));
+     else assert(false); })");
+  const Fix result = fix_text(marked.before());
+  EXPECT_EQ(result.text, marked.after());
+  EXPECT_THAT(result.left, ElementsAre("assert_fails"));
+  EXPECT_THAT(reasons_of(result), AllOf(HasSubstr("line 5"), Not(HasSubstr("line 4"))));
+}
+
 TEST(Leftovers, AHandshakeIsOrderedOnlyWhenAsked) {
   const std::string text = R"(C++ t
 { std::atomic<int> a, b; }

@@ -3,7 +3,11 @@
 #include <gmock/gmock.h>
 #include <fenceline/fenceline.hpp>
 
+#include <algorithm>
+#include <array>
+
 #include "check/hardware/cases.hpp"
+#include "check/hardware/merge.hpp"
 
 namespace fenceline {
 namespace {
@@ -57,6 +61,46 @@ TEST(Hardware, AFindingSaysWhatItNeeds) {
               AllOf(HasSubstr(R"("lockstep":"either")"), HasSubstr(R"("needs_lockstep":true)")));
 }
 
+/// Invocation 0 waits for the last one, which shares its subgroup only if that has 16 lanes or more.
+const char* const waits_for_a_far_lane = R"(
+  if (gl_LocalInvocationIndex == 0) { while (atomicAdd(x[0], 0) == 0); }
+  else if (gl_LocalInvocationIndex == 8) atomicExchange(x[0], 1);)";
+
+TEST(Hardware, AHangThatNeedsAWideSubgroupIsNeverDenied) {
+  const auto test = shader(9, waits_for_a_far_lane);
+  const Model vulkan = Model::builtin("vulkan");
+  EXPECT_THAT(sizes_checked(test), ElementsAre(4));
+  EXPECT_THAT(check(test, vulkan, {.ask = {"hang"}}).findings.at(0).subgroup_sizes,
+              ElementsAre(16, 32, 64, 128));
+  EXPECT_EQ(check(test, vulkan, {.ask = {"hang"}, .lockstep = true}).hang, Verdict::Yes);
+  EXPECT_EQ(check(test, vulkan, {.ask = {"hang"}, .subgroup_size = 8}).needs.lockstep, Verdict::No);
+  const Result independent = check(test, vulkan, {.ask = {"hang"}, .lockstep = false});
+  EXPECT_EQ(independent.hang, Verdict::No);
+  EXPECT_EQ(independent.needs.lockstep, Verdict::Yes);
+}
+
+TEST(Hardware, SkippedSizesChangeNoAnswer) {
+  const std::string sc = "(* fenceline: vocabulary Vulkan *)\nacyclic po | rf | co | fr\n";
+  const std::string two_writers = "if (gl_LocalInvocationIndex % 8 == 0) x[0] = 1;";
+  const std::string passes_a_message = R"(
+    if (gl_LocalInvocationIndex == 0) { s = 1; memoryBarrier(); atomicExchange(x[0], 1); }
+    if (gl_LocalInvocationIndex == 8 && atomicAdd(x[0], 0) == 1) assert(s == 1);)";
+  for (const Model& model :
+       {Model::builtin("vulkan"), Model::parse(sc + "flag ~empty (W * W) & loc & ssg & ext as race\n")}) {
+    for (const std::string& code : {two_writers, passes_a_message, std::string(waits_for_a_far_lane)}) {
+      const auto answers = [&](std::optional<int> size) {
+        const Result result =
+            check(shader(9, code), model, {.ask = {"race", "assert_fails", "hang"}, .subgroup_size = size});
+        return std::array{result.race().value(), result.assert_fails.value(), result.hang.value()};
+      };
+      std::array<Verdict, 3> with_some_size{};
+      for (const int size : {4, 8, 16, 128})
+        std::ranges::transform(with_some_size, answers(size), with_some_size.begin(), checks::on_either);
+      EXPECT_EQ(answers(std::nullopt), with_some_size) << code;
+    }
+  }
+}
+
 TEST(Hardware, ANoteAboutSomeSizesNamesThem) {
   const Result result = check(shader(1, "while (gl_SubgroupSize == 8);"), Model::builtin("vulkan"));
   EXPECT_THAT(result.notes, ElementsAre(HasSubstr("with 8 lanes in a subgroup, no execution")));
@@ -101,6 +145,21 @@ TEST(Hardware, ASpentTimeoutLeavesEveryCaseUnknown) {
   EXPECT_THAT(result.notes, ElementsAre(HasSubstr("timeout of 1 s")));
   EXPECT_EQ(compare(hardware_case("size-is-a-value"), {vulkan, vulkan}, spent).agreement(),
             Agreement::Undecided);
+}
+
+TEST(Hardware, AShaderTooSmallToHaveTwoSubgroupsGetsNoSubgroupScope) {
+  const Model vulkan = Model::builtin("vulkan");
+  const auto ordered = shader(2,
+                              "if (gl_LocalInvocationIndex == 0) s = 1; barrier(); "
+                              "if (gl_LocalInvocationIndex == 1) assert(s == 1);");
+  EXPECT_THAT(weaken(ordered, vulkan).text, Not(HasSubstr("ubgroup")));
+  EXPECT_THAT(weaken(ordered, vulkan, {.subgroup_size = 32}).text, HasSubstr("gl_ScopeSubgroup"));
+  const Fix mended = fix(shader(2,
+                                "if (gl_LocalInvocationIndex == 0) x[0] = 1; barrier(); "
+                                "if (gl_LocalInvocationIndex == 1) x[1] = x[0];"),
+                         vulkan);
+  EXPECT_EQ(mended.status, Fix::Status::Changed);
+  EXPECT_THAT(mended.text, Not(HasSubstr("ubgroup")));
 }
 
 TEST(Hardware, WeakeningKeepsABarrierThatSmallSubgroupsNeed) {

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -23,10 +25,30 @@ std::string_view environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+/// The number of the open file that a path such as /dev/stderr or /dev/fd/3 stands for.
+std::optional<int> named_descriptor(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder)) continue;
+    int number = 0;
+    const char* const end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + folder.size(), end, number);
+    if (error == std::errc() && stop == end) return number;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Output::Output(std::string path, Watchdog* watchdog) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
-  if (path_.empty() || path_ == "-" || path_ == "/dev/stdout") return;
+  if (path_.empty() || path_ == "-") return;
+  if (const std::optional<int> named = named_descriptor(path_)) {
+    // The shell has opened it, perhaps to append.
+    descriptor_ = *named == STDOUT_FILENO ? STDOUT_FILENO : fcntl(*named, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (descriptor_ < 0) fail();
+    return;
+  }
   struct stat old {};
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {

@@ -29,6 +29,7 @@ void Session::run(Task& task) {
     const bool can_be_empty = status != Status::Error && arguments.command != Command::Explain;
     if (watchdog.status() == 0 && (output.written() || can_be_empty)) output.commit();
   } catch (...) {
+    const Watchdog::Pause pause(watchdog);
     const auto hidden = progress.hide();
     const bool is_unknown = is_out_of_memory();
     complain(is_unknown ? "fenceline: memory ran out, so the rest is unknown\n"
@@ -47,6 +48,7 @@ void Session::for_each_input(Task& task) {
     progress.test_done();
     return [this, print = std::move(print)] {
       if (output.closed()) return;
+      const Watchdog::Pause pause(watchdog);
       const auto hidden = progress.hide();
       print();
       if (output.closed()) watchdog.source().request_stop();
@@ -128,6 +130,7 @@ void Session::require_one_test() const {
 }
 
 void Session::print(std::string_view text) {
+  const Watchdog::Pause pause(watchdog);
   const auto hidden = progress.hide();
   output.write(text);
 }

@@ -41,6 +41,13 @@ Watchdog::~Watchdog() {
   listener_.join();
 }
 
+Watchdog::Pause::Pause(Watchdog& watchdog) : watchdog_(watchdog) { ++watchdog_.pauses_; }
+
+Watchdog::Pause::~Pause() {
+  watchdog_.paused_ticks_ += (Clock::now() - began_).count();
+  --watchdog_.pauses_;
+}
+
 void Watchdog::remove_at_exit(std::string temporary_file) {
   const std::scoped_lock lock(mutex_);
   temporary_files_.push_back(std::move(temporary_file));
@@ -56,7 +63,9 @@ Seconds Watchdog::time_left() const {
   const Clock::time_point now = Clock::now();
   if (status_ != 0) return grace::test - (now - signalled_);
   if (!timeout_) return longest_sleep;
-  return (*timeout_ + grace::test) * static_cast<double>(tests_) + grace::process - (now - launch_);
+  if (pauses_ > 0) return grace::process;
+  const Seconds spent = now - launch_ - Clock::duration(paused_ticks_);
+  return (*timeout_ + grace::test) * static_cast<double>(tests_) + grace::process - spent;
 }
 
 void Watchdog::listen() {

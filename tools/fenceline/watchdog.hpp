@@ -41,6 +41,19 @@ class Watchdog {
   /// The shell's exit status for the signal that came, or 0.
   [[nodiscard]] int status() const { return status_; }
 
+  /// While one exists, the command is printing and may have to wait for its reader. No timeout counts that.
+  class Pause {
+   public:
+    explicit Pause(Watchdog& watchdog);
+    ~Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+
+   private:
+    Watchdog& watchdog_;
+    Clock::time_point began_ = Clock::now();
+  };
+
   /// Each has a timeout of its own. Until this call, there is one.
   void expect_tests(std::size_t count) { tests_ = std::max<std::size_t>(count, 1); }
   void remove_at_exit(std::string temporary_file);
@@ -55,6 +68,9 @@ class Watchdog {
   const Clock::time_point launch_ = Clock::now();
   const std::optional<Seconds> timeout_;
   std::atomic<std::size_t> tests_ = 1;
+  /// The pauses that are under way, and the length of those that are over.
+  std::atomic<int> pauses_ = 0;
+  std::atomic<Clock::rep> paused_ticks_ = 0;
 
   sigset_t signals_{};
   std::stop_source source_;

@@ -47,10 +47,10 @@ Finding outcome_finding(Solver& solver, const Execution& execution) {
   return finding;
 }
 
-Finding assertion_finding(Solver& solver, const Execution& execution) {
+Finding assertion_finding(Solver& solver, const Execution& execution, const Excuses& excuses) {
   const Narrator narrator(solver, execution);
   const graph::EventGraph& graph = solver.graph();
-  const graph::Failure failure = first_failure(solver, execution, failures_of(solver));
+  const graph::Failure failure = first_failure(solver, execution, excuses.failures_left(solver));
   // The culprits are the reads that the failed test is computed from; failing that, those that led to it.
   const graph::Step& step = graph.steps[failure.step];
   std::vector<graph::VariableId> inputs = graph.terms.variables_of(std::array{step.success, failure.address});
@@ -62,14 +62,13 @@ Finding assertion_finding(Solver& solver, const Execution& execution) {
 }
 
 Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver,
-                     const Execution& execution, const std::string& flag) {
+                     const Execution& execution, const std::string& flag, const Excuses& excuses) {
   const Narrator narrator(solver, execution);
   for (const cat::Check& check : solver.model().flags) {
-    const auto pair = check.name == flag && !check.when_empty
-                          ? solver.evaluate(execution).value(check.node).first()
-                          : std::nullopt;
-    if (!pair) continue;
-    const auto [first, second] = *pair;
+    if (check.name != flag) continue;
+    const std::vector<Excuses::Pair> pairs = excuses.pairs_left(solver, execution, check);
+    if (pairs.empty()) continue;
+    const auto [first, second] = pairs.front();
     Finding finding{flag, {}, narrator.witness({first, second}, {{flag, first, second, true}})};
     if (flag != "race" || first == second) {
       finding.lines = {fmt::format("{} is raised by {}{}", flag, narrator.event(first),

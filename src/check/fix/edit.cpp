@@ -104,8 +104,10 @@ std::string path_for_patching(const std::string& name) {
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::path inside = fs::relative(name, error);
-  if (error || inside.empty() || *inside.begin() == ".." || !fs::exists(name, error)) return name;
-  return "./" + inside.string();
+  if (error || inside.empty() || !fs::exists(name, error)) return name;
+  if (*inside.begin() != "..") return "./" + inside.string();
+  // Git drops a path's first part, so "../t" would be taken for the "t" in this folder. "./../t" is refused.
+  return fs::path(name).is_absolute() ? name : "./" + inside.string();
 }
 
 /// A name with blanks ends in a tab, and one with stranger characters is quoted as in C.
@@ -131,6 +133,16 @@ void sort_edits(std::vector<Edit>& edits) {
 
 std::string apply_edits(const Source& source, const std::vector<Edit>& edits) {
   return apply_within(source, {0, static_cast<std::uint32_t>(source.text().size())}, edits);
+}
+
+std::uint32_t offset_before(const std::vector<Edit>& edits, std::uint32_t offset) {
+  for (const Edit& edit : edits) {
+    if (offset < edit.span.begin) break;
+    const auto length = static_cast<std::uint32_t>(edit.text.size());
+    if (offset < edit.span.begin + length) return edit.span.begin;
+    offset = offset - length + (edit.span.end - edit.span.begin);
+  }
+  return offset;
 }
 
 std::string unified_diff(const Source& source, const std::vector<Edit>& edits) {

@@ -108,8 +108,9 @@ std::vector<std::size_t> Knob::steps_from(std::size_t from) const {
   return steps;
 }
 
-std::vector<Knob> find_knobs(const Program& program, Vocabulary vocabulary, Direction direction) {
-  const Menu menu(program, vocabulary);
+std::vector<Knob> find_knobs(const Program& program, Vocabulary vocabulary, Direction direction,
+                             bool offers_subgroup) {
+  const Menu menu(program, vocabulary, offers_subgroup);
   Collector collector(direction);
   for (const OperationSite& site : program.sites.operations) {
     if (can_rewrite(program, site)) collector.add(&site, {site.mode, site.failure}, menu.of_operation(site));

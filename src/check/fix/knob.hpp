@@ -49,8 +49,9 @@ inline constexpr int change_cost = 1 << 16;
 enum class Direction : std::uint8_t { Stronger, Weaker };
 
 /// The knobs point into `program`. What the model's vocabulary cannot see, such as a scope under `cpp20`, is
-/// left as typed, and is generous in a new fence.
-std::vector<Knob> find_knobs(const Program& program, Vocabulary vocabulary, Direction direction);
+/// left as typed, and is generous in a new fence. For `offers_subgroup`, see `Menu`.
+std::vector<Knob> find_knobs(const Program& program, Vocabulary vocabulary, Direction direction,
+                             bool offers_subgroup = true);
 
 inline bool has_columns(const Program& program) {
   return program.language == Language::Ptx || program.language == Language::Vulkan;

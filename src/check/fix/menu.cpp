@@ -27,10 +27,11 @@ std::vector<Setting> with_failures(const std::vector<Setting>& settings, const O
 
 }  // namespace
 
-Menu::Menu(const Program& program, Vocabulary vocabulary)
+Menu::Menu(const Program& program, Vocabulary vocabulary, bool offers_subgroup)
     : program_(program),
       sees_scopes_(vocabulary != Vocabulary::C),
-      sees_classes_(vocabulary == Vocabulary::Vulkan) {
+      sees_classes_(vocabulary == Vocabulary::Vulkan),
+      offers_subgroup_(offers_subgroup) {
   const auto note = [&](Proxy proxy) {
     if (proxy != Proxy::Generic && std::ranges::count(proxies_, proxy) == 0) proxies_.push_back(proxy);
   };
@@ -50,6 +51,7 @@ std::vector<Scope> Menu::scopes(Scope typed) const {
   if (!sees_scopes_ || program_.language == Language::C || program_.language == Language::Cpp) return {typed};
   if (program_.language == Language::Cuda) return {Workgroup, Device, System};
   if (program_.language == Language::Ptx) return {Workgroup, Cluster, Device, System};
+  if (!offers_subgroup_ && typed != Subgroup) return {Workgroup, QueueFamily, Device};
   return {Subgroup, Workgroup, QueueFamily, Device};
 }
 

@@ -11,7 +11,8 @@ namespace fenceline::repair {
 /// The settings that a test's language can express at each kind of place.
 class Menu {
  public:
-  Menu(const Program& program, Vocabulary vocabulary);
+  /// Without `offers_subgroup`, only what has that scope already may have it.
+  Menu(const Program& program, Vocabulary vocabulary, bool offers_subgroup);
 
   [[nodiscard]] std::vector<Setting> of_operation(const OperationSite& site) const;
   [[nodiscard]] std::vector<Setting> of_declaration(const DeclarationSite& site) const;
@@ -29,6 +30,7 @@ class Menu {
   const Program& program_;
   bool sees_scopes_;
   bool sees_classes_;
+  bool offers_subgroup_;
   /// A bit for each storage class that the test accesses.
   std::uint8_t classes_ = 0;
   std::vector<Proxy> proxies_;

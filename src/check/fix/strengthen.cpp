@@ -128,7 +128,7 @@ class Search {
     if (diagnosis.ends_with) {
       // A hang that is left on better hardware too may still be for want of an order.
       trials_.assume_progress(*diagnosis.ends_with);
-    } else {
+    } else if (!trials_.excuse(survivor.replay.faults)) {
       trials_.stop_asking(survivor.failed);
       // Threads that deadlock as they are gain nothing from a fence against reordering.
       if (survivor.failed == "hang" && !mends_reorderings_) trials_.stop_asking("deadlock_prone");
@@ -172,6 +172,9 @@ class Search {
     if (language == Language::C || language == Language::Cpp) return;
     for (Leftover& leftover : leftovers_) {
       const std::string& question = leftover.survivor.failed;
+      // Of several races or assertions, that check would find the same one each time.
+      const auto is_alike = [&](const Leftover& other) { return other.survivor.failed == question; };
+      if (question != "hang" && std::ranges::count_if(leftovers_, is_alike) > 1) continue;
       Result whole = trials_.report_on(strongest_, {question});
       if (!whole.findings.empty()) leftover.survivor.result = std::move(whole);
     }
@@ -180,11 +183,13 @@ class Search {
   [[nodiscard]] Fix with_leftovers(Fix fix) const {
     std::vector<std::string> reasons;
     for (const auto& [survivor, cause] : leftovers_) {
-      reasons.push_back(fmt::format(
-          "With every order and scope at its strongest and a fence at every step, there is still {}.",
-          describe_failure(survivor)));
+      const std::string_view opening =
+          reasons.empty()
+              ? "With every order and scope at its strongest and a fence at every step, there is still"
+              : "There is also";
+      reasons.push_back(fmt::format("{} {}.", opening, describe_failure(survivor)));
       append_details(survivor, reasons);
-      reasons.push_back(cause);
+      if (std::ranges::count(reasons, cause) == 0) reasons.push_back(cause);
       if (std::ranges::count(fix.left, survivor.failed) == 0) fix.left.push_back(survivor.failed);
     }
     fix.reasons.insert(fix.reasons.begin(), reasons.begin(), reasons.end());

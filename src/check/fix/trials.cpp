@@ -49,7 +49,7 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
   }
   options_.ask = questions(program, model, options);
   options_.survey_progress = false;
-  knobs_ = find_knobs(program, model.vocabulary, direction);
+  knobs_ = find_knobs(program, model.vocabulary, direction, !checks::hides_subgroups(program, options));
 }
 
 void Trials::forbid_outcome() {
@@ -63,9 +63,19 @@ void Trials::assume_progress(const Options& options) {
   options_.lockstep = options.lockstep;
 }
 
-Program Trials::version_with(const Choice& choice) const {
+bool Trials::excuse(const std::set<checks::Fault>& faults) {
+  const std::size_t before = excused_.size();
+  excused_.insert(faults.begin(), faults.end());
+  return excused_.size() > before;
+}
+
+std::vector<Edit> Trials::edits_for(const Choice& choice) const {
+  return write_choice(program_, knobs_, choice, Layout::SameLines);
+}
+
+Program Trials::version_with(const std::vector<Edit>& edits) const {
   const Source& source = *program_.source;
-  std::string text = apply_edits(source, write_choice(program_, knobs_, choice, Layout::SameLines));
+  std::string text = apply_edits(source, edits);
   Program version =
       parse::parse_test(std::make_shared<const Source>(source.name(), std::move(text)), program_.options);
   version.condition.quantifier = quantifier_;
@@ -90,7 +100,9 @@ Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options o
   if (options.ask.empty()) return {.replay = std::move(replay)};
   Trial trial{.replay = replay};
   ++checks_;
-  trial.result = checks::run_everywhere(version_with(choice), model != nullptr ? *model : model_, options,
+  const std::vector<Edit> edits = edits_for(choice);
+  trial.replay.excuses = {excused_, [edits](std::uint32_t offset) { return offset_before(edits, offset); }};
+  trial.result = checks::run_everywhere(version_with(edits), model != nullptr ? *model : model_, options,
                                         workspace_, &trial.replay);
   trial.failed = failed_question(trial.result);
   if (tolerates_handshakes_ && trial.failed == "deadlock_prone" &&
@@ -107,7 +119,7 @@ Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options o
 Result Trials::report_on(const Choice& choice, std::vector<std::string> ask) {
   Options options = given_;
   options.ask = std::move(ask);
-  return checks::run_everywhere(version_with(choice), model_, options, workspace_);
+  return checks::run_everywhere(version_with(edits_for(choice)), model_, options, workspace_);
 }
 
 Fix Trials::conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons) {

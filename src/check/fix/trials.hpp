@@ -3,6 +3,7 @@
 #include <fenceline/fix.hpp>
 
 #include "check/check.hpp"
+#include "check/fix/edit.hpp"
 #include "check/fix/knob.hpp"
 #include "support/deadline.hpp"
 
@@ -40,6 +41,8 @@ class Trials {
   Trial run_under(const Choice& choice, const cat::Model* model, Options options, checks::Replay replay = {});
 
   void stop_asking(const std::string& question) { std::erase(options_.ask, question); }
+  /// From now on, these races or assertions do not count. False if none of them is new.
+  bool excuse(const std::set<checks::Fault>& faults);
   /// From now on, a reordering counts only if a thread holds a lock.
   void tolerate_handshakes() { tolerates_handshakes_ = true; }
   /// From now on, the hardware is assumed to keep the promises of progress that `options` make.
@@ -52,7 +55,8 @@ class Trials {
   [[nodiscard]] Fix conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons);
 
  private:
-  [[nodiscard]] Program version_with(const Choice& choice) const;
+  [[nodiscard]] Program version_with(const std::vector<Edit>& edits) const;
+  [[nodiscard]] std::vector<Edit> edits_for(const Choice& choice) const;
 
   const Program& program_;
   const cat::Model& model_;
@@ -63,6 +67,7 @@ class Trials {
   std::vector<Knob> knobs_;
   Quantifier quantifier_;
   solve::Workspace workspace_;
+  std::set<checks::Fault> excused_;
   bool tolerates_handshakes_ = false;
   std::size_t checks_ = 0;
   std::size_t counterexamples_ = 0;

@@ -108,9 +108,13 @@ std::vector<Case> cases_of(const Program& program, const cat::Model& model, cons
   return group_sizes(program, options, hardware, lockstep, by_members);
 }
 
+bool hides_subgroups(const Program& program, const Options& options) {
+  const std::vector<int> sizes = assumed_hardware(program, options).subgroup_sizes;
+  return sizes.size() > 1 && largest_workgroup(program) <= sizes.front();
+}
+
 std::vector<Case> lockstep_cases_of(const Program& program, const Options& options) {
   const Hardware hardware = assumed_hardware(program, options);
-  if (!hardware.lockstep || !hardware.independent_lanes) return {};
   if (largest_workgroup(program) < 2 || !can_wait(program)) return {};
   std::vector<Case> cases = group_sizes(program, options, hardware, /*lockstep=*/true, /*by_members=*/true);
   for (Case& one : cases) {

@@ -35,8 +35,12 @@ struct Case {
 /// A case for each subgroup size that can change an answer, with independent lanes if those are possible.
 std::vector<Case> cases_of(const Program& program, const cat::Model& model, const Options& options);
 
-/// The further cases, in lockstep, that only `hang` needs.
+/// A case in lockstep for each size that can change the answer to `hang`, which is all that it asks.
 std::vector<Case> lockstep_cases_of(const Program& program, const Options& options);
+
+/// Whether the test is a shader so small that no subgroup size splits a workgroup, though none is given. It
+/// then cannot show that a scope is too narrow for the real, larger one.
+bool hides_subgroups(const Program& program, const Options& options);
 
 /// The same options, with a timeout that counts from now unless it has already started.
 Options with_clock_started(Options options);

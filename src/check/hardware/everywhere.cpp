@@ -57,7 +57,6 @@ class Sweep {
 
   Result run() {
     const std::vector<Case> cases = cases_of(program_, model_, options_);
-    const std::vector<Case> in_lockstep = lockstep_cases_of(program_, options_);
     has_many_sizes_ = cases.size() > 1;
     std::vector<std::string> counts;
     std::map<std::string, std::set<int>> noted_with;
@@ -81,7 +80,9 @@ class Sweep {
     }
     if (has_many_sizes_ && all_.executions)
       all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
-    if (all_.hang && !is_settled()) seek_hang_in_lockstep(in_lockstep);
+    if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled())
+      seek_hang_in_lockstep(lockstep_cases_of(program_, options_));
+    if (all_.needs.lockstep == Verdict::No) survey_lockstep_in_other_sizes();
     describe_hardware();
     return std::move(all_);
   }
@@ -98,10 +99,8 @@ class Sweep {
       found_with_[finding.question].insert(one.subgroup_sizes.begin(), one.subgroup_sizes.end());
       if (has_many_sizes_) finding.witness.subgroup_size = one.options.subgroup_size;
     }
-    // The survey tries lockstep under the fair schedulers.
-    const bool is_fair =
-        one.options.scheduler == Scheduler::Fair && one.options.subgroup_scheduler == Scheduler::Fair;
-    if (is_fair && result.needs.lockstep == Verdict::No) ends_in_lockstep_.insert(*one.options.subgroup_size);
+    if (result.needs.lockstep == Verdict::No || (*one.options.lockstep && result.hang == Verdict::No))
+      ends_in_lockstep_.insert(*one.options.subgroup_size);
     return result;
   }
 
@@ -111,13 +110,26 @@ class Sweep {
     for (const Case& one : cases) {
       const auto hangs_anyway = [&](int size) { return found_with_["hang"].contains(size); };
       if (std::ranges::all_of(one.subgroup_sizes, hangs_anyway)) continue;
-      if (ends_in_lockstep_.contains(*one.options.subgroup_size)) continue;
+      const bool is_fair =
+          one.options.scheduler == Scheduler::Fair && one.options.subgroup_scheduler == Scheduler::Fair;
+      if (is_fair && ends_in_lockstep_.contains(*one.options.subgroup_size)) continue;
       Result result = check_case(one);
       for (Finding& finding : result.findings) finding.needs_lockstep = ends_otherwise;
       if (ends_otherwise && result.hang != Verdict::No)
         all_.needs.lockstep = on_either(all_.needs.lockstep.value_or(Verdict::No), result.hang.value());
       merge_hang(all_, std::move(result));
       if (is_settled()) return;
+    }
+  }
+
+  /// Sizes that are one case with independent lanes may differ in lockstep, and the survey has seen only one.
+  void survey_lockstep_in_other_sizes() {
+    for (Case& one : lockstep_cases_of(program_, options_)) {
+      if (all_.needs.lockstep == Verdict::Yes) return;
+      if (ends_in_lockstep_.contains(*one.options.subgroup_size)) continue;
+      one.options.scheduler = one.options.subgroup_scheduler = Scheduler::Fair;
+      const Result result = checks::run(program_, model_, one.options, workspace_);
+      all_.needs.lockstep = on_either(all_.needs.lockstep.value(), result.hang.value());
     }
   }
 
@@ -162,7 +174,7 @@ class Sweep {
   bool has_many_sizes_ = false;
   /// For each question, the sizes with which it has a finding.
   std::map<std::string, std::set<int>> found_with_;
-  /// The sizes for which a survey has already proved it.
+  /// The sizes that are proved to end in lockstep, under the fair schedulers.
   std::set<int> ends_in_lockstep_;
 };
 

@@ -196,7 +196,7 @@ class Canvas {
         top_ += line_height;
       }
       const Box box{{x + sample / 2, line_height / 2}, sample, 11};
-      x = left_text({x + sample + 5, top_ + line_height / 2}, text, 9, "Helvetica", "#555555") + 6;
+      x = left_text({x + sample + 5, top_ + line_height / 2}, text, 9, "Helvetica", "#555555") + 14;
       return box;
     };
     std::vector<std::string> listed;
