@@ -39,6 +39,8 @@ class Check {
     if (is_open(result_.holds) && context_.program.condition.span == Span()) result_.holds = Verdict::Yes;
     Deepening plain(context_);
     deepen(plain);
+    // Witnesses have settled it all, so nothing is left to prove, nor to survey.
+    if (is_answered() && !result_.hang && result_.queries.empty() && finishes_) return;
     overwrites_ = plain.is_complete() && context_.find(plain.solver(), overwrites_when_idle(plain.solver()));
     Deepening& main = overwrites_ ? keep_write_backs(plain) : plain;
     const bool is_proof = main.is_complete() && !overwrites_;
@@ -111,20 +113,25 @@ class Check {
     note(fmt::format("{} defines no '{}', which {} needs", context_.model.name, relation, need));
   }
 
+  [[nodiscard]] bool is_answered() const {
+    return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) &&
+           open_faults().empty() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
+  }
+
   void deepen(Deepening& deepening) {
     deepening.run([&](Solver& solver) {
       refuse_unsupported(context_, solver);
       if (!result_.states_asked) seek_outcome(solver);
       for (const std::string& question : open_faults()) seek_fault(question, deepening);
       seek_reordering(solver);
-      if (deepening.deepest() > 1 && !livelocks_ && deepening.is_cut()) seek_livelock(deepening);
+      const int livelock_depth = is_open(result_.hang) ? 2 : depth_after_livelock;
+      if (!is_answered() && deepening.deepest() >= livelock_depth && !livelocks_ && deepening.is_cut())
+        seek_livelock(deepening);
+      if (is_answered()) return true;
       // The listing of states will settle `holds`, unless a loop is cut.
       if (result_.states_asked && !deepening.is_complete()) seek_outcome(solver);
-      if (livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound &&
-          !deepening.is_about_to_cover_repeats())
-        return true;
-      return !result_.states_asked && !result_.executions_asked && !is_open(result_.holds) &&
-             open_faults().empty() && !is_open(result_.hang) && !is_open(result_.deadlock_prone);
+      return livelocks_ && deepening.deepest() >= depth_after_livelock && !context_.options.bound &&
+             !deepening.is_about_to_cover_repeats();
     });
   }
 

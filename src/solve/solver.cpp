@@ -49,6 +49,10 @@ Term Solver::related(cat::NodeId node, std::size_t from, std::size_t to) {
   return terms().related(node, graph::EventId(from), graph::EventId(to));
 }
 
+bool Solver::may_be_true(Term term) {
+  return !options_.optimise || is_true_for_some_values(graph(), term, problem_.domains());
+}
+
 void Solver::tighten() {
   if (!std::exchange(tightened_, true)) problem_.tighten();
 }

@@ -38,6 +38,8 @@ class Solver {
   void tighten();
   /// Whether a consistent execution may have a cycle of `addr`, `data`, `ctrl` and reads-from.
   bool may_have_dependency_cycle();
+  /// False if no values that the reads can have make a term of the graph true. It makes no search.
+  bool may_be_true(graph::Term term);
 
   std::optional<graph::Execution> find(graph::Term goal);
   /// Visits one execution for each different value of `observed`, or all executions. They return false if the

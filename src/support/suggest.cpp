@@ -1,7 +1,9 @@
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <numeric>
 
 namespace fenceline {
 namespace {
@@ -29,6 +31,17 @@ std::size_t distance(std::string_view a, std::string_view b) {
   return cost[a.size()][b.size()];
 }
 
+/// Each character of the longer word that the other lacks takes an edit.
+std::size_t edits_at_least(std::string_view a, std::string_view b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  // Letters that differ in case share a place.
+  std::array<int, 32> surplus{};
+  for (const unsigned char c : a) ++surplus[c % surplus.size()];
+  for (const unsigned char c : b) --surplus[c % surplus.size()];
+  return std::accumulate(surplus.begin(), surplus.end(), 0,
+                         [](int sum, int count) { return sum + std::max(count, 0); });
+}
+
 }  // namespace
 
 std::string suggest(std::string_view word, const std::vector<std::string>& names) {
@@ -37,7 +50,7 @@ std::string suggest(std::string_view word, const std::vector<std::string>& names
   std::size_t best = std::max<std::size_t>(1, word.size() / 3) + 1;
   std::string closest;
   for (const std::string& name : names) {
-    if (name.size() > longest || name == word) continue;
+    if (name.size() > longest || name == word || edits_at_least(word, name) >= best) continue;
     if (const std::size_t edits = distance(word, name); edits < best) {
       best = edits;
       closest = name;
