@@ -64,16 +64,16 @@ std::set<Fault> Excuses::faults_left(Solver& solver, const Execution& execution,
   const graph::EventGraph& graph = solver.graph();
   if (question == "assert_fails")
     return {fault_of(graph, first_failure(solver, execution, failures_left(solver)))};
-  const auto address = [&](Pair pair) {
-    const Event& event = graph.events[pair.first];
-    return event.is_access() ? execution.values[event.address] : 0;
-  };
   std::set<Fault> found;
   for (const cat::Check& flag : solver.model().flags) {
-    if (flag.name != question || !found.empty()) continue;
-    const std::vector<Pair> pairs = pairs_left(solver, execution, flag);
-    for (const Pair& pair : pairs) {
-      if (address(pair) == address(pairs.front())) found.insert(fault_of(graph, question, pair));
+    if (flag.name != question) continue;
+    for (const Pair& pair : pairs_left(solver, execution, flag)) {
+      Fault fault = fault_of(graph, question, pair);
+      const Event& event = graph.events[pair.first];
+      const Cell* const cell =
+          event.is_access() ? graph.program().cell_at(execution.values[event.address]) : nullptr;
+      if (cell != nullptr) fault.variable = cell->name;
+      found.insert(std::move(fault));
     }
   }
   return found;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "solve/solver.hpp"
@@ -22,8 +23,12 @@ struct Fault {
 
   std::string question;
   std::set<Site> sites;
+  /// The variable that the events reached when it was found, if any. Two faults do not differ by this.
+  std::string variable;
 
-  friend auto operator<=>(const Fault&, const Fault&) = default;
+  friend bool operator<(const Fault& a, const Fault& b) {
+    return std::tie(a.question, a.sites) < std::tie(b.question, b.sites);
+  }
 };
 
 /// The faults that a check is to look past. `fix` excuses those that it cannot mend, to find the others.
@@ -42,7 +47,7 @@ struct Excuses {
   [[nodiscard]] std::vector<graph::Failure> failures_left(solve::Solver& solver) const;
   [[nodiscard]] std::vector<Pair> pairs_left(solve::Solver& solver, const graph::Execution& execution,
                                              const cat::Check& flag) const;
-  /// The execution's first fault, and for a flag the others at the same address.
+  /// The execution's first failed assertion, or each pair that raises the flag in it.
   [[nodiscard]] std::set<Fault> faults_left(solve::Solver& solver, const graph::Execution& execution,
                                             const std::string& question) const;
 

@@ -74,7 +74,7 @@ kernel<<<2, 1>>> {
 TEST(Leftovers, EachVariableThatStillRacesIsNamed) {
   const Fix result = fix_text("C++ t\n{ int first, last; }\nthreads(3) { first++; last++; }");
   EXPECT_EQ(result.status, Fix::Status::Impossible);
-  EXPECT_THAT(reasons_of(result), AllOf(HasSubstr("writes first"), HasSubstr("writes last")));
+  EXPECT_THAT(reasons_of(result), HasSubstr("Races are left on first, last."));
 }
 
 TEST(Leftovers, AnAssertionThatCannotBeMendedDoesNotStopAnother) {

@@ -6,9 +6,11 @@
 // choice is set aside, and the search goes on for the others.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <span>
 
 #include "check/fix/fix.hpp"
@@ -24,7 +26,8 @@ class Growth {
       : trials_(trials),
         knobs_(trials.knobs()),
         choice_(std::move(choice)),
-        counterexample_(counterexample) {}
+        counterexample_(counterexample),
+        survivor_(counterexample) {}
 
   /// A choice that the counterexample survives, but not with any knob turned further.
   Choice grow() {
@@ -35,9 +38,15 @@ class Growth {
     return choice_;
   }
 
+  /// The counterexample as it is under the grown choice.
+  [[nodiscard]] const Trial& survivor() const { return survivor_; }
+
  private:
   bool adopt_if_survives(Choice choice) {
-    if (choice != choice_ && trials_.replay(choice, counterexample_).failed.empty()) return false;
+    if (choice == choice_) return true;
+    Trial trial = trials_.replay(choice, counterexample_);
+    if (trial.failed.empty()) return false;
+    survivor_ = std::move(trial);
     choice_ = std::move(choice);
     return true;
   }
@@ -78,6 +87,7 @@ class Growth {
   const std::vector<Knob>& knobs_;
   Choice choice_;
   const Trial& counterexample_;
+  Trial survivor_;
   /// The knobs that end the counterexample when they are turned all the way.
   std::vector<std::size_t> decisive_;
 };
@@ -113,10 +123,10 @@ class Search {
       const Choice choice = demands.cheapest();
       const Trial trial = trials_.run(choice);
       if (trial.failed.empty()) return conclude(choice, trial);
-      const Choice grown = Growth(trials_, choice, trial).grow();
+      Growth growth(trials_, choice, trial);
+      const Choice grown = growth.grow();
       if (grown == strongest_) {
-        const Trial survivor = choice == strongest_ ? trial : trials_.replay(strongest_, trial);
-        set_aside(survivor.failed.empty() ? trial : survivor);
+        set_aside(growth.survivor());
         return std::nullopt;
       }
       demands.exclude(grown);
@@ -133,6 +143,13 @@ class Search {
       // Threads that deadlock as they are gain nothing from a fence against reordering.
       if (survivor.failed == "hang" && !mends_reorderings_) trials_.stop_asking("deadlock_prone");
     }
+    const bool is_race = survivor.failed == "race";
+    for (const checks::Fault& fault : survivor.replay.faults) {
+      if (is_race && !fault.variable.empty()) racing_.insert(fault.variable);
+    }
+    // One race stands for all that have its cause.
+    const auto is_alike = [&](const Leftover& other) { return other.cause == diagnosis.cause; };
+    if (is_race && std::ranges::any_of(leftovers_, is_alike)) return;
     leftovers_.push_back({std::move(survivor), std::move(diagnosis.cause)});
   }
 
@@ -192,6 +209,7 @@ class Search {
       if (std::ranges::count(reasons, cause) == 0) reasons.push_back(cause);
       if (std::ranges::count(fix.left, survivor.failed) == 0) fix.left.push_back(survivor.failed);
     }
+    if (racing_.size() > 1) reasons.push_back(fmt::format("Races are left on {}.", fmt::join(racing_, ", ")));
     fix.reasons.insert(fix.reasons.begin(), reasons.begin(), reasons.end());
     return fix;
   }
@@ -201,6 +219,8 @@ class Search {
   bool mends_reorderings_;
   Choice strongest_;
   std::vector<Leftover> leftovers_;
+  /// The variables of the races that have been set aside.
+  std::set<std::string> racing_;
 };
 
 }  // namespace
