@@ -58,12 +58,6 @@ void BitMatrix::reset(std::size_t size) {
   std::fill(bits_.begin(), bits_.end(), 0);
 }
 
-bool BitMatrix::empty() const {
-  Word any = 0;
-  for (const Word word : bits_) any |= word;
-  return any == 0;
-}
-
 std::size_t BitMatrix::count() const {
   std::size_t total = 0;
   for (const Word word : bits_) total += word == 0 ? 0 : std::popcount(word);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -48,7 +49,9 @@ class BitMatrix {
   /// Makes it the empty relation over `size` elements.
   void reset(std::size_t size);
 
-  [[nodiscard]] bool empty() const;
+  [[nodiscard]] bool empty() const {
+    return std::ranges::all_of(bits_, [](Word word) { return word == 0; });
+  }
   /// Its pairs; those in one row.
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] std::size_t count(std::size_t from) const;

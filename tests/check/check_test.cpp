@@ -118,10 +118,23 @@ TEST(Check, LoopsThatNoDepthCoversEndOnlyIfThatIsProved) {
   }
 }
 
-TEST(Check, AWaitThatSystemSynchronizationMayProlongIsUnknown) {
+TEST(Check, TellsStarvationFromAWaitThatNothingEnds) {
+  const Result result = check_cpp(
+      "std::mutex m;\nP0 { m.lock(); x = 1; m.unlock(); }\n"
+      "P1 { for (int seen = 0; !seen;) { m.lock(); seen = x; m.unlock(); } }",
+      {.ask = {"hang"}});
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_THAT(result.findings[0].lines,
+              Contains(testing::ContainsRegex("P0 waits .* it starves: P1 does change it")));
+}
+
+TEST(Check, AQuestionThatNeedsARelationIsUnknownWithoutIt) {
   const auto test = fenceline::Test::parse(
-      "Vulkan t\n{ ssw 0 1; }\nP0 | P1;\nL: ld.atom.dv r0, x | st.atom.dv x, 1;\nbeq r0, 0, L | ;");
-  EXPECT_EQ(check(test, Model::builtin("vulkan")).hang, Verdict::Unknown);
+      "C++ t\n{ std::atomic<int> x; }\nP0 { x.wait(0); }\nP1 { x = 1; x.notify_one(); }");
+  const Result result = check(test, Model::parse("acyclic po | rf | co | fr"));
+  EXPECT_EQ(result.hang, Verdict::Unknown);
+  EXPECT_EQ(result.deadlock_prone, Verdict::Unknown);
+  EXPECT_THAT(result.notes, testing::UnorderedElementsAre(HasSubstr("no 'hb'"), HasSubstr("no 'ordered'")));
 }
 
 TEST(Check, NamesTheCauseOfARace) {
@@ -136,7 +149,7 @@ TEST(Check, NamesTheCauseOfARace) {
 }
 
 TEST(Check, AFlagMayNeedAnIdleIterationAndTheNext) {
-  const auto test = fenceline::Test::parse("PTX t\nP0;\nL: atom.cas.acquire.gpu r0, y, 1, 2;\nbeq r0, 0, L;");
+  const auto test = fenceline::Test::parse("PTX t\nP0;\nL: atom.exch.acquire.gpu r0, y, 0;\nbeq r0, 0, L;");
   const Model model = Model::parse("acyclic po | rf\nflag ~empty co; rf; [GEN & ACQ] as rereads");
   for (const Engine engine : {Engine::Direct, Engine::Z3})
     EXPECT_EQ(check(test, model, {.engine = engine}).flags.at("rereads"), Verdict::Yes);
@@ -181,7 +194,21 @@ TEST(Check, AReorderingNamesTheLinesThatWouldSwap) {
   ASSERT_EQ(result.findings.size(), 1U);
   EXPECT_THAT(
       result.findings[0].lines,
-      Contains(testing::ContainsRegex("has yet to publish .*mine.store.*line 4.*other.load.*line 5")));
+      Contains(testing::ContainsRegex("relies on its store .*mine.store.*line 4.*other.load.*line 5")));
+  EXPECT_TRUE(result.findings[0].is_handshake);
+}
+
+TEST(Check, ALockIsReportedBeforeAHandshake) {
+  const Result result = check_cpp(
+      "std::atomic<int> ping, pong;\n"
+      "void pass(std::atomic<int>& m) { while (m.exchange(1, std::memory_order_acquire));"
+      " m.store(0, std::memory_order_release); }\n"
+      "P0 { ping.store(1, std::memory_order_relaxed); while (!pong); pass(x); pass(y); }\n"
+      "P1 { while (!ping); pong = 1; pass(y); pass(x); }",
+      {.ask = {"deadlock_prone"}});
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_FALSE(result.findings[0].is_handshake);
+  EXPECT_THAT(result.findings[0].lines, Contains(HasSubstr("P0 holds x and waits for y")));
 }
 
 TEST(Check, ThreadsMayShareATestAndAModel) {
