@@ -193,7 +193,11 @@ bool needs_happens_before(Solver& solver) { return MemoryFaults(solver).are_loca
 
 std::vector<Failure> failures_of(Solver& solver) {
   std::vector<Failure> failures = solver.graph().failures;
-  std::erase_if(failures, [](const Failure& failure) { return failure.kind == Assert::Kind::Unsupported; });
+  std::erase_if(failures, [&](const Failure& failure) {
+    const graph::Step& step = solver.graph().steps[failure.step];
+    const bool is_assertion = std::holds_alternative<Assert>(solver.graph().instruction(step).operation);
+    return failure.kind == Assert::Kind::Unsupported || (is_assertion && solver.is_always_true(step.success));
+  });
   MemoryFaults(solver).add_to(failures);
   return failures;
 }

@@ -10,7 +10,6 @@
 #include <unordered_map>
 
 #include "cat/pushdown.hpp"
-#include "graph/execution.hpp"
 #include "solve/cycles.hpp"
 #include "support/components.hpp"
 #include "support/limits.hpp"
@@ -269,34 +268,6 @@ std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& mo
 
 std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds) {
   return Propagation(graph, bounds).run();
-}
-
-bool is_true_for_some_values(const graph::EventGraph& graph, Term term, const std::vector<Domain>& domains) {
-  const std::vector<Term> cone = graph.terms.cone({&term, 1});
-  std::size_t combinations = 1;
-  const Domain truth_values = std::vector<Value>{0, 1};
-  const auto values_of = [&](graph::VariableId id) -> const Domain& {
-    return graph.terms.is_boolean(graph.variables[id].term) ? truth_values : domains[id];
-  };
-  for (const graph::VariableId id : graph.terms.variables_of({&term, 1})) {
-    if (!values_of(id) || (combinations *= values_of(id)->size()) > most_combinations) return true;
-  }
-  std::vector<Value> values(term + 1);
-  for (std::size_t combination = 0; combination < combinations; ++combination) {
-    graph.terms.spend(10 * cone.size());
-    std::size_t digits = combination;
-    for (const Term part : cone) {
-      if (graph.terms[part].kind != TermNode::Kind::Variable) {
-        values[part] = graph::evaluate(graph, part, values);
-        continue;
-      }
-      const std::vector<Value>& domain = values_of(graph.terms[part].variable()).value();
-      values[part] = domain[digits % domain.size()];
-      digits /= domain.size();
-    }
-    if (values[term] != 0) return true;
-  }
-  return false;
 }
 
 void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const Deadline& deadline) {

@@ -18,10 +18,6 @@ inline constexpr std::size_t most_combinations = 8192;
 /// The domain of each variable. The graph need not have its initial writes yet.
 std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds);
 
-/// Whether some values of the variables make a term true. Also true if there are too many to try.
-bool is_true_for_some_values(const graph::EventGraph& graph, graph::Term term,
-                             const std::vector<Domain>& domains);
-
 /// Narrows the cells of the computed addresses of a graph that has no initial writes yet, and drops the
 /// checks of those that are always in bounds.
 void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const Deadline& deadline);

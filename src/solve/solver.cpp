@@ -49,8 +49,10 @@ Term Solver::related(cat::NodeId node, std::size_t from, std::size_t to) {
   return terms().related(node, graph::EventId(from), graph::EventId(to));
 }
 
-bool Solver::may_be_true(Term term) {
-  return !options_.optimise || is_true_for_some_values(graph(), term, problem_.domains());
+bool Solver::is_always_true(Term term) {
+  if (!options_.optimise) return false;
+  if (ranges_.empty()) ranges_ = term_ranges(graph(), model().properties.no_thin_air);
+  return term < ranges_.size() && ranges_[term].least > 0;
 }
 
 void Solver::tighten() {

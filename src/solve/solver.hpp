@@ -4,6 +4,7 @@
 
 #include "graph/unroll.hpp"
 #include "solve/problem.hpp"
+#include "solve/ranges.hpp"
 #include "support/hash.hpp"
 
 namespace fenceline::solve {
@@ -38,8 +39,9 @@ class Solver {
   void tighten();
   /// Whether a consistent execution may have a cycle of `addr`, `data`, `ctrl` and reads-from.
   bool may_have_dependency_cycle();
-  /// False if no values that the reads can have make a term of the graph true. It makes no search.
-  bool may_be_true(graph::Term term);
+  /// Whether the ranges of the values are enough to show that a condition of the graph holds. It makes no
+  /// search.
+  bool is_always_true(graph::Term term);
 
   std::optional<graph::Execution> find(graph::Term goal);
   /// Visits one execution for each different value of `observed`, or all executions. They return false if the
@@ -68,6 +70,7 @@ class Solver {
   std::unique_ptr<Z3Engine> z3_;
   /// The states that `enumerate` has given out.
   std::unordered_set<std::vector<Value>, SequenceHash> listed_;
+  std::vector<Range> ranges_;
   bool tightened_ = false;
   bool left_out_values_ = false;
 };

@@ -28,12 +28,7 @@ std::set<const graph::Loop*> idle_loops_at_fault(Solver& solver, const std::stri
   if (all.empty()) return all;
   if (question == "assert_fails") {
     std::set<std::size_t> steps;
-    for (const graph::Failure& failure : failures_of(solver)) {
-      const graph::Step& step = graph.steps[failure.step];
-      const bool is_assertion = std::holds_alternative<Assert>(graph.instruction(step).operation);
-      if (!is_assertion || solver.may_be_true(solver.terms().negation(step.success)))
-        steps.insert(failure.step);
-    }
+    for (const graph::Failure& failure : failures_of(solver)) steps.insert(failure.step);
     return loops_of_idle_stops(graph, [&](const Stop& stop) {
       return steps.lower_bound(stop.first_step) != steps.lower_bound(stop.end_step);
     });

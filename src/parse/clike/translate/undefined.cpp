@@ -55,6 +55,17 @@ Expr quotient_fits(IntType type, const Expr& left, const Expr& right) {
                 Expr::negation(is_equal(left, type, least_of(type))));
 }
 
+/// Whether both have fewer than `bits` bits of magnitude. The ranges of the operands are often enough to
+/// tell.
+Expr are_small(IntType type, const Expr& left, const Expr& right, int bits) {
+  std::vector<Expr> needs;
+  for (const Expr& operand : {left, right}) {
+    needs.push_back(is_less(type, operand, Expr::constant(Value{1} << bits, type)));
+    needs.push_back(is_less(type, Expr::constant(-(Value{1} << bits), type), operand));
+  }
+  return Expr::make(Op::All, bool_type, std::move(needs));
+}
+
 Expr sum_fits(Op op, IntType type, const Expr& left, const Expr& right) {
   if (op == Op::Add && left.is_constant() && !right.is_constant()) return sum_fits(op, type, right, left);
   const auto number = [&](Value value) { return Expr::constant(value, type); };
@@ -132,6 +143,9 @@ Expr checked_operation(Context& context, Op op, IntType type, Expr left, Expr ri
     keep_small(context, left, type, span);
     keep_small(context, right, type, span);
     Expr fits = op == Op::Multiply ? product_fits(type, left, right) : sum_fits(op, type, left, right);
+    if (!left.is_constant() && !right.is_constant())
+      fits = either(are_small(type, left, right, op == Op::Multiply ? type.bits / 2 - 1 : type.bits - 2),
+                    std::move(fits));
     // A count of the spins of a waiting loop takes a thousand million of them to overflow.
     const bool counts = op != Op::Multiply && right.is_constant() && (right.value == 1 || right.value == -1);
     counts ? context.code().require_in_passing(std::move(fits), span, overflows)
