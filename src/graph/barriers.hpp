@@ -48,6 +48,7 @@ struct Rendezvous {
   std::vector<Arrival> arrivals;
   std::vector<Start> starts;
   std::vector<Stretch> stretches;
+  bool wants_dependencies = false;
 };
 
 /// The widest group that meets by place in the innermost of `loops`, or `None`.

@@ -31,6 +31,7 @@ void Emitter::run(const Barrier& barrier, Path& path) {
   if (barrier.result != Barrier::Result::None) {
     step().result = pending(barrier.type);
     path.set(barrier.target, step().result);
+    rendezvous_.wants_dependencies = !path.sources.empty();
   }
   if (!barrier.waits) return;
   step().success = pending(bool_type);

@@ -4,6 +4,7 @@
 // Where control flow is uniform in a subgroup, all its lanes take part. Where some lane goes another way,
 // SPIR-V does not say which of the rest stay together, so they may form any groups. Those change only at a
 // branch or a join. A lane that is held up on its way has gone no other way yet, and the rest wait for it.
+// The `id` of an operation is true where the lanes may be apart although all come to it.
 
 #include <algorithm>
 #include <map>
@@ -121,12 +122,12 @@ class Places {
     settlement_.deadline.poll();
     std::vector<Term> parts;
     for (const Arrival* arrival : arrivals)
-      parts.insert(parts.end(), {arrival->guard, arrival->operand, arrival->lane});
+      parts.insert(parts.end(), {arrival->guard, arrival->operand, arrival->lane, arrival->id});
     settlement_.equations.substitute(parts);
     std::vector<const Arrival*> running;
     auto part = parts.begin();
     for (Arrival* arrival : arrivals) {
-      for (Term* field : {&arrival->guard, &arrival->operand, &arrival->lane}) *field = *part++;
+      for (Term* field : {&arrival->guard, &arrival->operand, &arrival->lane, &arrival->id}) *field = *part++;
       if (arrival->guard != never) {
         running.push_back(arrival);
       } else {
@@ -218,6 +219,9 @@ class Places {
                                                        arrives.begin()->first, moment_of(first.iterations)});
     if (is_new) {
       groups->second.is_split = some_lane_strays(hosts, arrives);
+      for (const Arrival* host : hosts)
+        groups->second.is_split =
+            terms_.either(groups->second.is_split, terms_.both(host->guard, terms_.truth(host->id)));
       if (groups->second.is_split != never) divide(hosts, groups->second);
     }
     return groups->second;

@@ -52,6 +52,8 @@ void meet_by_place(Settlement& settlement);
 
 void define_results(Settlement& settlement, const Gathering& gathering);
 void define_idling(Settlement& settlement, const Rendezvous& rendezvous);
+/// Adds the dependencies that pass through shuffles and votes, once the equations are solved.
+void depend_across_lanes(Settlement& settlement);
 /// Limits what `__activemask()` may give.
 void agree_on_active_lanes(EventGraph& graph, const Deadline& deadline);
 

@@ -4,6 +4,7 @@
 #include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/parser.hpp"
 #include "parse/clike/syntax/preprocessor.hpp"
+#include "parse/clike/translate/addresses.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/declarations.hpp"
 #include "parse/clike/translate/globals.hpp"
@@ -47,6 +48,7 @@ class Translation {
 
   /// Fills in the program's objects and threads.
   const Survey& run() {
+    add_ranks(context_);
     for (const Declaration& declaration : syntax_.test) declare(context_, declaration);
     declare_locations(context_, syntax_.test);
     join_blocks(context_);
@@ -65,6 +67,7 @@ class Translation {
       for (Cell& cell : program_.objects[object].cells)
         cell.start = may_be_copied ? Cell::Start::Any : Cell::Start::Unset;
     }
+    name_ranks(context_);
     survey_regions(context_);
     survey_mutexes(context_);
     return context_.survey;
@@ -170,12 +173,20 @@ class Translation {
 void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset) {
   clike::Trees syntax(program, offset);
   clike::Translation first(program, syntax, {});
-  const clike::Survey& survey = first.run();
+  clike::Survey survey = first.run();
   if (!survey.matters()) return first.read_condition();
-  program.objects.clear();
-  program.threads.clear();
-  program.sites = {};
-  clike::Translation second(program, syntax, survey);
-  second.run();
-  second.read_condition();
+  const auto start_again = [&] {
+    program.objects.clear();
+    program.threads.clear();
+    program.sites = {};
+  };
+  // The table of ranks moves every variable, so the survey's addresses must be found anew.
+  if (survey.needs_ranks()) {
+    start_again();
+    survey = clike::Translation(program, syntax, survey).run();
+  }
+  start_again();
+  clike::Translation last(program, syntax, survey);
+  last.run();
+  last.read_condition();
 }

@@ -115,7 +115,13 @@ std::vector<Operand> warp_arguments(Context& context, const Call& call) {
   std::vector<Operand> values;
   for (const Node& node : call.arguments) {
     order.next();
-    values.push_back(pin(context, evaluate_value(context, node)));
+    const Operand argument = evaluate(context, node);
+    // Only the lane that is asked needs a value, as in the programming guide's own broadcast.
+    const bool is_offered = call.name.starts_with("__shfl") && values.size() == 1;
+    if (is_offered && argument.is_place && argument.type->is_scalar() && argument.local != nullptr &&
+        argument.local->unset)
+      settle_place(context, argument);
+    values.push_back(pin(context, to_value(context, argument)));
   }
   order.finish(call.span);
   if (values.empty()) values.push_back(make_constant(-1, call.span));

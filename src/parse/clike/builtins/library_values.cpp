@@ -284,6 +284,9 @@ std::optional<Operand> id_component(Context& context, std::string_view name, std
                                     Span span) {
   const VectorId* id = find_row(vector_ids, name);
   if (id == nullptr || !context.is(id->language) || !is_one_of(axis, {"x", "y", "z"})) return std::nullopt;
+  // It is a constant, unless a specialization constant gives it.
+  if (name == "gl_WorkGroupSize" && context.local_size && (*context.local_size)[axes.find(axis)] != 0)
+    return make_constant((*context.local_size)[axes.find(axis)], span, unsigned_type);
   const auto component = [&](const Coordinates& at) { return id->component(at, axes.find(axis)); };
   return make_integer(unsigned_type, per_thread(context, unsigned_type, span, component), span);
 }

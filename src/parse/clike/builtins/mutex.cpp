@@ -101,7 +101,7 @@ Expr attempt(Context& context, const Operand& mutex, bool may_fail, Span span) {
   code.emit(std::move(update), span);
   if (context.surveyed.destroys_a_mutex && !is_of_cpp(mutex)) {
     code.require(Expr::negation(has_state(old, is_destroyed)), Assert::Kind::Undefined, span,
-                 "uses a mutex that has been destroyed");
+                 "uses a mutex that has been destroyed, or was never initialised");
   }
   return Expr::of(succeeded, bool_type);
 }
@@ -136,6 +136,13 @@ void add_mutexes(const Type& type, Value address, std::vector<Value>& mutexes) {
 }
 
 }  // namespace
+
+void start_mutex(Context& context, const Operand& mutex) {
+  const bool is_static = context.initializing != nullptr || mutex.expr.is_constant();
+  const MutexState state = is_static || is_of_cpp(mutex) ? is_free : is_destroyed;
+  write(context, cell_of(mutex), make_constant(state, mutex.span, mutex.type->integer));
+  context.survey.destroys_a_mutex = context.survey.destroys_a_mutex || state == is_destroyed;
+}
 
 void lock_mutex(Context& context, const Operand& mutex, Span span) {
   require_held(context, mutex, false, span, "locks a mutex that its thread already holds");

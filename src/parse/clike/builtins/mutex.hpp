@@ -7,6 +7,8 @@
 
 namespace fenceline::parse::clike {
 
+/// For one with no initialiser. A local of C or POSIX cannot be used until its `init`.
+void start_mutex(Context& context, const Operand& mutex);
 void lock_mutex(Context& context, const Operand& mutex, Span span);
 void unlock_mutex(Context& context, const Operand& mutex, Span span);
 /// Gives whether it succeeded. If `may_fail`, it may fail for no reason, but not for ever.

@@ -83,17 +83,6 @@ void write_register(Context& context, const Operand& place, Expr value, Expr is_
   });
 }
 
-/// Gives the place any value if it has none.
-void settle_place(Context& context, const Operand& place) {
-  Emitter& code = context.code();
-  Label is_set;
-  code.jump(is_set, place.span,
-            Expr::negation(pick_register(context, place, *place.local->unset, bool_type)));
-  write_register(context, place, any_value(context, place.type->integer, place.span),
-                 Expr::constant(0, bool_type));
-  code.place(is_set);
-}
-
 Operand load(Context& context, const Operand& place, bool copies) {
   const Type* type = context.types.unqualified(place.type);
   const RegisterId result = context.code().add_registers();
@@ -146,6 +135,16 @@ void settle(Emitter& code, const Local& local, std::size_t cell, Span span) {
   Label is_set;
   code.jump(is_set, span, Expr::negation(Expr::of(nth(*local.unset, cell), bool_type)));
   code.emit(Choose{nth(local.first, cell), Choose::Kind::AnyValue, local.cells[cell].type}, span);
+  code.place(is_set);
+}
+
+void settle_place(Context& context, const Operand& place) {
+  Emitter& code = context.code();
+  Label is_set;
+  code.jump(is_set, place.span,
+            Expr::negation(pick_register(context, place, *place.local->unset, bool_type)));
+  write_register(context, place, any_value(context, place.type->integer, place.span),
+                 Expr::constant(0, bool_type));
   code.place(is_set);
 }
 

@@ -1,6 +1,7 @@
 // Operators on values: integers and pointers.
 
 #include "parse/clike/syntax/words.hpp"
+#include "parse/clike/translate/addresses.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
@@ -40,9 +41,12 @@ constexpr auto operators = std::to_array<Operator>({
     {">=", Op::Less, false, true},
 });
 
-Operand compare(const Operator& how, IntType type, Expr left, Expr right, Span span) {
+Operand compare(Context& context, const Operator& how, IntType type, Expr left, Expr right,
+                bool may_be_addresses, Span span) {
   if (how.swapped) std::swap(left, right);
-  Expr result = Expr::make(how.op, type, std::move(left), std::move(right));
+  Expr result = how.op == Op::Less && may_be_addresses
+                    ? is_lower_address(context, type, std::move(left), std::move(right), span)
+                    : Expr::make(how.op, type, std::move(left), std::move(right));
   if (result.is_constant()) result.type = bool_type;
   return make_integer(bool_type, how.negated ? negate(std::move(result)) : std::move(result), span);
 }
@@ -82,7 +86,10 @@ Operand pointer_arithmetic(Context& context, const Operator& how, Operand left, 
   const bool same_base = left.local == right.local;
   Expr a = same_base ? left.expr : address_value(context, left);
   Expr b = same_base ? right.expr : address_value(context, right);
-  if (how.compares()) return compare(how, long_type, std::move(a), std::move(b), span);
+  const bool is_in_one_local = same_base && left.local != nullptr;
+  if (how.op == Op::Less && !is_in_one_local) context.survey.compares_addresses = true;
+  if (how.compares())
+    return compare(context, how, long_type, std::move(a), std::move(b), !is_in_one_local, span);
   const auto object_at = [](const Expr& address) {
     return Expr::make(Op::BitAnd, long_type, address, Expr::constant(-object_stride, long_type));
   };
@@ -108,9 +115,14 @@ Operand compute(Context& context, std::string_view symbol, Operand left, Operand
   const IntType type =
       arithmetic_type(context, left.type->integer, (how.shifts() ? left : right).type->integer);
   const Expr count = how.shifts() ? widen(right, long_type) : Expr();
+  const auto may_be_address = [&](const Operand& operand) {
+    return is_checked && context.surveyed.casts_addresses && operand.type->integer.bits == long_type.bits;
+  };
+  const bool may_be_addresses = may_be_address(left) && may_be_address(right);
+  if (may_be_address(left)) check_is_placeless(context, how.op, left.expr, right.expr, span);
   Expr a = widen(std::move(left), type);
   Expr b = widen(std::move(right), type);
-  if (how.compares()) return compare(how, type, std::move(a), std::move(b), span);
+  if (how.compares()) return compare(context, how, type, std::move(a), std::move(b), may_be_addresses, span);
   if (how.op == Op::Divide || how.op == Op::Remainder) {
     context.code().require(Expr::negation(Expr::make(Op::Equal, type, b, Expr::constant(0, type))),
                            Assert::Kind::DivisionByZero, span);

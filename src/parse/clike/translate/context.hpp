@@ -233,9 +233,18 @@ struct Survey {
   std::map<std::string, std::vector<Region>> stepped;
   std::vector<Value> mutexes;
   bool has_computed_mutex = false;
+  /// Or leaves one uninitialised.
   bool destroys_a_mutex = false;
+  /// With `<`, and to integers. See addresses.hpp.
+  bool compares_addresses = false;
+  bool casts_addresses = false;
+  /// Of each object but the table of ranks.
+  std::vector<std::size_t> alignments;
 
-  [[nodiscard]] bool matters() const { return !stepped.empty() || has_computed_mutex || destroys_a_mutex; }
+  [[nodiscard]] bool needs_ranks() const { return compares_addresses || casts_addresses; }
+  [[nodiscard]] bool matters() const {
+    return !stepped.empty() || has_computed_mutex || destroys_a_mutex || needs_ranks();
+  }
 };
 
 struct Context {
@@ -292,6 +301,8 @@ struct Context {
   std::set<const void*> escaping;
   std::set<const void*> changing;
   std::set<const void*> unset;
+  /// The loops and switches whose `Convergence` matters.
+  std::set<const Statement*> parting;
 
   /// See `stand_in`.
   std::map<const void*, std::array<Node, 2>> stand_ins;

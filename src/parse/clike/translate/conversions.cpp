@@ -118,6 +118,7 @@ Operand convert(Context& context, Operand operand, const Type* type, bool is_cas
   if (type->is(Kind::Integer) && from_integer)
     return make_value(type, widen(std::move(value), type->integer), span);
   if (type->is(Kind::Integer) && from_pointer && is_cast && type->integer.bits == long_type.bits) {
+    context.survey.casts_addresses = true;
     return make_value(type, Expr::make(Op::Cast, type->integer, address_value(context, value)), span);
   }
   if (type->is(Kind::Pointer) && from_pointer)

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "parse/clike/translate/interleaving.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::parse::clike {
@@ -29,6 +31,46 @@ void for_each_local_use(const Operation& operation, const Visit& visit) {
                  [](const auto&) {},
              },
              operation);
+}
+
+/// Whether an operand uses locals at two moments, and another operand could change or use them in between.
+/// Calls that touch shared memory do not count against it, since `interleave` tries all their orders.
+bool clashes_twice(const Emitter::Fragment& operand, std::span<const Emitter::Fragment* const> all,
+                   std::size_t depth) {
+  std::map<RegisterId, bool> others_write;
+  for (const Emitter::Fragment* other : all) {
+    for (std::size_t at = 0; other != &operand && at < other->code.size(); ++at)
+      for_each_local_use(other->code[at].operation,
+                         [&](RegisterId id, bool writes) { others_write[id] |= writes; });
+  }
+  std::set<Span> clashing;
+  std::set<Span> shared_calls;
+  for (const Instruction& instruction : operand.code) {
+    const std::optional<Span> call = call_at(instruction, depth);
+    if (call && is_shared(instruction)) shared_calls.insert(*call);
+    if (!call && std::holds_alternative<Assert>(instruction.operation)) continue;
+    for_each_local_use(instruction.operation, [&](RegisterId id, bool writes) {
+      const auto found = others_write.find(id);
+      if (found != others_write.end() && (writes || found->second))
+        clashing.insert(call.value_or(instruction.origin.span));
+    });
+  }
+  return clashing.size() > 1 && !std::ranges::includes(shared_calls, clashing);
+}
+
+/// Shuffles and votes give the same in any order that the lanes agree on, and so do plain loads beside them.
+bool only_exchange_values(std::span<const Instruction> code) {
+  bool exchanges = false;
+  for (const Instruction& instruction : code) {
+    const auto* const barrier = std::get_if<Barrier>(&instruction.operation);
+    const auto* const load = std::get_if<Load>(&instruction.operation);
+    if (barrier != nullptr && !barrier->is_event) {
+      exchanges = true;
+    } else if (is_shared(instruction) && (load == nullptr || load->access.mode.order != Order::Plain)) {
+      return false;
+    }
+  }
+  return exchanges;
 }
 
 }  // namespace
@@ -69,6 +111,13 @@ void Emitter::jump(Label& label, Span span, Expr condition) {
   emit(Jump{std::move(condition), label.position.value_or(0)}, span);
 }
 
+void Emitter::jump_by_choice(Label& label, Span span) {
+  if (common_choice_) return jump(label, span, common_choice_());
+  const RegisterId choice = add_registers();
+  emit(Choose{choice}, span);
+  jump(label, span, Expr::of(choice, bool_type));
+}
+
 void Emitter::place(Label& label) {
   label.position = size();
   for (const std::size_t jump : label.pending) std::get<Jump>(body_.code[jump].operation).target = size();
@@ -92,12 +141,23 @@ Emitter::Fragment Emitter::cut(std::size_t begin) {
 }
 
 void Emitter::paste(const Fragment& fragment) {
-  const std::size_t shift = size() - fragment.origin;
-  for (const Instruction& instruction : fragment.code) {
+  Label end;
+  paste_stretch(fragment, 0, fragment.code.size(), [&](std::size_t) -> Label& { return end; });
+  place(end);
+}
+
+void Emitter::paste_stretch(const Fragment& fragment, std::size_t begin, std::size_t end,
+                            const std::function<Label&(std::size_t)>& label_at) {
+  const std::size_t shift = size() - fragment.origin - begin;
+  for (const Instruction& instruction : std::span(fragment.code).subspan(begin, end - begin)) {
     emit(instruction.operation, instruction.origin.span);
     Instruction& copy = body_.code.back();
     copy.origin.calls = instruction.origin.calls;
-    if (auto* jump = std::get_if<Jump>(&copy.operation)) jump->target += shift;
+    if (auto* jump = std::get_if<Jump>(&copy.operation)) {
+      const std::size_t target = jump->target - fragment.origin;
+      if (target >= end) label_at(target).pending.push_back(size() - 1);
+      jump->target += shift;
+    }
     for (const std::size_t earlier : instruction.unsequenced) copy.unsequenced.push_back(earlier + shift);
   }
 }
@@ -136,14 +196,23 @@ std::vector<bool> Emitter::find_clashes(std::span<const std::size_t> starts, boo
       return std::ranges::count_if(all, [&](const auto& entry) { return entry.second.*fact; });
     };
     if (operands.size() < 2 || count(&Use::writes) == 0) continue;
-    if (!are_whole && count(&Use::is_bare) > 1 && count(&Use::writes_bare) > 0) {
-      throw source_.error(span,
-                          "this changes a variable and also uses it, in no set order, which is undefined: "
-                          "write two statements");
-    }
+    if (!are_whole && count(&Use::is_bare) > 1 && count(&Use::writes_bare) > 0) fail_unsequenced(span);
     for (const auto& entry : operands) clashes[entry.first] = true;
   }
   return clashes;
+}
+
+void Emitter::fail_unsequenced(Span span) const {
+  throw source_.error(
+      span,
+      "this changes a variable and also uses it, in no set order, which is undefined: write two statements");
+}
+
+void Emitter::fail_too_many_orders(Span span) const {
+  throw source_.error(
+      span,
+      "the calls here can affect each other, and may run in more orders than can be tried: write "
+      "several statements");
 }
 
 void Emitter::mark_unsequenced(std::span<const std::size_t> starts) {
@@ -156,7 +225,8 @@ void Emitter::mark_unsequenced(std::span<const std::size_t> starts) {
   }
 }
 
-void Emitter::forget_order(std::span<const std::size_t> starts, bool are_whole, Span span) {
+void Emitter::forget_order(std::span<const std::size_t> starts, bool are_whole, Span span,
+                           const std::function<Expr()>& common_choice) {
   const auto end_of = [&](std::size_t i) { return i + 1 < starts.size() ? starts[i + 1] : size(); };
   std::size_t with_code = 0;
   for (std::size_t i = 0; i < starts.size(); ++i) with_code += starts[i] < end_of(i) ? 1 : 0;
@@ -168,19 +238,38 @@ void Emitter::forget_order(std::span<const std::size_t> starts, bool are_whole, 
   for (std::size_t i = 0; i < starts.size(); ++i) {
     if (touches_shared(starts[i], end_of(i))) visible.push_back(i);
   }
-  if (visible.size() >= 2) {
+  if (visible.size() >= 2 && !only_exchange_values(std::span(body_.code).subspan(starts[0]))) {
+    const std::span<const Instruction> code = body_.code;
+    for (const std::size_t i : visible) {
+      if (!are_whole &&
+          clash_in_memory(code.subspan(starts[i], end_of(i) - starts[i]), code.subspan(end_of(i)), depth()))
+        fail_unsequenced(span);
+    }
     for (const std::size_t i : visible) order_matters[i] = true;
     for (std::size_t i = starts[0]; i < size(); ++i) must_choose = must_choose || is_indivisible(i);
     if (!must_choose) mark_unsequenced(starts);
   }
   if (!must_choose) return;
 
+  const bool threads_meet = std::ranges::any_of(
+      std::span(body_.code).subspan(starts[0]),
+      [](const Instruction& instruction) { return std::holds_alternative<Barrier>(instruction.operation); });
+  common_choice_ = threads_meet ? common_choice : nullptr;
   std::vector<Fragment> fragments(starts.size());
   for (std::size_t i = starts.size(); i-- > 0;) fragments[i] = cut(starts[i]);
   std::vector<const Fragment*> unordered;
   for (std::size_t i = 0; i < fragments.size(); ++i)
     order_matters[i] ? unordered.push_back(&fragments[i]) : paste(fragments[i]);
-  paste_in_any_order(std::move(unordered), span);
+  const auto hides_an_order = [&](const Fragment* operand) {
+    return clashes_twice(*operand, unordered, depth());
+  };
+  if (!are_whole && std::ranges::any_of(unordered, hides_an_order)) fail_too_many_orders(span);
+  if (are_whole || !may_overlap(unordered, depth())) {
+    paste_in_any_order(std::move(unordered), span);
+  } else if (!interleave(*this, unordered, span)) {
+    fail_too_many_orders(span);
+  }
+  common_choice_ = nullptr;
 }
 
 void Emitter::paste_in_any_order(std::vector<const Fragment*> fragments, Span span) {
@@ -188,11 +277,7 @@ void Emitter::paste_in_any_order(std::vector<const Fragment*> fragments, Span sp
   for (std::size_t first = 0; first < fragments.size(); ++first) {
     const bool is_last = first + 1 == fragments.size();
     Label other;
-    if (!is_last) {
-      const RegisterId choice = add_registers();
-      emit(Choose{choice}, span);
-      jump(other, span, Expr::of(choice, bool_type));
-    }
+    if (!is_last) jump_by_choice(other, span);
     // Each swap brings the next fragment to the front, and leaves all the others behind it.
     std::swap(fragments[0], fragments[first]);
     paste(*fragments[0]);

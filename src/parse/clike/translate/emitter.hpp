@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -38,6 +39,8 @@ class Emitter {
   /// The same value, in a form that later instructions cannot change and that is cheap to repeat.
   Expr snapshot(Expr value, IntType type, Span span);
   void jump(Label& label, Span span, Expr condition = Expr::constant(1));
+  /// Jumps or not, as the execution chooses.
+  void jump_by_choice(Label& label, Span span);
   void place(Label& label);
   /// Emits nothing for a condition that is constantly true.
   void require(Expr condition, Assert::Kind kind, Span span, std::string_view reason = {});
@@ -50,28 +53,39 @@ class Emitter {
 
   void enter_call(Span call) { calls_.insert(calls_.begin(), call); }
   void leave_call() { calls_.erase(calls_.begin()); }
+  [[nodiscard]] std::size_t depth() const { return calls_.size(); }
 
   /// Takes out the instructions from `begin` on.
   Fragment cut(std::size_t begin);
   void paste(const Fragment& fragment);
+  /// Pastes a part of it. A jump out of that part goes to `label_at` of its target's index in the fragment.
+  void paste_stretch(const Fragment& fragment, std::size_t begin, std::size_t end,
+                     const std::function<Label&(std::size_t)>& label_at);
   [[nodiscard]] bool touches_shared(std::size_t begin, std::size_t end) const;
 
   /// The code from each of `starts` to the next, or to the end, is one operand, and the language gives the
   /// operands no order. Single operations become unsequenced; calls run in any order, but each as a whole.
-  /// Unless `are_whole`, two operands that change and use one local outside any call are refused.
-  void forget_order(std::span<const std::size_t> starts, bool are_whole, Span span);
+  /// Unless `are_whole`, two operands that change and use one local outside any call are refused, and so
+  /// are operands with more orders than can be tried.
+  /// Threads that meet inside the operands run one compiled order, so `common_choice` then makes the choices.
+  void forget_order(std::span<const std::size_t> starts, bool are_whole, Span span,
+                    const std::function<Expr()>& common_choice);
 
  private:
   [[nodiscard]] bool is_indivisible(std::size_t position) const;
   /// For each operand, whether it changes a local that another one uses, or the reverse.
   [[nodiscard]] std::vector<bool> find_clashes(std::span<const std::size_t> starts, bool are_whole,
                                                Span span) const;
+  [[noreturn]] void fail_unsequenced(Span span) const;
+  [[noreturn]] void fail_too_many_orders(Span span) const;
   void mark_unsequenced(std::span<const std::size_t> starts);
   void paste_in_any_order(std::vector<const Fragment*> fragments, Span span);
 
   const Source& source_;
   Body body_;
   std::vector<Span> calls_;
+  /// Set while the orders of operands in which threads meet are written out.
+  std::function<Expr()> common_choice_;
 };
 
 }  // namespace fenceline::parse::clike

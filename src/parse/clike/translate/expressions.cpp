@@ -230,6 +230,18 @@ std::span<const Node> stand_in(Context& context, const void* key, std::span<cons
   return std::span(nodes).first(operands.size());
 }
 
+void Unordered::forget(bool are_whole, Span span) {
+  // GLSL goes from left to right.
+  if (context_.is(Language::Glsl)) return;
+  // All threads find the same value in a cell that starts as any, and that nothing writes.
+  context_.code().forget_order(starts_, are_whole, span, [&] {
+    const Type* type = integer_type(bool_type);
+    const std::size_t object = add_object(context_, "(order of the operands)", *type, span);
+    context_.program.objects[object].cells[0].start = Cell::Start::Any;
+    return read(context_, {type, Expr::constant(address_of(object), long_type), nullptr, true, span}).expr;
+  });
+}
+
 Operand evaluate_value(Context& context, const Node& node) {
   return to_value(context, evaluate(context, node));
 }

@@ -29,10 +29,7 @@ class Unordered {
   void finish_operator(Span span) { forget(false, span); }
 
  private:
-  void forget(bool are_whole, Span span) {
-    // GLSL goes from left to right.
-    if (!context_.is(Language::Glsl)) context_.code().forget_order(starts_, are_whole, span);
-  }
+  void forget(bool are_whole, Span span);
 
   Context& context_;
   std::vector<std::size_t> starts_;

@@ -1,11 +1,13 @@
 #include "parse/clike/translate/initializers.hpp"
 
 #include "parse/clike/builtins/locks.hpp"
+#include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/calls.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
+#include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
 
@@ -35,11 +37,25 @@ void initialize_field(Context& context, const Operand& self, const Field& field,
   initialize(context, place, field.initializer);
 }
 
-/// Fills the parts of an aggregate from the front of `items`. As in C, inner braces may be left out.
+/// Whether the code from `start` on uses shared memory, beyond storing what it has computed.
+bool does_more_than_store(Emitter& code, std::size_t start) {
+  return std::ranges::any_of(std::span(code.body().code).subspan(start), [&](const Instruction& instruction) {
+    return is_shared(instruction) && (!std::holds_alternative<Store>(instruction.operation) ||
+                                      instruction.origin.calls.size() > code.depth());
+  });
+}
+
+/// Fills the parts of an aggregate from the front of `items`. As in C, inner braces may be left out. C gives
+/// the items no order.
 void fill(Context& context, const Operand& place, Items& items, const Node& empty) {
   const Type& type = *place.type;
   const bool is_array = type.is(Kind::Array);
+  const bool is_unordered =
+      context.is(Language::C) && !context.unit->threads.empty() && std::ranges::any_of(items, has_effects);
+  std::size_t sharing = 0;
+  Unordered order(context);
   for (std::size_t i = 0; i < (is_array ? type.count : type.record->fields.size()); ++i) {
+    order.next();
     const Field* field = is_array ? nullptr : &type.record->fields[i];
     const Operand part = is_array ? element_of(context, place, i) : part_of(context, place, *field);
     const Node* item = items.empty() ? nullptr : items.data();
@@ -52,10 +68,17 @@ void fill(Context& context, const Operand& place, Items& items, const Node& empt
                !same_type(*part.type, *type_of(context, *item))) {
       fill(context, part, items, empty);
     } else {
+      const std::size_t start = context.code().size();
       initialize(context, part, item);
+      if (is_unordered && does_more_than_store(context.code(), start)) ++sharing;
       items = items.subspan(1);
     }
   }
+  if (is_unordered && place.local != nullptr) order.finish(empty.span);
+  // The items of an object in memory could be reordered only together with their stores.
+  if (sharing > 1 && place.local == nullptr)
+    context.fail(empty.span,
+                 "these initialisers run in no set order, which is not supported here: assign each part");
 }
 
 /// GLSL takes the components of all the arguments in turn, and one scalar for every component.
@@ -198,6 +221,7 @@ void initialize(Context& context, const Operand& place, const Node* initializer)
   const Type& type = *place.type;
   const auto guard = descend(context, place.span);
   if (type.is(Kind::Guard)) return construct_guard(context, place, initializer);
+  if (type.is(Kind::Mutex) && initializer == nullptr) return start_mutex(context, place);
   // Only C++ gives an atomic a first value.
   const bool has_default = traits_of(type).has_default && !(type.is(Kind::Atomic) && context.is(Language::C));
   if (initializer == nullptr && !has_default) return leave_unset(context, place);

@@ -121,6 +121,22 @@ bool is_unsequenced(const Context& context, const Node& node) {
          (context.is(Language::C) || !is_one_of(node.name.last, {"<<", ">>"}));
 }
 
+/// Whether C may still be changing `target` when it has the value of `node`.
+bool is_still_changing(const Context& context, const Node& node, const Node& target) {
+  const auto is_in = [&](const Node& operand) { return is_still_changing(context, operand, target); };
+  const Source& source = *context.program.source;
+  const bool changes = node.kind == Node::Kind::Assignment || is_one_of(node.name.last, {"++", "--"});
+  if (changes && node.operands[0].kind == target.kind && node.operands[0].name.last == target.name.last &&
+      source.text(node.operands[0].span) == source.text(target.span))
+    return true;
+  // A call, and the first operand of these operators, are over by then.
+  if (node.kind == Node::Kind::Call || node.kind == Node::Kind::SizeOf) return false;
+  if (node.kind == Node::Kind::Conditional ||
+      (node.kind == Node::Kind::Binary && !is_unsequenced(context, node)))
+    return std::ranges::any_of(std::span(node.operands).subspan(1), is_in);
+  return std::ranges::any_of(node.operands, is_in);
+}
+
 void collect_leaves(const Context& context, const Node& node, std::vector<const Node*>& leaves) {
   if (!is_unsequenced(context, node)) return leaves.push_back(&node);
   for (const Node& operand : node.operands) collect_leaves(context, operand, leaves);
@@ -229,6 +245,10 @@ Operand assignment(Context& context, const Node& node) {
   const Node& source = node.operands[1];
   const std::string_view symbol = node.name.last;
   Emitter& code = context.code();
+
+  if (context.is(Language::C) && is_still_changing(context, source, target))
+    context.fail(node.span,
+                 "this changes a variable twice, in no set order, which is undefined: write two statements");
 
   // The target's type says how to read the source, but C++17 evaluates the source first. GLSL does not.
   const std::size_t start = code.size();

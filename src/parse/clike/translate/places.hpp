@@ -51,6 +51,8 @@ Expr any_value(Context& context, IntType type, Span span);
 void leave_unset(Context& context, const Operand& place);
 /// Gives any value to one of a local's registers, if it has none.
 void settle(Emitter& code, const Local& local, std::size_t cell, Span span);
+/// The same for a place in a local that has `unset` marks.
+void settle_place(Context& context, const Operand& place);
 
 /// These access one cell, and are not atomic.
 Operand read(Context& context, const Operand& place);

@@ -2,6 +2,7 @@
 
 #include "parse/clike/builtins/builtins.hpp"
 #include "parse/clike/translate/constants.hpp"
+#include "parse/clike/translate/convergence.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/declarations.hpp"
 #include "parse/clike/translate/expressions.hpp"
@@ -96,6 +97,7 @@ class Statements {
       case Statement::Kind::Break:
         return leave(frame_.on_break, statement.span, "'break' must be inside a loop or a switch");
       case Statement::Kind::Continue:
+        if (way_) code_.emit(Assign{*way_, Expr::constant(statement.span.begin)}, statement.span);
         return leave(frame_.on_continue, statement.span, "'continue' must be inside a loop");
       case Statement::Kind::Return:
         return return_from(statement);
@@ -154,31 +156,36 @@ class Statements {
   }
 
   /// `continue` goes forward to the end of the body, so a loop has one backward target.
-  void loop_body(const Statement& statement, Label& end) {
+  void loop_body(const Statement& statement, Label& end, Convergence& lanes) {
     Label next;
+    const Override way(way_, lanes.is_tracked() ? std::optional(code_.add_registers()) : std::nullopt);
     const Override on_break(frame_.on_break, {&end, frame_.cleanups.size()});
     const Override on_continue(frame_.on_continue, {&next, frame_.cleanups.size()});
     substatement(statement.children[0]);
+    if (way_) code_.emit(Assign{*way_, Expr::constant(0)}, statement.span);
     code_.place(next);
+    if (way_) lanes.part_by(make_integer(int_type, Expr::of(*way_), statement.span));
   }
 
   void loop(const Statement& statement) {
     Label head;
     Label end;
+    Convergence lanes(context_, statement);
     code_.place(head);
     // GLSL's barriers meet by the iteration of each loop, so no two loops may start at one instruction.
     if (context_.is(Language::Glsl)) code_.emit(Assign{code_.add_registers(), Expr()}, statement.span);
     const std::size_t kept = frame_.cleanups.size();
     if (statement.kind == Statement::Kind::DoWhile) {
-      loop_body(statement, end);
+      loop_body(statement, end, lanes);
       test(statement, true, head);
     } else {
       test(statement, false, end);
-      loop_body(statement, end);
+      loop_body(statement, end, lanes);
       if (statement.step) discard(context_, *statement.step);
       code_.jump(head, statement.span);
     }
     code_.place(end);
+    lanes.finish();
     check_no_cleanups(kept, statement.span);
   }
 
@@ -221,7 +228,8 @@ class Statements {
     }
     if (!type->is(Type::Kind::Reference) && traits_of(*type).has_destructor)
       context_.fail(variable.name.span, "a loop's own variable cannot have a destructor: take a reference");
-    loop_body(statement, end);
+    Convergence lanes(context_, statement);
+    loop_body(statement, end, lanes);
     code_.emit(Assign{index, Expr::make(Op::Add, long_type, position, number(1))}, span);
     code_.jump(head, statement.span);
     code_.place(end);
@@ -231,6 +239,8 @@ class Statements {
     if (statement.declaration) declare(context_, *statement.declaration);
     const Operand value = pin(context_, to_integer(context_, evaluate(context_, *statement.expression)));
     const IntType type = common_type(value.type->integer);
+    Convergence lanes(context_, statement);
+    lanes.part_by(value);
     std::vector<const Statement*> cases;
     collect_cases(statement.children[0], cases);
     Label end;
@@ -252,6 +262,7 @@ class Statements {
     const Override on_break(frame_.on_break, {&end, frame_.cleanups.size()});
     substatement(statement.children[0]);
     code_.place(end);
+    lanes.finish();
   }
 
   void mark(const Statement& statement) {
@@ -315,6 +326,8 @@ class Statements {
   Emitter& code_;
   Frame& frame_;
   const Code& syntax_;
+  /// Tells by which `continue` the body of the innermost loop is left, if its `Convergence` matters.
+  std::optional<RegisterId> way_;
 };
 
 }  // namespace
