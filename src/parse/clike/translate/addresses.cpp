@@ -13,6 +13,10 @@ constexpr Value object_bits = std::countr_zero(static_cast<std::uint64_t>(object
 /// The table is the first object.
 constexpr std::size_t ranks = 0;
 
+constexpr std::string_view depends_on_the_place =
+    "this depends on where a variable lies, which is not supported: make room for a tag with 'alignas', or "
+    "compute with a number instead";
+
 /// Which of the other objects the value is an address in. Anything else gives at least their number.
 Expr variable_of(const Expr& value) {
   const Expr offset = Expr::make(Op::Subtract, index_type, Expr::make(Op::Cast, index_type, value),
@@ -31,14 +35,26 @@ Expr rank_of(Context& context, const Expr& address, Span span) {
   return read(context, {integer_type(rank_type), std::move(cell), nullptr, true, span}).expr;
 }
 
-/// The alignment at which `address OP by` only takes a tag, or keeps all of the address.
-std::uint64_t alignment_for(Op op, Value by) {
-  const auto number = static_cast<std::uint64_t>(by);
-  // A tag may also be above any address.
-  if (op == Op::ShiftRight) return by >= object_bits || by < 0 ? 1 : std::uint64_t{1} << by;
-  if (op != Op::BitAnd) return std::has_single_bit(number) ? number : object_stride;
-  const bool keeps_address = (by & (object_stride / 2)) != 0;
-  return std::bit_ceil(((keeps_address ? ~number : number) & (object_stride - 1)) + 1);
+Expr as_index(std::size_t number) { return Expr::constant(static_cast<Value>(number), index_type); }
+
+/// Whether `address OP by` only takes a tag, or keeps all of the address, for a variable with this alignment.
+Expr is_about_a_tag(Op op, const Expr& by, std::size_t alignment) {
+  const Expr number = Expr::make(Op::Cast, index_type, by);
+  const auto with = [](Op how, Expr left, Expr right) {
+    return Expr::make(how, index_type, std::move(left), std::move(right));
+  };
+  const auto either = [](Expr left, Expr right) {
+    return Expr::make(Op::Any, bool_type, std::move(left), std::move(right));
+  };
+  // A tag is in the bits that alignment leaves free, or above any address.
+  if (op == Op::ShiftRight)
+    return either(with(Op::Less, number, as_index(std::bit_width(alignment))),
+                  with(Op::Less, as_index(object_bits - 1), number));
+  if (op == Op::Multiply) return Expr::constant(0, bool_type);
+  if (op != Op::BitAnd) return with(Op::Equal, with(Op::Remainder, as_index(alignment), number), as_index(0));
+  const Expr unknown_bits = as_index(object_stride - alignment);
+  const Expr kept = with(Op::BitAnd, number, unknown_bits);
+  return either(with(Op::Equal, kept, as_index(0)), with(Op::Equal, kept, unknown_bits));
 }
 
 }  // namespace
@@ -88,28 +104,32 @@ Expr is_lower_address(Context& context, IntType type, Expr left, Expr right, Spa
 }
 
 void check_is_placeless(Context& context, Op op, const Expr& value, const Expr& by, Span span) {
-  const bool divides = op == Op::Divide || op == Op::Remainder || op == Op::ShiftRight;
-  if (!divides && (op != Op::BitAnd || !by.is_constant())) return;
-  const std::uint64_t needed = by.is_constant() ? alignment_for(op, by.value) : object_stride;
+  if (!context.surveyed.casts_addresses || (value.is_constant() && value.value < object_stride)) return;
+  if (op != Op::Multiply && op != Op::Divide && op != Op::Remainder && op != Op::ShiftRight &&
+      op != Op::BitAnd)
+    return;
   const std::vector<std::size_t>& alignments = context.surveyed.alignments;
   std::vector<Expr> ways;
-  for (std::size_t i = 0; i < alignments.size(); ++i) {
-    // One test for each run of objects.
-    const std::size_t first = i;
-    while (i < alignments.size() && alignments[i] < needed) ++i;
-    if (i == first) continue;
-    const auto number = [](std::size_t count) {
-      return Expr::constant(static_cast<Value>(count), index_type);
-    };
-    ways.push_back(Expr::make(Op::Less, index_type,
-                              Expr::make(Op::Subtract, index_type, variable_of(value), number(first)),
-                              number(i - first)));
+  // One test for each run of objects with the same alignment.
+  for (std::size_t first = 0, end = 0; first < alignments.size(); first = end) {
+    while (end < alignments.size() && alignments[end] == alignments[first]) ++end;
+    Expr depends = Expr::negation(is_about_a_tag(op, by, alignments[first]));
+    if (depends.is_constant() && depends.value == 0) continue;
+    Expr in_run = Expr::make(Op::Subtract, index_type, variable_of(value), as_index(first));
+    ways.push_back(Expr::make(Op::All, bool_type, std::move(depends),
+                              Expr::make(Op::Less, index_type, std::move(in_run), as_index(end - first))));
   }
   if (ways.empty()) return;
   context.code().require(Expr::negation(Expr::make(Op::Any, bool_type, std::move(ways))),
-                         Assert::Kind::Unsupported, span,
-                         "this depends on where a variable lies, which is not supported: make room for a tag "
-                         "with 'alignas', or hash a number instead");
+                         Assert::Kind::Unsupported, span, depends_on_the_place);
+}
+
+void check_is_in_one_variable(Context& context, const Expr& left, const Expr& right, Span span) {
+  context.code().require(
+      Expr::make(Op::Any, bool_type,
+                 {Expr::negation(is_an_address(context, left)), Expr::negation(is_an_address(context, right)),
+                  Expr::make(Op::Equal, index_type, variable_of(left), variable_of(right))}),
+      Assert::Kind::Unsupported, span, depends_on_the_place);
 }
 
 }  // namespace fenceline::parse::clike

@@ -16,5 +16,7 @@ Expr is_lower_address(Context& context, IntType type, Expr left, Expr right, Spa
 
 /// Refuses `value OP by` if it is an address, and the result would depend on where its variable lies.
 void check_is_placeless(Context& context, Op op, const Expr& value, const Expr& by, Span span);
+/// The same for the difference of two.
+void check_is_in_one_variable(Context& context, const Expr& left, const Expr& right, Span span);
 
 }  // namespace fenceline::parse::clike

@@ -116,10 +116,14 @@ Operand compute(Context& context, std::string_view symbol, Operand left, Operand
       arithmetic_type(context, left.type->integer, (how.shifts() ? left : right).type->integer);
   const Expr count = how.shifts() ? widen(right, long_type) : Expr();
   const auto may_be_address = [&](const Operand& operand) {
-    return is_checked && context.surveyed.casts_addresses && operand.type->integer.bits == long_type.bits;
+    return context.surveyed.casts_addresses && operand.type->integer.bits == long_type.bits;
   };
   const bool may_be_addresses = may_be_address(left) && may_be_address(right);
-  if (may_be_address(left)) check_is_placeless(context, how.op, left.expr, right.expr, span);
+  if (is_checked && may_be_address(left)) check_is_placeless(context, how.op, left.expr, right.expr, span);
+  if (is_checked && may_be_address(right) && (how.op == Op::BitAnd || how.op == Op::Multiply))
+    check_is_placeless(context, how.op, right.expr, left.expr, span);
+  if (is_checked && may_be_addresses && how.op == Op::Subtract)
+    check_is_in_one_variable(context, left.expr, right.expr, span);
   Expr a = widen(std::move(left), type);
   Expr b = widen(std::move(right), type);
   if (how.compares()) return compare(context, how, type, std::move(a), std::move(b), may_be_addresses, span);

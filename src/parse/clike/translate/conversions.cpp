@@ -1,6 +1,7 @@
 #include "parse/clike/translate/conversions.hpp"
 
 #include "parse/clike/builtins/atomics.hpp"
+#include "parse/clike/translate/addresses.hpp"
 #include "parse/clike/translate/calls.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/pointers.hpp"
@@ -115,8 +116,13 @@ Operand convert(Context& context, Operand operand, const Type* type, bool is_cas
     return make_value(type, to_truth(context, std::move(value)), span);
   const bool from_integer = value.type->is(Kind::Integer);
   const bool from_pointer = value.type->is(Kind::Pointer);
-  if (type->is(Kind::Integer) && from_integer)
+  if (type->is(Kind::Integer) && from_integer) {
+    if (value.type->integer.bits == long_type.bits && type->integer.bits < long_type.bits) {
+      const Expr kept = Expr::constant((Value{1} << type->integer.bits) - 1, long_type);
+      check_is_placeless(context, Op::BitAnd, value.expr, kept, span);
+    }
     return make_value(type, widen(std::move(value), type->integer), span);
+  }
   if (type->is(Kind::Integer) && from_pointer && is_cast && type->integer.bits == long_type.bits) {
     context.survey.casts_addresses = true;
     return make_value(type, Expr::make(Op::Cast, type->integer, address_value(context, value)), span);
