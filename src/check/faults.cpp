@@ -73,6 +73,8 @@ class MemoryFaults {
       if (when != never) failures.push_back({step, Assert::Kind::Undefined, when, never, reason});
     };
     for_each_access(graph_, [&](std::size_t step, const Access& access, std::size_t id) {
+      if (has_workgroup_memory_)
+        add(step, is_in_another_workgroup(id), "uses the shared memory of another block");
       if (!lives_.empty()) add(step, is_outside_a_life(id), "uses a local variable whose life may be over");
       if (graph_.events[id].is_read() && !access.copies)
         add(step, reads_unset(id), "uses memory that nothing has set");
@@ -87,6 +89,14 @@ class MemoryFaults {
 
   [[nodiscard]] bool begins(const graph::Step* step) const {
     return std::get<Lifetime>(graph_.instruction(*step).operation).begins;
+  }
+
+  Term is_in_another_workgroup(std::size_t id) {
+    const Program& program = graph_.program();
+    const int own = program.threads[graph_.events[id].thread.value()].placement.workgroup;
+    return reaches(graph_, id, [&](Value cell) {
+      return program.objects[object_of(cell)].workgroup.value_or(own) != own;
+    });
   }
 
   Term is_outside_a_life(std::size_t id) {
@@ -144,6 +154,8 @@ class MemoryFaults {
   Solver& solver_;
   graph::EventGraph& graph_;
   graph::Terms& terms_;
+  const bool has_workgroup_memory_ = std::ranges::any_of(
+      graph_.program().objects, [](const Object& object) { return object.workgroup.has_value(); });
   /// For each object, the steps at which its lives begin and end, in order.
   std::map<std::size_t, std::vector<const graph::Step*>> lives_;
 };

@@ -112,21 +112,21 @@ void add_hardware(Json& json, const Result& result) {
   if (Json needs = needs_json(result.needs); !needs.is_null()) json["hang_under"] = std::move(needs);
 }
 
-Json value_json(const Result& result, const State& state, std::size_t index) {
-  const Variable& variable = result.variables[index];
-  if (variable.is_pointer && state[index] != 0) return result.value_text(state, index);
-  return variable.is_unsigned ? Json(static_cast<std::uint64_t>(state[index])) : Json(state[index]);
-}
-
-/// One state at a time, since a tree of 100,000 states would be ten times the size of its text.
+/// As text, since a tree of 100,000 states would be ten times its size.
 std::string dump_states(const Result& result) {
+  std::vector<std::string> keys;
+  keys.reserve(result.variables.size());
+  for (const Variable& variable : result.variables)
+    keys.push_back((keys.empty() ? "" : ",") + dump(variable.name) + ':');
   std::string text = "[";
-  Json json = object(result.variables.size());
   for (const State& state : result.states) {
-    for (std::size_t i = 0; i < state.size(); ++i)
-      json[result.variables[i].name] = value_json(result, state, i);
-    if (text.size() > 1) text += ',';
-    text += dump(json);
+    text += text.size() > 1 ? ",{" : "{";
+    for (std::size_t i = 0; i < state.size(); ++i) {
+      const std::string value = result.value_text(state, i);
+      text += keys[i];
+      text += result.variables[i].is_pointer && state[i] != 0 ? dump(value) : value;
+    }
+    text += '}';
   }
   return text + ']';
 }

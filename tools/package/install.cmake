@@ -9,7 +9,7 @@ install(TARGETS fenceline EXPORT fenceline INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY src/include/fenceline TYPE INCLUDE)
 install(DIRECTORY models litmus DESTINATION ${CMAKE_INSTALL_DATADIR}/fenceline)
 install(DIRECTORY docs TYPE DOC OPTIONAL)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 install(EXPORT fenceline NAMESPACE fenceline:: FILE fenceline-targets.cmake DESTINATION ${package_folder})

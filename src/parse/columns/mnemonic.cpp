@@ -41,6 +41,10 @@ Mnemonic::Part* Mnemonic::take_part(std::string_view name) {
   return nullptr;
 }
 
+void Mnemonic::take_all(std::string_view prefix) {
+  for (Part& part : parts_) part.taken = part.taken || part.text.starts_with(prefix);
+}
+
 void Mnemonic::finish() const {
   const auto left = std::ranges::find(parts_, false, &Part::taken);
   if (left == parts_.end()) return;

@@ -66,6 +66,8 @@ class Mnemonic {
     return found != nullptr ? std::optional(found->meaning) : std::nullopt;
   }
 
+  /// Takes every word that starts with `prefix`.
+  void take_all(std::string_view prefix);
   /// Fails at the first word that nothing took.
   void finish() const;
 

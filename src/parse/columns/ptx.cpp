@@ -15,18 +15,28 @@ using Kind = OperationSite::Kind;
 
 constexpr int warp_size = 32;
 
+/// They have no effect in the memory model, so a test that is not compiled may have them on any access.
+void skip_hints(Mnemonic& mnemonic) {
+  for (const char* const hint : {"mmio", "ca", "cg", "cs", "lu", "cv", "wb", "wt"}) mnemonic.take(hint);
+  mnemonic.take_all("L1::");
+  mnemonic.take_all("L2::");
+}
+
 template <Proxy proxy>
 void load(Mnemonic& mnemonic, Column& column) {
+  skip_hints(mnemonic);
   read_load(mnemonic, column, read_ptx_load_form(mnemonic, proxy));
 }
 
 template <Proxy proxy>
 void store(Mnemonic& mnemonic, Column& column) {
+  skip_hints(mnemonic);
   read_store(mnemonic, column, read_ptx_store_form(mnemonic, proxy));
 }
 
 template <Proxy proxy, bool reduction>
 void update(Mnemonic& mnemonic, Column& column) {
+  skip_hints(mnemonic);
   const auto [form, function] = read_ptx_update_form(mnemonic, proxy, reduction);
   read_update(mnemonic, column, form, function, reduction);
 }
@@ -58,7 +68,6 @@ void barrier(Mnemonic& mnemonic, Column& column) {
   if (!waits) mnemonic.fail("needs '.sync' or '.arrive'");
 
   Barrier result = takes_id ? read_barrier_operands(column) : read_counted_barrier(column);
-  if (!takes_id && !*waits && !result.quorum) mnemonic.fail("needs a thread count, such as 64");
   const Mode mode{*waits ? Order::AcqRel : Order::Release, Scope::Workgroup};
   result.waits = *waits;
   result.mode = mode;

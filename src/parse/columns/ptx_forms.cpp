@@ -102,9 +102,6 @@ std::pair<AccessForm, Function> read_ptx_update_form(Mnemonic& mnemonic, Proxy p
     mnemonic.refuse(name_of(ptx_orders, order),
                     "is not an order of an atomic: use '.relaxed', '.acquire', '.release' or '.acq_rel'");
   }
-  // Dartagnan's tests, which have no types, do have such reductions.
-  if (is_reduction && acquires(order) && form.type)
-    mnemonic.refuse(name_of(ptx_orders, order), "is not an order of a reduction: use '.release', or 'atom'");
   if (!function) mnemonic.fail("needs an operation, such as '.add'");
   if (is_reduction && *function >= Function::Exchange) mnemonic.fail("returns nothing: exchange with 'atom'");
   return {form, *function};
@@ -114,7 +111,8 @@ Mode read_ptx_fence_mode(Mnemonic& mnemonic) {
   if (mnemonic.take("proxy")) return read_proxy_fence(mnemonic);
   const bool membar = mnemonic.head() == "membar";
   const Order order = membar ? Order::SeqCst : mnemonic.take(ptx_orders).value_or(Order::AcqRel);
-  const std::optional<Scope> scope = membar ? mnemonic.take(ptx_membar_scopes) : mnemonic.take(ptx_scopes);
+  std::optional<Scope> scope = membar ? mnemonic.take(ptx_membar_scopes) : std::nullopt;
+  if (!scope) scope = mnemonic.take(ptx_scopes);
   mnemonic.finish();
   if (order <= Order::Relaxed)
     mnemonic.refuse(name_of(ptx_orders, order), "is not an order of a fence: use '.acq_rel' or '.sc'");

@@ -1,7 +1,7 @@
 #pragma once
 
 // The modifiers of PTX's memory instructions, for columns and for inline assembly. Each function reads them
-// to the end of the mnemonic, and refuses the combinations that ptxas does.
+// to the end of the mnemonic, and refuses the combinations that have no meaning.
 
 #include "parse/columns/instructions.hpp"
 

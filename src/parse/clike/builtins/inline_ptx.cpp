@@ -214,6 +214,8 @@ class InlinePtx {
   void update(Mnemonic& mnemonic) {
     const bool is_reduction = mnemonic.head() == "red";
     const auto [form, function] = read_ptx_update_form(mnemonic, Proxy::Generic, is_reduction);
+    if (is_reduction && acquires(form.mode.order))
+      mnemonic.fail("acquires, which a reduction cannot: use '.release', or 'atom'");
     check_update_type(mnemonic);
     const bool compares = function == parse::Function::CompareExchange;
     const std::size_t place = is_reduction ? 0 : 1;
@@ -233,6 +235,8 @@ class InlinePtx {
   void fence(Mnemonic& mnemonic) {
     if (mnemonic.has("proxy")) refuse();
     const Mode mode = read_ptx_fence_mode(mnemonic);
+    if (mnemonic.head() == "membar" && (mnemonic.has("gpu") || mnemonic.has("cluster")))
+      mnemonic.fail("needs a level: '.cta', '.gl' or '.sys'");
     expect_operands(mnemonic, 0);
     expect_volatile();
     context_.code().emit(Fence{Fence::Kind::Memory, mode}, span_);
