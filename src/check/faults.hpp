@@ -4,8 +4,8 @@
 
 namespace fenceline::checks {
 
-/// Every way in which an assertion can fail: those of the graph, and the uses of memory that is unset or
-/// whose life is over.
+/// Every way in which an assertion can fail: those of the graph, and the uses of memory that is unset, whose
+/// life is over, or that is another workgroup's.
 std::vector<graph::Failure> failures_of(Solver& solver);
 /// The first of them that happens in an execution. There must be one.
 graph::Failure first_failure(Solver& solver, const Execution& execution,

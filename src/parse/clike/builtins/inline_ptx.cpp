@@ -9,6 +9,7 @@
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
 #include "parse/clike/translate/places.hpp"
+#include "parse/columns/modifiers.hpp"
 #include "parse/columns/ptx_forms.hpp"
 
 namespace fenceline::parse::clike {
@@ -215,7 +216,8 @@ class InlinePtx {
     const bool is_reduction = mnemonic.head() == "red";
     const auto [form, function] = read_ptx_update_form(mnemonic, Proxy::Generic, is_reduction);
     if (is_reduction && acquires(form.mode.order))
-      mnemonic.fail("acquires, which a reduction cannot: use '.release', or 'atom'");
+      mnemonic.refuse(name_of(ptx_orders, form.mode.order),
+                      "is not an order of a reduction: use '.release', or 'atom'");
     check_update_type(mnemonic);
     const bool compares = function == parse::Function::CompareExchange;
     const std::size_t place = is_reduction ? 0 : 1;
