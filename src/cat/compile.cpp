@@ -204,7 +204,7 @@ Error refusal(const Misfit& misfit, bool is_declared) {
 
 }  // namespace
 
-Model compile(std::shared_ptr<const Source> source, const ModelOptions& options, Origin origin) {
+Model compile(const std::shared_ptr<const Source>& source, const ModelOptions& options, Origin origin) {
   Files files(options);
   const Files::Parsed& root = files.add(source, origin);
   const Declarations& declared = files.declarations();

@@ -117,7 +117,7 @@ struct Model {
 };
 
 /// Throws `Error`.
-Model compile(std::shared_ptr<const Source> source, const ModelOptions& options,
+Model compile(const std::shared_ptr<const Source>& source, const ModelOptions& options,
               Origin origin = Origin::Library);
 
 /// The text of a file of `models/`, such as "sc.cat".

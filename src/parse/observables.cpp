@@ -20,9 +20,8 @@ void renumber(Expr& expr, const std::vector<Value>& numbers) {
 Observables::Observables(Tokens& tokens, const ConditionNames& names, const Program& program)
     : tokens_(tokens), names_(names), program_(program) {
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
-    const std::vector<Cell>& cells = program.objects[object].cells;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      const auto [entry, fresh] = cells_.emplace(cells[cell].name, address_of(object, cells[cell].offset));
+    for (const Cell& cell : program.objects[object].cells) {
+      const auto [entry, fresh] = cells_.emplace(cell.name, address_of(object, cell.offset));
       if (!fresh) entry->second = 0;
     }
   }
