@@ -11,21 +11,26 @@ target_compile_features(fenceline PUBLIC cxx_std_20)
 target_include_directories(fenceline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(fenceline PRIVATE fmt::fmt Threads::Threads ${Z3_LIBRARY})
 
-# One object library for each folder. A folder may use only those before it in this list.
-foreach(layer support program parse lower graph cat solve check report api)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  add_library(fenceline_${layer} OBJECT ${sources})
-  set_target_properties(fenceline_${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_MODE GROUP)
-  foreach(source ${sources})
-    string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endforeach()
-  target_compile_options(fenceline_${layer} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-  target_include_directories(fenceline_${layer} PUBLIC . include)
-  target_include_directories(fenceline_${layer} SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
-  target_link_libraries(fenceline_${layer} PUBLIC fmt::fmt PRIVATE Boost::boost nlohmann_json::nlohmann_json)
-  target_sources(fenceline PRIVATE $<TARGET_OBJECTS:fenceline_${layer}>)
-endforeach()
+include(layers.cmake)
+
+# A layer can include the headers of those that it USES, and of those that they use in turn. What a layer
+# HIDES, it can include itself, but its users cannot.
+add_layer(support)
+add_layer(vocabulary USES support)
+add_layer(program USES vocabulary)
+add_layer(parse USES program)
+add_layer(terms USES program)
+add_layer(lower USES program HIDES terms)
+add_layer(graph USES lower terms)
+add_layer(cat USES graph)
+add_layer(solve USES cat)
+add_layer(check USES solve parse)
+add_layer(fix USES check)
+add_layer(report USES vocabulary)
+add_layer(compare USES check report)
+add_layer(api USES fix)
+
+target_include_directories(fenceline_solve SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 
 # The built-in models become string literals in a table that cat/library.cpp includes.
 file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.cat)

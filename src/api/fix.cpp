@@ -1,4 +1,4 @@
-#include "check/fix/fix.hpp"
+#include "fix/fix.hpp"
 
 namespace fenceline {
 

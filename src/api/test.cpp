@@ -19,9 +19,6 @@ const std::string& Test::file() const { return program_->source->name(); }
 const std::string& Test::text() const { return program_->source->text(); }
 Language Test::language() const { return program_->language; }
 
-std::string Test::default_model() const {
-  if (language() == Language::C || language() == Language::Cpp) return "cpp20";
-  return language() == Language::Cuda || language() == Language::Ptx ? "ptx" : "vulkan";
-}
+std::string Test::default_model() const { return std::string(program_->traits.default_model); }
 
 }  // namespace fenceline

@@ -5,6 +5,7 @@
 #include "cat/expander.hpp"
 #include "cat/files.hpp"
 #include "support/limits.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::cat {
 namespace {
@@ -156,13 +157,10 @@ class Compiler {
     const int line = source.line(statement.span);
     std::string name = is_axiom ? statement.name : canonical_flag(statement.name);
     if (name.empty()) name = fmt::format("the axiom on line {}", line);
-    for (const char* question :
-         {"states", "holds", "assert_fails", "hang", "deadlock_prone", "executions", "queries"}) {
-      if (!is_axiom && name == question)
-        throw source.error(statement.span,
-                           fmt::format("'{}' is a question already: give the flag another name", name));
-    }
-    const bool undefined = unless || name == "race";
+    if (!is_axiom && !is_flag(kind_of(name)))
+      throw source.error(statement.span,
+                         fmt::format("'{}' is a question already: give the flag another name", name));
+    const bool undefined = unless || kind_of(name) == QuestionKind::Race;
     (is_axiom ? model_.axioms : model_.flags)
         .push_back({name, node, statement.negated == unless, undefined, unless, source.name(), line,
                     source.flat_text(statement.span)});

@@ -2,6 +2,7 @@
 
 #include "cat/model.hpp"
 #include "cat/syntax.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::cat {
 
@@ -34,7 +35,8 @@ std::string library_file_with_includes(std::string_view name) {
 }
 
 std::string canonical_flag(std::string_view name) {
-  return std::string(name == "Dr" || name == "racy" || name == "data-race" ? "race" : name);
+  return name == "Dr" || name == "racy" || name == "data-race" ? name_of(QuestionKind::Race)
+                                                               : std::string(name);
 }
 
 }  // namespace fenceline::cat

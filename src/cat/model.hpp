@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "cat/properties.hpp"
-#include "program/vocabulary.hpp"
 #include "support/id.hpp"
 #include "support/source.hpp"
+#include "vocabulary/vocabulary.hpp"
 
 namespace fenceline::cat {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "program/vocabulary.hpp"
 #include "support/source.hpp"
+#include "vocabulary/vocabulary.hpp"
 
 namespace fenceline::cat {
 

@@ -172,7 +172,7 @@ class Check {
   /// An idle iteration can race with what happens only after its thread has gone on. Where that may be so,
   /// one such iteration is kept.
   void prove_faults(Deepening& plain) {
-    std::map<std::set<const graph::Loop*>, Deepening> deeper;
+    std::map<std::set<const Loop*>, Deepening> deeper;
     for (const std::string& question : open_faults()) {
       const bool is_other_flag = question != "assert_fails" && question != "race";
       if (question == "assert_fails" && !context_.model.properties.has_happens_before &&
@@ -185,7 +185,7 @@ class Check {
                          question));
         continue;
       }
-      const std::set<const graph::Loop*> loops = idle_loops_at_fault(plain.solver(), question);
+      const std::set<const Loop*> loops = idle_loops_at_fault(plain.solver(), question);
       Deepening& deepening =
           loops.empty() ? plain
                         : deeper.try_emplace(loops, plain, sparing(plain.unrolling(), loops)).first->second;
@@ -260,7 +260,7 @@ class Check {
   void seek_livelock(Deepening& deepening) {
     graph::Unrolling unrolling = deepening.unrolling();
     unrolling.cycles = true;
-    Solver solver(context_.subject, unrolling, context_.model, context_.options,
+    Solver solver(context_.lowered, unrolling, context_.model, context_.options,
                   deepening.solver().deadline(), context_.workspace);
     const Term form = is_open(result_.hang) ? graph::always : solver.graph().any_stopped(Stop::Kind::Cycle);
     const auto execution = form == graph::never ? std::nullopt

@@ -17,7 +17,7 @@ Context::Context(const Program& its_program, const cat::Model& its_model, const 
       options(validated(its_options)),
       workspace(its_workspace),
       deadline(options),
-      subject(program, model.vocabulary, options.subgroup_size.value(), deadline) {}
+      lowered(program, model.vocabulary, options.subgroup_size.value(), deadline) {}
 
 std::optional<Execution> Context::find(Solver& solver, Term goal) const {
   if (pinned != nullptr && goal != graph::never)
@@ -26,7 +26,7 @@ std::optional<Execution> Context::find(Solver& solver, Term goal) const {
 }
 
 std::vector<std::vector<Value>> reads_of(const graph::EventGraph& graph, const Execution& execution) {
-  std::vector<std::vector<Value>> reads(graph.subject->threads());
+  std::vector<std::vector<Value>> reads(graph.lowered->threads());
   for (const graph::Variable& variable : graph.variables) {
     if (variable.kind == graph::Variable::Kind::Read && execution.is_true(variable.guard)) {
       reads[variable.thread.value()].push_back(execution.values[variable.term]);

@@ -23,7 +23,7 @@ struct Context {
   const Options& options;
   solve::Workspace& workspace;
   Deadline deadline;
-  graph::Subject subject;
+  LoweredProgram lowered;
   /// If set, only executions that start as this one does count.
   const Replay* pinned = nullptr;
   /// Whether a finding is worth further searches, to say what causes it.

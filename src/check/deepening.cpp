@@ -22,7 +22,7 @@ constexpr Work counting_budget = 10'000'000'000;
 Solver& Deepening::solver() {
   if (!solver_) {
     unrolling_.hard_bound = context_.options.bound;
-    solver_ = std::make_unique<Solver>(context_.subject, unrolling_, context_.model, context_.options,
+    solver_ = std::make_unique<Solver>(context_.lowered, unrolling_, context_.model, context_.options,
                                        deadline_, context_.workspace);
     if (first_events_ == 0) first_events_ = solver_->graph().events.size();
   }
@@ -53,7 +53,7 @@ bool Deepening::counts_repeats(const Execution& execution) {
   // A solver of its own, which may run out of its budget.
   const Deadline limited = context_.deadline.with_budget(counting_budget);
   try {
-    Solver counter(context_.subject, unrolling_, context_.model, context_.options, limited,
+    Solver counter(context_.lowered, unrolling_, context_.model, context_.options, limited,
                    context_.workspace);
     repeats_kept_ = repeats_that_matter(context_, counter);
   } catch (const Interrupted& interrupted) {
@@ -84,7 +84,7 @@ bool Deepening::reach_another_loop(Solver& solver, const std::vector<Stop>& stop
     reached_.insert(loop);
     why_incomplete_ = fmt::format(
         "the loop on line {} can run more than {} time{}, and unrolling stopped there (see --bound)",
-        context_.program.source->line(context_.subject.instruction(stop.thread, loop->header).origin.span),
+        context_.program.source->line(context_.lowered.instruction(stop.thread, loop->header).origin.span),
         iterations, iterations == 1 ? "" : "s");
   }
   return true;
@@ -101,14 +101,14 @@ bool Deepening::reach_by_leaping() {
   // A leap leaves out the writes of the iterations that it skips. They really depend on what keeps the loop
   // going, so they can be the cause of that only in a model with no rule against thin air.
   if (!context_.model.properties.no_thin_air)
-    leaping.skipped = graph::unroll(context_.subject, leaping, deadline_).changed_in_leaps;
+    leaping.skipped = graph::unroll(context_.lowered, leaping, deadline_).changed_in_leaps;
   // Cycles are ruled out by the static bounds, and a verdict must not depend on whether the search uses them.
   Options options = context_.options;
   options.optimise = true;
   const bool is_limited = !leaping.skipped.empty() && !options.timeout && !options.bound;
   const Deadline deadline = is_limited ? context_.deadline.with_budget(deep_budget) : deadline_;
   try {
-    Solver ahead(context_.subject, leaping, context_.model, options, deadline, context_.workspace);
+    Solver ahead(context_.lowered, leaping, context_.model, options, deadline, context_.workspace);
     if (!ahead.may_have_dependency_cycle() || !reach_another_loop(ahead, ahead.graph().leaps)) return false;
   } catch (const Interrupted& interrupted) {
     if (!is_limited || interrupted.cause != Interrupted::Cause::Budget) throw;
@@ -156,7 +156,7 @@ bool Deepening::deepen() {
   }
   graph::Unrolling deeper = unrolling_;
   int most = 0;
-  for (const graph::Loop* loop : reached_) {
+  for (const Loop* loop : reached_) {
     const int bound = unrolling_.bound(loop);
     int next = std::min(bound + std::max(1, bound / 2), options.bound.value_or(default_bound));
     if (repeats_kept_ && bound <= *repeats_kept_) next = std::min(next, *repeats_kept_ + 1);

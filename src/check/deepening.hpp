@@ -63,7 +63,7 @@ class Deepening {
   std::unique_ptr<Solver> solver_;
   std::optional<bool> complete_;
   bool reaches_no_bound_ = false;
-  std::set<const graph::Loop*> reached_;
+  std::set<const Loop*> reached_;
   std::string why_incomplete_;
   /// The last unrolling that had no budget of its own, and the events of the first.
   std::optional<graph::Unrolling> shallow_;

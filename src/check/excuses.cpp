@@ -21,7 +21,7 @@ Fault Excuses::fault_of(const graph::EventGraph& graph, const std::string& flag,
   for (const std::size_t id : {pair.first, pair.second}) {
     const Event& event = graph.events[id];
     if (!event.thread) continue;
-    const Origin& origin = graph.subject->instruction(*event.thread, event.instruction).origin;
+    const Origin& origin = graph.lowered->instruction(*event.thread, event.instruction).origin;
     fault.sites.insert(site_of(origin, event.is_write()));
   }
   return fault;

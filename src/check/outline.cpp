@@ -11,11 +11,11 @@
 namespace fenceline::checks {
 namespace {
 
-void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const lower::Label& label,
+void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const EventLabel& label,
               const std::vector<Value>& all_cells) {
   Event event{label, thread, at, graph.add_free()};
-  event.label.tags.add(Tag::Global, graph.subject->covers_all(label.scope));
-  if (const Access* const access = access_of(graph.subject->instruction(thread, at).operation);
+  event.label.tags.add(Tag::Global, graph.lowered->covers_all(label.scope));
+  if (const Access* const access = access_of(graph.lowered->instruction(thread, at).operation);
       event.is_access()) {
     const bool is_known =
         access->address.is_constant() && graph.program().cell_at(access->address.value) != nullptr;
@@ -27,17 +27,17 @@ void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const l
   graph.events.push_back(std::move(event));
 }
 
-std::optional<graph::EventGraph> outline_of(const graph::Subject& subject) {
+std::optional<graph::EventGraph> outline_of(const LoweredProgram& lowered) {
   constexpr std::size_t largest = limits::events / 4;
-  const Program& program = subject.program();
+  const Program& program = lowered.program();
   std::vector<Value> all_cells;
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
     for (const Cell& cell : program.objects[object].cells)
       all_cells.push_back(address_of(object, cell.offset));
   }
-  graph::EventGraph graph{.subject = &subject};
-  for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
-    const std::vector<lower::Events>& code = subject.translation().bodies[program.threads[thread].body];
+  graph::EventGraph graph{.lowered = &lowered};
+  for (std::size_t thread = 0; thread < lowered.threads(); ++thread) {
+    const std::vector<InstructionLabels>& code = lowered.translation().bodies[program.threads[thread].body];
     for (std::size_t at = 0; at < code.size(); ++at) {
       for (const auto& label : {code[at].leading_fence, code[at].first, code[at].write, code[at].failed_read,
                                 code[at].trailing_fence}) {
@@ -68,7 +68,7 @@ bool never_fails_assertion(const Program& program) {
 }
 
 bool never_raises(const Context& context, const std::string& flag) {
-  std::optional<graph::EventGraph> outline = outline_of(context.subject);
+  std::optional<graph::EventGraph> outline = outline_of(context.lowered);
   if (!outline) return false;
   graph::Relations relations = graph::relations_of(*outline, context.model.properties.total_coherence);
   for (const Base base : {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control,

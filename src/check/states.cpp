@@ -42,7 +42,7 @@ Result blank_result(const Context& context) {
       result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.language == Language::Khronos;
-  result.notes = result.translation_notes = context.subject.translation().notes;
+  result.notes = result.translation_notes = context.lowered.translation().notes;
   return result;
 }
 
@@ -97,7 +97,7 @@ void answer_queries(const Context& context, Solver& solver, Result& result) {
       ModelOptions options = context.model.options;
       options.variants.emplace_back("nochains");
       no_chains = cat::compile(context.model.source, options, context.model.origin);
-      without_chains.emplace(context.subject, graph::Unrolling(), *no_chains, context.options,
+      without_chains.emplace(context.lowered, graph::Unrolling(), *no_chains, context.options,
                              context.deadline, context.workspace);
     }
     Solver& asked = expectation.no_chains ? *without_chains : solver;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graph/term.hpp"
 #include "program/program.hpp"
+#include "terms/term.hpp"
 
 namespace fenceline::graph {
 

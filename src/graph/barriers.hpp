@@ -52,7 +52,7 @@ struct Rendezvous {
 };
 
 /// The widest group that meets by place in the innermost of `loops`, or `None`.
-Scope reach_in(const Subject& subject, ThreadId thread, const Iterations& loops);
+Scope reach_in(const LoweredProgram& lowered, ThreadId thread, const Iterations& loops);
 
 /// Works out who meets whom and which barriers open, and leaves no pending variable in the graph.
 void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Deadline& deadline);

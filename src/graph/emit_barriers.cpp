@@ -8,9 +8,9 @@ namespace fenceline::graph {
 
 Term Emitter::any_lanes(const Path& path) {
   Term mask = never;
-  for (const ThreadId other : subject_.members(thread_, Scope::Subgroup)) {
-    if (&subject_.body(other) != &subject_.body(thread_)) continue;
-    const Term bit = terms_.constant(subject_.mask_bit(other));
+  for (const ThreadId other : lowered_.members(thread_, Scope::Subgroup)) {
+    if (&lowered_.body(other) != &lowered_.body(thread_)) continue;
+    const Term bit = terms_.constant(lowered_.mask_bit(other));
     mask = terms_.apply(Op::BitOr, unsigned_type, mask,
                         terms_.select(other == thread_ ? always : choice(path), bit, never));
   }
@@ -40,13 +40,13 @@ void Emitter::run(const Barrier& barrier, Path& path) {
 
 void Rendezvous::start_iteration(const EventGraph& graph, ThreadId thread, const Iterations& loops,
                                  Term guard) {
-  if (guard != never && reach_in(*graph.subject, thread, loops) != Scope::None)
+  if (guard != never && reach_in(*graph.lowered, thread, loops) != Scope::None)
     starts.push_back({thread, loops, guard});
 }
 
 Term Rendezvous::idle_together(EventGraph& graph, Stretch stretch, Term guard, Term idle_alone) {
   const bool has_arrived = !arrivals.empty() && arrivals.back().step >= stretch.first_step;
-  if (!has_arrived && reach_in(*graph.subject, stretch.thread, stretch.iterations) == Scope::None)
+  if (!has_arrived && reach_in(*graph.lowered, stretch.thread, stretch.iterations) == Scope::None)
     return idle_alone;
   stretch.idle_alone = graph.terms.both(guard, idle_alone);
   if (stretch.idle_alone == never) return idle_alone;
@@ -55,9 +55,9 @@ Term Rendezvous::idle_together(EventGraph& graph, Stretch stretch, Term guard, T
   return stretches.emplace_back(std::move(stretch)).idle;
 }
 
-Scope reach_in(const Subject& subject, ThreadId thread, const Iterations& loops) {
-  if (!subject.meets_by_place()) return Scope::None;
-  const Body& body = subject.body(thread);
+Scope reach_in(const LoweredProgram& lowered, ThreadId thread, const Iterations& loops) {
+  if (!lowered.meets_by_place()) return Scope::None;
+  const Body& body = lowered.body(thread);
   const Loop& loop = *loops.back().first;
   Scope widest = Scope::None;
   for (std::size_t at = loop.header; at < loop.end; ++at) {

@@ -18,15 +18,15 @@ Term writes_back(Terms& terms, Term written, Term old, IntType type) {
 Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
     : graph_(graph),
       terms_(graph.terms),
-      subject_(*graph.subject),
+      lowered_(*graph.lowered),
       rendezvous_(rendezvous),
       thread_(thread),
-      labels_(subject_.translation().bodies[graph.program().threads[thread].body]),
+      labels_(lowered_.translation().bodies[graph.program().threads[thread].body]),
       latest_(labels_.size()) {}
 
 void Emitter::run(std::size_t at, Path& path) {
   at_ = at;
-  const Instruction& instruction = subject_.instruction(thread_, at);
+  const Instruction& instruction = lowered_.instruction(thread_, at);
   const EventId first(graph_.events.size());
   const bool is_step = !std::holds_alternative<Assign>(instruction.operation);
   if (is_step) graph_.steps.push_back({thread_, at, path.guard, first});
@@ -45,7 +45,7 @@ void Emitter::run(std::size_t at, Path& path) {
 
 bool Emitter::blur(std::size_t at, Path& path, const std::set<Value>& cells) {
   if (cells.empty()) return false;
-  const Operation& operation = subject_.instruction(thread_, at).operation;
+  const Operation& operation = lowered_.instruction(thread_, at).operation;
   const auto* load = std::get_if<Load>(&operation);
   const auto* store = std::get_if<Store>(&operation);
   const auto* update = std::get_if<Update>(&operation);
@@ -125,19 +125,19 @@ Emitter::Target Emitter::locate(const Access& access, const Path& path) {
   return target;
 }
 
-std::optional<EventId> Emitter::add(const lower::Label& label, Term guard, const Path& path) {
+std::optional<EventId> Emitter::add(const EventLabel& label, Term guard, const Path& path) {
   if (guard == never) return std::nullopt;
   if (graph_.events.size() >= limits::events) {
-    throw too_many_events(graph_.program(), subject_.instruction(thread_, at_).origin.span);
+    throw too_many_events(graph_.program(), lowered_.instruction(thread_, at_).origin.span);
   }
   const EventId id(graph_.events.size());
   Event& event = graph_.events.emplace_back(Event{label, thread_, at_, guard});
-  event.label.tags.add(Tag::Global, subject_.covers_all(label.scope));
+  event.label.tags.add(Tag::Global, lowered_.covers_all(label.scope));
   depend(Base::Control, path.control, id);
   return id;
 }
 
-std::optional<EventId> Emitter::add_access(const lower::Label& label, const Target& target, Term guard,
+std::optional<EventId> Emitter::add_access(const EventLabel& label, const Target& target, Term guard,
                                            Term value, const Path& path) {
   const auto id = add(label, terms_.both(target.valid, guard), path);
   if (!id) return id;
@@ -150,7 +150,7 @@ std::optional<EventId> Emitter::add_access(const lower::Label& label, const Targ
   return id;
 }
 
-std::optional<EventId> Emitter::add_read(const lower::Label& label, const Target& target, Term guard,
+std::optional<EventId> Emitter::add_read(const EventLabel& label, const Target& target, Term guard,
                                          Term value, const Path& path, Sources& reads) {
   const auto id = add_access(label, target, guard, value, path);
   if (!id) return id;
@@ -192,7 +192,7 @@ void Emitter::run(const Store& store, Path& path) {
 
 void Emitter::run(const Update& update, Path& path) {
   const Target target = locate(update.access, path);
-  const Term spurious = update.weak && subject_.translation().spurious_failures ? choice(path) : never;
+  const Term spurious = update.weak && lowered_.translation().spurious_failures ? choice(path) : never;
   const Term skips = sees_skipped(target, path);
   const Term stays = terms_.negation(skips);
   const Term variable = new_read(update.access.type);

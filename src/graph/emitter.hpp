@@ -56,7 +56,7 @@ class Emitter {
   void run(const Lifetime& lifetime, Path& path);
   static void run(const Jump&, Path&) {}
 
-  [[nodiscard]] const lower::Events& labels() const { return labels_[at_]; }
+  [[nodiscard]] const InstructionLabels& labels() const { return labels_[at_]; }
   Step& step() { return graph_.steps.back(); }
   Term value(const Expr& expression, const Path& path) { return terms_.of(expression, path.registers); }
   Target locate(const Access& access, const Path& path);
@@ -66,11 +66,11 @@ class Emitter {
   Term sees_skipped(const Target& target, const Path& path);
   /// What that read finds, where `read` is the variable of its event.
   Term found(const Target& target, Term sees_skipped, Term read);
-  std::optional<EventId> add(const lower::Label& label, Term guard, const Path& path);
-  std::optional<EventId> add_access(const lower::Label& label, const Target& target, Term guard, Term value,
+  std::optional<EventId> add(const EventLabel& label, Term guard, const Path& path);
+  std::optional<EventId> add_access(const EventLabel& label, const Target& target, Term guard, Term value,
                                     const Path& path);
   /// Adds a read into the variable `value`, and adds it to `reads`.
-  std::optional<EventId> add_read(const lower::Label& label, const Target& target, Term guard, Term value,
+  std::optional<EventId> add_read(const EventLabel& label, const Target& target, Term guard, Term value,
                                   const Path& path, Sources& reads);
   void depend(Base base, const Sources& sources, std::optional<EventId> event);
   /// Any set of the subgroup's lanes that has this one.
@@ -78,10 +78,10 @@ class Emitter {
 
   EventGraph& graph_;
   Terms& terms_;
-  const Subject& subject_;
+  const LoweredProgram& lowered_;
   Rendezvous& rendezvous_;
   ThreadId thread_;
-  const std::vector<lower::Events>& labels_;
+  const std::vector<InstructionLabels>& labels_;
   std::size_t at_ = 0;
   /// The events of each instruction on the latest pass over it.
   std::vector<std::pair<std::size_t, std::size_t>> latest_;

@@ -52,7 +52,7 @@ Term EventGraph::complete() {
   for (const Stop& stop : stops) {
     if (stop.kind == Stop::Kind::Ended) ends.push_back(stop.when);
   }
-  return ends.size() == subject->threads() ? terms.all(std::move(ends)) : never;
+  return ends.size() == lowered->threads() ? terms.all(std::move(ends)) : never;
 }
 
 std::vector<Term*> EventGraph::all_terms() {
@@ -97,7 +97,7 @@ void EventGraph::add_initial_writes() {
 }
 
 TooLarge too_many_events(const Program& program, Span span) {
-  const bool launched = program.language == Language::Cuda || program.language == Language::Glsl;
+  const bool launched = program.traits.is_launched;
   return TooLarge(program.source->error(
       span, fmt::format("the test has more events after unrolling than the limit of {}: {}", limits::events,
                         launched ? "shrink the launch to the few blocks and threads that show the question"

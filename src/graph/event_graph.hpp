@@ -5,14 +5,14 @@
 #include <set>
 #include <vector>
 
-#include "graph/subject.hpp"
-#include "graph/term.hpp"
+#include "lower/lowered_program.hpp"
+#include "terms/term.hpp"
 
 namespace fenceline::graph {
 
 /// An event that may run. It does if its guard is true.
 struct Event {
-  lower::Label label;
+  EventLabel label;
   /// Initial writes have no thread.
   std::optional<ThreadId> thread;
   std::size_t instruction = 0;
@@ -199,7 +199,7 @@ struct Passage {
 
 /// Every event that may run in one unrolling of a test.
 struct EventGraph {
-  const Subject* subject = nullptr;
+  const LoweredProgram* lowered = nullptr;
   Terms terms;
   /// Goals add to these while a search holds on to others.
   std::deque<Variable> variables;
@@ -233,9 +233,9 @@ struct EventGraph {
   std::vector<Edge> edges;
   std::vector<std::pair<EventId, EventId>> unsequenced;
 
-  [[nodiscard]] const Program& program() const { return subject->program(); }
+  [[nodiscard]] const Program& program() const { return lowered->program(); }
   [[nodiscard]] const Instruction& instruction(const Step& step) const {
-    return subject->instruction(step.thread, step.instruction);
+    return lowered->instruction(step.thread, step.instruction);
   }
   Term add_variable(Variable variable, IntType type);
   /// A free variable about `event`.

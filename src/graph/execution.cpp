@@ -47,8 +47,8 @@ Value evaluate(const EventGraph& graph, Term term, std::span<const Value> values
 }
 
 Replayer::Replayer(const EventGraph& graph) : graph_(graph) {
-  for (std::size_t thread = 0; thread < graph.subject->threads(); ++thread) {
-    initial_.push_back(graph.subject->initial_registers(ThreadId(thread)));
+  for (std::size_t thread = 0; thread < graph.lowered->threads(); ++thread) {
+    initial_.push_back(graph.lowered->initial_registers(ThreadId(thread)));
   }
 }
 
@@ -80,7 +80,7 @@ void Replayer::run_thread(ThreadId thread, std::size_t& next_step) {
   }
   if (execution_->stop_of(graph_, thread).kind != Stop::Kind::Ended) return;
   advance(thread);
-  require(at_ == graph_.subject->body(thread).code.size(), "a thread has not ended");
+  require(at_ == graph_.lowered->body(thread).code.size(), "a thread has not ended");
   const std::vector<Observable>& observed = graph_.program().condition.observed;
   for (std::size_t i = 0; i < observed.size(); ++i) {
     require(
@@ -90,8 +90,8 @@ void Replayer::run_thread(ThreadId thread, std::size_t& next_step) {
 }
 
 void Replayer::advance(ThreadId thread) {
-  const std::vector<Instruction>& code = graph_.subject->body(thread).code;
-  const Flow& flow = graph_.subject->flow(thread);
+  const std::vector<Instruction>& code = graph_.lowered->body(thread).code;
+  const Flow& flow = graph_.lowered->flow(thread);
   bool looping = false;
   for (std::size_t count = 0; at_ < code.size(); ++count) {
     require(count <= limits::unrolled_instructions, "a thread never reaches its next step");

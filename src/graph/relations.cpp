@@ -62,7 +62,7 @@ void relate_locations(const EventGraph& graph, Relations& relations) {
 }
 
 void relate_threads(const EventGraph& graph, Relations& relations) {
-  const Subject& subject = *graph.subject;
+  const LoweredProgram& lowered = *graph.lowered;
   const std::size_t size = graph.events.size();
   const auto set = [&](Base base, const BitMatrix& relation) {
     relations.may(base) = relations.must(base) = relation;
@@ -83,12 +83,12 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   set(Base::ProgramOrder, order);
   set(Base::Rmw, rmw);
 
-  if (subject.translation().vocabulary == Vocabulary::C) return;
+  if (lowered.translation().vocabulary == Vocabulary::C) return;
   for (const auto& [base, scope] :
        {std::pair(Base::SameSubgroup, Scope::Subgroup), std::pair(Base::SameWorkgroup, Scope::Workgroup),
         std::pair(Base::SameQueueFamily, Scope::QueueFamily)}) {
     set(base, equivalence(graph, [&, level = scope](const Event& event) {
-          return event.thread ? Key(subject.group(*event.thread, level)) : std::nullopt;
+          return event.thread ? Key(lowered.group(*event.thread, level)) : std::nullopt;
         }));
   }
   BitMatrix reaches(size);
@@ -96,7 +96,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
     const Event& event = graph.events[a];
     graph.terms.spend(size);
     for (std::size_t b = 0; b < size && event.label.scope != Scope::None && graph.events[b].thread; ++b) {
-      if (subject.together(event.thread.value(), *graph.events[b].thread, event.label.scope))
+      if (lowered.together(event.thread.value(), *graph.events[b].thread, event.label.scope))
         reaches.add(a, b);
     }
   }

@@ -35,8 +35,8 @@ class ThreadUnroller {
         terms_(graph.terms),
         rendezvous_(rendezvous),
         thread_(thread),
-        body_(graph.subject->body(thread)),
-        flow_(graph.subject->flow(thread)),
+        body_(graph.lowered->body(thread)),
+        flow_(graph.lowered->flow(thread)),
         unrolling_(unrolling),
         deadline_(deadline),
         totals_(totals),
@@ -48,7 +48,7 @@ class ThreadUnroller {
 
   void run() {
     path_.guard = always;
-    for (const Value value : graph_.subject->initial_registers(thread_))
+    for (const Value value : graph_.lowered->initial_registers(thread_))
       path_.registers.push_back(terms_.constant(value));
     if (unrolling_.dependencies && unrolling_.blurred.empty())
       path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
@@ -95,18 +95,18 @@ class ThreadUnroller {
   [[nodiscard]] bool may_never_start() const {
     const auto& pairs = graph_.program().system_synchronized;
     const auto follows = [&](const auto& pair) { return pair.second == thread_; };
-    const auto loops = [&](const auto& pair) { return !graph_.subject->flow(pair.first).loops.empty(); };
+    const auto loops = [&](const auto& pair) { return !graph_.lowered->flow(pair.first).loops.empty(); };
     return std::ranges::any_of(pairs, follows) && std::ranges::any_of(pairs, loops);
   }
 
   void find_parking_places() {
     const auto& threads = graph_.program().threads;
-    const std::vector<ThreadId> lanes = graph_.subject->members(thread_, Scope::Subgroup);
+    const std::vector<ThreadId> lanes = graph_.lowered->members(thread_, Scope::Subgroup);
     mixed_bodies_ = std::ranges::any_of(
         lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
     for (std::size_t at = 0; at < flow_.rejoin.size() && lanes.size() > 1; ++at) {
       if (at == body_.code.size() || successors(body_, at).size() < 2) continue;
-      if (!graph_.subject->may_diverge(thread_, at)) continue;
+      if (!graph_.lowered->may_diverge(thread_, at)) continue;
       const std::vector<bool> inside = region(body_, at, flow_.rejoin[at]);
       for (std::size_t other = 0; other < body_.code.size(); ++other) {
         const Operation& operation = body_.code[other].operation;
@@ -353,14 +353,14 @@ void start_in_order(EventGraph& graph) {
 
 }  // namespace
 
-EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline) {
-  EventGraph graph{.subject = &subject};
+EventGraph unroll(const LoweredProgram& lowered, const Unrolling& unrolling, const Deadline& deadline) {
+  EventGraph graph{.lowered = &lowered};
   graph.terms.watch(deadline);
-  const std::vector<Observable>& observed = subject.program().condition.observed;
+  const std::vector<Observable>& observed = lowered.program().condition.observed;
   graph.observed.resize(observed.size());
   Rendezvous rendezvous;
   Totals totals;
-  for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
+  for (std::size_t thread = 0; thread < lowered.threads(); ++thread) {
     ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, totals).run();
   }
   match_skipped_writes(graph, totals.skipped_reads, totals.skipped_writes, deadline);

@@ -51,6 +51,6 @@ class TooLarge : public Error {
 TooLarge too_many_events(const Program& program, Span span);
 
 /// The graph, as yet without initial writes. Throws `TooLarge` and `Interrupted`.
-EventGraph unroll(const Subject& subject, const Unrolling& unrolling, const Deadline& deadline);
+EventGraph unroll(const LoweredProgram& lowered, const Unrolling& unrolling, const Deadline& deadline);
 
 }  // namespace fenceline::graph

@@ -11,7 +11,7 @@ void order_after(EventGraph& graph, const Wake& wake, const Unrolling& unrolling
   };
   const Step& notification = graph.steps[wake.step];
   const EventId read = graph.sleeps[wake.sleep].read;
-  if (graph.subject->translation().vocabulary != Vocabulary::C || !keeps_time(read)) return;
+  if (graph.lowered->translation().vocabulary != Vocabulary::C || !keeps_time(read)) return;
   for (std::size_t id = notification.first_event;
        id-- > 0 && graph.events[id].thread == notification.thread;) {
     if (keeps_time(id)) graph.edges.push_back({Base::Barrier, EventId(id), read, wake.when});

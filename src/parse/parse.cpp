@@ -9,6 +9,7 @@
 
 #include "parse/front_ends.hpp"
 #include "parse/header_keys.hpp"
+#include "parse/languages.hpp"
 #include "support/lexer.hpp"
 
 namespace fenceline::parse {
@@ -187,6 +188,7 @@ Program parse(std::shared_ptr<const Source> source, const ParseOptions& options,
 
   Header header(*program.source);
   program.language = header.read_language();
+  program.traits = traits_of(program.language);
   if (program.language != Language::Khronos) program.name = header.read_name();
   if (program.name.empty()) program.name = std::filesystem::path(program.source->name()).stem().string();
 

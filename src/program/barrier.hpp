@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "program/expression.hpp"
-#include "program/mode.hpp"
+#include "vocabulary/mode.hpp"
 
 namespace fenceline {
 

@@ -7,8 +7,8 @@
 
 #include "program/barrier.hpp"
 #include "program/expression.hpp"
-#include "program/mode.hpp"
 #include "support/source.hpp"
+#include "vocabulary/mode.hpp"
 
 namespace fenceline {
 

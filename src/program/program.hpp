@@ -12,6 +12,7 @@
 
 #include "program/instruction.hpp"
 #include "program/sites.hpp"
+#include "program/traits.hpp"
 
 namespace fenceline {
 
@@ -134,7 +135,9 @@ struct Assumptions {
 struct Program {
   std::shared_ptr<const Source> source;
   ParseOptions options;
+  /// Only for users of the library to read. What differs between the languages is in `traits`.
   Language language = Language::C;
+  Traits traits;
   std::string name;
 
   std::vector<Object> objects;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "program/mode.hpp"
 #include "support/source.hpp"
+#include "vocabulary/mode.hpp"
 
 namespace fenceline {
 

@@ -16,11 +16,11 @@ namespace {
 using graph::Execution;
 using graph::Term;
 
-graph::EventGraph unrolled(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+graph::EventGraph unrolled(const LoweredProgram& lowered, graph::Unrolling unrolling, const cat::Model& model,
                            const Deadline& deadline) {
   for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency})
     unrolling.dependencies |= model.uses(base);
-  return graph::unroll(subject, unrolling, deadline);
+  return graph::unroll(lowered, unrolling, deadline);
 }
 
 Error refusal(const Program& program, const NeedsZ3& need) {
@@ -30,14 +30,14 @@ Error refusal(const Program& program, const NeedsZ3& need) {
 
 }  // namespace
 
-Solver::Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+Solver::Solver(const LoweredProgram& lowered, graph::Unrolling unrolling, const cat::Model& model,
                const Options& options, const Deadline& deadline, Workspace& workspace) try
     : options_(options),
       workspace_(workspace),
-      problem_(unrolled(subject, std::move(unrolling), model, deadline), model, options, deadline, workspace),
+      problem_(unrolled(lowered, std::move(unrolling), model, deadline), model, options, deadline, workspace),
       replayer_(problem_.graph()) {
 } catch (const NeedsZ3& need) {
-  throw refusal(subject.program(), need);
+  throw refusal(lowered.program(), need);
 }
 
 Solver::~Solver() = default;

@@ -18,7 +18,7 @@ class Z3Engine;
 /// solver is of no further use.
 class Solver {
  public:
-  Solver(const graph::Subject& subject, graph::Unrolling unrolling, const cat::Model& model,
+  Solver(const LoweredProgram& lowered, graph::Unrolling unrolling, const cat::Model& model,
          const Options& options, const Deadline& deadline, Workspace& workspace);
   ~Solver();
   Solver(const Solver&) = delete;

@@ -22,7 +22,7 @@ struct Belongings {
 };
 
 std::vector<Belongings> belongings_of(const graph::EventGraph& graph) {
-  std::vector<Belongings> threads(graph.subject->threads());
+  std::vector<Belongings> threads(graph.lowered->threads());
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
     if (const auto thread = graph.events[id].thread) threads[*thread].events.push_back(id);
   }

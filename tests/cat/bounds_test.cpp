@@ -12,8 +12,8 @@ struct Unrolled {
       : test(Test::parse("C++ t\n{ std::atomic<int> x, y; }\n" + threads)),
         model(its_model),
         options{.optimise = optimise},
-        subject(test.program(), model.compiled().vocabulary, 32),
-        solver(subject, {}, model.compiled(), options, deadline, workspace) {}
+        lowered(test.program(), model.compiled().vocabulary, 32),
+        solver(lowered, {}, model.compiled(), options, deadline, workspace) {}
 
   const BitMatrix& may(const std::string& name) {
     return solver.bounds().may(model.compiled().names.at(name));
@@ -27,7 +27,7 @@ struct Unrolled {
   Options options;
   Deadline deadline;
   solve::Workspace workspace;
-  graph::Subject subject;
+  LoweredProgram lowered;
   solve::Solver solver;
 };
 

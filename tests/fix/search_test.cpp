@@ -6,8 +6,8 @@
 #include <limits>
 #include <random>
 
-#include "check/fix/edit.hpp"
-#include "check/fix/hitting_set.hpp"
+#include "fix/edit.hpp"
+#include "fix/hitting_set.hpp"
 
 namespace fenceline::repair {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "check/fix/writer.hpp"
+#include "fix/writer.hpp"
 #include "parse/parse.hpp"
 
 namespace fenceline::repair {

@@ -96,7 +96,7 @@ std::optional<Work> left_after_search(solve::Workspace& workspace, Engine engine
   const checks::Context context(test.program(), model.compiled(), options, workspace);
   const Deadline deadline = context.deadline.with_budget(budget);
   const auto interrupted = interruption_of([&] {
-    solve::Solver solver(context.subject, {}, context.model, options, deadline, workspace);
+    solve::Solver solver(context.lowered, {}, context.model, options, deadline, workspace);
     EXPECT_FALSE(solver.find(checks::has_outcome(solver, true)));
     deadline.poll();
   });

@@ -107,18 +107,10 @@ Session::Names Session::recall(std::size_t index) {
 Result Session::unanswered(std::size_t index, const std::string& why) {
   const std::string& path = inputs.path(index);
   const Names names = recall(index);
-  Result result{path, names.test.empty() ? path : names.test,
-                arguments.models.empty() ? names.default_model : arguments.models.front()};
-  std::vector<std::string> asked = arguments.options.ask;
-  if (asked.empty()) asked = {"states", "holds", "race", "assert_fails", "hang", "deadlock_prone"};
-  const auto is_asked = [&](const char* question) { return std::erase(asked, question) > 0; };
-  result.states_asked = is_asked("states");
-  result.executions_asked = is_asked("executions");
-  if (is_asked("holds")) result.holds = Verdict::Unknown;
-  if (is_asked("assert_fails")) result.assert_fails = Verdict::Unknown;
-  if (is_asked("hang")) result.hang = Verdict::Unknown;
-  if (is_asked("deadlock_prone")) result.deadlock_prone = Verdict::Unknown;
-  for (const std::string& flag : asked) result.flags[flag] = Verdict::Unknown;
+  Result result = undecided_result(arguments.options.ask);
+  result.file = path;
+  result.test = names.test.empty() ? path : names.test;
+  result.model = arguments.models.empty() ? names.default_model : arguments.models.front();
   result.notes = {why};
   return result;
 }

@@ -40,7 +40,7 @@ cat::Model breaking(const cat::Model& model, std::size_t axiom, bool alone) {
 bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition,
                  const cat::Model& weaker, std::set<std::string>& seen, std::vector<Reason>& reasons) {
   const cat::Check& broken = weaker.flags.front();
-  Solver solver(context.subject, unrolling, weaker, context.options, context.deadline, context.workspace);
+  Solver solver(context.lowered, unrolling, weaker, context.options, context.deadline, context.workspace);
   graph::Terms& terms = solver.terms();
   const Term some = has_pair(solver, broken.node);
   Term goal = terms.both(has_outcome(solver, proposition), broken.when_empty ? some : terms.negation(some));
@@ -125,7 +125,7 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
                     const Options& options) {
   const std::optional<Program> restated =
       what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
-  const Program& subject = restated ? *restated : program;
+  const Program& asked_about = restated ? *restated : program;
   solve::Workspace workspace;
   Options asking = with_clock_started(options);
   if (asking.ask.empty()) {
@@ -135,20 +135,20 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
   std::erase(asking.ask, "states");
   asking.ask.emplace_back("holds");
 
-  Explanation explanation{run_everywhere(subject, model, asking, workspace)};
+  Explanation explanation{run_everywhere(asked_about, model, asking, workspace)};
   explanation.outcome_was_given = restated.has_value();
-  const Condition& condition = subject.condition;
+  const Condition& condition = asked_about.condition;
   const bool proposition = condition.quantifier != Quantifier::Forall;
   if (condition.span != Span()) {
-    const std::string text = subject.source->flat_text(condition.proposition_span);
+    const std::string text = asked_about.source->flat_text(condition.proposition_span);
     const bool is_bracketed = text.starts_with('(') && text.find(')') + 1 == text.size();
     explanation.outcome = proposition ? text : is_bracketed ? "~" + text : fmt::format("~({})", text);
     settle_outcome(explanation.result, explanation);
   }
   const std::optional<Interrupted> interrupted = interruption_of([&] {
-    if (what.all) add_every_execution(subject, model, what, asking, workspace, explanation);
+    if (what.all) add_every_execution(asked_about, model, what, asking, workspace, explanation);
     if (explanation.allowed == Verdict::No)
-      explain_forbidden_everywhere(subject, model, asking, workspace, explanation);
+      explain_forbidden_everywhere(asked_about, model, asking, workspace, explanation);
   });
   explanation.is_cut_short = interrupted.has_value();
   if (interrupted) explanation.notes.push_back(interrupted->reason);

@@ -40,7 +40,7 @@ class HangStory {
         return has_run(stop.thread) ? "is never scheduled again" : "is never scheduled";
       case Stop::Kind::Parked: {
         const bool has_place = stop.place.kind != graph::ParkingPlace::Kind::Start &&
-                               stop.instruction < graph_.subject->body(stop.thread).code.size();
+                               stop.instruction < graph_.lowered->body(stop.thread).code.size();
         return fmt::format("is parked{} until the lanes that took the other arm rejoin it",
                            has_place ? " at " + place(stop) : "");
       }
@@ -51,7 +51,7 @@ class HangStory {
 
  private:
   [[nodiscard]] std::string place(const Stop& stop) const {
-    return narrator_.place(graph_.subject->instruction(stop.thread, stop.instruction).origin);
+    return narrator_.place(graph_.lowered->instruction(stop.thread, stop.instruction).origin);
   }
 
   [[nodiscard]] bool has_run(ThreadId thread) const {
@@ -231,7 +231,7 @@ Finding reordering_finding(Solver& solver, const Execution& execution,
       if (execution.runs(id) && graph.events[id].is_read()) read = id;
     }
     const Origin& loop =
-        read ? narrator.origin(*read) : graph.subject->instruction(stop.thread, stop.instruction).origin;
+        read ? narrator.origin(*read) : graph.lowered->instruction(stop.thread, stop.instruction).origin;
     const std::string awaited = read ? narrator.object(*read) : "ever";
     const std::string unordered =
         fmt::format("{}, is not ordered before {}", narrator.statement(narrator.origin(write), loop),

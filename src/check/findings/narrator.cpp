@@ -51,7 +51,7 @@ Narrator::Narrator(Solver& solver, const Execution& its_execution)
 }
 
 const Origin& Narrator::origin(std::size_t event) const {
-  return graph.subject->instruction(graph.events[event].thread.value(), graph.events[event].instruction)
+  return graph.lowered->instruction(graph.events[event].thread.value(), graph.events[event].instruction)
       .origin;
 }
 
@@ -88,7 +88,7 @@ Witness::Kind Narrator::kind(std::size_t id) const {
   const Event& one = graph.events[id];
   if (one.is_access()) return one.is_read() ? Witness::Kind::Read : Witness::Kind::Write;
   const bool is_barrier = std::holds_alternative<Barrier>(
-      graph.subject->instruction(one.thread.value(), one.instruction).operation);
+      graph.lowered->instruction(one.thread.value(), one.instruction).operation);
   return is_barrier ? Witness::Kind::Barrier : Witness::Kind::Fence;
 }
 
@@ -97,7 +97,7 @@ std::string Narrator::event(std::size_t id) const {
   const Event& one = graph.events[id];
   if (!one.thread) return fmt::format("the initial value of {}", cell(id).name);
   const std::string mode =
-      kind(id) == Witness::Kind::Barrier ? "" : lower::describe(one.label, solver_.model().vocabulary);
+      kind(id) == Witness::Kind::Barrier ? "" : mode_text(one.label, solver_.model().vocabulary);
   const std::string what = one.is_access() ? fmt::format(" of {} = {}", cell(id).name, value(id)) : "";
   return fmt::format("the {}{}{}{} ({}, line {})", mode, mode.empty() ? "" : " ",
                      nouns[static_cast<std::size_t>(kind(id))], what, thread_of(id), line(origin(id).span));
@@ -113,7 +113,7 @@ Witness::Event Narrator::witness_event(std::size_t id) const {
   if (!one.thread) return result;
   const Source& source = *graph.program().source;
   result.thread = *one.thread;
-  result.mode = lower::describe(one.label, solver_.model().vocabulary);
+  result.mode = mode_text(one.label, solver_.model().vocabulary);
   result.line = source.line(origin(id).span);
   result.column = source.column(origin(id).span);
   result.text = source.flat_text(origin(id).span);

@@ -58,17 +58,17 @@ bool cures(Change change, const Context& context, const graph::Unrolling& unroll
   }
   if (!differs) return false;
   // The same loops get the same bounds, so the events keep their numbers.
-  const graph::Subject subject(program, context.model.vocabulary, context.options.subgroup_size.value(),
+  const LoweredProgram lowered(program, context.model.vocabulary, context.options.subgroup_size.value(),
                                context.deadline);
   graph::Unrolling same{.hard_bound = unrolling.hard_bound};
-  for (std::size_t thread = 0; thread < subject.threads(); ++thread) {
-    for (const graph::Loop& loop : subject.flow(ThreadId(thread)).loops) {
-      const graph::Loop* const original = context.subject.flow(ThreadId(thread)).loop_at(loop.header);
+  for (std::size_t thread = 0; thread < lowered.threads(); ++thread) {
+    for (const Loop& loop : lowered.flow(ThreadId(thread)).loops) {
+      const Loop* const original = context.lowered.flow(ThreadId(thread)).loop_at(loop.header);
       same.bounds[&loop] = unrolling.bound(original);
       if (unrolling.spared.contains(original)) same.spared.insert(&loop);
     }
   }
-  Solver solver(subject, same, context.model, context.options, context.deadline, context.workspace);
+  Solver solver(lowered, same, context.model, context.options, context.deadline, context.workspace);
   const Term replayed = reads_are(solver.graph(), reads_of(narrator.graph, narrator.execution));
   return !solver.find(solver.terms().both(replayed, solver.related(race.node, race.from, race.to)));
 }
@@ -83,9 +83,9 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
     const bool has_scope = event.label.scope != Scope::None || event.label.tags.has(Tag::Atomic) ||
                            event.label.tags.has(Tag::Relaxed);
     if (!narrator.execution.runs(id) || !has_scope ||
-        graph.subject->together(first, second, event.label.scope))
+        graph.lowered->together(first, second, event.label.scope))
       continue;
-    const Instruction& instruction = graph.subject->instruction(event.thread.value(), event.instruction);
+    const Instruction& instruction = graph.lowered->instruction(event.thread.value(), event.instruction);
     if (!std::holds_alternative<Barrier>(instruction.operation))
       lines.insert(narrator.line(instruction.origin.span));
   }
@@ -98,14 +98,14 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
 bool is_non_coherent(const graph::EventGraph& graph, std::size_t id) {
   const Event& event = graph.events[id];
   const Access* const access =
-      access_of(graph.subject->instruction(event.thread.value(), event.instruction).operation);
+      access_of(graph.lowered->instruction(event.thread.value(), event.instruction).operation);
   return access != nullptr && access->mode.non_coherent;
 }
 
 bool is_polled(const graph::EventGraph& graph, std::size_t id) {
   const Event& event = graph.events[id];
   if (!event.is_read() || !(event.label.tags.has(Tag::NonAtomic) || event.label.tags.has(Tag::Weak) ||
-                            (graph.subject->translation().vocabulary == Vocabulary::Vulkan &&
+                            (graph.lowered->translation().vocabulary == Vocabulary::Vulkan &&
                              !event.label.tags.has(Tag::Atomic)))) {
     return false;
   }

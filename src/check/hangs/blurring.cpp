@@ -22,7 +22,7 @@ std::set<Value> written_by_cut_loops(const graph::EventGraph& graph) {
   std::set<Value> cells;
   for (const Stop& stop : graph.stops) {
     if (stop.kind != Stop::Kind::Bound) continue;
-    const graph::Loop& outermost = *stop.iterations.front().first;
+    const Loop& outermost = *stop.iterations.front().first;
     for (const Event& event : graph.events) {
       if (event.is_write() && event.thread == stop.thread && outermost.contains(event.instruction))
         cells.insert(event.cells.begin(), event.cells.end());
@@ -48,7 +48,7 @@ Term sees_endless_writes(Solver& solver) {
   graph::EventGraph& graph = solver.graph();
   graph::Terms& terms = graph.terms;
   const Repetition repetition(solver);
-  std::vector<Term> is_writer(graph.subject->threads(), graph::never);
+  std::vector<Term> is_writer(graph.lowered->threads(), graph::never);
   for (const BlurredAccess& write : graph.blurred) {
     Term& writes = is_writer[graph.steps[write.step].thread];
     if (write.written) writes = terms.either(writes, repetition.repeats_step(write.step));
@@ -82,7 +82,7 @@ bool ends_at_any_depth(const Context& context, Deepening& basis, const Promises&
   unrolling.blurred = written_by_cut_loops(basis.solver().graph());
   // A blurred read has too many values for the direct engine.
   if (unrolling.blurred.empty() || context.options.engine == Engine::Direct) return false;
-  Solver solver(context.subject, unrolling, context.model, context.options, context.deadline,
+  Solver solver(context.lowered, unrolling, context.model, context.options, context.deadline,
                 context.workspace);
   if (!can_be_judged(solver.graph(), unrolling.blurred)) return false;
   const Term hang = hangs(solver, promises);

@@ -24,12 +24,12 @@ bool keeps_program_order(Solver& solver) {
 
 /// Whether some `outer` group has threads in different `inner` groups. With no `inner`, whether it has two
 /// threads.
-bool is_divided(const graph::Subject& subject, Scope outer, std::optional<Scope> inner) {
+bool is_divided(const LoweredProgram& lowered, Scope outer, std::optional<Scope> inner) {
   std::map<int, ThreadId> first;
-  for (std::size_t index = 0; index < subject.threads(); ++index) {
+  for (std::size_t index = 0; index < lowered.threads(); ++index) {
     const ThreadId thread(index);
-    const ThreadId other = first.try_emplace(subject.group(thread, outer), thread).first->second;
-    if (other != thread && (!inner || !subject.together(thread, other, *inner))) return true;
+    const ThreadId other = first.try_emplace(lowered.group(thread, outer), thread).first->second;
+    if (other != thread && (!inner || !lowered.together(thread, other, *inner))) return true;
   }
   return false;
 }
@@ -128,11 +128,11 @@ Verdict HangSearch::search(Deepening& deepening, const Promises& promises, const
 }
 
 void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& needs) {
-  const graph::Subject& subject = context_.subject;
+  const LoweredProgram& lowered = context_.lowered;
   const bool waits = has_stop(basis_.solver().graph(), Stop::Kind::Idle);
   const Verdict fair = asked == Promises() || verdict == Verdict::No ? verdict : decide({});
   if (fair != Verdict::No) return;
-  if (waits && is_divided(subject, Scope::System, Scope::Workgroup)) {
+  if (waits && is_divided(lowered, Scope::System, Scope::Workgroup)) {
     // Each scheduler promises all that some of the earlier ones in this list do.
     std::map<Scheduler, Verdict> verdicts = {{Scheduler::Fair, fair}};
     const auto settle = [&](Scheduler scheduler, std::initializer_list<Scheduler> weaker) {
@@ -149,8 +149,8 @@ void HangSearch::survey(const Promises& asked, Verdict verdict, ProgressNeeds& n
   }
   // A PTX test does not say which of its threads share a warp.
   if (context_.program.language == Language::Ptx) return;
-  if (is_divided(subject, Scope::Subgroup, std::nullopt)) needs.lockstep = decide({.lockstep = true});
-  if (is_divided(subject, Scope::Workgroup, Scope::Subgroup))
+  if (is_divided(lowered, Scope::Subgroup, std::nullopt)) needs.lockstep = decide({.lockstep = true});
+  if (is_divided(lowered, Scope::Workgroup, Scope::Subgroup))
     needs.unfair_subgroups = decide({.subgroups = Scheduler::Unfair});
 }
 

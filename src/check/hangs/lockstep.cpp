@@ -18,9 +18,9 @@ class Parking {
   Parking(graph::EventGraph& graph, const Deadline& deadline)
       : graph_(graph),
         terms_(graph.terms),
-        subject_(*graph.subject),
+        lowered_(*graph.lowered),
         deadline_(deadline),
-        passages_(subject_.threads()) {
+        passages_(lowered_.threads()) {
     for (const Stop& stop : graph.stops) {
       if (stop.repeats()) waiting_loops_.insert(stop.iterations.back().first);
       if (is_stuck(stop)) stuck_[subgroup(stop.thread)].push_back(&stop);
@@ -31,7 +31,7 @@ class Parking {
   /// The answer is the same for each lane that parks there: its own other stops and passages are then false.
   Term is_justified(const Stop& parked) {
     const auto [known, is_new] =
-        justified_.try_emplace({subgroup(parked.thread), &subject_.body(parked.thread), parked.place.kind,
+        justified_.try_emplace({subgroup(parked.thread), &lowered_.body(parked.thread), parked.place.kind,
                                 parked.place.instruction, parked.iterations});
     if (is_new) known->second = terms_.both(has_cause(parked), none_passes(parked));
     return known->second;
@@ -52,7 +52,7 @@ class Parking {
     // same.
     if (in_waiting_loop(parked.iterations)) return graph::always;
     std::vector<Term> needs;
-    for (const ThreadId lane : subject_.members(parked.thread, Scope::Subgroup)) {
+    for (const ThreadId lane : lowered_.members(parked.thread, Scope::Subgroup)) {
       for (const Passage* passage : passages_[lane]) {
         if (share_code(lane, parked.thread) && passage->place == parked.place &&
             passage->iterations == parked.iterations)
@@ -65,12 +65,12 @@ class Parking {
   /// A lane at a subgroup operation waits only for one that is held up, so it is no cause of that.
   [[nodiscard]] bool is_stuck(const Stop& stop) const {
     if (stop.kind != Stop::Kind::Blocked) return stop.repeats() || stop.kind == Stop::Kind::Asleep;
-    const Operation& operation = subject_.instruction(stop.thread, stop.instruction).operation;
+    const Operation& operation = lowered_.instruction(stop.thread, stop.instruction).operation;
     return std::get<Barrier>(operation).members != Barrier::Members::AnyLanes;
   }
-  [[nodiscard]] int subgroup(ThreadId thread) const { return subject_.group(thread, Scope::Subgroup); }
+  [[nodiscard]] int subgroup(ThreadId thread) const { return lowered_.group(thread, Scope::Subgroup); }
   [[nodiscard]] bool share_code(ThreadId first, ThreadId second) const {
-    return &subject_.body(first) == &subject_.body(second);
+    return &lowered_.body(first) == &lowered_.body(second);
   }
   [[nodiscard]] bool in_waiting_loop(const Iterations& iterations) const {
     return std::ranges::any_of(iterations,
@@ -95,7 +95,7 @@ class Parking {
     if (kind == Place::Start || kind == Place::End)
       return share_code(stuck.thread, parked.thread) ? never : stuck.when;
     if (!share_code(stuck.thread, parked.thread)) return never;
-    const std::vector<std::size_t>& rejoins = subject_.flow(parked.thread).rejoin;
+    const std::vector<std::size_t>& rejoins = lowered_.flow(parked.thread).rejoin;
     const std::size_t rejoin =
         kind == Place::Rejoined ? parked.place.instruction : rejoins[parked.place.instruction];
     if (!are_aligned(stuck.iterations, parked.iterations, rejoin)) return never;
@@ -126,9 +126,9 @@ class Parking {
 
   graph::EventGraph& graph_;
   graph::Terms& terms_;
-  const graph::Subject& subject_;
+  const LoweredProgram& lowered_;
   const Deadline& deadline_;
-  std::set<const graph::Loop*> waiting_loops_;
+  std::set<const Loop*> waiting_loops_;
   /// By subgroup, and by thread.
   std::map<int, std::vector<const Stop*>> stuck_;
   std::vector<std::vector<const Passage*>> passages_;

@@ -123,7 +123,7 @@ void Reordering::add_conditions(std::size_t id, std::vector<Term>& needs) {
 // location that it now writes: by an RMW, or by waiting on it in turn with the waiter.
 Term Reordering::releases_lock(std::size_t write, std::size_t waiter) {
   const auto line_of = [&](std::size_t id) {
-    return graph_.subject->instruction(graph_.events[id].thread.value(), graph_.events[id].instruction)
+    return graph_.lowered->instruction(graph_.events[id].thread.value(), graph_.events[id].instruction)
         .origin.span;
   };
   const BitMatrix& same_cell = solver_.bounds().relations().may(Base::SameLocation);

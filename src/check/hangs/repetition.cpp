@@ -17,7 +17,7 @@ Repetition::Repetition(Solver& solver)
       terms_(graph_.terms),
       events_(graph_.events.size(), never),
       steps_(graph_.steps.size(), never),
-      threads_(graph_.subject->threads(), never) {
+      threads_(graph_.lowered->threads(), never) {
   for (const Stop& stop : graph_.stops) {
     if (!stop.repeats()) continue;
     threads_[stop.thread] = terms_.either(threads_[stop.thread], stop.when);

@@ -60,20 +60,20 @@ Term is_promised(graph::Terms& terms, Scheduler scheduler, const Groups& groups,
 Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Scheduler workgroups,
                     Scheduler subgroups) {
   graph::Terms& terms = graph.terms;
-  const graph::Subject& subject = *graph.subject;
+  const LoweredProgram& lowered = *graph.lowered;
   if (graph.any_stopped(Stop::Kind::Preempted) == never) return always;
 
   // Each device has its own scheduler, and only the workgroups of one queue family have an order.
   std::map<int, Group> devices;
   std::map<int, Groups> blocks;
   std::map<int, Groups> warps;
-  for (std::size_t index = 0; index < subject.threads(); ++index) {
+  for (std::size_t index = 0; index < lowered.threads(); ++index) {
     const ThreadId thread(index);
-    const Placement& place = subject.program().threads[thread].placement;
+    const Placement& place = lowered.program().threads[thread].placement;
     const Group own{has_started(graph, thread), graph.stopped(thread, Stop::Kind::Ended),
                     repetition.loops(thread)};
     for (Group* group : {&devices[place.device], &blocks[place.queue_family][place.workgroup],
-                         &warps[place.workgroup][subject.group(thread, Scope::Subgroup)]}) {
+                         &warps[place.workgroup][lowered.group(thread, Scope::Subgroup)]}) {
       group->started = terms.either(group->started, own.started);
       group->ended = terms.both(group->ended, own.ended);
       group->loops = terms.either(group->loops, own.loops);
@@ -81,12 +81,12 @@ Term keeps_promises(graph::EventGraph& graph, const Repetition& repetition, Sche
   }
 
   std::vector<Term> needs;
-  for (std::size_t index = 0; index < subject.threads(); ++index) {
+  for (std::size_t index = 0; index < lowered.threads(); ++index) {
     const ThreadId thread(index);
-    const Placement& place = subject.program().threads[thread].placement;
+    const Placement& place = lowered.program().threads[thread].placement;
     const Groups& its_blocks = blocks[place.queue_family];
     const Groups& its_warps = warps[place.workgroup];
-    const int warp = subject.group(thread, Scope::Subgroup);
+    const int warp = lowered.group(thread, Scope::Subgroup);
     const Term warp_runs =
         terms.either(its_warps.at(warp).loops, is_promised(terms, subgroups, its_warps, warp));
     const Term must_run = terms.select(its_blocks.at(place.workgroup).loops, warp_runs,

@@ -83,18 +83,18 @@ Options with_clock_started(Options options) {
 
 Hardware assumed_hardware(const Program& program, const Options& options) {
   const Assumptions& typed = program.assumptions;
-  const bool is_shader = program.language == Language::Glsl;
-  const bool is_kernel = is_shader || program.language == Language::Cuda;
+  const Traits& traits = program.traits;
   const std::optional<bool> lockstep = options.lockstep ? options.lockstep : typed.lockstep;
   const std::optional<int> size = options.subgroup_size ? options.subgroup_size : typed.subgroup_size;
   if (size && (*size < 1 || *size > largest_subgroup_size))
     throw Error(fmt::format("the subgroup size must be from 1 to {}", largest_subgroup_size));
   return {
-      options.scheduler.value_or(typed.scheduler.value_or(is_kernel ? Scheduler::Obe : Scheduler::Fair)),
+      options.scheduler.value_or(typed.scheduler.value_or(traits.scheduler)),
       options.subgroup_scheduler.value_or(typed.subgroup_scheduler.value_or(Scheduler::Fair)),
       !lockstep.value_or(false),
-      lockstep.value_or(is_shader),
-      is_shader && !size ? vulkan_subgroup_sizes() : std::vector{size.value_or(warp_size)},
+      lockstep.value_or(traits.may_run_in_lockstep),
+      traits.subgroups == Traits::Subgroups::AnySize && !size ? vulkan_subgroup_sizes()
+                                                              : std::vector{size.value_or(warp_size)},
   };
 }
 

@@ -138,7 +138,8 @@ class Sweep {
     all_.subgroup_scheduler = hardware_.subgroup_scheduler;
     all_.lockstep = hardware_.lockstep;
     all_.independent_lanes = hardware_.independent_lanes;
-    if (program_.language == Language::Glsl || options_.subgroup_size || program_.assumptions.subgroup_size)
+    if (program_.traits.subgroups == Traits::Subgroups::AnySize || options_.subgroup_size ||
+        program_.assumptions.subgroup_size)
       all_.subgroup_sizes = hardware_.subgroup_sizes;
     if (replay_ != nullptr) return;
     for (Finding& finding : all_.findings) describe_finding(finding);

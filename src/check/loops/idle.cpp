@@ -8,8 +8,8 @@ namespace fenceline::checks {
 namespace {
 
 template <typename Counts>
-std::set<const graph::Loop*> loops_of_idle_stops(const graph::EventGraph& graph, const Counts& counts) {
-  std::set<const graph::Loop*> loops;
+std::set<const Loop*> loops_of_idle_stops(const graph::EventGraph& graph, const Counts& counts) {
+  std::set<const Loop*> loops;
   for (const Stop& stop : graph.stops) {
     if (stop.kind == Stop::Kind::Idle && counts(stop)) loops.insert(stop.iterations.back().first);
   }
@@ -18,13 +18,13 @@ std::set<const graph::Loop*> loops_of_idle_stops(const graph::EventGraph& graph,
 
 }  // namespace
 
-std::set<const graph::Loop*> idle_loops(const graph::EventGraph& graph) {
+std::set<const Loop*> idle_loops(const graph::EventGraph& graph) {
   return loops_of_idle_stops(graph, [](const Stop&) { return true; });
 }
 
-std::set<const graph::Loop*> idle_loops_at_fault(Solver& solver, const std::string& question) {
+std::set<const Loop*> idle_loops_at_fault(Solver& solver, const std::string& question) {
   const graph::EventGraph& graph = solver.graph();
-  std::set<const graph::Loop*> all = idle_loops(graph);
+  std::set<const Loop*> all = idle_loops(graph);
   if (all.empty()) return all;
   if (question == "assert_fails") {
     std::set<std::size_t> steps;
@@ -49,8 +49,8 @@ std::set<const graph::Loop*> idle_loops_at_fault(Solver& solver, const std::stri
   });
 }
 
-graph::Unrolling sparing(graph::Unrolling unrolling, const std::set<const graph::Loop*>& loops) {
-  for (const graph::Loop* const loop : loops) {
+graph::Unrolling sparing(graph::Unrolling unrolling, const std::set<const Loop*>& loops) {
+  for (const Loop* const loop : loops) {
     unrolling.spared.insert(loop);
     unrolling.bounds[loop] = unrolling.bound(loop) + 1;
   }

@@ -21,7 +21,7 @@ Term is_confirmed(EventGraph& graph, const Step& query, ThreadId other,
   ways.reserve(others.size());
   for (const std::size_t at : others)
     ways.push_back(terms.both(graph.steps[at].guard, terms.equal(graph.steps[at].result, query.result)));
-  const Term bit = terms.constant(graph.subject->mask_bit(other));
+  const Term bit = terms.constant(graph.lowered->mask_bit(other));
   const Term is_named = terms.truth(terms.apply(Op::BitAnd, unsigned_type, query.result, bit));
   return terms.implication(terms.both(query.guard, is_named), terms.any(std::move(ways)));
 }
@@ -40,7 +40,7 @@ void agree_on_active_lanes(EventGraph& graph, const Deadline& deadline) {
   const std::vector<bool> is_repeated = repeated_steps(graph);
   for (const auto& [span, queries] : calls) {
     for (const auto& [thread, steps] : queries) {
-      for (const ThreadId other : graph.subject->members(ThreadId(thread), Scope::Subgroup)) {
+      for (const ThreadId other : graph.lowered->members(ThreadId(thread), Scope::Subgroup)) {
         deadline.poll();
         const auto found = queries.find(other);
         const std::vector<std::size_t> others =

@@ -19,10 +19,10 @@ class Namesakes {
             const std::vector<const Arrival*>& arrivals)
       : settlement_(settlement),
         terms_(settlement.graph.terms),
-        subject_(*settlement.graph.subject),
+        lowered_(*settlement.graph.lowered),
         endings_(endings),
         barrier_(*arrivals.front()->barrier),
-        members_(subject_.members(arrivals.front()->thread, barrier_.reach())) {
+        members_(lowered_.members(arrivals.front()->thread, barrier_.reach())) {
     for (const Arrival* arrival : arrivals) {
       settlement.deadline.poll();
       std::vector<Turn>& turns = turns_[arrival->thread];
@@ -72,7 +72,7 @@ class Namesakes {
 
   Term in_mask(Term mask, ThreadId thread) {
     return terms_.truth(
-        terms_.apply(Op::BitAnd, long_type, mask, terms_.constant(subject_.mask_bit(thread))));
+        terms_.apply(Op::BitAnd, long_type, mask, terms_.constant(lowered_.mask_bit(thread))));
   }
 
   /// A lane that its own mask leaves out has failed an assertion, and meets nobody.
@@ -85,7 +85,7 @@ class Namesakes {
     if (barrier_.members == Members::LiveLanes) return in_mask(id, thread);
     if (barrier_.members == Members::LiveWorkgroup) return always;
     std::vector<Term> ways;
-    for (const Instruction& instruction : subject_.body(thread).code) {
+    for (const Instruction& instruction : lowered_.body(thread).code) {
       const auto* other = std::get_if<Barrier>(&instruction.operation);
       if (other == nullptr || other->members != barrier_.members || other->name != barrier_.name ||
           other->id.has_value() != barrier_.id.has_value())
@@ -181,7 +181,7 @@ class Namesakes {
 
   Settlement& settlement_;
   Terms& terms_;
-  const Subject& subject_;
+  const LoweredProgram& lowered_;
   /// For each thread, whether it ends.
   const std::vector<Term>& endings_;
   const Barrier& barrier_;
@@ -192,15 +192,15 @@ class Namesakes {
 }  // namespace
 
 void meet_by_count(Settlement& settlement) {
-  const Subject& subject = *settlement.graph.subject;
+  const LoweredProgram& lowered = *settlement.graph.lowered;
   std::map<std::tuple<Members, int, int, bool>, std::vector<const Arrival*>> by_name;
   for (const Arrival& arrival : settlement.arrivals) {
     const Barrier* const barrier = arrival.barrier;
     if (barrier->meets_by_place()) continue;
-    const int group = subject.group(arrival.thread, barrier->reach());
+    const int group = lowered.group(arrival.thread, barrier->reach());
     by_name[{barrier->members, group, barrier->name, barrier->id.has_value()}].push_back(&arrival);
   }
-  std::vector<Term> endings(subject.threads(), never);
+  std::vector<Term> endings(lowered.threads(), never);
   for (const Stop& stop : settlement.graph.stops) {
     if (stop.kind == Stop::Kind::Ended)
       endings[stop.thread] = settlement.graph.terms.either(endings[stop.thread], stop.when);

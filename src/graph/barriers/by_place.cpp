@@ -76,8 +76,8 @@ class Places {
       : settlement_(settlement),
         graph_(settlement.graph),
         terms_(graph_.terms),
-        subject_(*graph_.subject),
-        stops_(subject_.threads()) {
+        lowered_(*graph_.lowered),
+        stops_(lowered_.threads()) {
     for (const Stop& stop : graph_.stops) stops_[stop.thread].push_back(&stop);
     for (const Body& body : graph_.program().bodies) runs_.push_back(straight_runs(body));
   }
@@ -89,7 +89,7 @@ class Places {
     const Arrival& first = *hosts.front();
 
     std::map<std::size_t, Term> arrives;
-    for (const ThreadId thread : subject_.members(first.thread, first.barrier->reach()))
+    for (const ThreadId thread : lowered_.members(first.thread, first.barrier->reach()))
       arrives[thread] = never;
     for (const Arrival* host : hosts) arrives[host->thread] = host->guard;
     const Groups& groups = groups_at(hosts, arrives);
@@ -151,7 +151,7 @@ class Places {
 
   /// Whether a thread that went on from `stop` could still come to the place of `host`, which has its code.
   Term could_come(const Stop& stop, const Arrival& host) {
-    const Body& body = subject_.body(host.thread);
+    const Body& body = lowered_.body(host.thread);
     const std::size_t target = settlement_.step(host).instruction;
     const std::size_t next = next_instruction(body, stop);
     for (std::size_t depth = 0; depth < std::min(stop.iterations.size(), host.iterations.size()); ++depth) {
@@ -163,12 +163,12 @@ class Places {
       if (count != wanted) return count < wanted && loop->contains(next) ? always : never;
     }
     const auto [ways, is_new] = ways_.try_emplace({&body, target});
-    if (is_new) ways->second = ways_to(body, subject_.flow(host.thread), target);
+    if (is_new) ways->second = ways_to(body, lowered_.flow(host.thread), target);
     return ways->second[next] ? always : never;
   }
 
   Term is_held_up(ThreadId thread, const Arrival& host) {
-    if (&subject_.body(thread) != &subject_.body(host.thread)) return never;
+    if (&lowered_.body(thread) != &lowered_.body(host.thread)) return never;
     std::vector<Term> ways;
     for (const Stop* stop : stops_[thread]) ways.push_back(terms_.both(stop->when, could_come(*stop, host)));
     settlement_.equations.substitute(ways);
@@ -242,7 +242,7 @@ class Places {
   Settlement& settlement_;
   EventGraph& graph_;
   Terms& terms_;
-  const Subject& subject_;
+  const LoweredProgram& lowered_;
   std::vector<std::vector<const Stop*>> stops_;
   std::map<std::pair<const Body*, std::size_t>, std::vector<bool>> ways_;
   /// The `straight_runs` of each body.
@@ -255,8 +255,8 @@ class Places {
 }  // namespace
 
 void meet_by_place(Settlement& settlement) {
-  const Subject& subject = *settlement.graph.subject;
-  if (!subject.meets_by_place()) return;
+  const LoweredProgram& lowered = *settlement.graph.lowered;
+  if (!lowered.meets_by_place()) return;
   // By body, moment and group.
   std::map<std::tuple<std::size_t, std::vector<std::size_t>, int>, std::vector<Arrival*>> by_place;
   for (Arrival& arrival : settlement.arrivals) {
@@ -264,8 +264,8 @@ void meet_by_place(Settlement& settlement) {
     settlement.deadline.poll();
     std::vector<std::size_t> moment = moment_of(arrival.iterations);
     moment.push_back(settlement.step(arrival).instruction);
-    const std::size_t body = subject.program().threads[arrival.thread].body;
-    by_place[{body, std::move(moment), subject.group(arrival.thread, arrival.barrier->reach())}].push_back(
+    const std::size_t body = lowered.program().threads[arrival.thread].body;
+    by_place[{body, std::move(moment), lowered.group(arrival.thread, arrival.barrier->reach())}].push_back(
         &arrival);
   }
   Places places(settlement);

@@ -15,9 +15,9 @@ using Stretch = Rendezvous::Stretch;
 /// a stretch must be idle in that very stretch.
 void idle_by_place(Settlement& settlement, const Rendezvous& rendezvous) {
   Terms& terms = settlement.graph.terms;
-  const Subject& subject = *settlement.graph.subject;
+  const LoweredProgram& lowered = *settlement.graph.lowered;
   const auto group_of = [&](const auto& part) {
-    return subject.group(part.thread, reach_in(subject, part.thread, part.iterations));
+    return lowered.group(part.thread, reach_in(lowered, part.thread, part.iterations));
   };
   std::map<std::pair<int, Iterations>, std::vector<const Rendezvous::Start*>> starts;
   for (const Rendezvous::Start& start : rendezvous.starts) {
@@ -66,7 +66,7 @@ class Idling {
 
   void define() {
     // Each round takes in the threads that are one more meeting away.
-    for (std::size_t round = 1; round < settlement_.graph.subject->threads() && narrow(); ++round) {
+    for (std::size_t round = 1; round < settlement_.graph.lowered->threads() && narrow(); ++round) {
     }
     for (std::size_t i = 0; i < idle_.size(); ++i) settlement_.equations.define(stretches_[i].idle, idle_[i]);
   }
@@ -123,7 +123,7 @@ class Idling {
 void define_idling(Settlement& settlement, const Rendezvous& rendezvous) {
   if (rendezvous.stretches.empty()) return;
   // No language has barriers of both kinds.
-  if (settlement.graph.subject->meets_by_place()) return idle_by_place(settlement, rendezvous);
+  if (settlement.graph.lowered->meets_by_place()) return idle_by_place(settlement, rendezvous);
   Idling(settlement, rendezvous.stretches).define();
 }
 

@@ -46,14 +46,14 @@ class Exchange {
   Exchange(Settlement& settlement, const Gathering& gathering)
       : settlement_(settlement),
         terms_(settlement.graph.terms),
-        subject_(*settlement.graph.subject),
+        lowered_(*settlement.graph.lowered),
         guests_(gathering.guests) {}
 
   Term result(const Arrival& host) {
     const Barrier& barrier = *host.barrier;
     if (barrier.result == Barrier::Result::Shuffle) return shuffled(host);
     if (barrier.result == Barrier::Result::Match) return matching(host);
-    const auto [first, end] = lanes_of(barrier, subject_.lane(host.thread));
+    const auto [first, end] = lanes_of(barrier, lowered_.lane(host.thread));
     return folded(barrier, first, end);
   }
 
@@ -67,7 +67,7 @@ class Exchange {
   };
 
   [[nodiscard]] int lane_of(const Gathering::Guest& guest) const {
-    return subject_.lane(guest.arrival->thread);
+    return lowered_.lane(guest.arrival->thread);
   }
 
   Term combined(Fold fold, IntType type, Term left, Term right) {
@@ -112,7 +112,7 @@ class Exchange {
     Term mask = never;
     for (const Gathering::Guest& guest : guests_) {
       const Term agrees = terms_.both(guest.present, terms_.equal(guest.arrival->operand, host.operand));
-      const Term bit = terms_.constant(subject_.mask_bit(guest.arrival->thread));
+      const Term bit = terms_.constant(lowered_.mask_bit(guest.arrival->thread));
       mask = terms_.apply(Op::BitOr, unsigned_type, mask, terms_.select(agrees, bit, never));
     }
     return mask;
@@ -120,7 +120,7 @@ class Exchange {
 
   Settlement& settlement_;
   Terms& terms_;
-  const Subject& subject_;
+  const LoweredProgram& lowered_;
   const std::vector<Gathering::Guest>& guests_;
   PartialFold fold_;
 };

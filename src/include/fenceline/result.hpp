@@ -133,4 +133,8 @@ struct Result {
   [[nodiscard]] std::string value_text(const State& state, std::size_t variable) const;
 };
 
+/// A result in which each question of `ask` (see `Options::ask`) is undecided, for a test that could not be
+/// checked in time.
+Result undecided_result(const std::vector<std::string>& ask);
+
 }  // namespace fenceline

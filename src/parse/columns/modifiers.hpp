@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parse/columns/mnemonic.hpp"
-#include "program/mode.hpp"
+#include "vocabulary/mode.hpp"
 
 namespace fenceline::parse {
 

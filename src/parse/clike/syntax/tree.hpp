@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "program/expression.hpp"
-#include "program/mode.hpp"
 #include "support/source.hpp"
+#include "vocabulary/mode.hpp"
 
 namespace fenceline::parse::clike {
 

@@ -1,0 +1,80 @@
+// A change in words.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "fix/writer.hpp"
+
+namespace fenceline::repair {
+namespace {
+
+std::string quote(const Program& program, Span span) {
+  constexpr std::size_t longest = 60;
+  std::string text = program.source->flat_text(span);
+  if (text.ends_with(';')) text.pop_back();
+  if (text.size() <= longest) return fmt::format("`{}`", text);
+  // At a blank or a bracket, so never inside a character.
+  const std::size_t cut = text.find_last_of(" (", longest);
+  return fmt::format("`{}...`", text.substr(0, cut == std::string::npos ? 0 : cut + 1));
+}
+
+std::string scope_phrase(const Program& program, Scope scope) {
+  constexpr std::array names = {"invocation",   "subgroup", "workgroup", "cluster",
+                                "queue-family", "device",   "system"};
+  const bool block = scope == Scope::Workgroup && program.language == Language::Cuda;
+  return fmt::format("{} scope", block ? "block" : names[static_cast<int>(scope)]);
+}
+
+/// What `after` has that differs from `before`.
+std::string differences(const Program& program, const Setting& before, const Setting& after) {
+  const VulkanMode was = before.mode.vulkan.value_or(VulkanMode{});
+  const VulkanMode is = after.mode.vulkan.value_or(VulkanMode{});
+  std::vector<std::string> parts;
+  if (after.mode.order != before.mode.order) parts.emplace_back(c_order_word(after.mode.order));
+  if (after.failure != before.failure)
+    parts.push_back(fmt::format("{} on failure", c_order_word(after.failure)));
+  if (after.mode.scope != before.mode.scope) parts.push_back(scope_phrase(program, after.mode.scope));
+  if (after.mode.order > Order::Relaxed && is.semantics != was.semantics) {
+    constexpr std::array classes = {"buffers", "shared memory", "images", "outputs"};
+    std::vector<std::string_view> covered;
+    for (std::size_t bit = 0; bit < classes.size(); ++bit) {
+      if ((is.semantics >> bit & 1) != 0) covered.emplace_back(classes[bit]);
+    }
+    parts.push_back(fmt::format("semantics for {}", fmt::join(covered, " and ")));
+  }
+  if (is.make_available != was.make_available)
+    parts.emplace_back(is.make_available ? "make-available" : "no make-available");
+  if (is.make_visible != was.make_visible)
+    parts.emplace_back(is.make_visible ? "make-visible" : "no make-visible");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string describe_change(const Program& program, const Knob& knob, std::size_t position) {
+  const Knob::Position& before = knob.positions.front();
+  const Setting& after = knob.positions[position].setting;
+  const char* const verb =
+      includes(knob.positions[position].features, before.features) ? "strengthen" : "weaken";
+  const auto operation = [&](const OperationSite* site) {
+    if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
+    return fmt::format("{} {} to {}", verb, quote(program, site->whole),
+                       has_columns(program) ? spell_modifiers(site->kind, after.mode)
+                                            : differences(program, before.setting, after));
+  };
+  const auto declaration = [&](const DeclarationSite* site) {
+    if (!after.mode.vulkan)
+      return fmt::format("{} `{}` to {}", verb, site->name, scope_phrase(program, after.mode.scope));
+    const std::string_view qualifier = spell_glsl_qualifier(after.mode);
+    return fmt::format("make `{}` {}", site->name, qualifier.empty() ? "private" : qualifier);
+  };
+  const auto insertion = [&](const Gap& gap) {
+    return fmt::format("insert `{}` {} {}", spell_fence(program, after.mode), gap.after ? "after" : "before",
+                       quote(program, gap.statement->span));
+  };
+  return std::visit(Overloaded{operation, declaration, insertion}, knob.place);
+}
+
+}  // namespace fenceline::repair

@@ -1,0 +1,150 @@
+// Why no order, scope or fence helps: by asking what else would make the finding go away.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "check/hardware/cases.hpp"
+#include "fix/trials.hpp"
+#include "lower/flow.hpp"
+
+namespace fenceline::repair {
+namespace {
+
+/// Whether the question has a finding under `options` and sequential consistency.
+bool fails_when_interleaved(Trials& trials, const Options& options) {
+  const std::string text(cat::library_file("sc.cat").value_or(""));
+  const cat::Model model = cat::compile(std::make_shared<const Source>("sc.cat", text), {});
+  try {
+    return !trials.run_under(trials.as_typed(), &model, options).failed.empty();
+  } catch (const NotExpressible&) {
+    return false;
+  }
+}
+
+/// The promise of progress that a hang lacks, or nothing if it hangs with all of them.
+std::optional<Diagnosis> missing_promise(Trials& trials, const Choice& strongest, Options options) {
+  const checks::Hardware hardware = checks::assumed_hardware(trials.program(), options);
+  const auto ends = [&] { return trials.run_under(strongest, nullptr, options).correct(); };
+  options.lockstep = false;
+  if (hardware.lockstep && ends()) {
+    return Diagnosis{
+        "It ends without lockstep: a lane waits for another lane of its own warp, which cannot run "
+        "meanwhile. Restructure the loop so that each lane finishes its work inside it.",
+        options};
+  }
+  options.subgroup_scheduler = Scheduler::Fair;
+  if (hardware.subgroup_scheduler != Scheduler::Fair && ends()) {
+    return Diagnosis{
+        "It needs a fair scheduler of subgroups: one waits for another that is not promised progress.",
+        options};
+  }
+  options.scheduler = Scheduler::Fair;
+  if (hardware.scheduler != Scheduler::Fair && ends()) {
+    return Diagnosis{
+        "It needs a fairer scheduler: a thread waits for a workgroup that is not promised progress.",
+        options};
+  }
+  return std::nullopt;
+}
+
+/// The loop writes nothing and counts nothing, so it ends only once another thread has changed what it reads.
+bool only_waits(const Body& body, const Loop& loop) {
+  const auto writes = [](const Instruction& instruction) {
+    return std::holds_alternative<Store>(instruction.operation) ||
+           std::holds_alternative<Update>(instruction.operation);
+  };
+  return loop.changed.empty() &&
+         std::none_of(body.code.data() + loop.header, body.code.data() + loop.end, writes);
+}
+
+/// The load, if the instruction is a plain one and part of the race.
+const Load* racing_load(const Program& program, const Instruction& instruction, const Witness& race) {
+  const auto* const load = std::get_if<Load>(&instruction.operation);
+  if (load == nullptr || load->access.mode.order != Order::Plain) return nullptr;
+  const bool races = std::ranges::any_of(race.events, [&](const Witness::Event& event) {
+    return event.culprit && event.kind == Witness::Kind::Read &&
+           event.line == program.source->line(instruction.origin.span) &&
+           event.text == program.source->flat_text(instruction.origin.span);
+  });
+  return races ? load : nullptr;
+}
+
+bool races_through_read_only_cache(const Program& program, const Witness& race) {
+  return std::ranges::any_of(program.bodies, [&](const Body& body) {
+    return std::ranges::any_of(body.code, [&](const Instruction& instruction) {
+      const Load* const load = racing_load(program, instruction, race);
+      return load != nullptr && load->access.mode.non_coherent;
+    });
+  });
+}
+
+/// A plain load that is part of the race, in a loop that only waits.
+const Instruction* plain_flag(const Program& program, const Witness& race) {
+  for (const Body& body : program.bodies) {
+    const Flow flow = analyse_flow(body, {}, false);
+    for (const Loop& loop : flow.loops) {
+      if (!only_waits(body, loop)) continue;
+      for (std::size_t at = loop.header; at < loop.end; ++at) {
+        if (racing_load(program, body.code[at], race) != nullptr) return &body.code[at];
+      }
+    }
+  }
+  return nullptr;
+}
+
+std::string cause_of_race(const Program& program, const Result& result) {
+  const auto race = std::ranges::find(result.findings, "race", &Finding::question);
+  if (races_through_read_only_cache(program, race->witness))
+    return "No fence reaches the read-only cache. Data that is written must be read with an ordinary load.";
+  if (const Instruction* const flag = plain_flag(program, race->witness)) {
+    return fmt::format("Line {} waits on `{}`, which is a plain access. It must become atomic.",
+                       program.source->line(flag->origin.span), program.source->flat_text(flag->origin.span));
+  }
+  return "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
+         "or "
+         "the flag that guards it, must become atomic, or both accesses must hold a lock.";
+}
+
+}  // namespace
+
+std::string describe_failure(const Trial& trial) {
+  if (trial.failed == "race") return "a data race";
+  if (trial.failed == "holds") return "an outcome that breaks the claim";
+  if (trial.failed == "assert_fails") return "a failed assertion";
+  if (trial.failed == "hang") return "a hang";
+  if (trial.failed == "deadlock_prone") return "a deadlock-prone reordering";
+  return fmt::format("the flag '{}'", trial.failed);
+}
+
+void append_details(const Trial& trial, std::vector<std::string>& reasons) {
+  const std::vector<Finding>& findings = trial.result.findings;
+  const auto finding = std::ranges::find(findings, trial.failed, &Finding::question);
+  const std::vector<std::string>& lines = finding != findings.end() ? finding->lines : trial.result.notes;
+  reasons.insert(reasons.end(), lines.begin(), lines.end());
+}
+
+Diagnosis diagnose(Trials& trials, const Choice& strongest, const Trial& survivor) {
+  const std::string& question = survivor.failed;
+  if (question == "race") return {cause_of_race(trials.program(), survivor.result)};
+  Options options = trials.options();
+  options.ask = {question};
+  if (question == "hang") {
+    if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
+    if (fails_when_interleaved(trials, options)) {
+      return {
+          "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
+          "in opposite orders, a barrier that some thread skips, or a wait that nothing ends."};
+    }
+  } else if ((question == "holds" || question == "assert_fails") && fails_when_interleaved(trials, options)) {
+    return {
+        "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
+        "orders."};
+  }
+  return {
+      "Nothing that this language can say makes the model rule it out. Vulkan, for one, cannot order a "
+      "store before a later load, and no fence orders plain accesses alone."};
+}
+
+}  // namespace fenceline::repair

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "vocabulary/mode.hpp"
+
+namespace fenceline::repair {
+
+/// How strong one operation, declaration or fence is.
+struct Setting {
+  Mode mode;
+  /// Of a compare-exchange.
+  Order failure = Order::Relaxed;
+  /// False for a fence that is not there.
+  bool present = true;
+};
+
+/// A bit for each thing that a setting promises. A setting is at least as strong as another if it has all of
+/// the other's bits, and then it allows no more executions.
+using Features = std::uint32_t;
+
+Features features_of(const Setting& setting);
+constexpr bool includes(Features all, Features some) { return (some & ~all) == 0; }
+
+/// How much the features cost at run time, roughly. More features always weigh more.
+int weight_of(Features features);
+
+}  // namespace fenceline::repair

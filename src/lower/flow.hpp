@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "program/program.hpp"
+#include "support/deadline.hpp"
+
+namespace fenceline {
+
+/// The instructions from the target of some backward jumps to the last of them. Loops nest properly: one that
+/// would end inside a later one, as `goto`s can make it, is stretched over that one.
+struct Loop {
+  std::size_t header = 0;
+  std::size_t end = 0;
+  /// The last backward jump, for reports.
+  std::size_t latch = 0;
+  /// More than one jump leads back, so it may be nested loops that start at one instruction.
+  bool may_be_several = false;
+  /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition,
+  /// or whether a loop ends.
+  std::vector<RegisterId> live;
+  /// Those of them that the loop may change, each with a type that has its new values.
+  std::vector<std::pair<RegisterId, IntType>> changed;
+  /// Set if the loop is sure to end and nothing depends on it, such as a delay: where to go on instead.
+  std::optional<std::size_t> bypass;
+
+  [[nodiscard]] bool contains(std::size_t instruction) const {
+    return header <= instruction && instruction < end;
+  }
+};
+
+/// The control flow of one body. The size of the code stands for its end.
+struct Flow {
+  /// By header, so an outer loop comes before those in it.
+  std::vector<Loop> loops;
+  /// For each instruction, its immediate post-dominator. Empty unless there are loops or it was asked for.
+  std::vector<std::size_t> rejoin;
+
+  [[nodiscard]] const Loop* loop_at(std::size_t header) const;
+};
+
+/// `observed` are the registers that matter at the end. Throws `Interrupted`.
+Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins,
+                  const Deadline& deadline = Deadline());
+
+/// The one or two instructions that can follow.
+std::vector<std::size_t> successors(const Body& body, std::size_t instruction);
+
+/// Whether each instruction can be reached from `start` without passing `stop`.
+std::vector<bool> region(const Body& body, std::size_t start, std::size_t stop);
+
+/// Whether a loop that only computes on registers is sure to end, given that the loops inside it are.
+bool counts_to_an_end(const Body& body, const Flow& flow, const Loop& loop);
+
+}  // namespace fenceline

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "lower/flow.hpp"
+#include "lower/translation.hpp"
+#include "support/deadline.hpp"
+
+namespace fenceline {
+
+/// The test under check, with what all its unrollings share: its events' labels, its control flow, and its
+/// subgroups.
+class LoweredProgram {
+ public:
+  /// Throws `NotExpressible`.
+  LoweredProgram(const Program& program, Vocabulary vocabulary, int subgroup_size,
+                 Deadline deadline = Deadline());
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Translation& translation() const { return translation_; }
+  [[nodiscard]] std::size_t threads() const { return program_.threads.size(); }
+  [[nodiscard]] const Body& body(ThreadId thread) const {
+    return program_.bodies[program_.threads[thread].body];
+  }
+  /// Worked out on first use. Throws `Interrupted`.
+  [[nodiscard]] const Flow& flow(ThreadId thread) const;
+  [[nodiscard]] const Instruction& instruction(ThreadId thread, std::size_t at) const {
+    return body(thread).code[at];
+  }
+  /// The registers that a thread starts with.
+  [[nodiscard]] std::vector<Value> initial_registers(ThreadId thread) const;
+
+  /// The thread's group at that level, as a number that orders groups as the test does.
+  [[nodiscard]] int group(ThreadId thread, Scope scope) const;
+  [[nodiscard]] bool together(ThreadId first, ThreadId second, Scope scope) const {
+    return scope != Scope::None && group(first, scope) == group(second, scope);
+  }
+  /// The threads of its group, itself among them.
+  [[nodiscard]] std::vector<ThreadId> members(ThreadId thread, Scope scope) const;
+  /// Whether its group is all the threads.
+  [[nodiscard]] bool covers_all(Scope scope) const { return covers_all_[static_cast<std::size_t>(scope)]; }
+  [[nodiscard]] int lane(ThreadId thread) const { return lanes_[thread]; }
+  /// Its bit in a CUDA mask, which has only the first 32 lanes.
+  [[nodiscard]] Value mask_bit(ThreadId thread) const {
+    return lane(thread) < unsigned_type.bits ? Value{1} << lane(thread) : 0;
+  }
+  /// Whether the lanes of its subgroup that have its code may disagree at a branch.
+  [[nodiscard]] bool may_diverge(ThreadId thread, std::size_t branch) const;
+  /// Whether some barrier does.
+  [[nodiscard]] bool meets_by_place() const { return meets_by_place_; }
+
+ private:
+  const Program& program_;
+  Translation translation_;
+  int subgroup_size_;
+  bool meets_by_place_ = false;
+  Deadline deadline_;
+  mutable std::vector<std::optional<Flow>> flows_;
+  std::vector<int> subgroups_;
+  std::vector<int> lanes_;
+  /// By subgroup and body. Only lockstep asks, so it is filled in on demand.
+  mutable std::map<std::pair<int, std::size_t>, std::vector<bool>> divergent_;
+  std::array<bool, static_cast<std::size_t>(Scope::System) + 1> covers_all_{};
+};
+
+}  // namespace fenceline

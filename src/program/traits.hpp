@@ -1,0 +1,51 @@
+#pragma once
+
+#include <fenceline/options.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+#include "vocabulary/vocabulary.hpp"
+
+namespace fenceline {
+
+/// All that the later stages need to know of the language that a test was written in. The front end sets
+/// them (see `parse/languages.cpp`), and the defaults are those of C.
+struct Traits {
+  enum class Subgroups : std::uint8_t {
+    /// The language has none, or a test does not say which of its threads share one.
+    Unstated,
+    /// They have 32 lanes, unless the test or an option says otherwise.
+    Known,
+    /// The device chooses their size, so a verdict must hold for each.
+    AnySize,
+  };
+
+  /// The vocabulary that its operations belong to, and the built-in model of that vocabulary.
+  Vocabulary vocabulary = Vocabulary::C;
+  std::string_view default_model = "cpp20";
+  /// Some of its operations have no equal even in that vocabulary, as CUDA's warp scope has none in PTX.
+  bool says_more_than_its_vocabulary = false;
+
+  /// It runs on a GPU, where progress depends on how workgroups are scheduled.
+  bool has_workgroups = false;
+  Subgroups subgroups = Subgroups::Unstated;
+  /// Its threads come from the launch of one kernel, and are not written out one by one.
+  bool is_launched = false;
+  /// What it promises of the progress of workgroups.
+  Scheduler scheduler = Scheduler::Fair;
+  /// It lets the lanes of a subgroup run in lockstep.
+  bool may_run_in_lockstep = false;
+
+  /// A loop that does nothing for ever is undefined behaviour.
+  bool forbids_empty_loops = true;
+  /// A test has a list of queries in place of a claim.
+  bool has_queries = false;
+  /// A plain variable takes part in synchronisation only if it is declared `coherent`.
+  bool has_coherent_qualifier = false;
+
+  /// What its users call a workgroup.
+  std::string_view workgroup_noun = "workgroup";
+};
+
+}  // namespace fenceline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vocabulary/mode.hpp"
+#include "vocabulary/vocabulary.hpp"
+
+namespace fenceline {
+
+/// What a model sees of an event.
+struct EventLabel {
+  Tags tags;
+  Scope scope = Scope::None;
+
+  friend bool operator==(const EventLabel&, const EventLabel&) = default;
+};
+
+/// The events of one instruction. Those that are set come in this order.
+struct InstructionLabels {
+  std::optional<EventLabel> leading_fence;
+  /// The read, the fence or the barrier.
+  std::optional<EventLabel> first;
+  std::optional<EventLabel> write;
+  /// Stands in for `first` and `write` when a compare-exchange fails.
+  std::optional<EventLabel> failed_read;
+  std::optional<EventLabel> trailing_fence;
+};
+
+/// An operation, as far as its labels depend on it.
+struct OperationShape {
+  enum class Kind : std::uint8_t { Load, Store, Update, CompareExchange, Fence, Barrier };
+  Kind kind = Kind::Load;
+  Mode mode;
+  Order failure = Order::Relaxed;
+  bool reduction = false;
+  std::optional<VulkanMode> failure_semantics;
+  /// Of a control barrier that has one apart from the scope of its mode.
+  Scope execution_scope = Scope::None;
+};
+
+InstructionLabels c_events(const OperationShape& shape);
+InstructionLabels ptx_events(const OperationShape& shape);
+InstructionLabels vulkan_events(const OperationShape& shape);
+
+/// The narrowest scope of the vocabulary that includes `scope`, or else its widest.
+Scope fit_scope(Scope scope, Vocabulary vocabulary);
+
+/// The order and scope of a label in its vocabulary's words: "acquire", "relaxed.gpu".
+std::string mode_text(const EventLabel& label, Vocabulary vocabulary);
+
+}  // namespace fenceline

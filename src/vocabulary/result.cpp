@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <fenceline/result.hpp>
+
+#include "vocabulary/questions.hpp"
+
+namespace fenceline {
+namespace {
+
+/// Whether a flag, `assert_fails` or `hang` has this verdict.
+bool some_fault_is(const Result& result, Verdict verdict) {
+  return result.assert_fails == verdict || result.hang == verdict ||
+         std::ranges::any_of(result.flags, [&](const auto& flag) { return flag.second == verdict; });
+}
+
+}  // namespace
+
+std::optional<Verdict> Result::race() const {
+  const auto found = flags.find(name_of(QuestionKind::Race));
+  return found == flags.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Result::has_violation() const {
+  if (is_khronos) {
+    return std::ranges::any_of(queries, [](const Query& query) {
+      return query.satisfiable == (query.expected ? Verdict::No : Verdict::Yes);
+    });
+  }
+  return (holds == Verdict::No && quantifier != Quantifier::Exists) || some_fault_is(*this, Verdict::Yes);
+}
+
+bool Result::has_unknown() const {
+  return holds == Verdict::Unknown || deadlock_prone == Verdict::Unknown ||
+         some_fault_is(*this, Verdict::Unknown) || (states_asked && !states_complete && !states_capped) ||
+         (executions_asked && !executions) || std::ranges::any_of(queries, [](const Query& query) {
+           return query.satisfiable == Verdict::Unknown;
+         });
+}
+
+std::string Result::value_text(const State& state, std::size_t variable) const {
+  const std::int64_t value = state[variable];
+  if (const auto found = addresses.find(value); variables[variable].is_pointer && found != addresses.end())
+    return found->second;
+  return variables[variable].is_unsigned ? std::to_string(static_cast<std::uint64_t>(value))
+                                         : std::to_string(value);
+}
+
+Result undecided_result(const std::vector<std::string>& ask) {
+  Result result;
+  for (const std::string& question : ask.empty() ? default_questions({name_of(QuestionKind::Race)}) : ask)
+    mark_asked(result, question);
+  return result;
+}
+
+}  // namespace fenceline
