@@ -53,12 +53,6 @@ Bits compute(Op op, IntType type, Value left, Value right) {
 
 }  // namespace
 
-Value wrap(Value value, IntType type) {
-  const int unused = 64 - type.bits;
-  const Bits shifted = static_cast<Bits>(value) << unused;
-  return type.is_signed ? static_cast<Value>(shifted) >> unused : static_cast<Value>(shifted >> unused);
-}
-
 Value apply(Op op, IntType type, Value left, Value right) {
   switch (op) {
     case Op::Not:

@@ -5,28 +5,11 @@
 #include <vector>
 
 #include "support/id.hpp"
+#include "vocabulary/value.hpp"
 
 namespace fenceline {
 
-/// Every integer, truth value and address. A value of a narrow type is kept sign- or zero-extended.
-using Value = std::int64_t;
 using RegisterId = Id<struct RegisterTag>;
-
-struct IntType {
-  /// 1, 8, 16, 32 or 64.
-  std::uint8_t bits = 32;
-  bool is_signed = true;
-
-  friend bool operator==(IntType, IntType) = default;
-};
-inline constexpr IntType bool_type{1, false};
-inline constexpr IntType int_type{32, true};
-inline constexpr IntType unsigned_type{32, false};
-/// Also the type of addresses.
-inline constexpr IntType long_type{64, true};
-
-/// `value` cut to the width of `type`. (Converting to `bool` is a comparison with 0, not a wrap.)
-Value wrap(Value value, IntType type);
 
 enum class Op : std::uint8_t {
   Constant,

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "execution/failure_kind.hpp"
 #include "program/barrier.hpp"
 #include "program/expression.hpp"
 #include "support/source.hpp"
@@ -87,17 +88,7 @@ struct Jump {
 
 /// The thread goes on whether or not it holds.
 struct Assert {
-  enum class Kind : std::uint8_t {
-    User,
-    DivisionByZero,
-    OutOfBounds,
-    NullPointer,
-    OutsideMask,
-    /// Any other undefined behaviour. `reason` follows the code's text: "shifts past the width of its type".
-    Undefined,
-    /// No failed assertion: if it can be false, the test is refused. `reason` is the whole message.
-    Unsupported,
-  };
+  using Kind = FailureKind;
   Expr condition;
   Kind kind = Kind::User;
   std::string reason;
@@ -123,13 +114,6 @@ struct Wait {
 struct Notify {
   Expr address;
   bool all = false;
-};
-
-/// Where an instruction was typed.
-struct Origin {
-  Span span;
-  /// The inlined calls that led there, innermost first.
-  std::vector<Span> calls;
 };
 
 using Operation =

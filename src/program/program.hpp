@@ -10,56 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include "execution/memory.hpp"
+#include "execution/threads.hpp"
 #include "program/instruction.hpp"
 #include "program/sites.hpp"
 #include "program/traits.hpp"
 
 namespace fenceline {
-
-using ThreadId = Id<struct ThreadTag>;
-
-/// One scalar of shared memory.
-struct Cell {
-  /// What it holds before anything writes it.
-  enum class Start : std::uint8_t {
-    /// The value `initial`.
-    Given,
-    /// Any value, as in `__shared__` memory.
-    Any,
-    /// Nothing: to use it is a failed assertion.
-    Unset,
-  };
-
-  /// "x", "a[1]" or "nodes[0].next".
-  std::string name;
-  IntType type = int_type;
-  Value initial = 0;
-  bool is_pointer = false;
-  /// In bytes, from the start of its object.
-  Value offset = 0;
-  Start start = Start::Given;
-};
-
-/// A shared variable: a scalar, or an array or struct flattened into its scalars.
-struct Object {
-  std::string name;
-  /// By offset.
-  std::vector<Cell> cells;
-  /// In bytes.
-  Value size = 0;
-  /// The workgroup whose copy of a `__shared__` or `shared` variable this is.
-  std::optional<int> workgroup;
-};
-
-/// Addresses count bytes. Objects lie far apart, so that no index leads from one to another.
-inline constexpr Value object_stride = Value{1} << 40;
-constexpr Value address_of(std::size_t object, Value offset = 0) {
-  return static_cast<Value>(object + 1) * object_stride + offset;
-}
-/// The index of the object that an address lies in or after.
-constexpr std::size_t object_of(Value address) {
-  return static_cast<std::size_t>(address / object_stride - 1);
-}
 
 /// Code that one or more threads run. Registers start at 0, unless the thread says otherwise.
 struct Body {
@@ -67,16 +24,6 @@ struct Body {
   std::size_t registers = 0;
   /// Starts as the subgroup size, which is an option of the check.
   std::optional<RegisterId> subgroup_size;
-};
-
-/// Where a thread runs. Each number is unique in the whole test, not only within the next wider group.
-struct Placement {
-  int workgroup = 0;
-  int cluster = 0;
-  int queue_family = 0;
-  int device = 0;
-  /// Unset, subgroups are runs of consecutive threads of the workgroup.
-  std::optional<int> subgroup;
 };
 
 struct Thread {
@@ -152,12 +99,7 @@ struct Program {
   Sites sites;
 
   /// The cell at `address`, or null if there is none.
-  [[nodiscard]] const Cell* cell_at(Value address) const {
-    if (object_of(address) >= objects.size()) return nullptr;
-    const std::vector<Cell>& cells = objects[object_of(address)].cells;
-    const auto found = std::ranges::lower_bound(cells, address % object_stride, {}, &Cell::offset);
-    return found != cells.end() && found->offset == address % object_stride ? &*found : nullptr;
-  }
+  [[nodiscard]] const Cell* cell_at(Value address) const { return find_cell(objects, address); }
   [[nodiscard]] Cell* cell_at(Value address) {
     return const_cast<Cell*>(std::as_const(*this).cell_at(address));
   }

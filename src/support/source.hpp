@@ -19,6 +19,13 @@ struct Span {
   friend auto operator<=>(const Span&, const Span&) = default;
 };
 
+/// Where an operation was typed.
+struct Origin {
+  Span span;
+  /// The inlined calls that led there, innermost first.
+  std::vector<Span> calls;
+};
+
 /// A file's text, exactly as saved, and the positions in it. Lines may end in LF, CRLF or CR.
 class Source {
  public:
