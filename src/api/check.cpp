@@ -7,13 +7,13 @@
 
 namespace fenceline {
 
-Checker::Checker() : workspace_(std::make_unique<solve::Workspace>()) {}
+Checker::Checker() : engines_(std::make_unique<Engines>()) {}
 Checker::~Checker() = default;
 Checker::Checker(Checker&&) noexcept = default;
 Checker& Checker::operator=(Checker&&) noexcept = default;
 
 Result Checker::check(const Test& test, const Model& model, const Options& options) {
-  return checks::run_everywhere(test.program(), model.compiled(), options, *workspace_);
+  return checks::run_everywhere(test.program(), model.compiled(), options, *engines_);
 }
 
 Result check(const Test& test, const Model& model, const Options& options) {
@@ -22,11 +22,11 @@ Result check(const Test& test, const Model& model, const Options& options) {
 
 bool for_each_execution(const Test& test, const Model& model,
                         const std::function<bool(const ExecutionView&)>& visit, const Options& options) {
-  solve::Workspace workspace;
+  Engines engines;
   bool visited_all = false;
   interruption_of([&] {
     visited_all =
-        checks::visit_everywhere(test.program(), model.compiled(), options, workspace, std::nullopt, visit);
+        checks::visit_everywhere(test.program(), model.compiled(), options, engines, std::nullopt, visit);
   });
   return visited_all;
 }

@@ -1,131 +1,136 @@
 #include "cat/evaluator.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "cat/operators.hpp"
+#include "execution/relations.hpp"
 
 namespace fenceline::cat {
-namespace {
 
-using Kind = Node::Kind;
+Evaluator::Evaluator(const Model& model, const Deadline& deadline)
+    : model_(model), deadline_(deadline), slots_(model.nodes.size()) {}
 
-Side side_of_right(const Node& node, Side side) {
-  if (node.kind != Kind::Difference) return side;
-  return side == Side::Lower ? Side::Upper : Side::Lower;
+void Evaluator::load(const Execution& execution) {
+  execution_ = &execution;
+  depth_ = 0;
+  if (!differ_only_in_choices(execution, alike_)) {
+    alike_.layout = execution.layout;
+    alike_.events = execution.events;
+    alike_.edges = execution.edges;
+    alike_.unsequenced = execution.unsequenced;
+    nothing_.reset(execution.events.size());
+    for (Slot& slot : slots_) slot.value = nullptr;
+    varying_.clear();
+  }
+  Choices changed = 0;
+  for (std::size_t base = 0; base < chosen_base_count; ++base) {
+    assign_relation(execution, static_cast<Base>(base), scratch_);
+    if (scratch_ == chosen_[base]) continue;
+    chosen_[base] = scratch_;
+    changed |= 1U << base;
+  }
+  forget(changed);
 }
 
-}  // namespace
-
-Evaluator::Evaluator(Bounds& bounds, bool shortcuts)
-    : bounds_(bounds), model_(bounds.model()), shortcuts_(shortcuts) {
-  changed_at_.fill(clock_);
-  half(Side::Lower).slots.resize(model_.nodes.size());
-}
-
-void Evaluator::touch(Inputs inputs) {
-  ++clock_;
-  for (std::size_t set = 0; set < changed_at_.size(); ++set)
-    changed_at_[set] = (set & inputs) != 0 ? clock_ : changed_at_[set];
-}
-
-void Evaluator::set_running(Side side, const BitMatrix& running) {
-  if (half(side).running == running) return;
-  half(side).running = running;
-  half(side).both_run.assign_product(running, running);
-  touch(side == Side::Lower ? given_input : absence_input);
-}
-
-void Evaluator::set(Side side, Base base, const BitMatrix& relation) {
-  BitMatrix& known = half(side).bases[static_cast<std::size_t>(base)];
-  if (known == relation) return;
-  known = relation;
-  touch(side == Side::Lower ? input_of(base) : absence_input);
-}
-
-void Evaluator::set_exact(bool exact) {
-  if (exact == exact_) return;
-  exact_ = exact;
-  half(Side::Upper).slots.resize(model_.nodes.size());
-  touch(absence_input);
+void Evaluator::forget(Choices changed) {
+  std::erase_if(varying_, [&](NodeId id) {
+    if ((slots_[id].depends_on & changed) == 0) return false;
+    slots_[id].value = nullptr;
+    return true;
+  });
 }
 
 bool Evaluator::is_consistent() {
-  return std::ranges::none_of(model_.axioms, [&](const Check& axiom) { return breaks(axiom); });
+  return std::ranges::all_of(model_.axioms, [&](const Check& axiom) { return holds(axiom); });
 }
 
-void Evaluator::keep(NodeId id, Side side, const BitMatrix& result) {
-  Slot& slot = half(side).slots[id];
-  slot.value = &result == &bounds_.nothing() || result.empty() ? &bounds_.nothing() : &result;
-  slot.stamp = clock_;
-  slot.inputs = shortcuts_ ? bounds_.inputs(id) : all_inputs;
-  if (side == Side::Upper && slot.inputs != 0) slot.inputs |= absence_input;
+bool Evaluator::depends_on_choices(NodeId id) {
+  value(id);
+  return slots_[id].depends_on != 0;
 }
 
-void Evaluator::update_from_below(NodeId id) {
-  depth_ = 0;
-  for (const NodeId operand : model_.cone(id)) {
-    value(operand, Side::Lower);
-    value(operand, Side::Upper);
+int Evaluator::cost_of(const Fact& fact) {
+  if (!depends_on_choices(fact.node)) return 0;
+  return std::popcount(slots_[fact.node].depends_on) + static_cast<int>(model_.nodes[fact.node].has_left());
+}
+
+void Evaluator::keep(NodeId id, const BitMatrix& result, Choices depends_on) {
+  Slot& slot = slots_[id];
+  slot.value = &result == &nothing_ || result.empty() ? &nothing_ : &result;
+  slot.depends_on = depends_on;
+  if (depends_on != 0) varying_.push_back(id);
+}
+
+void Evaluator::compute_node(NodeId id) {
+  if (depth_ == deepest_recursion) {
+    // Operands first, so that none of these calls goes deep.
+    depth_ = 0;
+    for (const NodeId operand : model_.cone(id)) value(operand);
+    depth_ = deepest_recursion;
+    return;
   }
-  depth_ = deepest_recursion;
-}
-
-void Evaluator::update(NodeId id, Side side) {
-  if (depth_ == deepest_recursion) return update_from_below(id);
   ++depth_;
   const Node& node = model_.nodes[id];
-  BitMatrix& storage = half(side).slots[id].storage;
-  const bool is_given = !node.has_left() && !(node.kind == Kind::Base && is_chosen(node.base));
-  if ((shortcuts_ || is_given) && bounds_.nature(id) != Bounds::Nature::Varying) {
-    const bool as_it_is = bounds_.relations().unconditional || bounds_.nature(id) == Bounds::Nature::Empty;
-    keep(id, side, as_it_is ? bounds_.must(id) : (storage = bounds_.must(id)) &= half(side).both_run);
-  } else if (node.kind == Kind::Base) {
-    keep(id, side, (storage = half(side).bases[static_cast<std::size_t>(node.base)]) &= half(side).both_run);
-  } else if (node.in_group()) {
-    std::vector<BitMatrix> solution = std::move(rounds(id, side).back());
-    for (std::size_t member = node.group_begin; member < node.group_end; ++member) {
-      if (shortcuts_ && bounds_.nature(NodeId(member)) != Bounds::Nature::Varying) continue;
-      keep(NodeId(member), side,
-           half(side).slots[member].storage = std::move(solution[member - node.group_begin]));
-    }
+  BitMatrix& storage = slots_[id].storage;
+  if (node.in_group()) {
+    compute_group(id);
+  } else if (node.has_left()) {
+    compute_operator(id);
+  } else if (node.kind == Node::Kind::Base && is_chosen(node.base)) {
+    const auto base = static_cast<std::size_t>(node.base);
+    keep(id, chosen_[base], 1U << base);
+  } else if (node.kind == Node::Kind::Base) {
+    deadline_.spend(work_of(Node::Kind::Sequence, nothing_));
+    assign_relation(*execution_, node.base, storage);
+    keep(id, storage, 0);
+  } else if (node.kind == Node::Kind::Tag) {
+    assign_set(*execution_, node.tag, storage);
+    keep(id, storage, 0);
   } else {
-    keep(id, side, of_operator(node, side, storage));
+    keep(id, nothing_, 0);
   }
   --depth_;
 }
 
-const BitMatrix& Evaluator::of_operator(const Node& node, Side side, BitMatrix& storage) {
-  const BitMatrix& nothing = bounds_.nothing();
-  const BitMatrix& left = value(node.left, side);
-  if (&left == &nothing && node.kind != Kind::Union) return nothing;
-  const BitMatrix& right = node.has_right() ? value(node.right, side_of_right(node, side)) : left;
-  if (&right == &nothing) return needs_both(node.kind) ? nothing : left;
-  if (&left == &nothing) return right;
-  bounds_.deadline().spend(work_of(node.kind, nothing));
-  compute(model_, node, storage, left, right);
-  return storage;
+// Where one empty operand makes the result empty, the result depends only on that operand.
+void Evaluator::compute_operator(NodeId id) {
+  const Node& node = model_.nodes[id];
+  const BitMatrix& left = value(node.left);
+  const Choices of_left = slots_[node.left].depends_on;
+  if (&left == &nothing_ && node.kind != Node::Kind::Union) return keep(id, nothing_, of_left);
+
+  const NodeId second = node.has_right() ? node.right : node.left;
+  const BitMatrix& right = value(second);
+  const Choices of_right = slots_[second].depends_on;
+  if (&right == &nothing_ && needs_both(node.kind)) return keep(id, nothing_, of_right);
+  if (&right == &nothing_ || &left == &nothing_)
+    return keep(id, &left == &nothing_ ? right : left, of_left | of_right);
+
+  deadline_.spend(work_of(node.kind, nothing_));
+  compute(model_, node, slots_[id].storage, left, right);
+  keep(id, slots_[id].storage, of_left | of_right);
 }
 
-std::vector<std::vector<BitMatrix>> Evaluator::rounds(NodeId id, Side side) {
+void Evaluator::compute_group(NodeId id) {
   const std::size_t begin = model_.nodes[id].group_begin;
   const std::size_t end = model_.nodes[id].group_end;
-  std::vector<std::vector<BitMatrix>> result = {std::vector(end - begin, bounds_.nothing())};
-  do {
-    std::vector<BitMatrix> next = result.back();
-    for (std::size_t member = begin; member < end; ++member) {
-      const Node& node = model_.nodes[member];
-      const std::vector<BitMatrix>& known = node.kind == Kind::Recursive ? result.back() : next;
-      const auto operand = [&](NodeId which, Side its_side) -> const BitMatrix& {
-        return begin <= which && which < end ? known[which - begin] : value(which, its_side);
-      };
-      bounds_.deadline().spend(100 + work_of(node.kind, bounds_.nothing()));
-      const BitMatrix& left = operand(node.left, side);
-      compute(model_, node, next[member - begin], left,
-              node.has_right() ? operand(node.right, side_of_right(node, side)) : left);
+  std::vector<BitMatrix> solution = std::move(rounds(id).back());
+  Choices depends_on = 0;
+  for (std::size_t member = begin; member < end; ++member) {
+    const Node& node = model_.nodes[member];
+    for (const NodeId operand : {node.left, node.has_right() ? node.right : node.left}) {
+      if (operand < begin || operand >= end) depends_on |= slots_[operand].depends_on;
     }
-    result.push_back(std::move(next));
-  } while (result.back() != result[result.size() - 2]);
-  return result;
+  }
+  for (std::size_t member = begin; member < end; ++member)
+    keep(NodeId(member), slots_[member].storage = std::move(solution[member - begin]), depends_on);
+}
+
+Rounds Evaluator::rounds(NodeId id) {
+  return solve_group(
+      model_, id, nothing_, deadline_,
+      [&](NodeId operand, bool /*is_subtracted*/) -> const BitMatrix& { return value(operand); });
 }
 
 }  // namespace fenceline::cat

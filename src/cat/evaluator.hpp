@@ -1,80 +1,71 @@
 #pragma once
 
-#include "cat/bounds.hpp"
+#include "cat/evaluation.hpp"
+#include "execution/execution.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::cat {
 
-/// Of a partial execution: what is sure to hold, and what still can.
-enum class Side : std::uint8_t { Lower, Upper };
-
-/// Evaluates a model's relations on an execution, or brackets them on a part of one. A relation is computed
-/// when it is asked for, and kept until something that it depends on is set to another value.
-class Evaluator {
+/// Evaluates a model's relations on an execution. It takes nothing from the engine that found the execution,
+/// so it can check that engine.
+///
+/// A relation is computed when it is first asked for. It is kept for the next execution if that differs only
+/// in choices that the relation does not depend on, which makes a long listing of states cheap.
+class Evaluator final : public Evaluation {
  public:
-  /// With `shortcuts`, a relation whose bounds agree is taken from them.
-  Evaluator(Bounds& bounds, bool shortcuts);
+  Evaluator(const Model& model, const Deadline& deadline);
 
-  [[nodiscard]] Bounds& bounds() const { return bounds_; }
+  /// The execution must stay as it is for as long as this is asked about it.
+  void load(const Execution& execution);
+  [[nodiscard]] const Execution& execution() const { return *execution_; }
+  [[nodiscard]] const Model& model() const override { return model_; }
 
-  void set_running(Side side, const BitMatrix& running);
-  /// Needed for the chosen relations and for those whose bounds differ. Pairs that do not run are ignored.
-  void set(Side side, Base base, const BitMatrix& relation);
-  /// Says that the lower side is a whole execution.
-  void set_exact(bool exact);
-
-  /// Valid until the next `set`.
-  const BitMatrix& value(NodeId id, Side side = Side::Lower) {
-    if (exact_) side = Side::Lower;
-    Slot& slot = half(side).slots[id];
-    if (slot.stamp < changed_at_[slot.inputs]) update(id, side);
-    return *slot.value;
+  /// Valid until the next `load`.
+  const BitMatrix& value(NodeId id) override {
+    if (slots_[id].value == nullptr) compute_node(id);
+    return *slots_[id].value;
   }
-  bool is_empty(NodeId id, Side side = Side::Lower) { return &value(id, side) == &bounds_.nothing(); }
-  /// The pairs of events that both run.
-  [[nodiscard]] const BitMatrix& both_run(Side side) const {
-    return halves_[static_cast<std::size_t>(side)].both_run;
-  }
+  const BitMatrix& value(Base base) { return value(model_.node_of(base)); }
+  bool is_empty(NodeId id) { return &value(id) == &nothing_; }
+  /// Whether a relation could be different with another choice of `rf`, `co` or the fence order.
+  bool depends_on_choices(NodeId id);
 
-  /// Whether the axiom fails, however the execution is completed.
-  bool breaks(const Check& axiom) {
-    return axiom.when_empty ? !is_empty(axiom.node) : is_empty(axiom.node, Side::Upper);
-  }
+  /// Whether an axiom is kept, or a flag is raised.
+  bool holds(const Check& check) { return is_empty(check.node) == check.when_empty; }
   bool is_consistent();
 
-  /// The relations of the recursive group of `id` after each round of its solution, starting from nothing.
-  std::vector<std::vector<BitMatrix>> rounds(NodeId id, Side side = Side::Lower);
+  Rounds rounds(NodeId id) override;
+  int cost_of(const Fact& fact) override;
 
  private:
+  /// A bit for each of the chosen relations.
+  using Choices = std::uint8_t;
+
   struct Slot {
-    /// Its own storage, an operand's, a bound, or `Bounds::nothing` if it is empty.
+    /// Null until it is computed. Then its own storage, an operand's, or `nothing_` if it is empty.
     const BitMatrix* value = nullptr;
-    std::uint64_t stamp = 0;
-    Inputs inputs = all_inputs;
+    Choices depends_on = 0;
     BitMatrix storage;
   };
-  struct Half {
-    BitMatrix running;
-    BitMatrix both_run;
-    std::array<BitMatrix, base_count> bases;
-    std::vector<Slot> slots;
-  };
 
-  Half& half(Side side) { return halves_[static_cast<std::size_t>(side)]; }
-  void touch(Inputs inputs);
-  void update(NodeId id, Side side);
-  void update_from_below(NodeId id);
-  void keep(NodeId id, Side side, const BitMatrix& result);
-  const BitMatrix& of_operator(const Node& node, Side side, BitMatrix& storage);
+  void forget(Choices changed);
+  void compute_node(NodeId id);
+  void compute_operator(NodeId id);
+  void compute_group(NodeId id);
+  void keep(NodeId id, const BitMatrix& result, Choices depends_on);
 
-  Bounds& bounds_;
   const Model& model_;
-  bool shortcuts_;
-  bool exact_ = true;
+  const Deadline& deadline_;
+  const Execution* execution_ = nullptr;
+  /// A copy of an earlier execution that differs from this one only in its choices.
+  Execution alike_;
+  std::array<BitMatrix, chosen_base_count> chosen_;
+  std::vector<Slot> slots_;
+  /// The nodes that are computed, and depend on some choice.
+  std::vector<NodeId> varying_;
+  BitMatrix nothing_;
+  BitMatrix scratch_;
   int depth_ = 0;
-  std::array<Half, 2> halves_;
-  std::uint64_t clock_ = 1;
-  /// For each set of inputs, when one of them last changed.
-  std::array<std::uint64_t, all_inputs + 1> changed_at_{};
 };
 
 }  // namespace fenceline::cat

@@ -65,6 +65,10 @@ struct Check {
   std::string file;
   int line = 0;
   std::string text;
+
+  /// Whether a flag that part of an execution raises is raised by the whole. Undefined behaviour is there as
+  /// soon as it happens. What else a flag says may not last.
+  [[nodiscard]] bool stays_raised() const { return undefined && !when_empty; }
 };
 
 std::vector<NodeId> nodes_of(const std::vector<Check>& checks);
@@ -102,6 +106,11 @@ struct Model {
 
   [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
   [[nodiscard]] bool uses(Base base) const { return used[static_cast<std::size_t>(base)]; }
+  [[nodiscard]] std::vector<std::string> flag_names() const {
+    std::vector<std::string> result;
+    for (const Check& flag : flags) result.push_back(flag.name);
+    return result;
+  }
   /// The `r` of an axiom `acyclic r`.
   [[nodiscard]] std::optional<NodeId> acyclic_relation(const Check& axiom) const {
     const Node& node = nodes[axiom.node];

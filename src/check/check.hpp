@@ -5,15 +5,15 @@
 
 #include "cat/model.hpp"
 #include "check/excuses.hpp"
+#include "engines/engines.hpp"
 #include "program/program.hpp"
-#include "solve/workspace.hpp"
 
 namespace fenceline::checks {
 
 /// A counterexample in a form that survives changes to orders, scopes and fences.
 struct Replay {
   /// The values that each thread read, in order.
-  std::vector<std::vector<Value>> reads;
+  ValuesRead reads;
   /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers
   /// only the executions whose threads start by reading these values.
   bool pinned = false;
@@ -24,7 +24,7 @@ struct Replay {
 };
 
 /// Answers the questions of `options`. Throws `Error`.
-Result run(const Program& program, const cat::Model& model, const Options& options,
-           solve::Workspace& workspace, Replay* replay = nullptr);
+Result run(const Program& program, const cat::Model& model, const Options& options, Engines& engines,
+           Replay* replay = nullptr);
 
 }  // namespace fenceline::checks

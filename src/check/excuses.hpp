@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "solve/solver.hpp"
+#include "questions/question.hpp"
 
 namespace fenceline::checks {
 
@@ -33,28 +33,22 @@ struct Fault {
 
 /// The faults that a check is to look past. `fix` excuses those that it cannot mend, to find the others.
 struct Excuses {
-  using Pair = std::pair<std::size_t, std::size_t>;
-
   std::set<Fault> faults;
   /// Takes an offset in the text that is checked to the one in the test as it was typed.
   std::function<std::uint32_t(std::uint32_t)> as_typed = std::identity();
 
-  /// Given that the question has a fault: whether one of its faults is not excused.
-  [[nodiscard]] graph::Term leave_a_fault(solve::Solver& solver, const std::string& question) const;
+  /// Lets through the faults of this question that are not excused.
+  [[nodiscard]] questions::FaultFilter filter_for(const std::string& question) const;
 
-  // Each gives what is not excused.
-
-  [[nodiscard]] std::vector<graph::Failure> failures_left(solve::Solver& solver) const;
-  [[nodiscard]] std::vector<Pair> pairs_left(solve::Solver& solver, const graph::Execution& execution,
-                                             const cat::Check& flag) const;
-  /// The execution's first failed assertion, or each pair that raises the flag in it.
-  [[nodiscard]] std::set<Fault> faults_left(solve::Solver& solver, const graph::Execution& execution,
-                                            const std::string& question) const;
+  /// The faults that make the execution in the evaluator a witness: its first failed assertion that counts,
+  /// or each pair that raises the flag and counts.
+  [[nodiscard]] std::set<Fault> faults_in(const questions::FailsAssertion& assertion,
+                                          cat::Evaluator& witness) const;
+  [[nodiscard]] std::set<Fault> faults_in(const questions::RaisesFlag& flag, cat::Evaluator& witness) const;
 
  private:
-  [[nodiscard]] Fault::Site site_of(const Origin& origin, bool writes) const;
-  [[nodiscard]] Fault fault_of(const graph::EventGraph& graph, const graph::Failure& failure) const;
-  [[nodiscard]] Fault fault_of(const graph::EventGraph& graph, const std::string& flag, Pair pair) const;
+  [[nodiscard]] Fault fault_at(const std::string& question,
+                               std::span<const questions::FaultSite> sites) const;
 };
 
 }  // namespace fenceline::checks

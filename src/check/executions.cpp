@@ -4,10 +4,8 @@
 
 #include <fenceline/suggest.hpp>
 
-#include "check/deepening.hpp"
-#include "check/faults.hpp"
 #include "check/findings/narrator.hpp"
-#include "check/goals.hpp"
+#include "questions/second_check.hpp"
 
 namespace fenceline::checks {
 namespace {
@@ -23,26 +21,20 @@ cat::NodeId node_named(const cat::Model& model, std::string_view name) {
 
 bool visit_executions(const Context& context, std::optional<bool> proposition,
                       const std::function<bool(const ExecutionView&)>& visit) {
-  Deepening deepening(context, /*dependencies=*/true);
-  deepening.run();
-  Solver& solver = deepening.solver();
-  refuse_unsupported(context, solver);
-  const bool visited_all = solver.each(
-      proposition ? has_outcome(solver, *proposition) : finishes(solver), [&](const Execution& execution) {
-        const Narrator narrator(solver, execution);
-        return visit(ExecutionView(narrator.witness(), [&](std::string_view name) {
-          ExecutionView::Pairs pairs;
-          solver.evaluate(execution)
-              .value(node_named(context.model, name))
-              .for_each([&](std::size_t from, std::size_t to) {
-                if (narrator.shows(from) && narrator.shows(to))
-                  pairs.emplace_back(narrator.index(from), narrator.index(to));
-              });
-          return pairs;
-        }));
+  const questions::Ends ending{.proposition = proposition};
+  questions::SecondCheck second_check(context.task);
+  return context.engine->each_execution(ending, [&](const Execution& execution) {
+    cat::Evaluator& evaluator = second_check.confirm(ending, execution);
+    const Narrator narrator(evaluator);
+    return visit(ExecutionView(narrator.witness(), [&](std::string_view name) {
+      ExecutionView::Pairs pairs;
+      evaluator.value(node_named(context.model, name)).for_each([&](std::size_t from, std::size_t to) {
+        if (narrator.shows(from) && narrator.shows(to))
+          pairs.emplace_back(narrator.index(from), narrator.index(to));
       });
-  return visited_all && deepening.is_complete() && !deepening.leaves_out_repeats() &&
-         !solver.find(overwrites_when_idle(solver));
+      return pairs;
+    }));
+  });
 }
 
 }  // namespace fenceline::checks

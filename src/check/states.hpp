@@ -1,19 +1,28 @@
 #pragma once
 
+#include <fenceline/result.hpp>
+
 #include "check/context.hpp"
 
 namespace fenceline::checks {
 
-/// Fills in what a result says of its test before anything is asked.
-Result blank_result(const Context& context);
+/// Collects the final states that an engine lists.
+class StateList {
+ public:
+  explicit StateList(const Context& context) : context_(context) {}
 
-/// Lists the states of the solver's unrolling into `result`, sorted even if it is interrupted. Returns
-/// whether it listed them all. `settling` receives an execution that settles `holds`, if it meets one.
-bool list_states(const Context& context, Solver& solver, Result& result, std::optional<Execution>& settling);
+  /// Returns false, and does not add the state, if the list already has `Options::max_states`.
+  bool add(const Execution& execution);
+  /// Sorts them into the result.
+  void move_into(Result& result);
 
-void count_executions(Solver& solver, Result& result);
+ private:
+  const Context& context_;
+  /// With each, whether it makes the condition's proposition true.
+  std::vector<std::pair<State, bool>> states_;
+};
 
-/// Answers the expectation lines of a Khronos test.
-void answer_queries(const Context& context, Solver& solver, Result& result);
+/// Why the test has no final state, given that it has none.
+std::string why_vacuous(const Context& context);
 
 }  // namespace fenceline::checks

@@ -103,7 +103,7 @@ Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options o
   const std::vector<Edit> edits = edits_for(choice);
   trial.replay.excuses = {excused_, [edits](std::uint32_t offset) { return offset_before(edits, offset); }};
   trial.result = checks::run_everywhere(version_with(edits), model != nullptr ? *model : model_, options,
-                                        workspace_, &trial.replay);
+                                        engines_, &trial.replay);
   trial.failed = failed_question(trial.result);
   if (tolerates_handshakes_ && trial.failed == "deadlock_prone" &&
       std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
@@ -119,7 +119,7 @@ Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options o
 Result Trials::report_on(const Choice& choice, std::vector<std::string> ask) {
   Options options = given_;
   options.ask = std::move(ask);
-  return checks::run_everywhere(version_with(edits_for(choice)), model_, options, workspace_);
+  return checks::run_everywhere(version_with(edits_for(choice)), model_, options, engines_);
 }
 
 Fix Trials::conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons) {

@@ -66,7 +66,7 @@ class Trials {
   Deadline deadline_;
   std::vector<Knob> knobs_;
   Quantifier quantifier_;
-  solve::Workspace workspace_;
+  Engines engines_;
   std::set<checks::Fault> excused_;
   bool tolerates_handshakes_ = false;
   std::size_t checks_ = 0;

@@ -35,7 +35,7 @@ void Emitter::run(const Barrier& barrier, Path& path) {
   }
   if (!barrier.waits) return;
   step().success = pending(bool_type);
-  stop(path, terms_.negation(step().success), Stop::Kind::Blocked, at_);
+  stop(path, terms_.negation(step().success), Fate::Blocked, at_);
 }
 
 void Rendezvous::start_iteration(const EventGraph& graph, ThreadId thread, const Iterations& loops,

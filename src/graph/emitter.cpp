@@ -15,12 +15,13 @@ Term writes_back(Terms& terms, Term written, Term old, IntType type) {
 
 }  // namespace
 
-Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread)
+Emitter::Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread, const Unrolling& unrolling)
     : graph_(graph),
       terms_(graph.terms),
       lowered_(*graph.lowered),
       rendezvous_(rendezvous),
       thread_(thread),
+      unrolling_(unrolling),
       labels_(lowered_.translation().bodies[graph.program().threads[thread].body]),
       latest_(labels_.size()) {}
 
@@ -38,13 +39,14 @@ void Emitter::run(std::size_t at, Path& path) {
   for (const std::size_t other : instruction.unsequenced) {
     for (std::size_t earlier = latest_[other].first; earlier < latest_[other].second; ++earlier) {
       for (std::size_t own = first; own < graph_.events.size(); ++own)
-        graph_.unsequenced.emplace_back(EventId(earlier), EventId(own));
+        graph_.order.unsequenced.emplace_back(EventId(earlier), EventId(own));
     }
   }
 }
 
-bool Emitter::blur(std::size_t at, Path& path, const std::set<Value>& cells) {
-  if (cells.empty()) return false;
+bool Emitter::run_untracked(std::size_t at, Path& path) {
+  const auto* const untracked = std::get_if<UntrackedCells>(&unrolling_.approximation);
+  if (untracked == nullptr) return false;
   const Operation& operation = lowered_.instruction(thread_, at).operation;
   const auto* load = std::get_if<Load>(&operation);
   const auto* store = std::get_if<Store>(&operation);
@@ -52,31 +54,31 @@ bool Emitter::blur(std::size_t at, Path& path, const std::set<Value>& cells) {
   if (load == nullptr && store == nullptr && (update == nullptr || update->condition)) return false;
   const Access& access = *access_of(operation);
   const Term address = value(access.address, path);
-  if (!terms_.is_constant(address) || !cells.contains(terms_[address].value)) return false;
+  if (!terms_.is_constant(address) || !untracked->cells.contains(terms_[address].value)) return false;
 
-  BlurredAccess blurred{graph_.steps.size(), terms_[address].value};
+  UntrackedAccess record{graph_.steps.size(), terms_[address].value};
   if (store == nullptr) {
-    blurred.read = any_value(access.type);
-    path.set(load != nullptr ? load->target : update->target, *blurred.read);
+    record.read = any_value(access.type);
+    path.set(load != nullptr ? load->target : update->target, *record.read);
   }
   if (load == nullptr) {
     const Expr& written = store != nullptr ? store->value : update->value;
-    blurred.written = terms_.apply(Op::Cast, access.type, value(written, path));
+    record.written = terms_.apply(Op::Cast, access.type, value(written, path));
   }
   const EventId here(graph_.events.size());
   graph_.steps.push_back({thread_, at, path.guard, here, here});
-  graph_.blurred.push_back(blurred);
+  graph_.approximation.untracked.push_back(record);
   skip(at);
   return true;
 }
 
-Stop* Emitter::stop(Path& path, Term condition, Stop::Kind kind, std::size_t at) {
+Stop* Emitter::stop(Path& path, Term condition, Fate fate, std::size_t at) {
   const Term when = terms_.both(path.guard, condition);
   if (when == never) return nullptr;
   path.guard = terms_.both(path.guard, terms_.negation(condition));
   const EventId here(graph_.events.size());
-  return &graph_.stops.emplace_back(Stop{kind, thread_, when, at, graph_.steps.size(), graph_.steps.size(),
-                                         here, here, iterations, graph_.passages.size()});
+  return &graph_.stops.emplace_back(Stop{fate, thread_, when, at, graph_.steps.size(), graph_.steps.size(),
+                                         here, here, iterations, graph_.waiting.passages.size()});
 }
 
 Term Emitter::choice(const Path& path) {
@@ -98,9 +100,11 @@ Term Emitter::any_value(IntType type) {
 }
 
 Term Emitter::sees_skipped(const Target& target, const Path& path) {
+  const auto* const skipping = std::get_if<SkipAhead>(&unrolling_.approximation);
+  if (skipping == nullptr) return never;
   Term is_there = never;
   for (const Value cell : target.cells) {
-    if (skipped.contains(cell))
+    if (skipping->readable.contains(cell))
       is_there = terms_.either(is_there, terms_.equal(target.address, terms_.constant(cell)));
   }
   return is_there == never ? never : terms_.both(is_there, choice(path));
@@ -164,7 +168,7 @@ std::optional<EventId> Emitter::add_read(const EventLabel& label, const Target& 
 void Emitter::depend(Base base, const Sources& sources, std::optional<EventId> event) {
   if (!event) return;
   for (const auto& [read, when] : sources) {
-    graph_.edges.push_back(
+    graph_.order.edges.push_back(
         {base, read, *event, terms_.implies(graph_.events[*event].guard, when) ? always : when});
   }
 }
@@ -256,12 +260,12 @@ void Emitter::run(const Wait& wait, Path& path) {
   const Term old = terms_.apply(Op::Cast, wait.access.type, value(wait.old, path));
   Sources reads;
   Path sleeper{.guard = path.guard};
-  for (int left = wakeups; left > 0; --left) {
+  for (int left = unrolling_.wakeups.most; left > 0; --left) {
     sleeper.guard = terms_.both(sleeper.guard, choice(sleeper));
     const Term seen = new_read(wait.access.type);
     if (const auto read = add_read(labels().first.value(), target, sleeper.guard, seen, path, reads)) {
       graph_.assumptions.push_back(terms_.implication(sleeper.guard, terms_.equal(seen, old)));
-      graph_.sleeps.push_back({*read, sleeper.guard, true});
+      graph_.waiting.sleeps.push_back({*read, sleeper.guard, true});
     }
   }
   step().result = new_read(wait.access.type);
@@ -269,8 +273,8 @@ void Emitter::run(const Wait& wait, Path& path) {
   const auto read = add_read(labels().first.value(), target, stays, step().result, path, reads);
   if (!read) return;
   const Term unchanged = terms_.both(graph_.events[*read].guard, terms_.equal(step().result, old));
-  graph_.sleeps.push_back({*read, unchanged, false});
-  stop(path, terms_.given(unchanged, path.guard), Stop::Kind::Asleep, at_);
+  graph_.waiting.sleeps.push_back({*read, unchanged, false});
+  stop(path, terms_.given(unchanged, path.guard), Fate::Asleep, at_);
   path.control = unite(path.control, reads, terms_);
 }
 

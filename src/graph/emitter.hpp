@@ -1,8 +1,8 @@
 #pragma once
 
 #include "graph/barriers.hpp"
-#include "graph/leaps.hpp"
 #include "graph/path.hpp"
+#include "graph/skip_ahead.hpp"
 #include "graph/unroll.hpp"
 
 namespace fenceline::graph {
@@ -10,27 +10,24 @@ namespace fenceline::graph {
 /// Adds the steps, events and stops of one thread to a graph, an instruction at a time.
 class Emitter {
  public:
-  Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread);
+  Emitter(EventGraph& graph, Rendezvous& rendezvous, ThreadId thread, const Unrolling& unrolling);
 
   /// Runs any instruction but a jump.
   void run(std::size_t at, Path& path);
-  /// Runs a load, a store or an unconditional RMW that is sure to be of one of `cells`, with no event. False,
-  /// with nothing done, for any other instruction.
-  bool blur(std::size_t at, Path& path, const std::set<Value>& cells);
+  /// Runs a load, a store or an unconditional RMW that is sure to be of an untracked cell, with no event.
+  /// False, with nothing done, for any other instruction.
+  bool run_untracked(std::size_t at, Path& path);
   /// Records that an instruction was skipped on this pass over it.
   void skip(std::size_t at) { latest_[at] = {}; }
 
   /// Ends the path where `condition` is true, and lets it go on where it is not. Returns the stop, for its
   /// details to be filled in, unless it cannot happen.
-  Stop* stop(Path& path, Term condition, Stop::Kind kind, std::size_t at);
+  Stop* stop(Path& path, Term condition, Fate fate, std::size_t at);
   Term choice(const Path& path);
   Term pending(IntType type);
 
   /// The loops that the unroller is in.
   Iterations iterations;
-  /// See `Unrolling`.
-  int wakeups = 0;
-  std::set<Value> skipped;
   std::vector<SkippedAccess> skipped_reads;
 
  private:
@@ -62,7 +59,7 @@ class Emitter {
   Target locate(const Access& access, const Path& path);
   Term new_read(IntType type);
   Term any_value(IntType type);
-  /// Whether a read of `target` sees a write that a leap skips.
+  /// Whether a read of `target` sees a write of an iteration that a thread skips.
   Term sees_skipped(const Target& target, const Path& path);
   /// What that read finds, where `read` is the variable of its event.
   Term found(const Target& target, Term sees_skipped, Term read);
@@ -81,6 +78,7 @@ class Emitter {
   const LoweredProgram& lowered_;
   Rendezvous& rendezvous_;
   ThreadId thread_;
+  const Unrolling& unrolling_;
   const std::vector<InstructionLabels>& labels_;
   std::size_t at_ = 0;
   /// The events of each instruction on the latest pass over it.

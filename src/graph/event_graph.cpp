@@ -20,6 +20,27 @@ std::optional<Value> increment(const Terms& terms, Term written, Term old, IntTy
   return apply(node.op, type, 0, terms[parts[1]].value);
 }
 
+std::string_view EventGraph::reason_of(const Failure& failure) const {
+  const auto* const assertion = std::get_if<Assert>(&instruction(steps[failure.step]).operation);
+  return failure.reason.empty() && assertion != nullptr ? assertion->reason : failure.reason;
+}
+
+bool EventGraph::is_seen_by_scheduler(const Step& step) const {
+  const Operation& operation = instruction(step).operation;
+  return !std::holds_alternative<Fence>(operation) && !std::holds_alternative<Assert>(operation);
+}
+
+std::map<std::size_t, std::size_t> EventGraph::waiting_reads() const {
+  std::map<std::size_t, std::size_t> begins;
+  for (const Stop& stop : stops) {
+    for (std::size_t id = stop.first_event; id < stop.end_event; ++id) {
+      if (events[id].is_read()) begins[id] = std::max<std::size_t>(begins[id], stop.first_event);
+    }
+  }
+  for (const Sleep& sleep : waiting.sleeps) begins[sleep.read] = sleep.read;
+  return begins;
+}
+
 Term EventGraph::add_variable(Variable variable, IntType type) {
   variable.term = terms.variable(VariableId(variables.size()), type);
   return variables.emplace_back(std::move(variable)).term;
@@ -31,18 +52,18 @@ Term EventGraph::add_free(std::optional<EventId> event) {
       bool_type);
 }
 
-Term EventGraph::stopped(ThreadId thread, Stop::Kind kind) {
+Term EventGraph::stopped(ThreadId thread, Fate fate) {
   std::vector<Term> ways;
   for (const Stop& stop : stops) {
-    if (stop.thread == thread && stop.kind == kind) ways.push_back(stop.when);
+    if (stop.thread == thread && stop.fate == fate) ways.push_back(stop.when);
   }
   return terms.any(std::move(ways));
 }
 
-Term EventGraph::any_stopped(Stop::Kind kind) {
+Term EventGraph::any_stopped(Fate fate) {
   std::vector<Term> ways;
   for (const Stop& stop : stops) {
-    if (stop.kind == kind) ways.push_back(stop.when);
+    if (stop.fate == fate) ways.push_back(stop.when);
   }
   return terms.any(std::move(ways));
 }
@@ -50,7 +71,7 @@ Term EventGraph::any_stopped(Stop::Kind kind) {
 Term EventGraph::complete() {
   std::vector<Term> ends;
   for (const Stop& stop : stops) {
-    if (stop.kind == Stop::Kind::Ended) ends.push_back(stop.when);
+    if (stop.fate == Fate::Ended) ends.push_back(stop.when);
   }
   return ends.size() == lowered->threads() ? terms.all(std::move(ends)) : never;
 }
@@ -61,7 +82,7 @@ std::vector<Term*> EventGraph::all_terms() {
   for (Variable& variable : variables) add(variable.guard);
   for (Event& event : events) add(event.guard, event.address, event.value, event.writes_back, event.spurious);
   for (Step& step : steps) add(step.guard, step.result, step.success);
-  for (BlurredAccess& access : blurred) {
+  for (UntrackedAccess& access : approximation.untracked) {
     if (access.read) add(*access.read);
     if (access.written) add(*access.written);
   }
@@ -69,7 +90,8 @@ std::vector<Term*> EventGraph::all_terms() {
   const auto add_conditions = [&](auto&... lists) {
     (std::ranges::for_each(lists, [&](auto& item) { add(item.when); }), ...);
   };
-  add_conditions(stops, repeats, leaps, wakes, meetings, absences, sleeps, passages, edges);
+  add_conditions(stops, waiting.repeats, approximation.skips, waiting.wakes, waiting.meetings,
+                 waiting.absences, waiting.sleeps, waiting.passages, order.edges);
   std::ranges::for_each(assumptions, add);
   std::ranges::for_each(observed, add);
   return found;

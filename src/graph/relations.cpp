@@ -79,7 +79,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
     order.add_row(id, order, id + 1);
     order.add(id, id + 1);
   }
-  for (const auto& [first, second] : graph.unsequenced) order.remove(first, second);
+  for (const auto& [first, second] : graph.order.unsequenced) order.remove(first, second);
   set(Base::ProgramOrder, order);
   set(Base::Rmw, rmw);
 
@@ -115,7 +115,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
 }
 
 void relate_edges(EventGraph& graph, Relations& relations) {
-  for (const EventGraph::Edge& edge : graph.edges) {
+  for (const Edge& edge : graph.order.edges) {
     graph.terms.spend(10);
     if (edge.when == never || edge.from == edge.to) continue;
     relations.may(edge.base).add(edge.from, edge.to);

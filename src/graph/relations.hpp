@@ -20,7 +20,7 @@ struct Relations {
   /// For each base relation, the pairs that it may have, and those that it has whenever both run.
   std::array<BitMatrix, base_count> may_of;
   std::array<BitMatrix, base_count> must_of;
-  /// The conditions of the pairs in between, for the relations that `EventGraph::edges` lists.
+  /// The conditions of the pairs in between, for the relations that `EventOrder::edges` lists.
   std::array<std::map<std::pair<std::size_t, std::size_t>, Term>, base_count> conditions;
   /// Coherence orders every two writes to one location.
   bool total_coherence = true;

@@ -40,25 +40,24 @@ class ThreadUnroller {
         unrolling_(unrolling),
         deadline_(deadline),
         totals_(totals),
-        emitter_(graph, rendezvous, thread) {
-    emitter_.wakeups = unrolling.wakeups;
-    emitter_.skipped = unrolling.skipped;
-    if (unrolling.lockstep) find_parking_places();
+        emitter_(graph, rendezvous, thread, unrolling) {
+    if (unrolling.allows(Fate::Parked)) find_parking_places();
   }
 
   void run() {
     path_.guard = always;
     for (const Value value : graph_.lowered->initial_registers(thread_))
       path_.registers.push_back(terms_.constant(value));
-    if (unrolling_.dependencies && unrolling_.blurred.empty())
+    if (unrolling_.dependencies == Dependencies::Tracked &&
+        !std::holds_alternative<UntrackedCells>(unrolling_.approximation))
       path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
-    if (may_never_start()) stop(path_, emitter_.choice(path_), Stop::Kind::Unstarted, 0);
+    if (may_never_start()) stop(path_, emitter_.choice(path_), Fate::Unstarted, 0);
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
     arrive(body_.code.size());
     preempt(body_.code.size());
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::End});
-    stop(path_, always, Stop::Kind::Ended, body_.code.size());
+    stop(path_, always, Fate::Ended, body_.code.size());
     std::ranges::move(emitter_.skipped_reads, std::back_inserter(totals_.skipped_reads));
   }
 
@@ -73,8 +72,8 @@ class ThreadUnroller {
   };
 
   /// Also notes the values that the observed registers have there.
-  Stop* stop(Path& path, Term condition, Stop::Kind kind, std::size_t at) {
-    Stop* const result = emitter_.stop(path, condition, kind, at);
+  Stop* stop(Path& path, Term condition, Fate fate, std::size_t at) {
+    Stop* const result = emitter_.stop(path, condition, fate, at);
     observe_new_stops(path);
     return result;
   }
@@ -122,14 +121,14 @@ class ThreadUnroller {
   }
 
   void park(Path& path, ParkingPlace place) {
-    if (Stop* const parked = stop(path, emitter_.choice(path), Stop::Kind::Parked, place.instruction)) {
+    if (Stop* const parked = stop(path, emitter_.choice(path), Fate::Parked, place.instruction)) {
       parked->place = place;
-      graph_.passages.push_back({thread_, place, emitter_.iterations, path.guard});
+      graph_.waiting.passages.push_back({thread_, place, emitter_.iterations, path.guard});
     }
   }
 
   void preempt(std::size_t at) {
-    if (unrolling_.preemption) stop(path_, emitter_.choice(path_), Stop::Kind::Preempted, at);
+    if (unrolling_.allows(Fate::Preempted)) stop(path_, emitter_.choice(path_), Fate::Preempted, at);
   }
 
   /// Takes in the jumps to `at`.
@@ -153,7 +152,7 @@ class ThreadUnroller {
         emitter_.skip(at);
       } else if (const auto* jump = std::get_if<Jump>(&operation)) {
         branch(*jump, at);
-      } else if (!emitter_.blur(at, path_, unrolling_.blurred)) {
+      } else if (!emitter_.run_untracked(at, path_)) {
         emitter_.run(at, path_);
         observe_new_stops(path_);
       }
@@ -197,10 +196,11 @@ class ThreadUnroller {
     }
     std::vector<Visit> visits;
     // Whether it has had one idle iteration, two, and so on, up to those that it goes on after.
-    std::vector<Term> idled(unrolling_.spared.contains(&loop) ? unrolling_.spared_iterations : 0, never);
+    std::vector<Term> idled(
+        unrolling_.depths.go_on_after_idle.contains(&loop) ? unrolling_.depths.idle_iterations : 0, never);
     emitter_.iterations.emplace_back(&loop, 0);
     check_effort(loop.header);
-    bool has_leapt = false;
+    bool has_skipped = false;
     std::size_t first_variable = 0;
     for (int counted = 0;;) {
       deadline_.poll();
@@ -215,19 +215,21 @@ class ThreadUnroller {
       waiting_[loop.end].join(std::exchange(path_, {}), graph_);
       if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
-      if (has_leapt)
+      if (has_skipped)
         note_skipped_writes(graph_, flow_, loop, {first_event, first_variable, path_.guard},
                             totals_.skipped_writes);
-      const bool may_repeat = !has_leapt && stop_repeating(loop, visits, idled);
+      const bool may_repeat = !has_skipped && stop_repeating(loop, visits, idled);
       const int done = ++emitter_.iterations.back().second;
       counted += static_cast<int>(may_leave || may_repeat || done >= most_free_iterations ||
                                   graph_.events.size() >= most_free_events);
-      if (counted >= unrolling_.bound(&loop) || done >= unrolling_.hard_bound.value_or(done + 1)) {
-        if (unrolling_.leaps && !std::exchange(has_leapt, true)) {
+      if (counted >= unrolling_.depths.bound(&loop) ||
+          done >= unrolling_.depths.hard_bound.value_or(done + 1)) {
+        if (std::holds_alternative<SkipAhead>(unrolling_.approximation) &&
+            !std::exchange(has_skipped, true)) {
           first_variable = graph_.variables.size();
-          leap(graph_, thread_, emitter_.iterations, path_);
+          skip_ahead(graph_, thread_, emitter_.iterations, path_);
         } else {
-          stop(path_, always, Stop::Kind::Bound, loop.header);
+          stop(path_, always, Fate::Bound, loop.header);
         }
       }
       if (path_.guard == never) break;
@@ -239,7 +241,7 @@ class ThreadUnroller {
     Visit result{{},
                  graph_.steps.size(),
                  graph_.events.size(),
-                 graph_.passages.size(),
+                 graph_.waiting.passages.size(),
                  emitter_.iterations.back().second};
     for (std::size_t i = 0; i < loop.live.size() && path_.guard != never; ++i)
       result.live.push_back(path_.registers[loop.live[i]]);
@@ -283,9 +285,9 @@ class ThreadUnroller {
           terms_.both(same, unchanged));
       if (!idled.empty()) is_idle = terms_.either(is_idle, idle);
       if (earlier == visits.rbegin()) note_repeat(*earlier, terms_.both(same, terms_.negation(unchanged)));
-      stop_after(*earlier, terms_.both(idle, stops_if_idle), Stop::Kind::Idle, loop);
-      if (unrolling_.cycles)
-        stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Stop::Kind::Cycle, loop);
+      stop_after(*earlier, terms_.both(idle, stops_if_idle), Fate::Idle, loop);
+      if (unrolling_.allows(Fate::Cycle))
+        stop_after(*earlier, terms_.both(same, emitter_.choice(path_)), Fate::Cycle, loop);
     }
     for (std::size_t count = idled.size(); count-- > 0;)
       idled[count] =
@@ -301,12 +303,12 @@ class ThreadUnroller {
     };
     if (when == never || std::any_of(graph_.steps.begin() + since.steps, graph_.steps.end(), marks_time))
       return;
-    graph_.repeats.push_back(
+    graph_.waiting.repeats.push_back(
         {thread_, when, emitter_.iterations, EventId(since.events), EventId(graph_.events.size())});
   }
 
-  void stop_after(const Visit& since, Term condition, Stop::Kind kind, const Loop& loop) {
-    if (Stop* const repeated = stop(path_, condition, kind, loop.header)) {
+  void stop_after(const Visit& since, Term condition, Fate fate, const Loop& loop) {
+    if (Stop* const repeated = stop(path_, condition, fate, loop.header)) {
       repeated->first_step = since.steps;
       repeated->first_event = EventId(since.events);
       repeated->first_passage = since.passages;
@@ -341,11 +343,10 @@ class ThreadUnroller {
 /// A thread starts exactly if all that system-synchronize with it end.
 void start_in_order(EventGraph& graph) {
   for (const Stop& stop : graph.stops) {
-    if (stop.kind != Stop::Kind::Unstarted) continue;
+    if (stop.fate != Fate::Unstarted) continue;
     Term may_start = always;
     for (const auto& [first, second] : graph.program().system_synchronized) {
-      if (second == stop.thread)
-        may_start = graph.terms.both(may_start, graph.stopped(first, Stop::Kind::Ended));
+      if (second == stop.thread) may_start = graph.terms.both(may_start, graph.stopped(first, Fate::Ended));
     }
     graph.assumptions.push_back(graph.terms.equal(stop.when, graph.terms.negation(may_start)));
   }
@@ -364,7 +365,7 @@ EventGraph unroll(const LoweredProgram& lowered, const Unrolling& unrolling, con
     ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, totals).run();
   }
   match_skipped_writes(graph, totals.skipped_reads, totals.skipped_writes, deadline);
-  if (unrolling.wakeups > 0) add_wakes(graph, unrolling);
+  if (unrolling.wakeups.most > 0) add_wakes(graph, unrolling.wakeups);
   start_in_order(graph);
   for (std::size_t i = 0; i < observed.size(); ++i) {
     if (observed[i].thread) continue;

@@ -2,45 +2,68 @@
 
 #include <map>
 #include <set>
+#include <variant>
 
 #include "graph/event_graph.hpp"
 #include "support/deadline.hpp"
 
 namespace fenceline::graph {
 
-/// How to unroll a test.
-struct Unrolling {
+/// How far each loop is unrolled.
+struct LoopDepths {
   /// How many iterations each loop gets, if not 1. Iterations that constants alone decide on are free, unless
   /// there is a `hard_bound`.
   std::map<const Loop*, int> bounds;
   std::optional<int> hard_bound;
-  /// The loops that go on after an idle iteration, and after how many.
-  std::set<const Loop*> spared;
-  int spared_iterations = 1;
-  /// Threads may also stop after any cycle of iterations, before any step, or where lanes diverge.
-  bool cycles = false;
-  bool preemption = false;
-  bool lockstep = false;
-  /// How often an `atomic::wait` may block and be woken before its last look, and so use up a `notify_one`.
-  int wakeups = 0;
-  /// The model keeps all of a thread's accesses in order, so a wake-up orders them all, not only seq_cst
-  /// ones.
-  bool keeps_program_order = false;
-  /// At a bound, a thread leaps over any number of iterations and runs one more, with any values in the
-  /// registers that the loop changes. So the graph has more than the test can do.
-  bool leaps = false;
-  /// Cells in which a read may also see a write that a leap skips: it is then no event.
-  std::set<Value> skipped;
-  /// Cells that a read finds any value in, and whose accesses are not events. So the graph has more than the
-  /// test can do, and it has no dependencies.
-  std::set<Value> blurred;
-  /// Whether the model needs `addr`, `data` or `ctrl`.
-  bool dependencies = false;
+  /// A thread stops after its first idle iteration. In these loops it goes on after `idle_iterations` of
+  /// them.
+  std::set<const Loop*> go_on_after_idle;
+  int idle_iterations = 1;
 
   [[nodiscard]] int bound(const Loop* loop) const {
     const auto found = bounds.find(loop);
     return found == bounds.end() ? 1 : found->second;
   }
+};
+
+/// The earlier looks of an `atomic::wait`, each of which sleeps and uses up a `notify_one`.
+struct Wakeups {
+  /// Which accesses before a notification come before the look that it ends.
+  enum class Ordered : std::uint8_t { SeqCst, All };
+
+  int most = 0;
+  Ordered ordered = Ordered::SeqCst;
+};
+
+/// Whether the graph has `addr`, `data` and `ctrl`.
+enum class Dependencies : std::uint8_t { Omitted, Tracked };
+
+/// The graph has just what the test can do within the depths.
+struct Exact {};
+
+/// At a bound, a thread skips any number of iterations and runs one more, with any values in the registers
+/// that the loop changes.
+struct SkipAhead {
+  /// In these cells a read may also see a write of a skipped iteration. Such a read is no event.
+  std::set<Value> readable;
+};
+
+/// A read finds any value in these cells, and their accesses are no events. The graph has no dependencies.
+struct UntrackedCells {
+  std::set<Value> cells;
+};
+
+/// How to unroll a test.
+struct Unrolling {
+  LoopDepths depths;
+  /// Which of `Cycle`, `Preempted` and `Parked` a thread can stop with. It can always have the other fates.
+  std::set<Fate> extra_fates;
+  Wakeups wakeups;
+  Dependencies dependencies = Dependencies::Omitted;
+  /// A graph that is not exact allows more than the test can do, so it can prove but not show.
+  std::variant<Exact, SkipAhead, UntrackedCells> approximation;
+
+  [[nodiscard]] bool allows(Fate extra) const { return extra_fates.contains(extra); }
 };
 
 /// An unrolling is past a limit.

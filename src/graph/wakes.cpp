@@ -5,16 +5,16 @@ namespace {
 
 /// A notification is not said to synchronize. But it comes first in time, and seq_cst operations keep to
 /// that.
-void order_after(EventGraph& graph, const Wake& wake, const Unrolling& unrolling) {
+void order_after(EventGraph& graph, const Wake& wake, const Wakeups& wakeups) {
   const auto keeps_time = [&](std::size_t id) {
-    return unrolling.keeps_program_order || graph.events[id].label.tags.has(Tag::SeqCst);
+    return wakeups.ordered == Wakeups::Ordered::All || graph.events[id].label.tags.has(Tag::SeqCst);
   };
   const Step& notification = graph.steps[wake.step];
-  const EventId read = graph.sleeps[wake.sleep].read;
+  const EventId read = graph.waiting.sleeps[wake.sleep].read;
   if (graph.lowered->translation().vocabulary != Vocabulary::C || !keeps_time(read)) return;
   for (std::size_t id = notification.first_event;
        id-- > 0 && graph.events[id].thread == notification.thread;) {
-    if (keeps_time(id)) graph.edges.push_back({Base::Barrier, EventId(id), read, wake.when});
+    if (keeps_time(id)) graph.order.edges.push_back({Base::Barrier, EventId(id), read, wake.when});
   }
 }
 
@@ -25,18 +25,19 @@ bool notifies_one(const EventGraph& graph, const Step& step) {
   return notify != nullptr && !notify->all;
 }
 
-void add_wakes(EventGraph& graph, const Unrolling& unrolling) {
+void add_wakes(EventGraph& graph, const Wakeups& wakeups) {
   Terms& terms = graph.terms;
   for (std::size_t at = 0; at < graph.steps.size(); ++at) {
     const Step& step = graph.steps[at];
-    for (std::size_t i = 0; i < graph.sleeps.size() && notifies_one(graph, step); ++i) {
-      const Event& look = graph.events[graph.sleeps[i].read];
-      if (!graph.sleeps[i].wakes || look.thread == step.thread) continue;
-      const Term may = terms.all({step.guard, graph.sleeps[i].when, terms.equal(step.result, look.address)});
+    for (std::size_t i = 0; i < graph.waiting.sleeps.size() && notifies_one(graph, step); ++i) {
+      const Event& look = graph.events[graph.waiting.sleeps[i].read];
+      if (!graph.waiting.sleeps[i].wakes || look.thread == step.thread) continue;
+      const Term may =
+          terms.all({step.guard, graph.waiting.sleeps[i].when, terms.equal(step.result, look.address)});
       if (may == never) continue;
       const Term when = graph.add_variable(
           {.kind = Variable::Kind::Choice, .guard = may, .thread = look.thread}, bool_type);
-      order_after(graph, graph.wakes.emplace_back(Wake{at, i, when}), unrolling);
+      order_after(graph, graph.waiting.wakes.emplace_back(Wake{at, i, when}), wakeups);
     }
   }
 }

@@ -12,20 +12,30 @@ LoweredProgram::LoweredProgram(const Program& program, Vocabulary vocabulary, in
                                Deadline deadline)
     : program_(program),
       translation_(translate(program, vocabulary)),
+      layout_{program.source.get(), vocabulary, program.objects, {}, program.system_synchronized},
       subgroup_size_(subgroup_size),
       deadline_(std::move(deadline)),
       flows_(program.bodies.size()) {
   std::map<int, int> workgroup_sizes;
   std::map<int, int> subgroup_sizes;
+  layout_.threads.reserve(threads());
   for (const Thread& thread : program.threads) {
     const int index = workgroup_sizes[thread.placement.workgroup]++;
     const std::optional<int> named = thread.placement.subgroup;
     // In each workgroup, the subgroups that the test names come after the runs of consecutive threads.
     const int count = static_cast<int>(threads());
-    subgroups_.push_back(thread.placement.workgroup * 2 * count +
-                         (named ? count + *named : index / subgroup_size));
-    lanes_.push_back(named ? subgroup_sizes[subgroups_.back()]++ : index % subgroup_size);
+    Placement place = thread.placement;
+    place.subgroup = place.workgroup * 2 * count + (named ? count + *named : index / subgroup_size);
+    layout_.threads.push_back({thread.name, place});
+    lanes_.push_back(named ? subgroup_sizes[*place.subgroup]++ : index % subgroup_size);
   }
+  layout_.observed.reserve(program.condition.observed.size());
+  for (const Observable& one : program.condition.observed)
+    layout_.observed.push_back({one.name, one.type, one.thread, one.address, one.listed});
+  if (program.traits.is_launched || workgroup_sizes.size() < threads())
+    layout_.workgroup_noun = program.traits.workgroup_noun;
+  layout_.forbids_empty_loops = program.traits.forbids_empty_loops;
+
   for (std::size_t scope = 0; scope < covers_all_.size() && threads() > 0; ++scope) {
     covers_all_[scope] = members(ThreadId(0), static_cast<Scope>(scope)).size() == threads();
   }
@@ -60,7 +70,8 @@ std::vector<Value> LoweredProgram::initial_registers(ThreadId thread) const {
 }
 
 bool LoweredProgram::may_diverge(ThreadId thread, std::size_t branch) const {
-  const auto [known, is_new] = divergent_.try_emplace({subgroups_[thread], program_.threads[thread].body});
+  const auto [known, is_new] =
+      divergent_.try_emplace({group(thread, Scope::Subgroup), program_.threads[thread].body});
   if (is_new) {
     std::vector<std::vector<Value>> lanes;
     for (const ThreadId lane : members(thread, Scope::Subgroup)) {
@@ -70,15 +81,6 @@ bool LoweredProgram::may_diverge(ThreadId thread, std::size_t branch) const {
                                        limits::unrolled_instructions / threads());
   }
   return known->second[branch];
-}
-
-int LoweredProgram::group(ThreadId thread, Scope scope) const {
-  const Placement& place = program_.threads[thread].placement;
-  const std::array groups = {
-      0, subgroups_[thread], place.workgroup, place.cluster, place.queue_family, place.device, 0};
-  // Vulkan has a single device.
-  const bool whole = scope == Scope::Device && translation_.vocabulary == Vocabulary::Vulkan;
-  return whole ? 0 : groups[static_cast<std::size_t>(scope)];
 }
 
 std::vector<ThreadId> LoweredProgram::members(ThreadId thread, Scope scope) const {

@@ -5,14 +5,15 @@
 #include <optional>
 #include <vector>
 
+#include "execution/layout.hpp"
 #include "lower/flow.hpp"
 #include "lower/translation.hpp"
 #include "support/deadline.hpp"
 
 namespace fenceline {
 
-/// The test under check, with what all its unrollings share: its events' labels, its control flow, and its
-/// subgroups.
+/// A program made ready for one model and one subgroup size: with the labels of its events, the analysis of
+/// its control flow, and each thread's subgroup.
 class LoweredProgram {
  public:
   /// Throws `NotExpressible`.
@@ -21,6 +22,7 @@ class LoweredProgram {
 
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Translation& translation() const { return translation_; }
+  [[nodiscard]] const TestLayout& layout() const { return layout_; }
   [[nodiscard]] std::size_t threads() const { return program_.threads.size(); }
   [[nodiscard]] const Body& body(ThreadId thread) const {
     return program_.bodies[program_.threads[thread].body];
@@ -33,10 +35,9 @@ class LoweredProgram {
   /// The registers that a thread starts with.
   [[nodiscard]] std::vector<Value> initial_registers(ThreadId thread) const;
 
-  /// The thread's group at that level, as a number that orders groups as the test does.
-  [[nodiscard]] int group(ThreadId thread, Scope scope) const;
+  [[nodiscard]] int group(ThreadId thread, Scope scope) const { return layout_.group(thread, scope); }
   [[nodiscard]] bool together(ThreadId first, ThreadId second, Scope scope) const {
-    return scope != Scope::None && group(first, scope) == group(second, scope);
+    return layout_.together(first, second, scope);
   }
   /// The threads of its group, itself among them.
   [[nodiscard]] std::vector<ThreadId> members(ThreadId thread, Scope scope) const;
@@ -49,17 +50,17 @@ class LoweredProgram {
   }
   /// Whether the lanes of its subgroup that have its code may disagree at a branch.
   [[nodiscard]] bool may_diverge(ThreadId thread, std::size_t branch) const;
-  /// Whether some barrier does.
+  /// Whether the program has a barrier that meets by place (see `Barrier::Members`).
   [[nodiscard]] bool meets_by_place() const { return meets_by_place_; }
 
  private:
   const Program& program_;
   Translation translation_;
+  TestLayout layout_;
   int subgroup_size_;
   bool meets_by_place_ = false;
   Deadline deadline_;
   mutable std::vector<std::optional<Flow>> flows_;
-  std::vector<int> subgroups_;
   std::vector<int> lanes_;
   /// By subgroup and body. Only lockstep asks, so it is filled in on demand.
   mutable std::map<std::pair<int, std::size_t>, std::vector<bool>> divergent_;

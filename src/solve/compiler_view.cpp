@@ -103,7 +103,7 @@ void CompilerView::forward(std::span<Term> roots) {
 }
 
 Term CompilerView::is_cut_short(ThreadId thread) {
-  std::vector<Term> ways = {graph_.stopped(thread, graph::Stop::Kind::Bound)};
+  std::vector<Term> ways = {graph_.stopped(thread, Fate::Bound)};
   for (const graph::Stop& stop : graph_.stops) {
     for (std::size_t id = stop.first_event; id < stop.end_event && stop.thread == thread; ++id)
       ways.push_back(graph_.terms.all({stop.when, graph_.events[id].guard, graph_.events[id].spurious}));

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "graph/execution.hpp"
+#include "graph/solution.hpp"
 #include "solve/workspace.hpp"
 
 namespace fenceline::solve {

@@ -66,7 +66,7 @@ BitMatrix CycleTest::from_operands(const cat::Node& node) {
   }
 }
 
-bool may_have_dependency_cycle(cat::Bounds& bounds) {
+bool may_have_dependency_cycle(Bounds& bounds) {
   const cat::Properties& properties = bounds.model().properties;
   if (properties.no_dependency_cycle) return false;
   const graph::Relations& relations = bounds.relations();

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cat/bounds.hpp"
+#include "solve/bounds/bounds.hpp"
 
 namespace fenceline::solve {
 
@@ -12,7 +12,7 @@ class CycleTest {
  public:
   /// An edge from a write to a read stands for reads-from. One of `data` stands for a value that flows from a
   /// read to a write. A dependency that is not real carries no new value, so `sdep` has those too.
-  CycleTest(cat::Bounds& bounds, const BitMatrix& data) : bounds_(bounds), data_(data) {}
+  CycleTest(Bounds& bounds, const BitMatrix& data) : bounds_(bounds), data_(data) {}
 
   /// Whether one acyclicity axiom has all of `edges`.
   bool forbids_cycles_of(const BitMatrix& edges);
@@ -24,12 +24,12 @@ class CycleTest {
   [[nodiscard]] std::vector<cat::NodeId> needs(const cat::Node& node) const;
   BitMatrix from_operands(const cat::Node& node);
 
-  cat::Bounds& bounds_;
+  Bounds& bounds_;
   const BitMatrix& data_;
   std::map<std::size_t, BitMatrix> known_;
 };
 
 /// Whether a consistent execution may have a cycle of `addr`, `data`, `ctrl` and reads-from.
-bool may_have_dependency_cycle(cat::Bounds& bounds);
+bool may_have_dependency_cycle(Bounds& bounds);
 
 }  // namespace fenceline::solve

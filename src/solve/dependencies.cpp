@@ -35,7 +35,7 @@ RealDependencies::RealDependencies(graph::EventGraph& graph, graph::Relations& r
       compiler_(graph, relations, workspace, deadline),
       real_(graph.events.size()),
       possible_(real_) {
-  if (!model.uses(Base::RealDependency) || graph.edges.empty()) return;
+  if (!model.uses(Base::RealDependency) || graph.order.edges.empty()) return;
   std::vector<cat::NodeId> other_uses = {model.ordered_chain, model.happens_before};
   for (const auto* checks : {&model.axioms, &model.flags}) {
     for (const cat::Check& check : *checks) {
@@ -125,7 +125,7 @@ Term RealDependencies::applies(const Ruling& ruling) {
   return terms.all(std::move(parts));
 }
 
-void RealDependencies::keep_real(BitMatrix& pairs, cat::Side side, std::span<const Value> values,
+void RealDependencies::keep_real(BitMatrix& pairs, Side side, std::span<const Value> values,
                                  std::span<const std::uint8_t> known) {
   pairs &= possible_;
   std::vector<Pair> kept;
@@ -142,29 +142,42 @@ void RealDependencies::keep_real(BitMatrix& pairs, cat::Side side, std::span<con
       pairs.remove(pair.first, pair.second);
     }
   }
-  if (side == cat::Side::Upper) return;
+  if (side == Side::Upper) return;
   pairs &= real_;
   for (const auto& [read, event] : kept) pairs.add(read, event);
 }
 
-bool RealDependencies::settle(const graph::Execution& execution) {
-  if (!is_lazy_ || possible_ == real_) return false;
+BitMatrix RealDependencies::present_in(const graph::Solution& solution) const {
   BitMatrix present(real_.size());
   const auto& conditions = relations_.conditions[static_cast<std::size_t>(Base::RealDependency)];
   graph_.terms.spend(20 * conditions.size());
   for (const auto& [pair, when] : conditions) {
-    if (execution.runs(pair.first) && execution.runs(pair.second) && execution.is_true(when))
+    if (solution.runs(pair.first) && solution.runs(pair.second) && solution.is_true(when))
       present.add(pair.first, pair.second);
   }
+  return present;
+}
+
+std::vector<RealDependencies::Pair> RealDependencies::real_in(const graph::Solution& solution) {
+  if (real_.empty() && conditional_.empty()) return {};
+  BitMatrix present = present_in(solution);
+  keep_real(present, Side::Lower, solution.values, {});
+  std::vector<Pair> pairs;
+  present.for_each([&](std::size_t read, std::size_t event) { pairs.emplace_back(read, event); });
+  return pairs;
+}
+
+bool RealDependencies::settle(const graph::Solution& solution) {
+  if (!is_lazy_ || possible_ == real_) return false;
   bool found_real = false;
-  const BitMatrix open = on_cycles(present & possible_, execution.relation(Base::ReadsFrom)) - real_;
+  const BitMatrix open =
+      on_cycles(present_in(solution) & possible_, solution.relation(Base::ReadsFrom)) - real_;
   open.for_each([&](std::size_t read, std::size_t event) {
     const Pair pair(read, event);
-    if (!is_conditional(pair)) classify(pair, execution.values);
+    if (!is_conditional(pair)) classify(pair, solution.values);
     const std::size_t before = rulings_.size();
-    const bool is_real_here =
-        is_conditional(pair) &&
-        rule(pair, merges_allowed(pair, execution.values, {}).value(), execution.values);
+    const bool is_real_here = is_conditional(pair) &&
+                              rule(pair, merges_allowed(pair, solution.values, {}).value(), solution.values);
     found_real = found_real || is_always_real(pair) || (is_real_here && rulings_.size() > before);
   });
   return found_real;

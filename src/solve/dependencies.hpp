@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cat/evaluator.hpp"
+#include "solve/bounds/partial_evaluator.hpp"
 #include "solve/compiler_view.hpp"
 
 namespace fenceline::solve {
@@ -33,15 +33,19 @@ class RealDependencies {
 
   /// Keeps of `pairs` those that are known to be real, or for the upper side not known to be false. Where
   /// `known` is 0, a term has no value yet. Throws `NeedsZ3`.
-  void keep_real(BitMatrix& pairs, cat::Side side, std::span<const Value> values,
+  void keep_real(BitMatrix& pairs, Side side, std::span<const Value> values,
                  std::span<const std::uint8_t> known);
+  /// Those that a solution has, and that are known to be real in it.
+  std::vector<Pair> real_in(const graph::Solution& solution);
   /// Decides those on the cycles of an execution. Returns whether one of them was real. Throws `NeedsZ3`.
-  bool settle(const graph::Execution& execution);
+  bool settle(const graph::Solution& solution);
 
  private:
   void find_candidates(bool on_cycles_only);
   /// Finds out whether a pair is always real, never, or conditional.
   void classify(Pair pair, std::span<const Value> example);
+  /// The candidates whose events run, and whose conditions hold.
+  [[nodiscard]] BitMatrix present_in(const graph::Solution& solution) const;
   /// For a conditional pair.
   bool rule(Pair pair, const Merges& merges, std::span<const Value> example);
   /// The merges that an execution allows in the thread of `pair`, if its values are known.

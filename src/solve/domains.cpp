@@ -9,7 +9,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "cat/pushdown.hpp"
+#include "solve/bounds/pushdown.hpp"
 #include "solve/cycles.hpp"
 #include "support/components.hpp"
 #include "support/limits.hpp"
@@ -86,7 +86,7 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
 
 class Propagation {
  public:
-  Propagation(const graph::EventGraph& graph, cat::Bounds& bounds)
+  Propagation(const graph::EventGraph& graph, Bounds& bounds)
       : graph_(graph),
         bounds_(bounds),
         cycles_(bounds, bounds.relations().may(Base::Data)),
@@ -214,7 +214,7 @@ class Propagation {
   }
 
   const graph::EventGraph& graph_;
-  cat::Bounds& bounds_;
+  Bounds& bounds_;
   CycleTest cycles_;
   /// The cells that have an initial write in the graph.
   std::set<Value> initialised_;
@@ -227,8 +227,8 @@ class Propagation {
 };
 
 /// One round of `cat::tighten`. A second would take each read to have one of its sources in the graph.
-void drop_forbidden_sources(graph::Relations& relations, cat::Bounds& bounds) {
-  cat::Pushdown pushdown(bounds, nullptr);
+void drop_forbidden_sources(graph::Relations& relations, Bounds& bounds) {
+  Pushdown pushdown(bounds, nullptr);
   pushdown.run();
   relations.may(Base::ReadsFrom) -= pushdown.forbidden(Base::ReadsFrom);
   bounds.refresh();
@@ -256,7 +256,7 @@ std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& mo
     }
   }
   graph::Relations relations = graph::relations_of(graph, model.properties.total_coherence);
-  cat::Bounds bounds(model, graph, relations, deadline);
+  Bounds bounds(model, graph, relations, deadline);
   if (graph.events.size() > count && model.properties.closed_under_removal)
     drop_forbidden_sources(relations, bounds);
   std::vector<Domain> domains = variable_domains(graph, bounds);
@@ -266,7 +266,7 @@ std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& mo
 
 }  // namespace
 
-std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds) {
+std::vector<Domain> variable_domains(const graph::EventGraph& graph, Bounds& bounds) {
   return Propagation(graph, bounds).run();
 }
 

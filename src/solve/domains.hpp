@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "cat/bounds.hpp"
+#include "solve/bounds/bounds.hpp"
 
 namespace fenceline::solve {
 
@@ -16,7 +16,7 @@ inline constexpr std::size_t largest_domain = 256;
 inline constexpr std::size_t most_combinations = 8192;
 
 /// The domain of each variable. The graph need not have its initial writes yet.
-std::vector<Domain> variable_domains(const graph::EventGraph& graph, cat::Bounds& bounds);
+std::vector<Domain> variable_domains(const graph::EventGraph& graph, Bounds& bounds);
 
 /// Narrows the cells of the computed addresses of a graph that has no initial writes yet, and drops the
 /// checks of those that are always in bounds.

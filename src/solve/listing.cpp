@@ -29,10 +29,10 @@ std::set<Value> constants_of(graph::EventGraph& graph) {
 }
 
 /// From each read to the writes whose values are computed from it.
-BitMatrix data_flow(const graph::EventGraph& graph, const graph::Execution& execution) {
+BitMatrix data_flow(const graph::EventGraph& graph, const graph::Solution& solution) {
   BitMatrix flow(graph.events.size());
   for (std::size_t write = 0; write < graph.events.size(); ++write) {
-    if (!graph.events[write].is_write() || !execution.runs(write)) continue;
+    if (!graph.events[write].is_write() || !solution.runs(write)) continue;
     for (const graph::VariableId id : graph.terms.variables_of({&graph.events[write].value, 1})) {
       for (const graph::EventId read : graph.variables[id].events) flow.add(read, write);
     }
@@ -66,7 +66,7 @@ Term undefined_values_are_zero(Problem& problem, const Request& request) {
   return graph.terms.all(std::move(zeros));
 }
 
-std::optional<Term> values_out_of_thin_air(Problem& problem, const graph::Execution& execution) {
+std::optional<Term> values_out_of_thin_air(Problem& problem, const graph::Solution& solution) {
   if (problem.model().properties.no_thin_air) return std::nullopt;
   graph::EventGraph& graph = problem.graph();
   const auto is_unbounded = [&](const graph::Event& event) {
@@ -76,9 +76,9 @@ std::optional<Term> values_out_of_thin_air(Problem& problem, const graph::Execut
   if (std::ranges::none_of(graph.events, is_unbounded)) return std::nullopt;
 
   const std::set<Value> constants = constants_of(graph);
-  BitMatrix flow = data_flow(graph, execution);
-  execution.relation(Base::ReadsFrom).for_each([&](std::size_t write, std::size_t read) {
-    if (is_unbounded(graph.events[read]) && !constants.contains(execution.values[graph.events[read].value]))
+  BitMatrix flow = data_flow(graph, solution);
+  solution.relation(Base::ReadsFrom).for_each([&](std::size_t write, std::size_t read) {
+    if (is_unbounded(graph.events[read]) && !constants.contains(solution.values[graph.events[read].value]))
       flow.add(write, read);
   });
   const auto on_cycle = (flow.closure() & BitMatrix::identity(flow.size())).first();

@@ -1,11 +1,10 @@
 #include "solve/problem.hpp"
 
-#include "cat/pushdown.hpp"
+#include "solve/bounds/pushdown.hpp"
 
 namespace fenceline::solve {
 namespace {
 
-using cat::Side;
 using graph::Term;
 
 graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bool optimise,
@@ -25,7 +24,7 @@ Problem::Problem(graph::EventGraph graph, const cat::Model& model, const Options
       dependencies_(graph_, relations_, model, options.engine == Engine::Direct ? nullptr : &workspace,
                     deadline),
       bounds_(model, graph_, relations_, deadline),
-      evaluator_(std::make_unique<cat::Evaluator>(bounds_, options.optimise)),
+      evaluator_(std::make_unique<PartialEvaluator>(bounds_, options.optimise)),
       optimise_(options.optimise) {
   for (std::size_t base = chosen_base_count; base < base_count; ++base) {
     if (relations_.may_of[base] != relations_.must_of[base]) conditional_.push_back(static_cast<Base>(base));
@@ -39,8 +38,8 @@ const std::vector<Domain>& Problem::domains() {
 
 void Problem::tighten() {
   if (!optimise_) return;
-  cat::tighten(relations_, bounds_);
-  evaluator_ = std::make_unique<cat::Evaluator>(bounds_, true);
+  solve::tighten(relations_, bounds_);
+  evaluator_ = std::make_unique<PartialEvaluator>(bounds_, true);
   domains_.reset();
 }
 
@@ -54,7 +53,7 @@ std::vector<Term> Problem::cone(const Request& request) {
   return graph_.terms.cone(roots);
 }
 
-void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<const Value> values,
+void Problem::load_conditions(PartialEvaluator& evaluator, Side side, std::span<const Value> values,
                               std::span<const std::uint8_t> known) {
   const auto is_known = [&](Term term) { return known.empty() || known[term] != 0; };
   for (const Base base : conditional_) {
@@ -76,17 +75,13 @@ void Problem::load_conditions(cat::Evaluator& evaluator, Side side, std::span<co
   }
 }
 
-void Problem::load(cat::Evaluator& evaluator, const graph::Execution& execution) {
-  evaluator.set_exact(true);
-  evaluator.set_running(Side::Lower, execution.running);
+bool Problem::is_consistent(const graph::Solution& solution) {
+  evaluator_->set_exact(true);
+  evaluator_->set_running(Side::Lower, solution.running);
   for (std::size_t base = 0; base < chosen_base_count; ++base)
-    evaluator.set(Side::Lower, static_cast<Base>(base), execution.chosen[base]);
-  load_conditions(evaluator, Side::Lower, execution.values, {});
-}
-
-bool Problem::is_consistent(const graph::Execution& execution) {
-  load(*evaluator_, execution);
-  return evaluator_->is_consistent() && (!dependencies_.settle(execution) || is_consistent(execution));
+    evaluator_->set(Side::Lower, static_cast<Base>(base), solution.chosen[base]);
+  load_conditions(*evaluator_, Side::Lower, solution.values, {});
+  return evaluator_->is_consistent() && (!dependencies_.settle(solution) || is_consistent(solution));
 }
 
 }  // namespace fenceline::solve

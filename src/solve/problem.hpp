@@ -3,8 +3,8 @@
 #include <fenceline/options.hpp>
 #include <optional>
 
-#include "cat/evaluator.hpp"
-#include "graph/execution.hpp"
+#include "graph/solution.hpp"
+#include "solve/bounds/partial_evaluator.hpp"
 #include "solve/dependencies.hpp"
 #include "solve/domains.hpp"
 
@@ -18,7 +18,7 @@ struct Request {
 };
 
 /// Receives each execution that is found, and says whether to go on.
-using Visitor = std::function<bool(const graph::Execution&)>;
+using Visitor = std::function<bool(const graph::Solution&)>;
 
 /// What both engines share: one unrolling of a test, under one model.
 class Problem {
@@ -34,8 +34,8 @@ class Problem {
   [[nodiscard]] const Deadline& deadline() const { return bounds_.deadline(); }
   [[nodiscard]] bool optimise() const { return optimise_; }
   RealDependencies& dependencies() { return dependencies_; }
-  cat::Bounds& bounds() { return bounds_; }
-  cat::Evaluator& evaluator() { return *evaluator_; }
+  Bounds& bounds() { return bounds_; }
+  PartialEvaluator& evaluator() { return *evaluator_; }
   const std::vector<Domain>& domains();
 
   /// Narrows the bounds by the axioms, which pays for itself only in a long search.
@@ -45,18 +45,17 @@ class Problem {
 
   /// Gives an evaluator the base relations that depend on values. Where `known` is 0, a term has no value
   /// yet.
-  void load_conditions(cat::Evaluator& evaluator, cat::Side side, std::span<const Value> values,
+  void load_conditions(PartialEvaluator& evaluator, Side side, std::span<const Value> values,
                        std::span<const std::uint8_t> known);
-  void load(cat::Evaluator& evaluator, const graph::Execution& execution);
   /// Loads a whole candidate into the evaluator, and says whether it keeps the axioms.
-  bool is_consistent(const graph::Execution& execution);
+  bool is_consistent(const graph::Solution& solution);
 
  private:
   graph::EventGraph graph_;
   graph::Relations relations_;
   RealDependencies dependencies_;
-  cat::Bounds bounds_;
-  std::unique_ptr<cat::Evaluator> evaluator_;
+  Bounds bounds_;
+  std::unique_ptr<PartialEvaluator> evaluator_;
   bool optimise_;
   std::optional<std::vector<Domain>> domains_;
   /// The base relations that are neither chosen nor fixed.

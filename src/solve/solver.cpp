@@ -13,13 +13,14 @@
 namespace fenceline::solve {
 namespace {
 
-using graph::Execution;
+using graph::Solution;
 using graph::Term;
 
 graph::EventGraph unrolled(const LoweredProgram& lowered, graph::Unrolling unrolling, const cat::Model& model,
                            const Deadline& deadline) {
-  for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency})
-    unrolling.dependencies |= model.uses(base);
+  for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency}) {
+    if (model.uses(base)) unrolling.dependencies = graph::Dependencies::Tracked;
+  }
   return graph::unroll(lowered, unrolling, deadline);
 }
 
@@ -74,9 +75,9 @@ std::optional<std::size_t> Solver::budget() {
 
 bool Solver::search(const Request& request, const Visitor& visit) {
   if (request.goal == graph::never) return true;
-  const Visitor checked = [&](const Execution& execution) {
-    if (graph().leaps.empty() && graph().blurred.empty()) replayer_.check(execution);
-    return visit(execution);
+  const Visitor checked = [&](const Solution& solution) {
+    if (graph().approximation.is_exact()) replayer_.check(solution);
+    return visit(solution);
   };
   const auto is_unbounded = [&](const graph::Variable& variable) {
     return variable.kind == graph::Variable::Kind::Read &&
@@ -115,9 +116,9 @@ bool Solver::list_with_z3(const Request& request, const Visitor& visit) {
   const Term zeros = undefined_values_are_zero(problem_, request);
   bool is_restricted = zeros != graph::always;
   std::vector<Term> excluded;
-  const Visitor unless_arbitrary = [&](const Execution& execution) {
-    const auto arbitrary = values_out_of_thin_air(problem_, execution);
-    if (!arbitrary) return visit(execution);
+  const Visitor unless_arbitrary = [&](const Solution& solution) {
+    const auto arbitrary = values_out_of_thin_air(problem_, solution);
+    if (!arbitrary) return visit(solution);
     excluded.push_back(*arbitrary);
     return is_restricted = true;
   };
@@ -136,58 +137,39 @@ bool Solver::list_the_rest(const Request& request, const Visitor& visit) {
     excluded.push_back(terms().all(std::move(parts)));
   }
   std::ranges::sort(excluded);
-  std::vector<Execution> rest;
-  const Visitor collect = [&](const Execution& execution) {
-    rest.push_back(execution);
+  std::vector<Solution> rest;
+  const Visitor collect = [&](const Solution& solution) {
+    rest.push_back(solution);
     return rest.size() <= few;
   };
   left_out_values_ = !z3_->search(request, collect, excluded);
   return left_out_values_ || std::ranges::all_of(rest, visit);
 }
 
-// The engines lean on the bounds, so a witness also goes through an evaluator that takes nothing from them.
-void Solver::check_again(const Execution& execution, Term goal) {
-  cat::Evaluator plain(bounds(), false);
-  problem_.load(plain, execution);
-  std::vector<Value> values = execution.values;
-  for (const Term term : terms().cone({&goal, 1})) {
-    const graph::TermNode& node = terms()[term];
-    if (node.kind == graph::TermNode::Kind::Related) {
-      values[term] =
-          static_cast<Value>(plain.value(cat::NodeId(node.relation())).has(node.from(), node.to()));
-    } else if (node.kind != graph::TermNode::Kind::Variable) {
-      values[term] = graph::evaluate(graph(), term, values);
-    }
-  }
-  if (!plain.is_consistent() || values[goal] == 0)
-    throw InternalError("an execution fails its second check: the model does not allow it");
-}
-
-std::optional<Execution> Solver::find(Term goal) {
-  std::optional<Execution> found;
-  search({goal, std::vector<Term>()}, [&](const Execution& execution) {
-    found = execution;
+std::optional<Solution> Solver::find(Term goal) {
+  std::optional<Solution> found;
+  search({goal, std::vector<Term>()}, [&](const Solution& solution) {
+    found = solution;
     return false;
   });
-  if (found) check_again(*found, goal);
   return found;
 }
 
 bool Solver::enumerate(Term goal, std::vector<Term> observed, const Visitor& visit) {
   // Z3 may take over from the direct engine, and find again what that has found.
   listed_.clear();
-  return search({goal, observed}, [&](const Execution& execution) {
+  return search({goal, observed}, [&](const Solution& solution) {
     std::vector<Value> state;
-    for (const Term term : observed) state.push_back(execution.values[term]);
-    return !listed_.insert(std::move(state)).second || visit(execution);
+    for (const Term term : observed) state.push_back(solution.values[term]);
+    return !listed_.insert(std::move(state)).second || visit(solution);
   });
 }
 
 bool Solver::each(Term goal, const Visitor& visit) { return search({goal, std::nullopt}, visit); }
 
-cat::Evaluator& Solver::evaluate(const Execution& execution) {
-  problem_.load(problem_.evaluator(), execution);
-  return problem_.evaluator();
+const Execution& Solver::execution_of(const Solution& solution) {
+  if (!builder_) builder_.emplace(problem_);
+  return builder_->build(solution);
 }
 
 }  // namespace fenceline::solve

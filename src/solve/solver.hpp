@@ -2,7 +2,9 @@
 
 #include <unordered_set>
 
+#include "graph/replay.hpp"
 #include "graph/unroll.hpp"
+#include "solve/execution_builder.hpp"
 #include "solve/problem.hpp"
 #include "solve/ranges.hpp"
 #include "support/hash.hpp"
@@ -12,7 +14,7 @@ namespace fenceline::solve {
 class Z3Engine;
 
 /// Finds the consistent executions of one unrolling of a test, with the engine that the options ask for.
-/// Every execution that it gives out has been checked again, by the evaluator and by running its threads.
+/// Each solution of an exact graph has been checked by running its threads on the values that they read.
 ///
 /// A goal is a Boolean term of `graph()`. Every call may throw `Interrupted` or `TooLarge`, after which the
 /// solver is of no further use.
@@ -28,7 +30,7 @@ class Solver {
   graph::Terms& terms() { return graph().terms; }
   [[nodiscard]] const cat::Model& model() const { return problem_.model(); }
   [[nodiscard]] const Deadline& deadline() const { return problem_.deadline(); }
-  cat::Bounds& bounds() { return problem_.bounds(); }
+  Bounds& bounds() { return problem_.bounds(); }
 
   /// Whether a relation of the model has a pair.
   graph::Term related(cat::NodeId node, std::size_t from, std::size_t to);
@@ -43,7 +45,7 @@ class Solver {
   /// search.
   bool is_always_true(graph::Term term);
 
-  std::optional<graph::Execution> find(graph::Term goal);
+  std::optional<graph::Solution> find(graph::Term goal);
   /// Visits one execution for each different value of `observed`, or all executions. They return false if the
   /// visitor did.
   bool enumerate(graph::Term goal, std::vector<graph::Term> observed, const Visitor& visit);
@@ -52,8 +54,12 @@ class Solver {
   /// comes out of thin air.
   [[nodiscard]] bool left_out_values() const { return left_out_values_; }
 
-  /// The model's relations on an execution. Valid until the next call on this solver.
-  cat::Evaluator& evaluate(const graph::Execution& execution);
+  /// The graph must be exact. The result is valid until the next call.
+  const Execution& execution_of(const graph::Solution& solution);
+  /// Whether a fact about the last such execution holds.
+  graph::Term related(const cat::Fact& fact) {
+    return related(fact.node, builder_->id_of(fact.from), builder_->id_of(fact.to));
+  }
 
  private:
   [[nodiscard]] std::optional<std::size_t> budget();
@@ -61,12 +67,12 @@ class Solver {
   bool search_with_z3(Request request, const Visitor& visit);
   bool list_with_z3(const Request& request, const Visitor& visit);
   bool list_the_rest(const Request& request, const Visitor& visit);
-  void check_again(const graph::Execution& execution, graph::Term goal);
 
   const Options& options_;
   Workspace& workspace_;
   Problem problem_;
   graph::Replayer replayer_;
+  std::optional<ExecutionBuilder> builder_;
   std::unique_ptr<Z3Engine> z3_;
   /// The states that `enumerate` has given out.
   std::unordered_set<std::vector<Value>, SequenceHash> listed_;

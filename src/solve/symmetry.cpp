@@ -41,19 +41,19 @@ std::vector<std::size_t> traded(const graph::EventGraph& graph, std::span<const 
     return graph.events[a].label == graph.events[b].label && graph.events[a].cells == graph.events[b].cells;
   };
   if (!std::ranges::equal(first, second, alike)) return {};
-  std::vector<std::size_t> images(graph.events.size());
-  std::iota(images.begin(), images.end(), 0);
-  for (std::size_t i = 0; i < first.size(); ++i) std::swap(images[first[i]], images[second[i]]);
-  return images;
+  std::vector<std::size_t> copies(graph.events.size());
+  std::iota(copies.begin(), copies.end(), 0);
+  for (std::size_t i = 0; i < first.size(); ++i) std::swap(copies[first[i]], copies[second[i]]);
+  return copies;
 }
 
 /// `moved` are the events of one of the two threads.
-bool is_invariant(const BitMatrix& relation, std::span<const std::size_t> images,
+bool is_invariant(const BitMatrix& relation, std::span<const std::size_t> copies,
                   std::span<const std::size_t> moved) {
   return std::ranges::all_of(moved, [&](std::size_t a) {
-    for (std::size_t b = 0; b < images.size(); ++b) {
-      if (relation.has(a, b) != relation.has(images[a], images[b]) ||
-          relation.has(b, a) != relation.has(images[b], images[a]))
+    for (std::size_t b = 0; b < copies.size(); ++b) {
+      if (relation.has(a, b) != relation.has(copies[a], copies[b]) ||
+          relation.has(b, a) != relation.has(copies[b], copies[a]))
         return false;
     }
     return true;
@@ -118,7 +118,7 @@ class Swap {
 
   void expect(Term term, Term image) {
     terms_.push_back(term);
-    images_.push_back(image);
+    copies_.push_back(image);
   }
 
   Term swapped(Term leaf) {
@@ -132,7 +132,7 @@ class Swap {
 
   bool terms_agree() {
     graph_.terms.rewrite(terms_, [&](Term leaf) { return swapped(leaf); });
-    return std::exchange(terms_, {}) == std::exchange(images_, {});
+    return std::exchange(terms_, {}) == std::exchange(copies_, {});
   }
 
   Problem& problem_;
@@ -142,7 +142,7 @@ class Swap {
   std::vector<std::size_t> events_;
   std::unordered_map<std::size_t, Term> variables_;
   std::vector<Term> terms_;
-  std::vector<Term> images_;
+  std::vector<Term> copies_;
 };
 
 /// Among a thread's events, the place of a write to one known cell: the first that is sure to run, if any is.
@@ -193,10 +193,10 @@ std::vector<AlikeThreads> alike_in_shape(const Problem& problem) {
   std::vector<AlikeThreads> classes;
   for (const Belongings& thread : belongings_of(problem.graph())) {
     const auto kin = std::ranges::find_if(classes, [&](const AlikeThreads& members) {
-      const std::vector<std::size_t> images = traded(problem.graph(), members.back(), thread.events);
-      return !images.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
-        problem.deadline().spend(4 * images.size() * thread.events.size());
-        return is_invariant(*relation, images, thread.events);
+      const std::vector<std::size_t> copies = traded(problem.graph(), members.back(), thread.events);
+      return !copies.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
+        problem.deadline().spend(4 * copies.size() * thread.events.size());
+        return is_invariant(*relation, copies, thread.events);
       });
     });
     (kin == classes.end() ? classes.emplace_back() : *kin).push_back(thread.events);

@@ -1,9 +1,8 @@
 // The limits on the size of a search, from both sides; and the ways to end one early. Nothing here is timed:
 // each search that is cut short would otherwise take hours.
 
-#include "check/context.hpp"
-#include "check/goals.hpp"
 #include "limits/inputs.hpp"
+#include "solve/goals/goals.hpp"
 
 namespace fenceline {
 namespace {
@@ -93,11 +92,11 @@ std::optional<Work> left_after_search(solve::Workspace& workspace, Engine engine
       "C++ counter\n{ std::atomic<int> x; }\nthreads(4) { x.fetch_add(tid + 1); }\nexists (x != 10)");
   const Model model = Model::builtin("cpp20");
   const Options options{.subgroup_size = 32, .engine = engine};
-  const checks::Context context(test.program(), model.compiled(), options, workspace);
-  const Deadline deadline = context.deadline.with_budget(budget);
+  const LoweredProgram lowered(test.program(), model.compiled().vocabulary, 32);
+  const Deadline deadline = Deadline().with_budget(budget);
   const auto interrupted = interruption_of([&] {
-    solve::Solver solver(context.lowered, {}, context.model, options, deadline, workspace);
-    EXPECT_FALSE(solver.find(checks::has_outcome(solver, true)));
+    solve::Solver solver(lowered, {}, model.compiled(), options, deadline, workspace);
+    EXPECT_FALSE(solver.find(solve::goal_of(solver, questions::Ends{.proposition = true})));
     deadline.poll();
   });
   if (!interrupted) return deadline.work_left();

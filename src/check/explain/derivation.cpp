@@ -36,13 +36,12 @@ std::string verb_of(const std::string& relation) {
   return found != verbs.end() ? std::string(found->second) : fmt::format("is related by {} to", relation);
 }
 
-/// It only narrows down the pairs of another relation.
-bool is_qualifier(cat::Bounds& bounds, cat::NodeId id) {
-  const cat::Node& node = bounds.model().nodes[id];
-  if (node.kind == Kind::Product || node.kind == Kind::Inverse)
-    return (bounds.inputs(id) & cat::chosen_inputs) == 0;
-  return (bounds.inputs(id) & cat::chosen_inputs) == 0 && node.base != Base::Barrier &&
-         bounds.may(id) == bounds.may(id).inverse();
+/// Whether a relation only narrows down the pairs of another, as "same location" does.
+bool is_qualifier(cat::Evaluator& evaluator, cat::NodeId id) {
+  const cat::Node& node = evaluator.model().nodes[id];
+  if (evaluator.depends_on_choices(id)) return false;
+  if (node.kind == Kind::Product || node.kind == Kind::Inverse) return true;
+  return node.base != Base::Barrier && evaluator.value(id) == evaluator.value(id).inverse();
 }
 
 std::size_t leaves(const std::vector<Step>& steps) {
@@ -53,13 +52,13 @@ std::size_t leaves(const std::vector<Step>& steps) {
 
 class Unfolding {
  public:
-  Unfolding(Solver& solver, const Execution& candidate)
-      : solver_(solver), narrator_(solver, candidate), tracer_(solver.evaluate(candidate)) {}
+  Unfolding(cat::Evaluator& candidate, const Deadline& deadline)
+      : evaluator_(candidate), deadline_(deadline), narrator_(candidate), tracer_(candidate) {}
 
   /// The facts that the steps so far rest on.
-  std::vector<Term> grounds;
+  cat::Grounds grounds;
 
-  /// The steps of a pair that an axiom forbids. Their events are those of the graph.
+  /// The steps of a pair that an axiom forbids. Their events are those of the execution.
   std::vector<Step> cycle(const Fact& fault) {
     std::vector<Step> result = steps(fault);
     while (result.size() == 1 && !result[0].because.empty())
@@ -80,7 +79,7 @@ class Unfolding {
   [[nodiscard]] std::string signature(const std::vector<Step>& cycle) const {
     std::vector<std::string> parts;
     const auto line = [&](std::size_t id) {
-      return narrator_.graph.events[id].thread ? narrator_.line(narrator_.origin(id).span) : 0;
+      return narrator_.execution.events[id].thread ? narrator_.line(narrator_.origin(id).span) : 0;
     };
     for (const Step& step : cycle)
       parts.push_back(fmt::format("{} {} {}", line(step.from), step.relation, line(step.to)));
@@ -93,7 +92,7 @@ class Unfolding {
   struct Frame {
     Fact fact;
     bool shown = true;
-    cat::Tracer::Grounds premises;
+    cat::Grounds premises;
     std::size_t next_premise = 0;
     std::vector<Step> parts;
   };
@@ -104,12 +103,12 @@ class Unfolding {
     constexpr std::size_t deepest_named = 200;
     std::vector<Frame> stack = {open(root, true)};
     while (true) {
-      solver_.deadline().poll();
+      deadline_.poll();
       Frame& frame = stack.back();
       if (frame.next_premise < frame.premises.present.size()) {
         const Fact premise = frame.premises.present[frame.next_premise++];
-        const bool qualifies = solver_.model().nodes[frame.fact.node].kind == Kind::Intersection &&
-                               is_qualifier(solver_.bounds(), premise.node);
+        const bool qualifies = evaluator_.model().nodes[frame.fact.node].kind == Kind::Intersection &&
+                               is_qualifier(evaluator_, premise.node);
         stack.push_back(open(premise, frame.shown && !qualifies));
         continue;
       }
@@ -121,20 +120,21 @@ class Unfolding {
   }
 
   Frame open(const Fact& fact, bool shown) {
-    if (solver_.model().nodes[fact.node].has_left()) return {fact, shown, tracer_.why(fact)};
-    grounds.push_back(solver_.related(fact.node, fact.from, fact.to));
+    if (evaluator_.model().nodes[fact.node].has_left()) return {fact, shown, tracer_.why(fact)};
+    grounds.present.push_back(fact);
     return {fact, shown};
   }
 
   std::vector<Step> close(Frame frame, bool keeps_definition) {
     const Fact& fact = frame.fact;
-    const cat::Node& node = solver_.model().nodes[fact.node];
+    const cat::Node& node = evaluator_.model().nodes[fact.node];
     std::vector<Step> parts = std::move(frame.parts);
     for (const Fact& lack : frame.premises.absent) add_lack(lack, frame.shown, parts);
     if (!frame.shown || node.name.empty() || node.diagonal) return parts;
     if (node.has_left() && (parts.empty() || !keeps_definition)) return parts;
     const bool is_alias = parts.size() == 1 && parts[0].from == fact.from && parts[0].to == fact.to;
-    if (is_alias && (fact.node != solver_.model().happens_before || parts[0].relation == "po")) return parts;
+    if (is_alias && (fact.node != evaluator_.model().happens_before || parts[0].relation == "po"))
+      return parts;
     return {{node.name, fact.from, fact.to, sentence(fact, verb_of(node.name)), std::move(parts)}};
   }
 
@@ -143,9 +143,9 @@ class Unfolding {
   }
 
   void add_lack(const Fact& lack, bool shown, std::vector<Step>& parts) {
-    grounds.push_back(solver_.terms().negation(solver_.related(lack.node, lack.from, lack.to)));
-    if (!shown || (solver_.bounds().inputs(lack.node) & cat::chosen_inputs) == 0) return;
-    const std::string& name = solver_.model().nodes[lack.node].name;
+    grounds.absent.push_back(lack);
+    if (!shown || !evaluator_.depends_on_choices(lack.node)) return;
+    const std::string& name = evaluator_.model().nodes[lack.node].name;
     parts.push_back({"not " + (name.empty() ? "ordered" : name), lack.from, lack.to,
                      sentence(lack, name.empty() ? "is not ordered, as the axiom requires, with"
                                                  : fmt::format("is not related by {} to", name))});
@@ -164,28 +164,29 @@ class Unfolding {
     step.to = narrator_.index(step.to);
   }
 
-  Solver& solver_;
+  cat::Evaluator& evaluator_;
+  const Deadline& deadline_;
   Narrator narrator_;
   cat::Tracer tracer_;
 };
 
 }  // namespace
 
-Derivation derive(Solver& solver, const Execution& candidate, const cat::Check& axiom) {
+Derivation derive(cat::Evaluator& candidate, const cat::Check& axiom, const Deadline& deadline) {
   constexpr std::size_t most_tried = 64;
   std::vector<Fact> faults;
-  solver.evaluate(candidate).value(axiom.node).for_each([&](std::size_t from, std::size_t to) {
+  candidate.value(axiom.node).for_each([&](std::size_t from, std::size_t to) {
     if (faults.size() < most_tried) faults.push_back({axiom.node, from, to});
   });
-  Unfolding unfolding(solver, candidate);
+  Unfolding unfolding(candidate, deadline);
   std::optional<std::vector<Step>> shortest;
   Derivation result;
   for (const Fact& fault : faults) {
-    unfolding.grounds.clear();
+    unfolding.grounds = {};
     std::vector<Step> cycle = unfolding.cycle(fault);
     if (shortest && leaves(cycle) >= leaves(*shortest)) continue;
     shortest = std::move(cycle);
-    result.applies = solver.terms().all(unfolding.grounds);
+    result.grounds = unfolding.grounds;
   }
   result.signature = unfolding.signature(shortest.value_or(std::vector<Step>()));
   result.reason = unfolding.reason(axiom, shortest.value_or(std::vector<Step>()));

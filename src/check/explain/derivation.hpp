@@ -2,7 +2,7 @@
 
 #include <fenceline/explain.hpp>
 
-#include "check/context.hpp"
+#include "cat/evaluator.hpp"
 
 namespace fenceline::checks {
 
@@ -11,11 +11,11 @@ struct Derivation {
   Reason reason;
   /// The same for reasons that differ only in threads, iterations or values.
   std::string signature;
-  /// True of every candidate that has the edges which the reason rests on.
-  Term applies = graph::always;
+  /// What the reason rests on. It is also the reason for any other candidate that has these.
+  cat::Grounds grounds;
 };
 
-/// The shortest one.
-Derivation derive(Solver& solver, const Execution& candidate, const cat::Check& axiom);
+/// The shortest one, for the execution in the evaluator.
+Derivation derive(cat::Evaluator& candidate, const cat::Check& axiom, const Deadline& deadline);
 
 }  // namespace fenceline::checks

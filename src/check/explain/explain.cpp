@@ -10,12 +10,12 @@
 
 #include <algorithm>
 
-#include "check/deepening.hpp"
+#include "check/context.hpp"
 #include "check/explain/derivation.hpp"
-#include "check/goals.hpp"
 #include "check/hardware/cases.hpp"
 #include "check/hardware/everywhere.hpp"
 #include "parse/parse.hpp"
+#include "questions/second_check.hpp"
 
 namespace fenceline::checks {
 namespace {
@@ -37,35 +37,31 @@ cat::Model breaking(const cat::Model& model, std::size_t axiom, bool alone) {
 }
 
 /// `seen` has the signatures of the axiom's reasons so far. Returns whether it gave all the others.
-bool add_reasons(const Context& context, const graph::Unrolling& unrolling, bool proposition,
-                 const cat::Model& weaker, std::set<std::string>& seen, std::vector<Reason>& reasons) {
+bool add_reasons(const Context& context, const questions::Ends& outcome, const cat::Model& weaker,
+                 std::set<std::string>& seen, std::vector<Reason>& reasons) {
   const cat::Check& broken = weaker.flags.front();
-  Solver solver(context.lowered, unrolling, weaker, context.options, context.deadline, context.workspace);
-  graph::Terms& terms = solver.terms();
-  const Term some = has_pair(solver, broken.node);
-  Term goal = terms.both(has_outcome(solver, proposition), broken.when_empty ? some : terms.negation(some));
-  for (std::size_t tried = 0; const auto candidate = solver.find(goal); ++tried) {
-    if (tried == most_candidates_for_an_axiom) return false;
-    Derivation derivation = derive(solver, *candidate, broken);
-    if (seen.insert(derivation.signature).second) {
-      if (seen.size() > most_reasons_for_an_axiom) return false;
-      reasons.push_back(std::move(derivation.reason));
-    }
-    goal = terms.both(goal, terms.negation(derivation.applies));
-  }
-  return true;
+  questions::SecondCheck second_check(context.task, weaker);
+  std::size_t tried = 0;
+  return context.engine->each_candidate(
+      outcome, broken, weaker, [&](const Execution& candidate) -> std::optional<cat::Grounds> {
+        if (tried++ == most_candidates_for_an_axiom) return std::nullopt;
+        Derivation derivation = derive(second_check.confirm(outcome, candidate), broken, context.deadline);
+        if (seen.insert(derivation.signature).second) {
+          if (seen.size() > most_reasons_for_an_axiom) return std::nullopt;
+          reasons.push_back(std::move(derivation.reason));
+        }
+        return std::move(derivation.grounds);
+      });
 }
 
 /// `seen` has, for each axiom, the signatures of its reasons so far.
 void explain_forbidden(const Context& context, bool proposition, std::vector<std::set<std::string>>& seen,
                        Explanation& explanation) {
-  Deepening deepening(context);
-  deepening.run();
   const std::vector<cat::Check>& axioms = context.model.axioms;
   for (const bool alone : {true, false}) {
     for (std::size_t axiom = 0; axiom < axioms.size(); ++axiom) {
       const bool gave_all =
-          add_reasons(context, deepening.unrolling(), proposition, breaking(context.model, axiom, alone),
+          add_reasons(context, {.proposition = proposition}, breaking(context.model, axiom, alone),
                       seen[axiom], explanation.reasons);
       if (!alone && (!gave_all || seen[axiom].size() > most_reasons_for_an_axiom))
         explanation.notes.push_back(
@@ -75,14 +71,14 @@ void explain_forbidden(const Context& context, bool proposition, std::vector<std
 }
 
 void explain_forbidden_everywhere(const Program& program, const cat::Model& model, Options options,
-                                  solve::Workspace& workspace, Explanation& explanation) {
+                                  Engines& engines, Explanation& explanation) {
   // With fewer axioms, values can come out of thin air, which takes Z3.
   if (options.engine == Engine::Direct) options.engine = Engine::Auto;
   const std::vector<Case> cases = cases_of(program, model, options);
   std::vector<std::set<std::string>> seen(model.axioms.size());
   for (const Case& one : cases) {
     const std::size_t earlier = explanation.reasons.size();
-    explain_forbidden({program, model, one.options, workspace},
+    explain_forbidden({program, model, one.options, engines},
                       program.condition.quantifier != Quantifier::Forall, seen, explanation);
     for (std::size_t i = earlier; i < explanation.reasons.size() && cases.size() > 1; ++i)
       explanation.reasons[i].candidate.subgroup_size = one.options.subgroup_size;
@@ -94,7 +90,7 @@ void explain_forbidden_everywhere(const Program& program, const cat::Model& mode
 }
 
 void add_every_execution(const Program& program, const cat::Model& model, const ExplainOptions& what,
-                         const Options& options, solve::Workspace& workspace, Explanation& explanation) {
+                         const Options& options, Engines& engines, Explanation& explanation) {
   explanation.executions.clear();
   const auto add = [&](const ExecutionView& view) {
     if (explanation.executions.size() == what.max_executions) return false;
@@ -102,7 +98,7 @@ void add_every_execution(const Program& program, const cat::Model& model, const 
     return true;
   };
   const std::optional<bool> proposition = what.state.empty() ? std::nullopt : std::optional(true);
-  if (!visit_everywhere(program, model, options, workspace, proposition, add))
+  if (!visit_everywhere(program, model, options, engines, proposition, add))
     explanation.notes.push_back(
         fmt::format("there may be more executions than these {}", explanation.executions.size()));
 }
@@ -113,7 +109,7 @@ void settle_outcome(Result& result, Explanation& explanation) {
   explanation.allowed = result.holds == Verdict::Unknown           ? Verdict::Unknown
                         : (result.holds == Verdict::Yes) == exists ? Verdict::Yes
                                                                    : Verdict::No;
-  const auto finding = std::ranges::find(result.findings, "holds", &Finding::question);
+  const auto finding = std::ranges::find(result.findings, name_of(QuestionKind::Holds), &Finding::question);
   if (finding == result.findings.end()) return;
   explanation.executions.push_back(std::move(finding->witness));
   result.findings.erase(finding);
@@ -126,16 +122,13 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
   const std::optional<Program> restated =
       what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
   const Program& asked_about = restated ? *restated : program;
-  solve::Workspace workspace;
+  Engines engines;
   Options asking = with_clock_started(options);
-  if (asking.ask.empty()) {
-    asking.ask = {"assert_fails", "hang", "deadlock_prone", "queries"};
-    for (const cat::Check& flag : model.flags) asking.ask.push_back(flag.name);
-  }
-  std::erase(asking.ask, "states");
-  asking.ask.emplace_back("holds");
+  if (asking.ask.empty()) asking.ask = default_questions(model.flag_names());
+  std::erase(asking.ask, name_of(QuestionKind::States));
+  asking.ask.push_back(name_of(QuestionKind::Holds));
 
-  Explanation explanation{run_everywhere(asked_about, model, asking, workspace)};
+  Explanation explanation{run_everywhere(asked_about, model, asking, engines)};
   explanation.outcome_was_given = restated.has_value();
   const Condition& condition = asked_about.condition;
   const bool proposition = condition.quantifier != Quantifier::Forall;
@@ -146,9 +139,9 @@ Explanation explain(const Program& program, const cat::Model& model, const Expla
     settle_outcome(explanation.result, explanation);
   }
   const std::optional<Interrupted> interrupted = interruption_of([&] {
-    if (what.all) add_every_execution(asked_about, model, what, asking, workspace, explanation);
+    if (what.all) add_every_execution(asked_about, model, what, asking, engines, explanation);
     if (explanation.allowed == Verdict::No)
-      explain_forbidden_everywhere(asked_about, model, asking, workspace, explanation);
+      explain_forbidden_everywhere(asked_about, model, asking, engines, explanation);
   });
   explanation.is_cut_short = interrupted.has_value();
   if (interrupted) explanation.notes.push_back(interrupted->reason);

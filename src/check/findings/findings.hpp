@@ -1,18 +1,17 @@
 #pragma once
 
-#include "check/hangs/reordering.hpp"
+#include <fenceline/result.hpp>
+
+#include "questions/question.hpp"
 
 namespace fenceline::checks {
 
-// Each describes an execution that met the goal of its question.
+// Each describes the execution in the evaluator, which is a witness of its question.
 
-Finding outcome_finding(Solver& solver, const Execution& execution);
-Finding assertion_finding(Solver& solver, const Execution& execution, const Excuses& excuses);
-/// `unrolling` is the solver's.
-Finding flag_finding(const Context& context, const graph::Unrolling& unrolling, Solver& solver,
-                     const Execution& execution, const std::string& flag, const Excuses& excuses);
-Finding hang_finding(Solver& solver, const Execution& execution);
-Finding reordering_finding(Solver& solver, const Execution& execution,
-                           const std::vector<Reordering::Denial>& denials);
+Finding outcome_finding(cat::Evaluator& witness);
+Finding assertion_finding(const questions::FailsAssertion& assertion, cat::Evaluator& witness);
+Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness);
+Finding hang_finding(cat::Evaluator& witness);
+Finding reordering_finding(cat::Evaluator& witness);
 
 }  // namespace fenceline::checks

@@ -3,56 +3,45 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+
+#include "execution/relations.hpp"
 
 namespace fenceline::checks {
 namespace {
 
-/// By `Stop::Kind`.
-constexpr auto fates = std::to_array<std::string_view>(
+using EventKind = Execution::Event::Kind;
+
+/// By `Fate`.
+constexpr auto fate_names = std::to_array<std::string_view>(
     {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked", "not started"});
 
+/// By `EventKind`.
+constexpr auto event_nouns = std::to_array<std::string_view>({"read", "write", "fence", "barrier"});
+constexpr std::array witness_kinds = {Witness::Kind::Read, Witness::Kind::Write, Witness::Kind::Fence,
+                                      Witness::Kind::Barrier};
+
+/// The pairs of an order that have nothing between them.
 BitMatrix reduced(const BitMatrix& order) { return order - order.then(order); }
 
 }  // namespace
 
-std::string value_text(const Program& program, Value value, IntType type) {
-  if (const Cell* const target = value > 0 ? program.cell_at(value) : nullptr) {
-    // The first member of a struct has the struct's address.
-    const std::size_t member = target->name.find('.');
-    const std::string whole = target->name.substr(0, member);
-    const Cell* const first = program.objects[object_of(value)].cells.data();
-    const bool is_first = target == first || !(target - 1)->name.starts_with(whole + ".");
-    return "&" + (is_first ? whole : target->name);
+Narrator::Narrator(cat::Evaluator& evaluator)
+    : execution(evaluator.execution()),
+      layout(*execution.layout),
+      evaluator_(evaluator),
+      indices_(execution.events.size(), SIZE_MAX) {
+  const auto show = [&](std::size_t id) {
+    indices_[id] = shown_.size();
+    shown_.push_back(id);
+  };
+  shown_.reserve(execution.events.size());
+  const BitMatrix& same_location = evaluator.value(Base::SameLocation);
+  for (std::size_t id = 0; id < execution.events.size(); ++id) {
+    if (!execution.events[id].thread && same_location.count(id) > 1) show(id);
   }
-  return type.is_signed ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
-}
-
-Narrator::Narrator(Solver& solver, const Execution& its_execution)
-    : graph(solver.graph()),
-      execution(its_execution),
-      solver_(solver),
-      indices_(graph.events.size(), SIZE_MAX) {
-  std::set<Value> accessed;
-  for (std::size_t id = 0; id < graph.events.size(); ++id) {
-    if (graph.events[id].thread && graph.events[id].is_access() && execution.runs(id))
-      accessed.insert(execution.values[graph.events[id].address]);
+  for (std::size_t id = 0; id < execution.events.size(); ++id) {
+    if (execution.events[id].thread) show(id);
   }
-  for (const bool initial : {true, false}) {
-    for (std::size_t id = 0; id < graph.events.size(); ++id) {
-      const Event& one = graph.events[id];
-      if (!execution.runs(id) || one.thread.has_value() == initial ||
-          (initial && !accessed.contains(one.cells[0])))
-        continue;
-      indices_[id] = shown_.size();
-      shown_.push_back(id);
-    }
-  }
-}
-
-const Origin& Narrator::origin(std::size_t event) const {
-  return graph.lowered->instruction(graph.events[event].thread.value(), graph.events[event].instruction)
-      .origin;
 }
 
 std::string Narrator::place(const Origin& where) const {
@@ -68,82 +57,62 @@ std::string Narrator::statement(const Origin& where, const Origin& other) const 
   const auto own =
       std::mismatch(where.calls.rbegin(), where.calls.rend(), other.calls.rbegin(), other.calls.rend()).first;
   const Span outermost = own == where.calls.rend() ? where.span : *own;
-  return fmt::format("{}, line {}", graph.program().source->flat_text(outermost), line(outermost));
-}
-
-const Cell& Narrator::cell(std::size_t event) const {
-  return *graph.program().cell_at(execution.values[graph.events[event].address]);
+  return fmt::format("{}, line {}", text(outermost), line(outermost));
 }
 
 const std::string& Narrator::object(std::size_t event) const {
-  const Object& whole = graph.program().objects[object_of(execution.values[graph.events[event].address])];
+  const Object& whole = layout.objects[object_of(execution.events[event].address)];
   return whole.cells.size() == 1 ? whole.name : cell(event).name;
 }
 
 std::string Narrator::value(std::size_t event) const {
-  return value_text(graph.program(), execution.values[graph.events[event].value], cell(event).type);
-}
-
-Witness::Kind Narrator::kind(std::size_t id) const {
-  const Event& one = graph.events[id];
-  if (one.is_access()) return one.is_read() ? Witness::Kind::Read : Witness::Kind::Write;
-  const bool is_barrier = std::holds_alternative<Barrier>(
-      graph.lowered->instruction(one.thread.value(), one.instruction).operation);
-  return is_barrier ? Witness::Kind::Barrier : Witness::Kind::Fence;
+  return layout.value_text(execution.events[event].value, cell(event).type);
 }
 
 std::string Narrator::event(std::size_t id) const {
-  constexpr auto nouns = std::to_array<std::string_view>({"read", "write", "fence", "barrier"});
-  const Event& one = graph.events[id];
+  const Execution::Event& one = execution.events[id];
   if (!one.thread) return fmt::format("the initial value of {}", cell(id).name);
-  const std::string mode =
-      kind(id) == Witness::Kind::Barrier ? "" : mode_text(one.label, solver_.model().vocabulary);
+  const std::string mode = one.kind == EventKind::Barrier ? "" : mode_text(one.label, layout.vocabulary);
   const std::string what = one.is_access() ? fmt::format(" of {} = {}", cell(id).name, value(id)) : "";
   return fmt::format("the {}{}{}{} ({}, line {})", mode, mode.empty() ? "" : " ",
-                     nouns[static_cast<std::size_t>(kind(id))], what, thread_of(id), line(origin(id).span));
+                     event_nouns[static_cast<std::size_t>(one.kind)], what, thread_of(id),
+                     line(origin(id).span));
 }
 
 Witness::Event Narrator::witness_event(std::size_t id) const {
-  const Event& one = graph.events[id];
-  Witness::Event result{.kind = kind(id)};
+  const Execution::Event& one = execution.events[id];
+  Witness::Event result{.kind = witness_kinds[static_cast<std::size_t>(one.kind)]};
   if (one.is_access()) {
     result.location = cell(id).name;
     result.value = value(id);
   }
   if (!one.thread) return result;
-  const Source& source = *graph.program().source;
   result.thread = *one.thread;
-  result.mode = mode_text(one.label, solver_.model().vocabulary);
-  result.line = source.line(origin(id).span);
-  result.column = source.column(origin(id).span);
-  result.text = source.flat_text(origin(id).span);
-  for (const Span call : origin(id).calls) result.called_from.push_back(source.line(call));
-  result.repeats = execution.stop_of(graph, *one.thread).covers(EventId(id));
+  result.mode = mode_text(one.label, layout.vocabulary);
+  result.line = line(origin(id).span);
+  result.column = layout.source->column(origin(id).span);
+  result.text = text(origin(id).span);
+  for (const Span call : origin(id).calls) result.called_from.push_back(line(call));
+  result.repeats = execution.repeats(id);
   return result;
 }
 
 std::vector<Witness::Thread> Narrator::witness_threads() const {
-  const Program& program = graph.program();
-  const bool launched = program.language == Language::Cuda || program.language == Language::Glsl;
-  std::set<int> workgroups;
-  for (const Thread& one : program.threads) workgroups.insert(one.placement.workgroup);
-  const std::string_view noun = program.language == Language::Cuda  ? "block"
-                                : program.language == Language::Ptx ? "CTA"
-                                                                    : "workgroup";
   std::vector<Witness::Thread> threads;
-  for (const Thread& one : program.threads) {
-    const bool grouped = launched || workgroups.size() < program.threads.size();
-    const Stop& stop = execution.stop_of(graph, ThreadId(threads.size()));
-    threads.push_back({one.name, grouped ? fmt::format("{} {}", noun, one.placement.workgroup) : "",
-                       std::string(fates[static_cast<std::size_t>(stop.kind)])});
+  threads.reserve(layout.threads.size());
+  for (const TestLayout::Thread& one : layout.threads) {
+    const std::string_view noun = layout.workgroup_noun;
+    const Fate fate = execution.threads[threads.size()].fate;
+    threads.push_back({std::string(one.name),
+                       noun.empty() ? "" : fmt::format("{} {}", noun, one.placement.workgroup),
+                       std::string(fate_names[static_cast<std::size_t>(fate)])});
   }
   return threads;
 }
 
 std::vector<Witness::Edge> Narrator::witness_edges() const {
-  const cat::Model& model = solver_.model();
-  cat::Evaluator& evaluator = solver_.evaluate(execution);
-  const auto base = [&](Base which) -> const BitMatrix& { return evaluator.value(model.node_of(which)); };
+  const cat::Model& model = evaluator_.model();
+  const auto base = [&](Base which) -> const BitMatrix& { return evaluator_.value(which); };
   std::vector<Witness::Edge> edges;
   const auto add = [&](const char* name, const BitMatrix& relation) {
     relation.for_each([&](std::size_t from, std::size_t to) { edges.push_back({name, from, to}); });
@@ -161,10 +130,11 @@ std::vector<Witness::Edge> Narrator::witness_edges() const {
   BitMatrix forward(mutual.size());
   mutual.for_each([&](std::size_t a, std::size_t b) { forward.add(std::min(a, b), std::max(a, b)); });
   // The edges that end at a read are of notifications.
-  add("barrier", reduced(forward) | (base(Base::Barrier) - mutual -
-                                     base(Base::Barrier).then(graph::members_of(graph, Tag::Read))));
+  BitMatrix reads;
+  assign_set(execution, Tag::Read, reads);
+  add("barrier", reduced(forward) | (base(Base::Barrier) - mutual - base(Base::Barrier).then(reads)));
   if (const auto sw = model.names.find("sw"); sw != model.names.end()) {
-    const BitMatrix between = evaluator.value(sw->second) - base(Base::SameThread) - base(Base::Barrier);
+    const BitMatrix between = evaluator_.value(sw->second) - base(Base::SameThread) - base(Base::Barrier);
     add("sw", between - order.then(between) - between.then(order));
   }
   return edges;
@@ -189,14 +159,10 @@ Witness Narrator::witness(const std::vector<std::size_t>& culprits,
   for (Witness::Edge& edge : result.edges)
     std::tie(edge.from, edge.to) = std::pair(indices_[edge.from], indices_[edge.to]);
 
-  if (std::ranges::any_of(result.threads, [](const Witness::Thread& one) { return !one.fate.empty(); }))
-    return result;
-  const std::vector<Observable>& observed = graph.program().condition.observed;
-  for (std::size_t i = 0; i < observed.size(); ++i) {
-    if (observed[i].listed)
-      result.state.emplace_back(
-          observed[i].name,
-          value_text(graph.program(), execution.values[graph.observed[i]], observed[i].type));
+  for (std::size_t i = 0; i < layout.observed.size() && execution.all_end(); ++i) {
+    const TestLayout::Observed& observed = layout.observed[i];
+    if (observed.is_listed)
+      result.state.emplace_back(observed.name, layout.value_text(execution.observed[i], observed.type));
   }
   return result;
 }

@@ -9,12 +9,18 @@
 #include <algorithm>
 #include <set>
 
+#include "check/findings/narrator.hpp"
+
 namespace fenceline::checks {
 namespace {
 
+/// What is tried on every operation of the test at once.
 struct Change {
+  /// Each scope becomes the widest.
   bool widens = false;
+  /// Each plain access becomes available and visible.
   bool shares = false;
+  /// Each order covers all the storage classes.
   bool covers = false;
 };
 
@@ -49,45 +55,37 @@ bool apply(Change change, Operation& operation) {
   return *mode != before;
 }
 
-bool cures(Change change, const Context& context, const graph::Unrolling& unrolling, const Narrator& narrator,
-           const cat::Fact& race) {
+bool cures(Change change, const Context& context, const Execution& execution, const cat::Fact& race) {
   Program program = context.program;
   bool differs = false;
   for (Body& body : program.bodies) {
     for (Instruction& instruction : body.code) differs = apply(change, instruction.operation) || differs;
   }
   if (!differs) return false;
-  // The same loops get the same bounds, so the events keep their numbers.
-  const LoweredProgram lowered(program, context.model.vocabulary, context.options.subgroup_size.value(),
-                               context.deadline);
-  graph::Unrolling same{.hard_bound = unrolling.hard_bound};
-  for (std::size_t thread = 0; thread < lowered.threads(); ++thread) {
-    for (const Loop& loop : lowered.flow(ThreadId(thread)).loops) {
-      const Loop* const original = context.lowered.flow(ThreadId(thread)).loop_at(loop.header);
-      same.bounds[&loop] = unrolling.bound(original);
-      if (unrolling.spared.contains(original)) same.spared.insert(&loop);
-    }
-  }
-  Solver solver(lowered, same, context.model, context.options, context.deadline, context.workspace);
-  const Term replayed = reads_are(solver.graph(), reads_of(narrator.graph, narrator.execution));
-  return !solver.find(solver.terms().both(replayed, solver.related(race.node, race.from, race.to)));
+  const std::vector<questions::FaultSite> racing = questions::sites_of(execution, race);
+  const auto is_same_race = [&](std::span<const questions::FaultSite> sites) {
+    return std::ranges::equal(sites, racing,
+                              [](const questions::FaultSite& a, const questions::FaultSite& b) {
+                                return a.thread == b.thread && a.writes == b.writes &&
+                                       a.origin->span == b.origin->span && a.origin->calls == b.origin->calls;
+                              });
+  };
+  const Context changed(program, context.model, context.options, context.engines,
+                        questions::Prefix{values_read(execution), /*ends_with_last_read=*/true});
+  return changed.ask(questions::RaisesFlag{name_of(QuestionKind::Race), is_same_race}) != Verdict::Yes;
 }
 
 std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
-  const graph::EventGraph& graph = narrator.graph;
-  const ThreadId first = graph.events[race.from].thread.value();
-  const ThreadId second = graph.events[race.to].thread.value();
+  const Execution& execution = narrator.execution;
+  const ThreadId first = execution.events[race.from].thread.value();
+  const ThreadId second = execution.events[race.to].thread.value();
   std::set<int> lines;
-  for (std::size_t id = 0; id < graph.events.size(); ++id) {
-    const Event& event = graph.events[id];
+  for (const Execution::Event& event : execution.events) {
     const bool has_scope = event.label.scope != Scope::None || event.label.tags.has(Tag::Atomic) ||
                            event.label.tags.has(Tag::Relaxed);
-    if (!narrator.execution.runs(id) || !has_scope ||
-        graph.lowered->together(first, second, event.label.scope))
-      continue;
-    const Instruction& instruction = graph.lowered->instruction(event.thread.value(), event.instruction);
-    if (!std::holds_alternative<Barrier>(instruction.operation))
-      lines.insert(narrator.line(instruction.origin.span));
+    if (event.thread && has_scope && event.kind != Execution::Event::Kind::Barrier &&
+        !narrator.layout.together(first, second, event.label.scope))
+      lines.insert(narrator.line(event.origin->span));
   }
   if (lines.empty()) return "a scope is too narrow: with the widest scopes, these accesses do not race";
   return fmt::format("the scope on line{} {} is too narrow: it does not include both {} and {}",
@@ -95,42 +93,23 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
                      narrator.thread(second));
 }
 
-bool is_non_coherent(const graph::EventGraph& graph, std::size_t id) {
-  const Event& event = graph.events[id];
-  const Access* const access =
-      access_of(graph.lowered->instruction(event.thread.value(), event.instruction).operation);
-  return access != nullptr && access->mode.non_coherent;
-}
-
-bool is_polled(const graph::EventGraph& graph, std::size_t id) {
-  const Event& event = graph.events[id];
-  if (!event.is_read() || !(event.label.tags.has(Tag::NonAtomic) || event.label.tags.has(Tag::Weak) ||
-                            (graph.lowered->translation().vocabulary == Vocabulary::Vulkan &&
-                             !event.label.tags.has(Tag::Atomic)))) {
-    return false;
-  }
-  return std::ranges::any_of(graph.stops, [&](const Stop& stop) {
-    if (stop.kind != Stop::Kind::Idle || !stop.covers(EventId(id))) return false;
-    const std::vector<Term> cone = graph.terms.cone({&stop.when, 1});
-    return std::binary_search(cone.begin(), cone.end(), event.value);
-  });
-}
-
 }  // namespace
 
-std::vector<std::string> race_causes(const Context& context, const graph::Unrolling& unrolling,
-                                     const Narrator& narrator, const cat::Fact& race) {
-  const graph::EventGraph& graph = narrator.graph;
-  if (!graph.events[race.from].thread || !graph.events[race.to].thread ||
-      !graph.events[race.from].is_access())
-    return {};
+std::vector<std::string> race_causes(const Context& context, cat::Evaluator& witness) {
+  const std::vector<cat::Fact> races =
+      raising_pairs(questions::RaisesFlag{name_of(QuestionKind::Race)}, witness);
+  if (races.empty()) return {};
+  const cat::Fact& race = races.front();
+  const Execution::Event& first = witness.execution().events[race.from];
+  const Execution::Event& second = witness.execution().events[race.to];
+  if (race.from == race.to || !first.thread || !second.thread || !first.is_access()) return {};
+  const Narrator narrator(witness);
   const std::string& name = narrator.cell(race.from).name;
-  if (context.model.vocabulary == Vocabulary::Ptx &&
-      (is_non_coherent(graph, race.from) || is_non_coherent(graph, race.to))) {
+  if (context.model.vocabulary == Vocabulary::Ptx && (first.is_non_coherent || second.is_non_coherent)) {
     return {fmt::format(
         "{} is read through the non-coherent cache, so nothing may write it while the kernel runs", name)};
   }
-  if (is_polled(graph, race.from) || is_polled(graph, race.to)) {
+  if (first.is_plain_poll || second.is_plain_poll) {
     return {fmt::format(
         "{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once",
         name)};
@@ -139,19 +118,18 @@ std::vector<std::string> race_causes(const Context& context, const graph::Unroll
   for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true},
                               Change{true, true}, Change{false, true, true}, Change{true, true, true}}) {
     if ((change.shares || change.covers) && context.model.vocabulary != Vocabulary::Vulkan) break;
-    if (!cures(change, context, unrolling, narrator, race)) continue;
+    if (!cures(change, context, witness.execution(), race)) continue;
     std::vector<std::string> causes;
     if (change.widens) causes.push_back(narrow_scopes(narrator, race));
-    const std::string_view lack = context.program.language == Language::Glsl
-                                      ? "is not declared coherent"
-                                      : "is not made available and visible";
+    const bool is_shader = context.program.traits.has_coherent_qualifier;
+    const std::string_view lack =
+        is_shader ? "is not declared coherent" : "is not made available and visible";
     if (change.shares)
       causes.push_back(
           fmt::format("{} {}, so the synchronisation between the two does not cover it", name, lack));
     if (change.covers) {
-      causes.push_back(fmt::format(
-          "the semantics between the two leave out the storage class of {}{}", name,
-          context.program.language == Language::Glsl ? " (barrier() orders only shared variables)" : ""));
+      causes.push_back(fmt::format("the semantics between the two leave out the storage class of {}{}", name,
+                                   is_shader ? " (barrier() orders only shared variables)" : ""));
     }
     return causes;
   }

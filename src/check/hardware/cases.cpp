@@ -9,6 +9,7 @@
 #include <map>
 
 #include "check/hardware/size_uses.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::checks {
 namespace {
@@ -118,7 +119,7 @@ std::vector<Case> lockstep_cases_of(const Program& program, const Options& optio
   if (largest_workgroup(program) < 2 || !can_wait(program)) return {};
   std::vector<Case> cases = group_sizes(program, options, hardware, /*lockstep=*/true, /*by_members=*/true);
   for (Case& one : cases) {
-    one.options.ask = {"hang"};
+    one.options.ask = {name_of(QuestionKind::Hang)};
     one.options.survey_progress = false;
   }
   return cases;

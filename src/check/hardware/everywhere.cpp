@@ -46,13 +46,13 @@ std::string advise_scheduler(const Result& result, const Finding& hang) {
 
 class Sweep {
  public:
-  Sweep(const Program& program, const cat::Model& model, const Options& options, solve::Workspace& workspace,
+  Sweep(const Program& program, const cat::Model& model, const Options& options, Engines& engines,
         Replay* replay)
       : program_(program),
         model_(model),
         options_(with_clock_started(options)),
         hardware_(assumed_hardware(program, options)),
-        workspace_(workspace),
+        engines_(engines),
         replay_(replay) {}
 
   Result run() {
@@ -94,7 +94,7 @@ class Sweep {
   }
 
   Result check_case(const Case& one) {
-    Result result = checks::run(program_, model_, one.options, workspace_, replay_);
+    Result result = checks::run(program_, model_, one.options, engines_, replay_);
     for (Finding& finding : result.findings) {
       found_with_[finding.question].insert(one.subgroup_sizes.begin(), one.subgroup_sizes.end());
       if (has_many_sizes_) finding.witness.subgroup_size = one.options.subgroup_size;
@@ -108,7 +108,9 @@ class Sweep {
     has_many_sizes_ = has_many_sizes_ || cases.size() > 1;
     const bool ends_otherwise = all_.hang == Verdict::No;
     for (const Case& one : cases) {
-      const auto hangs_anyway = [&](int size) { return found_with_["hang"].contains(size); };
+      const auto hangs_anyway = [&](int size) {
+        return found_with_[name_of(QuestionKind::Hang)].contains(size);
+      };
       if (std::ranges::all_of(one.subgroup_sizes, hangs_anyway)) continue;
       const bool is_fair =
           one.options.scheduler == Scheduler::Fair && one.options.subgroup_scheduler == Scheduler::Fair;
@@ -128,7 +130,7 @@ class Sweep {
       if (all_.needs.lockstep == Verdict::Yes) return;
       if (ends_in_lockstep_.contains(*one.options.subgroup_size)) continue;
       one.options.scheduler = one.options.subgroup_scheduler = Scheduler::Fair;
-      const Result result = checks::run(program_, model_, one.options, workspace_);
+      const Result result = checks::run(program_, model_, one.options, engines_);
       all_.needs.lockstep = on_either(all_.needs.lockstep.value(), result.hang.value());
     }
   }
@@ -158,7 +160,7 @@ class Sweep {
       finding.lines.emplace_back(
           "this happens only in lockstep: if your lanes run independently, say so with --no-lockstep, or a "
           "line Lockstep=no in the test");
-    } else if (finding.question == "hang") {
+    } else if (kind_of(finding.question) == QuestionKind::Hang) {
       if (std::string advice = advise_scheduler(all_, finding); !advice.empty())
         finding.lines.push_back(std::move(advice));
     }
@@ -168,7 +170,7 @@ class Sweep {
   const cat::Model& model_;
   Options options_;
   Hardware hardware_;
-  solve::Workspace& workspace_;
+  Engines& engines_;
   Replay* replay_;
 
   Result all_;
@@ -182,12 +184,12 @@ class Sweep {
 }  // namespace
 
 Result run_everywhere(const Program& program, const cat::Model& model, const Options& options,
-                      solve::Workspace& workspace, Replay* replay) {
-  return Sweep(program, model, options, workspace, replay).run();
+                      Engines& engines, Replay* replay) {
+  return Sweep(program, model, options, engines, replay).run();
 }
 
 bool visit_everywhere(const Program& program, const cat::Model& model, const Options& options,
-                      solve::Workspace& workspace, std::optional<bool> proposition,
+                      Engines& engines, std::optional<bool> proposition,
                       const std::function<bool(const ExecutionView&)>& visit) {
   const std::vector<Case> cases = cases_of(program, model, options);
   bool visited_all = true;
@@ -200,7 +202,7 @@ bool visit_everywhere(const Program& program, const cat::Model& model, const Opt
       return goes_on =
                  visit({std::move(witness), [&](std::string_view name) { return view.relation(name); }});
     };
-    const Context context(program, model, one.options, workspace);
+    const Context context(program, model, one.options, engines);
     visited_all = visit_executions(context, proposition, visit_with_size) && visited_all;
     if (!goes_on) return false;
   }

@@ -9,11 +9,11 @@ namespace fenceline::checks {
 
 /// As `run`, but for options that may leave assumptions open.
 Result run_everywhere(const Program& program, const cat::Model& model, const Options& options,
-                      solve::Workspace& workspace, Replay* replay = nullptr);
+                      Engines& engines, Replay* replay = nullptr);
 
 /// As `visit_executions`, for each subgroup size that can matter in turn.
 bool visit_everywhere(const Program& program, const cat::Model& model, const Options& options,
-                      solve::Workspace& workspace, std::optional<bool> proposition,
+                      Engines& engines, std::optional<bool> proposition,
                       const std::function<bool(const ExecutionView&)>& visit);
 
 }  // namespace fenceline::checks

@@ -202,7 +202,7 @@ void meet_by_count(Settlement& settlement) {
   }
   std::vector<Term> endings(lowered.threads(), never);
   for (const Stop& stop : settlement.graph.stops) {
-    if (stop.kind == Stop::Kind::Ended)
+    if (stop.fate == Fate::Ended)
       endings[stop.thread] = settlement.graph.terms.either(endings[stop.thread], stop.when);
   }
   for (const auto& [name, arrivals] : by_name) Namesakes(settlement, endings, arrivals).meet();

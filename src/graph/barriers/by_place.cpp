@@ -56,8 +56,8 @@ std::vector<std::size_t> straight_runs(const Body& body) {
 
 /// The instruction that a stopped thread would run next.
 std::size_t next_instruction(const Body& body, const Stop& stop) {
-  if (stop.kind == Stop::Kind::Blocked) return stop.instruction + 1;
-  if (stop.kind != Stop::Kind::Parked) return stop.instruction;
+  if (stop.fate == Fate::Blocked) return stop.instruction + 1;
+  if (stop.fate != Fate::Parked) return stop.instruction;
   switch (stop.place.kind) {
     case ParkingPlace::Kind::FallenThrough:
       return stop.instruction + 1;

@@ -88,7 +88,7 @@ void depend_across_lanes(Settlement& settlement) {
       settlement.deadline.spend(20 * found->second.size());
       for (const auto& [read, when] : found->second) {
         const bool is_later = graph.events[read].thread == event.thread && read >= id;
-        if (!is_later && when != never) graph.edges.push_back({base, read, EventId(id), when});
+        if (!is_later && when != never) graph.order.edges.push_back({base, read, EventId(id), when});
       }
     };
     if (event.is_access()) depend(Base::Address, event.address);

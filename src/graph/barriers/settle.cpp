@@ -40,12 +40,14 @@ void record_meetings(Settlement& settlement, const Gathering& gathering,
     const Step& step = settlement.step(*host);
     for (const Gathering::Guest& guest : gathering.guests) {
       if (guest.arrival->thread == host->thread) continue;
-      graph.meetings.push_back({host->step, guest.arrival->step, graph.terms.both(step.guard, guest.meets)});
+      graph.waiting.meetings.push_back(
+          {host->step, guest.arrival->step, graph.terms.both(step.guard, guest.meets)});
       if (!is_repeated[host->step]) break;
     }
     if (step.guard == never || step.success == always) continue;
     for (const auto& [thread, when] : gathering.missing) {
-      if (when != never && thread != host->thread) graph.absences.push_back({host->step, thread, when});
+      if (when != never && thread != host->thread)
+        graph.waiting.absences.push_back({host->step, thread, when});
     }
   }
 }
@@ -61,7 +63,7 @@ void record_edges(Settlement& settlement, const Gathering& gathering) {
       if (!host->event || !host->barrier->waits || host->thread == guest.arrival->thread) continue;
       const Term when = terms.both(gives, settlement.step(*host).success);
       if (when != never)
-        settlement.graph.edges.push_back({Base::Barrier, *guest.arrival->event, *host->event, when});
+        settlement.graph.order.edges.push_back({Base::Barrier, *guest.arrival->event, *host->event, when});
     }
   }
 }

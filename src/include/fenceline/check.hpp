@@ -13,9 +13,7 @@
 
 namespace fenceline {
 
-namespace solve {
-class Workspace;
-}
+class Engines;
 
 /// Answers the questions of `options` about `test` under `model`. Safe to call from several threads.
 /// Throws `Error` for an unknown question or a test past a limit, and `NotExpressible` if the model's
@@ -33,7 +31,7 @@ class Checker {
   Result check(const Test& test, const Model& model, const Options& options = {});
 
  private:
-  std::unique_ptr<solve::Workspace> workspace_;
+  std::unique_ptr<Engines> engines_;
 };
 
 /// An allowed execution, valid during the call of the visitor that receives it.

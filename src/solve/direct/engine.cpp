@@ -9,14 +9,13 @@
 #include <deque>
 #include <unordered_set>
 
-#include "cat/pushdown.hpp"
+#include "solve/bounds/pushdown.hpp"
 #include "solve/direct/partial.hpp"
 #include "support/hash.hpp"
 
 namespace fenceline::solve {
 namespace {
 
-using cat::Side;
 using graph::Event;
 using graph::EventId;
 using graph::Term;
@@ -297,7 +296,7 @@ class Search {
   void choose_last_write(std::size_t depth, const Variable& variable) {
     for (std::size_t id = 0; id < graph_.events.size(); ++id) {
       const Event& write = graph_.events[id];
-      if (!write.is_write() || !std::ranges::binary_search(write.cells, variable.address)) continue;
+      if (!write.is_write() || !write.may_access(variable.address)) continue;
       attempt(depth, [&](Partial& next) {
         std::ranges::fill(next.may_have(Base::Coherence).row(id), 0);
         return next.valuation.assume(write.guard, 1) &&
@@ -326,22 +325,22 @@ class Search {
   }
 
   void finish(Partial& partial) {
-    execution_.values = partial.valuation.values();
-    execution_.running = partial.running;
-    execution_.chosen = partial.lower;
-    execution_.relation(Base::FenceOrder) &= problem_.relations().fence_pairs;
-    if (!problem_.is_consistent(execution_)) return;
+    solution_.values = partial.valuation.values();
+    solution_.running = partial.running;
+    solution_.chosen = partial.lower;
+    solution_.relation(Base::FenceOrder) &= problem_.relations().fence_pairs;
+    if (!problem_.is_consistent(solution_)) return;
     if (read_state(partial)) seen_.insert(state_);
     repeats_from_ = state_known_from_;
     if (budget_) *budget_ += steps_for_a_state_;
-    wanted_ = visit_(execution_);
+    wanted_ = visit_(solution_);
   }
 
   static constexpr std::size_t never = SIZE_MAX;
 
   Problem& problem_;
   const graph::EventGraph& graph_;
-  cat::Evaluator& evaluator_;
+  PartialEvaluator& evaluator_;
   const Request& request_;
   const Visitor& visit_;
   std::optional<std::size_t> budget_;
@@ -353,9 +352,9 @@ class Search {
   std::vector<Term> atoms_;
   std::vector<Term> free_;
   std::deque<Partial> stack_;
-  std::optional<cat::Pushdown> pushdown_;
+  std::optional<Pushdown> pushdown_;
   BitMatrix scratch_;
-  graph::Execution execution_;
+  graph::Solution solution_;
 
   std::vector<Value> state_;
   std::unordered_set<std::vector<Value>, SequenceHash> seen_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/execution.hpp"
+#include "graph/solution.hpp"
 
 namespace fenceline::solve {
 

@@ -84,7 +84,7 @@ Literal Encoding::base_literal(Base base, std::size_t from, std::size_t to) {
 }
 
 Literal Encoding::holds(const cat::Fact& fact) {
-  cat::Bounds& bounds = problem_.bounds();
+  Bounds& bounds = problem_.bounds();
   if (!bounds.may(fact.node).has(fact.from, fact.to)) return falsity;
   const cat::Node& node = problem_.model().nodes[fact.node];
   const bool is_base = node.kind == cat::Node::Kind::Base;
@@ -125,29 +125,29 @@ Literals Encoding::identifying() {
   return result;
 }
 
-bool Encoding::extract(std::span<const Term> cone, graph::Execution& execution) {
-  execution.values.resize(graph_.terms.size());
+bool Encoding::extract(std::span<const Term> cone, graph::Solution& solution) {
+  solution.values.resize(graph_.terms.size());
   for (const Term term : cone) {
     const bool is_variable = graph_.terms[term].kind == graph::TermNode::Kind::Variable;
-    execution.values[term] = is_variable ? formulas_.value(term) : evaluate(graph_, term, execution.values);
+    solution.values[term] = is_variable ? formulas_.value(term) : evaluate(graph_, term, solution.values);
   }
-  execution.running.reset(graph_.events.size());
-  execution.relation(Base::ReadsFrom).reset(graph_.events.size());
+  solution.running.reset(graph_.events.size());
+  solution.relation(Base::ReadsFrom).reset(graph_.events.size());
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
-    if (!execution.is_true(graph_.events[id].guard)) continue;
-    execution.running.add(id, id);
+    if (!solution.is_true(graph_.events[id].guard)) continue;
+    solution.running.add(id, id);
     if (!graph_.events[id].is_read()) continue;
-    const Value value = execution.values[graph_.events[id].value];
+    const Value value = solution.values[graph_.events[id].value];
     const auto source = std::ranges::find_if(sources_[id], [&](const auto& option) {
-      const Value written = execution.values[graph_.events[option.first].value];
+      const Value written = solution.values[graph_.events[option.first].value];
       return wrap(written, graph_.terms[graph_.events[id].value].range) == value &&
              sat_.is_true(option.second);
     });
     if (source == sources_[id].end()) throw InternalError("Z3 and the event graph disagree about a value");
-    execution.relation(Base::ReadsFrom).add(source->first, id);
+    solution.relation(Base::ReadsFrom).add(source->first, id);
   }
-  const bool coherent = coherence_.extract(execution);
-  return fence_order_.extract(execution) && coherent;
+  const bool coherent = coherence_.extract(solution);
+  return fence_order_.extract(solution) && coherent;
 }
 
 }  // namespace fenceline::solve

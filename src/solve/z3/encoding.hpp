@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "cat/tracer.hpp"
+#include "cat/evaluation.hpp"
 #include "solve/z3/orders.hpp"
 
 namespace fenceline::solve {
@@ -25,7 +25,7 @@ class Encoding {
 
   /// Fills in all but the `Related` terms, and what depends on them, from the last solution. Returns false if
   /// that is no candidate, having learned why.
-  bool extract(std::span<const graph::Term> cone, graph::Execution& execution);
+  bool extract(std::span<const graph::Term> cone, graph::Solution& solution);
 
  private:
   using Sources = std::vector<std::pair<std::size_t, Literal>>;

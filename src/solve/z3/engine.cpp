@@ -6,7 +6,7 @@ namespace fenceline::solve {
 
 using graph::Term;
 
-bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Execution& candidate) {
+bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Solution& candidate) {
   const graph::EventGraph& graph = problem_.graph();
   const bool is_consistent = problem_.is_consistent(candidate);
   std::vector<std::pair<Term, cat::Fact>> atoms;
@@ -23,13 +23,13 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Executi
   }
   if (is_consistent && candidate.is_true(goal)) return true;
   constexpr std::size_t rounds_of_an_easy_search = 1;
-  if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) images_.enable(problem_);
+  if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) copies_.enable(problem_);
 
   // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
   // each.
   std::size_t ahead = 64;
   encoding_.learn_rulings();
-  Lemmas lemmas(problem_, images_, candidate);
+  Lemmas lemmas(problem_, copies_, candidate);
   lemmas.refute();
   for (std::size_t i = 0; i < atoms.size() && !candidate.is_true(goal); ++i) {
     const auto& [term, fact] = atoms[i];
@@ -51,7 +51,7 @@ bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<
   for (const Term part : problem_.graph().terms.conjuncts(request.goal))
     sat.require({!asked, formulas.of(part)});
 
-  graph::Execution candidate;
+  graph::Solution candidate;
   bool wanted = true;
   while (wanted) {
     for (const Term term : std::exchange(excluded, {})) sat.require({!asked, !formulas.of(term)});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solve/z3/images.hpp"
+#include "solve/z3/lemma_copies.hpp"
 
 namespace fenceline::solve {
 
@@ -15,11 +15,11 @@ class Z3Engine {
 
  private:
   /// Whether the candidate is an answer. If not, a clause now rules it out.
-  bool accept(graph::Term goal, std::span<const graph::Term> goal_cone, graph::Execution& candidate);
+  bool accept(graph::Term goal, std::span<const graph::Term> goal_cone, graph::Solution& candidate);
 
   Problem& problem_;
   Encoding encoding_;
-  Images images_{encoding_};
+  LemmaCopies copies_{encoding_};
   /// The candidates that have been turned down.
   std::size_t refuted_ = 0;
 };

@@ -13,12 +13,12 @@ namespace fenceline::solve {
 
 using cat::Fact;
 
-Lemmas::Lemmas(Problem& problem, Images& images, const graph::Execution& candidate)
+Lemmas::Lemmas(Problem& problem, LemmaCopies& copies, const graph::Solution& candidate)
     : problem_(problem),
       bounds_(problem.bounds()),
-      images_(images),
+      copies_(copies),
       candidate_(candidate),
-      tracer_(problem.evaluator()) {}
+      reasons_(problem.evaluator()) {}
 
 void Lemmas::refute() {
   constexpr std::size_t most_for_an_axiom = 512;
@@ -31,13 +31,13 @@ void Lemmas::refute() {
     if (!axiom.when_empty) {
       Lemma clause;
       add_absence(std::move(facts), clause);
-      images_.require(clause);
+      copies_.require(clause);
       continue;
     }
     for (std::size_t i = 0; i < facts.size(); i += facts.size() / most_for_an_axiom + 1) {
       Lemma clause;
       add_presence(facts[i], clause);
-      images_.require(clause);
+      copies_.require(clause);
     }
   }
   tie_postponed();
@@ -64,7 +64,7 @@ void Lemmas::tie_to_reason(const Fact& fact) {
   } else {
     add_absence({fact}, clause);
   }
-  images_.require(clause);
+  copies_.require(clause);
 }
 
 bool Lemmas::is_postponed(const Fact& fact) const {
@@ -90,7 +90,7 @@ void Lemmas::add_grounds(const Fact& root, Lemma& clause) {
   std::vector<Fact> waiting;
   for (Fact fact = root;; fact = waiting.back(), waiting.pop_back()) {
     problem_.deadline().spend(200 + bounds_.nothing().size());
-    cat::Tracer::Grounds grounds = tracer_.why(fact);
+    cat::Grounds grounds = reasons_.why(fact);
     const cat::Node& node = problem_.model().nodes[fact.node];
     if (node.kind == cat::Node::Kind::Closure && !node.in_group())
       add_path(fact, std::exchange(grounds.present, {}), clause);
@@ -122,7 +122,7 @@ void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Lemma& c
     if (step <= first || !is_open(*step)) continue;
     const Atom so_far = Atom::of({fact.node, first->from, step->to});
     pending.push_back(so_far);
-    images_.require(std::exchange(pending, {!so_far}));
+    copies_.require(std::exchange(pending, {!so_far}));
   }
   clause.insert(clause.end(), pending.begin(), pending.end());
 }
@@ -140,7 +140,7 @@ void Lemmas::add_absence(std::vector<Fact> facts, Lemma& clause) {
     } else if (!problem_.model().nodes[fact.node].has_left()) {
       clause.push_back(Atom::of(fact));
     } else {
-      const cat::Tracer::Grounds grounds = tracer_.why_not(fact);
+      const cat::Grounds grounds = reasons_.why_not(fact);
       for (const Fact& obstacle : grounds.present) add_presence(obstacle, clause);
       facts.insert(facts.end(), grounds.absent.begin(), grounds.absent.end());
     }

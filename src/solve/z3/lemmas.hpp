@@ -2,14 +2,15 @@
 
 #include <unordered_set>
 
-#include "solve/z3/images.hpp"
+#include "solve/z3/lemma_copies.hpp"
+#include "solve/z3/reasons.hpp"
 
 namespace fenceline::solve {
 
 /// Teaches Z3 what the evaluator found out about the candidate that it holds.
 class Lemmas {
  public:
-  Lemmas(Problem& problem, Images& images, const graph::Execution& candidate);
+  Lemmas(Problem& problem, LemmaCopies& copies, const graph::Solution& candidate);
 
   /// Rules out each way in which the candidate breaks an axiom.
   void refute();
@@ -32,10 +33,10 @@ class Lemmas {
   }
 
   Problem& problem_;
-  cat::Bounds& bounds_;
-  Images& images_;
-  const graph::Execution& candidate_;
-  cat::Tracer tracer_;
+  Bounds& bounds_;
+  LemmaCopies& copies_;
+  const graph::Solution& candidate_;
+  Reasons reasons_;
   /// The facts whose literals have been tied to their reasons, for this candidate.
   std::unordered_set<std::uint64_t> justified_;
   std::vector<cat::Fact> postponed_;

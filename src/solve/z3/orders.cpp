@@ -72,14 +72,14 @@ Literals OrderEncoding::negated_path(const BitMatrix& edges, std::size_t from, s
   return clause;
 }
 
-bool OrderEncoding::extract(graph::Execution& execution) {
+bool OrderEncoding::extract(graph::Solution& solution) {
   const std::vector<graph::Event>& events = problem_.graph().events;
   BitMatrix related(events.size());
   problem_.deadline().spend(20 * related.words());
   BitMatrix edges(events.size());
   relations_.pairs(base_).for_each([&](std::size_t a, std::size_t b) {
-    if (!execution.runs(a) || !execution.runs(b) ||
-        execution.values[events[a].address] != execution.values[events[b].address])
+    if (!solution.runs(a) || !solution.runs(b) ||
+        solution.values[events[a].address] != solution.values[events[b].address])
       return;
     related.add(a, b);
     if (relations_.may(base_).has(a, b) && !is_open(a, b)) edges.add(a, b);
@@ -92,7 +92,7 @@ bool OrderEncoding::extract(graph::Execution& execution) {
     if (total_ && !chosen) edges.add(pair.second, pair.first);
   }
 
-  BitMatrix& order = execution.relation(base_) = edges.closure();
+  BitMatrix& order = solution.relation(base_) = edges.closure();
   const BitMatrix faults =
       order & (total_ ? BitMatrix::identity(events.size()) : excluded | BitMatrix::identity(events.size()));
   faults.for_each([&](std::size_t from, std::size_t to) {

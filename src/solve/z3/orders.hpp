@@ -20,7 +20,7 @@ class OrderEncoding {
   /// Gives each pair a variable, and returns a literal for each.
   Literals all_pairs();
   /// Sets the relation of `execution` from the last solution; or learns why there is none, and returns false.
-  bool extract(graph::Execution& execution);
+  bool extract(graph::Solution& solution);
 
  private:
   /// Whether the two are among those that the order relates.

@@ -1,0 +1,58 @@
+#include "check/blank_result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fenceline/suggest.hpp>
+
+namespace fenceline::checks {
+namespace {
+
+std::vector<std::string> asked_questions(const cat::Model& model, const Options& options) {
+  const std::vector<std::string> flags = model.flag_names();
+  if (options.ask.empty()) return default_questions(flags);
+  const std::vector<std::string> known = known_questions(flags);
+  std::vector<std::string> asked;
+  for (const std::string& question : options.ask) {
+    asked.push_back(cat::canonical_flag(question));
+    if (std::ranges::count(known, asked.back()) > 0) continue;
+    throw Error(fmt::format("'{}' is not a question, nor a flag of {}{}", question, model.name,
+                            suggest(question, known)));
+  }
+  return asked;
+}
+
+std::vector<Query> undecided_queries(const Program& program) {
+  std::vector<Query> queries;
+  for (const Expectation& line : program.expectations) {
+    queries.push_back({program.source->flat_text(line.span), program.source->line(line.span),
+                       line.satisfiable, line.supported ? std::optional(Verdict::Unknown) : std::nullopt});
+  }
+  return queries;
+}
+
+}  // namespace
+
+Result blank_result(const Context& context) {
+  const Program& program = context.program;
+  Result result{program.source->name(), program.name, context.model.name,
+                program.source->flat_text(program.condition.span), program.condition.quantifier};
+  for (const Observable& observed : program.condition.observed) {
+    if (observed.listed)
+      result.variables.push_back(
+          {observed.name, observed.thread.has_value(), !observed.type.is_signed, observed.is_pointer});
+  }
+  for (const cat::Check& flag : context.model.flags) {
+    if (flag.is_undefined_unless && std::ranges::count(result.undefined_flags, flag.name) == 0)
+      result.undefined_flags.push_back(flag.name);
+  }
+  result.is_khronos = program.traits.has_queries;
+  result.notes = result.translation_notes = context.lowered.translation().notes;
+  for (const std::string& question : asked_questions(context.model, context.options)) {
+    mark_asked(result, question);
+    if (kind_of(question) == QuestionKind::Queries) result.queries = undecided_queries(program);
+  }
+  return result;
+}
+
+}  // namespace fenceline::checks

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "questions/second_check.hpp"
+
+namespace fenceline::questions {
+
+/// A question, and its answer so far.
+struct Asked {
+  /// Receives the witness, in an evaluator. It may throw to end the search.
+  using OnWitness = std::function<void(cat::Evaluator&)>;
+
+  Question question;
+  OnWitness on_witness;
+  Verdict verdict = Verdict::Unknown;
+};
+
+/// The final states of a test, as an engine lists them.
+struct Listing {
+  /// Receives an execution for each different state, and says whether to go on.
+  std::function<bool(const Execution&)> on_state;
+  enum class Status : std::uint8_t { Open, StoppedByAsker, Complete } status = Status::Open;
+};
+
+/// The executions in which every thread ends and the filter passes.
+struct Count {
+  std::uint64_t all = 0;
+  /// Those that make the proposition of the test's condition true.
+  std::uint64_t satisfying = 0;
+};
+
+/// Some questions about one task, and their answers. It is the only way for an engine to say "yes", and it
+/// checks each execution again before it believes that.
+class Inquiry {
+ public:
+  explicit Inquiry(const Task& task) : task_(task), second_check_(task) {}
+
+  // For the one who asks.
+
+  /// The result stays valid as long as the inquiry does. An engine takes the questions in this order.
+  Asked& ask(Question question, Asked::OnWitness on_witness = {});
+  void ask_for_states(std::function<bool(const Execution&)> on_state) { listing_ = {std::move(on_state)}; }
+  void ask_for_count() { wants_count_ = true; }
+
+  [[nodiscard]] bool has_all_states() const {
+    return listing_ && listing_->status == Listing::Status::Complete;
+  }
+  [[nodiscard]] const std::optional<Count>& count() const { return count_; }
+  /// Why some answers are missing.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+  // For the engine.
+
+  /// The questions of these types that have this verdict so far. `Unknown` gives those that are still open.
+  template <typename... Types>
+  std::vector<Asked*> with_verdict(Verdict verdict) {
+    std::vector<Asked*> found;
+    for (Asked& one : asked_) {
+      if (one.verdict == verdict && (std::holds_alternative<Types>(one.question) || ...))
+        found.push_back(&one);
+    }
+    return found;
+  }
+  template <typename... Types>
+  std::vector<Asked*> open() {
+    return with_verdict<Types...>(Verdict::Unknown);
+  }
+  [[nodiscard]] bool wants_states() const { return listing_ && listing_->status == Listing::Status::Open; }
+  [[nodiscard]] bool wants_count() const { return wants_count_ && !count_; }
+  [[nodiscard]] bool is_answered() const;
+
+  void answer_yes(Asked& asked, const Execution& witness);
+  /// Only for what is proved.
+  static void answer_no(Asked& asked) { asked.verdict = Verdict::No; }
+  /// Gives a new final state, which also answers any question that it is a witness of. Returns whether to go
+  /// on.
+  bool add_state(const Execution& execution);
+  /// Only if it is proved that there are no other states.
+  void close_states() { listing_.value().status = Listing::Status::Complete; }
+  void answer_count(Count count) { count_ = count; }
+  /// Says why something stays unanswered.
+  void note(const std::string& reason);
+  /// Tells the user's callback that the engine turns to a question, with so many events in play.
+  void announce(std::string_view question, std::size_t events);
+
+ private:
+  static void accept(Asked& asked, cat::Evaluator& witness);
+
+  const Task& task_;
+  SecondCheck second_check_;
+  std::deque<Asked> asked_;
+  std::optional<Listing> listing_;
+  std::size_t states_ = 0;
+  bool wants_count_ = false;
+  std::optional<Count> count_;
+  std::vector<std::string> notes_;
+  std::size_t events_ = 0;
+};
+
+}  // namespace fenceline::questions

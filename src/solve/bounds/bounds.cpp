@@ -1,0 +1,152 @@
+// Every operator but the right side of a difference is monotone, so the bounds of a relation are the operator
+// on the bounds of its operands. The one catch is an event in the middle of a sequence: it may not run, so it
+// supports a must-pair only if one of the ends implies it.
+
+#include "solve/bounds/bounds.hpp"
+
+#include <fmt/format.h>
+
+#include "cat/operators.hpp"
+#include "graph/unroll.hpp"
+#include "support/limits.hpp"
+
+namespace fenceline::solve {
+
+using Kind = cat::Node::Kind;
+
+Bounds::Bounds(const cat::Model& model, const graph::EventGraph& graph, const graph::Relations& relations,
+               const Deadline& deadline)
+    : model_(model),
+      graph_(graph),
+      relations_(relations),
+      deadline_(deadline),
+      nothing_(graph.events.size()),
+      entries_(model.nodes.size()) {}
+
+void Bounds::refresh() {
+  for (Entry& known : entries_) {
+    if (known.nature != Nature::Varying) continue;
+    bytes_ -= bytes(known);
+    known = {};
+  }
+  // A recursive group is worked out as a whole.
+  for (std::size_t id = 0; id < entries_.size(); ++id) {
+    if (!model_.nodes[id].in_group()) continue;
+    bytes_ -= bytes(entries_[id]);
+    entries_[id] = {};
+  }
+}
+
+std::size_t Bounds::bytes(const Entry& entry) const {
+  return (entry.may.size() + entry.must.size()) * nothing_.size() / 8;
+}
+
+void Bounds::work_out(cat::NodeId id) {
+  if (depth_ == cat::deepest_recursion) {
+    depth_ = 0;
+    for (const cat::NodeId operand : model_.cone(id)) entry(operand);
+    depth_ = cat::deepest_recursion;
+    return;
+  }
+  const cat::Node& node = model_.nodes[id];
+  ++depth_;
+  if (node.in_group()) {
+    work_out_group(node.group_begin, node.group_end);
+  } else {
+    entries_[id] = node.has_left() ? of_operator(node) : of_leaf(node);
+    bytes_ += bytes(entries_[id]);
+  }
+  --depth_;
+  if (bytes_ <= limits::relation_bytes) return;
+  throw graph::TooLarge(graph_.program().source->error(
+      {},
+      fmt::format(
+          "the relations of this model over {} events take more than the limit of {} MiB: use fewer threads",
+          nothing_.size(), limits::relation_bytes >> 20)));
+}
+
+void Bounds::work_out_group(cat::NodeId begin, cat::NodeId end) {
+  for (std::size_t id = begin; id < end; ++id) entries_[id] = {Nature::Empty};
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t id = begin; id < end; ++id) {
+      Entry next = of_operator(model_.nodes[id]);
+      changed = changed || next.may != entries_[id].may || next.must != entries_[id].must;
+      entries_[id] = std::move(next);
+    }
+  }
+  for (std::size_t id = begin; id < end; ++id) {
+    if (entries_[id].nature == Nature::Varying) entries_[id].inputs = all_inputs;
+    bytes_ += bytes(entries_[id]);
+  }
+}
+
+Bounds::Entry Bounds::classified(Entry entry) const {
+  if (entry.may.empty()) return {Nature::Empty};
+  const Inputs running = relations_.unconditional ? 0 : given_input;
+  if (entry.must.size() == 0 || entry.must == entry.may)
+    return {Nature::Fixed, running, std::move(entry.may)};
+  entry.nature = Nature::Varying;
+  entry.inputs |= running;
+  return entry;
+}
+
+Bounds::Entry Bounds::of_leaf(const cat::Node& node) const {
+  if (node.kind == Kind::Empty) return {Nature::Empty};
+  if (node.kind == Kind::Tag) return classified({.may = graph::members_of(graph_, node.tag)});
+  return classified(
+      {.inputs = input_of(node.base), .may = relations_.may(node.base), .must = relations_.must(node.base)});
+}
+
+Bounds::Entry Bounds::of_operator(const cat::Node& node) {
+  deadline_.spend(20);
+  const Entry& left = entry(node.left);
+  if (left.nature == Nature::Empty && node.kind != Kind::Union) return {Nature::Empty};
+  const Entry& right = node.has_right() ? entry(node.right) : left;
+  if (right.nature == Nature::Empty && needs_both(node.kind)) return {Nature::Empty};
+
+  const bool subtracts = node.kind == Kind::Difference;
+  const bool joins =
+      node.kind == Kind::Sequence && !model_.nodes[node.left].diagonal && !model_.nodes[node.right].diagonal;
+  const bool has_middle =
+      !relations_.unconditional &&
+      (joins || node.kind == Kind::Closure || node.kind == Kind::Domain || node.kind == Kind::Range);
+  Entry result{.inputs = static_cast<Inputs>(left.inputs | right.inputs)};
+  if (subtracts && right.nature == Nature::Varying) result.inputs |= absence_input;
+  compute(model_, node, result.may, left.may_pairs(nothing_),
+          subtracts ? right.must_pairs(nothing_) : right.may_pairs(nothing_));
+  deadline_.spend(2 * work_of(node.kind, nothing_));
+  if (has_middle) {
+    result.must = must_through_middle(node, left.must_pairs(nothing_), right.must_pairs(nothing_));
+  } else if (left.nature == Nature::Varying || right.nature == Nature::Varying) {
+    compute(model_, node, result.must, left.must_pairs(nothing_),
+            subtracts ? right.may_pairs(nothing_) : right.must_pairs(nothing_));
+  }
+  if (has_middle || (node.kind == Kind::Product && !relations_.unconditional)) {
+    result.may &= relations_.compatible;
+    if (result.must.size() != 0) result.must &= result.may;
+  }
+  return classified(std::move(result));
+}
+
+BitMatrix Bounds::must_through_middle(const cat::Node& node, const BitMatrix& left,
+                                      const BitMatrix& right) const {
+  BitMatrix result;
+  if (node.kind == Kind::Domain || node.kind == Kind::Range) {
+    compute(model_, node, result,
+            left & (node.kind == Kind::Domain ? relations_.implies : relations_.implied_by), left);
+    return result;
+  }
+  const BitMatrix forward = left & relations_.implies;
+  const BitMatrix backward = right & relations_.implied_by;
+  // On thousands of events, each of these takes long enough to be worth a poll.
+  const auto polled = [&](BitMatrix relation) {
+    deadline_.spend(work_of(node.kind, relation));
+    return relation;
+  };
+  if (node.kind == Kind::Sequence) return polled(forward.then(right)) | polled(left.then(backward));
+  result = left | polled(polled(forward.closure()).then(left));
+  return result | polled(result.then(polled(backward.closure())));
+}
+
+}  // namespace fenceline::solve

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "cat/model.hpp"
+#include "graph/relations.hpp"
+#include "support/deadline.hpp"
+
+namespace fenceline::solve {
+
+/// A bit for each thing that a relation's value can depend on.
+using Inputs = std::uint8_t;
+/// One bit for each chosen relation.
+inline constexpr Inputs chosen_inputs = (1U << chosen_base_count) - 1;
+/// Which events run, and the base relations that depend on values.
+inline constexpr Inputs given_input = 1U << chosen_base_count;
+/// What is known not to hold: the input of the right side of a difference.
+inline constexpr Inputs absence_input = given_input << 1U;
+inline constexpr Inputs all_inputs = (absence_input << 1U) - 1;
+constexpr Inputs input_of(Base base) {
+  return is_chosen(base) ? 1U << static_cast<unsigned>(base) : given_input;
+}
+
+/// For each relation of a model, the pairs that it may have in some execution of a graph, and those that it
+/// has whenever both events run. Each is worked out when it is first asked for.
+class Bounds {
+ public:
+  enum class Nature : std::uint8_t {
+    Unknown,
+    /// It never has a pair.
+    Empty,
+    /// The two bounds are equal.
+    Fixed,
+    Varying,
+  };
+
+  Bounds(const cat::Model& model, const graph::EventGraph& graph, const graph::Relations& relations,
+         const Deadline& deadline);
+
+  [[nodiscard]] const cat::Model& model() const { return model_; }
+  [[nodiscard]] const graph::Relations& relations() const { return relations_; }
+  [[nodiscard]] const Deadline& deadline() const { return deadline_; }
+  /// The relation with no pairs.
+  [[nodiscard]] const BitMatrix& nothing() const { return nothing_; }
+
+  // These throw `TooLarge` and `Interrupted`.
+  Nature nature(cat::NodeId id) { return entry(id).nature; }
+  Inputs inputs(cat::NodeId id) { return entry(id).inputs; }
+  const BitMatrix& may(cat::NodeId id) { return entry(id).may_pairs(nothing_); }
+  const BitMatrix& must(cat::NodeId id) { return entry(id).must_pairs(nothing_); }
+
+  /// To be called when the base relations have been narrowed.
+  void refresh();
+
+ private:
+  struct Entry {
+    Nature nature = Nature::Unknown;
+    Inputs inputs = 0;
+    /// The first is unused if it is `Empty`, and the second unless it is `Varying`.
+    BitMatrix may;
+    BitMatrix must;
+
+    [[nodiscard]] const BitMatrix& may_pairs(const BitMatrix& none) const {
+      return nature == Nature::Empty ? none : may;
+    }
+    [[nodiscard]] const BitMatrix& must_pairs(const BitMatrix& none) const {
+      return nature == Nature::Varying ? must : may_pairs(none);
+    }
+  };
+
+  const Entry& entry(cat::NodeId id) {
+    if (entries_[id].nature == Nature::Unknown) work_out(id);
+    return entries_[id];
+  }
+  void work_out(cat::NodeId id);
+  void work_out_group(cat::NodeId begin, cat::NodeId end);
+  Entry of_leaf(const cat::Node& node) const;
+  Entry of_operator(const cat::Node& node);
+  /// The pairs that hold although the events between their ends may not run.
+  [[nodiscard]] BitMatrix must_through_middle(const cat::Node& node, const BitMatrix& left,
+                                              const BitMatrix& right) const;
+  [[nodiscard]] Entry classified(Entry entry) const;
+  [[nodiscard]] std::size_t bytes(const Entry& entry) const;
+
+  const cat::Model& model_;
+  const graph::EventGraph& graph_;
+  const graph::Relations& relations_;
+  const Deadline& deadline_;
+  BitMatrix nothing_;
+  std::vector<Entry> entries_;
+  std::size_t bytes_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace fenceline::solve

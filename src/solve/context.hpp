@@ -1,0 +1,25 @@
+#pragma once
+
+#include "questions/engine.hpp"
+#include "solve/solver.hpp"
+
+namespace fenceline::solve {
+
+using graph::Event;
+using graph::EventId;
+using graph::Solution;
+using graph::Stop;
+using graph::Term;
+
+/// A task, and what its solvers share.
+struct Context : questions::Task {
+  Workspace& workspace;
+
+  [[nodiscard]] const Program& program() const { return lowered.program(); }
+  /// A solution in which `goal` is true, among those that start with the task's prefix.
+  std::optional<Solution> find(Solver& solver, Term goal) const;
+  /// Whether a thread that stops like this has gone as far as the task needs.
+  Term has_gone_far_enough(graph::EventGraph& graph, const Stop& stop) const;
+};
+
+}  // namespace fenceline::solve

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "solve/context.hpp"
+
+namespace fenceline::solve {
+
+/// Whether the graph has a sleep and a notification.
+bool notifies_sleepers(const graph::EventGraph& graph);
+/// Whether each wake-up in the graph is one that its notification may cause, and comes after it.
+Term wakes_are_due(Solver& solver);
+/// Whether no notification has to wake a thread that sleeps for ever.
+Term sleepers_stay(Solver& solver);
+/// Whether `notify_one` wakes some thread at least `count` times.
+Term is_woken_often(graph::EventGraph& graph, int count);
+/// The most times that it could.
+int most_wakeups(const graph::EventGraph& graph);
+
+}  // namespace fenceline::solve
