@@ -7,8 +7,23 @@
 namespace fenceline::parse {
 namespace {
 
-constexpr Traits c_traits;
-constexpr Traits cpp_traits;
+constexpr std::array every_fence_order = {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
+constexpr std::array cuda_fence_orders = {Order::SeqCst};
+constexpr std::array ptx_fence_orders = {Order::AcqRel, Order::SeqCst};
+constexpr std::array vulkan_fence_orders = {Order::Acquire, Order::Release, Order::AcqRel};
+
+constexpr std::array scopes_of_cuda = {Scope::Workgroup, Scope::Device, Scope::System};
+constexpr std::array scopes_of_ptx = {Scope::Workgroup, Scope::Cluster, Scope::Device, Scope::System};
+constexpr std::array scopes_of_vulkan = {Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily,
+                                         Scope::Device};
+
+constexpr Traits c_traits = {.notation = {.fence_orders = every_fence_order}};
+
+constexpr Traits cpp_traits = {
+    .notation = {.fence_orders = every_fence_order,
+                 .order_prefix = "std::memory_order_",
+                 .has_methods = true},
+};
 
 constexpr Traits cuda_traits = {
     .vocabulary = Vocabulary::Ptx,
@@ -19,6 +34,12 @@ constexpr Traits cuda_traits = {
     .is_launched = true,
     .scheduler = Scheduler::Obe,
     .workgroup_noun = "block",
+    .notation = {.scopes = scopes_of_cuda,
+                 .fence_orders = cuda_fence_orders,
+                 .fence_scope = Scope::Device,
+                 .fence_form = Notation::FenceForm::ScopeInName,
+                 .order_prefix = "cuda::memory_order_",
+                 .has_methods = true},
 };
 
 constexpr Traits glsl_traits = {
@@ -31,6 +52,11 @@ constexpr Traits glsl_traits = {
     .may_run_in_lockstep = true,
     .forbids_empty_loops = false,
     .has_coherent_qualifier = true,
+    .notation = {.scopes = scopes_of_vulkan,
+                 .fence_orders = vulkan_fence_orders,
+                 .fence_scope = Scope::Device,
+                 .fence_form = Notation::FenceForm::TakesSemantics,
+                 .has_storage_classes = true},
 };
 
 constexpr Traits ptx_traits = {
@@ -39,6 +65,11 @@ constexpr Traits ptx_traits = {
     .has_workgroups = true,
     .forbids_empty_loops = false,
     .workgroup_noun = "CTA",
+    .notation = {.layout = Notation::Layout::Columns,
+                 .scopes = scopes_of_ptx,
+                 .fence_orders = ptx_fence_orders,
+                 .fence_form = Notation::FenceForm::Mnemonic,
+                 .has_alias_fences = true},
 };
 
 constexpr Traits vulkan_traits = {
@@ -47,6 +78,12 @@ constexpr Traits vulkan_traits = {
     .has_workgroups = true,
     .subgroups = Traits::Subgroups::Known,
     .forbids_empty_loops = false,
+    .notation = {.layout = Notation::Layout::Columns,
+                 .scopes = scopes_of_vulkan,
+                 .fence_orders = vulkan_fence_orders,
+                 .fence_scope = Scope::Device,
+                 .fence_form = Notation::FenceForm::Mnemonic,
+                 .has_storage_classes = true},
 };
 
 constexpr Traits khronos_traits = {

@@ -3,11 +3,48 @@
 #include <fenceline/options.hpp>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
+#include "vocabulary/mode.hpp"
 #include "vocabulary/vocabulary.hpp"
 
 namespace fenceline {
+
+/// What can be written in a language, and how, for `fix`. The defaults are those of C.
+struct Notation {
+  enum class Layout : std::uint8_t {
+    Statements,
+    /// A column of instructions for each thread.
+    Columns,
+  };
+  enum class FenceForm : std::uint8_t {
+    /// `atomic_thread_fence(order)`.
+    TakesOrder,
+    /// `__threadfence_block()`.
+    ScopeInName,
+    /// `memoryBarrier(scope, storage, semantics)`.
+    TakesSemantics,
+    /// `fence.sc.gpu`.
+    Mnemonic,
+  };
+
+  Layout layout = Layout::Statements;
+  /// Narrowest first. Empty if the language has no scopes.
+  std::span<const Scope> scopes;
+  /// The orders of a new fence; its scope where there is no choice, or the model sees none; its spelling.
+  std::span<const Order> fence_orders;
+  Scope fence_scope = Scope::System;
+  FenceForm fence_form = FenceForm::TakesOrder;
+  /// An order covers only the storage classes that it names.
+  bool has_storage_classes = false;
+  /// Two names for one location need a proxy fence between them.
+  bool has_alias_fences = false;
+  /// What comes before "relaxed", in a test that has no order to take the style from.
+  std::string_view order_prefix = "memory_order_";
+  /// An atomic has methods, such as `x.load()`.
+  bool has_methods = false;
+};
 
 /// All that the later stages need to know of the language that a test was written in. The front end sets
 /// them (see `parse/languages.cpp`), and the defaults are those of C.
@@ -46,6 +83,8 @@ struct Traits {
 
   /// What its users call a workgroup.
   std::string_view workgroup_noun = "workgroup";
+
+  Notation notation;
 };
 
 }  // namespace fenceline
