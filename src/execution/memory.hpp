@@ -30,6 +30,8 @@ struct Cell {
   /// In bytes, from the start of its object.
   Value offset = 0;
   Start start = Start::Given;
+
+  friend bool operator==(const Cell&, const Cell&) = default;
 };
 
 /// A shared variable: a scalar, or an array or struct flattened into its scalars.
@@ -41,6 +43,8 @@ struct Object {
   Value size = 0;
   /// The workgroup whose copy of a `__shared__` or `shared` variable this is.
   std::optional<int> workgroup;
+
+  friend bool operator==(const Object&, const Object&) = default;
 };
 
 /// Addresses count bytes. Objects lie far apart, so that no index leads from one to another.

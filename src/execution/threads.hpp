@@ -17,6 +17,8 @@ struct Placement {
   int device = 0;
   /// Unset, subgroups are runs of consecutive threads of the workgroup.
   std::optional<int> subgroup;
+
+  friend bool operator==(const Placement&, const Placement&) = default;
 };
 
 /// How a thread's part in an execution ends.

@@ -180,7 +180,8 @@ class Header {
 };
 
 /// `outcome` is the condition that replaces the test's own, or is empty.
-Program parse(std::shared_ptr<const Source> source, const ParseOptions& options, Span outcome) {
+Program parse(std::shared_ptr<const Source> source, const ParseOptions& options, Span outcome,
+              const Sites* editable = nullptr) {
   Program program;
   program.source = std::move(source);
   program.options = options;
@@ -195,9 +196,9 @@ Program parse(std::shared_ptr<const Source> source, const ParseOptions& options,
   if (program.language == Language::Khronos) {
     parse_khronos(program);
   } else if (program.language == Language::Ptx || program.language == Language::Vulkan) {
-    parse_columns(program, header.read_remarks(program.assumptions));
+    parse_columns(program, header.read_remarks(program.assumptions), editable);
   } else {
-    parse_c_like(program, header.read_remarks(program.assumptions));
+    parse_c_like(program, header.read_remarks(program.assumptions), editable);
   }
   return program;
 }
@@ -206,6 +207,10 @@ Program parse(std::shared_ptr<const Source> source, const ParseOptions& options,
 
 Program parse_test(std::shared_ptr<const Source> source, const ParseOptions& options) {
   return parse(std::move(source), options, {});
+}
+
+Program for_editing(const Program& program) {
+  return parse(program.source, program.options, {}, &program.sites);
 }
 
 Program with_outcome(const Program& program, std::string_view proposition) {

@@ -74,6 +74,8 @@ struct Barrier {
     if (members == Members::DeclaredAnywhere) return Scope::System;
     return members == Members::LiveLanes || members == Members::AnyLanes ? Scope::Subgroup : Scope::Workgroup;
   }
+
+  friend bool operator==(const Barrier&, const Barrier&) = default;
 };
 
 }  // namespace fenceline

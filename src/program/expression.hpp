@@ -67,6 +67,8 @@ struct Expr {
     if (op == Op::Register) visit(RegisterId(value));
     for (const Expr& operand : operands) operand.for_each_register(visit);
   }
+
+  friend bool operator==(const Expr&, const Expr&) = default;
 };
 
 }  // namespace fenceline

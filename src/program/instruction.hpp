@@ -23,21 +23,31 @@ struct Access {
   int reference = 0;
   /// What it reads is only copied, so it may be of a cell that nothing has set.
   bool copies = false;
+  /// If declarations give it its mode: an index into `Sites::declared_modes`. See `parse::for_editing`.
+  std::optional<std::uint32_t> declared;
+
+  friend bool operator==(const Access&, const Access&) = default;
 };
 
 struct Assign {
   RegisterId target;
   Expr value;
+
+  friend bool operator==(const Assign&, const Assign&) = default;
 };
 
 struct Load {
   RegisterId target;
   Access access;
+
+  friend bool operator==(const Load&, const Load&) = default;
 };
 
 struct Store {
   Access access;
   Expr value;
+
+  friend bool operator==(const Store&, const Store&) = default;
 };
 
 /// Reads into `target`, then writes `value`. Both `value` and `condition` see what was read in `target`.
@@ -57,12 +67,16 @@ struct Update {
   bool reduction = false;
   /// GLSL gives a compare-exchange that fails its own storage classes and visibility.
   std::optional<VulkanMode> failure_semantics;
+
+  friend bool operator==(const Update&, const Update&) = default;
 };
 
 struct Fence {
   enum class Kind : std::uint8_t { Memory, Compiler, AvailableToDevice, VisibleFromDevice };
   Kind kind = Kind::Memory;
   Mode mode;
+
+  friend bool operator==(const Fence&, const Fence&) = default;
 };
 
 /// A value that the program does not determine.
@@ -78,12 +92,16 @@ struct Choose {
   RegisterId target;
   Kind kind = Kind::Either;
   IntType type = int_type;
+
+  friend bool operator==(const Choose&, const Choose&) = default;
 };
 
 /// Goes to the instruction `target` if `condition` is not 0. The target may be the size of the code: the end.
 struct Jump {
   Expr condition = Expr::constant(1);
   std::size_t target = 0;
+
+  friend bool operator==(const Jump&, const Jump&) = default;
 };
 
 /// The thread goes on whether or not it holds.
@@ -95,6 +113,8 @@ struct Assert {
   /// It checks that a count by ones does not overflow. That keeps no counter of a loop alive: a thread is not
   /// taken to wait for billions of iterations.
   bool is_incidental = false;
+
+  friend bool operator==(const Assert&, const Assert&) = default;
 };
 
 /// The life of a local variable that is in shared memory begins or ends. An access to it by any thread is a
@@ -103,17 +123,23 @@ struct Lifetime {
   /// Of the whole object.
   Expr address;
   bool begins = false;
+
+  friend bool operator==(const Lifetime&, const Lifetime&) = default;
 };
 
 /// `atomic::wait`: blocks while the cell holds `old`.
 struct Wait {
   Access access;
   Expr old;
+
+  friend bool operator==(const Wait&, const Wait&) = default;
 };
 
 struct Notify {
   Expr address;
   bool all = false;
+
+  friend bool operator==(const Notify&, const Notify&) = default;
 };
 
 using Operation =
@@ -135,11 +161,23 @@ inline bool is_visible(const Operation& operation) {
          std::holds_alternative<Notify>(operation);
 }
 
+/// Of a statement.
+enum class Side : std::uint8_t { Before, After };
+
 struct Instruction {
   Operation operation;
   Origin origin;
   /// Earlier instructions of the same full expression that are not sequenced before this one.
   std::vector<std::size_t> unsequenced;
+  /// Set if it does nothing but hold a place for a fence, on this side of the statement in `origin`. See
+  /// `parse::for_editing`.
+  std::optional<Side> placeholder;
+
+  friend bool operator==(const Instruction&, const Instruction&) = default;
 };
+
+inline Instruction placeholder(Side side, Origin statement) {
+  return {Assert{Expr::constant(1)}, std::move(statement), {}, side};
+}
 
 }  // namespace fenceline

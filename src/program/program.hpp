@@ -24,6 +24,8 @@ struct Body {
   std::size_t registers = 0;
   /// Starts as the subgroup size, which is an option of the check.
   std::optional<RegisterId> subgroup_size;
+
+  friend bool operator==(const Body&, const Body&) = default;
 };
 
 struct Thread {
@@ -33,6 +35,8 @@ struct Thread {
   Placement placement;
   /// Its ids, and whatever else tells it from other threads with the same body.
   std::vector<std::pair<RegisterId, Value>> initial;
+
+  friend bool operator==(const Thread&, const Thread&) = default;
 };
 
 /// A register or cell that the condition, the filter or `locations` names.
@@ -47,6 +51,8 @@ struct Observable {
   Value address = 0;
   /// False if only the filter names it, so that states leave it out.
   bool listed = true;
+
+  friend bool operator==(const Observable&, const Observable&) = default;
 };
 
 /// In these expressions, register `i` is the final value of `observed[i]`.
@@ -58,6 +64,8 @@ struct Condition {
   /// The quantifier with the proposition, and the latter alone. Empty if the test has none.
   Span span;
   Span proposition_span;
+
+  friend bool operator==(const Condition&, const Condition&) = default;
 };
 
 /// An expectation line of a Khronos test. The values that its loads must see are the program's filter.

@@ -61,7 +61,36 @@ struct DeclarationSite {
   std::optional<Span> qualifier;
   /// That of a plain access to it; for an atomic, `Relaxed` with its scope.
   Mode mode;
+
+  /// The text that says its mode. Variables that are declared together share it.
+  [[nodiscard]] Span word() const { return qualifier.value_or(type); }
 };
+
+/// The words in declarations that give an access its mode. That is one scope argument for a `cuda::atomic`.
+/// In GLSL it is the qualifiers of the block, of the variable and of each member on the way, which add up.
+struct DeclaredMode {
+  struct Word {
+    /// For a GLSL declaration that has no qualifier, its type.
+    Span span;
+    Scope scope = Scope::None;
+    bool non_private = false;
+  };
+  std::vector<Word> words;
+  bool is_volatile = false;
+};
+
+/// The mode of a plain access in GLSL. `declared` is the widest scope that its qualifiers name.
+inline Mode qualified_mode(Scope declared, bool non_private, bool is_volatile, bool is_shared) {
+  Mode mode{.scope = declared};
+  if (mode.scope == Scope::None && is_volatile) mode.scope = Scope::QueueFamily;
+  if (mode.scope == Scope::None && is_shared) mode.scope = Scope::Workgroup;
+  const bool is_coherent = mode.scope != Scope::None;
+  mode.vulkan = {.storage_class = static_cast<std::uint8_t>(is_shared),
+                 .non_private = is_coherent || non_private,
+                 .available = is_coherent,
+                 .visible = is_coherent};
+  return mode;
+}
 
 /// The places in a test's text that `fix` may edit. Only those of code that some thread can reach.
 struct Sites {
@@ -70,6 +99,13 @@ struct Sites {
   std::vector<DeclarationSite> declarations;
   /// The rows of a PTX or Vulkan test, each up to its semicolon.
   std::vector<Span> rows;
+
+  // Only `parse::for_editing` fills in the rest.
+
+  /// What `Access::declared` refers to.
+  std::vector<DeclaredMode> declared_modes;
+  /// Scope arguments that cannot change alone, since a reference or pointer to the variable repeats them.
+  std::vector<Span> repeated_scopes;
 };
 
 }  // namespace fenceline

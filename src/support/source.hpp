@@ -24,6 +24,8 @@ struct Origin {
   Span span;
   /// The inlined calls that led there, innermost first.
   std::vector<Span> calls;
+
+  friend bool operator==(const Origin&, const Origin&) = default;
 };
 
 /// A file's text, exactly as saved, and the positions in it. Lines may end in LF, CRLF or CR.

@@ -12,6 +12,7 @@
 #include "parse/clike/translate/interface.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/pointers.hpp"
+#include "parse/clike/translate/sites.hpp"
 #include "parse/clike/translate/statements.hpp"
 #include "parse/condition.hpp"
 #include "parse/front_ends.hpp"
@@ -38,8 +39,9 @@ bool has_record(const Type& type) {
 
 class Translation {
  public:
-  Translation(Program& program, Trees& syntax, Survey surveyed)
+  Translation(Program& program, Trees& syntax, Survey surveyed, const Sites* editable)
       : program_(program), syntax_(syntax), context_(program) {
+    if (editable != nullptr) prepare_for_editing(context_, *editable);
     context_.frame = &outside_;
     context_.surveyed = std::move(surveyed);
     context_.includes = syntax.preprocessor.includes();
@@ -170,9 +172,9 @@ class Translation {
 }  // namespace
 }  // namespace fenceline::parse::clike
 
-void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset) {
+void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset, const Sites* editable) {
   clike::Trees syntax(program, offset);
-  clike::Translation first(program, syntax, {});
+  clike::Translation first(program, syntax, {}, editable);
   clike::Survey survey = first.run();
   if (!survey.matters()) return first.read_condition();
   const auto start_again = [&] {
@@ -183,10 +185,10 @@ void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset) {
   // The table of ranks moves every variable, so the survey's addresses must be found anew.
   if (survey.needs_ranks()) {
     start_again();
-    survey = clike::Translation(program, syntax, survey).run();
+    survey = clike::Translation(program, syntax, survey, editable).run();
   }
   start_again();
-  clike::Translation last(program, syntax, survey);
+  clike::Translation last(program, syntax, survey, editable);
   last.run();
   last.read_condition();
 }

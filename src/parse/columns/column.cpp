@@ -125,7 +125,7 @@ void Column::guard(Expr condition) {
 }
 
 void Column::emit(Operation operation) {
-  if (body().code.size() == limits::instructions) {
+  if (body().code.size() >= limits::instructions) {
     tokens_.fail(cell(),
                  fmt::format("more instructions in one thread than the limit of {}", limits::instructions));
   }
@@ -155,6 +155,15 @@ void Column::end_cell() {
   std::vector<Instruction>& code = body().code;
   for (std::size_t i = cell_code_; i < code.size(); ++i) code[i].origin.span = cell();
   if (guarded_) std::get<Jump>(code[cell_code_].operation).target = code.size();
+}
+
+std::size_t Column::hold_place(Side side) {
+  body().code.push_back(placeholder(side, {}));
+  return body().code.size() - 1;
+}
+
+void Column::surround_cell(std::size_t above) {
+  for (const std::size_t at : {above, hold_place(Side::After)}) body().code[at].origin.span = cell();
 }
 
 void Column::finish() {

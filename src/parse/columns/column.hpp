@@ -49,6 +49,10 @@ class Column {
 
   void begin_cell();
   void end_cell();
+  /// Emits a placeholder that belongs to no cell yet, and gives its index.
+  std::size_t hold_place(Side side);
+  /// Gives the cell that has just ended the placeholder `above`, and a new one below it.
+  void surround_cell(std::size_t above);
   /// Resolves the jumps, and checks the names that were read.
   void finish();
 

@@ -14,11 +14,12 @@ namespace {
 
 class ColumnParser {
  public:
-  ColumnParser(Program& program, std::uint32_t offset)
+  ColumnParser(Program& program, std::uint32_t offset, bool holds_places)
       : program_(program),
         tokens_(*program.source, tokenize(*program.source, offset, Syntax::Columns)),
         locations_(program),
-        ptx_(program.language == Language::Ptx) {}
+        ptx_(program.language == Language::Ptx),
+        holds_places_(holds_places) {}
 
   void parse() {
     // Declarations name threads, so the row of threads is read first.
@@ -145,6 +146,8 @@ class ColumnParser {
   }
 
   void read_cell(Column& column) {
+    // A new row goes above the whole cell, so a jump to one of the cell's labels does not pass it.
+    const std::size_t above = holds_places_ ? column.hold_place(Side::Before) : 0;
     while (tokens_.at(Token::Kind::Name) && tokens_.peek(1).text == ":") {
       column.define_label(tokens_.next());
       tokens_.next();
@@ -161,17 +164,21 @@ class ColumnParser {
         ptx_ ? read_ptx_instruction(mnemonic, column) : read_vulkan_instruction(mnemonic, column);
     if (!known && !read_register_instruction(mnemonic, column)) mnemonic.finish();
     column.end_cell();
+    if (holds_places_) column.surround_cell(above);
   }
 
   Program& program_;
   Tokens tokens_;
   Locations locations_;
   bool ptx_;
+  bool holds_places_;
   std::vector<Column> columns_;
 };
 
 }  // namespace
 
-void parse_columns(Program& program, std::uint32_t offset) { ColumnParser(program, offset).parse(); }
+void parse_columns(Program& program, std::uint32_t offset, const Sites* editable) {
+  ColumnParser(program, offset, editable != nullptr).parse();
+}
 
 }  // namespace fenceline::parse

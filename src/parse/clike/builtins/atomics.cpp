@@ -164,7 +164,7 @@ AtomicOperands evaluate_operands(Context& context, const Call& call, AtomicOp op
     return dereference(context, operand);
   };
   const Operand place = object == AtomicObject::Self ? *call.self : take(object == AtomicObject::Pointer);
-  AtomicOperands operands{atomic_cell(context, place), {}, place.type->scope};
+  AtomicOperands operands{atomic_cell(context, place), {}, place.type->scope, place.type->declared};
   if (changes_locals) operands.cell = pin(context, std::move(operands.cell));
   for (std::size_t i = 0; i < value_count(op); ++i) {
     order.next();
@@ -186,6 +186,7 @@ Operand emit_atomic(Context& context, const Atomic& atomic, const AtomicOperands
   Emitter& code = context.code();
   const Type* type = context.types.unqualified(operands.cell.type);
   Access access{address_value(context, operands.cell), type->integer, atomic.mode};
+  access.declared = atomic.declared;
   if (atomic.op == AtomicOp::NotifyOne || atomic.op == AtomicOp::NotifyAll) {
     code.emit(Notify{std::move(access.address), atomic.op == AtomicOp::NotifyAll}, span);
     return {};
@@ -211,6 +212,7 @@ Operand emit_atomic(Context& context, const Atomic& atomic, const AtomicOperands
 Operand atomic_operator(Context& context, Atomic atomic, const Operand& place, const Operand* value,
                         const Node* node) {
   atomic.mode.scope = place.type->scope;
+  atomic.declared = place.type->declared;
   OperationSite site{site_kind(atomic.op), OperationSite::Spelling::Operator,
                      node != nullptr ? node->span : place.span};
   site.mode = atomic.mode;

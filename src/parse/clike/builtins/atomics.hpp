@@ -28,6 +28,8 @@ struct Atomic {
   std::optional<VulkanMode> failure_semantics;
   /// GCC's built-ins add bytes to a pointer, not elements.
   bool counts_bytes = false;
+  /// Set if the scope is that of the object's type. See `Access::declared`.
+  std::optional<std::uint32_t> declared;
 };
 
 /// How many values an operation takes, besides its object and its orders.
@@ -42,8 +44,9 @@ Operand atomic_cell(Context& context, const Operand& place);
 struct AtomicOperands {
   Operand cell;
   std::vector<Operand> values;
-  /// That of the object's type.
+  /// Those of the object's type.
   Scope scope = Scope::System;
+  std::optional<std::uint32_t> declared;
 };
 /// How a call names its object.
 enum class AtomicObject : std::uint8_t { Self, Pointer, Variable };

@@ -67,6 +67,7 @@ const Type* atomic_template(Context& context, Kind kind, std::span<const Node> a
   const Scope scope = arguments.size() == 2 ? cuda_scope(context, arguments[1]) : Scope::System;
   Type type = *atomic_of(context, resolve_type(context, arguments[0]), scope, arguments[0].span);
   type.kind = kind;
+  if (arguments.size() == 2) type.declared = declared_by_scope(context, arguments[1].span, scope);
   if (kind == Kind::AtomicRef) type.integer = long_type;
   if (kind == Kind::AtomicRef && arguments.size() == 2) note_scope(context, span, arguments[1].span, scope);
   return context.types.add(type);

@@ -118,6 +118,7 @@ Operand translate(Context& context, const Call& call, const Operator& row, Atomi
   const AtomicOperands operands = evaluate_operands(context, call, row.op, object);
   const OperationSite::Kind kind = site_kind(row.op);
   Atomic atomic{row.op, row.gives_new, {row.order, operands.scope}};
+  atomic.declared = operands.declared;
   atomic.counts_bytes = row.name.starts_with("__");
   if (!orders.empty()) {
     atomic.mode.order =

@@ -87,7 +87,7 @@ Declaration Parser::thread() {
     in_template_arguments_ = false;
     for (int i = 0; i < 3; ++i) tokens_.expect(">");
     if (tokens_.at("(")) {
-      Statement call{.kind = Statement::Kind::Expression};
+      Statement call{.kind = Statement::Kind::Expression, .has_room_before = false, .has_room_after = false};
       call.expression =
           make(Node::Kind::Call, result.name.span, {},
                {{Node::Kind::Name, result.name.span, result.name}, list(Node::Kind::Parentheses)});
@@ -210,7 +210,8 @@ Declaration Parser::interface_block(Specifiers block) {
     if (member.kind != Declaration::Kind::Variables)
       tokens_.fail(result.name.span, "a block can hold only variables");
     member.specifiers.qualifiers = member.specifiers.qualifiers | block.qualifiers;
-    if (!member.specifiers.coherence) member.specifiers.coherence = block.coherence;
+    std::vector<DeclaredMode::Word>& words = member.specifiers.coherence;
+    words.insert(words.begin(), block.coherence.begin(), block.coherence.end());
   }
   if (tokens_.at(Token::Kind::Name)) {
     Specifiers type{result.name.span};

@@ -29,6 +29,7 @@ Statement Parser::statement(bool in_block) {
   count_node();
   const Token& first = tokens_.peek();
   Statement result;
+  result.has_room_before = !is_inside_macro();
   std::optional<Tokens::Nested> nested;
   if (is_one_of(first.text, {"{", "if", "while", "for", "do", "switch"}))
     nested.emplace(tokens_, Tokens::Level::Statement);
@@ -47,6 +48,7 @@ Statement Parser::statement(bool in_block) {
     simple_statement(result);
   }
   result.span = since(first.span);
+  result.has_room_after = !is_inside_macro();
   return result;
 }
 
@@ -67,6 +69,7 @@ void Parser::else_chain(Statement& result) {
   while (tokens_.accept("else")) {
     const std::size_t start = tokens_.position();
     Statement arm{Statement::Kind::If, tokens_.peek().span};
+    arm.has_room_before = !is_inside_macro();
     if (tokens_.accept("if")) {
       tokens_.accept("constexpr");
       test_clause(arm);
@@ -79,7 +82,10 @@ void Parser::else_chain(Statement& result) {
     arm.children.push_back(body());
     result.else_ifs.push_back(std::move(arm));
   }
-  for (Statement& arm : result.else_ifs) arm.span = since(arm.span);
+  for (Statement& arm : result.else_ifs) {
+    arm.span = since(arm.span);
+    arm.has_room_after = !is_inside_macro();
+  }
 }
 
 void Parser::simple_statement(Statement& result) {

@@ -173,7 +173,7 @@ bool Parser::qualifier(Specifiers& result) {
   if (const QualifierWord* word = find_qualifier(token.text, language_)) {
     result.qualifiers = result.qualifiers | word->qualifiers;
     if (word->qualifiers.non_private || word->qualifiers.coherence != Scope::None)
-      result.coherence = token.span;
+      result.coherence.push_back({token.span, word->qualifiers.coherence, word->qualifiers.non_private});
   } else if (const Flag* flag = find_row(flags, token.text); flag != nullptr && tokens_.peek(1).text != "(") {
     result.*flag->member = true;
   } else if (language_ == Language::Glsl && is_one_of(token.text, {"in", "out", "inout"})) {

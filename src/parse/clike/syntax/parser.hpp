@@ -66,6 +66,8 @@ class Parser {
   // parse_statements.cpp
   Code code();
   Statement statement(bool in_block = false);
+  /// Whether the last token and the next come from one macro, whose span they then both have.
+  [[nodiscard]] bool is_inside_macro() const { return tokens_.previous().span == tokens_.peek().span; }
   /// That of a function, a branch or a loop. Its braces add no level of nesting.
   Statement body();
   void else_chain(Statement& result);

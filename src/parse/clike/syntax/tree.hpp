@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "program/expression.hpp"
+#include "program/sites.hpp"
 #include "support/source.hpp"
 #include "vocabulary/mode.hpp"
 
@@ -117,7 +118,8 @@ struct Specifiers {
   std::vector<Node> layout;
 
   Qualifiers qualifiers;
-  std::optional<Span> coherence;
+  /// GLSL's `nonprivate` and kinds of `coherent`: those of the block around it, and then its own.
+  std::vector<DeclaredMode::Word> coherence;
   bool is_atomic = false;
   bool is_static = false;
   bool is_extern = false;
@@ -252,6 +254,9 @@ struct Statement {
 
   Kind kind = Kind::Empty;
   Span span;
+  /// Another statement can be typed there. That is not so inside a macro, or beside the launch of a kernel.
+  bool has_room_before = true;
+  bool has_room_after = true;
   std::string_view label;
   std::optional<Node> expression;
   /// A `for` loop is a `While` with a step.

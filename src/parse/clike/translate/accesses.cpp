@@ -83,10 +83,17 @@ void write_register(Context& context, const Operand& place, Expr value, Expr is_
   });
 }
 
+Access plain_access(const Context& context, const Operand& place) {
+  const Type& type = *place.type;
+  Access access{place.expr, type.integer, plain_mode(context, type)};
+  if (!type.is_atomic()) access.declared = type.declared;
+  return access;
+}
+
 Operand load(Context& context, const Operand& place, bool copies) {
   const Type* type = context.types.unqualified(place.type);
   const RegisterId result = context.code().add_registers();
-  Access access{place.expr, type->integer, plain_mode(context, *place.type)};
+  Access access = plain_access(context, place);
   access.copies = copies;
   context.code().emit(Load{result, std::move(access)}, place.span);
   return make_value(type, Expr::of(result, type->integer), place.span);
@@ -186,8 +193,7 @@ void write(Context& context, const Operand& place, const Operand& value) {
   }
   if (place.local != nullptr)
     return write_register(context, place, std::move(written), Expr::constant(0, bool_type));
-  code.emit(Store{{place.expr, place.type->integer, plain_mode(context, *place.type)}, std::move(written)},
-            place.span);
+  code.emit(Store{plain_access(context, place), std::move(written)}, place.span);
 }
 
 void write_first(Context& context, const Operand& place, const Operand& value, bool remember_constant) {

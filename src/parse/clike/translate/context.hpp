@@ -289,8 +289,11 @@ struct Context {
   std::map<std::string, Value> aliases;
   /// The sites that the program already has.
   std::set<Span> operation_sites;
-  std::set<Span> statement_sites;
+  /// With the index of each in `Sites::statements`.
+  std::map<Span, std::size_t> statement_sites;
   std::set<Span> declaration_sites;
+  /// Set in a parse for editing: the statements that get placeholders, each with its `in_block`.
+  std::optional<std::set<std::pair<Span, bool>>> editable;
   std::size_t memory_cells = 0;
   int barriers = 0;
 

@@ -5,6 +5,7 @@
 #include "parse/clike/translate/calls.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/pointers.hpp"
+#include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -47,6 +48,7 @@ Operand convert_pointer(Context& context, Operand pointer, const Type* type, boo
       !context.unit->wants_only_types && !leads_to_writable(context, pointer)) {
     context.fail(pointer.span, "this drops 'const' from what may be a constant, which is not supported");
   }
+  note_same_scope(context, to, from);
   // A register holds one type, so a local that is seen as another goes to memory.
   if (pointer.local != nullptr && !same_type(from, to)) address_value(context, pointer);
   if (!keeps_elements) {

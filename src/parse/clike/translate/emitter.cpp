@@ -153,6 +153,7 @@ void Emitter::paste_stretch(const Fragment& fragment, std::size_t begin, std::si
     emit(instruction.operation, instruction.origin.span);
     Instruction& copy = body_.code.back();
     copy.origin.calls = instruction.origin.calls;
+    copy.placeholder = instruction.placeholder;
     if (auto* jump = std::get_if<Jump>(&copy.operation)) {
       const std::size_t target = jump->target - fragment.origin;
       if (target >= end) label_at(target).pending.push_back(size() - 1);

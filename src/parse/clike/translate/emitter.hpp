@@ -35,6 +35,7 @@ class Emitter {
   RegisterId add_registers(std::size_t count = 1);
 
   void emit(Operation operation, Span span);
+  void hold_place(Side side, Span statement) { body_.code.push_back(placeholder(side, {statement, calls_})); }
   [[noreturn]] void fail_too_large(Span span) const;
   /// The same value, in a form that later instructions cannot change and that is cheap to repeat.
   Expr snapshot(Expr value, IntType type, Span span);

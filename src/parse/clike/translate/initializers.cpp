@@ -10,6 +10,7 @@
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
+#include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -310,6 +311,7 @@ Operand bind_reference(Context& context, const Type& reference, const Operand& g
   const bool takes_temporary = type->qualifiers.is_const || reference.binds_values;
   if (value.is_place && (takes_temporary ? identical : same_type)(*type, *value.type)) {
     if (!type->qualifiers.is_const && !type->is(Kind::AtomicRef)) check_writable(context, value);
+    note_same_scope(context, *type, *value.type);
     Operand place = pin(context, value);
     place.type = type;
     return place;

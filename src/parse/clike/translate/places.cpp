@@ -1,6 +1,7 @@
 #include "parse/clike/translate/places.hpp"
 
 #include "parse/clike/translate/pointers.hpp"
+#include "parse/clike/translate/sites.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -28,7 +29,7 @@ Operand make_constant(Value value, Span span, IntType type) {
 }
 
 Operand part_of(Context& context, const Operand& place, const Type* type, Expr bytes) {
-  return {context.types.qualified(type, place.type->qualifiers),
+  return {declared_within(context, context.types.qualified(type, place.type->qualifiers), *place.type),
           offset_by(place.expr, std::move(bytes)),
           place.local,
           true,
@@ -120,15 +121,8 @@ Mode plain_mode(const Context& context, const Type& type) {
   const Qualifiers qualifiers = type.qualifiers;
   if (context.is(Language::Cuda) && qualifiers.is_volatile) return {Order::Relaxed, Scope::System};
   if (!context.is(Language::Glsl)) return {.non_coherent = qualifiers.non_coherent};
-  Mode mode{.scope = qualifiers.coherence};
-  if (mode.scope == Scope::None && qualifiers.is_volatile) mode.scope = Scope::QueueFamily;
-  if (mode.scope == Scope::None && qualifiers.per_workgroup) mode.scope = Scope::Workgroup;
-  const bool is_coherent = mode.scope != Scope::None;
-  mode.vulkan = {.storage_class = static_cast<std::uint8_t>(qualifiers.per_workgroup),
-                 .non_private = is_coherent || qualifiers.non_private,
-                 .available = is_coherent,
-                 .visible = is_coherent};
-  return mode;
+  return qualified_mode(qualifiers.coherence, qualifiers.non_private, qualifiers.is_volatile,
+                        qualifiers.per_workgroup);
 }
 
 }  // namespace fenceline::parse::clike

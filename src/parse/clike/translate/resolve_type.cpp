@@ -7,6 +7,7 @@
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/definitions.hpp"
 #include "parse/clike/translate/names.hpp"
+#include "parse/clike/translate/sites.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::parse::clike {
@@ -129,7 +130,7 @@ void check_bytes(const Context& context, std::size_t bytes, Span span) {
 const Type* resolve_type(Context& context, const Specifiers& specifiers) {
   const Type* type = base_type(context, specifiers);
   if (specifiers.is_atomic) type = atomic_of(context, type, Scope::System, specifiers.span);
-  return context.types.qualified(type, specifiers.qualifiers);
+  return declared_by(context, context.types.qualified(type, specifiers.qualifiers), specifiers);
 }
 
 const Type* named_type(Context& context, const Node& node) {

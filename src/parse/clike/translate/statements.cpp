@@ -30,7 +30,7 @@ class Statements {
       : context_(context), code_(context.code()), frame_(*context.frame), syntax_(syntax) {}
 
   void run() {
-    translate(*syntax_.block, true);
+    translate(*syntax_.block, false);
     const std::vector<Statement>& body = syntax_.block->children;
     const Span last_brace{syntax_.block->span.end - 1, syntax_.block->span.end};
     if (body.empty() || body.back().kind != Statement::Kind::Return) give_no_result(context_, last_brace);
@@ -44,6 +44,7 @@ class Statements {
     const std::size_t temporaries = context_.unit->temporaries.size();
     const bool is_marker =
         statement.kind == Statement::Kind::Label || statement.kind == Statement::Kind::Case;
+    if (!is_marker) hold_place(context_, statement, in_block, Side::Before);
     if (is_marker) {
       mark(statement);
       for (const Statement& child : statement.children) translate(child, in_block);
@@ -53,9 +54,10 @@ class Statements {
       simple(statement);
     }
     end_temporaries(context_, temporaries);
-    if (!is_marker && statement.kind != Statement::Kind::Block && code_.touches_shared(start, code_.size())) {
+    if (is_marker) return;
+    if (statement.kind != Statement::Kind::Block && code_.touches_shared(start, code_.size()))
       note_statement(context_, statement.span, in_block);
-    }
+    hold_place(context_, statement, in_block, Side::After);
   }
 
   /// Runs `inside` in a new scope, and then destroys the locals that it declared.
@@ -132,6 +134,8 @@ class Statements {
     Label end;
     const bool has_else = statement.children.size() > 1;
     const std::size_t count = statement.else_ifs.size();
+    // Each `else if` is a statement inside the one before it, so each has an end of its own.
+    std::vector<Label> arm_ends(count);
     // The arms from `unnoted` on have touched no shared memory so far.
     std::size_t unnoted = 0;
     const auto note_arms = [&](std::size_t start, std::size_t arms) {
@@ -143,15 +147,20 @@ class Statements {
       const Statement& arm = i == 0 ? statement : statement.else_ifs[i - 1];
       const std::size_t start = code_.size();
       Label otherwise;
+      if (i > 0) hold_place(context_, arm, false, Side::Before);
       test(arm, false, otherwise);
       substatement(arm.children[0]);
-      if (has_else || i < count) code_.jump(end, arm.span);
+      if (has_else || i < count) code_.jump(i == 0 ? end : arm_ends[i - 1], arm.span);
       code_.place(otherwise);
       note_arms(start, i);
     }
     const std::size_t start = code_.size();
     if (has_else) substatement(statement.children[1]);
     note_arms(start, count);
+    for (std::size_t i = count; i-- > 0;) {
+      code_.place(arm_ends[i]);
+      hold_place(context_, statement.else_ifs[i], false, Side::After);
+    }
     code_.place(end);
   }
 

@@ -45,6 +45,8 @@ struct Type {
   /// Of an atomic.
   Scope scope = Scope::System;
   Qualifiers qualifiers;
+  /// See `Access::declared`.
+  std::optional<std::uint32_t> declared;
   /// An rvalue reference.
   bool binds_values = false;
   /// Plain `char`, which is not `signed char` to an overload; and an `enum class`.
