@@ -3,11 +3,11 @@
 namespace fenceline {
 
 Fix fix(const Test& test, const Model& model, const Options& options) {
-  return repair::strengthen(test.program(), model.compiled(), options);
+  return fixes::strengthen(test.program(), model.compiled(), options);
 }
 
 Fix weaken(const Test& test, const Model& model, const Options& options) {
-  return repair::weaken(test.program(), model.compiled(), options);
+  return fixes::weaken(test.program(), model.compiled(), options);
 }
 
 }  // namespace fenceline

@@ -72,7 +72,7 @@ class Check {
     const questions::RaisesFlag flag{name, unexcused(name)};
     faults_.push_back(&inquiry_.ask(flag, [this, flag](cat::Evaluator& witness) {
       Finding& finding = result_.findings.emplace_back(flag_finding(flag, witness));
-      if (replay_ != nullptr) replay_->faults = replay_->excuses.faults_in(flag, witness);
+      if (replay_ != nullptr) replay_->faults = faults_in(flag, witness);
       stop_if_replaying(witness);
       if (kind_of(flag.name) == QuestionKind::Race)
         std::ranges::move(race_causes(context_, witness), std::back_inserter(finding.lines));
@@ -83,7 +83,7 @@ class Check {
     const questions::FailsAssertion assertion{unexcused(name_of(QuestionKind::AssertFails))};
     faults_.push_back(&inquiry_.ask(assertion, [this, assertion](cat::Evaluator& witness) {
       result_.findings.push_back(assertion_finding(assertion, witness));
-      if (replay_ != nullptr) replay_->faults = replay_->excuses.faults_in(assertion, witness);
+      if (replay_ != nullptr) replay_->faults = faults_in(assertion, witness);
       stop_if_replaying(witness);
     }));
   }

@@ -5,16 +5,19 @@
 #include "questions/failures.hpp"
 
 namespace fenceline::checks {
+namespace {
 
-Fault Excuses::fault_at(const std::string& question, std::span<const questions::FaultSite> sites) const {
+Fault fault_at(const std::string& question, std::span<const questions::FaultSite> sites) {
   Fault fault{question};
   for (const questions::FaultSite& site : sites) {
-    std::vector<std::uint32_t> offsets = {as_typed(site.origin->span.begin)};
-    for (const Span call : site.origin->calls) offsets.push_back(as_typed(call.begin));
+    std::vector<std::uint32_t> offsets = {site.origin->span.begin};
+    for (const Span call : site.origin->calls) offsets.push_back(call.begin);
     fault.sites.insert({std::move(offsets), site.writes});
   }
   return fault;
 }
+
+}  // namespace
 
 questions::FaultFilter Excuses::filter_for(const std::string& question) const {
   if (std::ranges::count(faults, question, &Fault::question) == 0) return {};
@@ -23,14 +26,13 @@ questions::FaultFilter Excuses::filter_for(const std::string& question) const {
   };
 }
 
-std::set<Fault> Excuses::faults_in(const questions::FailsAssertion& assertion,
-                                   cat::Evaluator& witness) const {
+std::set<Fault> faults_in(const questions::FailsAssertion& assertion, cat::Evaluator& witness) {
   const Execution::Failure failure = first_failure(assertion, witness).value();
   return {fault_at(name_of(QuestionKind::AssertFails),
                    std::array{questions::FaultSite{failure.thread, failure.origin}})};
 }
 
-std::set<Fault> Excuses::faults_in(const questions::RaisesFlag& flag, cat::Evaluator& witness) const {
+std::set<Fault> faults_in(const questions::RaisesFlag& flag, cat::Evaluator& witness) {
   const Execution& execution = witness.execution();
   std::set<Fault> found;
   for (const cat::Fact& pair : raising_pairs(flag, witness)) {

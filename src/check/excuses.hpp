@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -34,21 +33,14 @@ struct Fault {
 /// The faults that a check is to look past. `fix` excuses those that it cannot mend, to find the others.
 struct Excuses {
   std::set<Fault> faults;
-  /// Takes an offset in the text that is checked to the one in the test as it was typed.
-  std::function<std::uint32_t(std::uint32_t)> as_typed = std::identity();
 
   /// Lets through the faults of this question that are not excused.
   [[nodiscard]] questions::FaultFilter filter_for(const std::string& question) const;
-
-  /// The faults that make the execution in the evaluator a witness: its first failed assertion that counts,
-  /// or each pair that raises the flag and counts.
-  [[nodiscard]] std::set<Fault> faults_in(const questions::FailsAssertion& assertion,
-                                          cat::Evaluator& witness) const;
-  [[nodiscard]] std::set<Fault> faults_in(const questions::RaisesFlag& flag, cat::Evaluator& witness) const;
-
- private:
-  [[nodiscard]] Fault fault_at(const std::string& question,
-                               std::span<const questions::FaultSite> sites) const;
 };
+
+/// The faults that make the execution in the evaluator a witness: its first failed assertion that counts, or
+/// each pair that raises the flag and counts.
+std::set<Fault> faults_in(const questions::FailsAssertion& assertion, cat::Evaluator& witness);
+std::set<Fault> faults_in(const questions::RaisesFlag& flag, cat::Evaluator& witness);
 
 }  // namespace fenceline::checks

@@ -7,7 +7,7 @@
 
 #include "fix/writer.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 std::string quote(const Program& program, Span span) {
@@ -23,12 +23,12 @@ std::string quote(const Program& program, Span span) {
 std::string scope_phrase(const Program& program, Scope scope) {
   constexpr std::array names = {"invocation",   "subgroup", "workgroup", "cluster",
                                 "queue-family", "device",   "system"};
-  const bool block = scope == Scope::Workgroup && program.language == Language::Cuda;
-  return fmt::format("{} scope", block ? "block" : names[static_cast<int>(scope)]);
+  return fmt::format(
+      "{} scope", scope == Scope::Workgroup ? program.traits.workgroup_noun : names[static_cast<int>(scope)]);
 }
 
 /// What `after` has that differs from `before`.
-std::string differences(const Program& program, const Setting& before, const Setting& after) {
+std::string differences(const Program& program, const Strength& before, const Strength& after) {
   const VulkanMode was = before.mode.vulkan.value_or(VulkanMode{});
   const VulkanMode is = after.mode.vulkan.value_or(VulkanMode{});
   std::vector<std::string> parts;
@@ -53,16 +53,17 @@ std::string differences(const Program& program, const Setting& before, const Set
 
 }  // namespace
 
-std::string describe_change(const Program& program, const Knob& knob, std::size_t position) {
-  const Knob::Position& before = knob.positions.front();
-  const Setting& after = knob.positions[position].setting;
+std::string describe_change(const Program& program, const EditPoint& point, std::size_t alternative) {
+  const EditPoint::Alternative& before = point.alternatives.front();
+  const Strength& after = point.alternatives[alternative].strength;
   const char* const verb =
-      includes(knob.positions[position].features, before.features) ? "strengthen" : "weaken";
+      includes(point.alternatives[alternative].features, before.features) ? "strengthen" : "weaken";
   const auto operation = [&](const OperationSite* site) {
     if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
     return fmt::format("{} {} to {}", verb, quote(program, site->whole),
-                       has_columns(program) ? spell_modifiers(site->kind, after.mode)
-                                            : differences(program, before.setting, after));
+                       site->spelling == OperationSite::Spelling::Mnemonic
+                           ? spell_modifiers(site->kind, after.mode)
+                           : differences(program, before.strength, after));
   };
   const auto declaration = [&](const DeclarationSite* site) {
     if (!after.mode.vulkan)
@@ -70,11 +71,11 @@ std::string describe_change(const Program& program, const Knob& knob, std::size_
     const std::string_view qualifier = spell_glsl_qualifier(after.mode);
     return fmt::format("make `{}` {}", site->name, qualifier.empty() ? "private" : qualifier);
   };
-  const auto insertion = [&](const Gap& gap) {
-    return fmt::format("insert `{}` {} {}", spell_fence(program, after.mode), gap.after ? "after" : "before",
-                       quote(program, gap.statement->span));
+  const auto insertion = [&](const FenceSlot& slot) {
+    return fmt::format("insert `{}` {} {}", spell_fence(program, after.mode),
+                       slot.side == Side::After ? "after" : "before", quote(program, slot.statement->span));
   };
-  return std::visit(Overloaded{operation, declaration, insertion}, knob.place);
+  return std::visit(Overloaded{operation, declaration, insertion}, point.place);
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -1,4 +1,6 @@
-// Why no order, scope or fence helps: by asking what else would make the finding go away.
+// Explains a finding that no order, scope or fence mends, by testing what else would make it go away.
+
+#include "fix/diagnose.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +8,9 @@
 #include <utility>
 
 #include "check/hardware/cases.hpp"
-#include "fix/trials.hpp"
 #include "lower/flow.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 /// Whether the question has a finding under `options` and sequential consistency.
@@ -17,16 +18,16 @@ bool fails_when_interleaved(Trials& trials, const Options& options) {
   const std::string text(cat::library_file("sc.cat").value_or(""));
   const cat::Model model = cat::compile(std::make_shared<const Source>("sc.cat", text), {});
   try {
-    return !trials.run_under(trials.as_typed(), &model, options).failed.empty();
+    return trials.run_under(trials.no_changes(), &model, options).failed.has_value();
   } catch (const NotExpressible&) {
     return false;
   }
 }
 
 /// The promise of progress that a hang lacks, or nothing if it hangs with all of them.
-std::optional<Diagnosis> missing_promise(Trials& trials, const Choice& strongest, Options options) {
+std::optional<Diagnosis> missing_promise(Trials& trials, const Candidate& strongest, Options options) {
   const checks::Hardware hardware = checks::assumed_hardware(trials.program(), options);
-  const auto ends = [&] { return trials.run_under(strongest, nullptr, options).correct(); };
+  const auto ends = [&] { return trials.run_under(strongest, nullptr, options).is_correct(); };
   options.lockstep = false;
   if (hardware.lockstep && ends()) {
     return Diagnosis{
@@ -95,7 +96,7 @@ const Instruction* plain_flag(const Program& program, const Witness& race) {
 }
 
 std::string cause_of_race(const Program& program, const Result& result) {
-  const auto race = std::ranges::find(result.findings, "race", &Finding::question);
+  const Finding* const race = finding_on(result, name_of(QuestionKind::Race));
   if (races_through_read_only_cache(program, race->witness))
     return "No fence reaches the read-only cache. Data that is written must be read with an ordinary load.";
   if (const Instruction* const flag = plain_flag(program, race->witness)) {
@@ -103,41 +104,35 @@ std::string cause_of_race(const Program& program, const Result& result) {
                        program.source->line(flag->origin.span), program.source->flat_text(flag->origin.span));
   }
   return "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
-         "or "
-         "the flag that guards it, must become atomic, or both accesses must hold a lock.";
+         "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
 }
 
 }  // namespace
 
 std::string describe_failure(const Trial& trial) {
-  if (trial.failed == "race") return "a data race";
-  if (trial.failed == "holds") return "an outcome that breaks the claim";
-  if (trial.failed == "assert_fails") return "a failed assertion";
-  if (trial.failed == "hang") return "a hang";
-  if (trial.failed == "deadlock_prone") return "a deadlock-prone reordering";
-  return fmt::format("the flag '{}'", trial.failed);
+  return fmt::format(fmt::runtime(info_of(kind_of(trial.question())).words.noun), trial.question());
 }
 
 void append_details(const Trial& trial, std::vector<std::string>& reasons) {
-  const std::vector<Finding>& findings = trial.result.findings;
-  const auto finding = std::ranges::find(findings, trial.failed, &Finding::question);
-  const std::vector<std::string>& lines = finding != findings.end() ? finding->lines : trial.result.notes;
+  const Finding* const finding = trial.failed ? finding_on(trial.result, trial.question()) : nullptr;
+  const std::vector<std::string>& lines = finding != nullptr ? finding->lines : trial.result.notes;
   reasons.insert(reasons.end(), lines.begin(), lines.end());
 }
 
-Diagnosis diagnose(Trials& trials, const Choice& strongest, const Trial& survivor) {
-  const std::string& question = survivor.failed;
-  if (question == "race") return {cause_of_race(trials.program(), survivor.result)};
+Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& counterexample) {
+  const QuestionKind kind = kind_of(counterexample.question());
+  if (kind == QuestionKind::Race) return {cause_of_race(trials.program(), counterexample.result)};
   Options options = trials.options();
-  options.ask = {question};
-  if (question == "hang") {
+  options.ask = {counterexample.question()};
+  if (kind == QuestionKind::Hang) {
     if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
     if (fails_when_interleaved(trials, options)) {
       return {
           "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
           "in opposite orders, a barrier that some thread skips, or a wait that nothing ends."};
     }
-  } else if ((question == "holds" || question == "assert_fails") && fails_when_interleaved(trials, options)) {
+  } else if ((kind == QuestionKind::Holds || kind == QuestionKind::AssertFails) &&
+             fails_when_interleaved(trials, options)) {
     return {
         "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
         "orders."};
@@ -147,4 +142,4 @@ Diagnosis diagnose(Trials& trials, const Choice& strongest, const Trial& survivo
       "store before a later load, and no fence orders plain accesses alone."};
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <span>
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Lines = std::vector<std::string_view>;
@@ -135,16 +135,6 @@ std::string apply_edits(const Source& source, const std::vector<Edit>& edits) {
   return apply_within(source, {0, static_cast<std::uint32_t>(source.text().size())}, edits);
 }
 
-std::uint32_t offset_before(const std::vector<Edit>& edits, std::uint32_t offset) {
-  for (const Edit& edit : edits) {
-    if (offset < edit.span.begin) break;
-    const auto length = static_cast<std::uint32_t>(edit.text.size());
-    if (offset < edit.span.begin + length) return edit.span.begin;
-    offset = offset - length + (edit.span.end - edit.span.begin);
-  }
-  return offset;
-}
-
 std::string unified_diff(const Source& source, const std::vector<Edit>& edits) {
   if (edits.empty()) return {};
   const Lines lines = split_lines(source.text());
@@ -160,4 +150,4 @@ std::string unified_diff(const Source& source, const std::vector<Edit>& edits) {
   return diff;
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

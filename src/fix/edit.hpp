@@ -5,7 +5,7 @@
 
 #include "support/source.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 
 /// Puts `text` in place of `span`, which may be empty.
 struct Edit {
@@ -19,8 +19,6 @@ struct Edit {
 void sort_edits(std::vector<Edit>& edits);
 
 std::string apply_edits(const Source& source, const std::vector<Edit>& edits);
-/// The offset before the edits of an offset after them. New text stands where its edit begins.
-std::uint32_t offset_before(const std::vector<Edit>& edits, std::uint32_t offset);
 std::string unified_diff(const Source& source, const std::vector<Edit>& edits);
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -3,21 +3,22 @@
 #include <algorithm>
 #include <limits>
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 
-void HittingSet::exclude(const Choice& failing) {
+void HittingSet::exclude(const Candidate& failing) {
   Clause clause;
-  for (std::size_t i = 0; i < knobs_.size(); ++i) {
-    const Features missing = knobs_[i].positions.back().features & ~knobs_[i].positions[failing[i]].features;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    const Features missing =
+        points_[i].alternatives.back().features & ~points_[i].alternatives[failing[i]].features;
     if (missing != 0) clause.push_back({i, missing});
   }
   const auto place = std::ranges::upper_bound(clauses_, clause.size(), {}, &Clause::size);
   clauses_.insert(place, std::move(clause));
 }
 
-Choice HittingSet::cheapest() {
-  current_.assign(knobs_.size(), 0);
-  banned_.assign(knobs_.size(), 0);
+Candidate HittingSet::cheapest() {
+  current_.assign(points_.size(), 0);
+  banned_.assign(points_.size(), 0);
   best_cost_ = std::numeric_limits<int>::max();
   search(0);
   floor_ = best_cost_;
@@ -26,26 +27,26 @@ Choice HittingSet::cheapest() {
 
 bool HittingSet::is_met(const Clause& clause) const {
   return std::ranges::any_of(clause, [&](const Option& option) {
-    return (knobs_[option.knob].positions[current_[option.knob]].features & option.any_of) != 0;
+    return (points_[option.point].alternatives[current_[option.point]].features & option.any_of) != 0;
   });
 }
 
 int HittingSet::least_still_to_pay(const std::vector<const Clause*>& open) const {
-  std::vector<bool> counted(knobs_.size());
+  std::vector<bool> counted(points_.size());
   int total = 0;
   for (const Clause* const clause : open) {
     const auto overlaps = [&](const Option& option) {
-      return counted[option.knob] || current_[option.knob] != 0;
+      return counted[option.point] || current_[option.point] != 0;
     };
     if (std::ranges::any_of(*clause, overlaps)) continue;
     int least = std::numeric_limits<int>::max();
     for (const Option& option : *clause) {
-      counted[option.knob] = true;
-      const std::vector<Knob::Position>& positions = knobs_[option.knob].positions;
-      const auto helps = [&](const Knob::Position& position) {
-        return (position.features & option.any_of) != 0;
+      counted[option.point] = true;
+      const std::vector<EditPoint::Alternative>& alternatives = points_[option.point].alternatives;
+      const auto helps = [&](const EditPoint::Alternative& alternative) {
+        return (alternative.features & option.any_of) != 0;
       };
-      least = std::min(least, std::ranges::find_if(positions, helps)->cost);
+      least = std::min(least, std::ranges::find_if(alternatives, helps)->cost);
     }
     total += least;
   }
@@ -67,26 +68,26 @@ void HittingSet::search(int cost) {
   const std::vector<Features> banned = banned_;
   for (const Option& option : *open.front()) {
     branch(option, cost);
-    banned_[option.knob] |= option.any_of;
+    banned_[option.point] |= option.any_of;
   }
   banned_ = banned;
 }
 
-/// Tries each least position of the knob that meets the option and keeps what the knob has.
+/// Tries each weakest alternative that meets the option and keeps the features that the edit point has.
 void HittingSet::branch(const Option& option, int cost) {
-  const std::vector<Knob::Position>& positions = knobs_[option.knob].positions;
-  const std::size_t from = current_[option.knob];
+  const std::vector<EditPoint::Alternative>& alternatives = points_[option.point].alternatives;
+  const std::size_t from = current_[option.point];
   std::vector<Features> tried;
-  for (std::size_t next = from + 1; next < positions.size(); ++next) {
-    const Features features = positions[next].features;
+  for (std::size_t next = from + 1; next < alternatives.size(); ++next) {
+    const Features features = alternatives[next].features;
     const auto within = [&](Features other) { return includes(features, other); };
-    if ((features & option.any_of) == 0 || (features & banned_[option.knob]) != 0) continue;
-    if (!within(positions[from].features) || std::ranges::any_of(tried, within)) continue;
+    if ((features & option.any_of) == 0 || (features & banned_[option.point]) != 0) continue;
+    if (!within(alternatives[from].features) || std::ranges::any_of(tried, within)) continue;
     tried.push_back(features);
-    current_[option.knob] = next;
-    search(cost + positions[next].cost - positions[from].cost);
+    current_[option.point] = next;
+    search(cost + alternatives[next].cost - alternatives[from].cost);
   }
-  current_[option.knob] = from;
+  current_[option.point] = from;
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -2,45 +2,49 @@
 
 #include <vector>
 
-#include "fix/knob.hpp"
+#include "fix/edit_point.hpp"
 #include "support/deadline.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 
-/// Finds the cheapest choice that is not within any choice known to fail, by branch and bound.
+/// Finds the cheapest candidate that is somewhere stronger than each of those known to fail, by branch and
+/// bound.
 class HittingSet {
  public:
-  HittingSet(const std::vector<Knob>& knobs, const Deadline& deadline) : knobs_(knobs), deadline_(deadline) {}
+  HittingSet(const std::vector<EditPoint>& points, const Deadline& deadline)
+      : points_(points), deadline_(deadline) {}
 
-  /// From now on, some knob must have a feature that it lacks in `failing`. Some knob must lack one.
-  void exclude(const Choice& failing);
+  /// From now on, some edit point must have a feature that it lacks in `failing`, which must not be the
+  /// strongest candidate.
+  void exclude(const Candidate& failing);
   /// Throws `Interrupted` past the deadline.
-  Choice cheapest();
+  Candidate cheapest();
 
  private:
+  /// One way to meet a clause: give the edit point one of these features.
   struct Option {
-    std::size_t knob;
+    std::size_t point;
     Features any_of;
   };
   using Clause = std::vector<Option>;
 
   [[nodiscard]] bool is_met(const Clause& clause) const;
-  /// Changes that are still to come, counted from open clauses that share no knob.
+  /// A lower bound on what the open clauses will cost: those that share no edit point need a change each.
   [[nodiscard]] int least_still_to_pay(const std::vector<const Clause*>& open) const;
   void search(int cost);
   void branch(const Option& option, int cost);
 
-  const std::vector<Knob>& knobs_;
+  const std::vector<EditPoint>& points_;
   const Deadline& deadline_;
   /// Shortest first.
   std::vector<Clause> clauses_;
-  Choice current_;
-  /// For each knob, the features whose branches have been searched.
+  Candidate current_;
+  /// For each point, the features that it may not get, since the candidates with them have been searched.
   std::vector<Features> banned_;
-  Choice best_;
+  Candidate best_;
   int best_cost_ = 0;
   /// The last optimum. Clauses are only added, so nothing is cheaper.
   int floor_ = 0;
 };
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

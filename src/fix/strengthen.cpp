@@ -1,9 +1,9 @@
-// The least fix, by implicit hitting sets. Turning a knob up only removes executions, so a finding that
-// survives some choice survives every weaker one. Each counterexample is therefore grown: knobs are turned up
-// for as long as it survives, which needs only a cheap check of the executions that read the same values. Any
-// fix must then have something that the grown choice lacks. The cheapest choice that meets all such demands
-// is tried next, so the first one with no finding is a cheapest fix. A finding that survives the strongest
-// choice is set aside, and the search goes on for the others.
+// The least fix, by implicit hitting sets. A stronger program has fewer executions, so a counterexample to
+// one candidate is one to every weaker candidate too. A candidate that fails is therefore made stronger for
+// as long as its counterexample remains, which needs only cheap checks of the executions that read the same
+// values. Any fix must then have something that this strongest failing candidate lacks. The cheapest
+// candidate that meets all such demands is tried next, so the first one with no finding is a cheapest fix. A
+// finding that even the strongest of all candidates has is set aside, and the search goes on for the others.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,90 +13,95 @@
 #include <set>
 #include <span>
 
+#include "fix/diagnose.hpp"
 #include "fix/fix.hpp"
 #include "fix/hitting_set.hpp"
 #include "fix/trials.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
+/// Makes a candidate as strong as it can be without losing its counterexample.
 class Growth {
  public:
-  Growth(Trials& trials, Choice choice, const Trial& counterexample)
+  Growth(Trials& trials, Candidate candidate, const Trial& counterexample)
       : trials_(trials),
-        knobs_(trials.knobs()),
-        choice_(std::move(choice)),
-        counterexample_(counterexample),
-        survivor_(counterexample) {}
+        points_(trials.points()),
+        candidate_(std::move(candidate)),
+        first_(counterexample),
+        latest_(counterexample) {}
 
-  /// A choice that the counterexample survives, but not with any knob turned further.
-  Choice grow() {
-    std::vector<std::size_t> all(knobs_.size());
+  /// A candidate that has the counterexample, but would lose it if any edit point were stronger.
+  Candidate grow() {
+    std::vector<std::size_t> all(points_.size());
     std::iota(all.begin(), all.end(), 0);
-    raise_fully(all, false);
-    for (const std::size_t knob : decisive_) raise_by_steps(knob);
-    return choice_;
+    if (!raise_together(all)) raise_in_halves(all);
+    for (const std::size_t point : decisive_) raise_by_steps(point);
+    return candidate_;
   }
 
-  /// The counterexample as it is under the grown choice.
-  [[nodiscard]] const Trial& survivor() const { return survivor_; }
+  /// The counterexample as it is in the grown candidate.
+  [[nodiscard]] const Trial& counterexample() const { return latest_; }
 
  private:
-  bool adopt_if_survives(Choice choice) {
-    if (choice == choice_) return true;
-    Trial trial = trials_.replay(choice, counterexample_);
-    if (trial.failed.empty()) return false;
-    survivor_ = std::move(trial);
-    choice_ = std::move(choice);
+  bool adopt_if_it_fails(Candidate candidate) {
+    if (candidate == candidate_) return true;
+    Trial trial = trials_.replay(candidate, first_);
+    if (!trial.failed) return false;
+    latest_ = std::move(trial);
+    candidate_ = std::move(candidate);
     return true;
   }
 
-  /// Most knobs do not matter to one counterexample, so they are tried in halves. True if all were raised.
-  bool raise_fully(std::span<const std::size_t> knobs, bool known_to_kill) {
-    Choice raised = choice_;
-    for (const std::size_t knob : knobs) raised[knob] = knobs_[knob].positions.size() - 1;
-    if (!known_to_kill && adopt_if_survives(std::move(raised))) return true;
-    if (knobs.size() == 1) {
-      decisive_.push_back(knobs.front());
-    } else {
-      const std::size_t half = knobs.size() / 2;
-      const bool first_half_harmless = raise_fully(knobs.first(half), false);
-      raise_fully(knobs.subspan(half), first_half_harmless);
-    }
-    return false;
+  /// Gives all of these their strongest alternatives, unless that loses the counterexample.
+  bool raise_together(std::span<const std::size_t> points) {
+    Candidate raised = candidate_;
+    for (const std::size_t point : points) raised[point] = points_[point].alternatives.size() - 1;
+    return adopt_if_it_fails(std::move(raised));
+  }
+
+  /// For edit points that cannot all be raised. Most do not matter to one counterexample, so a binary search
+  /// finds those that do.
+  void raise_in_halves(std::span<const std::size_t> points) {
+    if (points.size() == 1) return decisive_.push_back(points.front());
+    const std::span<const std::size_t> first = points.first(points.size() / 2);
+    const std::span<const std::size_t> second = points.subspan(first.size());
+    // If the first half can be raised, the second is known not to be, and needs no trial.
+    if (raise_together(first)) return raise_in_halves(second);
+    raise_in_halves(first);
+    if (!raise_together(second)) raise_in_halves(second);
   }
 
   void raise_by_steps(std::size_t index) {
-    const Knob& knob = knobs_[index];
-    std::vector<Features> killing = {knob.positions.back().features};
+    const EditPoint& point = points_[index];
+    std::vector<Features> too_strong = {point.alternatives.back().features};
     const auto try_step = [&](std::size_t step) {
-      const Features features = knob.positions[step].features;
-      if (std::ranges::any_of(killing, [&](Features other) { return includes(features, other); }))
+      const Features features = point.alternatives[step].features;
+      if (std::ranges::any_of(too_strong, [&](Features other) { return includes(features, other); }))
         return false;
-      Choice raised = choice_;
+      Candidate raised = candidate_;
       raised[index] = step;
-      if (adopt_if_survives(std::move(raised))) return true;
-      killing.push_back(features);
+      if (adopt_if_it_fails(std::move(raised))) return true;
+      too_strong.push_back(features);
       return false;
     };
-    while (std::ranges::any_of(knob.steps_from(choice_[index]), try_step)) {
+    while (std::ranges::any_of(point.steps_from(candidate_[index]), try_step)) {
     }
   }
 
   Trials& trials_;
-  const std::vector<Knob>& knobs_;
-  Choice choice_;
-  const Trial& counterexample_;
-  Trial survivor_;
-  /// The knobs that end the counterexample when they are turned all the way.
+  const std::vector<EditPoint>& points_;
+  Candidate candidate_;
+  const Trial& first_;
+  Trial latest_;
+  /// The edit points whose strongest alternative loses the counterexample.
   std::vector<std::size_t> decisive_;
 };
 
-class Search {
+class Strengthening {
  public:
-  Search(Trials& trials, bool mends_reorderings) : trials_(trials), mends_reorderings_(mends_reorderings) {
-    for (const Knob& knob : trials.knobs()) strongest_.push_back(knob.positions.size() - 1);
-    if (!mends_reorderings) trials.tolerate_handshakes();
+  explicit Strengthening(Trials& trials) : trials_(trials) {
+    for (const EditPoint& point : trials.points()) strongest_.push_back(point.alternatives.size() - 1);
   }
 
   Fix run() {
@@ -105,58 +110,58 @@ class Search {
       while (!fix) fix = search();
     });
     if (fix) return std::move(*fix);
-    return with_leftovers(trials_.conclude(Fix::Status::Unknown, trials_.as_typed(),
+    return with_leftovers(trials_.conclude(Fix::Status::Unknown, trials_.no_changes(),
                                            {"No fix was found, since " + interrupted.value().reason + '.'}));
   }
 
  private:
   /// A finding that no change mends.
   struct Leftover {
-    Trial survivor;
+    Trial counterexample;
     std::string cause;
   };
 
-  /// Gives nothing if it has had to set a finding aside, since what that demanded no longer counts.
+  /// Gives nothing if it has set a finding aside. The search must then start again, without that finding's
+  /// demands.
   std::optional<Fix> search() {
-    HittingSet demands(trials_.knobs(), trials_.deadline());
+    HittingSet demands(trials_.points(), trials_.deadline());
     while (true) {
-      const Choice choice = demands.cheapest();
-      const Trial trial = trials_.run(choice);
-      if (trial.failed.empty()) return conclude(choice, trial);
-      Growth growth(trials_, choice, trial);
-      const Choice grown = growth.grow();
+      const Candidate candidate = demands.cheapest();
+      const Trial trial = trials_.run(candidate);
+      if (!trial.failed) return conclude(candidate, trial);
+      Growth growth(trials_, candidate, trial);
+      const Candidate grown = growth.grow();
       if (grown == strongest_) {
-        set_aside(growth.survivor());
+        set_aside(growth.counterexample());
         return std::nullopt;
       }
       demands.exclude(grown);
     }
   }
 
-  void set_aside(Trial survivor) {
-    Diagnosis diagnosis = diagnose(trials_, strongest_, survivor);
+  void set_aside(Trial counterexample) {
+    Diagnosis diagnosis = diagnose(trials_, strongest_, counterexample);
     if (diagnosis.ends_with) {
-      // A hang that is left on better hardware too may still be for want of an order.
+      // Go on with the better hardware, where a missing order may cause another hang that can be mended.
       trials_.assume_progress(*diagnosis.ends_with);
-    } else if (!trials_.excuse(survivor.replay.faults)) {
-      trials_.stop_asking(survivor.failed);
+    } else if (!trials_.excuse(counterexample)) {
+      trials_.stop_asking(counterexample.question());
       // Threads that deadlock as they are gain nothing from a fence against reordering.
-      if (survivor.failed == "hang" && !mends_reorderings_) trials_.stop_asking("deadlock_prone");
+      if (counterexample.fails_on(QuestionKind::Hang) && trials_.handshakes() == Handshakes::AreTolerated)
+        trials_.stop_asking(name_of(QuestionKind::DeadlockProne));
     }
-    const bool is_race = survivor.failed == "race";
-    for (const checks::Fault& fault : survivor.replay.faults) {
-      if (is_race && !fault.variable.empty()) racing_.insert(fault.variable);
-    }
-    // One race stands for all that have its cause.
+    const bool is_race = counterexample.fails_on(QuestionKind::Race);
+    if (is_race) racing_.merge(counterexample.variables());
+    // Of the races that have one cause, only the first is reported.
     const auto is_alike = [&](const Leftover& other) { return other.cause == diagnosis.cause; };
     if (is_race && std::ranges::any_of(leftovers_, is_alike)) return;
-    leftovers_.push_back({std::move(survivor), std::move(diagnosis.cause)});
+    leftovers_.push_back({std::move(counterexample), std::move(diagnosis.cause)});
   }
 
-  Fix conclude(const Choice& choice, const Trial& trial) {
-    const bool changed = choice != trials_.as_typed();
+  Fix conclude(const Candidate& candidate, const Trial& trial) {
+    const bool changed = candidate != trials_.no_changes();
     std::vector<std::string> reasons;
-    if (!trial.correct()) {
+    if (!trial.is_correct()) {
       reasons.emplace_back(
           changed ? "These changes remove the findings that they can, but the result is not proved correct."
                   : "Nothing was found that a change could mend, but the test is not proved correct.");
@@ -169,45 +174,47 @@ class Search {
             "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");
     }
     if (trial.has_handshake) {
-      reasons.emplace_back(
+      reasons.push_back(fmt::format(
           "Left as it is: a handshake that relies on stores becoming visible. To have that ordered too, at "
-          "the cost of seq_cst, run fix with --ask deadlock_prone.");
+          "the cost of seq_cst, run fix with --ask {}.",
+          name_of(QuestionKind::DeadlockProne)));
     }
     using enum Fix::Status;
-    const Fix::Status status = !leftovers_.empty() ? (changed ? Partial : Impossible)
-                               : !trial.correct()  ? Unknown
-                                                   : (changed ? Changed : Unchanged);
+    const Fix::Status status = !leftovers_.empty()   ? (changed ? Partial : Impossible)
+                               : !trial.is_correct() ? Unknown
+                                                     : (changed ? Changed : Unchanged);
     add_hardware_advice();
-    Fix fix = with_leftovers(trials_.conclude(status, choice, std::move(reasons)));
-    if (trial.has_handshake) fix.left.emplace_back("deadlock_prone");
+    Fix fix = with_leftovers(trials_.conclude(status, candidate, std::move(reasons)));
+    if (trial.has_handshake) fix.left.push_back(name_of(QuestionKind::DeadlockProne));
     return fix;
   }
 
   /// A trial stops at its first finding. Only a whole check can say which hardware that needs.
   void add_hardware_advice() {
-    const Language language = trials_.program().language;
-    if (language == Language::C || language == Language::Cpp) return;
+    if (!trials_.program().traits.has_workgroups) return;
     for (Leftover& leftover : leftovers_) {
-      const std::string& question = leftover.survivor.failed;
+      const std::string& question = leftover.counterexample.question();
       // Of several races or assertions, that check would find the same one each time.
-      const auto is_alike = [&](const Leftover& other) { return other.survivor.failed == question; };
-      if (question != "hang" && std::ranges::count_if(leftovers_, is_alike) > 1) continue;
-      Result whole = trials_.report_on(strongest_, {question});
-      if (!whole.findings.empty()) leftover.survivor.result = std::move(whole);
+      const auto is_alike = [&](const Leftover& other) { return other.counterexample.failed == question; };
+      if (kind_of(question) != QuestionKind::Hang && std::ranges::count_if(leftovers_, is_alike) > 1)
+        continue;
+      Result whole = trials_.report_on(strongest_, question);
+      if (!whole.findings.empty()) leftover.counterexample.result = std::move(whole);
     }
   }
 
   [[nodiscard]] Fix with_leftovers(Fix fix) const {
     std::vector<std::string> reasons;
-    for (const auto& [survivor, cause] : leftovers_) {
+    for (const auto& [counterexample, cause] : leftovers_) {
       const std::string_view opening =
           reasons.empty()
               ? "With every order and scope at its strongest and a fence at every step, there is still"
               : "There is also";
-      reasons.push_back(fmt::format("{} {}.", opening, describe_failure(survivor)));
-      append_details(survivor, reasons);
+      reasons.push_back(fmt::format("{} {}.", opening, describe_failure(counterexample)));
+      append_details(counterexample, reasons);
       if (std::ranges::count(reasons, cause) == 0) reasons.push_back(cause);
-      if (std::ranges::count(fix.left, survivor.failed) == 0) fix.left.push_back(survivor.failed);
+      if (std::ranges::count(fix.left, counterexample.question()) == 0)
+        fix.left.push_back(counterexample.question());
     }
     if (racing_.size() > 1) reasons.push_back(fmt::format("Races are left on {}.", fmt::join(racing_, ", ")));
     fix.reasons.insert(fix.reasons.begin(), reasons.begin(), reasons.end());
@@ -215,9 +222,7 @@ class Search {
   }
 
   Trials& trials_;
-  /// The user has asked for `deadlock_prone` by name.
-  bool mends_reorderings_;
-  Choice strongest_;
+  Candidate strongest_;
   std::vector<Leftover> leftovers_;
   /// The variables of the races that have been set aside.
   std::set<std::string> racing_;
@@ -227,7 +232,10 @@ class Search {
 
 Fix strengthen(const Program& program, const cat::Model& model, const Options& options) {
   Trials trials(program, model, options, Direction::Stronger);
-  return Search(trials, std::ranges::count(options.ask, "deadlock_prone") > 0).run();
+  // Only seq_cst orders a handshake, so one is mended only if the user names its question.
+  if (std::ranges::count(options.ask, name_of(QuestionKind::DeadlockProne)) == 0)
+    trials.tolerate_handshakes();
+  return Strengthening(trials).run();
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -1,60 +1,80 @@
 #include "fix/trials.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "check/hardware/cases.hpp"
 #include "check/hardware/everywhere.hpp"
+#include "fix/edit_code.hpp"
+#include "fix/same_program.hpp"
 #include "fix/writer.hpp"
 #include "parse/parse.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
-/// Those of the questions asked that can have a finding.
-std::vector<std::string> questions(const Program& program, const cat::Model& model, const Options& options) {
-  std::vector<std::string> ask = options.ask;
-  if (ask.empty()) {
-    ask = {"holds", "assert_fails", "hang", "deadlock_prone"};
-    for (const cat::Check& flag : model.flags) ask.push_back(flag.name);
-  }
-  std::erase(ask, "states");
-  std::erase(ask, "executions");
-  if (program.condition.quantifier == Quantifier::Exists) std::erase(ask, "holds");
-  return ask;
-}
-
-std::string failed_question(const Result& result) {
-  for (const auto& [flag, verdict] : result.flags) {
-    if (verdict == Verdict::Yes) return flag;
-  }
-  if (result.holds == Verdict::No) return "holds";
-  if (result.assert_fails == Verdict::Yes) return "assert_fails";
-  if (result.hang == Verdict::Yes) return "hang";
-  return result.deadlock_prone == Verdict::Yes ? "deadlock_prone" : "";
-}
-
-}  // namespace
-
-Trials::Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction)
-    : program_(program),
-      model_(model),
-      given_(checks::with_clock_started(options)),
-      options_(given_),
-      deadline_(given_),
-      quantifier_(program.condition.quantifier) {
-  if (program.language == Language::Khronos) {
+Program editable_form(const Program& program) {
+  if (program.traits.has_queries) {
     throw Error(
         "a Khronos test has queries, not claims, so it has nothing to mend: write it as a Vulkan test",
         {program.source->name()});
   }
-  options_.ask = questions(program, model, options);
+  return parse::for_editing(program);
+}
+
+/// Those of the questions asked that can have a finding.
+std::vector<std::string> questions_to_mend(const Program& program, const cat::Model& model,
+                                           const Options& options) {
+  std::vector<std::string> ask = options.ask;
+  if (ask.empty()) {
+    std::vector<std::string> flags;
+    flags.reserve(model.flags.size());
+    for (const cat::Check& flag : model.flags) flags.push_back(flag.name);
+    ask = default_questions(flags);
+  }
+  std::erase_if(ask, [](const std::string& question) { return !has_verdict(kind_of(question)); });
+  if (program.condition.quantifier == Quantifier::Exists) std::erase(ask, name_of(QuestionKind::Holds));
+  return ask;
+}
+
+/// A flag comes first, since a race can be the cause of any other finding.
+std::optional<std::string> failed_question(const Result& result) {
+  std::vector<std::string> failed = questions_with_verdicts(result);
+  std::erase_if(failed, [&](const std::string& question) { return !has_failed(result, question); });
+  if (failed.empty()) return std::nullopt;
+  const auto flag = std::ranges::find_if(failed, is_flag, kind_of);
+  return flag != failed.end() ? *flag : failed.front();
+}
+
+}  // namespace
+
+std::set<std::string> Trial::variables() const {
+  std::set<std::string> names;
+  for (const checks::Fault& fault : replay.faults) {
+    if (!fault.variable.empty()) names.insert(fault.variable);
+  }
+  return names;
+}
+
+Trials::Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction)
+    : program_(program),
+      editable_(editable_form(program)),
+      model_(model),
+      given_(checks::with_clock_started(options)),
+      options_(given_),
+      deadline_(given_) {
+  options_.ask = questions_to_mend(program, model, options);
   options_.survey_progress = false;
-  knobs_ = find_knobs(program, model.vocabulary, direction, !checks::hides_subgroups(program, options));
+  const SubgroupScope subgroup_scope =
+      checks::hides_subgroups(program, options) ? SubgroupScope::Withheld : SubgroupScope::Offered;
+  points_ =
+      find_edit_points(editable_, AllowedStrengths(editable_, model.vocabulary, subgroup_scope), direction);
 }
 
 void Trials::forbid_outcome() {
-  quantifier_ = Quantifier::NotExists;
-  options_.ask.emplace_back("holds");
+  editable_.condition.quantifier = Quantifier::NotExists;
+  options_.ask.push_back(name_of(QuestionKind::Holds));
 }
 
 void Trials::assume_progress(const Options& options) {
@@ -63,83 +83,113 @@ void Trials::assume_progress(const Options& options) {
   options_.lockstep = options.lockstep;
 }
 
-bool Trials::excuse(const std::set<checks::Fault>& faults) {
+bool Trials::excuse(const Trial& trial) {
   const std::size_t before = excused_.size();
-  excused_.insert(faults.begin(), faults.end());
+  excused_.insert(trial.replay.faults.begin(), trial.replay.faults.end());
   return excused_.size() > before;
 }
 
-std::vector<Edit> Trials::edits_for(const Choice& choice) const {
-  return write_choice(program_, knobs_, choice, Layout::SameLines);
+Program Trials::version_with(const Candidate& candidate) const {
+  return edit_code(editable_, points_, candidate);
 }
 
-Program Trials::version_with(const std::vector<Edit>& edits) const {
-  const Source& source = *program_.source;
-  std::string text = apply_edits(source, edits);
-  Program version =
-      parse::parse_test(std::make_shared<const Source>(source.name(), std::move(text)), program_.options);
-  version.condition.quantifier = quantifier_;
-  return version;
-}
-
-Trial Trials::run(const Choice& choice) {
-  Trial trial = run_under(choice, nullptr, options_);
-  if (!trial.failed.empty()) ++counterexamples_;
+Trial Trials::run(const Candidate& candidate) {
+  Trial trial = run_under(candidate, nullptr, options_);
+  if (trial.failed) ++counterexamples_;
   return trial;
 }
 
-Trial Trials::replay(const Choice& choice, const Trial& counterexample) {
+Trial Trials::replay(const Candidate& candidate, const Trial& counterexample) {
   Options options = options_;
-  options.ask = {counterexample.failed};
-  return run_under(choice, nullptr, std::move(options), {counterexample.replay.reads, true});
+  options.ask = {counterexample.question()};
+  return check(version_with(candidate), model_, std::move(options), {counterexample.replay.reads, true});
 }
 
-Trial Trials::run_under(const Choice& choice, const cat::Model* model, Options options,
-                        checks::Replay replay) {
+Trial Trials::run_under(const Candidate& candidate, const cat::Model* model, Options options) {
+  return check(version_with(candidate), model != nullptr ? *model : model_, std::move(options));
+}
+
+Trial Trials::check(const Program& version, const cat::Model& model, Options options, checks::Replay replay) {
   deadline_.poll();
   if (options.ask.empty()) return {.replay = std::move(replay)};
   Trial trial{.replay = replay};
   ++checks_;
-  const std::vector<Edit> edits = edits_for(choice);
-  trial.replay.excuses = {excused_, [edits](std::uint32_t offset) { return offset_before(edits, offset); }};
-  trial.result = checks::run_everywhere(version_with(edits), model != nullptr ? *model : model_, options,
-                                        engines_, &trial.replay);
+  trial.replay.excuses = {excused_};
+  trial.result = checks::run_everywhere(version, model, options, engines_, &trial.replay);
   trial.failed = failed_question(trial.result);
-  if (tolerates_handshakes_ && trial.failed == "deadlock_prone" &&
+  if (handshakes_ == Handshakes::AreTolerated && trial.fails_on(QuestionKind::DeadlockProne) &&
       std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
     // The check has stopped at the handshake, before it came to the other questions.
-    std::erase(options.ask, "deadlock_prone");
-    trial = run_under(choice, model, std::move(options), std::move(replay));
+    std::erase(options.ask, trial.question());
+    trial = check(version, model, std::move(options), std::move(replay));
     trial.has_handshake = true;
   }
   if (trial.result.has_unknown()) deadline_.poll();
   return trial;
 }
 
-Result Trials::report_on(const Choice& choice, std::vector<std::string> ask) {
+Result Trials::report_on(const Candidate& candidate, const std::string& question) {
   Options options = given_;
-  options.ask = std::move(ask);
-  return checks::run_everywhere(version_with(edits_for(choice)), model_, options, engines_);
+  options.ask = {question};
+  return checks::run_everywhere(version_with(candidate), model_, options, engines_);
 }
 
-Fix Trials::conclude(Fix::Status status, const Choice& choice, std::vector<std::string> reasons) {
+Program Trials::read_back(const std::string& text) const {
+  try {
+    Program written =
+        parse::parse_test(std::make_shared<const Source>(program_.source->name(), text), program_.options);
+    written.condition.quantifier = editable_.condition.quantifier;
+    return written;
+  } catch (const Error& error) {
+    throw InternalError(fmt::format("the changed test cannot be read: {}", error.message()));
+  }
+}
+
+void Trials::confirm(Fix& fix, const Candidate& candidate) {
+  const Program tried = version_with(candidate);
+  Program written = read_back(fix.text);
+  const bool has_typed_origins = take_origins(written, tried);
+  if (has_typed_origins && is_same_program(written, tried)) return;
+
+  Options options = options_;
+  // An excused fault is named by its place in the text as typed. Without those places its question cannot be
+  // asked, and need not be: it is reported as left.
+  if (!has_typed_origins) {
+    for (const checks::Fault& fault : excused_) std::erase(options.ask, fault.question);
+  }
+  Trial trial;
+  const std::optional<Interrupted> interrupted =
+      interruption_of([&] { trial = check(written, model_, std::move(options)); });
+  if (trial.failed) {
+    throw InternalError(
+        fmt::format("the changed test has a finding for '{}' that its trial did not have", trial.question()));
+  }
+  if (!interrupted && trial.is_correct()) return;
+  fix.status = Fix::Status::Unknown;
+  fix.reasons.push_back(interrupted
+                            ? "The changed text was not checked again, since " + interrupted->reason + '.'
+                            : "The changed text was checked again, but was not proved correct.");
+}
+
+Fix Trials::conclude(Fix::Status status, const Candidate& candidate, std::vector<std::string> reasons) {
   const Source& source = *program_.source;
-  const std::vector<Edit> edits = write_choice(program_, knobs_, choice, Layout::Tidy);
+  const std::vector<Edit> edits = write_candidate(editable_, points_, candidate);
   Fix fix{status, apply_edits(source, edits), unified_diff(source, edits),
           {},     std::move(reasons),         counterexamples_,
           checks_};
-  const bool is_gpu = program_.language != Language::C && program_.language != Language::Cpp;
-  const bool asks_hang = given_.ask.empty() || std::ranges::count(given_.ask, "hang") > 0;
-  fix.result = is_gpu && asks_hang && status != Fix::Status::Unknown
-                   ? report_on(choice, {"hang"})
+  if (!edits.empty()) confirm(fix, candidate);
+  const std::string hang = name_of(QuestionKind::Hang);
+  const bool asks_hang = given_.ask.empty() || std::ranges::count(given_.ask, hang) > 0;
+  fix.result = program_.traits.has_workgroups && asks_hang && fix.status != Fix::Status::Unknown
+                   ? report_on(candidate, hang)
                    : Result{source.name(), program_.name, model_.name};
-  for (std::size_t i = 0; i < knobs_.size(); ++i) {
-    if (choice[i] == 0) continue;
-    const Span span = knobs_[i].span();
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (candidate[i] == 0) continue;
+    const Span span = points_[i].span();
     fix.changes.push_back(
-        {source.line(span), source.column(span), describe_change(program_, knobs_[i], choice[i])});
+        {source.line(span), source.column(span), describe_change(editable_, points_[i], candidate[i])});
   }
   return fix;
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

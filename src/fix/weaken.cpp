@@ -1,61 +1,59 @@
-// Weakening, one knob after another. A step that is unsafe stays unsafe when other knobs are turned down, so
-// one pass leaves no single step that is safe.
+// Weakening, one edit point after another. A step that is unsafe stays unsafe when other points get weaker,
+// so one pass leaves no single step that is safe.
 
 #include <algorithm>
 #include <numeric>
 
+#include "fix/diagnose.hpp"
 #include "fix/fix.hpp"
-#include "fix/trials.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
-class Descent {
+class Weakening {
  public:
-  explicit Descent(Trials& trials) : trials_(trials), choice_(trials.as_typed()) {}
+  explicit Weakening(Trials& trials) : trials_(trials), candidate_(trials.no_changes()) {}
 
   Fix run() {
     std::optional<Fix> refusal;
     const std::optional<Interrupted> interrupted = interruption_of([&] {
       refusal = check_start();
       if (refusal) return;
-      for (const std::size_t knob : costliest_first()) lower(knob);
+      for (const std::size_t point : costliest_first()) lower(point);
     });
     if (refusal) return std::move(*refusal);
     if (interrupted) {
       return trials_.conclude(
-          Fix::Status::Unknown, choice_,
+          Fix::Status::Unknown, candidate_,
           {"The search stopped early, since " + interrupted->reason + ". Each change so far is safe."});
     }
-    const bool changed = choice_ != trials_.as_typed();
-    if (undecided_) {
+    const bool changed = candidate_ != trials_.no_changes();
+    if (undecided_steps_ > 0) {
       reasons_.emplace_back("Some steps were not taken because they could not be proved safe.");
     } else if (!changed) {
       reasons_.emplace_back("No order, scope or fence can be weakened safely.");
     }
     const Fix::Status settled = changed ? Fix::Status::Changed : Fix::Status::Unchanged;
-    return trials_.conclude(undecided_ ? Fix::Status::Unknown : settled, choice_, reasons_);
+    return trials_.conclude(undecided_steps_ > 0 ? Fix::Status::Unknown : settled, candidate_, reasons_);
   }
 
  private:
   /// Settles what must stay true, and refuses a test that is not correct.
   std::optional<Fix> check_start() {
-    if (trials_.program().condition.quantifier == Quantifier::Exists) {
-      trials_.forbid_outcome();
-    }
-    Trial trial = trials_.run(choice_);
-    while (is_tolerated(trial.failed)) {
+    if (trials_.program().condition.quantifier == Quantifier::Exists) trials_.forbid_outcome();
+    Trial trial = trials_.run(candidate_);
+    while (is_tolerated(trial)) {
       tolerate(trial);
-      trial = trials_.run(choice_);
+      trial = trials_.run(candidate_);
     }
-    if (trial.correct()) return std::nullopt;
+    if (trial.is_correct()) return std::nullopt;
     std::vector<std::string> reasons = {
-        trial.failed.empty() ? "The test is not proved correct as it stands, so no step can be proved safe."
-                             : "The test has " + describe_failure(trial) + " as it stands: fix it first."};
+        !trial.failed ? "The test is not proved correct as it stands, so no step can be proved safe."
+                      : "The test has " + describe_failure(trial) + " as it stands: fix it first."};
     // A trial stops at its first finding. Only a whole check can say which hardware that needs.
-    if (!trial.failed.empty()) trial.result = trials_.report_on(choice_, {trial.failed});
+    if (trial.failed) trial.result = trials_.report_on(candidate_, trial.question());
     append_details(trial, reasons);
-    return trials_.conclude(trial.failed.empty() ? Fix::Status::Unknown : Fix::Status::Impossible, choice_,
+    return trials_.conclude(trial.failed ? Fix::Status::Impossible : Fix::Status::Unknown, candidate_,
                             std::move(reasons));
   }
 
@@ -65,62 +63,66 @@ class Descent {
           "A handshake already relies on stores becoming visible, so such handshakes hold nothing back.");
       return trials_.tolerate_handshakes();
     }
-    reasons_.emplace_back(trial.failed == "holds"
+    reasons_.emplace_back(trial.fails_on(QuestionKind::Holds)
                               ? "The `exists` outcome can already happen, so it holds nothing back."
                               : "The test is already deadlock-prone, so such reorderings hold nothing back.");
-    trials_.stop_asking(trial.failed);
+    trials_.stop_asking(trial.question());
   }
 
-  /// Findings that are not violations.
-  [[nodiscard]] bool is_tolerated(const std::string& question) const {
-    return question == "deadlock_prone" ||
-           (question == "holds" && trials_.program().condition.quantifier == Quantifier::Exists);
+  /// Whether the finding is no violation, so that a test which has it is still correct.
+  [[nodiscard]] bool is_tolerated(const Trial& trial) const {
+    return trial.fails_on(QuestionKind::DeadlockProne) ||
+           (trial.fails_on(QuestionKind::Holds) &&
+            trials_.program().condition.quantifier == Quantifier::Exists);
   }
 
-  /// Where either of two things would do, the cheaper one stays. A fence weighs the most.
+  /// A test may need only one of two things, such as a fence and an order. Whichever is tried first is
+  /// removed, so the costliest is tried first.
   [[nodiscard]] std::vector<std::size_t> costliest_first() const {
-    std::vector<std::size_t> order(choice_.size());
+    std::vector<std::size_t> order(candidate_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{},
-                             [&](std::size_t knob) { return trials_.knobs()[knob].positions.back().cost; });
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t point) {
+      return trials_.points()[point].alternatives.back().cost;
+    });
     return order;
   }
 
   void lower(std::size_t index) {
-    const Knob& knob = trials_.knobs()[index];
+    const EditPoint& point = trials_.points()[index];
     std::vector<Features> unsafe;
-    const auto try_position = [&](std::size_t position) {
-      const Features features = knob.positions[position].features;
+    const auto try_alternative = [&](std::size_t alternative) {
+      const Features features = point.alternatives[alternative].features;
       if (std::ranges::any_of(unsafe, [&](Features other) { return includes(other, features); }))
         return false;
-      Choice lowered = choice_;
-      lowered[index] = position;
+      Candidate lowered = candidate_;
+      lowered[index] = alternative;
       const Trial trial = trials_.run(lowered);
-      undecided_ = undecided_ || (trial.failed.empty() && !trial.correct());
-      if (trial.correct()) {
-        choice_ = std::move(lowered);
+      if (trial.is_undecided()) ++undecided_steps_;
+      if (trial.is_correct()) {
+        candidate_ = std::move(lowered);
       } else {
         unsafe.push_back(features);
       }
-      return trial.correct();
+      return trial.is_correct();
     };
-    try_position(knob.positions.size() - 1);
-    while (std::ranges::any_of(knob.steps_from(choice_[index]), try_position)) {
+    try_alternative(point.alternatives.size() - 1);
+    while (std::ranges::any_of(point.steps_from(candidate_[index]), try_alternative)) {
     }
   }
 
   Trials& trials_;
   /// Always proved correct, once the start is.
-  Choice choice_;
+  Candidate candidate_;
   std::vector<std::string> reasons_;
-  bool undecided_ = false;
+  /// Those that were proved neither safe nor unsafe.
+  std::size_t undecided_steps_ = 0;
 };
 
 }  // namespace
 
 Fix weaken(const Program& program, const cat::Model& model, const Options& options) {
   Trials trials(program, model, options, Direction::Weaker);
-  return Descent(trials).run();
+  return Weakening(trials).run();
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

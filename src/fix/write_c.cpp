@@ -8,7 +8,7 @@
 
 #include "fix/writer.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Kind = OperationSite::Kind;
@@ -31,8 +31,7 @@ std::string usual_prefix(const Program& program) {
     const std::optional<std::string> prefix = order_prefix(program, site);
     if (prefix && !prefix->ends_with("ATOMIC_")) return *prefix;
   }
-  if (program.language == Language::C) return "memory_order_";
-  return program.language == Language::Cuda ? "cuda::memory_order_" : "std::memory_order_";
+  return std::string(program.traits.notation.order_prefix);
 }
 
 std::string spell_order(const Program& program, const OperationSite& site, Order order) {
@@ -43,14 +42,14 @@ std::string spell_order(const Program& program, const OperationSite& site, Order
   return fmt::format("{}{}", prefix, word);
 }
 
-void rewrite_scope(Page& page, Span typed, Scope scope, Span owner) {
-  const std::string text = take_out_comments(page.text(typed)).code;
+void rewrite_scope(TextEditor& editor, Span typed, Scope scope, Span owner) {
+  const std::string text = take_out_comments(editor.text(typed)).code;
   const std::size_t stem = text.rfind("thread_scope_");
   const char* const word = scope == Scope::Workgroup ? "block" : scope == Scope::Device ? "device" : "system";
-  page.replace(typed,
-               fmt::format("{}thread_scope_{}",
-                           stem == std::string_view::npos ? "cuda::" : text.substr(0, stem), word),
-               owner);
+  editor.replace(typed,
+                 fmt::format("{}thread_scope_{}",
+                             stem == std::string_view::npos ? "cuda::" : text.substr(0, stem), word),
+                 owner);
 }
 
 std::string with_scope_suffix(std::string_view name, Scope scope) {
@@ -68,51 +67,53 @@ Order implied_failure(Order order) {
   return order == Order::SeqCst ? order : acquires(order) ? Order::Acquire : Order::Relaxed;
 }
 
-void rewrite_call(Page& page, const OperationSite& site, const Setting& setting) {
-  const Mode& mode = setting.mode;
-  const auto spell = [&](Order order) { return spell_order(page.program, site, order); };
+void rewrite_call(TextEditor& editor, const OperationSite& site, const Strength& strength) {
+  const Mode& mode = strength.mode;
+  const auto spell = [&](Order order) { return spell_order(editor.program, site, order); };
   const bool adds_failure =
       site.kind == Kind::CompareExchange && !site.failure_order &&
-      (site.spelling == Spelling::Function || setting.failure != implied_failure(mode.order));
-  const std::string orders = spell(mode.order) + (adds_failure ? ", " + spell(setting.failure) : "");
+      (site.spelling == Spelling::Function || strength.failure != implied_failure(mode.order));
+  const std::string orders = spell(mode.order) + (adds_failure ? ", " + spell(strength.failure) : "");
   if (!site.order) {
-    if (site.spelling == Spelling::Function) page.insert(site.name.end, "_explicit", site.whole);
-    page.insert(site.whole.end - 1, (site.arguments.empty() ? "" : ", ") + orders, site.whole);
+    if (site.spelling == Spelling::Function) editor.insert(site.name.end, "_explicit", site.whole);
+    editor.insert(site.whole.end - 1, (site.arguments.empty() ? "" : ", ") + orders, site.whole);
   } else if (mode.order != site.mode.order || adds_failure) {
-    page.replace(*site.order, orders, site.whole);
+    editor.replace(*site.order, orders, site.whole);
   }
-  if (site.failure_order && setting.failure != site.failure)
-    page.replace(*site.failure_order, spell(setting.failure), site.whole);
-  if (site.scope && mode.scope != site.mode.scope) rewrite_scope(page, *site.scope, mode.scope, site.whole);
+  if (site.failure_order && strength.failure != site.failure)
+    editor.replace(*site.failure_order, spell(strength.failure), site.whole);
+  if (site.scope && mode.scope != site.mode.scope) rewrite_scope(editor, *site.scope, mode.scope, site.whole);
 }
 
 /// `x += 1` becomes `x.fetch_add(1, order)`. The operands stay in place, since they may be edited too.
-void rewrite_operator(Page& page, const OperationSite& site, Order order) {
+void rewrite_operator(TextEditor& editor, const OperationSite& site, Order order) {
   constexpr auto methods = std::to_array<std::pair<char, std::string_view>>({{'=', "store"},
                                                                              {'+', "fetch_add"},
                                                                              {'-', "fetch_sub"},
                                                                              {'&', "fetch_and"},
                                                                              {'|', "fetch_or"},
                                                                              {'^', "fetch_xor"}});
-  const std::string_view symbol = page.text(site.name);
+  const std::string_view symbol = editor.text(site.name);
   std::string_view method = "load";
   for (const auto& [first, name] : methods) {
     if (symbol.starts_with(first)) method = name;
   }
   const Span object = site.arguments.empty() ? site.whole : site.arguments.front();
   const bool has_value = site.arguments.size() > 1;
-  const bool dereferences = page.text(object).starts_with('*');
-  const bool in_c = page.program.language == Language::C;
+  const bool dereferences = editor.text(object).starts_with('*');
+  const bool as_function = !editor.program.traits.notation.has_methods;
 
-  const std::string open = in_c ? fmt::format("atomic_{}_explicit(&", method) : dereferences ? "(" : "";
-  const std::string middle = in_c ? ", " : fmt::format("{}.{}(", dereferences ? ")" : "", method);
-  const std::string close = spell_order(page.program, site, order) + ")";
-  page.replace({site.whole.begin, object.begin}, open, site.whole);
+  const std::string open = as_function    ? fmt::format("atomic_{}_explicit(&", method)
+                           : dereferences ? "("
+                                          : "";
+  const std::string middle = as_function ? ", " : fmt::format("{}.{}(", dereferences ? ")" : "", method);
+  const std::string close = spell_order(editor.program, site, order) + ")";
+  editor.replace({site.whole.begin, object.begin}, open, site.whole);
   if (has_value) {
-    page.replace({object.end, site.arguments[1].begin}, middle, site.whole);
-    page.insert(site.whole.end, ", " + close, site.whole);
+    editor.replace({object.end, site.arguments[1].begin}, middle, site.whole);
+    editor.insert(site.whole.end, ", " + close, site.whole);
   } else {
-    page.replace({object.end, site.whole.end}, middle + (symbol.empty() ? "" : "1, ") + close, site.whole);
+    editor.replace({object.end, site.whole.end}, middle + (symbol.empty() ? "" : "1, ") + close, site.whole);
   }
 }
 
@@ -123,25 +124,28 @@ std::string_view c_order_word(Order order) {
       "relaxed", "relaxed", "acquire", "release", "acq_rel", "seq_cst"}[static_cast<int>(order)];
 }
 
+std::string spell_cuda_fence(const Mode& mode) {
+  return with_scope_suffix("__threadfence", mode.scope) + "()";
+}
+
 std::string spell_c_fence(const Program& program, const Mode& mode) {
-  if (program.language == Language::Cuda) return with_scope_suffix("__threadfence", mode.scope) + "()";
   const std::string prefix = usual_prefix(program);
   return fmt::format("{}atomic_thread_fence({}{})", prefix.substr(0, prefix.find("memory_order")), prefix,
                      c_order_word(mode.order));
 }
 
-void rewrite_c_operation(Page& page, const OperationSite& site, const Setting& setting) {
+void rewrite_c_operation(TextEditor& editor, const OperationSite& site, const Strength& strength) {
   if (site.spelling == Spelling::CudaIntrinsic) {
-    page.replace(site.name, with_scope_suffix(page.text(site.name), setting.mode.scope), site.whole);
+    editor.replace(site.name, with_scope_suffix(editor.text(site.name), strength.mode.scope), site.whole);
   } else if (site.spelling == Spelling::Operator) {
-    rewrite_operator(page, site, setting.mode.order);
+    rewrite_operator(editor, site, strength.mode.order);
   } else {
-    rewrite_call(page, site, setting);
+    rewrite_call(editor, site, strength);
   }
 }
 
-void rewrite_cuda_declaration(Page& page, const DeclarationSite& site, const Mode& mode) {
-  if (site.qualifier) rewrite_scope(page, *site.qualifier, mode.scope, site.type);
+void rewrite_cuda_declaration(TextEditor& editor, const DeclarationSite& site, const Mode& mode) {
+  if (site.qualifier) rewrite_scope(editor, *site.qualifier, mode.scope, site.type);
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -5,7 +5,7 @@
 #include "fix/writer.hpp"
 #include "parse/columns/modifiers.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Kind = OperationSite::Kind;
@@ -60,15 +60,15 @@ std::vector<std::uint32_t> cell_ends(const Source& source, Span row) {
 }
 
 /// Empties a cell, or removes its row if that is all there is in it.
-void drop_cell(Page& page, Span cell) {
-  const Span row = row_of(page.program, cell);
+void drop_cell(TextEditor& editor, Span cell) {
+  const Span row = row_of(editor.program, cell);
   const auto is_blank = [&](Span span) {
-    return page.text(span).find_first_not_of(" \t|;") == std::string_view::npos;
+    return editor.text(span).find_first_not_of(" \t|;") == std::string_view::npos;
   };
   if (is_blank({row.begin, cell.begin}) && is_blank({cell.end, row.end})) {
-    page.remove(row);
+    editor.remove(row);
   } else {
-    page.replace(cell, std::string(cell.end - cell.begin, ' '), cell);
+    editor.replace(cell, std::string(cell.end - cell.begin, ' '), cell);
   }
 }
 
@@ -105,42 +105,42 @@ std::string spell_assembly_fence(const Mode& mode) {
   return (mode.vulkan ? "membar" : "fence") + spell_modifiers(Kind::Fence, mode);
 }
 
-void rewrite_cell(Page& page, const OperationSite& site, const Setting& setting) {
-  if (!setting.present) return drop_cell(page, site.whole);
-  const std::string_view typed = page.text(site.name);
-  const std::string mnemonic = respell(typed, site.kind, setting.mode);
-  page.replace(site.name, mnemonic, site.whole);
+void rewrite_cell(TextEditor& editor, const OperationSite& site, const Strength& strength) {
+  if (!strength.present) return drop_cell(editor, site.whole);
+  const std::string_view typed = editor.text(site.name);
+  const std::string mnemonic = respell(typed, site.kind, strength.mode);
+  editor.replace(site.name, mnemonic, site.whole);
 
-  const std::string& all = page.program.source->text();
+  const std::string& all = editor.program.source->text();
   const auto padding = static_cast<std::uint32_t>(
       std::min(all.find_first_not_of(' ', site.whole.end), all.size()) - site.whole.end);
   if (padding == 0) return;
   const std::size_t room = std::max(padding + typed.size(), mnemonic.size() + 1);
-  page.replace({site.whole.end, site.whole.end + padding}, std::string(room - mnemonic.size(), ' '),
-               site.whole);
+  editor.replace({site.whole.end, site.whole.end + padding}, std::string(room - mnemonic.size(), ' '),
+                 site.whole);
 }
 
-void insert_row(Page& page, const Gap& gap, const std::string& fence) {
-  const Span row = row_of(page.program, gap.statement->span);
-  const Span indent = page.indent_of(row.begin);
-  const bool own_line = indent.end == row.begin && page.layout == Layout::Tidy;
+void insert_row(TextEditor& editor, const FenceSlot& slot, const std::string& fence) {
+  const Span row = row_of(editor.program, slot.statement->span);
+  const Span indent = editor.indent_of(row.begin);
+  const bool own_line = indent.end == row.begin;
   const std::uint32_t start = own_line ? indent.begin : row.begin;
 
   std::string text;
   std::uint32_t at = start;
-  const std::vector<std::uint32_t> ends = cell_ends(*page.program.source, row);
+  const std::vector<std::uint32_t> ends = cell_ends(*editor.program.source, row);
   for (std::size_t column = 0; column < ends.size(); at = ends[column++] + 1) {
-    std::string cell(page.text({at, std::max(at, ends[column])}));
+    std::string cell(editor.text({at, std::max(at, ends[column])}));
     std::ranges::replace_if(
         cell, [](char c) { return c != '\t'; }, ' ');
-    if (column == gap.column) cell.replace(gap.statement->span.begin - at, fence.size() + 1, fence + " ");
+    if (column == slot.column) cell.replace(slot.statement->span.begin - at, fence.size() + 1, fence + " ");
     text += cell + (column + 1 < ends.size() ? '|' : ';');
   }
 
-  if (!gap.after) return page.insert(start, text + (own_line ? page.newline() : ""), row);
-  const std::optional<std::uint32_t> end = own_line ? page.line_end_after(row) : std::nullopt;
-  if (!page.text(row).ends_with(';')) page.insert(row.end, ";", row);
-  page.insert(end.value_or(row.end), (end ? page.newline() : "") + text, row);
+  if (slot.side == Side::Before) return editor.insert(start, text + (own_line ? editor.newline() : ""), row);
+  const std::optional<std::uint32_t> end = own_line ? editor.line_end_after(row) : std::nullopt;
+  if (!editor.text(row).ends_with(';')) editor.insert(row.end, ";", row);
+  editor.insert(end.value_or(row.end), (end ? editor.newline() : "") + text, row);
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

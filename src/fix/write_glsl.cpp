@@ -9,7 +9,7 @@
 
 #include "fix/writer.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Kind = OperationSite::Kind;
@@ -34,14 +34,14 @@ std::string spell_semantics(const Mode& mode) {
 }
 
 /// The last arguments of a call: scope, storage and semantics, and the last two again for a failure.
-std::vector<std::string> spell_arguments(Kind kind, const Setting& setting) {
+std::vector<std::string> spell_arguments(Kind kind, const Strength& strength) {
   constexpr std::array scopes = {"Invocation",  "Subgroup", "Workgroup", "QueueFamily",
                                  "QueueFamily", "Device",   "Device"};
-  Mode mode = setting.mode;
+  Mode mode = strength.mode;
   std::vector<std::string> arguments = {fmt::format("gl_Scope{}", scopes[static_cast<int>(mode.scope)]),
                                         spell_storage(mode), spell_semantics(mode)};
   if (kind == Kind::CompareExchange) {
-    mode.order = setting.failure;
+    mode.order = strength.failure;
     arguments.insert(arguments.end(), {spell_storage(mode), spell_semantics(mode)});
   }
   return arguments;
@@ -60,39 +60,39 @@ std::string_view spell_glsl_qualifier(const Mode& mode) {
   return is_private ? "" : qualifiers[static_cast<int>(mode.scope)];
 }
 
-void rewrite_glsl_operation(Page& page, const OperationSite& site, const Setting& setting) {
-  const std::vector<std::string> wanted = spell_arguments(site.kind, setting);
+void rewrite_glsl_operation(TextEditor& editor, const OperationSite& site, const Strength& strength) {
+  const std::vector<std::string> wanted = spell_arguments(site.kind, strength);
   if (site.scope) {
     const std::vector<std::string> typed = spell_arguments(site.kind, {site.mode, site.failure});
     const std::size_t first = site.arguments.size() - wanted.size();
     const std::span<const Span> spans = std::span(site.arguments).subspan(first);
     // One macro may stand for several of them.
     if (std::ranges::adjacent_find(spans, overlap) != spans.end()) {
-      return page.replace(spans.front().to(spans.back()), fmt::format("{}", fmt::join(wanted, ", ")),
-                          site.whole);
+      return editor.replace(spans.front().to(spans.back()), fmt::format("{}", fmt::join(wanted, ", ")),
+                            site.whole);
     }
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-      if (wanted[i] != typed[i]) page.replace(spans[i], wanted[i], site.whole);
+      if (wanted[i] != typed[i]) editor.replace(spans[i], wanted[i], site.whole);
     }
   } else if (site.kind == Kind::Fence) {
-    page.replace(site.whole, spell_glsl_fence(setting.mode), site.whole);
+    editor.replace(site.whole, spell_glsl_fence(strength.mode), site.whole);
   } else if (site.kind == Kind::Barrier) {
-    page.replace(site.whole, fmt::format("controlBarrier(gl_ScopeWorkgroup, {})", fmt::join(wanted, ", ")),
-                 site.whole);
+    editor.replace(site.whole, fmt::format("controlBarrier(gl_ScopeWorkgroup, {})", fmt::join(wanted, ", ")),
+                   site.whole);
   } else {
-    page.insert(site.whole.end - 1, fmt::format(", {}", fmt::join(wanted, ", ")), site.whole);
+    editor.insert(site.whole.end - 1, fmt::format(", {}", fmt::join(wanted, ", ")), site.whole);
   }
 }
 
-void rewrite_glsl_declaration(Page& page, const DeclarationSite& site, const Mode& mode) {
+void rewrite_glsl_declaration(TextEditor& editor, const DeclarationSite& site, const Mode& mode) {
   const std::string qualifier(spell_glsl_qualifier(mode));
   if (!site.qualifier) {
-    page.insert(site.type.begin, qualifier + " ", site.type);
+    editor.insert(site.type.begin, qualifier + " ", site.type);
     return;
   }
   Span typed = *site.qualifier;
-  if (qualifier.empty() && page.text({typed.end, typed.end + 1}) == " ") ++typed.end;
-  page.replace(typed, qualifier, site.type);
+  if (qualifier.empty() && editor.text({typed.end, typed.end + 1}) == " ") ++typed.end;
+  editor.replace(typed, qualifier, site.type);
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -4,7 +4,7 @@
 
 #include "support/lexer.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Spelling = OperationSite::Spelling;
@@ -28,46 +28,55 @@ bool is_hidden_in_macro(const Program& program, const OperationSite& site) {
          (site.spelling != Spelling::Operator && !program.source->text(site.whole).ends_with(')'));
 }
 
-void drop_fence(Page& page, const OperationSite& site) {
-  const StatementSite* const statement = statement_of(page.program, site);
+void drop_fence(TextEditor& editor, const OperationSite& site) {
+  const StatementSite* const statement = statement_of(editor.program, site);
   if (statement->in_block) {
-    page.remove(statement->span);
+    editor.remove(statement->span);
   } else {
-    page.replace(statement->span, "{}", statement->span);
+    editor.replace(statement->span, "{}", statement->span);
   }
 }
 
-void rewrite(Page& page, const OperationSite& site, const Setting& setting) {
+void rewrite(TextEditor& editor, const OperationSite& site, const Strength& strength) {
   if (site.spelling == Spelling::Mnemonic) {
-    rewrite_cell(page, site, setting);
-  } else if (!setting.present) {
-    drop_fence(page, site);
+    rewrite_cell(editor, site, strength);
+  } else if (!strength.present) {
+    drop_fence(editor, site);
   } else if (site.spelling == Spelling::Glsl) {
-    rewrite_glsl_operation(page, site, setting);
+    rewrite_glsl_operation(editor, site, strength);
   } else {
-    rewrite_c_operation(page, site, setting);
+    rewrite_c_operation(editor, site, strength);
   }
 }
 
-void insert_statement(Page& page, const Gap& gap, const std::string& fence) {
-  const Span span = gap.statement->span;
-  const Span indent = page.indent_of(span.begin);
-  const bool own_line = gap.statement->in_block && indent.end == span.begin && page.layout == Layout::Tidy;
-  const std::string separator = page.newline().append(page.text(indent));
-  if (!gap.after) {
-    page.insert(span.begin, fence + ";" + (own_line ? separator : " "), span);
-  } else if (const std::optional<std::uint32_t> end = own_line ? page.line_end_after(span) : std::nullopt) {
-    page.insert(*end, separator + fence + ";", span);
+void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::string& fence) {
+  const Span span = slot.statement->span;
+  const Span indent = editor.indent_of(span.begin);
+  const bool own_line = slot.statement->in_block && indent.end == span.begin;
+  const std::string separator = editor.newline().append(editor.text(indent));
+  if (slot.side == Side::Before) {
+    editor.insert(span.begin, fence + ";" + (own_line ? separator : " "), span);
+  } else if (const std::optional<std::uint32_t> end = own_line ? editor.line_end_after(span) : std::nullopt) {
+    editor.insert(*end, separator + fence + ";", span);
   } else {
-    page.insert(span.end, " " + fence + ";", span);
+    editor.insert(span.end, " " + fence + ";", span);
   }
 }
 
 }  // namespace
 
 std::string spell_fence(const Program& program, const Mode& mode) {
-  if (has_columns(program)) return spell_assembly_fence(mode);
-  return program.language == Language::Glsl ? spell_glsl_fence(mode) : spell_c_fence(program, mode);
+  switch (program.traits.notation.fence_form) {
+    case Notation::FenceForm::TakesOrder:
+      return spell_c_fence(program, mode);
+    case Notation::FenceForm::ScopeInName:
+      return spell_cuda_fence(mode);
+    case Notation::FenceForm::TakesSemantics:
+      return spell_glsl_fence(mode);
+    case Notation::FenceForm::Mnemonic:
+      break;
+  }
+  return spell_assembly_fence(mode);
 }
 
 bool can_rewrite(const Program& program, const OperationSite& site) {
@@ -84,30 +93,32 @@ bool can_rewrite(const Program& program, const OperationSite& site) {
          (name.empty() || postfix || statement_of(program, site) != nullptr);
 }
 
-std::vector<Edit> write_choice(const Program& program, const std::vector<Knob>& knobs, const Choice& choice,
-                               Layout layout) {
-  Page page{program, layout};
+std::vector<Edit> write_candidate(const Program& program, const std::vector<EditPoint>& points,
+                                  const Candidate& candidate) {
+  TextEditor editor{program};
+  const bool has_columns = program.traits.notation.layout == Notation::Layout::Columns;
   std::vector<Span> braced;
-  for (std::size_t i = 0; i < knobs.size(); ++i) {
-    if (choice[i] == 0) continue;
-    const Setting& setting = knobs[i].positions[choice[i]].setting;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (candidate[i] == 0) continue;
+    const Strength& strength = points[i].alternatives[candidate[i]].strength;
     const auto declare =
-        program.language == Language::Glsl ? rewrite_glsl_declaration : rewrite_cuda_declaration;
-    const auto insert = [&](const Gap& gap) {
-      const Span span = gap.statement->span;
-      if (!gap.statement->in_block && std::ranges::count(braced, span) == 0) {
+        program.traits.has_coherent_qualifier ? rewrite_glsl_declaration : rewrite_cuda_declaration;
+    const auto insert = [&](const FenceSlot& slot) {
+      const Span span = slot.statement->span;
+      if (!slot.statement->in_block && std::ranges::count(braced, span) == 0) {
         braced.push_back(span);
-        page.insert(span.begin, "{ ", span);
+        editor.insert(span.begin, "{ ", span);
       }
-      (has_columns(program) ? insert_row : insert_statement)(page, gap, spell_fence(program, setting.mode));
+      (has_columns ? insert_row : insert_statement)(editor, slot, spell_fence(program, strength.mode));
     };
-    std::visit(Overloaded{[&](const OperationSite* site) { rewrite(page, *site, setting); },
-                          [&](const DeclarationSite* site) { declare(page, *site, setting.mode); }, insert},
-               knobs[i].place);
+    std::visit(
+        Overloaded{[&](const OperationSite* site) { rewrite(editor, *site, strength); },
+                   [&](const DeclarationSite* site) { declare(editor, *site, strength.mode); }, insert},
+        points[i].place);
   }
-  for (const Span span : braced) page.insert(span.end, " }", span);
-  sort_edits(page.edits);
-  return std::move(page.edits);
+  for (const Span span : braced) editor.insert(span.end, " }", span);
+  sort_edits(editor.edits);
+  return std::move(editor.edits);
 }
 
 Uncommented take_out_comments(std::string_view text) {
@@ -127,40 +138,39 @@ Uncommented take_out_comments(std::string_view text) {
   return parts;
 }
 
-void Page::replace(Span span, std::string with, Span owner) {
+void TextEditor::replace(Span span, std::string with, Span owner) {
   std::string comments = take_out_comments(text(span)).comments;
   if (!comments.empty() && (with.empty() || with.ends_with('(') || with.ends_with(' '))) {
-    // What follows is an operand, so the blank goes before that.
+    // An operand follows, so the blank moves from before the comments to after them.
     comments.erase(0, 1);
     if (comments.ends_with('/') && text(span).back() != ';') comments += ' ';
   }
   edits.push_back({span, std::move(with) + comments, owner});
 }
 
-Span Page::line_of(std::uint32_t offset) const {
+Span TextEditor::line_of(std::uint32_t offset) const {
   return program.source->line_span(program.source->line({offset, offset}));
 }
 
-Span Page::indent_of(std::uint32_t offset) const {
+Span TextEditor::indent_of(std::uint32_t offset) const {
   const Span line = line_of(offset);
   const std::size_t width = std::min(text(line).find_first_not_of(" \t"), text(line).size());
   return {line.begin, line.begin + static_cast<std::uint32_t>(width)};
 }
 
-std::string Page::newline() const {
+std::string TextEditor::newline() const {
   const std::string_view rest = std::string_view(program.source->text()).substr(line_of(0).end);
   return rest.starts_with("\r\n") ? "\r\n" : rest.starts_with('\r') ? "\r" : "\n";
 }
 
-std::optional<std::uint32_t> Page::line_end_after(Span span) const {
+std::optional<std::uint32_t> TextEditor::line_end_after(Span span) const {
   const std::uint32_t end = line_of(span.end).end;
   std::string_view rest = text({span.end, end});
   rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
-  return layout == Layout::Tidy && (rest.empty() || rest.starts_with("//")) ? std::optional(end)
-                                                                            : std::nullopt;
+  return rest.empty() || rest.starts_with("//") ? std::optional(end) : std::nullopt;
 }
 
-void Page::remove(Span span) {
+void TextEditor::remove(Span span) {
   const Span indent = indent_of(span.begin);
   const std::uint32_t end = line_of(span.end).end;
   const std::string& all = program.source->text();
@@ -174,4 +184,4 @@ void Page::remove(Span span) {
   replace(removed, "", span);
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

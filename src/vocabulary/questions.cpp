@@ -103,6 +103,11 @@ std::vector<std::string> questions_with_verdicts(const Result& result) {
   return names;
 }
 
+bool has_failed(const Result& result, const std::string& question) {
+  const bool wants_yes = info_of(kind_of(question)).yes == Yes::IsAnAnswer;
+  return verdict_on(result, question) == (wants_yes ? Verdict::No : Verdict::Yes);
+}
+
 const Finding* finding_on(const Result& result, std::string_view question) {
   const auto found = std::ranges::find(result.findings, question, &Finding::question);
   return found == result.findings.end() ? nullptr : &*found;

@@ -78,6 +78,10 @@ void set_verdict(Result& result, const std::string& question, Verdict verdict);
 /// flags, and the rest.
 std::vector<std::string> questions_with_verdicts(const Result& result);
 
+/// Whether the verdict on the question is the one that a user does not want: "no" for `holds`, and "yes" for
+/// the others.
+bool has_failed(const Result& result, const std::string& question);
+
 /// The finding that answers the question, or null.
 const Finding* finding_on(const Result& result, std::string_view question);
 

@@ -9,53 +9,55 @@
 #include "fix/edit.hpp"
 #include "fix/hitting_set.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
-constexpr std::size_t knob_count = 5;
-constexpr std::size_t position_count = 4;
+constexpr std::size_t point_count = 5;
+constexpr std::size_t alternative_count = 4;
 
-int cost_of(const std::vector<Knob>& knobs, const Choice& choice) {
+int cost_of(const std::vector<EditPoint>& points, const Candidate& candidate) {
   int cost = 0;
-  for (std::size_t i = 0; i < knob_count; ++i) cost += knobs[i].positions[choice[i]].cost;
+  for (std::size_t i = 0; i < point_count; ++i) cost += points[i].alternatives[candidate[i]].cost;
   return cost;
 }
 
-/// A position's features are the bits of its number.
-bool escapes(const Choice& choice, const std::vector<Choice>& failing) {
-  return std::ranges::none_of(failing, [&](const Choice& other) {
-    return std::ranges::equal(choice, other, [](Features some, Features all) { return includes(all, some); });
+/// An alternative's features are the bits of its number.
+bool escapes(const Candidate& candidate, const std::vector<Candidate>& failing) {
+  return std::ranges::none_of(failing, [&](const Candidate& other) {
+    return std::ranges::equal(candidate, other,
+                              [](Features some, Features all) { return includes(all, some); });
   });
 }
 
-Choice choice_numbered(std::size_t number) {
-  Choice choice;
-  for (; choice.size() < knob_count; number /= position_count) choice.push_back(number % position_count);
-  return choice;
+Candidate candidate_numbered(std::size_t number) {
+  Candidate candidate;
+  for (; candidate.size() < point_count; number /= alternative_count)
+    candidate.push_back(number % alternative_count);
+  return candidate;
 }
 
-TEST(HittingSet, AgreesWithTryingEveryChoice) {
-  constexpr std::size_t choices = 1024;
+TEST(HittingSet, AgreesWithTryingEveryCandidate) {
+  constexpr std::size_t candidates = 1024;
   std::mt19937 random(1);
   for (int round = 0; round < 20; ++round) {
-    std::vector<Knob> knobs(knob_count);
-    for (Knob& knob : knobs) {
+    std::vector<EditPoint> points(point_count);
+    for (EditPoint& point : points) {
       const int cost = change_cost + static_cast<int>(random() % 9);
-      knob.positions = {{{}, 0, 0}, {{}, 1, cost}, {{}, 2, cost + 1}, {{}, 3, cost + 5}};
+      point.alternatives = {{{}, 0, 0}, {{}, 1, cost}, {{}, 2, cost + 1}, {{}, 3, cost + 5}};
     }
     const Deadline never;
-    HittingSet demands(knobs, never);
-    std::vector<Choice> failing;
+    HittingSet demands(points, never);
+    std::vector<Candidate> failing;
     for (int step = 0; step < 12; ++step) {
-      demands.exclude(failing.emplace_back(choice_numbered(random() % (choices - 1))));
+      demands.exclude(failing.emplace_back(candidate_numbered(random() % (candidates - 1))));
       int least = std::numeric_limits<int>::max();
-      for (std::size_t number = 0; number < choices; ++number) {
-        const Choice choice = choice_numbered(number);
-        if (escapes(choice, failing)) least = std::min(least, cost_of(knobs, choice));
+      for (std::size_t number = 0; number < candidates; ++number) {
+        const Candidate candidate = candidate_numbered(number);
+        if (escapes(candidate, failing)) least = std::min(least, cost_of(points, candidate));
       }
-      const Choice found = demands.cheapest();
+      const Candidate found = demands.cheapest();
       ASSERT_TRUE(escapes(found, failing));
-      ASSERT_EQ(cost_of(knobs, found), least);
+      ASSERT_EQ(cost_of(points, found), least);
     }
   }
 }
@@ -72,4 +74,4 @@ TEST(Diff, HasHunksWithContextAndMarksAMissingLineEnd) {
 }
 
 }  // namespace
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

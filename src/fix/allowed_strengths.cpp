@@ -1,25 +1,25 @@
-#include "fix/menu.hpp"
+#include "fix/allowed_strengths.hpp"
 
 #include <algorithm>
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 using Kind = OperationSite::Kind;
 using Spelling = OperationSite::Spelling;
 
 /// Each order of a compare-exchange with the failure orders that are no stronger, as C11 asks.
-std::vector<Setting> with_failures(const std::vector<Setting>& settings, const OperationSite& site) {
+std::vector<Strength> with_failures(const std::vector<Strength>& strengths, const OperationSite& site) {
   const bool separate = site.spelling != Spelling::Mnemonic && site.spelling != Spelling::CudaIntrinsic;
-  std::vector<Setting> result;
-  for (Setting setting : settings) {
-    const Order order = setting.mode.order;
+  std::vector<Strength> result;
+  for (Strength strength : strengths) {
+    const Order order = strength.mode.order;
     for (const Order failure : {Order::Relaxed, Order::Acquire, Order::SeqCst}) {
       const bool allowed =
           failure == Order::Relaxed || failure == order || (failure == Order::Acquire && acquires(order));
-      setting.failure = failure;
+      strength.failure = failure;
       if (separate ? allowed : failure == (acquires(order) ? Order::Acquire : Order::Relaxed))
-        result.push_back(setting);
+        result.push_back(strength);
     }
   }
   return result;
@@ -27,11 +27,12 @@ std::vector<Setting> with_failures(const std::vector<Setting>& settings, const O
 
 }  // namespace
 
-Menu::Menu(const Program& program, Vocabulary vocabulary, bool offers_subgroup)
+AllowedStrengths::AllowedStrengths(const Program& program, Vocabulary vocabulary,
+                                   SubgroupScope subgroup_scope)
     : program_(program),
-      sees_scopes_(vocabulary != Vocabulary::C),
-      sees_classes_(vocabulary == Vocabulary::Vulkan),
-      offers_subgroup_(offers_subgroup) {
+      notation_(program.traits.notation),
+      vocabulary_(vocabulary),
+      subgroup_scope_(subgroup_scope) {
   const auto note = [&](Proxy proxy) {
     if (proxy != Proxy::Generic && std::ranges::count(proxies_, proxy) == 0) proxies_.push_back(proxy);
   };
@@ -41,26 +42,29 @@ Menu::Menu(const Program& program, Vocabulary vocabulary, bool offers_subgroup)
       if (access == nullptr) continue;
       if (access->mode.vulkan) classes_ |= 1 << access->mode.vulkan->storage_class;
       note(access->mode.proxy);
-      if (access->reference != 0 && program.language == Language::Ptx) note(Proxy::Alias);
+      if (access->reference != 0 && notation_.has_alias_fences) note(Proxy::Alias);
     }
   }
 }
 
-std::vector<Scope> Menu::scopes(Scope typed) const {
-  using enum Scope;
-  if (!sees_scopes_ || program_.language == Language::C || program_.language == Language::Cpp) return {typed};
-  if (program_.language == Language::Cuda) return {Workgroup, Device, System};
-  if (program_.language == Language::Ptx) return {Workgroup, Cluster, Device, System};
-  if (!offers_subgroup_ && typed != Subgroup) return {Workgroup, QueueFamily, Device};
-  return {Subgroup, Workgroup, QueueFamily, Device};
+std::vector<Scope> AllowedStrengths::scopes(Scope typed) const {
+  if (vocabulary_ == Vocabulary::C || notation_.scopes.empty()) return {typed};
+  std::vector<Scope> scopes(notation_.scopes.begin(), notation_.scopes.end());
+  if (subgroup_scope_ == SubgroupScope::Withheld && typed != Scope::Subgroup)
+    std::erase(scopes, Scope::Subgroup);
+  return scopes;
 }
 
-std::vector<Order> Menu::orders(const OperationSite& site) const {
+std::vector<Order> AllowedStrengths::orders(const OperationSite& site) const {
   using enum Order;
   const bool c_family = site.spelling != Spelling::Mnemonic && site.spelling != Spelling::Glsl;
-  const bool ptx_fence = program_.language == Language::Ptx && site.kind == Kind::Fence;
   if (site.spelling == Spelling::CudaIntrinsic) return {site.mode.order};
-  if (ptx_fence) return {site.mode.order, AcqRel, SeqCst};
+  if (site.spelling == Spelling::Mnemonic && site.kind == Kind::Fence && !notation_.has_storage_classes) {
+    // The front end reads more orders than `fix` writes, so the typed one may not be in the list.
+    std::vector<Order> result = {site.mode.order};
+    result.insert(result.end(), notation_.fence_orders.begin(), notation_.fence_orders.end());
+    return result;
+  }
 
   std::vector<Order> result;
   if (site.kind != Kind::Fence) result.push_back(site.kind == Kind::Barrier ? Plain : Relaxed);
@@ -71,22 +75,24 @@ std::vector<Order> Menu::orders(const OperationSite& site) const {
   return result;
 }
 
-void Menu::add_semantics(Mode mode, std::vector<Setting>& settings) const {
+void AllowedStrengths::add_semantics(Mode mode, std::vector<Strength>& strengths) const {
   const VulkanMode typed = mode.vulkan.value_or(VulkanMode{});
   VulkanMode& vulkan = mode.vulkan.emplace(typed);
   const auto add = [&](int semantics, bool make_available, bool make_visible) {
     vulkan.semantics = semantics;
     vulkan.make_available = make_available && releases(mode.order);
     vulkan.make_visible = make_visible && acquires(mode.order);
-    settings.push_back({mode});
+    strengths.push_back({mode});
   };
   if (mode.order <= Order::Relaxed) return add(0, false, false);
-  if (!sees_classes_) {
+  const int all = classes_ | typed.semantics;
+  // An order must name a storage class, and a test that accesses no memory has none.
+  if (all == 0) return;
+  if (vocabulary_ != Vocabulary::Vulkan) {
     const bool fresh = typed.semantics == 0;
     return add(fresh ? classes_ : typed.semantics, fresh || typed.make_available,
                fresh || typed.make_visible);
   }
-  const int all = classes_ | typed.semantics;
   for (int semantics = all; semantics != 0; semantics = (semantics - 1) & all) {
     for (const bool make_available : {false, true}) {
       for (const bool make_visible : {false, true}) add(semantics, make_available, make_visible);
@@ -94,36 +100,36 @@ void Menu::add_semantics(Mode mode, std::vector<Setting>& settings) const {
   }
 }
 
-std::vector<Setting> Menu::ordered(const Mode& typed, const std::vector<Order>& orders,
-                                   const std::vector<Scope>& scopes) const {
-  std::vector<Setting> settings;
+std::vector<Strength> AllowedStrengths::ordered(const Mode& typed, const std::vector<Order>& orders,
+                                                const std::vector<Scope>& scopes) const {
+  std::vector<Strength> strengths;
   Mode mode = typed;
   for (const Order order : orders) {
     for (const Scope scope : scopes) {
       mode.order = order;
       mode.scope = scope;
       if (mode.vulkan) {
-        add_semantics(mode, settings);
+        add_semantics(mode, strengths);
       } else {
-        settings.push_back({mode});
+        strengths.push_back({mode});
       }
     }
   }
-  return settings;
+  return strengths;
 }
 
-std::vector<Setting> Menu::of_plain(const Mode& typed, bool reads, bool writes) const {
-  if (!typed.vulkan || !sees_classes_) return {};
+std::vector<Strength> AllowedStrengths::of_plain(const Mode& typed, bool reads, bool writes) const {
+  if (!typed.vulkan || vocabulary_ != Vocabulary::Vulkan) return {};
   const std::uint8_t storage_class = typed.vulkan->storage_class;
-  std::vector<Setting> settings = {
+  std::vector<Strength> strengths = {
       {{.vulkan = VulkanMode{storage_class}}},
       {{.vulkan = VulkanMode{.storage_class = storage_class, .non_private = true}}}};
   const VulkanMode coherent{.storage_class = storage_class, .available = writes, .visible = reads};
-  for (const Scope scope : scopes(typed.scope)) settings.push_back({{.scope = scope, .vulkan = coherent}});
-  return settings;
+  for (const Scope scope : scopes(typed.scope)) strengths.push_back({{.scope = scope, .vulkan = coherent}});
+  return strengths;
 }
 
-std::vector<Setting> Menu::of_operation(const OperationSite& site) const {
+std::vector<Strength> AllowedStrengths::of_operation(const OperationSite& site) const {
   const Mode& mode = site.mode;
   if (site.kind == Kind::Barrier && !mode.vulkan) return {};
   if (site.kind == Kind::Fence && mode.proxy != Proxy::Generic) return {{.present = false}};
@@ -132,42 +138,32 @@ std::vector<Setting> Menu::of_operation(const OperationSite& site) const {
     return of_plain(mode, site.kind == Kind::Load, site.kind == Kind::Store);
 
   const bool has_own_scope = site.scope || site.spelling >= Spelling::CudaIntrinsic;
-  std::vector<Setting> settings =
+  std::vector<Strength> strengths =
       ordered(mode, orders(site), has_own_scope ? scopes(mode.scope) : std::vector{mode.scope});
-  if (site.kind == Kind::CompareExchange) settings = with_failures(settings, site);
-  if (site.kind == Kind::Fence) settings.push_back({.present = false});
-  return settings;
+  if (site.kind == Kind::CompareExchange) strengths = with_failures(strengths, site);
+  if (site.kind == Kind::Fence) strengths.push_back({.present = false});
+  return strengths;
 }
 
-std::vector<Setting> Menu::of_declaration(const DeclarationSite& site) const {
+std::vector<Strength> AllowedStrengths::of_declaration(const DeclarationSite& site) const {
   const Mode& mode = site.mode;
-  if (program_.language == Language::Cuda && site.qualifier)
-    return ordered(mode, {mode.order}, scopes(mode.scope));
+  if (!mode.vulkan && site.qualifier) return ordered(mode, {mode.order}, scopes(mode.scope));
   const bool in_buffer = mode.vulkan && mode.vulkan->storage_class == 0;
   const bool is_volatile = site.qualifier && program_.source->text(*site.qualifier) == "volatile";
-  return in_buffer && !is_volatile ? of_plain(mode, true, true) : std::vector<Setting>{};
+  return in_buffer && !is_volatile ? of_plain(mode, true, true) : std::vector<Strength>{};
 }
 
-std::vector<std::vector<Setting>> Menu::of_new_fences() const {
-  using enum Order;
-  switch (program_.language) {
-    case Language::C:
-    case Language::Cpp:
-      return {ordered({}, {Acquire, Release, AcqRel, SeqCst}, {Scope::System})};
-    case Language::Cuda:
-      return {ordered({}, {SeqCst}, scopes(Scope::Device))};
-    case Language::Ptx:
-      break;
-    default:
-      return {ordered({.vulkan = VulkanMode{}}, {Acquire, Release, AcqRel}, scopes(Scope::Device))};
-  }
+std::vector<std::vector<Strength>> AllowedStrengths::of_new_fences() const {
+  Mode fence;
+  if (notation_.has_storage_classes) fence.vulkan.emplace();
+  const std::vector<Order> orders(notation_.fence_orders.begin(), notation_.fence_orders.end());
   // Data leaves the surface proxy before it is ordered, and enters the read-only proxies afterwards.
-  std::vector<std::vector<Setting>> kinds;
+  std::vector<std::vector<Strength>> kinds;
   for (const Proxy proxy : {Proxy::Surface, Proxy::Generic, Proxy::Alias, Proxy::Texture, Proxy::Constant}) {
-    if (proxy == Proxy::Generic) kinds.push_back(ordered({}, {AcqRel, SeqCst}, scopes(Scope::System)));
+    if (proxy == Proxy::Generic) kinds.push_back(ordered(fence, orders, scopes(notation_.fence_scope)));
     if (std::ranges::count(proxies_, proxy) != 0) kinds.push_back({{{.proxy = proxy}}});
   }
   return kinds;
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -1,8 +1,8 @@
-#include "fix/setting.hpp"
+#include "fix/strength.hpp"
 
 #include <bit>
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 namespace {
 
 // The costly features come first, so that `weight_of` can pick them out.
@@ -11,9 +11,9 @@ constexpr Features sequentially_consistent = 2 | 4;
 
 }  // namespace
 
-Features features_of(const Setting& setting) {
-  if (!setting.present) return 0;
-  const Mode& mode = setting.mode;
+Features features_of(const Strength& strength) {
+  if (!strength.present) return 0;
+  const Mode& mode = strength.mode;
   const VulkanMode vulkan = mode.vulkan.value_or(VulkanMode{});
   Features features = present;
   Features next = present;
@@ -22,10 +22,10 @@ Features features_of(const Setting& setting) {
     if (has) features |= next;
   };
   add(mode.order == Order::SeqCst);
-  add(setting.failure == Order::SeqCst);
+  add(strength.failure == Order::SeqCst);
   add(acquires(mode.order));
   add(releases(mode.order));
-  add(acquires(setting.failure));
+  add(acquires(strength.failure));
   for (int scope = 0; scope < static_cast<int>(Scope::System); ++scope)
     add(static_cast<int>(mode.scope) > scope);
   for (int bit = 0; bit < 4; ++bit) add(mode.order > Order::Relaxed && (vulkan.semantics >> bit & 1) != 0);
@@ -42,4 +42,4 @@ int weight_of(Features features) {
   return std::popcount(features) + surcharge * std::popcount(features & (present | sequentially_consistent));
 }
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes

@@ -4,10 +4,10 @@
 
 #include "vocabulary/mode.hpp"
 
-namespace fenceline::repair {
+namespace fenceline::fixes {
 
 /// How strong one operation, declaration or fence is.
-struct Setting {
+struct Strength {
   Mode mode;
   /// Of a compare-exchange.
   Order failure = Order::Relaxed;
@@ -15,14 +15,15 @@ struct Setting {
   bool present = true;
 };
 
-/// A bit for each thing that a setting promises. A setting is at least as strong as another if it has all of
-/// the other's bits, and then it allows no more executions.
+/// A bit for each thing that a strength promises. A strength is at least as strong as another if it has all
+/// of the other's bits, and then it allows no more executions.
 using Features = std::uint32_t;
 
-Features features_of(const Setting& setting);
+/// Zero for a fence that is not there.
+Features features_of(const Strength& strength);
 constexpr bool includes(Features all, Features some) { return (some & ~all) == 0; }
 
 /// How much the features cost at run time, roughly. More features always weigh more.
 int weight_of(Features features);
 
-}  // namespace fenceline::repair
+}  // namespace fenceline::fixes
