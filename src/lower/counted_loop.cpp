@@ -17,6 +17,7 @@ using graph::Terms;
 using graph::VariableId;
 using Kind = TermNode::Kind;
 
+/// One iteration of a loop, run on symbolic registers.
 class Iteration {
  public:
   explicit Iteration(const Body& body) : body_(body) {
@@ -24,7 +25,8 @@ class Iteration {
     after_ = before_;
   }
 
-  /// False if the loop has no simple shape.
+  /// Returns false if the loop jumps back before its last instruction. Assignments that may be skipped or
+  /// repeated, in a branch or an inner loop, give unknown values.
   bool run(const Flow& flow, const Loop& loop) {
     std::size_t uncertain_until = 0;
     for (std::size_t at = loop.header; at < loop.end; ++at) {
@@ -47,6 +49,7 @@ class Iteration {
     return true;
   }
 
+  /// Whether some condition for going round again, such as `i < n` or `i != n`, must become false.
   [[nodiscard]] bool ends() const {
     return std::ranges::any_of(terms_.conjuncts(goes_on_), [&](Term test) {
       const bool negated = terms_[test].kind == Kind::Not;
@@ -56,9 +59,9 @@ class Iteration {
       const Term left = terms_.operands(compared)[0];
       const Term right = terms_.operands(compared)[1];
       const bool strict = op == Op::Equal || !negated;
-      const Value toward = op == Op::Equal ? 0 : negated ? -1 : 1;
-      return (counts(left, strict, toward) && fixed(right)) ||
-             (counts(right, strict, -toward) && fixed(left));
+      const Value direction_wanted = op == Op::Equal ? 0 : negated ? -1 : 1;
+      return (reaches_limit(left, strict, direction_wanted) && is_invariant(right)) ||
+             (reaches_limit(right, strict, -direction_wanted) && is_invariant(left));
     });
   }
 
@@ -71,14 +74,16 @@ class Iteration {
     return term;
   }
 
-  [[nodiscard]] bool fixed(Term term) const {
+  [[nodiscard]] bool is_invariant(Term term) const {
     return std::ranges::all_of(terms_.variables_of({&term, 1}), [&](VariableId id) {
       return id < before_.size() && after_[id] == before_[id];
     });
   }
 
-  /// `toward` is the sign of the steps that bring it to the limit, or 0 if it must meet it exactly.
-  [[nodiscard]] bool counts(Term term, bool strict, Value toward) const {
+  /// Whether `term` is a counter that is sure to reach its limit. `strict` says that the loop ends when the
+  /// two are equal. `direction_wanted` is the sign of the steps that lead to the limit, or 0 if the counter
+  /// must hit the limit exactly.
+  [[nodiscard]] bool reaches_limit(Term term, bool strict, Value direction_wanted) const {
     for (std::size_t id = 0; id < before_.size(); ++id) {
       const Term next = uncast(after_[id]);
       const TermNode& node = terms_[next];
@@ -89,7 +94,8 @@ class Iteration {
       if (uncast(terms_.operands(next)[0]) != before_[id] || !terms_.is_constant(amount)) continue;
       const Value step = terms_[amount].value;
       const Value direction = (step > 0) == (node.op == Op::Add) ? 1 : -1;
-      if ((strict && (step == 1 || step == -1)) || (node.type.is_signed && direction == toward)) return true;
+      if ((strict && (step == 1 || step == -1)) || (node.type.is_signed && direction == direction_wanted))
+        return true;
     }
     return false;
   }

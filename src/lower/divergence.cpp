@@ -1,5 +1,6 @@
-// Runs the lanes together for as long as constants decide their branches alike. At any other branch, all that
-// lies before the arms join again may diverge, and what it computes is unknown.
+// Runs the lanes together for as long as each branch depends only on known values and goes the same way in
+// every lane. At any other branch, every instruction up to where the arms rejoin may diverge, and the
+// registers that those instructions set become unknown.
 
 #include "lower/divergence.hpp"
 
@@ -11,12 +12,13 @@
 namespace fenceline {
 namespace {
 
-class Convoy {
+/// The registers of all the lanes. A register is either known in every lane, or unknown.
+class LaneRegisters {
  public:
-  Convoy(const Body& body, std::vector<std::vector<Value>> lanes)
+  LaneRegisters(const Body& body, std::vector<std::vector<Value>> lanes)
       : lanes_(std::move(lanes)), is_known_(body.registers, true) {}
 
-  /// Whether all lanes jump, or none does.
+  /// True if every lane jumps, and false if none does. Nothing, if they disagree or the condition is unknown.
   [[nodiscard]] std::optional<bool> agreed(const Expr& condition) const {
     if (!knows(condition)) return std::nullopt;
     const auto jumps = [&](const std::vector<Value>& registers) {
@@ -68,20 +70,20 @@ std::vector<bool> divergent_branches(const Body& body, const std::vector<std::si
                                      std::vector<std::vector<Value>> lanes, std::size_t steps) {
   const std::size_t end = body.code.size();
   std::vector<bool> diverges(end);
-  Convoy convoy(body, std::move(lanes));
+  LaneRegisters registers(body, std::move(lanes));
   for (std::size_t at = 0, done = 0; at < end; ++done) {
     if (done > steps) return std::vector<bool>(end, true);
     const auto* jump = std::get_if<Jump>(&body.code[at].operation);
     if (jump == nullptr) {
-      convoy.run(body.code[at++].operation);
-    } else if (const std::optional<bool> jumps = convoy.agreed(jump->condition)) {
+      registers.run(body.code[at++].operation);
+    } else if (const std::optional<bool> jumps = registers.agreed(jump->condition)) {
       at = *jumps ? jump->target : at + 1;
     } else {
       const std::vector<bool> inside = region(body, at, rejoin[at]);
       for (std::size_t other = 0; other < end; ++other) {
         if (!inside[other]) continue;
         diverges[other] = true;
-        convoy.forget(body.code[other].operation);
+        registers.forget(body.code[other].operation);
         ++done;
       }
       at = rejoin[at];

@@ -41,6 +41,8 @@ Predecessors predecessors_of(const Body& body) {
   return before;
 }
 
+/// A loop with no way out gets an extra edge to the end of the body, so that its instructions have
+/// post-dominators too.
 std::vector<std::size_t> post_dominators(const Predecessors& before, const std::vector<Loop>& loops) {
   const std::size_t end = before.size() - 1;
   EdgeList reversed;
@@ -61,7 +63,7 @@ std::vector<std::size_t> post_dominators(const Predecessors& before, const std::
   return immediate_dominators(before.size(), reversed, end);
 }
 
-/// Only computes on registers.
+/// Whether the operation affects nothing but registers and control flow.
 bool is_pure(const Operation& operation) {
   const auto* fence = std::get_if<Fence>(&operation);
   return std::holds_alternative<Assign>(operation) || std::holds_alternative<Jump>(operation) ||
@@ -129,31 +131,32 @@ std::optional<IntType> type_of_changes(const Body& body, const Loop& loop, Regis
   return type;
 }
 
-/// A set of pairs of an instruction and a register. A register is live over runs of instructions, so it has a
-/// block of bits for each stretch of code that it is live in.
+/// A sparse set of (instruction, register) pairs. A register is live over runs of consecutive instructions,
+/// so its bits are kept in blocks, and only the blocks in which it is live are allocated.
 class LiveSet {
  public:
   [[nodiscard]] bool contains(std::size_t at, RegisterId id) const {
     const auto block = blocks_.find(key_of(at, id));
-    return block != blocks_.end() && block->second[at % stretch];
+    return block != blocks_.end() && block->second[at % block_size];
   }
-  /// Returns whether it is new.
+  /// Returns whether the pair is new.
   bool insert(std::size_t at, RegisterId id) {
     if (std::exchange(last_key_, key_of(at, id)) != key_of(at, id)) last_ = &blocks_[last_key_];
-    const bool is_new = !last_->test(at % stretch);
-    last_->set(at % stretch);
+    const bool is_new = !last_->test(at % block_size);
+    last_->set(at % block_size);
     return is_new;
   }
 
  private:
-  static constexpr std::size_t stretch = 512;
-  static std::size_t key_of(std::size_t at, RegisterId id) { return (at / stretch) << 32 | id; }
+  static constexpr std::size_t block_size = 512;
+  static std::size_t key_of(std::size_t at, RegisterId id) { return (at / block_size) << 32 | id; }
 
-  std::unordered_map<std::size_t, std::bitset<stretch>> blocks_;
+  std::unordered_map<std::size_t, std::bitset<block_size>> blocks_;
   std::size_t last_key_ = SIZE_MAX;
-  std::bitset<stretch>* last_ = nullptr;
+  std::bitset<block_size>* last_ = nullptr;
 };
 
+/// Finds the needed instructions and the live registers, working backwards from what is passed to `need`.
 class Relevance {
  public:
   Relevance(const Body& body, const Predecessors& before, const std::vector<std::size_t>& rejoin)
@@ -204,28 +207,29 @@ class Relevance {
   std::vector<std::pair<std::size_t, RegisterId>> registers_;
 };
 
-/// Needs the backward jumps of each loop that is not sure to end.
+/// Marks what is needed for its own sake: the instructions that do more than compute on registers, and the
+/// backward jumps of each loop that is not sure to end. Incidental assertions in loops are not marked.
 void need_loops(const Body& body, const Flow& flow, Relevance& relevance, const Deadline& deadline) {
-  std::vector<bool> open(body.code.size());
+  std::vector<bool> is_needed(body.code.size());
   std::size_t loops_end = 0;
   for (std::size_t at = 0; at < body.code.size(); ++at) {
     if (const Loop* const loop = flow.loop_at(at)) loops_end = std::max(loops_end, loop->end);
     const auto* assertion = std::get_if<Assert>(&body.code[at].operation);
     const bool is_incidental = assertion != nullptr && assertion->is_incidental && at < loops_end;
-    open[at] = !is_pure(body.code[at].operation) && !is_incidental;
+    is_needed[at] = !is_pure(body.code[at].operation) && !is_incidental;
   }
   for (auto loop = flow.loops.rbegin(); loop != flow.loops.rend(); ++loop) {
     deadline.spend(100 * body.registers);
-    const bool pure =
-        std::find(open.begin() + loop->header, open.begin() + loop->end, true) == open.begin() + loop->end;
+    const bool pure = std::find(is_needed.begin() + loop->header, is_needed.begin() + loop->end, true) ==
+                      is_needed.begin() + loop->end;
     if (pure && counts_to_an_end(body, flow, *loop)) continue;
     for (std::size_t at = loop->header; at < loop->end; ++at) {
       const auto* jump = std::get_if<Jump>(&body.code[at].operation);
-      if (jump != nullptr && jump->target == loop->header) open[at] = true;
+      if (jump != nullptr && jump->target == loop->header) is_needed[at] = true;
     }
   }
   for (std::size_t at = 0; at < body.code.size(); ++at) {
-    if (open[at]) relevance.need(at);
+    if (is_needed[at]) relevance.need(at);
   }
 }
 

@@ -8,8 +8,8 @@
 
 namespace fenceline {
 
-/// The instructions from the target of some backward jumps to the last of them. Loops nest properly: one that
-/// would end inside a later one, as `goto`s can make it, is stretched over that one.
+/// The instructions from `header`, the target of one or more backward jumps, to the last of those jumps.
+/// Loops nest properly: if `goto`s make a loop end inside a later loop, it is extended to contain that loop.
 struct Loop {
   std::size_t header = 0;
   std::size_t end = 0;
@@ -20,9 +20,11 @@ struct Loop {
   /// The registers whose values at the header can affect an access, a barrier, an assertion, the condition,
   /// or whether a loop ends.
   std::vector<RegisterId> live;
-  /// Those of them that the loop may change, each with a type that has its new values.
+  /// The live registers that the loop may change, each with a type that can hold every value the loop gives
+  /// it.
   std::vector<std::pair<RegisterId, IntType>> changed;
-  /// Set if the loop is sure to end and nothing depends on it, such as a delay: where to go on instead.
+  /// If the loop is sure to end and nothing depends on it, as with a delay loop, it is not run at all. This
+  /// is then the instruction at which to go on.
   std::optional<std::size_t> bypass;
 
   [[nodiscard]] bool contains(std::size_t instruction) const {
@@ -30,11 +32,12 @@ struct Loop {
   }
 };
 
-/// The control flow of one body. The size of the code stands for its end.
+/// The control flow of one body. The index `code.size()` stands for the end of the body.
 struct Flow {
   /// By header, so an outer loop comes before those in it.
   std::vector<Loop> loops;
-  /// For each instruction, its immediate post-dominator. Empty unless there are loops or it was asked for.
+  /// For each instruction, its immediate post-dominator: for a branch, where its arms rejoin. Empty unless
+  /// the body has loops or `with_rejoins` was set.
   std::vector<std::size_t> rejoin;
 
   [[nodiscard]] const Loop* loop_at(std::size_t header) const;

@@ -39,16 +39,16 @@ class LoweredProgram {
   [[nodiscard]] bool together(ThreadId first, ThreadId second, Scope scope) const {
     return layout_.together(first, second, scope);
   }
-  /// The threads of its group, itself among them.
+  /// The threads in the same group as `thread` at this scope, including `thread`.
   [[nodiscard]] std::vector<ThreadId> members(ThreadId thread, Scope scope) const;
-  /// Whether its group is all the threads.
+  /// Whether all the threads are in one group at this scope.
   [[nodiscard]] bool covers_all(Scope scope) const { return covers_all_[static_cast<std::size_t>(scope)]; }
   [[nodiscard]] int lane(ThreadId thread) const { return lanes_[thread]; }
-  /// Its bit in a CUDA mask, which has only the first 32 lanes.
+  /// The thread's bit in a CUDA lane mask. It is 0 for a lane past the first 32.
   [[nodiscard]] Value mask_bit(ThreadId thread) const {
     return lane(thread) < unsigned_type.bits ? Value{1} << lane(thread) : 0;
   }
-  /// Whether the lanes of its subgroup that have its code may disagree at a branch.
+  /// Whether the lanes that share the thread's subgroup and code may take the branch differently.
   [[nodiscard]] bool may_diverge(ThreadId thread, std::size_t branch) const;
   /// Whether the program has a barrier that meets by place (see `Barrier::Members`).
   [[nodiscard]] bool meets_by_place() const { return meets_by_place_; }
@@ -62,7 +62,8 @@ class LoweredProgram {
   Deadline deadline_;
   mutable std::vector<std::optional<Flow>> flows_;
   std::vector<int> lanes_;
-  /// By subgroup and body. Only lockstep asks, so it is filled in on demand.
+  /// The `divergent_branches` of each subgroup and body. Only lockstep needs them, so they are found on
+  /// demand.
   mutable std::map<std::pair<int, std::size_t>, std::vector<bool>> divergent_;
   std::array<bool, static_cast<std::size_t>(Scope::System) + 1> covers_all_{};
 };

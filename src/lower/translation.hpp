@@ -8,14 +8,14 @@
 
 namespace fenceline {
 
-/// A program in a vocabulary.
+/// The labels of a program's events, in the vocabulary of one model.
 struct Translation {
   Vocabulary vocabulary = Vocabulary::C;
   /// For each instruction of each body.
   std::vector<std::vector<InstructionLabels>> bodies;
   /// Whether a weak compare-exchange may fail for no reason. No GPU instruction does.
   bool spurious_failures = true;
-  /// What was weakened or dropped.
+  /// Notes for the user on what the translation weakened or dropped.
   std::vector<std::string> notes;
 };
 
