@@ -46,14 +46,15 @@ std::optional<Indexed> as_indexed(Terms& terms, Term address) {
     form.step = terms[terms.operands(form.index)[1]].value;
     form.index = terms.operands(form.index)[0];
   }
-  // Within these, the address cannot wrap around, nor get from one object to another.
+  // With an index and a step this small, the address cannot wrap around, nor get from one object to another.
   const bool is_small = terms[form.index].range.bits <= 32 ||
                         terms.apply(Op::Less, {64, false}, form.index, terms.constant(INT32_MAX)) == always;
   const bool is_near = is_small && form.step > 0 && form.step <= 128;
   return is_near && form.start >= object_stride ? std::optional(form) : std::nullopt;
 }
 
-/// Nothing, unless the indices that lead to cells are consecutive.
+/// The cells that an indexed address can reach. Nothing, unless the indices that lead to cells are
+/// consecutive, so that one comparison checks the bounds.
 std::optional<Destination> elements(const Indexed& form, const Program& program, Terms& terms) {
   const std::size_t object = object_of(form.start);
   if (object >= program.objects.size()) return std::nullopt;

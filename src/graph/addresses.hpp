@@ -9,11 +9,12 @@ namespace fenceline::graph {
 struct Destination {
   /// The addresses of the cells, sorted.
   std::vector<Value> cells;
-  /// Whether it leads to one of them.
+  /// True when the address is that of one of those cells.
   Term is_cell = never;
 };
 
-/// As far as the shape of the term tells.
+/// The cells that `address` may point to, judging only by the shape of the term: `&a[0] + 4 * i` stays within
+/// `a`, but a pointer that was read from memory may point to any cell.
 Destination destination_of(Term address, const Program& program, Terms& terms);
 
 }  // namespace fenceline::graph

@@ -5,9 +5,11 @@
 
 namespace fenceline::graph {
 
-/// What the threads of a graph leave to be settled between them.
+/// Each thread is unrolled alone, so what happens at its barriers is not known yet. The unroller records them
+/// here and uses pending variables for their outcomes, which `settle_barriers` then defines.
 struct Rendezvous {
-  /// A step at a barrier. Its `success` and `result` are pending variables, where they are not constant.
+  /// A thread's step at a barrier. The step's `success` and `result` are pending variables, unless they are
+  /// constant.
   struct Arrival {
     std::size_t step = 0;
     ThreadId thread;
@@ -25,36 +27,39 @@ struct Rendezvous {
     Iterations iterations;
     Term guard;
   };
-  /// Consecutive iterations of one loop, in which a thread meets others.
-  struct Stretch {
+  /// Consecutive iterations of one loop that may be idle, but in which the thread meets other threads.
+  struct IterationSpan {
     ThreadId thread;
-    /// Those of the last.
+    /// The loop counts at the last iteration of the span.
     Iterations iterations;
     int first_iteration = 0;
     std::size_t first_step = 0;
     std::size_t end_step = 0;
-    /// Whether they are idle as far as their own thread can tell.
+    /// Whether the iterations are idle as far as their own thread can tell.
     Term idle_alone;
-    /// Pending: whether every thread that it meets is idle too.
+    /// A pending variable: whether the iterations are idle, and so are those of every thread that they meet.
     Term idle;
   };
 
   void start_iteration(const EventGraph& graph, ThreadId thread, const Iterations& loops, Term guard);
-  /// Whether the iterations up to the latest step are idle, where `guard` is true, given whether they are to
-  /// their own thread. If they have a barrier, that is not known yet.
-  Term idle_together(EventGraph& graph, Stretch stretch, Term guard, Term idle_alone);
+  /// Whether the iterations from the start of `span` to the latest step are idle, on a path with this
+  /// `guard`. If they meet no other thread, that is `idle_alone`. Otherwise the span is recorded, and the
+  /// result is its pending variable.
+  Term idle_together(EventGraph& graph, IterationSpan span, Term guard, Term idle_alone);
 
   /// Thread by thread, in the order of the steps.
   std::vector<Arrival> arrivals;
   std::vector<Start> starts;
-  std::vector<Stretch> stretches;
+  std::vector<IterationSpan> spans;
+  /// Whether dependencies are tracked and some barrier gives a value, so that they can pass between lanes.
   bool wants_dependencies = false;
 };
 
-/// The widest group that meets by place in the innermost of `loops`, or `None`.
+/// The widest scope of the barriers that meet by place in the innermost of `loops`; `None` if it has none.
 Scope reach_in(const LoweredProgram& lowered, ThreadId thread, const Iterations& loops);
 
-/// Works out who meets whom and which barriers open, and leaves no pending variable in the graph.
+/// Works out which arrivals meet and which barriers open. Afterwards no term of the graph mentions a pending
+/// variable.
 void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Deadline& deadline);
 
 }  // namespace fenceline::graph

@@ -44,15 +44,15 @@ void Rendezvous::start_iteration(const EventGraph& graph, ThreadId thread, const
     starts.push_back({thread, loops, guard});
 }
 
-Term Rendezvous::idle_together(EventGraph& graph, Stretch stretch, Term guard, Term idle_alone) {
-  const bool has_arrived = !arrivals.empty() && arrivals.back().step >= stretch.first_step;
-  if (!has_arrived && reach_in(*graph.lowered, stretch.thread, stretch.iterations) == Scope::None)
+Term Rendezvous::idle_together(EventGraph& graph, IterationSpan span, Term guard, Term idle_alone) {
+  const bool has_arrived = !arrivals.empty() && arrivals.back().step >= span.first_step;
+  if (!has_arrived && reach_in(*graph.lowered, span.thread, span.iterations) == Scope::None)
     return idle_alone;
-  stretch.idle_alone = graph.terms.both(guard, idle_alone);
-  if (stretch.idle_alone == never) return idle_alone;
-  stretch.end_step = graph.steps.size();
-  stretch.idle = graph.add_variable({.kind = Variable::Kind::Pending, .thread = stretch.thread}, bool_type);
-  return stretches.emplace_back(std::move(stretch)).idle;
+  span.idle_alone = graph.terms.both(guard, idle_alone);
+  if (span.idle_alone == never) return idle_alone;
+  span.end_step = graph.steps.size();
+  span.idle = graph.add_variable({.kind = Variable::Kind::Pending, .thread = span.thread}, bool_type);
+  return spans.emplace_back(std::move(span)).idle;
 }
 
 Scope reach_in(const LoweredProgram& lowered, ThreadId thread, const Iterations& loops) {

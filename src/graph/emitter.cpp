@@ -110,7 +110,7 @@ Term Emitter::sees_skipped(const Target& target, const Path& path) {
   return is_there == never ? never : terms_.both(is_there, choice(path));
 }
 
-Term Emitter::found(const Target& target, Term sees_skipped, Term read) {
+Term Emitter::value_read(const Target& target, Term sees_skipped, Term read) {
   if (sees_skipped == never) return read;
   const Term value = any_value(target.access.type);
   skipped_reads.push_back({sees_skipped, target.address, value, target.cells});
@@ -183,7 +183,7 @@ void Emitter::run(const Load& load, Path& path) {
   const Term read = new_read(load.access.type);
   Sources reads;
   add_read(labels().first.value(), target, terms_.negation(skips), read, path, reads);
-  step().result = found(target, skips, read);
+  step().result = value_read(target, skips, read);
   path.set(load.target, step().result, std::move(reads));
 }
 
@@ -198,38 +198,42 @@ void Emitter::run(const Update& update, Path& path) {
   const Target target = locate(update.access, path);
   const Term spurious = update.weak && lowered_.translation().spurious_failures ? choice(path) : never;
   const Term skips = sees_skipped(target, path);
-  const Term stays = terms_.negation(skips);
+  const Term sees_graph = terms_.negation(skips);
   const Term variable = new_read(update.access.type);
-  const Term old = found(target, skips, variable);
+  const Term old = value_read(target, skips, variable);
   path.set(update.target, old);
   const Term matches = update.condition ? terms_.truth(value(*update.condition, path)) : always;
   const Term succeeds = terms_.both(matches, terms_.negation(spurious));
   const Term wanted = terms_.apply(Op::Cast, update.access.type, value(update.value, path));
   if (spurious != never) graph_.assumptions.push_back(terms_.implication(spurious, matches));
 
-  const bool splits = labels().failed_read.has_value();
-  const Term writes = splits ? succeeds : always;
+  // Where a failed compare-exchange has a label of its own, it is a separate read with no write. Otherwise it
+  // is an RMW that writes the old value back.
+  const bool fails_apart = labels().failed_read.has_value();
+  const Term writes = fails_apart ? succeeds : always;
   Sources reads;
   const auto read =
-      add_read(labels().first.value(), target, terms_.both(writes, stays), variable, path, reads);
-  const Term written = splits ? wanted : terms_.select(succeeds, wanted, old);
-  const auto write = add_access(labels().write.value(), target, terms_.both(writes, stays), written, path);
+      add_read(labels().first.value(), target, terms_.both(writes, sees_graph), variable, path, reads);
+  const Term written = fails_apart ? wanted : terms_.select(succeeds, wanted, old);
+  const auto write =
+      add_access(labels().write.value(), target, terms_.both(writes, sees_graph), written, path);
   if (write) {
     graph_.events[*write].partner = read;
     graph_.events[*write].writes_back = writes_back(terms_, written, old, update.access.type);
   }
-  if (const auto alone =
+  // A read that sees a skipped write is no event, so the write of its RMW has no partner.
+  if (const auto write_without_read =
           add_access(labels().write.value(), target, terms_.both(writes, skips), written, path))
-    graph_.events[*alone].writes_back = writes_back(terms_, written, old, update.access.type);
-  if (splits) {
-    const Term fails = terms_.both(terms_.negation(succeeds), stays);
+    graph_.events[*write_without_read].writes_back = writes_back(terms_, written, old, update.access.type);
+  if (fails_apart) {
+    const Term fails = terms_.both(terms_.negation(succeeds), sees_graph);
     if (const auto failed = add_read(*labels().failed_read, target, fails, variable, path, reads))
       graph_.events[*failed].spurious = spurious;
   }
   path.set(update.target, old, reads);
   const Sources tested = update.condition ? path.sources_of(*update.condition, terms_) : Sources();
   depend(Base::Data, path.sources_of(update.value, terms_), write);
-  depend(splits ? Base::Control : Base::Data, tested, write);
+  depend(fails_apart ? Base::Control : Base::Data, tested, write);
   if (update.succeeded) path.set(*update.succeeded, succeeds, tested);
   step().result = old;
   step().success = succeeds;
@@ -253,8 +257,9 @@ void Emitter::run(const Assert& assertion, Path& path) {
   }
 }
 
-// Blocking and being woken is an idle iteration, so only the last look at the value has to exist. But such a
-// sleeper may be the one that `notify_one` picks, so where the test has one, the earlier looks may exist too.
+// A wait looks at the value, sleeps if it is unchanged, and looks again when woken. Sleeping and being woken
+// is an idle iteration, so only the last look has to be in the graph. But an earlier sleep may use up a
+// `notify_one`, so up to `Wakeups::most` earlier looks are added too, each of them optional.
 void Emitter::run(const Wait& wait, Path& path) {
   const Target target = locate(wait.access, path);
   const Term old = terms_.apply(Op::Cast, wait.access.type, value(wait.old, path));
@@ -269,8 +274,8 @@ void Emitter::run(const Wait& wait, Path& path) {
     }
   }
   step().result = new_read(wait.access.type);
-  const Term stays = terms_.negation(sees_skipped(target, path));
-  const auto read = add_read(labels().first.value(), target, stays, step().result, path, reads);
+  const Term sees_graph = terms_.negation(sees_skipped(target, path));
+  const auto read = add_read(labels().first.value(), target, sees_graph, step().result, path, reads);
   if (!read) return;
   const Term unchanged = terms_.both(graph_.events[*read].guard, terms_.equal(step().result, old));
   graph_.waiting.sleeps.push_back({*read, unchanged, false});

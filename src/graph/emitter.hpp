@@ -14,24 +14,26 @@ class Emitter {
 
   /// Runs any instruction but a jump.
   void run(std::size_t at, Path& path);
-  /// Runs a load, a store or an unconditional RMW that is sure to be of an untracked cell, with no event.
-  /// False, with nothing done, for any other instruction.
+  /// If the instruction is a load, a store or an unconditional RMW whose address is sure to be one of the
+  /// `UntrackedCells`, runs it without making an event. Otherwise does nothing, and returns false.
   bool run_untracked(std::size_t at, Path& path);
   /// Records that an instruction was skipped on this pass over it.
   void skip(std::size_t at) { latest_[at] = {}; }
 
-  /// Ends the path where `condition` is true, and lets it go on where it is not. Returns the stop, for its
-  /// details to be filled in, unless it cannot happen.
+  /// Stops the thread when `condition` is true, and narrows the path's guard to when it is false. Returns the
+  /// new stop, for the caller to fill in its details, or null if it cannot happen.
   Stop* stop(Path& path, Term condition, Fate fate, std::size_t at);
+  /// A new Boolean variable that is free on this path, and 0 in executions that do not take the path.
   Term choice(const Path& path);
   Term pending(IntType type);
 
   /// The loops that the unroller is in.
   Iterations iterations;
+  /// The reads that may see a write of a skipped iteration. See `SkipAhead`.
   std::vector<SkippedAccess> skipped_reads;
 
  private:
-  /// The place of an access, and whether it is a cell.
+  /// Where an access goes. `valid` is true when the instruction runs and its address is that of a cell.
   struct Target {
     const Access& access;
     Term address;
@@ -56,21 +58,25 @@ class Emitter {
   [[nodiscard]] const InstructionLabels& labels() const { return labels_[at_]; }
   Step& step() { return graph_.steps.back(); }
   Term value(const Expr& expression, const Path& path) { return terms_.of(expression, path.registers); }
+  /// Also records the failure of an access that is out of bounds.
   Target locate(const Access& access, const Path& path);
   Term new_read(IntType type);
   Term any_value(IntType type);
   /// Whether a read of `target` sees a write of an iteration that a thread skips.
   Term sees_skipped(const Target& target, const Path& path);
-  /// What that read finds, where `read` is the variable of its event.
-  Term found(const Target& target, Term sees_skipped, Term read);
+  /// The value that a read of `target` returns: a new unknown if `sees_skipped`, and otherwise `read`, the
+  /// variable of its event.
+  Term value_read(const Target& target, Term sees_skipped, Term read);
   std::optional<EventId> add(const EventLabel& label, Term guard, const Path& path);
   std::optional<EventId> add_access(const EventLabel& label, const Target& target, Term guard, Term value,
                                     const Path& path);
-  /// Adds a read into the variable `value`, and adds it to `reads`.
+  /// Adds a read event whose result is the variable `value`. If dependencies are tracked, appends it to
+  /// `reads`.
   std::optional<EventId> add_read(const EventLabel& label, const Target& target, Term guard, Term value,
                                   const Path& path, Sources& reads);
   void depend(Base base, const Sources& sources, std::optional<EventId> event);
-  /// Any set of the subgroup's lanes that has this one.
+  /// A mask for `__activemask()`: this lane, and any subset of the subgroup's other lanes that run the same
+  /// code.
   Term any_lanes(const Path& path);
 
   EventGraph& graph_;
@@ -81,7 +87,7 @@ class Emitter {
   const Unrolling& unrolling_;
   const std::vector<InstructionLabels>& labels_;
   std::size_t at_ = 0;
-  /// The events of each instruction on the latest pass over it.
+  /// For each instruction, the range of event ids that it made on the latest pass over it.
   std::vector<std::pair<std::size_t, std::size_t>> latest_;
 };
 

@@ -20,17 +20,17 @@ struct Event {
   std::size_t instruction = 0;
   Term guard = always;
 
-  // Of an access.
+  // These four fields are set only for a read or a write.
   Term address;
   /// What is written, or the variable that is read into.
   Term value;
   int reference = 0;
   /// The addresses that it may have, sorted.
   std::vector<Value> cells;
-  /// Of the write of an RMW: its read, and whether it writes what that read.
+  /// If this is the write of an RMW: the RMW's read, and whether the write stores the value that was read.
   std::optional<EventId> partner;
   Term writes_back = never;
-  /// Of the read of a weak compare-exchange: it fails although the value matches.
+  /// If this is the read of a weak compare-exchange: whether it fails although the value matches.
   Term spurious = never;
 
   [[nodiscard]] bool is_read() const { return label.tags.has(Tag::Read); }
@@ -44,17 +44,18 @@ inline bool overlap(const std::vector<Value>& first, const std::vector<Value>& s
   return std::ranges::find_first_of(first, second) != first.end();
 }
 
-/// By how much `written` is more than `old`, as values of `type`, if its shape shows that to be a constant.
+/// The constant `written - old`, wrapped to `type`, if `written` has the form `old + c` or `old - c`.
 std::optional<Value> increment(const Terms& terms, Term written, Term old, IntType type);
 
-/// An unknown of the terms.
+/// A leaf of the terms, whose value differs from execution to execution.
 struct Variable {
   enum class Kind : std::uint8_t {
     /// What one of `events` reads; 0 if none runs.
     Read,
     /// A Boolean that the program leaves open; 0 unless `guard` is true.
     Choice,
-    /// Stands for something that depends on other threads, until they are all unrolled.
+    /// A placeholder for something that depends on other threads, such as whether a barrier opens. It is
+    /// replaced once all the threads are unrolled, and the engines never give it a value.
     Pending,
     /// The value of a coherence-last write to `address`.
     Final,
@@ -65,9 +66,9 @@ struct Variable {
   Term term;
   Term guard = always;
   std::optional<ThreadId> thread;
-  /// Of a `Read`: the reads, of which at most one runs.
-  /// Of a `Free` Boolean: the event that it is about, if any.
-  /// Of a `Free` number: the reads whose values it can have. Empty if it can have any value.
+  /// For a `Read`: the read events, of which at most one runs.
+  /// For a `Free` Boolean: the event that it is about, if any.
+  /// For a `Free` number: the reads whose values it can have, or none if it can have any value.
   std::vector<EventId> events;
   Value address = 0;
 };
@@ -77,7 +78,7 @@ struct Step {
   ThreadId thread;
   std::size_t instruction = 0;
   Term guard;
-  /// Its events. If it has none, both are the id of the next event.
+  /// The range of its events. If it has none, both are the id of the next event.
   EventId first_event;
   EventId end_event;
   /// What its register receives. For a notification or a lifetime, the address.
@@ -91,9 +92,9 @@ struct Failure {
   std::size_t step = 0;
   FailureKind kind = FailureKind::User;
   Term when;
-  /// Of an access to no cell.
+  /// For an access that is out of bounds, the address that it used.
   Term address = never;
-  /// What it does wrong, unless the kind or the instruction says.
+  /// What the step does wrong. Empty if the kind or the instruction says that.
   std::string reason;
 };
 

@@ -42,9 +42,9 @@ struct EventGraph {
   const LoweredProgram* lowered = nullptr;
 
   Terms terms;
-  /// Goals add to these while a search holds on to others, so they must not move.
+  /// A deque, since goals add variables while a search holds references to others.
   std::deque<Variable> variables;
-  /// True in every execution: the limits on the variables.
+  /// Constraints on the variables, which every execution meets.
   std::vector<Term> assumptions;
 
   /// Thread by thread, in an order that program order respects; then the initial writes.
@@ -67,17 +67,18 @@ struct EventGraph {
   [[nodiscard]] std::string_view reason_of(const Failure& failure) const;
   /// Whether a thread counts as started once it has run the step.
   [[nodiscard]] bool is_seen_by_scheduler(const Step& step) const;
-  /// For each read of an iteration that can repeat, the first event of that iteration; and for each look of
-  /// an `atomic::wait`, that look itself.
+  /// Maps each read with which a thread may wait to the first event of that try. For a read in an iteration
+  /// that can repeat, that is the iteration's first event. For a read of `atomic::wait`, it is the read
+  /// itself.
   [[nodiscard]] std::map<std::size_t, std::size_t> waiting_reads() const;
 
   Term add_variable(Variable variable, IntType type);
-  /// A free variable about `event`.
+  /// Adds a `Free` Boolean variable. Naming the `event` that it is about ties it to that event's thread.
   Term add_free(std::optional<EventId> event = {});
-  /// Whether the thread stops in this way; whether any thread does.
+  /// Whether the thread stops with this fate; and whether any thread does.
   Term stopped(ThreadId thread, Fate fate);
   Term any_stopped(Fate fate);
-  /// Whether some thread has such a stop at all.
+  /// Whether the graph has a stop with this fate, whether or not an execution reaches it.
   [[nodiscard]] bool has_stop(Fate fate) const {
     return std::ranges::find(stops, fate, &Stop::fate) != stops.end();
   }

@@ -1,5 +1,6 @@
-// `Terms::implies` and `Terms::excludes` for all pairs of events at once. Guards are conjunctions that share
-// most of their conjuncts, so each conjunct is looked at once, and gets the set of events that it holds for.
+// Computes `Terms::implies` and `Terms::excludes` for the guards of all pairs of events at once. Guards are
+// conjunctions that share most of their conjuncts, so each conjunct is looked at once, to find the events
+// whose guards imply it and those whose guards contradict it.
 
 #include "graph/guards.hpp"
 

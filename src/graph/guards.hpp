@@ -4,7 +4,7 @@
 
 namespace fenceline::graph {
 
-/// Sets which events may run together, and which run only if others do.
+/// Sets `compatible`, `implies`, `implied_by` and `unconditional` from the guards of the events.
 void relate_guards(const EventGraph& graph, Relations& relations);
 
 }  // namespace fenceline::graph

@@ -47,7 +47,8 @@ void Path::join(Path other, EventGraph& graph) {
   for (std::size_t id = 0; id < registers.size(); ++id) {
     registers[id] = terms.select(this_way, registers[id], other.registers[id]);
   }
-  // An edge needs its read to run, so the way on which the read does not run puts no condition on it.
+  // A dependency exists only if its read runs. So if the read cannot run on one of the two paths, the
+  // condition from the other path can be kept as it is.
   const auto combine = [&](EventId read, Term mine, Term theirs) {
     if (mine == theirs || terms.excludes(graph.events[read].guard, other.guard)) return mine;
     return terms.excludes(graph.events[read].guard, guard) ? theirs : terms.select(this_way, mine, theirs);

@@ -13,14 +13,14 @@ using Sources = std::vector<std::pair<EventId, Term>>;
 struct Path {
   Term guard = never;
   std::vector<Term> registers;
-  /// For each register. Empty if dependencies are not wanted.
+  /// For each register, the reads that its value depends on. Empty if dependencies are not tracked.
   std::vector<Sources> sources;
-  /// Those of the branches so far.
+  /// The reads that the branches so far depend on: the sources of `ctrl` for each later event.
   Sources control;
 
   [[nodiscard]] Sources sources_of(const Expr& expression, Terms& terms) const;
   void set(RegisterId id, Term value, Sources from = {});
-  /// Takes in another way of getting here, which excludes this one.
+  /// Merges in another path to the same place. No execution takes both.
   void join(Path other, EventGraph& graph);
 };
 

@@ -20,7 +20,7 @@ void add_classes(BitMatrix& relation, const std::map<Key, std::vector<std::size_
   }
 }
 
-/// The pairs of events with equal keys. An event may have none.
+/// The pairs of events with equal keys. An event with no key is related to nothing.
 template <typename KeyOf>
 BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
   std::vector<std::optional<std::size_t>> keys;

@@ -10,7 +10,8 @@
 namespace fenceline::graph {
 namespace {
 
-/// The reads of which a term is a copy. Empty if it is computed.
+/// The reads whose values `root` passes on unchanged, through any selects. Empty if it computes anything from
+/// them.
 std::vector<EventId> copied_reads(const EventGraph& graph, Term root) {
   std::vector<EventId> reads;
   std::set<Term> found = {root};
@@ -28,7 +29,8 @@ std::vector<EventId> copied_reads(const EventGraph& graph, Term root) {
   return reads;
 }
 
-/// A guard without the conjuncts that depend on reads from some variable on. They cost much and tell little.
+/// Weakens a guard by dropping the conjuncts that depend on a read or a choice whose variable is
+/// `first_variable` or later. They cost much and tell little.
 Term without_reads(EventGraph& graph, Term guard, std::size_t first_variable) {
   std::vector<Term> kept(graph.terms.conjuncts(guard).begin(), graph.terms.conjuncts(guard).end());
   std::erase_if(kept, [&](Term part) {
@@ -39,7 +41,9 @@ Term without_reads(EventGraph& graph, Term guard, std::size_t first_variable) {
   return graph.terms.all(std::move(kept));
 }
 
-Term supplies(EventGraph& graph, const SkippedAccess& write, const SkippedAccess& read) {
+/// Whether some skipped iteration makes `write` with the address and the value that `read` has. That
+/// iteration gets fresh copies of the variables.
+Term can_read_from(EventGraph& graph, const SkippedAccess& write, const SkippedAccess& read) {
   Terms& terms = graph.terms;
   std::array copy = {write.when, write.address, write.value};
   terms.rewrite(copy, [&](Term leaf) {
@@ -75,7 +79,8 @@ void note_skipped_writes(EventGraph& graph, const Flow& flow, const Loop& loop,
   for (std::size_t id = iteration.first_event; id < graph.events.size(); ++id) {
     const Event& event = graph.events[id];
     if (!event.is_write()) continue;
-    // An inner loop that goes on is cut, so its writes cannot be asked to lead round the outer one.
+    // A path that stays in an inner loop stops at that loop's bound, and never goes round the outer loop in
+    // the graph. So writes in an inner loop count whether or not the iteration goes round.
     const bool is_inner = std::ranges::any_of(flow.loops, [&](const Loop& other) {
       return other.header > loop.header && other.contains(event.instruction);
     });
@@ -89,14 +94,15 @@ void note_skipped_writes(EventGraph& graph, const Flow& flow, const Loop& loop,
 
 void match_skipped_writes(EventGraph& graph, const std::vector<SkippedAccess>& reads,
                           const std::vector<SkippedAccess>& writes, const Deadline& deadline) {
-  // Past this the copies cost more than they save, and a read sees any value.
+  // With more pairs of a read and a write, the copies cost more than they save. The reads may then see any
+  // value.
   constexpr std::size_t most_pairs = 400;
   if (reads.size() * writes.size() > most_pairs) return;
   for (const SkippedAccess& read : reads) {
     deadline.poll();
     std::vector<Term> ways;
     for (const SkippedAccess& write : writes) {
-      if (overlap(read.cells, write.cells)) ways.push_back(supplies(graph, write, read));
+      if (overlap(read.cells, write.cells)) ways.push_back(can_read_from(graph, write, read));
     }
     graph.assumptions.push_back(graph.terms.implication(read.when, graph.terms.any(std::move(ways))));
   }

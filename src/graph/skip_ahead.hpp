@@ -11,21 +11,24 @@ struct SkippedAccess {
   Term address;
   Term value;
   std::vector<Value> cells;
-  /// Of a write: the variables from this one on belong to its iteration, and differ in each that is skipped.
+  /// For a write: the variables with this id or a higher one belong to the write's iteration, so they can
+  /// have other values in each skipped iteration.
   std::size_t first_variable = 0;
 };
 
-/// Takes a path at the bound of its innermost loop over any number of iterations: the registers that the loop
-/// changes get any values.
+/// Moves a path that is at the bound of its innermost loop past any number of iterations, by giving unknown
+/// values to the registers that the loop changes.
 void skip_ahead(EventGraph& graph, ThreadId thread, const Iterations& iterations, Path& path);
 
 /// The iteration after a skip, whose events are the last of the graph so far.
 struct IterationAfterSkip {
   std::size_t first_event = 0;
   std::size_t first_variable = 0;
+  /// Whether the thread jumps back to the loop's header after it.
   Term goes_round;
 };
-/// If it goes round again, it is like each of those that were skipped. Adds what it writes to `writes`.
+/// When the iteration after a skip goes round again, it stands for each iteration that was skipped. Adds the
+/// writes by which it can change memory to `writes`, and their cells to `written_when_skipped`.
 void note_skipped_writes(EventGraph& graph, const Flow& flow, const Loop& loop,
                          const IterationAfterSkip& iteration, std::vector<SkippedAccess>& writes);
 

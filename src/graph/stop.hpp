@@ -8,10 +8,12 @@
 /// The parts of an event graph that say where threads may stop, and what they may wait for.
 namespace fenceline::graph {
 
-/// The iteration of each loop that a place is in, outermost first.
+/// A point in time of one thread: each loop that it is in, outermost first, with the count of iterations
+/// done.
 using Iterations = std::vector<std::pair<const Loop*, int>>;
 
-/// A place where lanes of a subgroup in lockstep may wait for others.
+/// A place where lanes of a subgroup in lockstep may wait for other lanes, or "park": at the start of either
+/// arm of a branch, where the arms rejoin, or, if the lanes have different code, at its start or end.
 struct ParkingPlace {
   enum class Kind : std::uint8_t { FallenThrough, Jumped, Rejoined, Start, End };
   Kind kind = Kind::Start;
@@ -35,7 +37,7 @@ struct Stop {
   EventId first_event;
   EventId end_event;
   Iterations iterations;
-  /// The first of `Waiting::passages` that the thread repeats.
+  /// The index in `Waiting::passages` at which the repeated iterations begin.
   std::size_t first_passage = 0;
   ParkingPlace place;
 
@@ -54,14 +56,14 @@ struct Repeat {
   [[nodiscard]] bool covers(std::size_t event) const { return first_event <= event && event < end_event; }
 };
 
-/// Two arrivals that are at one barrier, if `when` is true.
+/// Two steps that meet at one barrier, if `when` is true.
 struct Meeting {
   std::size_t step = 0;
   std::size_t other_step = 0;
   Term when;
 };
 
-/// A thread that a barrier lacks, if `when` is true.
+/// A thread that the barrier of `step` waits for and that does not arrive, if `when` is true.
 struct Absence {
   std::size_t step = 0;
   ThreadId thread;
@@ -72,7 +74,7 @@ struct Absence {
 struct Sleep {
   EventId read;
   Term when;
-  /// Whether it is woken, or stays for ever.
+  /// True if the thread is woken and looks again; false if it sleeps for ever.
   bool wakes = false;
 };
 
@@ -83,7 +85,7 @@ struct Wake {
   Term when;
 };
 
-/// A lane that comes to a parking place and goes on, if `when` is true.
+/// A lane that passes a parking place without parking there, if `when` is true.
 struct Passage {
   ThreadId thread;
   ParkingPlace place;

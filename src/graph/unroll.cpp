@@ -16,7 +16,8 @@
 namespace fenceline::graph {
 namespace {
 
-/// Past these, iterations count against the bound even if constants alone decide on them.
+/// After this many iterations of a loop, or with this many events, an iteration counts against the bound even
+/// if constants alone decide that the loop goes on.
 constexpr int most_free_iterations = 4096;
 constexpr std::size_t most_free_events = limits::events / 2;
 
@@ -62,7 +63,7 @@ class ThreadUnroller {
   }
 
  private:
-  /// A visit to a loop's header.
+  /// The state at a visit to a loop's header: the live registers, and how large the graph was.
   struct Visit {
     std::vector<Term> live;
     std::size_t steps = 0;
@@ -71,7 +72,7 @@ class ThreadUnroller {
     int iteration = 0;
   };
 
-  /// Also notes the values that the observed registers have there.
+  /// As `Emitter::stop`, and also records the values that the observed registers have at the stop.
   Stop* stop(Path& path, Term condition, Fate fate, std::size_t at) {
     Stop* const result = emitter_.stop(path, condition, fate, at);
     observe_new_stops(path);
@@ -91,6 +92,7 @@ class ThreadUnroller {
     }
   }
 
+  /// Whether the thread starts only after another ends, in a test where some such predecessor has a loop.
   [[nodiscard]] bool may_never_start() const {
     const auto& pairs = graph_.program().system_synchronized;
     const auto follows = [&](const auto& pair) { return pair.second == thread_; };
@@ -98,6 +100,8 @@ class ThreadUnroller {
     return std::ranges::any_of(pairs, follows) && std::ranges::any_of(pairs, loops);
   }
 
+  /// Lanes need to park only around a branch that may diverge and that has a loop, a barrier or a wait in an
+  /// arm.
   void find_parking_places() {
     const auto& threads = graph_.program().threads;
     const std::vector<ThreadId> lanes = graph_.lowered->members(thread_, Scope::Subgroup);
@@ -110,10 +114,10 @@ class ThreadUnroller {
       for (std::size_t other = 0; other < body_.code.size(); ++other) {
         const Operation& operation = body_.code[other].operation;
         const Loop* const loop = flow_.loop_at(other);
-        const bool can_stick = (loop != nullptr && !loop->bypass) ||
-                               std::holds_alternative<Barrier>(operation) ||
-                               std::holds_alternative<Wait>(operation);
-        if (!inside[other] || !can_stick) continue;
+        const bool can_get_stuck = (loop != nullptr && !loop->bypass) ||
+                                   std::holds_alternative<Barrier>(operation) ||
+                                   std::holds_alternative<Wait>(operation);
+        if (!inside[other] || !can_get_stuck) continue;
         diverging_.insert(at);
         rejoining_.insert(flow_.rejoin[at]);
       }
@@ -131,9 +135,9 @@ class ThreadUnroller {
     if (unrolling_.allows(Fate::Preempted)) stop(path_, emitter_.choice(path_), Fate::Preempted, at);
   }
 
-  /// Takes in the jumps to `at`.
+  /// Merges the paths that have jumped to `at` into the current path.
   void arrive(std::size_t at) {
-    if (auto jumps = waiting_.extract(at)) path_.join(std::move(jumps.mapped()), graph_);
+    if (auto jumps = jumps_to_.extract(at)) path_.join(std::move(jumps.mapped()), graph_);
     if (rejoining_.contains(at)) park(path_, {ParkingPlace::Kind::Rejoined, at});
   }
 
@@ -179,9 +183,9 @@ class ThreadUnroller {
       Path taken = path_;
       taken.guard = jumps;
       if (diverging_.contains(at)) park(taken, {ParkingPlace::Kind::Jumped, at});
-      waiting_[jump.target].join(std::move(taken), graph_);
+      jumps_to_[jump.target].join(std::move(taken), graph_);
       for (const auto& [loop, iteration] : emitter_.iterations) {
-        if (!loop->contains(jump.target)) left_.insert(loop);
+        if (!loop->contains(jump.target)) exited_loops_.insert(loop);
       }
     }
     path_.guard = falls;
@@ -189,13 +193,14 @@ class ThreadUnroller {
   }
 
   void run_loop(const Loop& loop) {
-    if (auto jumps = waiting_.extract(loop.header)) path_.join(std::move(jumps.mapped()), graph_);
+    if (auto jumps = jumps_to_.extract(loop.header)) path_.join(std::move(jumps.mapped()), graph_);
     if (loop.bypass) {
       if (rejoining_.contains(loop.header)) park(path_, {ParkingPlace::Kind::Rejoined, loop.header});
-      waiting_[*loop.bypass].join(std::exchange(path_, {}), graph_);
+      jumps_to_[*loop.bypass].join(std::exchange(path_, {}), graph_);
     }
     std::vector<Visit> visits;
-    // Whether it has had one idle iteration, two, and so on, up to those that it goes on after.
+    // `idled[n]` is true once the thread has had more than n idle iterations. Empty unless the loop is one of
+    // `go_on_after_idle`.
     std::vector<Term> idled(
         unrolling_.depths.go_on_after_idle.contains(&loop) ? unrolling_.depths.idle_iterations : 0, never);
     emitter_.iterations.emplace_back(&loop, 0);
@@ -205,15 +210,15 @@ class ThreadUnroller {
     for (int counted = 0;;) {
       deadline_.poll();
       // A jump into the middle of the loop makes a first iteration that did not start at the header.
-      const auto next_jump = waiting_.upper_bound(loop.header);
-      if (next_jump == waiting_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
-      left_.erase(&loop);
+      const auto next_jump = jumps_to_.upper_bound(loop.header);
+      if (next_jump == jumps_to_.end() || next_jump->first >= loop.end) visits.push_back(visit(loop));
+      exited_loops_.erase(&loop);
       const std::size_t first_event = graph_.events.size();
       rendezvous_.start_iteration(graph_, thread_, emitter_.iterations, path_.guard);
       run_range(loop.header, loop.end, &loop);
-      const bool may_leave = left_.contains(&loop) || path_.guard != never;
-      waiting_[loop.end].join(std::exchange(path_, {}), graph_);
-      if (auto again = waiting_.extract(loop.header)) path_ = std::move(again.mapped());
+      const bool may_leave = exited_loops_.contains(&loop) || path_.guard != never;
+      jumps_to_[loop.end].join(std::exchange(path_, {}), graph_);
+      if (auto again = jumps_to_.extract(loop.header)) path_ = std::move(again.mapped());
       if (path_.guard == never) break;
       if (has_skipped)
         note_skipped_writes(graph_, flow_, loop, {first_event, first_variable, path_.guard},
@@ -249,7 +254,7 @@ class ThreadUnroller {
   }
 
   /// Whether the steps from `first` to `end` change nothing that another thread can see.
-  Term harmless(std::size_t first, std::size_t end) {
+  Term changes_nothing(std::size_t first, std::size_t end) {
     std::vector<Term> needs;
     for (std::size_t at = first; at < end; ++at) {
       const Step& step = graph_.steps[at];
@@ -264,7 +269,10 @@ class ThreadUnroller {
     return terms_.all(std::move(needs));
   }
 
-  /// Stops the path if it is back in the state of an earlier visit. Returns whether it can be.
+  /// Compares the end of an iteration with each earlier visit to the header. If the live registers are the
+  /// same and the iterations since then changed nothing, the thread stops as `Idle`. If only the registers
+  /// are the same, it may stop as `Cycle`, where the unrolling allows that. Returns whether the registers can
+  /// be the same.
   bool stop_repeating(const Loop& loop, const std::vector<Visit>& visits, std::vector<Term>& idled) {
     const Visit now = visit(loop);
     const Term stops_if_idle = idled.empty() ? always : idled.back();
@@ -279,7 +287,8 @@ class ThreadUnroller {
         same = terms_.both(same, terms_.equal(now.live[i], earlier->live[i]));
       if (same == never) continue;
       may_repeat = true;
-      unchanged = terms_.both(unchanged, harmless(earlier->steps, std::exchange(examined, earlier->steps)));
+      unchanged =
+          terms_.both(unchanged, changes_nothing(earlier->steps, std::exchange(examined, earlier->steps)));
       const Term idle = rendezvous_.idle_together(
           graph_, {thread_, emitter_.iterations, earlier->iteration, earlier->steps}, path_.guard,
           terms_.both(same, unchanged));
@@ -297,11 +306,12 @@ class ThreadUnroller {
 
   void note_repeat(const Visit& since, Term condition) {
     const Term when = terms_.both(path_.guard, condition);
-    const auto marks_time = [&](const Step& step) {
+    const auto is_barrier_or_lifetime = [&](const Step& step) {
       const Operation& operation = graph_.instruction(step).operation;
       return std::holds_alternative<Barrier>(operation) || std::holds_alternative<Lifetime>(operation);
     };
-    if (when == never || std::any_of(graph_.steps.begin() + since.steps, graph_.steps.end(), marks_time))
+    if (when == never ||
+        std::any_of(graph_.steps.begin() + since.steps, graph_.steps.end(), is_barrier_or_lifetime))
       return;
     graph_.waiting.repeats.push_back(
         {thread_, when, emitter_.iterations, EventId(since.events), EventId(graph_.events.size())});
@@ -327,16 +337,17 @@ class ThreadUnroller {
   Emitter emitter_;
 
   Path path_;
-  /// The paths that have jumped to an instruction not yet reached, or back to a header.
-  std::map<std::size_t, Path> waiting_;
+  /// By target: the paths that have jumped to an instruction not yet reached, or back to a header.
+  std::map<std::size_t, Path> jumps_to_;
   /// The loops that a jump may have left in their current iteration.
-  std::set<const Loop*> left_;
+  std::set<const Loop*> exited_loops_;
   std::size_t first_stop_ = graph_.stops.size();
   std::size_t stops_seen_ = first_stop_;
 
   /// For lockstep: the branches inside whose arms a lane can get stuck, and where those arms rejoin.
   std::set<std::size_t> diverging_;
   std::set<std::size_t> rejoining_;
+  /// Whether the lanes of the subgroup run different code.
   bool mixed_bodies_ = false;
 };
 

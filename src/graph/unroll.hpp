@@ -11,12 +11,13 @@ namespace fenceline::graph {
 
 /// How far each loop is unrolled.
 struct LoopDepths {
-  /// How many iterations each loop gets, if not 1. Iterations that constants alone decide on are free, unless
-  /// there is a `hard_bound`.
+  /// How many iterations each loop gets; 1 for a loop that is not listed. An iteration does not count if
+  /// constants alone decide that the loop goes on, as in `for (i = 0; i < 10; ++i)`.
   std::map<const Loop*, int> bounds;
+  /// The user's `--bound`: the most iterations of any loop, counting every one.
   std::optional<int> hard_bound;
-  /// A thread stops after its first idle iteration. In these loops it goes on after `idle_iterations` of
-  /// them.
+  /// A thread normally stops after its first idle iteration. In these loops it goes on after the first
+  /// `idle_iterations` of them, and stops after the next.
   std::set<const Loop*> go_on_after_idle;
   int idle_iterations = 1;
 
@@ -26,9 +27,10 @@ struct LoopDepths {
   }
 };
 
-/// The earlier looks of an `atomic::wait`, each of which sleeps and uses up a `notify_one`.
+/// How often one `atomic::wait` may be woken by a `notify_one` before it reads the value for the last time.
 struct Wakeups {
-  /// Which accesses before a notification come before the look that it ends.
+  /// Which events before a notification are ordered, by `syncbar`, before the read of the sleep that it ends:
+  /// only seq_cst events before a seq_cst read, or all.
   enum class Ordered : std::uint8_t { SeqCst, All };
 
   int most = 0;
@@ -38,7 +40,7 @@ struct Wakeups {
 /// Whether the graph has `addr`, `data` and `ctrl`.
 enum class Dependencies : std::uint8_t { Omitted, Tracked };
 
-/// The graph has just what the test can do within the depths.
+/// The graph allows exactly what the test can do within the depths.
 struct Exact {};
 
 /// At a bound, a thread skips any number of iterations and runs one more, with any values in the registers
@@ -60,13 +62,14 @@ struct Unrolling {
   std::set<Fate> extra_fates;
   Wakeups wakeups;
   Dependencies dependencies = Dependencies::Omitted;
-  /// A graph that is not exact allows more than the test can do, so it can prove but not show.
+  /// A graph that is not exact allows more than the test can do. So it can prove that something never
+  /// happens, but its solutions are no witnesses.
   std::variant<Exact, SkipAhead, UntrackedCells> approximation;
 
   [[nodiscard]] bool allows(Fate extra) const { return extra_fates.contains(extra); }
 };
 
-/// An unrolling is past a limit.
+/// Thrown when an unrolling is past one of the `limits`.
 class TooLarge : public Error {
  public:
   explicit TooLarge(const Error& error) : Error(error) {}

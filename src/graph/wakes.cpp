@@ -3,18 +3,19 @@
 namespace fenceline::graph {
 namespace {
 
-/// A notification is not said to synchronize. But it comes first in time, and seq_cst operations keep to
-/// that.
+/// Adds `syncbar` edges from the events before a notification to the read of the sleep that it ends. C++ does
+/// not say that a notification synchronizes. But it comes before the wake-up in time, and the order of
+/// seq_cst operations respects that.
 void order_after(EventGraph& graph, const Wake& wake, const Wakeups& wakeups) {
-  const auto keeps_time = [&](std::size_t id) {
+  const auto is_ordered = [&](std::size_t id) {
     return wakeups.ordered == Wakeups::Ordered::All || graph.events[id].label.tags.has(Tag::SeqCst);
   };
   const Step& notification = graph.steps[wake.step];
   const EventId read = graph.waiting.sleeps[wake.sleep].read;
-  if (graph.lowered->translation().vocabulary != Vocabulary::C || !keeps_time(read)) return;
+  if (graph.lowered->translation().vocabulary != Vocabulary::C || !is_ordered(read)) return;
   for (std::size_t id = notification.first_event;
        id-- > 0 && graph.events[id].thread == notification.thread;) {
-    if (keeps_time(id)) graph.order.edges.push_back({Base::Barrier, EventId(id), read, wake.when});
+    if (is_ordered(id)) graph.order.edges.push_back({Base::Barrier, EventId(id), read, wake.when});
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace fenceline::graph {
 
-/// Lets each `notify_one` end any sleep of another thread, which then goes on only after it.
+/// Adds a `Wake`, with a choice of whether it happens, for each `notify_one` and each sleep of another thread
+/// that it may end.
 void add_wakes(EventGraph& graph, const Wakeups& wakeups);
 
 /// Whether the step is a `notify_one`.

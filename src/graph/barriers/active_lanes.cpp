@@ -10,10 +10,11 @@
 namespace fenceline::graph {
 namespace {
 
-/// The steps of each thread at one call.
+/// For one call of `__activemask()` in the source, the steps at which each thread makes it.
 using Queries = std::map<std::size_t, std::vector<std::size_t>>;
 
-/// If the mask of `query` has the thread whose steps at this call are `others`, one of those agrees.
+/// The condition that, if the mask of `query` names the thread `other`, that thread gets the same mask at one
+/// of `others`, its steps at this call.
 Term is_confirmed(EventGraph& graph, const Step& query, ThreadId other,
                   const std::vector<std::size_t>& others) {
   Terms& terms = graph.terms;

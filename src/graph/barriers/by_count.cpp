@@ -13,14 +13,14 @@ namespace {
 using Members = Barrier::Members;
 
 /// The arrivals of one group of threads at barriers of one name. No others can meet them.
-class Namesakes {
+class NamedBarrier {
  public:
-  Namesakes(Settlement& settlement, const std::vector<Term>& endings,
-            const std::vector<const Arrival*>& arrivals)
+  NamedBarrier(Settlement& settlement, const std::vector<Term>& thread_ends,
+               const std::vector<const Arrival*>& arrivals)
       : settlement_(settlement),
         terms_(settlement.graph.terms),
         lowered_(*settlement.graph.lowered),
-        endings_(endings),
+        thread_ends_(thread_ends),
         barrier_(*arrivals.front()->barrier),
         members_(lowered_.members(arrivals.front()->thread, barrier_.reach())) {
     for (const Arrival* arrival : arrivals) {
@@ -32,6 +32,7 @@ class Namesakes {
     }
   }
 
+  /// Arrivals with the same count, id and kind meet the same threads, so they share an instance.
   void meet() {
     std::map<std::tuple<std::size_t, std::size_t, std::size_t, bool, std::optional<int>>,
              std::vector<const Turn*>>
@@ -43,10 +44,11 @@ class Namesakes {
             .push_back(&turn);
       }
     }
-    for (const auto& [key, hosts] : alike) gather(hosts);
+    for (const auto& [key, receivers] : alike) add_instance(receivers);
   }
 
  private:
+  /// An arrival, with its number among its thread's arrivals.
   struct Turn {
     const Arrival* arrival;
     /// How often its thread has arrived with this id before.
@@ -97,10 +99,12 @@ class Namesakes {
     return terms_.any(std::move(ways));
   }
 
-  /// Whether `thread` ends without passing the barriers in `avoided`. Leaving those out cuts most cycles.
+  /// Whether `thread` has exited, so that the barrier does not wait for it. `avoided` has the `success` of
+  /// its arrivals at this very instance. They are taken to be false, since a thread that passed one has
+  /// arrived anyway. That removes most cycles from the equations.
   Term exits(ThreadId thread, const std::vector<Term>& avoided) {
     if (barrier_.members != Members::LiveWorkgroup && barrier_.members != Members::LiveLanes) return never;
-    Term ends = endings_[thread];
+    Term ends = thread_ends_[thread];
     if (std::ranges::any_of(avoided, [&](Term opens) { return terms_.implies(ends, opens); })) return never;
     if (!avoided.empty())
       terms_.rewrite({&ends, 1},
@@ -108,82 +112,84 @@ class Namesakes {
     return ends;
   }
 
-  /// Adds the arrivals of `thread` that may meet `host`. Returns whether the barrier can do without more of
-  /// it.
-  Term invite(const Turn& host, ThreadId thread, Gathering& gathering) {
-    const Term expected = terms_.both(takes_part(*host.arrival), expects(host.arrival->id, thread));
+  /// Adds the arrivals of `thread` that may meet `receiver`. Returns whether that thread lets the barrier
+  /// open: it has arrived, has exited, or is not expected.
+  Term add_participants(const Turn& receiver, ThreadId thread, BarrierInstance& instance) {
+    const Term expected = terms_.both(takes_part(*receiver.arrival), expects(receiver.arrival->id, thread));
     if (expected == never) return always;
     std::vector<Term> ways;
-    std::vector<Term> sure;
+    std::vector<Term> passed;
     for (const Turn& turn : turns_[thread]) {
-      const Term in_turn = terms_.equal(host.count, turn.count);
+      const Term in_turn = terms_.equal(receiver.count, turn.count);
       if (in_turn == never) continue;
-      const Term same = terms_.both(in_turn, terms_.equal(host.arrival->id, turn.arrival->id));
+      const Term same = terms_.both(in_turn, terms_.equal(receiver.arrival->id, turn.arrival->id));
       if (same == always && turn.arrival->barrier->waits)
-        sure.push_back(settlement_.step(*turn.arrival).success);
+        passed.push_back(settlement_.step(*turn.arrival).success);
       const Term meets = terms_.all({expected, same, turn.arrival->guard});
       if (meets == never) continue;
       ways.push_back(meets);
-      gathering.guests.push_back({turn.arrival, meets, meets, turn.publishes});
+      instance.participants.push_back({turn.arrival, meets, meets, turn.publishes});
     }
-    const Term gone = exits(thread, sure);
-    const Barrier& barrier = *host.arrival->barrier;
+    const Term gone = exits(thread, passed);
+    const Barrier& barrier = *receiver.arrival->barrier;
     if (ways.size() == 1 && gone == never && barrier.waits && !barrier.quorum)
-      gathering.guests.back().present = expected;
+      instance.participants.back().present = expected;
     const Term ready = terms_.implication(expected, terms_.either(terms_.any(std::move(ways)), gone));
-    gathering.missing.emplace_back(thread, terms_.negation(ready));
+    instance.missing.emplace_back(thread, terms_.negation(ready));
     return ready;
   }
 
-  /// The first arrivals publish, and open the barrier. A later one finds it open.
-  Term quorum_reached(const std::vector<const Turn*>& hosts, const Gathering& gathering) {
+  /// Whether the barrier opens. The first arrivals, up to the quorum, publish. A later arrival does not, and
+  /// finds the barrier open. Which arrivals are first is a choice, and this adds the assumptions that limit
+  /// it.
+  Term quorum_reached(const std::vector<const Turn*>& receivers, const BarrierInstance& instance) {
     Term count = never;
-    for (const Gathering::Guest& guest : gathering.guests)
-      count = sum(count, terms_.both(guest.meets, guest.publishes));
-    const Term quorum = terms_.constant(hosts.front()->arrival->barrier->quorum.value());
+    for (const BarrierInstance::Participant& participant : instance.participants)
+      count = sum(count, terms_.both(participant.meets, participant.publishes));
+    const Term quorum = terms_.constant(receivers.front()->arrival->barrier->quorum.value());
     const Term reached = terms_.negation(terms_.apply(Op::Less, long_type, count, quorum));
     const Term exceeded = terms_.apply(Op::Less, long_type, quorum, count);
-    for (const Turn* host : hosts) {
+    for (const Turn* receiver : receivers) {
       settlement_.graph.assumptions.push_back(terms_.implication(
-          host->arrival->guard,
-          terms_.both(terms_.negation(exceeded), terms_.either(host->publishes, reached))));
+          receiver->arrival->guard,
+          terms_.both(terms_.negation(exceeded), terms_.either(receiver->publishes, reached))));
     }
     return reached;
   }
 
-  void gather(const std::vector<const Turn*>& hosts) {
-    const Turn& first = *hosts.front();
-    const bool in_one_thread = first.arrival->thread == hosts.back()->arrival->thread;
-    Gathering gathering;
+  void add_instance(const std::vector<const Turn*>& receivers) {
+    const Turn& first = *receivers.front();
+    const bool in_one_thread = first.arrival->thread == receivers.back()->arrival->thread;
+    BarrierInstance instance;
     std::vector<Term> ready;
     for (const ThreadId thread : members_) {
       settlement_.deadline.poll();
       if (!in_one_thread || thread != first.arrival->thread) {
-        ready.push_back(invite(first, thread, gathering));
+        ready.push_back(add_participants(first, thread, instance));
         continue;
       }
-      for (const Turn* host : hosts) {
-        const Term runs = hosts.size() == 1 ? always : host->arrival->guard;
-        gathering.guests.push_back({host->arrival, runs, runs, host->publishes});
+      for (const Turn* receiver : receivers) {
+        const Term runs = receivers.size() == 1 ? always : receiver->arrival->guard;
+        instance.participants.push_back({receiver->arrival, runs, runs, receiver->publishes});
       }
     }
     const Barrier& barrier = *first.arrival->barrier;
     const Term opens = settlement_.graph.add_variable({.kind = Variable::Kind::Pending}, bool_type);
     settlement_.equations.define(
-        opens, barrier.quorum ? quorum_reached(hosts, gathering) : terms_.all(std::move(ready)));
-    for (const Turn* host : hosts) {
-      const Arrival& arrival = *host->arrival;
-      gathering.hosts.push_back(&arrival);
+        opens, barrier.quorum ? quorum_reached(receivers, instance) : terms_.all(std::move(ready)));
+    for (const Turn* receiver : receivers) {
+      const Arrival& arrival = *receiver->arrival;
+      instance.receivers.push_back(&arrival);
       if (barrier.waits) settlement_.equations.define(settlement_.step(arrival).success, opens);
     }
-    settlement_.add(std::move(gathering));
+    settlement_.add(std::move(instance));
   }
 
   Settlement& settlement_;
   Terms& terms_;
   const LoweredProgram& lowered_;
   /// For each thread, whether it ends.
-  const std::vector<Term>& endings_;
+  const std::vector<Term>& thread_ends_;
   const Barrier& barrier_;
   std::vector<ThreadId> members_;
   std::map<std::size_t, std::vector<Turn>> turns_;
@@ -200,12 +206,12 @@ void meet_by_count(Settlement& settlement) {
     const int group = lowered.group(arrival.thread, barrier->reach());
     by_name[{barrier->members, group, barrier->name, barrier->id.has_value()}].push_back(&arrival);
   }
-  std::vector<Term> endings(lowered.threads(), never);
+  std::vector<Term> thread_ends(lowered.threads(), never);
   for (const Stop& stop : settlement.graph.stops) {
     if (stop.fate == Fate::Ended)
-      endings[stop.thread] = settlement.graph.terms.either(endings[stop.thread], stop.when);
+      thread_ends[stop.thread] = settlement.graph.terms.either(thread_ends[stop.thread], stop.when);
   }
-  for (const auto& [name, arrivals] : by_name) Namesakes(settlement, endings, arrivals).meet();
+  for (const auto& [name, arrivals] : by_name) NamedBarrier(settlement, thread_ends, arrivals).meet();
 }
 
 }  // namespace fenceline::graph

@@ -1,10 +1,11 @@
-// GLSL's barriers and subgroup operations: invocations meet at one instruction, in one iteration of each loop
-// around it. Places are settled in the order of the code, so what earlier ones give is known at later ones.
+// GLSL's barriers and subgroup operations: invocations meet at one "place", which is one instruction in one
+// iteration of each loop around it. Places are settled in the order in which they run, so the results of
+// earlier places are known at later ones.
 //
 // Where control flow is uniform in a subgroup, all its lanes take part. Where some lane goes another way,
-// SPIR-V does not say which of the rest stay together, so they may form any groups. Those change only at a
-// branch or a join. A lane that is held up on its way has gone no other way yet, and the rest wait for it.
-// The `id` of an operation is true where the lanes may be apart although all come to it.
+// SPIR-V does not say which of the rest stay together, so they may form any groups. Those groups change only
+// at a branch or a join. A lane that has stopped on its way to the place has not gone another way, so the
+// rest wait for it. The `id` of an operation is true where the lanes may be apart although all come to it.
 
 #include <algorithm>
 #include <map>
@@ -15,7 +16,8 @@
 namespace fenceline::graph {
 namespace {
 
-/// The header and the iteration of each loop, outermost first. These compare in the order of time.
+/// The header and the iteration of each loop, outermost first. Compared lexicographically, an earlier moment
+/// is less.
 std::vector<std::size_t> moment_of(const Iterations& iterations) {
   std::vector<std::size_t> moment;
   for (const auto& [loop, count] : iterations)
@@ -84,40 +86,41 @@ class Places {
 
   /// `arrivals` are all that one group has at one place, by thread.
   void meet(const std::vector<Arrival*>& arrivals) {
-    const std::vector<const Arrival*> hosts = simplified(arrivals);
-    if (hosts.empty()) return;
-    const Arrival& first = *hosts.front();
+    const std::vector<const Arrival*> receivers = simplified(arrivals);
+    if (receivers.empty()) return;
+    const Arrival& first = *receivers.front();
 
     std::map<std::size_t, Term> arrives;
     for (const ThreadId thread : lowered_.members(first.thread, first.barrier->reach()))
       arrives[thread] = never;
-    for (const Arrival* host : hosts) arrives[host->thread] = host->guard;
-    const Groups& groups = groups_at(hosts, arrives);
+    for (const Arrival* receiver : receivers) arrives[receiver->thread] = receiver->guard;
+    const Groups& groups = groups_at(receivers, arrives);
 
-    Gathering whole{hosts};
+    BarrierInstance whole{receivers};
     std::vector<Term> everyone;
     for (const auto& [thread, guard] : arrives) {
       everyone.push_back(guard);
       whole.missing.emplace_back(ThreadId(thread), terms_.negation(terms_.either(groups.is_split, guard)));
     }
     const Term opens = terms_.either(groups.is_split, terms_.all(std::move(everyone)));
-    for (const Arrival* host : hosts) {
-      if (host->barrier->waits) settlement_.equations.define(settlement_.step(*host).success, opens);
-      whole.guests.push_back({host, host->guard, always});
+    for (const Arrival* receiver : receivers) {
+      if (receiver->barrier->waits) settlement_.equations.define(settlement_.step(*receiver).success, opens);
+      whole.participants.push_back({receiver, receiver->guard, always});
     }
     if (groups.is_split == never) return settlement_.add(std::move(whole));
-    for (const Arrival* host : hosts) settlement_.add(group_of(*host, whole, groups));
+    for (const Arrival* receiver : receivers) settlement_.add(group_of(*receiver, whole, groups));
   }
 
  private:
   /// How the lanes in one straight run of code are divided.
   struct Groups {
+    /// Whether the lanes may form any groups. If not, they are all together.
     Term is_split = never;
     /// For each thread that arrives, the first thread of its group.
     std::map<std::size_t, Term> leader;
   };
 
-  /// Puts in what earlier places give, and leaves out the arrivals that cannot then run.
+  /// Substitutes the outcomes of earlier places into the arrivals, and returns those that can still run.
   std::vector<const Arrival*> simplified(const std::vector<Arrival*>& arrivals) {
     settlement_.deadline.poll();
     std::vector<Term> parts;
@@ -149,92 +152,98 @@ class Places {
     return terms_.any(std::move(ways));
   }
 
-  /// Whether a thread that went on from `stop` could still come to the place of `host`, which has its code.
-  Term could_come(const Stop& stop, const Arrival& host) {
-    const Body& body = lowered_.body(host.thread);
-    const std::size_t target = settlement_.step(host).instruction;
+  /// Whether a thread that went on from `stop` could still come to the place of `receiver`. Both threads must
+  /// run the same code.
+  Term could_come(const Stop& stop, const Arrival& receiver) {
+    const Body& body = lowered_.body(receiver.thread);
+    const std::size_t target = settlement_.step(receiver).instruction;
     const std::size_t next = next_instruction(body, stop);
-    for (std::size_t depth = 0; depth < std::min(stop.iterations.size(), host.iterations.size()); ++depth) {
+    for (std::size_t depth = 0; depth < std::min(stop.iterations.size(), receiver.iterations.size());
+         ++depth) {
       const auto& [loop, count] = stop.iterations[depth];
-      if (loop != host.iterations[depth].first) break;
-      const int wanted = host.iterations[depth].second;
+      if (loop != receiver.iterations[depth].first) break;
+      const int wanted = receiver.iterations[depth].second;
       if (stop.repeats() && depth + 1 == stop.iterations.size())
         return count < wanted ? repeats_instruction(stop, target) : never;
       if (count != wanted) return count < wanted && loop->contains(next) ? always : never;
     }
     const auto [ways, is_new] = ways_.try_emplace({&body, target});
-    if (is_new) ways->second = ways_to(body, lowered_.flow(host.thread), target);
+    if (is_new) ways->second = ways_to(body, lowered_.flow(receiver.thread), target);
     return ways->second[next] ? always : never;
   }
 
-  Term is_held_up(ThreadId thread, const Arrival& host) {
-    if (&lowered_.body(thread) != &lowered_.body(host.thread)) return never;
+  /// Whether `thread` has stopped on its way to the place of `receiver`.
+  Term is_held_up(ThreadId thread, const Arrival& receiver) {
+    if (&lowered_.body(thread) != &lowered_.body(receiver.thread)) return never;
     std::vector<Term> ways;
-    for (const Stop* stop : stops_[thread]) ways.push_back(terms_.both(stop->when, could_come(*stop, host)));
+    for (const Stop* stop : stops_[thread])
+      ways.push_back(terms_.both(stop->when, could_come(*stop, receiver)));
     settlement_.equations.substitute(ways);
     return terms_.any(std::move(ways));
   }
 
-  /// Whether some lane has gone another way, given that one of `hosts` runs.
-  Term some_lane_strays(const std::vector<const Arrival*>& hosts,
+  /// Whether some lane has gone another way, given that one of `receivers` runs.
+  Term some_lane_strays(const std::vector<const Arrival*>& receivers,
                         const std::map<std::size_t, Term>& arrives) {
     std::vector<Term> guards;
-    guards.reserve(hosts.size());
-    for (const Arrival* host : hosts) guards.push_back(host->guard);
+    guards.reserve(receivers.size());
+    for (const Arrival* receiver : receivers) guards.push_back(receiver->guard);
     const Term some_runs = terms_.any(std::move(guards));
     std::vector<Term> ways;
     for (const auto& [thread, guard] : arrives) {
       settlement_.deadline.poll();
       if (guard != never && terms_.implies(some_runs, guard)) continue;
-      const Term comes = terms_.either(guard, is_held_up(ThreadId(thread), *hosts.front()));
+      const Term comes = terms_.either(guard, is_held_up(ThreadId(thread), *receivers.front()));
       if (!terms_.implies(some_runs, comes)) ways.push_back(terms_.both(some_runs, terms_.negation(comes)));
     }
     return terms_.given(terms_.any(std::move(ways)), some_runs);
   }
 
-  /// Each lane joins the group of an earlier one or starts its own, so each division arises in just one way.
-  void divide(const std::vector<const Arrival*>& hosts, Groups& groups) {
+  /// Chooses the groups. Each lane joins the group of an earlier lane or starts its own, so each division
+  /// arises in just one way.
+  void divide(const std::vector<const Arrival*>& receivers, Groups& groups) {
     std::vector<std::pair<Term, Term>> leaders;
-    for (const Arrival* host : hosts) {
+    for (const Arrival* receiver : receivers) {
       settlement_.deadline.poll();
-      const Term own = terms_.constant(static_cast<Value>(host->thread));
+      const Term own = terms_.constant(static_cast<Value>(receiver->thread));
       Term leader = own;
-      Term is_alone = terms_.both(host->guard, groups.is_split);
+      Term is_alone = terms_.both(receiver->guard, groups.is_split);
       for (const auto& [other, leads] : leaders) {
-        const Term joins = settlement_.choice(host->thread, terms_.both(is_alone, leads));
+        const Term joins = settlement_.choice(receiver->thread, terms_.both(is_alone, leads));
         leader = terms_.select(joins, other, leader);
         is_alone = terms_.both(is_alone, terms_.negation(joins));
       }
       leaders.emplace_back(own, is_alone);
-      groups.leader[host->thread] = leader;
+      groups.leader[receiver->thread] = leader;
     }
   }
 
-  const Groups& groups_at(const std::vector<const Arrival*>& hosts,
+  const Groups& groups_at(const std::vector<const Arrival*>& receivers,
                           const std::map<std::size_t, Term>& arrives) {
-    const Arrival& first = *hosts.front();
+    const Arrival& first = *receivers.front();
     if (first.barrier->members != Barrier::Members::AnyLanes) return undivided_;
     const std::size_t body = graph_.program().threads[first.thread].body;
     const auto [groups, is_new] = groups_.try_emplace({body, runs_[body][settlement_.step(first).instruction],
                                                        arrives.begin()->first, moment_of(first.iterations)});
     if (is_new) {
-      groups->second.is_split = some_lane_strays(hosts, arrives);
-      for (const Arrival* host : hosts)
+      groups->second.is_split = some_lane_strays(receivers, arrives);
+      for (const Arrival* receiver : receivers)
         groups->second.is_split =
-            terms_.either(groups->second.is_split, terms_.both(host->guard, terms_.truth(host->id)));
-      if (groups->second.is_split != never) divide(hosts, groups->second);
+            terms_.either(groups->second.is_split, terms_.both(receiver->guard, terms_.truth(receiver->id)));
+      if (groups->second.is_split != never) divide(receivers, groups->second);
     }
     return groups->second;
   }
 
-  Gathering group_of(const Arrival& host, const Gathering& whole, const Groups& groups) {
+  /// The part of `whole` that `receiver` meets: the lanes of its own group, if the subgroup is split.
+  BarrierInstance group_of(const Arrival& receiver, const BarrierInstance& whole, const Groups& groups) {
     settlement_.deadline.poll();
-    Gathering own{{&host}, {}, whole.missing};
-    for (const Arrival* other : whole.hosts) {
-      const Term stays = terms_.equal(groups.leader.at(host.thread), groups.leader.at(other->thread));
-      const Term runs = other == &host ? always : other->guard;
-      own.guests.push_back({other, terms_.both(runs, terms_.implication(groups.is_split, stays)),
-                            terms_.implication(groups.is_split, terms_.both(runs, stays))});
+    BarrierInstance own{{&receiver}, {}, whole.missing};
+    for (const Arrival* other : whole.receivers) {
+      const Term stays = terms_.equal(groups.leader.at(receiver.thread), groups.leader.at(other->thread));
+      const Term runs = other == &receiver ? always : other->guard;
+      own.participants.push_back({other, terms_.both(runs, terms_.implication(groups.is_split, stays)),
+                                  terms_.implication(groups.is_split, terms_.both(runs, stays))});
     }
     return own;
   }

@@ -24,7 +24,8 @@ void Equations::solve() {
   std::map<std::size_t, Term> first_with;
   for (auto& [pending, definition] : definitions_) {
     deadline_.poll();
-    // What all the threads of a block receive is worked out once.
+    // Variables with equal definitions, such as the result of a vote in each thread of a block, refer to the
+    // first of them. So that definition is solved only once.
     const auto [first, is_new] = first_with.try_emplace(definition, pending);
     if (!is_new && !terms.operands(definition).empty()) definition = first->second;
     for (const VariableId id : terms.variables_of({&definition, 1})) {
@@ -44,7 +45,8 @@ void Equations::solve_cycle(const std::vector<std::size_t>& pendings) {
   right_sides.reserve(pendings.size());
   for (const std::size_t pending : pendings)
     right_sides.push_back(std::exchange(definitions_[pending], never));
-  // Each round opens a barrier or finds iterations idle, so that many rounds reach the solution.
+  // A round that changes something in an execution opens a barrier or finds iterations idle. So the rounds
+  // that are needed are bounded by the number of variables.
   bool changed = true;
   for (std::size_t round = 0; round < 2 * pendings.size() - 1 && changed; ++round) {
     changed = false;

@@ -15,7 +15,7 @@ class Equations {
   void define(Term pending, Term definition) { definitions_[pending] = definition; }
   /// Replaces each variable in `roots` that has a definition by that definition.
   void substitute(std::span<Term> roots);
-  /// Makes the definitions the least solution, so that none refers to another.
+  /// Replaces the definitions by their least solution, in which none refers to a pending variable.
   void solve();
 
  private:

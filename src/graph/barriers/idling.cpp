@@ -9,10 +9,10 @@
 namespace fenceline::graph {
 namespace {
 
-using Stretch = Rendezvous::Stretch;
+using IterationSpan = Rendezvous::IterationSpan;
 
 /// Threads that meet by place must agree on the count of iterations. So each thread of the group that starts
-/// a stretch must be idle in that very stretch.
+/// a span must be idle in that very span.
 void idle_by_place(Settlement& settlement, const Rendezvous& rendezvous) {
   Terms& terms = settlement.graph.terms;
   const LoweredProgram& lowered = *settlement.graph.lowered;
@@ -24,41 +24,41 @@ void idle_by_place(Settlement& settlement, const Rendezvous& rendezvous) {
     settlement.deadline.poll();
     starts[{group_of(start), start.iterations}].push_back(&start);
   }
-  std::map<std::tuple<int, Iterations, int>, std::map<std::size_t, const Stretch*>> alike;
-  for (const Stretch& stretch : rendezvous.stretches) {
+  std::map<std::tuple<int, Iterations, int>, std::map<std::size_t, const IterationSpan*>> alike;
+  for (const IterationSpan& span : rendezvous.spans) {
     settlement.deadline.poll();
-    alike[{group_of(stretch), stretch.iterations, stretch.first_iteration}][stretch.thread] = &stretch;
+    alike[{group_of(span), span.iterations, span.first_iteration}][span.thread] = &span;
   }
-  for (const auto& [key, stretches] : alike) {
+  for (const auto& [key, spans] : alike) {
     settlement.deadline.poll();
     auto [group, iterations, first_iteration] = key;
     iterations.back().second = first_iteration;
     std::vector<Term> needs;
     for (const Rendezvous::Start* start : starts[{group, iterations}]) {
-      const auto own = stretches.find(start->thread);
-      needs.push_back(
-          terms.implication(start->guard, own == stretches.end() ? never : own->second->idle_alone));
+      const auto own = spans.find(start->thread);
+      needs.push_back(terms.implication(start->guard, own == spans.end() ? never : own->second->idle_alone));
     }
     const Term all_idle = terms.all(std::move(needs));
-    for (const auto& [thread, stretch] : stretches)
-      settlement.equations.define(stretch->idle, terms.both(stretch->idle_alone, all_idle));
+    for (const auto& [thread, span] : spans)
+      settlement.equations.define(span->idle, terms.both(span->idle_alone, all_idle));
   }
 }
 
-/// For threads that meet by count: the greatest set of stretches in which none meets a thread outside it.
+/// Defines idleness for threads that meet by count, as a greatest fixed point. It starts from the spans that
+/// are idle alone, and drops each span that meets an arrival outside the remaining spans.
 class Idling {
  public:
-  Idling(Settlement& settlement, const std::vector<Stretch>& stretches)
+  Idling(Settlement& settlement, const std::vector<IterationSpan>& spans)
       : settlement_(settlement),
         terms_(settlement.graph.terms),
-        stretches_(stretches),
+        spans_(spans),
         around_(settlement.arrivals.size()) {
     const std::vector<Arrival>& arrivals = settlement.arrivals;
-    for (std::size_t i = 0; i < stretches.size(); ++i) {
+    for (std::size_t i = 0; i < spans.size(); ++i) {
       settlement.deadline.poll();
-      idle_.push_back(stretches[i].idle_alone);
-      auto inside = std::ranges::lower_bound(arrivals, stretches[i].first_step, {}, &Arrival::step);
-      for (; inside != arrivals.end() && inside->step < stretches[i].end_step; ++inside) {
+      idle_.push_back(spans[i].idle_alone);
+      auto inside = std::ranges::lower_bound(arrivals, spans[i].first_step, {}, &Arrival::step);
+      for (; inside != arrivals.end() && inside->step < spans[i].end_step; ++inside) {
         around(&*inside).push_back(i);
       }
     }
@@ -68,21 +68,21 @@ class Idling {
     // Each round takes in the threads that are one more meeting away.
     for (std::size_t round = 1; round < settlement_.graph.lowered->threads() && narrow(); ++round) {
     }
-    for (std::size_t i = 0; i < idle_.size(); ++i) settlement_.equations.define(stretches_[i].idle, idle_[i]);
+    for (std::size_t i = 0; i < idle_.size(); ++i) settlement_.equations.define(spans_[i].idle, idle_[i]);
   }
 
  private:
-  /// The stretches that an arrival is in.
+  /// The indices of the spans that an arrival is in.
   std::vector<std::size_t>& around(const Arrival* arrival) {
     return around_[arrival - settlement_.arrivals.data()];
   }
 
-  Term guests_idle(const Gathering& gathering) {
+  Term participants_idle(const BarrierInstance& instance) {
     std::vector<Term> needs;
-    for (const Gathering::Guest& guest : gathering.guests) {
+    for (const BarrierInstance::Participant& participant : instance.participants) {
       std::vector<Term> ways;
-      for (const std::size_t i : around(guest.arrival)) ways.push_back(idle_[i]);
-      needs.push_back(terms_.implication(guest.present, terms_.any(std::move(ways))));
+      for (const std::size_t i : around(participant.arrival)) ways.push_back(idle_[i]);
+      needs.push_back(terms_.implication(participant.present, terms_.any(std::move(ways))));
     }
     return terms_.all(std::move(needs));
   }
@@ -90,16 +90,17 @@ class Idling {
   /// Returns whether anything changed.
   bool narrow() {
     std::vector<std::vector<Term>> needs;
-    needs.reserve(stretches_.size());
-    for (const Stretch& stretch : stretches_) needs.push_back({stretch.idle_alone});
-    for (const Gathering& gathering : settlement_.gatherings) {
-      if (std::ranges::all_of(gathering.hosts, [&](const Arrival* host) { return around(host).empty(); }))
+    needs.reserve(spans_.size());
+    for (const IterationSpan& span : spans_) needs.push_back({span.idle_alone});
+    for (const BarrierInstance& instance : settlement_.instances) {
+      if (std::ranges::all_of(instance.receivers,
+                              [&](const Arrival* receiver) { return around(receiver).empty(); }))
         continue;
       settlement_.deadline.poll();
-      const Term all_idle = guests_idle(gathering);
-      for (const Arrival* host : gathering.hosts) {
-        for (const std::size_t i : around(host))
-          needs[i].push_back(terms_.implication(host->guard, all_idle));
+      const Term all_idle = participants_idle(instance);
+      for (const Arrival* receiver : instance.receivers) {
+        for (const std::size_t i : around(receiver))
+          needs[i].push_back(terms_.implication(receiver->guard, all_idle));
       }
     }
     bool changed = false;
@@ -113,7 +114,7 @@ class Idling {
 
   Settlement& settlement_;
   Terms& terms_;
-  const std::vector<Stretch>& stretches_;
+  const std::vector<IterationSpan>& spans_;
   std::vector<std::vector<std::size_t>> around_;
   std::vector<Term> idle_;
 };
@@ -121,10 +122,10 @@ class Idling {
 }  // namespace
 
 void define_idling(Settlement& settlement, const Rendezvous& rendezvous) {
-  if (rendezvous.stretches.empty()) return;
+  if (rendezvous.spans.empty()) return;
   // No language has barriers of both kinds.
   if (settlement.graph.lowered->meets_by_place()) return idle_by_place(settlement, rendezvous);
-  Idling(settlement, rendezvous.stretches).define();
+  Idling(settlement, rendezvous.spans).define();
 }
 
 }  // namespace fenceline::graph

@@ -11,7 +11,7 @@
 namespace fenceline::graph {
 namespace {
 
-/// By term. A term with no sources is left out.
+/// For each term, the reads that it depends on. A term that depends on none is left out.
 using SourcesOfTerms = std::unordered_map<std::size_t, Sources>;
 
 /// Adds the sources of all that `roots` are built from, given those of the variables.
@@ -34,7 +34,8 @@ void propagate(Terms& terms, std::span<const Term> roots, SourcesOfTerms& known)
   }
 }
 
-/// Only a read of what some thread writes can be on a cycle, which is what dependencies are for.
+/// Makes each read of a cell that some thread writes the source of its own variable. Other reads are left
+/// out: dependencies matter only on cycles, and those reads lie on none.
 SourcesOfTerms reads_of_written_cells(const EventGraph& graph) {
   std::set<Value> written;
   for (const Event& event : graph.events) {

@@ -43,31 +43,32 @@ std::pair<int, int> lanes_of(const Barrier& barrier, int own) {
 
 class Exchange {
  public:
-  Exchange(Settlement& settlement, const Gathering& gathering)
+  Exchange(Settlement& settlement, const BarrierInstance& instance)
       : settlement_(settlement),
         terms_(settlement.graph.terms),
         lowered_(*settlement.graph.lowered),
-        guests_(gathering.guests) {}
+        participants_(instance.participants) {}
 
-  Term result(const Arrival& host) {
-    const Barrier& barrier = *host.barrier;
-    if (barrier.result == Barrier::Result::Shuffle) return shuffled(host);
-    if (barrier.result == Barrier::Result::Match) return matching(host);
-    const auto [first, end] = lanes_of(barrier, lowered_.lane(host.thread));
+  Term result(const Arrival& receiver) {
+    const Barrier& barrier = *receiver.barrier;
+    if (barrier.result == Barrier::Result::Shuffle) return shuffled(receiver);
+    if (barrier.result == Barrier::Result::Match) return matching(receiver);
+    const auto [first, end] = lanes_of(barrier, lowered_.lane(receiver.thread));
     return folded(barrier, first, end);
   }
 
  private:
+  /// The last fold, kept so that the next receiver can extend it.
   struct PartialFold {
     const Barrier* barrier = nullptr;
     int first_lane = 0;
-    /// How many it has looked at.
-    std::size_t guests = 0;
+    /// How many participants the fold has looked at.
+    std::size_t participants = 0;
     Term total;
   };
 
-  [[nodiscard]] int lane_of(const Gathering::Guest& guest) const {
-    return lowered_.lane(guest.arrival->thread);
+  [[nodiscard]] int lane_of(const BarrierInstance::Participant& participant) const {
+    return lowered_.lane(participant.arrival->thread);
   }
 
   Term combined(Fold fold, IntType type, Term left, Term right) {
@@ -81,38 +82,41 @@ class Exchange {
     return terms_.apply(op, type, left, right);
   }
 
-  /// The hosts come in the order of their lanes, so each fold can go on from the one before.
+  /// The receivers come in the order of their lanes, so each fold can go on from the one before.
   Term folded(const Barrier& barrier, int first, int end) {
     const Term nothing = terms_.constant(neutral(barrier.fold, barrier.type));
     if (fold_.barrier != &barrier || fold_.first_lane != first) fold_ = {&barrier, first, 0, nothing};
-    for (; fold_.guests < guests_.size() && lane_of(guests_[fold_.guests]) < end; ++fold_.guests) {
-      const Gathering::Guest& guest = guests_[fold_.guests];
-      if (lane_of(guest) < first) continue;
-      const Term part = terms_.select(guest.present, guest.arrival->operand, nothing);
+    for (; fold_.participants < participants_.size() && lane_of(participants_[fold_.participants]) < end;
+         ++fold_.participants) {
+      const BarrierInstance::Participant& participant = participants_[fold_.participants];
+      if (lane_of(participant) < first) continue;
+      const Term part = terms_.select(participant.present, participant.arrival->operand, nothing);
       fold_.total = fold_.total == nothing ? part : combined(barrier.fold, barrier.type, fold_.total, part);
     }
     return fold_.total;
   }
 
-  Term shuffled(const Arrival& host) {
+  Term shuffled(const Arrival& receiver) {
     std::vector<std::pair<Term, Term>> sources;
-    for (const Gathering::Guest& guest : guests_) {
-      if (terms_.is_constant(host.lane) && terms_[host.lane].value != lane_of(guest)) continue;
-      const Term is_asked = terms_.equal(host.lane, terms_.constant(lane_of(guest)));
-      const Term gives = terms_.both(is_asked, guest.arrival == &host ? always : guest.present);
-      if (gives == always) return guest.arrival->operand;
-      if (gives != never) sources.emplace_back(gives, guest.arrival->operand);
+    for (const BarrierInstance::Participant& participant : participants_) {
+      if (terms_.is_constant(receiver.lane) && terms_[receiver.lane].value != lane_of(participant)) continue;
+      const Term is_asked = terms_.equal(receiver.lane, terms_.constant(lane_of(participant)));
+      const Term gives =
+          terms_.both(is_asked, participant.arrival == &receiver ? always : participant.present);
+      if (gives == always) return participant.arrival->operand;
+      if (gives != never) sources.emplace_back(gives, participant.arrival->operand);
     }
-    Term value = settlement_.any_value(host.thread, host.barrier->type);
+    Term value = settlement_.any_value(receiver.thread, receiver.barrier->type);
     for (const auto& [gives, operand] : sources) value = terms_.select(gives, operand, value);
     return value;
   }
 
-  Term matching(const Arrival& host) {
+  Term matching(const Arrival& receiver) {
     Term mask = never;
-    for (const Gathering::Guest& guest : guests_) {
-      const Term agrees = terms_.both(guest.present, terms_.equal(guest.arrival->operand, host.operand));
-      const Term bit = terms_.constant(lowered_.mask_bit(guest.arrival->thread));
+    for (const BarrierInstance::Participant& participant : participants_) {
+      const Term agrees =
+          terms_.both(participant.present, terms_.equal(participant.arrival->operand, receiver.operand));
+      const Term bit = terms_.constant(lowered_.mask_bit(participant.arrival->thread));
       mask = terms_.apply(Op::BitOr, unsigned_type, mask, terms_.select(agrees, bit, never));
     }
     return mask;
@@ -121,19 +125,20 @@ class Exchange {
   Settlement& settlement_;
   Terms& terms_;
   const LoweredProgram& lowered_;
-  const std::vector<Gathering::Guest>& guests_;
+  const std::vector<BarrierInstance::Participant>& participants_;
   PartialFold fold_;
 };
 
 }  // namespace
 
-void define_results(Settlement& settlement, const Gathering& gathering) {
-  Exchange exchange(settlement, gathering);
-  for (const Arrival* host : gathering.hosts) {
-    if (host->barrier->result == Barrier::Result::None) continue;
+void define_results(Settlement& settlement, const BarrierInstance& instance) {
+  Exchange exchange(settlement, instance);
+  for (const Arrival* receiver : instance.receivers) {
+    if (receiver->barrier->result == Barrier::Result::None) continue;
     settlement.deadline.poll();
-    const Term value = settlement.graph.terms.apply(Op::Cast, host->barrier->type, exchange.result(*host));
-    settlement.equations.define(settlement.step(*host).result, value);
+    const Term value =
+        settlement.graph.terms.apply(Op::Cast, receiver->barrier->type, exchange.result(*receiver));
+    settlement.equations.define(settlement.step(*receiver).result, value);
   }
 }
 

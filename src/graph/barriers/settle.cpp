@@ -8,14 +8,15 @@
 namespace fenceline::graph {
 namespace {
 
-/// Puts the solution into the graph and the gatherings, and retires the unknowns that nothing mentions then.
+/// Substitutes the solution into the graph and the instances. An unknown that no term mentions afterwards is
+/// marked `Pending`, so that the engines do not branch on it.
 void apply_solution(Settlement& settlement) {
   EventGraph& graph = settlement.graph;
   std::vector<Term*> fields = graph.all_terms();
-  for (Gathering& gathering : settlement.gatherings) {
-    for (Gathering::Guest& guest : gathering.guests)
-      fields.insert(fields.end(), {&guest.meets, &guest.present, &guest.publishes});
-    for (auto& [thread, when] : gathering.missing) fields.push_back(&when);
+  for (BarrierInstance& instance : settlement.instances) {
+    for (BarrierInstance::Participant& participant : instance.participants)
+      fields.insert(fields.end(), {&participant.meets, &participant.present, &participant.publishes});
+    for (auto& [thread, when] : instance.missing) fields.push_back(&when);
   }
   std::vector<Term> roots;
   roots.reserve(fields.size());
@@ -31,39 +32,44 @@ void apply_solution(Settlement& settlement) {
   }
 }
 
-/// Only a step that repeats needs all its partners. For any other, one stands for them.
-void record_meetings(Settlement& settlement, const Gathering& gathering,
+/// Records who meets whom, and who is absent. A step that may repeat gets a `Meeting` with every participant
+/// of another thread, since they must repeat with it. Any other step gets only one, which shows that the
+/// graph has meetings.
+void record_meetings(Settlement& settlement, const BarrierInstance& instance,
                      const std::vector<bool>& is_repeated) {
   EventGraph& graph = settlement.graph;
-  for (const Arrival* host : gathering.hosts) {
+  for (const Arrival* receiver : instance.receivers) {
     settlement.deadline.poll();
-    const Step& step = settlement.step(*host);
-    for (const Gathering::Guest& guest : gathering.guests) {
-      if (guest.arrival->thread == host->thread) continue;
+    const Step& step = settlement.step(*receiver);
+    for (const BarrierInstance::Participant& participant : instance.participants) {
+      if (participant.arrival->thread == receiver->thread) continue;
       graph.waiting.meetings.push_back(
-          {host->step, guest.arrival->step, graph.terms.both(step.guard, guest.meets)});
-      if (!is_repeated[host->step]) break;
+          {receiver->step, participant.arrival->step, graph.terms.both(step.guard, participant.meets)});
+      if (!is_repeated[receiver->step]) break;
     }
     if (step.guard == never || step.success == always) continue;
-    for (const auto& [thread, when] : gathering.missing) {
-      if (when != never && thread != host->thread)
-        graph.waiting.absences.push_back({host->step, thread, when});
+    for (const auto& [thread, when] : instance.missing) {
+      if (when != never && thread != receiver->thread)
+        graph.waiting.absences.push_back({receiver->step, thread, when});
     }
   }
 }
 
-void record_edges(Settlement& settlement, const Gathering& gathering) {
+/// Adds `syncbar` from each participant that publishes to each receiver that waits and gets through.
+void record_edges(Settlement& settlement, const BarrierInstance& instance) {
   Terms& terms = settlement.graph.terms;
-  for (const Gathering::Guest& guest : gathering.guests) {
-    if (!guest.arrival->event) continue;
+  for (const BarrierInstance::Participant& participant : instance.participants) {
+    if (!participant.arrival->event) continue;
     settlement.deadline.poll();
-    const Term gives =
-        terms.both(terms.given(guest.present, settlement.step(*guest.arrival).guard), guest.publishes);
-    for (const Arrival* host : gathering.hosts) {
-      if (!host->event || !host->barrier->waits || host->thread == guest.arrival->thread) continue;
-      const Term when = terms.both(gives, settlement.step(*host).success);
+    const Term gives = terms.both(
+        terms.given(participant.present, settlement.step(*participant.arrival).guard), participant.publishes);
+    for (const Arrival* receiver : instance.receivers) {
+      if (!receiver->event || !receiver->barrier->waits || receiver->thread == participant.arrival->thread)
+        continue;
+      const Term when = terms.both(gives, settlement.step(*receiver).success);
       if (when != never)
-        settlement.graph.order.edges.push_back({Base::Barrier, *guest.arrival->event, *host->event, when});
+        settlement.graph.order.edges.push_back(
+            {Base::Barrier, *participant.arrival->event, *receiver->event, when});
     }
   }
 }
@@ -77,28 +83,30 @@ std::vector<int> aligned_place(const Arrival& arrival) {
   return place;
 }
 
-void record_misalignment(Settlement& settlement, const Gathering& gathering) {
+/// Adds a failure where an aligned barrier meets a thread that runs the same code, but is at another call or
+/// in another iteration.
+void record_misalignment(Settlement& settlement, const BarrierInstance& instance) {
   EventGraph& graph = settlement.graph;
   const auto body_of = [&](const Arrival& arrival) { return graph.program().threads[arrival.thread].body; };
-  // For each body, whether some guest is at each of its places.
+  // For each body, whether some participant is at each of its places.
   std::map<std::size_t, std::map<std::vector<int>, Term>> places;
-  for (const Gathering::Guest& guest : gathering.guests) {
-    if (!guest.arrival->barrier->aligned_call) continue;
-    Term& is_taken = places[body_of(*guest.arrival)][aligned_place(*guest.arrival)];
-    is_taken = graph.terms.either(is_taken, guest.meets);
+  for (const BarrierInstance::Participant& participant : instance.participants) {
+    if (!participant.arrival->barrier->aligned_call) continue;
+    Term& is_taken = places[body_of(*participant.arrival)][aligned_place(*participant.arrival)];
+    is_taken = graph.terms.either(is_taken, participant.meets);
   }
-  for (const Arrival* host : gathering.hosts) {
-    if (!host->barrier->aligned_call) continue;
+  for (const Arrival* receiver : instance.receivers) {
+    if (!receiver->barrier->aligned_call) continue;
     settlement.deadline.poll();
-    const std::vector<int> own = aligned_place(*host);
+    const std::vector<int> own = aligned_place(*receiver);
     std::vector<Term> ways;
-    for (const auto& [place, is_taken] : places[body_of(*host)]) {
+    for (const auto& [place, is_taken] : places[body_of(*receiver)]) {
       if (place != own) ways.push_back(is_taken);
     }
-    const Term when = graph.terms.both(settlement.step(*host).guard, graph.terms.any(std::move(ways)));
+    const Term when = graph.terms.both(settlement.step(*receiver).guard, graph.terms.any(std::move(ways)));
     if (when == never) continue;
     graph.failures.push_back(
-        {.step = host->step,
+        {.step = receiver->step,
          .kind = Assert::Kind::Undefined,
          .when = when,
          .reason = "is in divergent code: it meets a thread at another call or iteration"});
@@ -117,9 +125,9 @@ Term Settlement::any_value(ThreadId thread, IntType type) {
   return unknowns.emplace_back(graph.add_variable({.kind = Variable::Kind::Free, .thread = thread}, type));
 }
 
-void Settlement::add(Gathering gathering) {
-  define_results(*this, gathering);
-  gatherings.push_back(std::move(gathering));
+void Settlement::add(BarrierInstance instance) {
+  define_results(*this, instance);
+  instances.push_back(std::move(instance));
 }
 
 std::vector<bool> repeated_steps(const EventGraph& graph) {
@@ -132,7 +140,7 @@ std::vector<bool> repeated_steps(const EventGraph& graph) {
 
 void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Deadline& deadline) {
   agree_on_active_lanes(graph, deadline);
-  if (rendezvous.arrivals.empty() && rendezvous.stretches.empty()) return;
+  if (rendezvous.arrivals.empty() && rendezvous.spans.empty()) return;
   Settlement settlement{graph, deadline, rendezvous.arrivals};
   meet_by_place(settlement);
   meet_by_count(settlement);
@@ -143,10 +151,10 @@ void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Dead
   std::erase_if(graph.stops, [](const Stop& stop) { return stop.when == never; });
 
   const std::vector<bool> is_repeated = repeated_steps(graph);
-  for (const Gathering& gathering : settlement.gatherings) {
-    record_meetings(settlement, gathering, is_repeated);
-    record_edges(settlement, gathering);
-    record_misalignment(settlement, gathering);
+  for (const BarrierInstance& instance : settlement.instances) {
+    record_meetings(settlement, instance, is_repeated);
+    record_edges(settlement, instance);
+    record_misalignment(settlement, instance);
   }
 }
 

@@ -7,23 +7,27 @@ namespace fenceline::graph {
 
 using Arrival = Rendezvous::Arrival;
 
-/// Arrivals that all meet the same threads, and those threads. What follows from that is worked out once for
-/// all of them, which keeps the work near linear in the threads.
-struct Gathering {
-  struct Guest {
+/// One run of a barrier, as some arrivals see it: the `receivers`, which all meet the same `participants`. At
+/// a plain `__syncthreads()`, both are one arrival from each thread of the block. Whether the barrier opens,
+/// and what it computes, is worked out once for all the receivers, which keeps the work near linear in the
+/// threads.
+struct BarrierInstance {
+  /// An arrival that the receivers may meet.
+  struct Participant {
     const Arrival* arrival = nullptr;
-    /// Whether it runs, and is at this barrier.
+    /// Whether the arrival runs and belongs to this instance, given that a receiver runs.
     Term meets;
-    /// The same, given that the barrier opens.
+    /// `meets`, given also that the barrier opens. It is often just `always`.
     Term present;
-    /// False if it comes after a quorum.
+    /// Whether the arrival is ordered before the receivers. False if it comes after the quorum was reached.
     Term publishes = always;
   };
 
-  std::vector<const Arrival*> hosts;
-  /// By thread. The hosts are among them.
-  std::vector<Guest> guests;
-  /// The threads that it may wait for in vain, and when it does.
+  /// The arrivals that get their `success` and `result` from this instance.
+  std::vector<const Arrival*> receivers;
+  /// In the order of their threads. The receivers are among them.
+  std::vector<Participant> participants;
+  /// Each thread that the barrier may wait for in vain, with the condition under which it does.
   std::vector<std::pair<ThreadId, Term>> missing;
 };
 
@@ -31,10 +35,10 @@ struct Gathering {
 struct Settlement {
   EventGraph& graph;
   const Deadline& deadline;
-  /// A copy, in which a stage may simplify the terms.
+  /// A copy of `Rendezvous::arrivals`, in which a stage may simplify the terms.
   std::vector<Arrival> arrivals;
   Equations equations{graph, deadline};
-  std::vector<Gathering> gatherings;
+  std::vector<BarrierInstance> instances;
   /// The variables that the stages have added. Most turn out not to be needed.
   std::vector<Term> unknowns;
 
@@ -42,15 +46,16 @@ struct Settlement {
   /// A Boolean that is free where `guard` is true, and otherwise 0.
   Term choice(ThreadId thread, Term guard);
   Term any_value(ThreadId thread, IntType type);
-  /// Defines the results of the hosts, and keeps the gathering.
-  void add(Gathering gathering);
+  /// Defines the results of the receivers, and adds the instance to `instances`.
+  void add(BarrierInstance instance);
 };
 
-/// Each adds the gatherings of its kind of barrier, and defines when they open.
+/// Each adds the instances of one kind of barrier (see `Barrier::Members`), and defines when they open.
 void meet_by_count(Settlement& settlement);
 void meet_by_place(Settlement& settlement);
 
-void define_results(Settlement& settlement, const Gathering& gathering);
+void define_results(Settlement& settlement, const BarrierInstance& instance);
+/// Defines the pending `idle` variable of each `IterationSpan`.
 void define_idling(Settlement& settlement, const Rendezvous& rendezvous);
 /// Adds the dependencies that pass through shuffles and votes, once the equations are solved.
 void depend_across_lanes(Settlement& settlement);
