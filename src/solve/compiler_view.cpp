@@ -130,18 +130,20 @@ Term CompilerView::makes_a_difference(Term varied, EventId event, Term other) {
     }
     return leaf;
   };
-  const auto described = [&](const Event& one) {
+  const auto effect_of = [&](const Event& one) {
     return std::array{own.is_write() ? one.guard : graph::always, one.address,
                       own.is_write() ? one.value : graph::never};
   };
-  // After two conditions come the guard, address and value of the event, and of each write that could stand
-  // in.
+  // `before` describes the thread with the read's own value, and `after` with the other value:
+  // - [0] is whether the thread is cut short, and [1] whether the event and the read run;
+  // - [2], [3] and [4] are the guard, address and value of the event;
+  // - then come those three for each other write of the thread, which could stand in for the event.
   std::vector<Term> before = {is_cut_short(own.thread.value()),
                               terms.both(own.guard, graph_.variables[terms[varied].variable()].guard)};
-  std::ranges::copy(described(own), std::back_inserter(before));
-  for (const Event& rival : events) {
-    if (&rival != &own && own.is_write() && rival.is_write() && rival.thread == own.thread)
-      std::ranges::copy(described(rival), std::back_inserter(before));
+  std::ranges::copy(effect_of(own), std::back_inserter(before));
+  for (const Event& other_write : events) {
+    if (&other_write != &own && own.is_write() && other_write.is_write() && other_write.thread == own.thread)
+      std::ranges::copy(effect_of(other_write), std::back_inserter(before));
   }
   forward(before);
   std::vector<Term> after = before;
@@ -150,7 +152,8 @@ Term CompilerView::makes_a_difference(Term varied, EventId event, Term other) {
     return terms.all({run[i], terms.equal(run[i + 1], before[3]), terms.equal(run[i + 2], before[4])});
   };
   std::vector<Term> needs = {before[1], terms.negation(after[0]), terms.negation(does_the_same(after, 2))};
-  // A write that is made as well cannot stand in.
+  // Another write stands in for the event only if it has the event's effect after the change, and did not
+  // have it before.
   for (std::size_t i = 5; i < after.size(); i += 3)
     needs.push_back(terms.implication(does_the_same(after, i), does_the_same(before, i)));
   Term result = terms.all(std::move(needs));
@@ -198,27 +201,28 @@ bool CompilerView::remains(EventId read, const Merges& merges, const std::functi
   });
 }
 
-// A value that passes through an atomic object keeps its dependencies, unless they cancel as they stand, as
-// in `r - r`. No compiler reasons about ranges through an atomic store and load.
+// No compiler reasons about ranges of values through an atomic store and load. So when an atomic read is
+// merged with a store, that removes a dependency only if the terms cancel as they stand, as in `r - r`. The
+// other merges get the full test.
 bool CompilerView::is_real(EventId read, EventId event, const Merges& merges,
                            std::span<const Value> example) {
   const auto& sources = mergeable(graph_.events[read].thread.value());
-  Merges seen_through = merges;
-  std::erase_if(seen_through, [&](EventId merged) {
+  Merges plain_merges = merges;
+  std::erase_if(plain_merges, [&](EventId merged) {
     return graph_.events[sources.at(merged)].is_write() && !is_plain(graph_.events[merged]);
   });
   const auto another = [&](Term varied) {
     return graph_.add_variable({.kind = graph::Variable::Kind::Free}, graph_.terms[varied].range);
   };
-  const auto is_mentioned = [&](Term varied) {
+  const auto survives_folding = [&](Term varied) {
     return makes_a_difference(varied, event, another(varied)) != graph::never;
   };
   const auto is_needed = [&](Term varied) {
     const Term other = another(varied);
     return is_satisfiable(makes_a_difference(varied, event, other), other, example);
   };
-  return (seen_through == merges || remains(read, merges, is_mentioned)) &&
-         remains(read, seen_through, is_needed);
+  return (plain_merges == merges || remains(read, merges, survives_folding)) &&
+         remains(read, plain_merges, is_needed);
 }
 
 }  // namespace fenceline::solve

@@ -11,7 +11,8 @@ bool CycleTest::forbids_cycles_of(const BitMatrix& edges) {
          });
 }
 
-// Definitions can be chained more deeply than calls can nest.
+// This uses an explicit stack, since a model's definitions can be chained deeply enough to overflow the call
+// stack.
 const BitMatrix& CycleTest::edges_in(cat::NodeId root) {
   for (std::vector<cat::NodeId> stack = {root}; !stack.empty();) {
     const cat::NodeId id = stack.back();

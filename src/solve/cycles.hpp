@@ -10,15 +10,16 @@ namespace fenceline::solve {
 /// `cat::Properties` can, since it knows the events' labels and addresses.
 class CycleTest {
  public:
-  /// An edge from a write to a read stands for reads-from. One of `data` stands for a value that flows from a
-  /// read to a write. A dependency that is not real carries no new value, so `sdep` has those too.
+  /// The edges to be tested are of two kinds. An edge from a write to a read stands for `rf`. An edge in
+  /// `data` stands for a value that flows from a read into a write. Such an edge counts for `sdep` too, since
+  /// a dependency that is not real brings no new value into a cycle.
   CycleTest(Bounds& bounds, const BitMatrix& data) : bounds_(bounds), data_(data) {}
 
-  /// Whether one acyclicity axiom has all of `edges`.
+  /// Whether the relation of one `acyclic` axiom contains all of `edges`, in any execution that has them.
   bool forbids_cycles_of(const BitMatrix& edges);
 
  private:
-  /// The edges that a relation is sure to have, in an execution that has them.
+  /// The edges that the relation `root` is sure to contain, in an execution that has them.
   const BitMatrix& edges_in(cat::NodeId root);
   /// The operands that `from_operands` needs.
   [[nodiscard]] std::vector<cat::NodeId> needs(const cat::Node& node) const;

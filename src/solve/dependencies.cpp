@@ -89,12 +89,12 @@ void RealDependencies::classify(Pair pair, std::span<const Value> example) {
   conditional_.try_emplace(pair);
 }
 
-bool RealDependencies::rule(Pair pair, const Merges& merges, std::span<const Value> example) {
+bool RealDependencies::decide(Pair pair, const Merges& merges, std::span<const Value> example) {
   std::map<Merges, bool>& known = conditional_.at(pair);
   if (const auto found = known.find(merges); found != known.end()) return found->second;
   const bool is_real =
       merges.empty() || compiler_.is_real(EventId(pair.first), EventId(pair.second), merges, example);
-  rulings_.push_back({pair, merges, is_real});
+  decisions_.push_back({pair, merges, is_real});
   return known[merges] = is_real;
 }
 
@@ -113,14 +113,14 @@ std::optional<Merges> RealDependencies::merges_allowed(Pair pair, std::span<cons
   return merges;
 }
 
-Term RealDependencies::applies(const Ruling& ruling) {
+Term RealDependencies::applies(const Decision& decision) {
   graph::Terms& terms = graph_.terms;
   std::vector<Term> parts;
-  for (const auto& [merged, source] : compiler_.mergeable(thread_of(ruling.pair))) {
+  for (const auto& [merged, source] : compiler_.mergeable(thread_of(decision.pair))) {
     const Event& read = graph_.events[merged];
     const Term earlier = terms.apply(Op::Cast, terms[read.value].range, graph_.events[source].value);
     const Term agrees = terms.both(read.guard, terms.equal(read.value, earlier));
-    parts.push_back(std::ranges::binary_search(ruling.merges, merged) ? agrees : terms.negation(agrees));
+    parts.push_back(std::ranges::binary_search(decision.merges, merged) ? agrees : terms.negation(agrees));
   }
   return terms.all(std::move(parts));
 }
@@ -136,7 +136,7 @@ void RealDependencies::keep_real(BitMatrix& pairs, Side side, std::span<const Va
     if (is_off || !pairs.has(pair.first, pair.second)) continue;
     const std::optional<Merges> merges = merges_allowed(pair, values, known);
     if (!merges || (is_lazy_ && !by_merges.contains(*merges))) continue;
-    if (rule(pair, *merges, values)) {
+    if (decide(pair, *merges, values)) {
       kept.push_back(pair);
     } else {
       pairs.remove(pair.first, pair.second);
@@ -175,10 +175,11 @@ bool RealDependencies::settle(const graph::Solution& solution) {
   open.for_each([&](std::size_t read, std::size_t event) {
     const Pair pair(read, event);
     if (!is_conditional(pair)) classify(pair, solution.values);
-    const std::size_t before = rulings_.size();
-    const bool is_real_here = is_conditional(pair) &&
-                              rule(pair, merges_allowed(pair, solution.values, {}).value(), solution.values);
-    found_real = found_real || is_always_real(pair) || (is_real_here && rulings_.size() > before);
+    const std::size_t before = decisions_.size();
+    const bool is_real_here =
+        is_conditional(pair) &&
+        decide(pair, merges_allowed(pair, solution.values, {}).value(), solution.values);
+    found_real = found_real || is_always_real(pair) || (is_real_here && decisions_.size() > before);
   });
   return found_real;
 }

@@ -5,15 +5,16 @@
 
 namespace fenceline::solve {
 
-/// `sdep`: the dependencies that a compiler cannot remove by looking at one thread.
+/// Works out `sdep`: the "real" dependencies, which a compiler cannot remove by looking at one thread.
 ///
-/// Most are real in every execution or in none. The others go if the compiler merges some loads, which it can
-/// have done in those executions in which the loads agree.
+/// Most are real in every execution or in none. The others are "conditional": they vanish if the compiler
+/// merges some loads, as `y = a - b` does after `a = x; b = x;`. It can have done so only in executions in
+/// which those loads return the same value.
 class RealDependencies {
  public:
   using Pair = std::pair<std::size_t, std::size_t>;
-  /// Whether a dependency is real in the executions that allow just these merges.
-  struct Ruling {
+  /// Says whether a conditional pair is real in the executions whose values allow exactly these merges.
+  struct Decision {
     Pair pair;
     Merges merges;
     bool is_real = false;
@@ -23,21 +24,24 @@ class RealDependencies {
   RealDependencies(graph::EventGraph& graph, graph::Relations& relations, const cat::Model& model,
                    Workspace* workspace, const Deadline& deadline);
 
-  /// Whether a pair is known to be real in every execution that has it; or in some of them only.
+  /// Whether a pair is known to be real in every execution that has it; and whether it is known to be
+  /// conditional.
   [[nodiscard]] bool is_always_real(Pair pair) const { return real_.has(pair.first, pair.second); }
   [[nodiscard]] bool is_conditional(Pair pair) const { return conditional_.contains(pair); }
-  /// What has been found out about the conditional ones. It only grows.
-  [[nodiscard]] const std::vector<Ruling>& rulings() const { return rulings_; }
-  /// Whether a ruling applies.
-  graph::Term applies(const Ruling& ruling);
+  /// The decisions so far about conditional pairs. New ones are appended.
+  [[nodiscard]] const std::vector<Decision>& decisions() const { return decisions_; }
+  /// The condition that an execution's values allow exactly the merges of `decision`.
+  graph::Term applies(const Decision& decision);
 
-  /// Keeps of `pairs` those that are known to be real, or for the upper side not known to be false. Where
-  /// `known` is 0, a term has no value yet. Throws `NeedsZ3`.
+  /// Removes from `pairs` the dependencies that are known to be false; on the lower side, also those not yet
+  /// known to be real. `values` and `known` are indexed by term, and an empty `known` means that every term
+  /// has its value. Throws `NeedsZ3`.
   void keep_real(BitMatrix& pairs, Side side, std::span<const Value> values,
                  std::span<const std::uint8_t> known);
-  /// Those that a solution has, and that are known to be real in it.
+  /// The dependencies that a solution has, and that are known to be real in it.
   std::vector<Pair> real_in(const graph::Solution& solution);
-  /// Decides those on the cycles of an execution. Returns whether one of them was real. Throws `NeedsZ3`.
+  /// Decides the open dependencies that lie on a cycle with `rf` in the solution. Returns whether one turned
+  /// out to be real, in which case the solution must be judged again. Throws `NeedsZ3`.
   bool settle(const graph::Solution& solution);
 
  private:
@@ -46,8 +50,8 @@ class RealDependencies {
   void classify(Pair pair, std::span<const Value> example);
   /// The candidates whose events run, and whose conditions hold.
   [[nodiscard]] BitMatrix present_in(const graph::Solution& solution) const;
-  /// For a conditional pair.
-  bool rule(Pair pair, const Merges& merges, std::span<const Value> example);
+  /// Whether a conditional pair is real after `merges`. Records the decision.
+  bool decide(Pair pair, const Merges& merges, std::span<const Value> example);
   /// The merges that an execution allows in the thread of `pair`, if its values are known.
   std::optional<Merges> merges_allowed(Pair pair, std::span<const Value> values,
                                        std::span<const std::uint8_t> known);
@@ -56,14 +60,15 @@ class RealDependencies {
   graph::EventGraph& graph_;
   graph::Relations& relations_;
   CompilerView compiler_;
-  /// If the model only forbids cycles with `rf`, each is decided when it first closes one in an execution
-  /// that is otherwise consistent. So most are never looked at.
+  /// True if the model uses `sdep` only to forbid cycles of `sdep | rf`. A dependency is then decided when it
+  /// first closes such a cycle in an execution that is otherwise consistent, so most are never looked at.
   bool is_lazy_ = true;
-  /// Those that are known to be always real, and those that are not known to be always false.
+  /// `real_` has the pairs that are known to be always real. `possible_` has all that are not known to be
+  /// always false.
   BitMatrix real_;
   BitMatrix possible_;
   std::map<Pair, std::map<Merges, bool>> conditional_;
-  std::vector<Ruling> rulings_;
+  std::vector<Decision> decisions_;
 };
 
 }  // namespace fenceline::solve

@@ -22,7 +22,7 @@ using graph::Term;
 using graph::TermNode;
 using graph::Variable;
 
-Domain tidied(std::vector<Value> values) {
+Domain as_domain(std::vector<Value> values) {
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values.size() <= largest_domain ? Domain(std::move(values)) : std::nullopt;
@@ -31,33 +31,34 @@ Domain tidied(std::vector<Value> values) {
 Domain united(Domain first, const Domain& second) {
   if (!first || !second) return std::nullopt;
   first->insert(first->end(), second->begin(), second->end());
-  return tidied(std::move(*first));
+  return as_domain(std::move(*first));
 }
 
-/// The operands whose values a term's value is made of. A truth value has a domain whatever its operands are.
-std::span<const Term> carriers(const graph::Terms& terms, Term term) {
+/// The operands from whose values a term's value is computed. That leaves out the condition of a select, and
+/// all operands of a Boolean term, whose domain is {0, 1} anyway.
+std::span<const Term> value_operands(const graph::Terms& terms, Term term) {
   if (terms.is_boolean(term)) return {};
   return terms.operands(term).subspan(terms[term].kind == TermNode::Kind::Select ? 1 : 0);
 }
 
 /// `root` and the terms that its value is made of, operands first.
-std::vector<Term> value_cone(const graph::Terms& terms, Term root) {
+std::vector<Term> value_subterms(const graph::Terms& terms, Term root) {
   std::set<Term> found = {root};
   for (auto next = found.rbegin(); next != found.rend(); ++next) {
     terms.spend(100);
-    for (const Term operand : carriers(terms, *next)) found.insert(operand);
+    for (const Term operand : value_operands(terms, *next)) found.insert(operand);
   }
   return {found.begin(), found.end()};
 }
 
-Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
+Domain domain_of(const graph::Terms& terms, std::span<const Term> subterms,
                  const std::vector<Domain>& variables) {
   std::vector<Domain> known;
-  for (const Term term : cone) {
+  for (const Term term : subterms) {
     const TermNode& node = terms[term];
-    const std::span<const Term> parts = carriers(terms, term);
+    const std::span<const Term> parts = value_operands(terms, term);
     const auto of = [&](Term part) -> const Domain& {
-      return known[std::lower_bound(cone.begin(), cone.end(), part) - cone.begin()];
+      return known[std::lower_bound(subterms.begin(), subterms.end(), part) - subterms.begin()];
     };
     Domain result;
     if (terms.is_constant(term)) {
@@ -76,7 +77,7 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
       for (const Value a : *left) {
         for (const Value b : *right) values.push_back(apply(node.op, node.type, a, b));
       }
-      result = tidied(std::move(values));
+      result = as_domain(std::move(values));
     }
     terms.spend(100 + (result ? 30 * result->size() : 0));
     known.push_back(std::move(result));
@@ -84,6 +85,8 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> cone,
   return known.back();
 }
 
+/// Finds the domains along the flow of values from writes to variables and back. A "group" is the variables
+/// of one strongly connected component of that flow. Groups are solved after those that they depend on.
 class Propagation {
  public:
   Propagation(const graph::EventGraph& graph, Bounds& bounds)
@@ -91,7 +94,7 @@ class Propagation {
         bounds_(bounds),
         cycles_(bounds, bounds.relations().may(Base::Data)),
         sources_(graph.variables.size()),
-        cones_(graph.events.size()),
+        subterms_(graph.events.size()),
         domains_(graph.variables.size()) {
     for (const graph::Event& event : graph.events) {
       if (!event.thread) initialised_.insert(event.cells[0]);
@@ -109,7 +112,7 @@ class Propagation {
     }
     for (std::size_t write = 0; write < graph_.events.size(); ++write) {
       if (graph_.events[write].is_write())
-        cones_[write] = value_cone(graph_.terms, graph_.events[write].value);
+        subterms_[write] = value_subterms(graph_.terms, graph_.events[write].value);
       for (const std::size_t id : inputs(write)) uses.emplace_back(count + write, id);
     }
     component_ = strong_components(count + graph_.events.size(), uses);
@@ -139,7 +142,7 @@ class Propagation {
   /// The variables that the value of a write is made of.
   [[nodiscard]] std::vector<std::size_t> inputs(std::size_t write) const {
     std::vector<std::size_t> found;
-    for (const Term term : cones_[write]) {
+    for (const Term term : subterms_[write]) {
       const TermNode& node = graph_.terms[term];
       if (node.kind == TermNode::Kind::Variable && !graph_.terms.is_boolean(term))
         found.push_back(node.variable());
@@ -170,7 +173,8 @@ class Propagation {
     return cycles_.forbids_cycles_of(flow);
   }
 
-  /// What a variable holds if it does not run, or if its cell is never written.
+  /// The values that a variable can have without reading a write of the graph: 0 if it may not run or
+  /// `with_zero` is set, and the initial value of each cell that has no initial write yet.
   [[nodiscard]] Domain seed(const Variable& variable, bool with_zero) const {
     if (variable.kind == Variable::Kind::Free && variable.events.empty()) return std::nullopt;
     std::vector<Value> values(with_zero || variable.guard != graph::always ? 1 : 0);
@@ -182,7 +186,7 @@ class Propagation {
         values.push_back(wrap(graph_.program().cell_at(cell)->initial, graph_.terms[variable.term].range));
       }
     }
-    return tidied(std::move(values));
+    return as_domain(std::move(values));
   }
 
   void solve(const std::vector<std::size_t>& group) {
@@ -192,7 +196,7 @@ class Propagation {
       std::unordered_map<std::size_t, Domain> written;
       for (const std::size_t id : group) {
         for (const std::size_t write : sources_[id]) {
-          if (!written.contains(write)) written[write] = domain_of(graph_.terms, cones_[write], domains_);
+          if (!written.contains(write)) written[write] = domain_of(graph_.terms, subterms_[write], domains_);
         }
       }
       changed = 0;
@@ -218,15 +222,16 @@ class Propagation {
   CycleTest cycles_;
   /// The cells that have an initial write in the graph.
   std::set<Value> initialised_;
-  /// The writes that each variable may take its value from, and the cone of each write's value.
+  /// The writes that each variable may take its value from, and the `value_subterms` of each write's value.
   std::vector<std::vector<std::size_t>> sources_;
-  std::vector<std::vector<Term>> cones_;
-  /// Of the variables, then of the events.
+  std::vector<std::vector<Term>> subterms_;
+  /// The strongly connected component of each variable, and then of each event.
   std::vector<std::size_t> component_;
   std::vector<Domain> domains_;
 };
 
-/// One round of `cat::tighten`. A second would take each read to have one of its sources in the graph.
+/// Does one round of `tighten`, for `rf` only. A second round would assume that each read has all its sources
+/// in the graph, and most initial writes are still missing.
 void drop_forbidden_sources(graph::Relations& relations, Bounds& bounds) {
   Pushdown pushdown(bounds, nullptr);
   pushdown.run();
@@ -234,8 +239,9 @@ void drop_forbidden_sources(graph::Relations& relations, Bounds& bounds) {
   bounds.refresh();
 }
 
-/// The domains in a graph that has no initial writes yet. An undefined cell would leave its readers with no
-/// domain, so those cells get their initial writes for the moment, and the axioms say who can see them.
+/// The domains in a graph that has no initial writes yet. A cell that starts with any value would leave all
+/// its readers without a domain. So those cells get their initial writes for the moment, and the axioms then
+/// show which reads cannot see them.
 std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& model,
                                   const Deadline& deadline) {
   const std::size_t count = graph.events.size();
@@ -280,9 +286,9 @@ void narrow_addresses(graph::EventGraph& graph, const cat::Model& model, const D
     changed = 0;
     for (std::size_t id = 0; id < graph.events.size(); ++id) {
       graph::Event& event = graph.events[id];
-      const Domain addresses = is_computed(event)
-                                   ? domain_of(graph.terms, value_cone(graph.terms, event.address), variables)
-                                   : std::nullopt;
+      const Domain addresses =
+          is_computed(event) ? domain_of(graph.terms, value_subterms(graph.terms, event.address), variables)
+                             : std::nullopt;
       if (!addresses) continue;
       std::vector<Value> cells;
       std::ranges::set_intersection(event.cells, *addresses, std::back_inserter(cells));

@@ -10,8 +10,8 @@ namespace fenceline::solve {
 /// The values that something can have in a consistent execution, sorted. Unset, it may have any.
 using Domain = std::optional<std::vector<Value>>;
 
-/// Past these, a value is left to bit-vectors: the size of a domain, and the pairs that an operator is tried
-/// on.
+/// The most values in a domain, and the most pairs of operand values that an operator is tried on. Past
+/// either limit, a value is left to bit-vectors.
 inline constexpr std::size_t largest_domain = 256;
 inline constexpr std::size_t most_combinations = 8192;
 

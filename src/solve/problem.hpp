@@ -10,8 +10,9 @@
 
 namespace fenceline::solve {
 
-/// What is asked of an engine: the consistent executions in which `goal` is true, one for each different
-/// value of `observed`; or, if that is unset, all of them.
+/// What a search is for: consistent executions in which `goal` is true. If `observed` is set, one execution
+/// is wanted for each different tuple of its values, so just one if it is empty. If it is unset, all are
+/// wanted.
 struct Request {
   graph::Term goal;
   std::optional<std::vector<graph::Term>> observed;
@@ -40,11 +41,12 @@ class Problem {
 
   /// Narrows the bounds by the axioms, which pays for itself only in a long search.
   void tighten();
-  /// The terms that an execution for `request` gives a value to, operands first.
+  /// The "cone" of a request: its terms, those of the graph, and all their subterms, operands first. A
+  /// solution gives a value to each.
   std::vector<graph::Term> cone(const Request& request);
 
-  /// Gives an evaluator the base relations that depend on values. Where `known` is 0, a term has no value
-  /// yet.
+  /// Gives an evaluator the base relations that depend on values. `values` and `known` are indexed by term,
+  /// and an empty `known` means that every term has its value.
   void load_conditions(PartialEvaluator& evaluator, Side side, std::span<const Value> values,
                        std::span<const std::uint8_t> known);
   /// Loads a whole candidate into the evaluator, and says whether it keeps the axioms.
@@ -58,7 +60,7 @@ class Problem {
   std::unique_ptr<PartialEvaluator> evaluator_;
   bool optimise_;
   std::optional<std::vector<Domain>> domains_;
-  /// The base relations that are neither chosen nor fixed.
+  /// The base relations that depend on values, such as `loc` between computed addresses.
   std::vector<Base> conditional_;
   BitMatrix scratch_;
 };

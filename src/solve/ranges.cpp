@@ -13,7 +13,7 @@ namespace {
 using graph::Term;
 using graph::TermNode;
 
-/// Rounds times terms. Past this, a read may have any value.
+/// The most work for the analysis, as rounds times terms. Past this, a read may have any value.
 constexpr std::size_t most_steps = 20'000'000;
 
 Range whole(IntType type) {
@@ -32,7 +32,7 @@ Range truth(bool is_sure, bool is_possible) {
   return {static_cast<Value>(is_sure), static_cast<Value>(is_possible)};
 }
 
-/// Of a sum, a difference or a product, which is least and greatest at the ends of its operands.
+/// The range of a sum, a difference or a product. Its extremes lie at the ends of the operands' ranges.
 Range arithmetic(const TermNode& node, Range a, Range b) {
   Range result{std::numeric_limits<Value>::max(), std::numeric_limits<Value>::min()};
   for (const Value x : {a.least, a.most}) {
@@ -90,7 +90,7 @@ class RangeAnalysis {
   }
 
  private:
-  /// Lets each cell have what may be written to it. Returns whether that is more than before.
+  /// Widens each cell's range to hold what may be written to it. Returns whether any range grew.
   bool store() {
     bool grows = false;
     for (const graph::Event& event : graph_.events) {
@@ -129,7 +129,7 @@ class RangeAnalysis {
     }
   }
 
-  /// A read that does not run has 0.
+  /// The range of a read always includes 0, its value when it does not run.
   Range of(const graph::Variable& variable, IntType type) {
     if (variable.kind != graph::Variable::Kind::Read || !reads_are_bounded_) return whole(type);
     Range range;

@@ -16,13 +16,13 @@ using graph::EventId;
 using graph::Term;
 using graph::Variable;
 
-struct Belongings {
+struct ThreadParts {
   std::vector<std::size_t> events;
   std::vector<std::size_t> variables;
 };
 
-std::vector<Belongings> belongings_of(const graph::EventGraph& graph) {
-  std::vector<Belongings> threads(graph.lowered->threads());
+std::vector<ThreadParts> parts_of_threads(const graph::EventGraph& graph) {
+  std::vector<ThreadParts> threads(graph.lowered->threads());
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
     if (const auto thread = graph.events[id].thread) threads[*thread].events.push_back(id);
   }
@@ -34,40 +34,43 @@ std::vector<Belongings> belongings_of(const graph::EventGraph& graph) {
   return threads;
 }
 
-/// The image of each event if two threads trade places; nothing if their events are not alike.
-std::vector<std::size_t> traded(const graph::EventGraph& graph, std::span<const std::size_t> first,
-                                std::span<const std::size_t> second) {
+/// The permutation of event ids that swaps the events of two threads. Empty if those events differ in their
+/// labels or cells.
+std::vector<std::size_t> swapped_events(const graph::EventGraph& graph, std::span<const std::size_t> first,
+                                        std::span<const std::size_t> second) {
   const auto alike = [&](std::size_t a, std::size_t b) {
     return graph.events[a].label == graph.events[b].label && graph.events[a].cells == graph.events[b].cells;
   };
   if (!std::ranges::equal(first, second, alike)) return {};
-  std::vector<std::size_t> copies(graph.events.size());
-  std::iota(copies.begin(), copies.end(), 0);
-  for (std::size_t i = 0; i < first.size(); ++i) std::swap(copies[first[i]], copies[second[i]]);
-  return copies;
+  std::vector<std::size_t> permutation(graph.events.size());
+  std::iota(permutation.begin(), permutation.end(), 0);
+  for (std::size_t i = 0; i < first.size(); ++i) std::swap(permutation[first[i]], permutation[second[i]]);
+  return permutation;
 }
 
-/// `moved` are the events of one of the two threads.
-bool is_invariant(const BitMatrix& relation, std::span<const std::size_t> copies,
+/// Whether `permutation` maps `relation` to itself. `moved` are the events of one of the two
+/// swapped threads.
+bool is_invariant(const BitMatrix& relation, std::span<const std::size_t> permutation,
                   std::span<const std::size_t> moved) {
   return std::ranges::all_of(moved, [&](std::size_t a) {
-    for (std::size_t b = 0; b < copies.size(); ++b) {
-      if (relation.has(a, b) != relation.has(copies[a], copies[b]) ||
-          relation.has(b, a) != relation.has(copies[b], copies[a]))
+    for (std::size_t b = 0; b < permutation.size(); ++b) {
+      if (relation.has(a, b) != relation.has(permutation[a], permutation[b]) ||
+          relation.has(b, a) != relation.has(permutation[b], permutation[a]))
         return false;
     }
     return true;
   });
 }
 
+/// Tests whether swapping two threads leaves the graph and a request unchanged.
 class Swap {
  public:
-  Swap(Problem& problem, const Belongings& first, const Belongings& second)
+  Swap(Problem& problem, const ThreadParts& first, const ThreadParts& second)
       : problem_(problem),
         graph_(problem.graph()),
         first_(first),
         second_(second),
-        events_(traded(graph_, first.events, second.events)) {}
+        events_(swapped_events(graph_, first.events, second.events)) {}
 
   bool preserves(const Request& request) {
     if (events_.empty() || first_.variables.size() != second_.variables.size() || !pair_variables())
@@ -116,9 +119,10 @@ class Swap {
     return terms_agree();
   }
 
+  /// Notes that the swap must turn `term` into `image`. `terms_agree` checks all such pairs at once.
   void expect(Term term, Term image) {
     terms_.push_back(term);
-    copies_.push_back(image);
+    expected_.push_back(image);
   }
 
   Term swapped(Term leaf) {
@@ -132,21 +136,22 @@ class Swap {
 
   bool terms_agree() {
     graph_.terms.rewrite(terms_, [&](Term leaf) { return swapped(leaf); });
-    return std::exchange(terms_, {}) == std::exchange(copies_, {});
+    return std::exchange(terms_, {}) == std::exchange(expected_, {});
   }
 
   Problem& problem_;
   graph::EventGraph& graph_;
-  const Belongings& first_;
-  const Belongings& second_;
+  const ThreadParts& first_;
+  const ThreadParts& second_;
   std::vector<std::size_t> events_;
   std::unordered_map<std::size_t, Term> variables_;
   std::vector<Term> terms_;
-  std::vector<Term> copies_;
+  std::vector<Term> expected_;
 };
 
-/// Among a thread's events, the place of a write to one known cell: the first that is sure to run, if any is.
-std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const Belongings& thread) {
+/// The write by which interchangeable threads are put in order, as an index into the thread's events. Of its
+/// writes to a known cell, this is the first that is sure to run, or else the first.
+std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const ThreadParts& thread) {
   std::optional<std::size_t> found;
   for (std::size_t place = 0; place < thread.events.size(); ++place) {
     const Event& event = graph.events[thread.events[place]];
@@ -161,17 +166,17 @@ std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const B
 
 Term symmetry_breaker(Problem& problem, const Request& request) {
   graph::EventGraph& graph = problem.graph();
-  const std::vector<Belongings> threads = belongings_of(graph);
+  const std::vector<ThreadParts> threads = parts_of_threads(graph);
   std::vector<std::vector<std::size_t>> classes;
   std::vector<Term> needs;
   for (std::size_t thread = 0; thread < threads.size(); ++thread) {
     const auto place = leading_write(graph, threads[thread]);
     if (!place) continue;
-    const auto kin = std::ranges::find_if(classes, [&](const std::vector<std::size_t>& members) {
+    const auto match = std::ranges::find_if(classes, [&](const std::vector<std::size_t>& members) {
       problem.deadline().spend(10 * graph.events.size());
       return Swap(problem, threads[members.back()], threads[thread]).preserves(request);
     });
-    std::vector<std::size_t>& members = kin == classes.end() ? classes.emplace_back() : *kin;
+    std::vector<std::size_t>& members = match == classes.end() ? classes.emplace_back() : *match;
     const EventId later(threads[thread].events[*place]);
     for (const std::size_t member : members) {
       const EventId earlier(threads[member].events[*place]);
@@ -191,15 +196,16 @@ std::vector<AlikeThreads> alike_in_shape(const Problem& problem) {
     shape.insert(shape.end(), {&relations.may_of[base], &relations.must_of[base]});
 
   std::vector<AlikeThreads> classes;
-  for (const Belongings& thread : belongings_of(problem.graph())) {
-    const auto kin = std::ranges::find_if(classes, [&](const AlikeThreads& members) {
-      const std::vector<std::size_t> copies = traded(problem.graph(), members.back(), thread.events);
-      return !copies.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
-        problem.deadline().spend(4 * copies.size() * thread.events.size());
-        return is_invariant(*relation, copies, thread.events);
+  for (const ThreadParts& thread : parts_of_threads(problem.graph())) {
+    const auto match = std::ranges::find_if(classes, [&](const AlikeThreads& members) {
+      const std::vector<std::size_t> permutation =
+          swapped_events(problem.graph(), members.back(), thread.events);
+      return !permutation.empty() && std::ranges::all_of(shape, [&](const BitMatrix* relation) {
+        problem.deadline().spend(4 * permutation.size() * thread.events.size());
+        return is_invariant(*relation, permutation, thread.events);
       });
     });
-    (kin == classes.end() ? classes.emplace_back() : *kin).push_back(thread.events);
+    (match == classes.end() ? classes.emplace_back() : *match).push_back(thread.events);
   }
   std::erase_if(classes, [](const AlikeThreads& members) { return members.size() < 2; });
   return classes;

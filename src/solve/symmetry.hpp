@@ -4,11 +4,11 @@
 
 namespace fenceline::solve {
 
-/// A condition that some answer to `request` meets whenever there is one, with the same observed values:
-/// threads that nothing tells apart make their first writes in the order of their numbers.
+/// A condition that can be added to the goal of `request` without losing any observed values: threads that
+/// nothing tells apart make their first writes in the order of their numbers.
 graph::Term symmetry_breaker(Problem& problem, const Request& request);
 
-/// The events of each of some threads.
+/// For each thread of a class of alike threads, the ids of its events.
 using AlikeThreads = std::vector<std::vector<std::size_t>>;
 
 /// The classes of two or more threads that the model cannot tell apart, whatever values they compute: their

@@ -13,8 +13,8 @@ class Workspace {
  public:
   Workspace() = default;
 
-  /// The work that Z3 counts depends on what its context has seen before. So each budget gets a new context,
-  /// and a verdict does not depend on which tests came earlier.
+  /// The work that Z3 counts depends on what its context has seen before. So each budget of work gets a new
+  /// context, and a verdict does not depend on which tests came earlier. Deadlines with no budget share one.
   std::shared_ptr<Session> session(const Deadline& deadline);
   /// Forgets a session, so that no later test gets it.
   void discard(const Session& session);

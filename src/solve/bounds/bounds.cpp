@@ -1,6 +1,6 @@
-// Every operator but the right side of a difference is monotone, so the bounds of a relation are the operator
-// on the bounds of its operands. The one catch is an event in the middle of a sequence: it may not run, so it
-// supports a must-pair only if one of the ends implies it.
+// Every operator is monotone, except in the right side of a difference. So the bounds of a relation are the
+// operator applied to the bounds of its operands. The one catch is the event b in the middle of a sequence a
+// -> b -> c. It may not run, so (a, c) is a must-pair only if b runs whenever a does, or whenever c does.
 
 #include "solve/bounds/bounds.hpp"
 
@@ -42,6 +42,7 @@ std::size_t Bounds::bytes(const Entry& entry) const {
 }
 
 void Bounds::work_out(cat::NodeId id) {
+  // Too deep to recurse further: work out all that the node depends on in order, operands first.
   if (depth_ == cat::deepest_recursion) {
     depth_ = 0;
     for (const cat::NodeId operand : model_.cone(id)) entry(operand);
@@ -139,7 +140,8 @@ BitMatrix Bounds::must_through_middle(const cat::Node& node, const BitMatrix& le
   }
   const BitMatrix forward = left & relations_.implies;
   const BitMatrix backward = right & relations_.implied_by;
-  // On thousands of events, each of these takes long enough to be worth a poll.
+  // On thousands of events, each product or closure below takes long enough to be worth a look at the
+  // deadline.
   const auto polled = [&](BitMatrix relation) {
     deadline_.spend(work_of(node.kind, relation));
     return relation;

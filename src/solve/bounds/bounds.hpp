@@ -8,11 +8,12 @@ namespace fenceline::solve {
 
 /// A bit for each thing that a relation's value can depend on.
 using Inputs = std::uint8_t;
-/// One bit for each chosen relation.
+/// One bit for each relation that a search chooses: `rf`, `co` and the fence order.
 inline constexpr Inputs chosen_inputs = (1U << chosen_base_count) - 1;
-/// Which events run, and the base relations that depend on values.
+/// One bit for all that the values decide: which events run, and the other base relations.
 inline constexpr Inputs given_input = 1U << chosen_base_count;
-/// What is known not to hold: the input of the right side of a difference.
+/// The bit for the upper side of a partial execution, which says what is known not to hold. The right side of
+/// a difference depends on it.
 inline constexpr Inputs absence_input = given_input << 1U;
 inline constexpr Inputs all_inputs = (absence_input << 1U) - 1;
 constexpr Inputs input_of(Base base) {
@@ -25,7 +26,7 @@ class Bounds {
  public:
   enum class Nature : std::uint8_t {
     Unknown,
-    /// It never has a pair.
+    /// The relation never has a pair.
     Empty,
     /// The two bounds are equal.
     Fixed,
@@ -54,7 +55,7 @@ class Bounds {
   struct Entry {
     Nature nature = Nature::Unknown;
     Inputs inputs = 0;
-    /// The first is unused if it is `Empty`, and the second unless it is `Varying`.
+    /// `may` is unused if the nature is `Empty`, and `must` is used only if it is `Varying`.
     BitMatrix may;
     BitMatrix must;
 
@@ -74,9 +75,11 @@ class Bounds {
   void work_out_group(cat::NodeId begin, cat::NodeId end);
   Entry of_leaf(const cat::Node& node) const;
   Entry of_operator(const cat::Node& node);
-  /// The pairs that hold although the events between their ends may not run.
+  /// The must-pairs of an operator that goes through other events, which may not run. Only those middle
+  /// events count that run whenever an end of the pair does.
   [[nodiscard]] BitMatrix must_through_middle(const cat::Node& node, const BitMatrix& left,
                                               const BitMatrix& right) const;
+  /// Sets the nature of an entry from its bounds. A `must` of size 0 means that it equals `may`.
   [[nodiscard]] Entry classified(Entry entry) const;
   [[nodiscard]] std::size_t bytes(const Entry& entry) const;
 

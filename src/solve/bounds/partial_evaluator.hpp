@@ -5,7 +5,7 @@
 
 namespace fenceline::solve {
 
-/// Of a partial execution: what is sure to hold, and what still can.
+/// The two bounds on a partial execution: `Lower` has what is sure to hold, and `Upper` what still can.
 enum class Side : std::uint8_t { Lower, Upper };
 
 /// Evaluates a model's relations on the events of a graph while a search makes its choices. For a partial
@@ -19,9 +19,10 @@ class PartialEvaluator {
   [[nodiscard]] Bounds& bounds() const { return bounds_; }
 
   void set_running(Side side, const BitMatrix& running);
-  /// Needed for the chosen relations and for those whose bounds differ. Pairs that do not run are ignored.
+  /// Sets a base relation. That is needed for the chosen relations, and for any other whose two bounds
+  /// differ. Pairs of events that do not run are ignored.
   void set(Side side, Base base, const BitMatrix& relation);
-  /// Says that the lower side is a whole execution.
+  /// Says whether the lower side is a whole execution. If so, it serves as the upper side too.
   void set_exact(bool exact);
 
   /// Valid until the next `set`.
@@ -47,8 +48,10 @@ class PartialEvaluator {
   cat::Rounds rounds(cat::NodeId id, Side side = Side::Lower);
 
  private:
+  /// The cached value of one relation, which is stale if one of `inputs` has changed since `stamp`.
   struct Slot {
-    /// Its own storage, an operand's, a bound, or `Bounds::nothing` if it is empty.
+    /// Points to `storage`, to an operand's value or to a bound; and always to `Bounds::nothing` if the
+    /// relation is empty.
     const BitMatrix* value = nullptr;
     std::uint64_t stamp = 0;
     Inputs inputs = all_inputs;
@@ -64,6 +67,7 @@ class PartialEvaluator {
   Half& half(Side side) { return halves_[static_cast<std::size_t>(side)]; }
   void touch(Inputs inputs);
   void update(cat::NodeId id, Side side);
+  /// Updates all that a node depends on in order, operands first, where recursion would go too deep.
   void update_from_below(cat::NodeId id);
   void keep(cat::NodeId id, Side side, const BitMatrix& result);
   const BitMatrix& of_operator(const cat::Node& node, Side side, BitMatrix& storage);

@@ -14,7 +14,7 @@ Pushdown::Pushdown(Bounds& bounds, PartialEvaluator* partial)
     : bounds_(bounds),
       model_(bounds.model()),
       partial_(partial),
-      guarded_(partial == nullptr && !bounds.relations().unconditional),
+      events_may_not_run_(partial == nullptr && !bounds.relations().unconditional),
       forbidden_(model_.nodes.size()),
       required_(model_.nodes.size()) {}
 
@@ -58,7 +58,7 @@ void Pushdown::run() {
 void Pushdown::divide_by_second(const BitMatrix& pairs, const BitMatrix& second) {
   bounds_.deadline().spend(work_of(Kind::Sequence, pairs));
   inverse_.assign_inverse(second);
-  if (!guarded_) return scratch_.assign_sequence(pairs, inverse_);
+  if (!events_may_not_run_) return scratch_.assign_sequence(pairs, inverse_);
   const graph::Relations& relations = bounds_.relations();
   scratch_ = (pairs & relations.implies).then(inverse_) | pairs.then(inverse_ & relations.implied_by);
 }
@@ -66,7 +66,7 @@ void Pushdown::divide_by_second(const BitMatrix& pairs, const BitMatrix& second)
 void Pushdown::divide_by_first(const BitMatrix& pairs, const BitMatrix& first) {
   bounds_.deadline().spend(work_of(Kind::Sequence, pairs));
   inverse_.assign_inverse(first);
-  if (!guarded_) return scratch_.assign_sequence(inverse_, pairs);
+  if (!events_may_not_run_) return scratch_.assign_sequence(inverse_, pairs);
   const graph::Relations& relations = bounds_.relations();
   scratch_ = inverse_.then(pairs & relations.implied_by) | (inverse_ & relations.implies).then(pairs);
 }
@@ -125,6 +125,7 @@ void Pushdown::require_operands(const cat::Node& node, const BitMatrix& pairs) {
 
 namespace {
 
+/// The pairs of `reads_from` whose read has no other possible source.
 BitMatrix only_sources(const BitMatrix& reads_from) {
   const BitMatrix sources = reads_from.inverse();
   BitMatrix result(sources.size());

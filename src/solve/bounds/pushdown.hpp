@@ -7,11 +7,13 @@ namespace fenceline::solve {
 /// Works out what a model's axioms demand of the chosen relations.
 class Pushdown {
  public:
-  /// With `partial`, for the executions that extend the one that it holds; otherwise for all.
+  /// If `partial` is set, the results hold for the executions that extend the partial execution in it. If it
+  /// is null, they hold for all executions.
   Pushdown(Bounds& bounds, PartialEvaluator* partial);
 
   void run();
-  /// Pairs that no consistent execution has, and pairs that each has if both events run.
+  /// `forbidden` has pairs that no consistent execution has. `required` has pairs that every consistent
+  /// execution has, if both events run.
   [[nodiscard]] const BitMatrix& forbidden(Base base) const { return found(forbidden_, base); }
   [[nodiscard]] const BitMatrix& required(Base base) const { return found(required_, base); }
 
@@ -34,15 +36,17 @@ class Pushdown {
   void forbid_operands(const cat::Node& node, const BitMatrix& pairs);
   void forbid_in_closure(cat::NodeId id, const BitMatrix& pairs);
   void require_operands(const cat::Node& node, const BitMatrix& pairs);
-  /// Sets `scratch_` to the pairs that `second` would extend to one of `pairs`; or that would extend `first`.
+  /// `divide_by_second` sets `scratch_` to each (a, b) for which some (b, c) is in `second` and (a, c) is in
+  /// `pairs`. `divide_by_first` sets it to each (b, c) for which some (a, b) is in `first` and (a, c) is in
+  /// `pairs`.
   void divide_by_second(const BitMatrix& pairs, const BitMatrix& second);
   void divide_by_first(const BitMatrix& pairs, const BitMatrix& first);
 
   Bounds& bounds_;
   const cat::Model& model_;
   PartialEvaluator* partial_;
-  /// Whether the event that a pair is extended to may fail to run.
-  bool guarded_;
+  /// If so, a division goes only through a third event that runs whenever one end of the resulting pair does.
+  bool events_may_not_run_;
   Demands forbidden_;
   Demands required_;
   BitMatrix scratch_;

@@ -1,7 +1,7 @@
 // A depth-first search over the choices of an execution: what each read reads from, then each pair of the
-// orders. After each choice the evaluator brackets the model's relations, and a branch is dropped as soon as
-// the pairs that are sure to hold break an axiom. The variables that the request names come first, so a
-// branch is also dropped once it can only repeat a state.
+// orders. After each choice the evaluator gives lower and upper bounds on the model's relations, and a branch
+// is dropped as soon as the pairs that are sure to hold break an axiom. The variables that the request names
+// are chosen first, so a branch is also dropped once it can only give a final state that has been seen.
 
 #include "solve/direct/engine.hpp"
 
@@ -52,7 +52,8 @@ class Search {
   }
 
  private:
-  /// Also sets the free variables aside: they are chosen last.
+  /// The variables to choose, with the first to be chosen at the back. `Free` variables go to `free_`
+  /// instead, and are chosen after everything else.
   std::vector<VariableId> order_variables(std::span<const Term> cone) {
     std::vector<VariableId> variables;
     for (const Term term : cone) {
@@ -76,7 +77,7 @@ class Search {
   /// Makes a choice, which may fail, on a copy of the partial execution at `depth`, and explores from there.
   template <typename Choose>
   void attempt(std::size_t depth, const Choose& choose) {
-    if (!wanted_ || depth >= repeats_from_) return;
+    if (!wanted_ || depth >= state_reported_from_) return;
     if (depth >= deepest) throw NeedsZ3{"a test this large"};
     if (stack_.size() == depth + 1) stack_.emplace_back();
     if (choose(stack_[depth + 1] = stack_[depth])) explore(depth + 1);
@@ -92,9 +93,10 @@ class Search {
     if (!is_viable(partial)) return;
     if (fixes_state) state_known_from_ = depth;
     branch(depth, partial);
-    if (fixes_state) state_known_from_ = repeats_from_ = never;
+    if (fixes_state) state_known_from_ = state_reported_from_ = never;
   }
 
+  /// Sets `state_` to the observed values. Returns false if one is not known yet, or `observed` is unset.
   bool read_state(const Partial& partial) {
     if (!request_.observed) return false;
     state_.clear();
@@ -105,7 +107,8 @@ class Search {
     return true;
   }
 
-  /// Also gives 0 to each variable that turns out not to run.
+  /// Propagates the choices so far, and gives 0 to each variable that turns out not to run. Returns false on
+  /// a contradiction.
   bool settle(Partial& partial) {
     for (std::size_t dropped = 1; dropped > 0;) {
       if (!partial.valuation.propagate()) return false;
@@ -145,7 +148,7 @@ class Search {
     }
   }
 
-  /// Whether the axioms and the goal leave it any hope. Adds what they force.
+  /// Whether the partial execution may still meet the axioms and the goal. Adds to it what they force.
   bool is_viable(Partial& partial) {
     while (true) {
       const std::size_t open = open_pairs(partial);
@@ -162,6 +165,8 @@ class Search {
     }
   }
 
+  /// Gives a value to each `Related` term that the evaluator can decide, and sets `learned` if one is new.
+  /// Returns false if that contradicts what was assumed.
   bool settle_atoms(Partial& partial, bool& learned) {
     return std::ranges::all_of(atoms_, [&](Term atom) {
       const TermNode& node = graph_.terms[atom];
@@ -175,6 +180,7 @@ class Search {
     });
   }
 
+  /// Pushes the axioms down, to rule out sources and to fix pairs of the orders before they are chosen.
   /// Returns whether an order was narrowed.
   bool look_ahead(Partial& partial) {
     if (!pushdown_) pushdown_.emplace(problem_.bounds(), &evaluator_);
@@ -203,7 +209,7 @@ class Search {
 
   void branch(std::size_t depth, Partial& partial) {
     if (!partial.unchosen.empty()) return choose_variable(depth, partial);
-    if (const auto stuck = unknown_read(partial)) return guess(depth, *stuck);
+    if (const auto cyclic = unknown_read(partial)) return guess(depth, *cyclic);
     for (const Base order : orders) {
       partial.undecided(order, scratch_);
       if (const auto pair = scratch_.first()) return choose_pair(depth, order, pair->first, pair->second);
@@ -267,8 +273,8 @@ class Search {
     }
     for (const EventId read : variable.events) choose_source(depth, read);
     if (partial.valuation.is_known(variable.guard)) return;
-    attempt(depth, [&](Partial& idle) {
-      return idle.valuation.assume(variable.guard, 0) && idle.valuation.assume(variable.term, 0);
+    attempt(depth, [&](Partial& not_run) {
+      return not_run.valuation.assume(variable.guard, 0) && not_run.valuation.assume(variable.term, 0);
     });
   }
 
@@ -306,6 +312,7 @@ class Search {
     }
   }
 
+  /// Tries each value of a variable's domain.
   void guess(std::size_t depth, VariableId id) {
     const Domain& domain = problem_.domains()[id];
     if (!domain) throw NeedsZ3{"what an undefined value, a cycle of dependencies or a long loop can give"};
@@ -331,7 +338,7 @@ class Search {
     solution_.relation(Base::FenceOrder) &= problem_.relations().fence_pairs;
     if (!problem_.is_consistent(solution_)) return;
     if (read_state(partial)) seen_.insert(state_);
-    repeats_from_ = state_known_from_;
+    state_reported_from_ = state_known_from_;
     if (budget_) *budget_ += steps_for_a_state_;
     wanted_ = visit_(solution_);
   }
@@ -344,11 +351,12 @@ class Search {
   const Request& request_;
   const Visitor& visit_;
   std::optional<std::size_t> budget_;
-  /// What each answer adds to the budget, since Z3 would spend time on it too.
+  /// What each execution that is found adds to the budget, since Z3 would spend time on it too.
   std::size_t steps_for_a_state_;
   std::size_t steps_ = 0;
   bool wanted_ = true;
 
+  /// The `Related` terms of the request.
   std::vector<Term> atoms_;
   std::vector<Term> free_;
   std::deque<Partial> stack_;
@@ -358,9 +366,10 @@ class Search {
 
   std::vector<Value> state_;
   std::unordered_set<std::vector<Value>, SequenceHash> seen_;
-  /// The depth from which the observed values are known, and that from which they have been reported.
+  /// The depth at which the observed values became known on the current branch. Once an execution with those
+  /// values has been visited, the second is set to that depth too, and the search backs out to it.
   std::size_t state_known_from_ = never;
-  std::size_t repeats_from_ = never;
+  std::size_t state_reported_from_ = never;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ void Partial::update_shape(Problem& problem, BitMatrix& scratch) {
 bool Partial::settle_order(const graph::Relations& relations, Base order, BitMatrix& scratch) {
   const BitMatrix& sure = comparable[static_cast<std::size_t>(order)];
   if (sure.empty()) return true;
-  // Of two events that it must relate, one comes first if the other cannot.
+  // If the order must relate two events and one direction is ruled out, the other direction holds.
   scratch.assign_inverse(may_have(order));
   scratch.assign_complement_in(relations.total_pairs(order));
   ((scratch |= relations.must(order)) &= sure) |= has(order);

@@ -18,9 +18,10 @@ struct Partial {
   /// transitive.
   std::array<BitMatrix, chosen_base_count> lower;
   std::array<BitMatrix, chosen_base_count> upper;
-  /// For each order, the pairs that are sure to be among those that it relates.
+  /// For each order, the pairs that it is sure to be able to relate: both events run and, for coherence, they
+  /// write one location.
   std::array<BitMatrix, chosen_base_count> comparable;
-  /// Whether all guards and addresses are known, so that the last two are final.
+  /// Whether all guards and addresses are known, so that `running`, `may_run` and `comparable` are final.
   bool shape_known = false;
 
   Partial() = default;

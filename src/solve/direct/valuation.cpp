@@ -31,7 +31,7 @@ bool Valuation::copy(Term target, Term source) {
   return true;
 }
 
-std::optional<Value> Valuation::from_below(Term term) const {
+std::optional<Value> Valuation::value_from_operands(Term term) const {
   const std::span<const Term> operands = graph_->terms.operands(term);
   const Kind kind = graph_->terms[term].kind;
   if (kind == Kind::Select) {
@@ -46,7 +46,7 @@ std::optional<Value> Valuation::from_below(Term term) const {
   return all_known ? std::optional(evaluate(*graph_, term, values_)) : std::nullopt;
 }
 
-bool Valuation::to_below(Term term) {
+bool Valuation::pass_to_operands(Term term) {
   const graph::TermNode& node = graph_->terms[term];
   const std::span<const Term> operands = graph_->terms.operands(term);
   const Value value = values_[term];
@@ -97,9 +97,9 @@ bool Valuation::propagate() {
     bool holds = true;
     std::erase_if(open_, [&](Term term) {
       if (!holds) return false;
-      const std::optional<Value> value = from_below(term);
+      const std::optional<Value> value = value_from_operands(term);
       if (!value) {
-        holds = !is_known(term) || to_below(term);
+        holds = !is_known(term) || pass_to_operands(term);
         return false;
       }
       // What is computed here reaches the operators later in this same pass.

@@ -8,8 +8,8 @@ namespace fenceline::solve {
 
 /// What a partial execution knows about the terms of its graph.
 ///
-/// A term gets its value from below, once its operands have theirs; or from above, when a goal or a choice
-/// assumes it. An assumed term stays open until its operands bear it out.
+/// A term gets its value either from its operands, once they have theirs, or because a goal or a choice
+/// assumes it. An assumed term stays open until its operands confirm the value.
 class Valuation {
  public:
   Valuation() = default;
@@ -22,20 +22,21 @@ class Valuation {
   [[nodiscard]] const std::vector<Value>& values() const { return values_; }
   [[nodiscard]] std::span<const std::uint8_t> known() const { return known_; }
 
-  /// These return false if that contradicts what is known.
+  /// `assume`, `copy` and `propagate` return false on a contradiction with what is known.
   bool assume(graph::Term term, Value value);
   /// Makes `target` the value of `source`, wrapped to its own type.
   bool copy(graph::Term target, graph::Term source);
   /// Works out all that follows.
   bool propagate();
-  /// The variables with no value that one of `roots` waits for, or an assumption that is not yet borne out.
+  /// The variables with no value yet that are needed to compute one of `roots`, to finish a copy, or to
+  /// confirm an assumption.
   [[nodiscard]] std::vector<graph::Term> awaited(std::vector<graph::Term> roots) const;
 
  private:
   /// The value that the operands give a term, if they do yet.
-  [[nodiscard]] std::optional<Value> from_below(graph::Term term) const;
+  [[nodiscard]] std::optional<Value> value_from_operands(graph::Term term) const;
   /// Passes the assumed value of a term on to the operands that it determines.
-  bool to_below(graph::Term term);
+  bool pass_to_operands(graph::Term term);
 
   const graph::EventGraph* graph_ = nullptr;
   std::vector<Value> values_;

@@ -24,7 +24,7 @@ void for_each_access(const graph::EventGraph& graph, const Visit& visit) {
   }
 }
 
-/// Whether the event runs on a cell that `counts`.
+/// Whether the event runs, and accesses a cell for which `counts` is true.
 template <typename Counts>
 Term reaches(graph::EventGraph& graph, std::size_t id, const Counts& counts) {
   const Event& event = graph.events[id];
@@ -37,7 +37,7 @@ Term reaches(graph::EventGraph& graph, std::size_t id, const Counts& counts) {
                                            : graph.terms.both(event.guard, graph.terms.any(std::move(ways)));
 }
 
-/// Whether an address that is no cell's lies within a variable all the same.
+/// Whether an address lies within some object. The caller knows that no cell starts there.
 Term is_inside_a_cell(graph::EventGraph& graph, Term address) {
   graph::Terms& terms = graph.terms;
   const std::vector<Object>& objects = graph.program().objects;
@@ -97,6 +97,8 @@ class MemoryFaults {
     });
   }
 
+  /// Whether the event accesses a local variable, but happens neither before some end of its life nor after a
+  /// later beginning.
   Term is_outside_a_life(std::size_t id) {
     solver_.deadline().poll();
     std::vector<Term> ways;
@@ -135,6 +137,7 @@ class MemoryFaults {
     return terms_.both(is_there, terms_.any(std::move(ways)));
   }
 
+  /// Whether a new life of the written variable begins between `write` and `read`.
   Term begins_between(std::size_t write, std::size_t read) {
     std::vector<Term> ways;
     for (const auto& [object, steps] : lives_) {
@@ -198,8 +201,8 @@ void refuse_unsupported(const Context& context, Solver& solver) {
   std::vector<Failure> refusals;
   for (const Failure& failure : graph.failures) {
     const Operation& operation = graph.instruction(graph.steps[failure.step]).operation;
-    // Only a character may be part of another variable. For any other type it is a fault like being out of
-    // bounds.
+    // An access of one byte may legally reach into the middle of another variable, so it is refused. An
+    // access of any other size that does so is a fault, like being out of bounds.
     const Access* const access = access_of(operation);
     const bool reaches_a_byte = failure.address != never && access != nullptr && access->type.bits == 8;
     if (const Term inside = !reaches_a_byte ? never : is_inside_a_cell(graph, failure.address);

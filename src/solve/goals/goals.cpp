@@ -34,7 +34,7 @@ questions::FaultSite site_of(const graph::EventGraph& graph, ThreadId thread, st
   return {thread, &graph.lowered->instruction(thread, instruction).origin, writes};
 }
 
-/// A relation has some pair whose sites count.
+/// Whether the relation has a pair whose sites pass the filter `counts`.
 Term has_pair_that_counts(Solver& solver, cat::NodeId node, const questions::FaultFilter& counts) {
   const graph::EventGraph& graph = solver.graph();
   std::vector<Term> ways;
@@ -49,7 +49,7 @@ Term has_pair_that_counts(Solver& solver, cat::NodeId node, const questions::Fau
   return solver.terms().any(std::move(ways));
 }
 
-/// Whatever the filter says.
+/// Whether the flag is raised, regardless of the test's `filter` line.
 Term is_raised(Solver& solver, const questions::RaisesFlag& question) {
   graph::Terms& terms = solver.terms();
   Term raised = graph::never;
@@ -120,7 +120,7 @@ Term overwrites(Solver& solver, std::size_t write, std::size_t other) {
 
 Term more_than(graph::Terms& terms, const std::vector<Term>& conditions, int count) {
   if (std::ssize(conditions) <= count) return graph::never;
-  // Whether at least so many of those so far are true.
+  // `at_least[n]` is whether at least n of the conditions so far are true.
   std::vector<Term> at_least(count + 2, graph::never);
   at_least[0] = graph::always;
   for (const Term condition : conditions) {

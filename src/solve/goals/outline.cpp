@@ -1,6 +1,6 @@
-// The outline of a test has two copies of each instruction's events, which stand for any two runs of it.
-// Every execution maps into it with all its edges, so a relation whose upper bound is empty there is always
-// empty.
+// The "outline" of a test is an event graph made without unrolling. It has two optional copies of each
+// instruction's events, which stand for any two runs of that instruction. Every execution maps into the
+// outline with all its edges, so a relation whose upper bound is empty there is empty in every execution.
 
 #include "solve/goals/outline.hpp"
 
@@ -76,7 +76,8 @@ bool never_raises(const Context& context, const std::string& flag) {
     relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);
     relations.must(base).reset(outline->events.size());
   }
-  // A chain of edges can pass through any number of runs of one instruction, and so stay on one copy.
+  // An execution can order any number of runs of one instruction, and several of them map to the same copy.
+  // The closure lets these orders relate a copy to itself.
   for (const Base order : {Base::Coherence, Base::FenceOrder})
     relations.may(order) = relations.may(order).closure();
   Bounds bounds(context.model, *outline, relations, context.deadline);

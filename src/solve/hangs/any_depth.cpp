@@ -43,6 +43,8 @@ bool can_be_judged(graph::EventGraph& graph, const std::set<Value>& cells) {
          std::ranges::none_of(graph.events, touches) && std::ranges::none_of(graph.steps, is_barrier);
 }
 
+/// The condition that a repeated read of an untracked cell that is written for ever sees a value that one of
+/// the endless writers can write there.
 Term sees_endless_writes(Solver& solver) {
   // An old write that coherence does not order may be read for ever.
   if (!solver.bounds().relations().total_coherence) return graph::always;
@@ -77,10 +79,10 @@ Term sees_endless_writes(Solver& solver) {
 
 }  // namespace
 
-bool ends_at_any_depth(const Context& context, Deepening& basis, const Promises& promises) {
-  graph::Unrolling unrolling = basis.unrolling();
+bool ends_at_any_depth(const Context& context, Deepening& original, const Promises& promises) {
+  graph::Unrolling unrolling = original.unrolling();
   unrolling.extra_fates.erase(Fate::Cycle);
-  const std::set<Value> cells = written_by_cut_loops(basis.solver().graph());
+  const std::set<Value> cells = written_by_cut_loops(original.solver().graph());
   // An untracked read has too many values for the direct engine.
   if (cells.empty() || context.options.engine == Engine::Direct) return false;
   unrolling.approximation = graph::UntrackedCells{cells};

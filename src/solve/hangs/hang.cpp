@@ -37,10 +37,10 @@ Term hangs(Solver& solver, const Promises& promises, Aim aim) {
 }
 
 graph::Unrolling HangSearch::unrolling_for(const Promises& promises, int wakeups) {
-  Solver& solver = basis_.solver();
+  Solver& solver = original_.solver();
   const graph::EventGraph& graph = solver.graph();
-  graph::Unrolling unrolling = basis_.unrolling();
-  const bool cycles = !basis_.reaches_no_bound() || basis_.leaves_out_repeats();
+  graph::Unrolling unrolling = original_.unrolling();
+  const bool cycles = !original_.reaches_no_bound() || original_.leaves_out_repeats();
   if (cycles) unrolling.extra_fates.insert(Fate::Cycle);
   // A thread is passed over only while another loops, and a lane is parked only while another is stuck.
   const bool can_loop = cycles || graph.has_stop(Fate::Idle);
@@ -64,8 +64,8 @@ graph::Unrolling HangSearch::unrolling_for(const Promises& promises, int wakeups
 
 Deepening& HangSearch::deepening_for(const Promises& promises, int wakeups) {
   graph::Unrolling unrolling = unrolling_for(promises, wakeups);
-  if (unrolling.extra_fates.empty() && wakeups == 0) return basis_;
-  return deepenings_.try_emplace({unrolling.extra_fates, wakeups}, basis_, unrolling).first->second;
+  if (unrolling.extra_fates.empty() && wakeups == 0) return original_;
+  return deepenings_.try_emplace({unrolling.extra_fates, wakeups}, original_, unrolling).first->second;
 }
 
 Verdict HangSearch::unknown(std::string why) {
@@ -74,14 +74,14 @@ Verdict HangSearch::unknown(std::string why) {
 }
 
 Verdict HangSearch::decide(const Promises& promises, const Report& report) {
-  const int most = most_wakeups(basis_.solver().graph());
-  // A notification can be wasted on a sleeper that goes back to sleep. Allow for more of that until no thread
-  // can be woken so often.
+  const int most = most_wakeups(original_.solver().graph());
+  // A notification can be wasted on a sleeper that goes back to sleep. Allow more wake-ups for each wait,
+  // until no thread can be woken that often.
   for (int wakeups = std::min(most, 2);; ++wakeups) {
     Deepening& deepening = deepening_for(promises, wakeups);
     const Verdict verdict = search(deepening, promises, report);
     if (verdict != Verdict::No) return verdict;
-    if (most > 0 && basis_.leaves_out_repeats())
+    if (most > 0 && original_.leaves_out_repeats())
       return unknown("a loop that can repeat for ever may use up any number of notifications");
     Solver& solver = deepening.solver();
     if (wakeups == most ||
@@ -92,26 +92,27 @@ Verdict HangSearch::decide(const Promises& promises, const Report& report) {
 
 Verdict HangSearch::search(Deepening& deepening, const Promises& promises, const Report& report) {
   bool found = false;
-  // Stopping a thread early lets no other get further, so what covers the basis covers this too.
-  const bool covered = basis_.reaches_no_bound() && deepening.unrolling().depths.go_on_after_idle ==
-                                                        basis_.unrolling().depths.go_on_after_idle;
+  // An extra fate only stops a thread early, which lets no other thread get further. So depths that cover the
+  // original's loops cover this variation's too, unless it goes on after more idle iterations.
+  const bool covered = original_.reaches_no_bound() && deepening.unrolling().depths.go_on_after_idle ==
+                                                           original_.unrolling().depths.go_on_after_idle;
   deepening.run([&](Solver& solver) {
     const auto solution = context_.find(solver, hangs(solver, promises));
     if (solution) report(solver.execution_of(*solution));
     found = solution.has_value();
-    return found || covered || !basis_.reaches_no_bound();
+    return found || covered || !original_.reaches_no_bound();
   });
   if (found) return Verdict::Yes;
   if (!covered && !deepening.reaches_no_bound())
-    return unknown(basis_.reaches_no_bound() ? deepening.why_incomplete() : basis_.why_incomplete());
-  const bool may_starve =
-      basis_.leaves_out_repeats() && deepening.solver().find(hangs(deepening.solver(), promises, Aim::Proof));
-  if (basis_.is_complete() && !may_starve) return Verdict::No;
+    return unknown(original_.reaches_no_bound() ? deepening.why_incomplete() : original_.why_incomplete());
+  const bool may_starve = original_.leaves_out_repeats() &&
+                          deepening.solver().find(hangs(deepening.solver(), promises, Aim::Proof));
+  if (original_.is_complete() && !may_starve) return Verdict::No;
   if (ends_at_any_depth(context_, deepening, promises)) return Verdict::No;
   return unknown(
       may_starve
           ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out"
-          : basis_.why_incomplete());
+          : original_.why_incomplete());
 }
 
 }  // namespace fenceline::solve

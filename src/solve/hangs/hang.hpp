@@ -10,15 +10,16 @@ namespace fenceline::solve {
 
 using questions::Promises;
 
-/// Whether an execution never ends. The solver's unrolling must have the stops that the promises allow.
+/// The goal that an execution never ends. The solver's unrolling must have the extra fates that the promises
+/// allow.
 Term hangs(Solver& solver, const Promises& promises, Aim aim = Aim::Witness);
 
-/// Decides `hang` under any promises, starting from how deep the loops of `basis` had to be unrolled.
+/// Decides `hang` under any promises, starting from how deep the loops of `original` had to be unrolled.
 class HangSearch {
  public:
   using Report = std::function<void(const Execution&)>;
 
-  HangSearch(const Context& context, Deepening& basis) : context_(context), basis_(basis) {}
+  HangSearch(const Context& context, Deepening& original) : context_(context), original_(original) {}
 
   /// `report` receives the hang, if there is one.
   Verdict decide(const Promises& promises, const Report& report);
@@ -32,8 +33,8 @@ class HangSearch {
   Verdict unknown(std::string why);
 
   const Context& context_;
-  Deepening& basis_;
-  /// By their extra fates, and their wake-ups.
+  Deepening& original_;
+  /// The variations of `original_`, by their extra fates and their number of wake-ups.
   std::map<std::pair<std::set<Fate>, int>, Deepening> deepenings_;
   std::string why_unknown_;
 };

@@ -28,7 +28,9 @@ class Parking {
     for (const Passage& passage : graph.waiting.passages) passages_[passage.thread].push_back(&passage);
   }
 
-  /// The answer is the same for each lane that parks there: its own other stops and passages are then false.
+  /// Whether a lane may stay parked at this stop for ever: a stuck lane holds it up, and no lane has passed
+  /// the same place. The result is shared by all lanes that park there. That is sound since a lane that parks
+  /// has no other stop, and does not pass the place.
   Term is_justified(const Stop& parked) {
     const auto [known, is_new] =
         justified_.try_emplace({subgroup(parked.thread), &lowered_.body(parked.thread), parked.place.kind,
@@ -48,8 +50,8 @@ class Parking {
   }
 
   Term none_passes(const Stop& parked) {
-    // In a loop that waits, a lane may have passed here in an earlier iteration that only looks like the
-    // same.
+    // Idle iterations are left out, so in a waiting loop equal counts need not mean the same iteration.
+    // Another lane may have passed here in an earlier one.
     if (in_waiting_loop(parked.iterations)) return graph::always;
     std::vector<Term> needs;
     for (const ThreadId lane : lowered_.members(parked.thread, Scope::Subgroup)) {
@@ -62,7 +64,8 @@ class Parking {
     return terms_.all(std::move(needs));
   }
 
-  /// A lane at a subgroup operation waits only for one that is held up, so it is no cause of that.
+  /// A lane that is blocked at a subgroup operation is itself waiting for a lane that is held up, so it
+  /// cannot be the first cause.
   [[nodiscard]] bool can_hold_up_lanes(const Stop& stop) const {
     if (stop.fate != Fate::Blocked) return is_stuck(stop.fate);
     const Operation& operation = lowered_.instruction(stop.thread, stop.instruction).operation;
@@ -113,7 +116,8 @@ class Parking {
     return terms_.both(stuck.when, terms_.any(std::move(ways)));
   }
 
-  /// Whether a lane comes to `rejoin` neither after `entry`, nor in what it repeats.
+  /// Whether the stuck lane stays inside the arm that it entered at `entry`: it passes `rejoin` neither after
+  /// that, nor in the iterations that it repeats.
   Term stays_before(std::size_t rejoin, const Passage& entry, const Stop& stuck) {
     std::vector<Term> needs;
     for (const Passage* passage : passages_[stuck.thread]) {
@@ -129,7 +133,7 @@ class Parking {
   const LoweredProgram& lowered_;
   const Deadline& deadline_;
   std::set<const Loop*> waiting_loops_;
-  /// By subgroup, and by thread.
+  /// The stops that can hold up lanes, by subgroup; and the passages, by thread.
   std::map<int, std::vector<const Stop*>> stuck_;
   std::vector<std::vector<const Passage*>> passages_;
   std::map<std::tuple<int, const Body*, Place, std::size_t, Iterations>, Term> justified_;

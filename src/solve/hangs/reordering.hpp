@@ -19,6 +19,8 @@ class Reordering {
  private:
   Term may_be_withheld(std::size_t write);
   void add_conditions(std::size_t event, std::vector<Term>& needs);
+  /// Whether `write` releases a lock that the read `waiter` waits for. docs/hangs.md lists what counts as a
+  /// lock.
   Term releases_lock(std::size_t write, std::size_t waiter);
 
   Solver& solver_;
@@ -29,7 +31,8 @@ class Reordering {
   std::vector<Term> withheld_;
   /// See `EventGraph::waiting_reads`.
   std::map<std::size_t, std::size_t> waits_from_;
-  /// For each write that may be withheld from some read, whether it is; and whether it also releases a lock.
+  /// For each write and each waiter's read that it may be withheld from, whether it is; and whether the write
+  /// also releases a lock.
   std::vector<Term> denials_;
   std::vector<Term> denials_of_locks_;
   Term goal_ = graph::never;

@@ -90,7 +90,8 @@ Term Repetition::changes_in_a_cycle(const Event& like) {
 // The iterations that a thread repeats need not all be alike, and the graph shows only one of them. So an
 // access to a cell that they may change need not see the last write in the graph. But once a cell is changed
 // for ever, it holds only what such iterations write.
-Term Repetition::is_restless(std::size_t access, const EndlessWrites& writes, std::vector<Term>& needs) {
+Term Repetition::may_keep_changing(std::size_t access, const EndlessWrites& writes,
+                                   std::vector<Term>& needs) {
   const Event& event = graph_.events[access];
   Term may_change = never;
   Term changes = never;
@@ -132,8 +133,9 @@ Term Repetition::sees_last_writes(Aim aim, const std::vector<Term>& withheld) {
     if (repeats(id) == never) continue;
     solver_.deadline().poll();
     const Term must_be_fresh =
-        aim == Aim::Witness ? repeats(id)
-                            : terms_.both(repeats(id), terms_.negation(is_restless(id, endless, needs)));
+        aim == Aim::Witness
+            ? repeats(id)
+            : terms_.both(repeats(id), terms_.negation(may_keep_changing(id, endless, needs)));
     if (graph_.events[id].is_write())
       needs.push_back(terms_.negation(terms_.both(must_be_fresh, is_stale(id))));
     for (const std::size_t write : sources_of(solver_, id)) {

@@ -16,7 +16,7 @@ struct Group {
   Term ended = always;
   Term loops = never;
 };
-/// By number.
+/// Groups by their number, which is the order that schedulers go by.
 using Groups = std::map<int, Group>;
 
 Term has_started(graph::EventGraph& graph, ThreadId thread) {
@@ -27,6 +27,7 @@ Term has_started(graph::EventGraph& graph, ThreadId thread) {
   return graph.terms.any(std::move(signs));
 }
 
+/// Whether the scheduler promises that the group `number` gets to run.
 Term is_promised(graph::Terms& terms, Scheduler scheduler, const Groups& groups, int number) {
   Term is_lowest = always;
   Term higher_started = never;

@@ -15,8 +15,8 @@ namespace {
 using graph::never;
 using graph::Step;
 
-/// /4: the read saw a write that precedes, in coherence, one that happens before the notification. A sleeper
-/// that did is eligible to be woken by it.
+/// Whether the read saw a write that precedes, in coherence, a write that happens before the notification. By
+/// [atomics.wait]/4, a sleeper whose read did so is eligible to be woken by that notification.
 Term is_behind(Solver& solver, std::size_t read, const Step& notification) {
   graph::Terms& terms = solver.terms();
   const Term same_cell = terms.equal(notification.result, solver.graph().events[read].address);

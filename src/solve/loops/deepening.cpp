@@ -46,21 +46,21 @@ Term Deepening::is_cut_short(Solver& solver, const Stop& stop) const {
 Term Deepening::cuts_another_loop(Solver& solver, const std::vector<Stop>& stops) const {
   std::vector<Term> ways;
   for (const Stop& stop : stops) {
-    if (stop.fate == Fate::Bound && !reached_.contains(stop.iterations.back().first))
+    if (stop.fate == Fate::Bound && !loops_to_deepen_.contains(stop.iterations.back().first))
       ways.push_back(is_cut_short(solver, stop));
   }
   return solver.terms().any(std::move(ways));
 }
 
 void Deepening::note_cut_loops(Solver& solver, const std::vector<Stop>& stops, Solution solution) {
-  const std::set<const Loop*> known = reached_;
+  const std::set<const Loop*> known = loops_to_deepen_;
   for (const Stop& stop : stops) {
     if (stop.fate != Fate::Bound || !solution.is_true(stop.when)) continue;
     const auto& [loop, iterations] = stop.iterations.back();
     const Term is_short = is_cut_short(solver, stop);
     solution.evaluate_also(solver.graph(), {&is_short, 1});
     if (known.contains(loop) || !solution.is_true(is_short)) continue;
-    reached_.insert(loop);
+    loops_to_deepen_.insert(loop);
     why_incomplete_ = fmt::format(
         "the loop on line {} can run more than {} time{}, and unrolling stopped there (see --bound)",
         context_.program().source->line(context_.lowered.instruction(stop.thread, loop->header).origin.span),
@@ -77,7 +77,7 @@ bool Deepening::count_repeats(const Solution& solution) {
            solution.stop_of(graph, repeat.thread).fate == Fate::Bound;
   };
   if (std::ranges::none_of(graph.waiting.repeats, is_cut)) return false;
-  // A solver of its own, which may run out of its budget.
+  // Counting gets a solver of its own, since a solver that runs out of its budget is of no further use.
   const Deadline limited = context_.deadline.with_budget(counting_budget);
   try {
     Solver counter(context_.lowered, unrolling_, context_.model, context_.options, limited,
@@ -102,17 +102,19 @@ bool Deepening::reach_another_loop() {
 // With load buffering, what makes a loop run long may come from a write that follows the loop. A thread that
 // stops at the bound never makes that write.
 bool Deepening::reach_by_skipping_ahead() {
-  if (role_ != Role::Basis || !solver().graph().has_stop(Fate::Bound) ||
+  if (role_ != Role::Original || !solver().graph().has_stop(Fate::Bound) ||
       context_.model.properties.no_dependency_cycle)
     return false;
   graph::Unrolling skipping = unrolling_;
   skipping.dependencies = graph::Dependencies::Tracked;
   std::set<Value>& readable = skipping.approximation.emplace<graph::SkipAhead>().readable;
-  // The writes of the skipped iterations are left out. They really depend on what keeps the loop going, so
-  // they can be the cause of that only in a model with no rule against thin air.
+  // The graph has no events for the writes of the skipped iterations. Those writes really depend on whatever
+  // keeps the loop going. So they can themselves keep it going only in a model with no rule against thin air,
+  // and only then must reads be able to see them.
   if (!context_.model.properties.no_thin_air)
     readable = graph::unroll(context_.lowered, skipping, deadline_).approximation.written_when_skipped;
-  // Cycles are ruled out by the static bounds, and a verdict must not depend on whether the search uses them.
+  // `may_have_dependency_cycle` relies on the tightened bounds. They are always used here, so that the
+  // verdict does not depend on `options.optimise`.
   Options options = context_.options;
   options.optimise = true;
   const bool is_limited = !readable.empty() && !options.timeout && !options.bound;
@@ -131,7 +133,7 @@ bool Deepening::reach_by_skipping_ahead() {
     note_cut_loops(ahead, skips, std::move(*solution));
   } catch (const Interrupted& interrupted) {
     if (!is_limited || interrupted.cause != Interrupted::Cause::Budget) throw;
-    // No loop has been reached, so this is the last depth.
+    // No loop was added to `loops_to_deepen_`, so this is the last depth.
     why_incomplete_ =
         "the model has no rule against thin air, and whether a loop's own writes can keep it going was not "
         "decided (see --timeout)";
@@ -146,7 +148,7 @@ bool Deepening::is_complete() {
   if (is_open && !context_.model.properties.closed_under_removal && solver().graph().has_stop(Fate::Bound)) {
     // A cut execution may break an axiom that the whole one keeps, so every loop that is cut goes deeper.
     for (const Stop& stop : solver().graph().stops) {
-      if (stop.fate == Fate::Bound) reached_.insert(stop.iterations.back().first);
+      if (stop.fate == Fate::Bound) loops_to_deepen_.insert(stop.iterations.back().first);
     }
     why_incomplete_ =
         "the model has an axiom that asks for events to exist, so a loop with no fixed end cannot be covered";
@@ -177,7 +179,7 @@ bool Deepening::deepen() {
   }
   graph::Unrolling deeper = unrolling_;
   int most = 0;
-  for (const Loop* loop : reached_) {
+  for (const Loop* loop : loops_to_deepen_) {
     const int bound = unrolling_.depths.bound(loop);
     int next = std::min(bound + std::max(1, bound / 2), options.bound.value_or(default_bound));
     if (repeats_kept_ && bound <= *repeats_kept_) next = std::min(next, *repeats_kept_ + 1);
@@ -198,7 +200,7 @@ bool Deepening::deepen() {
     return false;
   }
   reach_ = Reach::Unchecked;
-  reached_.clear();
+  loops_to_deepen_.clear();
   if (counting_ == Counting::Done) {
     counting_ = Counting::Due;
     repeats_kept_.reset();
@@ -218,7 +220,8 @@ void Deepening::run(const std::function<bool(Solver&)>& ask) {
   } catch (const Interrupted& interrupted) {
     if (!shallow_ || interrupted.cause != Interrupted::Cause::Budget) throw;
   }
-  // No "no" can come of this unrolling, so what is left to ask is asked of a cheap one.
+  // The deep unrolling is incomplete, so it can prove no "no". Later questions go to the last shallow one,
+  // which is cheaper.
   solver_.reset();
   unrolling_ = *std::exchange(shallow_, std::nullopt);
   deadline_ = context_.deadline;

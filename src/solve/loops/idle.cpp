@@ -34,7 +34,8 @@ std::set<const Loop*> idle_loops_at_fault(Solver& solver, const questions::Quest
       return steps.lower_bound(stop.first_step) != steps.lower_bound(stop.end_step);
     });
   }
-  // Any other flag may need two iterations to be raised, which the bounds of one do not show.
+  // A flag other than `race` may need two idle iterations to be raised, which the bounds of a graph with one
+  // do not show.
   if (kind_of(asked->name) != QuestionKind::Race) return all;
   std::vector<bool> may_race(graph.events.size());
   for (const cat::Check& flag : solver.model().flags) {

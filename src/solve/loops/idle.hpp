@@ -8,7 +8,7 @@ namespace fenceline::solve {
 
 /// The loops that can have an idle iteration.
 std::set<const Loop*> idle_loops(const graph::EventGraph& graph);
-/// Those in whose idle iterations something could fail or raise the flag, as the question asks.
+/// The loops whose idle iterations may take part in `fault`, which is a failed assertion or a raised flag.
 std::set<const Loop*> idle_loops_at_fault(Solver& solver, const questions::Question& fault);
 /// The unrolling in which these loops go on after one idle iteration.
 graph::Unrolling going_on_after_idle(graph::Unrolling unrolling, const std::set<const Loop*>& loops);

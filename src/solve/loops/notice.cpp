@@ -35,26 +35,26 @@ bool orders_everything(const graph::EventGraph& graph, const Event& event, Tag d
 Notice::Notice(Solver& solver)
     : solver_(solver), graph_(solver.graph()), terms_(graph_.terms), sensitivity_(graph_) {}
 
-std::optional<Notice::Witnesses> Notice::witnesses(const graph::Repeat& repeat) {
+std::optional<Notice::Noticers> Notice::noticers(const graph::Repeat& repeat) {
   std::map<Term, Writes> by_address;
   for (std::size_t id = repeat.first_event; id < repeat.end_event; ++id) {
     const Event& event = graph_.events[id];
     if (!event.is_write() || terms_.both(repeat.when, event.guard) == never || is_ignored(event)) continue;
     by_address[event.cells.size() == 1 ? terms_.constant(event.cells[0]) : event.address].push_back(id);
   }
-  Witnesses found;
+  Noticers found;
   for (const auto& [address, writes] : by_address) {
     for (const auto& [other, others] : by_address) {
       if (other != address && graph::overlap(graph_.events[writes[0]].cells, graph_.events[others[0]].cells))
         return std::nullopt;
     }
-    add_witnesses(repeat, writes, found);
+    add_noticers(repeat, writes, found);
   }
-  std::erase_if(found, [](const auto& witness) { return witness.second == never; });
+  std::erase_if(found, [](const auto& noticer) { return noticer.second == never; });
   return found;
 }
 
-/// A counter that is only ever updated, and whose value nothing uses.
+/// Whether the write is to a counter that only RMWs change, and whose value nothing uses.
 bool Notice::is_ignored(const Event& write) const {
   for (const Observable& observed : graph_.program().condition.observed) {
     if (!observed.thread && write.may_access(observed.address)) return false;
@@ -69,7 +69,7 @@ bool Notice::is_ignored(const Event& write) const {
   return true;
 }
 
-void Notice::add_witnesses(const graph::Repeat& repeat, const Writes& writes, Witnesses& witnesses) {
+void Notice::add_noticers(const graph::Repeat& repeat, const Writes& writes, Noticers& noticers) {
   const std::vector<Term> changes = running_changes(writes, repeat.when);
   const Term is_taken_back = takes_back(writes, changes.back());
   for (std::size_t id = 0; id < graph_.events.size(); ++id) {
@@ -79,12 +79,12 @@ void Notice::add_witnesses(const graph::Repeat& repeat, const Writes& writes, Wi
     solver_.deadline().poll();
     std::vector<Term> reads_one;
     for (const std::size_t write : writes) reads_one.push_back(solver_.related(Base::ReadsFrom, write, id));
-    // Its own thread is before or after all of it.
+    // An event of the repeat's own thread comes before or after all its writes, never between them.
     const bool may_intrude = is_taken_back != never && event.thread != repeat.thread;
     const Term intrudes = !may_intrude      ? never
-                          : event.is_read() ? minds_the_change(id, writes, changes)
+                          : event.is_read() ? is_affected_in_between(id, writes, changes)
                                             : comes_between(id, writes);
-    Term& notices = witnesses[id];
+    Term& notices = noticers[id];
     notices =
         terms_.either(notices, terms_.select(is_taken_back, intrudes, terms_.any(std::move(reads_one))));
   }
@@ -122,8 +122,9 @@ Term Notice::takes_back(const Writes& writes, Term total) {
   return terms_.all(std::move(needs));
 }
 
-// A store ends a release sequence. Without the iteration, its readers would synchronize with the head of that
-// sequence, so they must do so with it too: the iteration acquires by an RMW, and then releases.
+// A plain store, unlike an RMW, ends a release sequence. Without the iteration, the store's readers would
+// synchronize with the head of that sequence, so they must do so with the iteration too. They do if it
+// acquires through one of its RMWs, and then releases at or before the store.
 Term Notice::passes_synchronization_on(const Writes& writes, std::size_t store) {
   Term has_read = never;
   Term has_acquired = never;
@@ -153,19 +154,21 @@ Term Notice::sees_at_least(std::size_t read, std::size_t write) {
   return terms_.any(std::move(ways));
 }
 
-Term Notice::minds_the_change(std::size_t read, const Writes& writes, const std::vector<Term>& changes) {
+Term Notice::is_affected_in_between(std::size_t read, const Writes& writes,
+                                    const std::vector<Term>& changes) {
   std::vector<Term> ways;
   Term sees_a_later_one = sees_at_least(read, writes.back());
   for (std::size_t i = writes.size() - 1; i-- > 0;) {
     const Term sees_this = sees_at_least(read, writes[i]);
-    ways.push_back(
-        terms_.all({sees_this, terms_.negation(sees_a_later_one), sensitivity_.minds(read, changes[i])}));
+    ways.push_back(terms_.all(
+        {sees_this, terms_.negation(sees_a_later_one), sensitivity_.makes_a_difference(read, changes[i])}));
     sees_a_later_one = terms_.either(sees_a_later_one, sees_this);
   }
   return terms_.any(std::move(ways));
 }
 
-// An RMW between two RMWs is judged by its read.
+// An RMW that falls between two RMWs does not count here, since its read is judged by
+// `is_affected_in_between`.
 Term Notice::comes_between(std::size_t other, const Writes& writes) {
   std::vector<Term> is_after;
   std::vector<Term> is_before;

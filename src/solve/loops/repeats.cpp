@@ -1,10 +1,11 @@
-// An iteration that comes back to the state it started in can be taken out of an execution, unless some event
-// notices it. So a smallest execution with a given outcome has only repeats that are noticed.
+// A repeat is an iteration that comes back to the state it started in. It can be taken out of an execution
+// unless some event notices it (see `Notice`). So a smallest execution with a given outcome has only repeats
+// that are noticed.
 //
-// Let such an execution grow an event at a time. One event notices at most one repeat of a loop, so at some
-// point exactly one more than any given number are noticed. With the unnoticed ones taken out, that much of
-// it fits in an unrolling that has a few repeats to spare. If no execution there has more than N noticed,
-// then none has at any depth.
+// Suppose that such an execution has more than N noticed repeats of a loop, and build it up an event at a
+// time. One event notices at most one repeat of a loop, so at some point exactly N + 1 are noticed. With the
+// unnoticed repeats taken out, that prefix fits in an unrolling that has a few repeats to spare. So if no
+// execution of that unrolling has more than N noticed repeats, none has at any depth.
 //
 // Repeats that notice each other can keep each other in an execution without end. They get no proof.
 
@@ -22,7 +23,7 @@ namespace {
 using graph::never;
 using graph::Repeat;
 
-/// Past this, the unrolling is too deep to be worth trying.
+/// With more noticed repeats than this, the unrolling would be too deep to be worth trying.
 constexpr int most_noticed = 8;
 
 /// One run of a loop: its thread, and its iterations with the last left at 0.
@@ -33,7 +34,7 @@ Run run_of(ThreadId thread, graph::Iterations iterations) {
   return {thread, std::move(iterations)};
 }
 
-/// Whether each iteration is a repeat, in the run of a loop that a thread stops in.
+/// For each iteration that may be a repeat, in the run of the loop that ends at `stop`, whether it is one.
 std::vector<Term> repeats_before(const graph::EventGraph& graph, const Stop& stop) {
   const Run run = run_of(stop.thread, stop.iterations);
   std::vector<Term> repeats;
@@ -65,28 +66,31 @@ class RepeatCount {
 
   std::optional<int> run() {
     solver_.tighten();
-    if (!gather_witnesses() || context_.find(solver_, terms_.any(noticed_by_repeats_))) return std::nullopt;
-    // Values out of thin air may come only all at once, so there every event that could notice counts.
+    if (!find_noticers() || context_.find(solver_, terms_.any(noticed_by_repeats_))) return std::nullopt;
+    // The argument above adds one event at a time, but a cycle of values out of thin air can appear only all
+    // at once. If the model allows those, the count starts from the number of steps that could notice a
+    // repeat.
     int noticed = context_.model.properties.no_thin_air
                       ? 0
-                      : static_cast<int>(steps_among(lasting_witnesses(), 0, graph_.steps.size()));
+                      : static_cast<int>(steps_among(noticers_outside_repeats(), 0, graph_.steps.size()));
     while (noticed <= most_noticed && context_.find(solver_, more_are_noticed_than(noticed))) ++noticed;
     if (noticed > most_noticed) return std::nullopt;
-    // There must be room for one that is the first too many, or that itself races or fails.
+    // Leave room for one more repeat: the first that is one too many, or one that itself races or fails. A
+    // repeat that an idle iteration sees can serve as that, unless repeats may clash with a wait.
     const int seen = seen_by_idle_iterations();
     return noticed + final_values() + (seen == 0 || may_clash_with_a_wait() ? seen + 1 : seen);
   }
 
  private:
-  bool gather_witnesses() {
+  bool find_noticers() {
     Notice notice(solver_);
     for (const Repeat& repeat : graph_.waiting.repeats) {
-      const std::optional<Notice::Witnesses> witnesses = notice.witnesses(repeat);
-      if (!witnesses) return false;
+      const std::optional<Notice::Noticers> noticers = notice.noticers(repeat);
+      if (!noticers) return false;
       std::vector<Term> by_others;
       std::vector<Term> by_repeats;
-      for (const auto& [event, when] : *witnesses) {
-        witnesses_.insert(event);
+      for (const auto& [event, when] : *noticers) {
+        noticers_.insert(event);
         const Term counts = terms_.both(when, terms_.negation(is_idle_[event]));
         by_others.push_back(terms_.both(counts, terms_.negation(is_repeated_[event])));
         by_repeats.push_back(terms_.both(counts, is_repeated_[event]));
@@ -105,13 +109,13 @@ class RepeatCount {
     return terms_.any(std::move(ways));
   }
 
-  /// Those that are in no repeat.
-  [[nodiscard]] std::set<std::size_t> lasting_witnesses() const {
-    std::set<std::size_t> lasting = witnesses_;
-    std::erase_if(lasting, [&](std::size_t event) { return is_repeated_[event] != never; });
-    return lasting;
+  [[nodiscard]] std::set<std::size_t> noticers_outside_repeats() const {
+    std::set<std::size_t> outside = noticers_;
+    std::erase_if(outside, [&](std::size_t event) { return is_repeated_[event] != never; });
+    return outside;
   }
 
+  /// How many of the steps from `first` to `end` have one of `events`.
   [[nodiscard]] std::size_t steps_among(const std::set<std::size_t>& events, std::size_t first,
                                         std::size_t end) const {
     return std::count_if(graph_.steps.begin() + first, graph_.steps.begin() + end,
@@ -120,13 +124,14 @@ class RepeatCount {
                          });
   }
 
-  /// An idle iteration is itself taken out, unless it is its thread's last. What those see has to stay.
+  /// How many repeats can be noticed by idle iterations. Only a thread's last idle iteration stays in an
+  /// execution, so each thread counts for its idle iteration with the most steps that may notice one.
   [[nodiscard]] int seen_by_idle_iterations() const {
     std::map<ThreadId, std::size_t> most;
     for (const Stop& stop : graph_.stops) {
       if (stop.fate == Fate::Idle)
         most[stop.thread] =
-            std::max(most[stop.thread], steps_among(witnesses_, stop.first_step, stop.end_step));
+            std::max(most[stop.thread], steps_among(noticers_, stop.first_step, stop.end_step));
     }
     int total = 0;
     for (const auto& [thread, count] : most) total += static_cast<int>(count);
@@ -154,7 +159,8 @@ class RepeatCount {
            });
   }
 
-  /// The last store to a cell that the condition names has to stay too.
+  /// How many cells that the condition names a repeat may store to. The repeat with the last store to each
+  /// has to stay too.
   [[nodiscard]] int final_values() const {
     return static_cast<int>(
         std::ranges::count_if(graph_.program().condition.observed, [&](const Observable& observed) {
@@ -172,13 +178,14 @@ class RepeatCount {
   Solver& solver_;
   graph::EventGraph& graph_;
   graph::Terms& terms_;
-  /// For each event, whether it is in an idle iteration; in a repeated one.
+  /// For each event, whether it is in an idle iteration; and whether it is in a repeat.
   std::vector<Term> is_idle_;
   std::vector<Term> is_repeated_;
   /// The events that may notice some repeat.
-  std::set<std::size_t> witnesses_;
-  /// Whether each repeat is noticed by an event that is in none; and whether only by those that are.
+  std::set<std::size_t> noticers_;
+  /// For each repeat of each run, whether an event outside all repeats notices it.
   std::map<Run, std::vector<Term>> noticed_;
+  /// For each repeat, whether it is noticed, but only by events in other repeats.
   std::vector<Term> noticed_by_repeats_;
 };
 

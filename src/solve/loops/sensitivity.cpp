@@ -7,25 +7,27 @@ namespace fenceline::solve {
 using graph::never;
 
 Sensitivity::Sensitivity(graph::EventGraph& graph) : graph_(graph), terms_(graph.terms) {
-  // These only hold what was read, or say how an RMW's write differs from it.
-  std::set<const Term*> passive;
+  // These fields of the graph do not count as uses of a read. They only hold the value that was read, or say
+  // how an RMW's write differs from it.
+  std::set<const Term*> not_uses;
   for (const graph::Step& step : graph.steps) {
-    if (access_of(graph.instruction(step).operation) != nullptr) passive.insert(&step.result);
+    if (access_of(graph.instruction(step).operation) != nullptr) not_uses.insert(&step.result);
   }
   for (const Event& event : graph.events) {
-    passive.insert(&event.writes_back);
-    if (event.is_read()) passive.insert(&event.value);
+    not_uses.insert(&event.writes_back);
+    if (event.is_read()) not_uses.insert(&event.value);
     if (!event.partner) continue;
     written_[*event.partner] = event.value;
     const std::vector<graph::VariableId> inputs = terms_.variables_of({&event.value, 1});
     if (inputs == std::vector{terms_[graph.events[*event.partner].value].variable()})
-      passive.insert(&event.value);
+      not_uses.insert(&event.value);
   }
-  // So do these, but they also say whether a loop goes round, which the guards after it say again.
-  for (const graph::Repeat& repeat : graph.waiting.repeats) passive.insert(&repeat.when);
+  // Nor does the condition of a repeat count. It does say whether the loop goes round, but the guards of the
+  // later events say that again.
+  for (const graph::Repeat& repeat : graph.waiting.repeats) not_uses.insert(&repeat.when);
   std::vector<Term> roots;
   for (const Term* const term : graph.all_terms()) {
-    if (!passive.contains(term)) roots.push_back(*term);
+    if (!not_uses.contains(term)) roots.push_back(*term);
   }
 
   // The one variable of each term: `never` if it has none, and `always` if it has several.
@@ -45,7 +47,7 @@ Sensitivity::Sensitivity(graph::EventGraph& graph) : graph_(graph), terms_(graph
   }
 }
 
-Term Sensitivity::minds(std::size_t read, Term amount) {
+Term Sensitivity::makes_a_difference(std::size_t read, Term amount) {
   if (amount == never) return never;
   const auto [found, is_new] = known_.try_emplace({read, amount});
   if (!is_new) return found->second;
@@ -55,17 +57,17 @@ Term Sensitivity::minds(std::size_t read, Term amount) {
     return terms_.apply(Op::Cast, type, terms_.apply(Op::Subtract, long_type, value, amount));
   };
 
-  std::vector<Term> then = is_unused(read) ? std::vector<Term>() : uses_.at(variable);
-  std::vector<Term> wanted = then;
+  std::vector<Term> actual = is_unused(read) ? std::vector<Term>() : uses_.at(variable);
+  std::vector<Term> wanted = actual;
   if (const auto write = written_.find(read); write != written_.end()) {
-    then.push_back(write->second);
+    actual.push_back(write->second);
     wanted.push_back(less(write->second));
   }
   const Term lowered = less(variable);
-  terms_.rewrite(then, [&](Term leaf) { return leaf == variable ? lowered : leaf; });
+  terms_.rewrite(actual, [&](Term leaf) { return leaf == variable ? lowered : leaf; });
   std::vector<Term> differences;
-  for (std::size_t i = 0; i < then.size(); ++i)
-    differences.push_back(terms_.negation(terms_.equal(then[i], wanted[i])));
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    differences.push_back(terms_.negation(terms_.equal(actual[i], wanted[i])));
   return found->second = terms_.any(std::move(differences));
 }
 

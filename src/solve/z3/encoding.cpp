@@ -40,8 +40,10 @@ void Encoding::encode_read(EventId read, const BitMatrix& read_from) {
   const std::size_t count = read_from.count(read);
   Literals options;
   for_each_bit(read_from.row(read), [&](std::size_t write) {
-    const bool is_last_resort = count == 1 || (count == 2 && !options.empty());
-    const Literal chosen = is_last_resort ? sat_.both(runs(read), !sat_.any(options)) : sat_.fresh();
+    // An only source, or the second of two, needs no variable: it is chosen if the read runs and no other
+    // source is.
+    const bool is_implied = count == 1 || (count == 2 && !options.empty());
+    const Literal chosen = is_implied ? sat_.both(runs(read), !sat_.any(options)) : sat_.fresh();
     options.push_back(chosen);
     sources_[read].emplace_back(write, chosen);
     sat_.require({!chosen, runs(read)});
@@ -104,13 +106,13 @@ Literal Encoding::variable_for(const cat::Fact& fact) {
   return found->second;
 }
 
-void Encoding::learn_rulings() {
+void Encoding::learn_decisions() {
   RealDependencies& dependencies = problem_.dependencies();
-  for (; rulings_learned_ < dependencies.rulings().size(); ++rulings_learned_) {
-    const RealDependencies::Ruling& ruling = dependencies.rulings()[rulings_learned_];
-    const Literal is_real =
-        variable_for({problem_.model().node_of(Base::RealDependency), ruling.pair.first, ruling.pair.second});
-    sat_.require({!formulas_.of(dependencies.applies(ruling)), ruling.is_real ? is_real : !is_real});
+  for (; decisions_learned_ < dependencies.decisions().size(); ++decisions_learned_) {
+    const RealDependencies::Decision& decision = dependencies.decisions()[decisions_learned_];
+    const Literal is_real = variable_for(
+        {problem_.model().node_of(Base::RealDependency), decision.pair.first, decision.pair.second});
+    sat_.require({!formulas_.of(dependencies.applies(decision)), decision.is_real ? is_real : !is_real});
   }
 }
 

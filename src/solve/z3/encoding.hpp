@@ -16,15 +16,17 @@ class Encoding {
   Sat& sat() { return sat_; }
   Formulas& formulas() { return formulas_; }
   Literal runs(std::size_t event) { return running_[event]; }
-  /// For a base relation, its definition. For any other, a variable that only learned clauses constrain.
+  /// The literal that says that a relation has a pair. It is exact for a base relation, and where the bounds
+  /// settle the pair. Otherwise it is a variable that only learned clauses constrain.
   Literal holds(const cat::Fact& fact);
-  /// Passes on what has been found out about the dependencies that are real in some executions only.
-  void learn_rulings();
+  /// Adds a clause for each new decision about a conditional dependency. See `RealDependencies`.
+  void learn_decisions();
   /// Literals whose values tell every two executions apart.
   Literals identifying();
 
-  /// Fills in all but the `Related` terms, and what depends on them, from the last solution. Returns false if
-  /// that is no candidate, having learned why.
+  /// Reads `solution` from Z3's last model, with a value for each term of `cone`. The values of `Related`
+  /// terms, and of terms built on them, are not valid yet. Returns false, having added a clause against it,
+  /// if the model's pairs of an order cannot be extended to an order.
   bool extract(std::span<const graph::Term> cone, graph::Solution& solution);
 
  private:
@@ -46,10 +48,10 @@ class Encoding {
   Literals running_;
   /// For each read, the writes that it may read from.
   std::vector<Sources> sources_;
-  /// The choices of the threads, and of the final writes.
+  /// The literals of the `Choice` variables, and those that pick the last write to each observed cell.
   Literals choices_;
   std::unordered_map<std::uint64_t, Literal> facts_;
-  std::size_t rulings_learned_ = 0;
+  std::size_t decisions_learned_ = 0;
 };
 
 }  // namespace fenceline::solve

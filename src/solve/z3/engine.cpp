@@ -25,18 +25,18 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Solutio
   constexpr std::size_t rounds_of_an_easy_search = 1;
   if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) copies_.enable(problem_);
 
-  // Besides the pairs that Z3 got wrong, some that it has not tried yet are settled, which saves it a round
-  // each.
-  std::size_t ahead = 64;
-  encoding_.learn_rulings();
+  // Each `Related` term of the goal that Z3 got wrong needs a lemma. A limited number of those that it got
+  // right get one too, since each may save a later round.
+  std::size_t extra_lemmas = 64;
+  encoding_.learn_decisions();
   Lemmas lemmas(problem_, copies_, candidate);
   lemmas.refute();
   for (std::size_t i = 0; i < atoms.size() && !candidate.is_true(goal); ++i) {
     const auto& [term, fact] = atoms[i];
     const bool is_wrong = encoding_.sat().is_true(encoding_.holds(fact)) != candidate.is_true(term);
     const std::size_t clauses = encoding_.sat().clauses();
-    if (is_wrong || ahead > 0) lemmas.justify(fact);
-    if (ahead > 0 && encoding_.sat().clauses() > clauses) --ahead;
+    if (is_wrong || extra_lemmas > 0) lemmas.justify(fact);
+    if (extra_lemmas > 0 && encoding_.sat().clauses() > clauses) --extra_lemmas;
   }
   return false;
 }

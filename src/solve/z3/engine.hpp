@@ -9,8 +9,9 @@ class Z3Engine {
  public:
   Z3Engine(Problem& problem, Workspace& workspace) : problem_(problem), encoding_(problem, workspace) {}
 
-  /// Returns true if the visitor saw them all. It may add to `excluded`, which are terms that no further
-  /// execution is to make true; an execution for which it does so does not stand for its observed values.
+  /// Visits the executions that `request` asks for, and returns true if the visitor saw them all. No
+  /// execution makes a term of `excluded` true. The visitor may reject an execution by adding such a term;
+  /// other executions with the same observed values can then still be found.
   bool search(const Request& request, const Visitor& visit, std::vector<graph::Term>& excluded);
 
  private:
@@ -20,7 +21,7 @@ class Z3Engine {
   Problem& problem_;
   Encoding encoding_;
   LemmaCopies copies_{encoding_};
-  /// The candidates that have been turned down.
+  /// How many candidates have been turned down.
   std::size_t refuted_ = 0;
 };
 

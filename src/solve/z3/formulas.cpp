@@ -143,7 +143,7 @@ Formulas::Number Formulas::encode_variable(const graph::TermNode& node) {
   return result;
 }
 
-Formulas::Number Formulas::gathered(Cases cases) {
+Formulas::Number Formulas::merge_cases(Cases cases) {
   std::ranges::sort(cases);
   Number result;
   for (auto next = cases.begin(); next != cases.end();) {
@@ -166,7 +166,7 @@ Formulas::Number Formulas::encode_select(std::span<const Term> operands) {
   Cases cases;
   for (const auto& [value, when] : chosen) cases.emplace_back(value, sat_.both(condition, when));
   for (const auto& [value, when] : otherwise) cases.emplace_back(value, sat_.both(!condition, when));
-  return gathered(std::move(cases));
+  return merge_cases(std::move(cases));
 }
 
 Formulas::Number Formulas::encode_operator(const graph::TermNode& node, Term left, Term right) {
@@ -182,7 +182,7 @@ Formulas::Number Formulas::encode_operator(const graph::TermNode& node, Term lef
         cases.emplace_back(apply(node.op, node.type, a, b), sat_.both(has_a, has_b));
     }
   }
-  return gathered(std::move(cases));
+  return merge_cases(std::move(cases));
 }
 
 Literal Formulas::less(IntType type, Term left, Term right) {

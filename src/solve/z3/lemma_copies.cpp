@@ -1,5 +1,5 @@
-// Left to itself, Z3 meets the same short reason once for each pair or triple of a lock's threads, and each
-// candidate that gets past those it knows is harder to find than the last.
+// Without copies, Z3 has to learn the same short lemma once for each pair or triple of a lock's threads, and
+// each candidate that escapes the lemmas so far is harder to find than the last.
 
 #include "solve/z3/lemma_copies.hpp"
 

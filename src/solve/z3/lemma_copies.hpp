@@ -10,7 +10,8 @@
 
 namespace fenceline::solve {
 
-/// That a relation has a pair or, with no relation, that `from` runs; or the opposite.
+/// A statement about an execution: that `relation` has the pair (`from`, `to`) or, with no relation, that the
+/// event `from` runs. It may be negated.
 struct Atom {
   std::optional<cat::NodeId> relation;
   std::size_t from = 0;
@@ -25,8 +26,8 @@ struct Atom {
 /// A disjunction that follows from the model and the bounds alone.
 using Lemma = std::vector<Atom>;
 
-/// Gives lemmas to Z3. A lemma says nothing of values, so it also holds of any other threads of the same
-/// shape.
+/// Gives lemmas to Z3. A lemma says nothing of values, so it stays true when its threads are replaced by
+/// others of the same shape (see `alike_in_shape`).
 class LemmaCopies {
  public:
   explicit LemmaCopies(Encoding& encoding) : encoding_(encoding) {}
@@ -58,8 +59,9 @@ class LemmaCopies {
   Encoding& encoding_;
   std::vector<AlikeThreads> shapes_;
   std::vector<std::optional<Place>> places_;
-  /// The first copy of each lemma that has been multiplied.
+  /// The lemmas whose copies have been added, each in a normal form that all its copies share.
   std::unordered_set<std::vector<std::uint64_t>, SequenceHash> known_;
+  /// How many copies have been added.
   std::size_t count_ = 0;
 };
 

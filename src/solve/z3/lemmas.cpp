@@ -86,7 +86,8 @@ void Lemmas::add_presence(const Fact& fact, Lemma& clause) {
 
 void Lemmas::add_grounds(const Fact& root, Lemma& clause) {
   ++depth_;
-  // Within a round of a recursive definition nothing can be postponed, so those facts wait here.
+  // A fact about an earlier round of a recursive definition has no variable of its own, so it cannot be
+  // postponed. Such facts wait in this list, which keeps the calls from nesting deeply.
   std::vector<Fact> waiting;
   for (Fact fact = root;; fact = waiting.back(), waiting.pop_back()) {
     problem_.deadline().spend(200 + bounds_.nothing().size());
@@ -109,17 +110,18 @@ void Lemmas::add_grounds(const Fact& root, Lemma& clause) {
 
 void Lemmas::add_path(const Fact& fact, const std::vector<Fact>& steps, Lemma& clause) {
   constexpr std::ptrdiff_t longest_flat_path = 2;
-  const auto is_open = [&](const Fact& step) { return !is_sure(step); };
-  if (std::ranges::count_if(steps, is_open) <= longest_flat_path) {
+  const auto is_unsure = [&](const Fact& step) { return !is_sure(step); };
+  if (std::ranges::count_if(steps, is_unsure) <= longest_flat_path) {
     for (const Fact& step : steps) add_presence(step, clause);
     return;
   }
-  // The variables start at the first open step, so that paths which differ only before it share them.
-  const auto first = std::ranges::find_if(steps, is_open);
+  // The pairs that get variables start at the first step that the bounds leave unsure, so paths that differ
+  // only before that step share them.
+  const auto first = std::ranges::find_if(steps, is_unsure);
   Lemma pending;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     add_presence(*step, step < first ? clause : pending);
-    if (step <= first || !is_open(*step)) continue;
+    if (step <= first || !is_unsure(*step)) continue;
     const Atom so_far = Atom::of({fact.node, first->from, step->to});
     pending.push_back(so_far);
     copies_.require(std::exchange(pending, {!so_far}));

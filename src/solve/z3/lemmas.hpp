@@ -14,18 +14,22 @@ class Lemmas {
 
   /// Rules out each way in which the candidate breaks an axiom.
   void refute();
-  /// Ties the literal of `fact` to the reason for its true value.
+  /// Adds a clause that forces the literal of `fact` to the value that the fact really has in the candidate,
+  /// in every execution with the same reason for it.
   void justify(const cat::Fact& fact);
 
  private:
   void tie_to_reason(const cat::Fact& fact);
   void tie_postponed();
-  /// These add to `clause` the negations of atoms that are true now, and that imply the fact or its
-  /// absence.
+  /// Each `add_` function finds atoms that are true in the candidate and that imply a fact, or the absence of
+  /// some facts, and adds their negations to `clause`. `add_presence` may use the fact's own atom, while
+  /// `add_grounds` always goes down to its operands.
   void add_presence(const cat::Fact& fact, Lemma& clause);
   void add_grounds(const cat::Fact& fact, Lemma& clause);
   /// Whether a fact is to stand in a clause as a variable, and get its reason in a clause of its own.
   [[nodiscard]] bool is_postponed(const cat::Fact& fact) const;
+  /// Adds the `steps` of a path by which a closure has the pair `fact`. A long path gets a lemma for each
+  /// step.
   void add_path(const cat::Fact& fact, const std::vector<cat::Fact>& steps, Lemma& clause);
   void add_absence(std::vector<cat::Fact> facts, Lemma& clause);
   [[nodiscard]] bool is_sure(const cat::Fact& fact) const {

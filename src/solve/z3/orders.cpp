@@ -102,7 +102,8 @@ bool OrderEncoding::extract(graph::Solution& solution) {
   });
   if (!faults.empty() || !total_) return faults.empty();
 
-  // An event has more successors than any that comes after it.
+  // Extend the partial order to a total one. An event has more successors than any event after it, so sorting
+  // by that number keeps every pair.
   std::vector<std::pair<std::size_t, std::size_t>> rank;
   for (std::size_t id = 0; id < events.size(); ++id) rank.emplace_back(events.size() - order.count(id), id);
   order.reset(events.size());

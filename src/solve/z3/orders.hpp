@@ -19,14 +19,17 @@ class OrderEncoding {
   Literal holds(std::size_t from, std::size_t to);
   /// Gives each pair a variable, and returns a literal for each.
   Literals all_pairs();
-  /// Sets the relation of `execution` from the last solution; or learns why there is none, and returns false.
+  /// Sets this order in `solution` from Z3's last model. If the model's pairs cannot be extended to an order,
+  /// adds clauses that rule them out, and returns false.
   bool extract(graph::Solution& solution);
 
  private:
-  /// Whether the two are among those that the order relates.
+  /// Whether the order can relate the two events: both run and, for coherence, they write one location.
   Literal comparable(std::size_t from, std::size_t to);
+  /// Whether the bounds leave it to the search whether `from` comes before `to`.
   [[nodiscard]] bool is_open(std::size_t from, std::size_t to) const;
-  /// As `holds`; but of a total order, its variable alone, which also orders events that do not run.
+  /// Like `holds`, except for an open pair of a total order. There it is the pair's bare variable, which has
+  /// a value even if the events are not `comparable`.
   Literal edge(std::size_t from, std::size_t to);
   void require_transitivity(std::size_t from, std::size_t middle);
   Literals negated_path(const BitMatrix& edges, std::size_t from, std::size_t to);

@@ -64,7 +64,8 @@ std::vector<Fact> Reasons::missing_links(const Fact& fact) {
   return links;
 }
 
-// The edges that could lead out of what is reached, and on to the target.
+// For a pair that a closure lacks: the possible edges that leave the events reachable from `fact.from` and
+// could lead on to `fact.to`. All are absent, and any path between the two would need one.
 std::vector<Fact> Reasons::cut(const Fact& fact) {
   const cat::NodeId operand = model_.nodes[fact.node].left;
   const BitMatrix& reached = value(fact.node);

@@ -14,8 +14,8 @@ class Reasons final : cat::Evaluation {
 
   /// See `cat::Tracer::why`.
   cat::Grounds why(const cat::Fact& fact) { return tracer_.why(fact); }
-  /// What keeps a pair of running events out of an operator. Following the absent facts can lead back to this
-  /// one, which then needs no further reason.
+  /// Why an operator lacks a pair whose events both run, in terms of its operands. Following the absent facts
+  /// can lead back to this fact, which then needs no further reason.
   cat::Grounds why_not(const cat::Fact& fact);
 
  private:
@@ -24,6 +24,8 @@ class Reasons final : cat::Evaluation {
   cat::Rounds rounds(cat::NodeId id) override { return evaluator_.rounds(id); }
   int cost_of(const cat::Fact& fact) override;
 
+  /// For a pair that a sequence, `domain` or `range` lacks: one absent fact for each event through which it
+  /// could hold.
   std::vector<cat::Fact> missing_links(const cat::Fact& fact);
   std::vector<cat::Fact> cut(const cat::Fact& fact);
 

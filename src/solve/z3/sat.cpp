@@ -18,7 +18,8 @@ constexpr unsigned width = 64;
 constexpr Work work_of_a_term = 1000;
 constexpr Work work_of_a_clause = 2000;
 
-/// The steps that Z3 counts get dearer as one search goes on, and its learned clauses pile up.
+/// Z3's steps get slower as a search goes on and learned clauses pile up. So the work charged for a step
+/// starts at the first number, and grows by 1 for each so many steps of the search.
 constexpr Work work_of_a_first_step = 350;
 constexpr Work steps_for_each_unit_more = 6000;
 
@@ -47,7 +48,8 @@ std::size_t gates_of(Op op, IntType type) {
   return std::size_t{type.bits} * (is_quadratic ? type.bits : 4);
 }
 
-/// Sorts the operands of a conjunction or a clause. False if one is `decisive`, or the negation of another.
+/// Sorts the operands of a conjunction or a clause, and drops duplicates and neutral constants. Returns false
+/// if the result is the constant `decisive`: an operand is that constant, or the negation of another operand.
 bool normalise(Literals& parts, Literal decisive) {
   std::erase(parts, !decisive);
   std::sort(parts.begin(), parts.end());
@@ -158,7 +160,7 @@ struct Sat::State {
   Z3_lbool answer = Z3_L_UNDEF;
   /// Z3 simplifies what is asserted, which can take long, so that waits for the next search.
   std::vector<z3::expr> unasserted;
-  /// By the code of a literal.
+  /// Indexed by `Literal::code`.
   std::vector<z3::expr> formulas;
   std::vector<z3::expr> vectors;
   std::vector<std::size_t> gates_behind;
@@ -166,7 +168,7 @@ struct Sat::State {
   std::unordered_set<Literals, LiteralsHash> clauses;
   std::vector<Z3_ast> operands;
   int names = 0;
-  /// Roughly its gates and clauses.
+  /// Roughly how many gates and clauses the formula has.
   std::size_t size = 0;
 };
 

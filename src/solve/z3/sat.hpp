@@ -46,14 +46,14 @@ class Sat {
   Bits fresh_bits(IntType type);
   Bits constant(Value value);
   Bits select(Literal condition, Bits chosen, Bits otherwise);
-  /// As `fenceline::apply`, for the operators whose result is not a truth value; and for those whose result
-  /// is.
+  /// Both work as `fenceline::apply` does. `compare` is for `Equal` and `Less`, and `apply` for the other
+  /// operators.
   Bits apply(Op op, IntType type, Bits left, Bits right);
   Literal compare(Op op, IntType type, Bits left, Bits right);
 
   /// Whether the clauses can be true with `assumed`, which is from `fresh`.
   bool solve(Literal assumed);
-  /// In the solution that was found last.
+  /// These two read the solution that was found last.
   bool is_true(Literal literal);
   Value value(Bits bits);
 
@@ -64,7 +64,7 @@ class Sat {
 
   const Deadline& deadline_;
   std::shared_ptr<Session> session_;
-  /// A search that is left to wind down shares it.
+  /// Shared with the thread of an abandoned search, which may outlive this object.
   std::shared_ptr<State> state_;
 };
 

@@ -110,7 +110,8 @@ void Session::run(std::function<void()> job, Size size, const Deadline& deadline
       run_here(job, deadline);
     } else {
       std::future<void> result = start(std::move(job));
-      // Past the limit on memory it is worth waiting on, since the next test needs that memory.
+      // When memory runs out, the job is interrupted but still waited for, since the next test needs that
+      // memory. Only a timeout ends the wait.
       while (result.wait_for(time_between_looks) != std::future_status::ready) {
         if (deadline.passed()) abandon();
         if (deadline.time_is_up()) deadline.poll();
