@@ -14,7 +14,7 @@ class Files {
     std::shared_ptr<const Source> source;
     Origin origin;
     File file;
-    /// The same for two paths to one file.
+    /// Identifies the file: two paths to one file have the same identity.
     std::string identity;
   };
 
@@ -25,7 +25,7 @@ class Files {
   const Parsed* builtin(const std::string& name);
   const Parsed* included(const std::string& name, const Source& includer);
 
-  /// Of the files so far.
+  /// The declarations in the files that have been read so far.
   [[nodiscard]] const Declarations& declarations() const { return declarations_; }
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 

@@ -28,9 +28,9 @@ struct Expression {
   /// A name or a variant.
   std::string name;
   std::vector<Expression> operands;
-  /// Of a function.
+  /// The parameters of a function.
   std::vector<std::string> parameters;
-  /// Of a `let`, whose body is its one operand.
+  /// The bindings of a `let`, whose body is its one operand.
   std::vector<Binding> bindings;
 };
 
@@ -74,7 +74,7 @@ struct Declarations {
 
 /// Adds the file's declarations to `declarations`. Throws `Error`.
 File parse_file(const Source& source, Declarations& declarations);
-/// The same for the white space and comments between two tokens.
+/// Adds to `declarations` those in `blanks`, the white space and comments between two tokens.
 void read_declarations(const Source& source, Span blanks, Declarations& declarations);
 
 }  // namespace fenceline::cat

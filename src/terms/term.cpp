@@ -186,9 +186,10 @@ bool Terms::refuted(Term term, std::span<const Term> facts) const {
   return opposite != 0 && contains(facts, Term(opposite - 1));
 }
 
-// What one conjunct becomes serves for the next at once, so a chain of guards takes one round.
+// Each simplified conjunct is used at once to simplify the later ones, so a chain of guards takes one round.
 bool Terms::absorb(std::vector<Term>& terms) {
-  // A long guard is mostly negations, and one of a single term clashes only with that term itself.
+  // A long guard is mostly negations. The negation of a term that is no conjunction clashes only with that
+  // term itself, so it can be skipped if the term's id is below that of every positive conjunct.
   const auto is_positive = [&](Term term) { return nodes_[term].kind != Kind::Not; };
   const auto first_positive = std::ranges::find_if(terms, is_positive);
   const std::size_t lowest = first_positive == terms.end() ? SIZE_MAX : std::size_t{*first_positive};

@@ -55,7 +55,7 @@ class Terms {
  public:
   Terms();
 
-  /// From now on, work on terms is spent of `deadline`, and so may throw `Interrupted`.
+  /// From now on, work on terms counts against `deadline`, and so may throw `Interrupted`.
   void watch(const Deadline& deadline) { deadline_ = &deadline; }
   void spend(Work work) const {
     if (deadline_ != nullptr) deadline_->spend(work);
@@ -68,7 +68,7 @@ class Terms {
     return std::span(operands_).subspan(nodes_[term].first_operand, nodes_[term].operand_count);
   }
   [[nodiscard]] bool is_constant(Term term) const { return nodes_[term].kind == TermNode::Kind::Constant; }
-  /// Its value is 0 or 1.
+  /// Whether the term's value is always 0 or 1.
   [[nodiscard]] bool is_boolean(Term term) const { return nodes_[term].range == bool_type; }
 
   Term constant(Value value);
@@ -82,14 +82,14 @@ class Terms {
   Term truth(Term term);
   Term of(const Expr& expression, std::span<const Term> registers);
 
-  // Operands of these are Boolean.
+  // The functions in this group take Boolean terms.
   Term negation(Term term);
   Term all(std::vector<Term> terms);
   Term any(std::vector<Term> terms);
   Term both(Term first, Term second);
   Term either(Term first, Term second);
   Term implication(Term premise, Term conclusion) { return negation(both(premise, negation(conclusion))); }
-  /// `term` without the conjuncts that it shares with `known`.
+  /// Simplifies `term` for a place where `known` is true, by dropping the conjuncts that the two share.
   Term given(Term term, Term known);
 
   /// Syntactic tests: false may mean "cannot tell".
@@ -98,10 +98,10 @@ class Terms {
   /// The operands of an `And`; nothing for `always`; otherwise the term itself, to which the result points.
   [[nodiscard]] std::span<const Term> conjuncts(const Term& term) const;
 
-  /// The roots and all that they are built from, operands first.
+  /// The "cone" of some terms: the roots and all their subterms. It is sorted by id, so operands come first.
   [[nodiscard]] std::vector<Term> cone(std::span<const Term> roots) const;
   [[nodiscard]] std::vector<VariableId> variables_of(std::span<const Term> roots) const;
-  /// Builds `roots` again, in place, with each variable and `Related` term put through `leaf`.
+  /// Replaces each of `roots` by a copy in which each variable and `Related` term `t` has become `leaf(t)`.
   void rewrite(std::span<Term> roots, const std::function<Term(Term)>& leaf);
 
  private:
@@ -110,13 +110,14 @@ class Terms {
   [[nodiscard]] bool refuted(Term term, std::span<const Term> facts) const;
   /// One round of simplifying sorted conjuncts by each other. Returns whether any changed.
   bool absorb(std::vector<Term>& terms);
-  /// `all` for some conjuncts of one term, in order. They cannot simplify each other.
+  /// The conjunction of some conjuncts of one term, which must be in order. It is cheaper than `all`, since
+  /// they cannot simplify each other.
   Term part_of_conjunction(std::span<const Term> parts);
   Term rebuild(Term term, std::vector<Term> operands);
 
   std::vector<TermNode> nodes_;
   std::vector<Term> operands_;
-  /// Open addressing: an id plus 1, or 0.
+  /// A hash table of the nodes, with open addressing. A slot holds an id plus 1, or 0 if it is empty.
   std::vector<std::uint32_t> table_;
   mutable std::vector<bool> marked_;
   const Deadline* deadline_ = nullptr;

@@ -15,7 +15,7 @@ using Kind = OperationSite::Kind;
 
 constexpr int warp_size = 32;
 
-/// They have no effect in the memory model, so a test that is not compiled may have them on any access.
+/// Hints have no effect in the memory model, so a test that is not compiled may have them on any access.
 void skip_hints(Mnemonic& mnemonic) {
   for (const char* const hint : {"mmio", "ca", "cg", "cs", "lu", "cv", "wb", "wt"}) mnemonic.take(hint);
   mnemonic.take_all("L1::");

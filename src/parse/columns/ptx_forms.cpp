@@ -5,7 +5,7 @@
 namespace fenceline::parse {
 namespace {
 
-/// Each with the group that has its own copy of the space.
+/// Each state space, with the group of threads that has its own copy of it.
 constexpr auto state_spaces = std::to_array<Word<Scope>>({{"global", Scope::None},
                                                           {"shared", Scope::Workgroup},
                                                           {"shared::cta", Scope::Workgroup},
@@ -41,7 +41,7 @@ void check_order(const Mnemonic& mnemonic, const Mode& mode, Order strongest) {
     mnemonic.fail("needs a scope: '.cta', '.cluster', '.gpu' or '.sys'");
 }
 
-/// Of a load or store, whose one order beyond relaxed is `strongest`.
+/// Reads the modifiers of a load or a store. `strongest` is the one order beyond relaxed that it may have.
 AccessForm read_form(Mnemonic& mnemonic, Proxy proxy, Order strongest) {
   const std::optional<Order> order = mnemonic.take(ptx_orders);
   const Scope scope = mnemonic.take(ptx_scopes).value_or(Scope::None);

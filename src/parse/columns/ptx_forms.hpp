@@ -12,7 +12,7 @@ inline constexpr int last_ptx_barrier = 15;
 AccessForm read_ptx_load_form(Mnemonic& mnemonic, Proxy proxy);
 AccessForm read_ptx_store_form(Mnemonic& mnemonic, Proxy proxy);
 std::pair<AccessForm, Function> read_ptx_update_form(Mnemonic& mnemonic, Proxy proxy, bool is_reduction);
-/// Of `fence` or `membar`.
+/// Reads the modifiers of `fence` or `membar`.
 Mode read_ptx_fence_mode(Mnemonic& mnemonic);
 
 }  // namespace fenceline::parse

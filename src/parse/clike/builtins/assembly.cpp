@@ -15,7 +15,7 @@ namespace {
 struct CpuInstruction {
   /// In lower case, with no space after a comma.
   std::string_view name;
-  /// That of the C++ fence which it implements, or `Plain` if it orders nothing.
+  /// The order of the C++ fence that the instruction implements, or `Plain` if it orders nothing.
   Order order = Order::Plain;
 };
 constexpr auto cpu_instructions = std::to_array<CpuInstruction>({
@@ -63,7 +63,8 @@ std::vector<std::string> instructions_of(const Statement& statement) {
   return instructions;
 }
 
-/// No instruction that is understood has an operand, so one only passes through a register, or names memory.
+/// None of the supported instructions uses an operand. So an operand of the statement either only names
+/// memory, or is read into a register and, with `+`, written back unchanged.
 void pass_through(Context& context, const Node& operand) {
   const std::string_view constraint = operand.name.last;
   if (constraint.starts_with('='))

@@ -9,7 +9,8 @@ namespace fenceline::parse::clike {
 /// One call of CUDA's `__syncthreads`.
 Barrier block_barrier(Context& context);
 
-/// `meeting` says who takes part. These fill in the rest of it, emit it, and give its result.
+/// Each of these fills in the rest of `meeting`, which says who takes part. It then emits that, and returns
+/// its result.
 Operand fold(Context& context, Barrier meeting, Barrier::Fold how, const Operand& value, Span span);
 Operand shuffle(Context& context, Barrier meeting, const Operand& value, Expr lane, Span span);
 Operand match(Context& context, Barrier meeting, const Operand& value, Span span);
@@ -21,7 +22,7 @@ Expr on_unsigned(Op op, Expr left, Expr right);
 Expr unsigned_constant(Value value);
 /// A bit for each of the 32 lanes from `32 * word` on that is below `limit`.
 Expr lanes_below(const Expr& limit, int word);
-/// The bit of `lane`, if it is among those 32.
+/// The bit of `lane` among the 32 lanes from `32 * word` on, or 0 if it is not one of them.
 Expr lane_bit(const Expr& lane, int word);
 
 /// GLSL's subgroup operations but for the barriers, and `gl_SubgroupEqMask` with its kin.

@@ -77,7 +77,7 @@ int number_of(const Intrinsic& row);
 
 Operand sync_block(Context& context, const Call& call) {
   Barrier barrier = block_barrier(context);
-  // A cooperative group's is `barrier.sync`, which threads may reach at different places.
+  // A cooperative group's `sync` is PTX's `barrier.sync`, which threads may reach at different places.
   if (call.name == "sync") barrier.aligned_call.reset();
   note_operation(context, site_of(call, OperationSite::Kind::Barrier, Spelling::CudaIntrinsic, barrier.mode));
   context.code().emit(barrier, call.span);

@@ -90,7 +90,8 @@ Operand ownership(Operand guard) {
   return guard;
 }
 
-/// Otherwise the guard throws `std::system_error`, which nothing here can catch.
+/// Asserts that the guard holds its lock, or with `owns` false that it does not. A real guard would otherwise
+/// throw `std::system_error`, which nothing here can catch.
 void require_ownership(Context& context, const Operand& guard, bool owns, Span span) {
   Expr state = read(context, ownership(guard)).expr;
   context.code().require(

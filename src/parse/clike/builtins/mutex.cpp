@@ -45,7 +45,8 @@ Operand cell_of(Operand mutex) {
 /// Only C++ forbids a thread to try a mutex that it holds, or to end with one.
 bool is_of_cpp(const Operand& mutex) { return mutex.type->name == "mutex"; }
 
-/// Calls `visit` with the hold of each mutex that this one may be, and the condition under which it is.
+/// For each mutex that `mutex` may refer to, calls `visit` with the `Hold` that says whether this thread
+/// holds it, and with the condition that `mutex` is that one.
 template <typename Visit>
 void for_each_hold(Context& context, const Operand& mutex, const Visit& visit) {
   const auto hold_at = [&](Value address) -> Unit::Hold& {
@@ -169,7 +170,8 @@ Operand try_lock_mutex(Context& context, const Operand& mutex, bool may_fail, Sp
   return make_integer(bool_type, succeeded, span);
 }
 
-// The watching releases, since the library sees to it that what it has let go does not stay locked meanwhile.
+// The wait is a release operation, so that the thread's earlier unlocks cannot sink below it. The library
+// makes sure that a mutex it has let go does not stay locked while it waits.
 void watch_mutex(Context& context, const Operand& mutex, Span span) {
   Label retry;
   context.code().place(retry);

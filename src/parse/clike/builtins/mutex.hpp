@@ -7,13 +7,14 @@
 
 namespace fenceline::parse::clike {
 
-/// For one with no initialiser. A local of C or POSIX cannot be used until its `init`.
+/// Gives its first state to a mutex with no initialiser. A local mutex of C or POSIX starts as destroyed, so
+/// it cannot be used until its `init`.
 void start_mutex(Context& context, const Operand& mutex);
 void lock_mutex(Context& context, const Operand& mutex, Span span);
 void unlock_mutex(Context& context, const Operand& mutex, Span span);
 /// Gives whether it succeeded. If `may_fail`, it may fail for no reason, but not for ever.
 Operand try_lock_mutex(Context& context, const Operand& mutex, bool may_fail, Span span);
-/// Waits until it is free, and does not take it.
+/// Waits until the mutex is free, without taking it.
 void watch_mutex(Context& context, const Operand& mutex, Span span);
 
 /// `pthread_mutex_lock`, `mtx_lock` and their kin.
@@ -21,7 +22,7 @@ std::optional<Operand> call_mutex_function(Context& context, const Call& call);
 /// `EBUSY`, `thrd_success` and the like.
 std::optional<Operand> mutex_constant(std::string_view name, Span span);
 
-/// At the end of a thread.
+/// Asserts that the thread holds no `std::mutex`. To be called at its end.
 void check_all_unlocked(Context& context);
 /// Adds every mutex to the survey, once every object exists.
 void survey_mutexes(Context& context);

@@ -17,7 +17,7 @@ namespace {
 using Fold = Barrier::Fold;
 using Lanes = Barrier::Lanes;
 
-/// Of a ballot, which has a bit for each of up to 128 lanes.
+/// The 32-bit words of a ballot, which has a bit for each of up to 128 lanes.
 constexpr int ballot_words = 4;
 constexpr int quad_size = 4;
 
@@ -322,7 +322,7 @@ constexpr auto subgroup_functions = std::to_array<SubgroupFunction>({
     {"subgroupQuadSwapDiagonal", &SubgroupCall::quad_swap<3>, 1},
 });
 
-/// The name of a reduction is one of the first followed by one of the second.
+/// The name of a reduction is a stem followed by an ending, as in `subgroupInclusive` and `Add`.
 constexpr auto reduction_stems = std::to_array<std::pair<std::string_view, Lanes>>({
     {"subgroup", Lanes::All},
     {"subgroupInclusive", Lanes::UpToOwn},
@@ -341,7 +341,7 @@ constexpr auto reduction_endings = std::to_array<std::pair<std::string_view, Fol
 
 struct SubgroupMask {
   std::string_view name;
-  /// Whether it has the lanes below the caller, the caller, and those above.
+  /// Whether the mask has the lanes below the caller, the caller itself, and the lanes above.
   bool below;
   bool own;
   bool above;

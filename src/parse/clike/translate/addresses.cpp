@@ -10,14 +10,15 @@ namespace {
 constexpr IntType index_type{64, false};
 constexpr IntType rank_type{8, false};
 constexpr Value object_bits = std::countr_zero(static_cast<std::uint64_t>(object_stride));
-/// The table is the first object.
+/// The index of the table of ranks among the objects.
 constexpr std::size_t ranks = 0;
 
 constexpr std::string_view depends_on_the_place =
     "this depends on where a variable lies, which is not supported: make room for a tag with 'alignas', or "
     "compute with a number instead";
 
-/// Which of the other objects the value is an address in. Anything else gives at least their number.
+/// The index of the object that `value` points into, not counting the table of ranks. For a value that is no
+/// address, the result is at least the number of those objects.
 Expr variable_of(const Expr& value) {
   const Expr offset = Expr::make(Op::Subtract, index_type, Expr::make(Op::Cast, index_type, value),
                                  Expr::constant(address_of(ranks + 1), index_type));

@@ -7,7 +7,8 @@
 
 namespace fenceline::parse::clike {
 
-/// Adds the table, if the survey shows a need, and names its cells once all variables are known.
+/// `add_ranks` adds the table, if the survey shows a need. `name_ranks` names its cells once all variables
+/// are known.
 void add_ranks(Context& context);
 void name_ranks(Context& context);
 
@@ -16,7 +17,7 @@ Expr is_lower_address(Context& context, IntType type, Expr left, Expr right, Spa
 
 /// Refuses `value OP by` if it is an address, and the result would depend on where its variable lies.
 void check_is_placeless(Context& context, Op op, const Expr& value, const Expr& by, Span span);
-/// The same for the difference of two.
+/// Refuses `left - right` if they are addresses in two different variables.
 void check_is_in_one_variable(Context& context, const Expr& left, const Expr& right, Span span);
 
 }  // namespace fenceline::parse::clike

@@ -24,7 +24,7 @@ Operand call(Context& context, const Node& node);
 bool has_method(const Type& type, std::string_view name);
 /// Calls a method of a class or of a library type, with no arguments.
 Operand call_method(Context& context, const Operand& self, std::string_view name, Span span);
-/// The same for any call that has a `self`.
+/// Makes any call that has a `self`, with its arguments.
 Operand call_method(Context& context, const Call& call);
 Operand inline_function(Context& context, const Callee& callee, const Call& call);
 

@@ -13,12 +13,14 @@ Value constant(Context& context, const Node& node);
 
 /// The type of an expression, which is not evaluated.
 const Type* type_of(Context& context, const Node& node);
-/// The same, with whether it is a place and of which category. See `evaluate_place` for `as_place`.
+/// An operand with the type of the expression, whether it is a place, and its category. The expression is not
+/// evaluated. See `evaluate_place` for `as_place`.
 Operand describe(Context& context, const Node& node, bool as_place = false);
 
 /// Runs the variable's initialiser on the initial state of memory.
 void initialize_global(Context& context, const Global& global);
-/// The same if that needs nothing but constants. Otherwise it changes nothing, and gives false.
+/// As `initialize_global`, if the initialiser needs nothing but constants. Otherwise changes nothing, and
+/// returns false.
 bool initialize_with_constants(Context& context, const Global& global);
 
 }  // namespace fenceline::parse::clike

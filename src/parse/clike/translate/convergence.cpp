@@ -5,7 +5,7 @@
 namespace fenceline::parse::clike {
 namespace {
 
-/// Whether it has a `continue` for the loop around it.
+/// Whether the statement has a `continue` for the loop around it.
 bool continues(const Statement& statement) {
   using enum Statement::Kind;
   if (statement.kind == While || statement.kind == DoWhile || statement.kind == ForEach) return false;
@@ -34,7 +34,7 @@ void Convergence::part_by(const Operand& way) {
   code.emit(Assign{*are_apart_,
                    Expr::make(Op::Any, bool_type, Expr::of(*are_apart_, bool_type), std::move(differs))},
             span);
-  // Groups change only at a branch.
+  // Groups of lanes change only at a branch, so this emits a jump to the next instruction.
   Label next;
   code.jump(next, span);
   code.place(next);

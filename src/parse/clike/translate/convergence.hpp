@@ -7,16 +7,18 @@
 
 namespace fenceline::parse::clike {
 
-/// Keeps track of that for one loop or `switch`. It emits nothing unless a subgroup operation is in there.
+/// Tracks whether the lanes may be apart in one loop or `switch`. It emits nothing unless the statement
+/// contains a subgroup operation.
 class Convergence {
  public:
-  /// At the start of the statement.
+  /// To be constructed at the start of the statement.
   Convergence(Context& context, const Statement& statement);
 
   [[nodiscard]] bool is_tracked() const { return are_apart_.has_value(); }
   /// The lanes may be apart from here on, unless `way` is the same in all.
   void part_by(const Operand& way);
-  /// At the end of the statement. Tells its subgroup operations.
+  /// To be called at the end of the statement. Makes the `id` of each subgroup operation in it true where the
+  /// lanes may be apart. If they were not being tracked, it asks for the unit to be translated again.
   void finish();
 
  private:

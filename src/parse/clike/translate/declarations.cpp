@@ -22,7 +22,8 @@ bool in_thread(const Context& context) {
   return context.frame->caller == nullptr && !context.unit->threads.empty();
 }
 
-/// Each of its instances would have its own static locals.
+/// Whether the function has an `auto` parameter. Each instance of such a function would have its own static
+/// locals.
 bool is_generic(const Declaration* function) {
   return function != nullptr && std::ranges::any_of(function->parameters, [](const TypeSyntax& parameter) {
            return parameter.specifiers.name.last == "auto";

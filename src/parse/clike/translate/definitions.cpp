@@ -54,7 +54,7 @@ void add_fields(Context& context, Record& record, const Declaration& member) {
   }
 }
 
-/// Whether it can take an object of its own class, and nothing else.
+/// Whether the function can be called with just one argument, an object of its own class.
 bool takes_its_own_class(Context& context, const Declaration& function, const Record& record) {
   const std::vector<TypeSyntax>& parameters = function.parameters;
   if (parameters.empty() || (parameters.size() > 1 && !parameters[1].declarator.initializer)) return false;

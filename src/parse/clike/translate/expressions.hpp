@@ -6,8 +6,8 @@ namespace fenceline::parse::clike {
 
 /// Emits the code of an expression. A place that results is not yet read.
 Operand evaluate(Context& context, const Node& node);
-/// The same where the place itself is wanted. Only then do `++a`, `a = b`, `c ? a : b` and `std::min(a, b)`
-/// give one: elsewhere their values are cheaper.
+/// As `evaluate`, where the place itself is wanted. Only here do `++a`, `a = b`, `c ? a : b` and
+/// `std::min(a, b)` give a place; `evaluate` gives their values, which is cheaper.
 Operand evaluate_place(Context& context, const Node& node);
 Operand evaluate_value(Context& context, const Node& node);
 /// Evaluates an expression whose result nobody uses.

@@ -34,7 +34,7 @@ const Type* location_type(Context& context, const TypeSyntax& parameter) {
     context.fail(name.span, "a thread's parameter names a shared location, as in 'int* x'");
   }
   check_complete(context, *type->element, name.span);
-  // It is the access that is atomic or not.
+  // In herd7's dialect an access is atomic or not, and a location is neither.
   return context.types.unqualified(type->element->is(Type::Kind::Atomic) ? type->element->element
                                                                          : type->element);
 }

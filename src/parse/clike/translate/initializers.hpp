@@ -8,7 +8,8 @@ namespace fenceline::parse::clike {
 
 /// With no `initializer`, only what has a default gets a value.
 void initialize(Context& context, const Operand& place, const Node* initializer);
-/// The same for a whole local, which it notes if that leaves a part of it in memory with no value.
+/// As `initialize`, for a whole local. If the local is in memory and a part of it gets no value, it is marked
+/// `may_be_unset`.
 void initialize_local(Context& context, const Operand& place, const Node* initializer);
 /// Gives a new object the value of an expression that is already evaluated.
 void initialize_from(Context& context, const Operand& place, const Operand& value);
@@ -25,11 +26,12 @@ Operand as_alias(Operand place);
 /// `type(arguments)` or `type{arguments}`.
 Operand temporary(Context& context, const Type* type, const Node& initializer);
 
-/// The unit's temporaries from the `first` on die now; or live until the end of the block, from `span` on.
+/// Both deal with the unit's temporaries from index `first` on. `end_temporaries` ends their lives now.
+/// `keep_temporaries` lets them live from the end of `span` to the end of the block.
 void end_temporaries(Context& context, std::size_t first);
 void keep_temporaries(Context& context, std::size_t first, Span span);
 
-/// Runs its destructor, and those of its parts.
+/// Runs the object's destructor, and those of its parts.
 void destroy(Context& context, const Operand& place);
 
 }  // namespace fenceline::parse::clike

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Type::Kind;
 
-/// The last one counts.
+/// The `layout` qualifier named `word`, or null. If it is given twice, the last counts.
 const Node* find_layout(const Specifiers& specifiers, std::string_view word) {
   const auto found = std::ranges::find(specifiers.layout.rbegin(), specifiers.layout.rend(), word,
                                        [](const Node& node) { return node.name.last; });

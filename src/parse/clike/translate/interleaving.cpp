@@ -9,7 +9,7 @@ namespace {
 
 using Fragment = Emitter::Fragment;
 
-/// Enough for five calls in one sum.
+/// The most copies of parts that interleaving may emit. It is enough for five calls in one sum.
 constexpr std::size_t most_part_copies = 200;
 
 bool is_plain_access(const Instruction& instruction) {
@@ -28,7 +28,7 @@ bool order_shows(const Instruction& first, const Instruction& second) {
   return !std::holds_alternative<Load>(first.operation) || !std::holds_alternative<Load>(second.operation);
 }
 
-/// The same, or in a race.
+/// Whether the order of two shared instructions can show in a value, or decide whether there is a race.
 bool interferes(const Instruction& first, const Instruction& second) {
   return !is_plain_access(first) || !is_plain_access(second) || order_shows(first, second);
 }
@@ -53,7 +53,8 @@ bool belong_together(const Instruction& first, const Instruction& second) {
           is_same_expression(load->access.address, store->access.address));
 }
 
-/// An operand, cut into stretches that are entered only at their starts.
+/// The code of an operand, cut into "stretches": runs of instructions that a jump from outside can enter only
+/// at the start. Each part of the operand starts a stretch, and only there can the other operand cut in.
 class Stretches {
  public:
   Stretches(const Fragment& fragment, std::size_t depth) : fragment_(fragment), depth_(depth) {
@@ -61,7 +62,8 @@ class Stretches {
     join_what_is_whole();
     starts_ = parts_;
     starts_.insert({0, size()});
-    // A jump that passes a start needs one at its target, which an earlier jump may then pass.
+    // The target of a jump out of a stretch must start a stretch. That split may make another jump leave its
+    // stretch, so this repeats until nothing changes.
     for (std::size_t known = 0; known != starts_.size();) {
       known = starts_.size();
       for (std::size_t at = 0; at < size(); ++at) {
@@ -76,7 +78,8 @@ class Stretches {
   [[nodiscard]] bool starts_a_part(std::size_t at) const { return parts_.contains(at); }
   [[nodiscard]] std::size_t end_of(std::size_t at) const { return *starts_.upper_bound(at); }
 
-  /// Whether `other` could tell by coming between two unsequenced accesses, which stay in one stretch.
+  /// Two unsequenced accesses stay in one stretch, so `other` is never run between them. Returns whether that
+  /// could lose a value.
   [[nodiscard]] bool hides_an_order_from(const Fragment& other) const {
     const auto shows = [&](std::size_t at) { return is_related(fragment_.code[at], other, order_shows); };
     for (std::size_t at = 0; at < size(); ++at) {
@@ -89,7 +92,7 @@ class Stretches {
   }
 
  private:
-  /// For what is no jump, the instruction itself.
+  /// The target of the jump at `at`, or `at` itself if that is no jump.
   [[nodiscard]] std::size_t target_of(std::size_t at) const {
     const auto* const jump = std::get_if<Jump>(&fragment_.code[at].operation);
     return jump != nullptr ? jump->target - fragment_.origin : at;

@@ -15,7 +15,7 @@ Operand subscript(Context& context, const Node& node, bool for_address);
 
 /// `left SYMBOL right`, for two values. It wraps, and a shift count is taken modulo the width.
 Operand arithmetic(Context& context, std::string_view symbol, Operand left, Operand right, Span span);
-/// The same as the test's language has it, with all that is undefined there.
+/// `left SYMBOL right` as the test's language defines it, with checks for all that is undefined there.
 Operand checked_arithmetic(Context& context, std::string_view symbol, Operand left, Operand right, Span span);
 /// The type in which the test's language does arithmetic on the two.
 IntType arithmetic_type(const Context& context, IntType left, IntType right);

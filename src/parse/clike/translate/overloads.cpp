@@ -160,7 +160,7 @@ std::vector<Callee> callees_of(Context& context, const Overloads& overloads, std
   return callees;
 }
 
-/// Drops those that `is_out`, unless that leaves none.
+/// Drops the callees for which `is_out` is true, unless that would leave none.
 template <typename IsOut>
 void prefer(std::vector<Callee>& callees, const IsOut& is_out) {
   if (!std::ranges::all_of(callees, is_out)) std::erase_if(callees, is_out);

@@ -13,12 +13,12 @@ enum class Rank : std::uint8_t { Exact, Promotion, Conversion, UserDefined, None
 struct Callee {
   /// Its definition, if it has one.
   Function function;
-  /// For each parameter, or null.
+  /// The default argument of each parameter, or null if it has none.
   std::vector<const Node*> defaults;
   bool is_explicit = false;
   /// Where it is first declared.
   std::uint32_t position = 0;
-  /// For each argument. Empty if there was no choice to make.
+  /// How well each argument fits. Empty if there was no choice to make.
   std::vector<Rank> ranks;
 };
 
@@ -35,7 +35,7 @@ struct CallSite {
 
 /// Nothing if no function takes the arguments.
 std::optional<Callee> choose_overload(Context& context, const Overloads& overloads, const CallSite& site);
-/// The conversion operator that leads to `target`, or with none to any scalar.
+/// The conversion operator of `object` that leads to `target`; or to any scalar, if `target` is null.
 std::optional<Callee> choose_conversion(Context& context, const Operand& object, const Type* target,
                                         bool allows_explicit);
 

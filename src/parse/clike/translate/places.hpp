@@ -12,9 +12,10 @@ Operand make_constant(Value value, Span span, IntType type = int_type);
 
 /// A new local. `key` is the piece of syntax that it comes from.
 Operand allocate(Context& context, const void* key, const Type* type, std::string_view name, Span span);
-/// One that lives until the end of the statement.
+/// A new local that lives until the end of the statement.
 Operand allocate_temporary(Context& context, const void* key, const Type* type, Span span);
-/// These matter to other threads if the local is in memory.
+/// These mark where a local's life begins and ends. They emit something only if the local is in memory, where
+/// other threads may reach it.
 void begin_life(Context& context, const Operand& place);
 void end_life(Context& context, const Operand& place);
 /// No code that is translated from now on may use the local.
@@ -47,11 +48,11 @@ void check_writable(const Context& context, const Operand& place);
 
 /// A value that the language leaves open.
 Expr any_value(Context& context, IntType type, Span span);
-/// Takes the value from each cell of a local: to use one is then undefined, or in GLSL gives any value.
+/// Marks each cell of a local as having no value. To use one is then undefined, or in GLSL gives any value.
 void leave_unset(Context& context, const Operand& place);
 /// Gives any value to one of a local's registers, if it has none.
 void settle(Emitter& code, const Local& local, std::size_t cell, Span span);
-/// The same for a place in a local that has `unset` marks.
+/// As `settle`, for a place in a local that has `unset` marks.
 void settle_place(Context& context, const Operand& place);
 
 /// These access one cell, and are not atomic.

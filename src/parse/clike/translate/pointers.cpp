@@ -60,7 +60,8 @@ Expr lies_within(const Expr& address, const Bounds& bounds) {
   return Expr::negation(Expr::make(Op::Less, address_type, from_begin(bounds.end), from_begin(address)));
 }
 
-/// `condition`, unless the bounds allow any address. That test is on constants once the code is unrolled.
+/// `condition`, or true if the bounds allow any address. Once the code is unrolled, that test is on
+/// constants.
 Expr where_bounded(const Bounds& bounds, Expr condition) {
   Expr is_unbounded = is_at(bounds.end, no_bounds().end);
   if (!is_unbounded.is_constant())

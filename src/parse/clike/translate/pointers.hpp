@@ -25,11 +25,13 @@ Bounds no_bounds();
 
 /// `moved` is `pointer` after arithmetic. Checks it, and gives it the same bounds.
 Operand check_step(Context& context, const Operand& pointer, Operand moved, Span span);
-/// The same for an atomic pointer, where only a later use is undefined.
+/// Checks arithmetic on an atomic pointer. There a step out of bounds is not undefined, only a later use is.
+/// That use cannot be checked, so such a step is refused as unsupported.
 void check_atomic_step(Context& context, const Operand& pointer, Operand moved, Span span);
-/// Before an access through the pointer.
+/// To be called before an access through the pointer. Asserts that it is not just past the end of its array.
 void check_not_past(Context& context, const Operand& pointer);
-/// Before the pointer goes where its bounds cannot follow.
+/// To be called before the pointer goes where its bounds cannot follow, such as into memory. Refuses a
+/// pointer to the end of a member, which would be taken for one to the next member.
 void drop_bounds(Context& context, const Operand& pointer);
 
 }  // namespace fenceline::parse::clike

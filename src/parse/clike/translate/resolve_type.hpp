@@ -8,7 +8,7 @@ namespace fenceline::parse::clike {
 
 /// Defines the class or enum, if the specifiers hold its definition.
 const Type* resolve_type(Context& context, const Specifiers& specifiers);
-/// Of a cast or a template's argument.
+/// The type that is written in a cast, or as a template's argument.
 const Type* resolve_type(Context& context, const Node& node);
 const Type* resolve_parameter(Context& context, const TypeSyntax& parameter);
 /// The type that `node` is or names, or null if it is an expression.
@@ -20,12 +20,12 @@ const Type* atomic_of(Context& context, const Type* element, Scope scope, Span s
 
 /// The largest of these `alignas` arguments.
 std::size_t alignment_of(Context& context, std::span<const Node> arguments);
-/// With the alignment that its declaration asks for.
+/// `type` with the alignment that the declaration asks for.
 const Type* aligned(Context& context, const Type* type, const Specifiers& specifiers,
                     const Declarator& declarator);
 void check_bytes(const Context& context, std::size_t bytes, Span span);
 
-/// Whether it has a part that `deduce` must fill in.
+/// Whether the type has a part, such as `auto`, that `deduce` must fill in.
 bool is_open(const Type& type);
 /// Fills in `auto`, and the arguments that a library template leaves to its initialiser.
 const Type* deduce(Context& context, const Type* type, const Node* initializer);

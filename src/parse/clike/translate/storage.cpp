@@ -14,7 +14,8 @@ void count_cells(Context& context, std::size_t cells, Span span) {
   }
 }
 
-/// The first to ask gets the original, and the others a copy of it.
+/// The object that is a thread's or a workgroup's own copy of a variable. The first owner to ask gets the
+/// original object, and each later one a new copy.
 std::size_t copy_for(Context& context, Global& global, int owner, Span span) {
   std::vector<Object>& objects = context.program.objects;
   const auto [entry, is_new] =
