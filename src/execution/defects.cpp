@@ -24,23 +24,32 @@ bool is_strict_order(const BitMatrix& order) {
   return holds;
 }
 
-/// Coherence relates only writes to one location, with the initial write first.
+/// Given that coherence is a strict order: it relates only writes to one location, with the initial write
+/// first. Counting its pairs is then enough to tell whether it is total.
 bool coherence_relates_the_right_pairs(const Execution& execution, bool is_total) {
   const std::vector<Event>& events = execution.events;
-  std::size_t ordered = 0;
-  for (std::size_t later = 0; later < events.size(); ++later) {
-    for (std::size_t id = 0; id < later && events[later].is_write(); ++id) {
-      if (events[id].address != events[later].address || !events[id].is_write()) continue;
-      // The initial writes are the last events.
-      const bool is_initial = !events[later].thread;
-      if (execution.coherence.has(later, id) || (!is_initial && execution.coherence.has(id, later))) {
-        ++ordered;
-      } else if (is_total || is_initial) {
-        return false;
-      }
+  bool are_right = true;
+  std::size_t pairs = 0;
+  std::size_t pairs_if_total = 0;
+  std::size_t later_writes = 0;
+  std::size_t after_initial_writes = 0;
+  for (std::size_t id = 0; id < events.size(); ++id) {
+    const Event& first = events[id];
+    std::size_t successors = 0;
+    for_each_bit(execution.coherence.row(id), [&](std::size_t later) {
+      const Event& second = events[later];
+      are_right = are_right && first.is_write() && second.is_write() && second.thread && first.address == second.address;
+      ++successors;
+    });
+    pairs += successors;
+    if (first.thread) {
+      later_writes += static_cast<std::size_t>(first.is_write());
+    } else {
+      after_initial_writes += successors;
+      pairs_if_total += successors * (successors + 1) / 2;
     }
   }
-  return ordered == execution.coherence.count();
+  return are_right && after_initial_writes == later_writes && (!is_total || pairs == pairs_if_total);
 }
 
 /// The fence order relates each two seq_cst fences that are in each other's scope, and nothing else.
@@ -63,6 +72,7 @@ bool fences_are_ordered(const Execution& execution) {
       ++ordered;
     }
   }
+  if (ordered == 0) return order.empty();
   return ordered == order.count() && (ordered < 2 || is_strict_order(order.closure()));
 }
 

@@ -155,6 +155,8 @@ class Search {
       const bool exact =
           open == 0 && partial.unchosen.empty() && partial.shape_known && !unknown_read(partial);
       if (!exact && !problem_.optimise()) return true;
+      // Before the last choice, to evaluate the model costs about as much as it can save.
+      if (partial.unchosen.size() == 1 && open == 0) return true;
       load(partial, exact);
       if (!evaluator_.is_consistent()) return false;
       bool learned = false;
