@@ -4,12 +4,14 @@ find_package(Boost REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3 REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_library(fenceline STATIC)
 add_library(fenceline::fenceline ALIAS fenceline)
 target_compile_features(fenceline PUBLIC cxx_std_20)
 target_include_directories(fenceline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(fenceline PRIVATE fmt::fmt Threads::Threads ${Z3_LIBRARY})
+target_link_libraries(fenceline PRIVATE fmt::fmt Threads::Threads ${Z3_LIBRARY} ${UTF8PROC_LIBRARY})
 
 include(layers.cmake)
 
@@ -29,10 +31,11 @@ add_layer(solve USES questions graph)
 add_layer(engines USES questions HIDES solve)
 add_layer(check USES engines parse)
 add_layer(fix USES check)
-add_layer(report USES vocabulary)
-add_layer(compare USES check report)
+add_layer(compare USES vocabulary)
+add_layer(report USES compare)
 add_layer(api USES fix)
 
+target_include_directories(fenceline_support SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 target_include_directories(fenceline_solve SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 
 # The built-in models become string literals in a table that cat/library.cpp includes.

@@ -8,13 +8,14 @@ build=${FENCELINE_BUILD:-$root/build}
 declare -A evidence=(
   [g++]=${CXX:-c++} [make]=make [cmake]=cmake [graphviz]=dot
   [libz3-dev]=z3++.h [libboost-graph-dev]=boost/graph/adjacency_list.hpp [libfmt-dev]=fmt/format.h
-  [nlohmann-json3-dev]=nlohmann/json.hpp [libcli11-dev]=CLI/App.hpp
+  [nlohmann-json3-dev]=nlohmann/json.hpp [libcli11-dev]=CLI/App.hpp [libutf8proc-dev]=utf8proc.h
   [libgtest-dev]=gtest/gtest.h [libgmock-dev]=gmock/gmock.h [pkg-config]=pkg-config
   [libbenchmark-dev]=benchmark/benchmark.h
   [clang-format]=clang-format [clang-tidy]=clang-tidy [chromium]=chromium [python3]=python3 [git]=git
   [patch]=patch
 )
-command_packages=(g++ make cmake graphviz libz3-dev libboost-graph-dev libfmt-dev nlohmann-json3-dev libcli11-dev)
+command_packages=(g++ make cmake graphviz libz3-dev libboost-graph-dev libfmt-dev nlohmann-json3-dev libcli11-dev
+  libutf8proc-dev)
 test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch)
 
 has_package() {

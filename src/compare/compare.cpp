@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "check/hardware/cases.hpp"
-#include "report/agreement.hpp"
+#include "vocabulary/questions.hpp"
+#include "vocabulary/result.hpp"
 
 namespace fenceline {
 namespace {
@@ -28,7 +28,7 @@ bool is_out_of_time(const Options& options) {
   return left && left->count() <= 0;
 }
 
-/// Options whose timeout ends once one of `parts` equal shares of the time that is left has passed.
+/// Divides the time that is left into `parts` equal shares, and gives options that time out after one share.
 Options with_share_of_time(Options options, std::size_t parts) {
   if (const auto left = options.time_left(); left && left->count() > 0) {
     const auto kept_back = std::min<std::chrono::duration<double>>(*left, std::chrono::hours(24)) *
@@ -39,7 +39,8 @@ Options with_share_of_time(Options options, std::size_t parts) {
   return options;
 }
 
-/// A slow model must leave time for the others. It gets another try if they leave more than it has had.
+/// Each model gets a share of the time, so that a slow one cannot use it all. A model that runs out is
+/// checked again at the end, if a longer share is left for it then.
 std::vector<Comparison::Column> check_columns(Checker& checker, const Test& test,
                                               const std::vector<Model>& models, const Options& options) {
   std::vector<Comparison::Column> columns;
@@ -71,7 +72,7 @@ std::vector<Comparison::StateRow> merge_states(const std::vector<Comparison::Col
     const Result& result = *columns[c].result;
     for (std::size_t i = 0; i < result.states.size(); ++i) {
       const auto [row, is_new] = merged.try_emplace(result.states[i]);
-      if (is_new) row->second = {report::state_text(result, result.states[i]), result.satisfies[i], unlisted};
+      if (is_new) row->second = {state_text(result, result.states[i]), result.satisfies[i], unlisted};
       row->second.allowed[c] = Verdict::Yes;
     }
   }
@@ -111,7 +112,7 @@ Explanation try_explain(const Test& test, const Model& model, const std::string&
 void add_explanations(Comparison& comparison, const Test& test, const std::vector<Model>& models,
                       const Options& options, std::size_t most_states) {
   Options outcome_only = options;
-  outcome_only.ask = {"holds"};
+  outcome_only.ask = {name_of(QuestionKind::Holds)};
   const std::vector<std::size_t> states = states_to_explain(comparison.states, most_states);
   for (std::size_t c = 0; c < models.size(); ++c) {
     Comparison::Column& column = comparison.columns[c];
@@ -130,35 +131,14 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 
 }  // namespace
 
-bool Comparison::StateRow::differs() const { return report::agreement_of(allowed) == Agreement::Differs; }
-
-Agreement Comparison::agreement() const {
-  const bool is_missing = columns.size() > 1 && std::ranges::any_of(columns, &Column::not_expressible);
-  return std::max(agreement_where_expressible(), is_missing ? Agreement::Undecided : Agreement::Same);
-}
-
-Agreement Comparison::agreement_where_expressible() const {
-  // One model has nothing to differ from.
-  if (std::ranges::count(columns, false, &Column::not_expressible) < 2) return Agreement::Same;
-  if (std::ranges::any_of(states, &StateRow::differs)) return Agreement::Differs;
-  Agreement worst = Agreement::Same;
-  std::vector<const Result*> results;
-  for (const Column& column : columns) {
-    if (column.not_expressible) continue;
-    if (column.result) results.push_back(&*column.result);
-    if (!column.result || (column.result->states_asked && !column.result->states_complete))
-      worst = Agreement::Undecided;
-  }
-  for (const report::AnswerRow& row : report::answer_rows(results)) worst = std::max(worst, row.agreement());
-  return std::max(worst, report::agreement_on_executions(results));
-}
-
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
                    const CompareOptions& how) {
   std::optional<Checker> own;
   Checker& checker = how.checker != nullptr ? *how.checker : own.emplace();
   Comparison comparison{test.file(), test.name()};
-  const Options shared = checks::with_clock_started(options);
+  Options shared = options;
+  // All the models count their timeout from the same moment.
+  if (!shared.started) shared.started = std::chrono::steady_clock::now();
   comparison.columns = check_columns(checker, test, models, shared);
   comparison.states = merge_states(comparison.columns);
   if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);

@@ -5,37 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "vocabulary/result.hpp"
+
 namespace fenceline::report {
 namespace {
 
-struct Wording {
-  std::string_view question;
-  std::string_view label;
-  std::string_view no;
-  std::string_view yes;
-  Tone yes_tone;
-};
-
-constexpr std::array<Wording, 5> wordings = {{
-    {"holds", "condition"},
-    {"race", "data race", "none", "RACE", Tone::Bad},
-    {"assert_fails", "assertion", "none fails", "FAILS", Tone::Bad},
-    {"hang", "hang", "none", "HANG", Tone::Bad},
-    {"deadlock_prone", "reordering", "safe", "DEADLOCK-PRONE", Tone::Caution},
-}};
-
-Wording wording(const std::string& question) {
-  const auto* found = std::ranges::find(wordings, question, &Wording::question);
-  return found != wordings.end() ? *found : Wording{question, question, "not raised", "RAISED", Tone::Bad};
-}
-
 Cell unknown() { return {"UNKNOWN", Tone::Caution}; }
 
-Answer finding(const std::string& question, Verdict verdict) {
-  return {question, verdict, question_label(question), verdict_word(question, verdict)};
-}
-
-/// A reachable `exists` is an answer, and neither good nor bad.
+/// An `exists` condition asks a question and makes no claim, so neither answer is shown as good or bad.
 Cell condition_word(Quantifier quantifier, Verdict holds) {
   if (holds == Verdict::Unknown) return unknown();
   if (quantifier == Quantifier::Exists)
@@ -53,10 +30,18 @@ Cell query_word(const Query& query) {
 
 }  // namespace
 
-Cell verdict_word(const std::string& question, Verdict verdict) {
+std::string about(std::string_view words, const std::string& question) {
+  return fmt::format(fmt::runtime(words), question);
+}
+
+Tone tone_of_yes(QuestionKind kind) {
+  return info_of(kind).yes == QuestionInfo::Yes::IsACaution ? Tone::Caution : Tone::Bad;
+}
+
+Cell verdict_word(QuestionKind kind, Verdict verdict) {
   if (verdict == Verdict::Unknown) return unknown();
-  const Wording words = wording(question);
-  return verdict == Verdict::Yes ? Cell{std::string(words.yes), words.yes_tone}
+  const QuestionInfo::Words& words = info_of(kind).words;
+  return verdict == Verdict::Yes ? Cell{std::string(words.yes), tone_of_yes(kind)}
                                  : Cell{std::string(words.no), Tone::Good};
 }
 
@@ -66,24 +51,29 @@ bool is_only_handshake(const Result& result) {
 
 std::vector<Answer> answers(const Result& result) {
   std::vector<Answer> all;
-  if (result.holds) {
-    all.push_back(
-        {"holds", *result.holds, result.condition, condition_word(result.quantifier, *result.holds)});
+  for (const std::string& question : questions_with_verdicts(result)) {
+    const QuestionKind kind = kind_of(question);
+    const Verdict verdict = verdict_on(result, question).value();
+    Answer& answer = all.emplace_back(Answer{question, kind, verdict});
+    if (kind == QuestionKind::Holds) {
+      answer.label = result.condition;
+      answer.word = condition_word(result.quantifier, verdict);
+    } else {
+      const bool is_handshake =
+          kind == QuestionKind::DeadlockProne && verdict == Verdict::Yes && is_only_handshake(result);
+      answer.label = about(info_of(kind).words.label, question);
+      answer.word = is_handshake ? Cell{"handshake"} : verdict_word(kind, verdict);
+    }
   }
-  for (const auto& [flag, verdict] : result.flags) all.emplace_back(finding(flag, verdict)).is_flag = true;
-  if (result.assert_fails) all.push_back(finding("assert_fails", *result.assert_fails));
-  if (result.hang) all.push_back(finding("hang", *result.hang));
-  if (result.deadlock_prone) all.push_back(finding("deadlock_prone", *result.deadlock_prone));
-  if (result.deadlock_prone == Verdict::Yes && is_only_handshake(result)) all.back().word = {"handshake"};
   return all;
 }
 
 std::vector<Answer> query_answers(const Result& result) {
   std::vector<Answer> all;
   for (const Query& query : result.queries) {
-    const std::string label = fmt::format("line {}: {}", query.line, query.text);
-    all.push_back({label, query.satisfiable.value_or(Verdict::Unknown), label, query_word(query)});
-    all.back().is_supported = query.satisfiable.has_value();
+    const std::string label = query_name(query);
+    all.push_back({label, QuestionKind::Queries, query.satisfiable.value_or(Verdict::Unknown), label,
+                   query_word(query)});
   }
   return all;
 }
@@ -103,15 +93,5 @@ std::string_view name(Verdict verdict) {
 }
 
 std::string_view name(Scheduler scheduler) { return scheduler_names[static_cast<std::size_t>(scheduler)]; }
-
-std::string question_label(const std::string& question) { return std::string(wording(question).label); }
-
-std::string state_text(const Result& result, const State& state) {
-  std::string text;
-  for (std::size_t i = 0; i < result.variables.size(); ++i) {
-    text += fmt::format("{}{}={}", i == 0 ? "" : " ", result.variables[i].name, result.value_text(state, i));
-  }
-  return text;
-}
 
 }  // namespace fenceline::report

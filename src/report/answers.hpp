@@ -7,29 +7,33 @@
 #include <vector>
 
 #include "report/table.hpp"
+#include "vocabulary/questions.hpp"
 
 /// The words in which every format gives a result's answers.
 namespace fenceline::report {
 
 struct Answer {
-  /// As `--ask` spells it.
+  /// As `--ask` spells it. For a query, or a hang on other hardware, it is the same as `label`.
   std::string question;
+  QuestionKind kind = QuestionKind::Holds;
   Verdict verdict = Verdict::Unknown;
   /// "data race", or the test's condition.
   std::string label;
   /// "none", "RACE".
   Cell word;
-  bool is_flag = false;
-  bool is_supported = true;
 };
 
 /// The verdicts that `result` has, in the order in which reports give them.
 std::vector<Answer> answers(const Result& result);
 
-/// The word for a verdict on any question but `holds`.
-Cell verdict_word(const std::string& question, Verdict verdict);
+/// One of the `QuestionInfo::Words`, with the name of `question` in place of any `{}`.
+std::string about(std::string_view words, const std::string& question);
 
-/// `deadlock_prone` is "yes", but only for a handshake.
+/// How the answer "yes" stands out, and the word for a verdict. Neither is for `holds`.
+Tone tone_of_yes(QuestionKind kind);
+Cell verdict_word(QuestionKind kind, Verdict verdict);
+
+/// Whether `deadlock_prone` is "yes" for threads that hold no lock (see `Finding::is_handshake`).
 bool is_only_handshake(const Result& result);
 
 /// The answer to each expectation line of a Khronos test.
@@ -43,11 +47,5 @@ Cell states_word(const Result& result);
 /// "yes", "no" or "unknown".
 std::string_view name(Verdict verdict);
 std::string_view name(Scheduler scheduler);
-
-/// "data race" for "race", and so on. A flag of a user's model keeps its name.
-std::string question_label(const std::string& question);
-
-/// "1:r0=1 1:r1=0".
-std::string state_text(const Result& result, const State& state);
 
 }  // namespace fenceline::report

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
-#include "report/agreement.hpp"
+#include "compare/agreement.hpp"
+#include "report/answers.hpp"
 #include "report/document.hpp"
 #include "report/hardware.hpp"
 #include "report/html.hpp"
@@ -14,6 +16,14 @@
 namespace fenceline {
 namespace report {
 namespace {
+
+std::map<std::string, Answer> answers_by_name(const Result& result) {
+  std::map<std::string, Answer> all;
+  for (const auto answers_of : {answers, hardware_answers, query_answers}) {
+    for (const Answer& answer : answers_of(result)) all.emplace(answer.question, answer);
+  }
+  return all;
+}
 
 /// Builds the table of one test. A model that gave no result has a note in place of a column.
 class ComparisonTable {
@@ -28,7 +38,7 @@ class ComparisonTable {
   }
 
   Document build() {
-    // A CSV file has no title, so its corner names the test.
+    // A CSV file has no title, so its top left cell names the test.
     Section section{.header = {{options_.format == TableFormat::Csv ? comparison_.test : ""}}};
     for (const std::size_t c : shown_) section.header.push_back({comparison_.columns[c].model});
     section.blocks = {state_lines(), verdict_lines()};
@@ -84,31 +94,45 @@ class ComparisonTable {
 
   [[nodiscard]] std::vector<Line> verdict_lines() const {
     std::vector<Line> lines;
-    for (const AnswerRow& row : answer_rows(results_)) {
-      const bool is_long_condition = row.question == "holds" && is_long(row.label);
-      Line& line = lines.emplace_back(Line{{{is_long_condition ? "condition" : row.label}}, row.agreement()});
+    std::vector<std::map<std::string, Answer>> by_model;
+    for (const Result* const one : results_) by_model.push_back(answers_by_name(*one));
+    for (const ComparedVerdict& row : compare_verdicts(results_)) {
+      Line& line = lines.emplace_back(Line{Row(1), row.agreement});
       for (std::size_t i = 0; i < shown_.size(); ++i) {
-        const std::optional<Answer>& answer = row.answers[i];
-        line.cells.push_back(answer ? Cell{answer->word.text, answer->word.tone, link(shown_[i])}
-                                    : Cell{"n/a", Tone::Faint});
+        const auto found = by_model[i].find(row.name);
+        if (found == by_model[i].end()) {
+          line.cells.push_back({"n/a", Tone::Faint});
+        } else {
+          const Answer& answer = found->second;
+          line.cells.front().text = short_label(answer);
+          line.cells.push_back({answer.word.text, answer.word.tone, link(shown_[i])});
+        }
       }
     }
     if (!results_.empty() && results_.front()->executions_asked) {
-      Line& line = lines.emplace_back(Line{{{"executions"}}, agreement_on_executions(results_)});
+      Line& line =
+          lines.emplace_back(Line{{{name_of(QuestionKind::Executions)}}, agreement_on_executions(results_)});
       for (const Result* const one : results_) line.cells.push_back(executions_word(*one));
     }
     return lines;
   }
 
-  static bool is_long(const std::string& label) { return width(label) > 44; }
+  static bool is_long(const std::string& label) { return display_width(label) > 44; }
+
+  /// A long condition goes into the notes, so that it does not widen the table.
+  static std::string short_label(const Answer& answer) {
+    const bool is_long_condition = answer.kind == QuestionKind::Holds && is_long(answer.label);
+    return is_long_condition ? std::string(info_of(answer.kind).words.label) : answer.label;
+  }
 
   static std::vector<std::string> notes_on(const Comparison::Column& column) {
     if (!column.result) return {"not run: " + column.error->message()};
     std::vector<std::string> notes = column.result->notes;
     for (const Finding& finding : column.result->findings) {
       if (finding.subgroup_sizes.empty()) continue;
-      notes.push_back(fmt::format("{}: found with subgroups of {}", question_label(finding.question),
-                                  fmt::join(finding.subgroup_sizes, ", ")));
+      const std::string label = about(info_of(kind_of(finding.question)).words.label, finding.question);
+      notes.push_back(
+          fmt::format("{}: found with subgroups of {}", label, fmt::join(finding.subgroup_sizes, ", ")));
     }
     return notes;
   }

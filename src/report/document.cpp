@@ -92,7 +92,7 @@ std::string markdown_section(const Section& section) {
   return text;
 }
 
-/// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
+/// A field that starts like a formula gets an apostrophe in front, so that a spreadsheet shows it as text.
 std::string csv_field(std::string_view text) {
   std::string field = printable(text);
   const std::size_t first = field.find_first_not_of(' ');

@@ -17,58 +17,41 @@ std::string ordinal(std::string_view noun, std::size_t index, std::size_t count)
 }
 
 /// How an explanation speaks of a finding.
-struct Telling {
-  std::string question;
+struct Wording {
   Cell title;
   std::string sentence;
 };
 
-/// Worst first: what makes the whole program undefined, and then what it does wrong. The entry with no
-/// question is for any other flag.
-std::vector<Telling> tellings() {
-  return {{"race", {"A data race", Tone::Bad}, "There is a data race."},
-          {"assert_fails", {"An assertion fails", Tone::Bad}, "An assertion can fail."},
-          {"hang", {"A hang", Tone::Bad}, "It can hang."},
-          {"", {"", Tone::Bad}},
-          {"deadlock_prone", {"A deadlock-prone reordering", Tone::Caution}, "It is deadlock-prone."}};
-}
-
-std::size_t rank_of(const Finding* finding) {
-  const std::vector<Telling> all = tellings();
-  auto found = std::ranges::find(all, finding->question, &Telling::question);
-  if (found == all.end()) found = std::ranges::find(all, "", &Telling::question);
-  return found - all.begin();
-}
-
-Telling telling_of(const Finding* finding) {
-  if (finding->is_handshake) {
-    return {finding->question,
-            {"A handshake that relies on stores becoming visible", Tone::Strong},
+Wording wording_of(const Finding& finding) {
+  if (finding.is_handshake) {
+    return {{"A handshake that relies on stores becoming visible", Tone::Strong},
             "A handshake relies on stores becoming visible."};
   }
-  Telling telling = tellings()[rank_of(finding)];
-  if (!telling.question.empty()) return telling;
-  telling.title.text = fmt::format("The flag {} is raised", finding->question);
-  telling.sentence = telling.title.text + '.';
-  return telling;
+  const QuestionKind kind = kind_of(finding.question);
+  const QuestionInfo::Words& words = info_of(kind).words;
+  return {{about(words.heading, finding.question), tone_of_yes(kind)},
+          about(words.sentence, finding.question)};
 }
 
+/// The findings on every question but `holds`.
 std::vector<const Finding*> faults_worst_first(const Result& result) {
   std::vector<const Finding*> faults;
   for (const Finding& finding : result.findings) {
-    if (finding.question != "holds") faults.push_back(&finding);
+    if (kind_of(finding.question) != QuestionKind::Holds) faults.push_back(&finding);
   }
-  std::ranges::stable_sort(faults, {}, rank_of);
+  std::ranges::stable_sort(faults, {}, [](const Finding* fault) { return kind_of(fault->question); });
   return faults;
 }
 
-/// A broken claim is worse than a reordering, and a handshake is no fault at all.
+/// Whether the faults come before the outcome of the test's condition.
 bool leads_with_faults(const Explanation& explanation) {
   const Result& result = explanation.result;
   const std::vector<const Finding*> faults = faults_worst_first(result);
   if (faults.empty() || explanation.outcome_was_given) return false;
   const Finding& worst = *faults.front();
-  return worst.question != "deadlock_prone" || !(worst.is_handshake || result.has_violation());
+  if (info_of(kind_of(worst.question)).yes == QuestionInfo::Yes::IsAViolation) return true;
+  // A caution matters less than a claim that is broken, and a handshake is no fault at all.
+  return !result.has_violation() && !worst.is_handshake;
 }
 
 Cell outcome_sentence(const Explanation& explanation) {
@@ -86,7 +69,7 @@ Figure make_figure(Cell title, std::vector<std::string> lines, const Witness& wi
 
 void add_faults(std::vector<Figure>& all, const Result& result) {
   for (const Finding* const fault : faults_worst_first(result))
-    all.push_back(make_figure(telling_of(fault).title, fault->lines, fault->witness));
+    all.push_back(make_figure(wording_of(*fault).title, fault->lines, fault->witness));
 }
 
 void add_outcome(std::vector<Figure>& all, const Explanation& explanation) {
@@ -119,7 +102,7 @@ std::string remarks(const Witness& witness, std::size_t index) {
   return text;
 }
 
-/// The edges of the relations that the list of events does not show, joined into chains: "a -> c -> d".
+/// The edges of one relation, joined into chains: "a -> c -> d, b -> e".
 std::string chains(const Witness& witness, const std::string& relation) {
   std::vector<std::vector<std::size_t>> paths;
   for (const Witness::Edge& edge : witness.edges) {
@@ -175,7 +158,7 @@ std::vector<Figure> figures(const Explanation& explanation) {
 
 std::vector<Row> hardware_table(const Explanation& explanation) {
   std::vector<Row> rows = hardware_rows(explanation.result);
-  // A hang has a figure of its own.
+  // The first row is the verdict on `hang`. A "yes" has a figure of its own, which the row would repeat.
   if (!rows.empty() && explanation.result.hang == Verdict::Yes) rows.erase(rows.begin());
   return rows;
 }
@@ -197,8 +180,8 @@ Cell headline(const Explanation& explanation) {
     const std::vector<const Finding*> faults = faults_worst_first(explanation.result);
     std::vector<std::string> sentences;
     sentences.reserve(faults.size());
-    for (const Finding* const fault : faults) sentences.push_back(telling_of(fault).sentence);
-    return {fmt::format("{}", fmt::join(sentences, " ")), telling_of(faults.front()).title.tone};
+    for (const Finding* const fault : faults) sentences.push_back(wording_of(*fault).sentence);
+    return {fmt::format("{}", fmt::join(sentences, " ")), wording_of(*faults.front()).title.tone};
   }
   if (!explanation.outcome.empty()) return outcome_sentence(explanation);
   std::string text;

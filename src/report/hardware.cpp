@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "report/answers.hpp"
+#include "vocabulary/result.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -16,7 +17,7 @@ std::string scheduler_text(const Result& result) {
   return fmt::format("{} ({} for subgroups)", name(result.scheduler), name(result.subgroup_scheduler));
 }
 
-/// "None" rests on what the scheduler promises, so the report says what that was.
+/// The answer "no hang" is true only under assumptions, which the report puts after it.
 std::string hang_assumption(const Result& result) {
   return fmt::format("{}, if the scheduler is {}{} and stores become visible",
                      result.lockstep && result.independent_lanes ? ", in lockstep or not" : "",
@@ -57,9 +58,9 @@ bool depends_on_hardware(const Result& result) {
 
 std::vector<Row> hang_rows(const Result& result) {
   if (!result.hang) return {};
-  Cell word = verdict_word("hang", *result.hang);
+  Cell word = verdict_word(QuestionKind::Hang, *result.hang);
   if (result.hang == Verdict::No) word.text += hang_assumption(result);
-  std::vector<Row> rows = {{{question_label("hang")}, word}};
+  std::vector<Row> rows = {{{std::string(info_of(QuestionKind::Hang).words.label)}, word}};
   add_schedulers(rows, result);
   const auto add = [&](const char* label, std::optional<Verdict> hang, const char* need) {
     if (hang == Verdict::Yes) rows.push_back({{label}, {fmt::format("MAY HANG: {}", need), Tone::Caution}});
@@ -86,6 +87,16 @@ std::vector<Row> hardware_rows(const Result& result) {
   return rows;
 }
 
+std::vector<Answer> hardware_answers(const Result& result) {
+  std::vector<Answer> all;
+  for (const auto& [label, verdict] : hangs_elsewhere(result.needs)) {
+    const Cell word =
+        verdict == Verdict::Yes ? Cell{"MAY HANG", Tone::Caution} : verdict_word(QuestionKind::Hang, verdict);
+    all.push_back({label, QuestionKind::Hang, verdict, label, word});
+  }
+  return all;
+}
+
 std::string assumed_hardware_text(const Result& result) {
   std::string text = "the scheduler " + scheduler_text(result);
   if (result.lockstep)
@@ -93,16 +104,6 @@ std::string assumed_hardware_text(const Result& result) {
   if (!result.subgroup_sizes.empty())
     text += fmt::format("; subgroups of {}", fmt::join(result.subgroup_sizes, ", "));
   return text;
-}
-
-std::vector<std::pair<std::string, Verdict>> hangs_elsewhere(const ProgressNeeds& needs) {
-  std::vector<std::pair<std::string, Verdict>> all;
-  all.reserve(needs.schedulers.size() + 2);
-  for (const auto& [scheduler, verdict] : needs.schedulers)
-    all.emplace_back(fmt::format("hang under {}", name(scheduler)), verdict);
-  if (needs.lockstep) all.emplace_back("hang in lockstep", *needs.lockstep);
-  if (needs.unfair_subgroups) all.emplace_back("hang with unfair subgroups", *needs.unfair_subgroups);
-  return all;
 }
 
 }  // namespace fenceline::report

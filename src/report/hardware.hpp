@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/answers.hpp"
 #include "report/table.hpp"
 
 /// What every report says of schedulers, lockstep and subgroup sizes.
@@ -17,13 +18,13 @@ bool depends_on_hardware(const Result& result);
 std::vector<Row> hang_rows(const Result& result);
 /// The row that gives the subgroup sizes, if there is one.
 std::vector<Row> size_rows(const Result& result);
-/// Both of those, if the result depends on hardware.
+/// `hang_rows` and then `size_rows`. Empty unless the result depends on hardware.
 std::vector<Row> hardware_rows(const Result& result);
 
-/// The same in a sentence: "the scheduler obe, lanes in lockstep or not, and subgroups of ...".
-std::string assumed_hardware_text(const Result& result);
+/// The answers to `hang` on hardware that was not assumed, one for each entry of `hangs_elsewhere`.
+std::vector<Answer> hardware_answers(const Result& result);
 
-/// The answer to `hang` on each other kind of hardware, with a label such as "hang under hsa".
-std::vector<std::pair<std::string, Verdict>> hangs_elsewhere(const ProgressNeeds& needs);
+/// The assumed hardware in one line: "the scheduler obe; lanes in lockstep or not; subgroups of 4, 8".
+std::string assumed_hardware_text(const Result& result);
 
 }  // namespace fenceline::report

@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "report/answers.hpp"
-#include "report/table.hpp"
 
 namespace fenceline {
 namespace {
@@ -87,24 +86,24 @@ bool is_decided(const Result& result) {
   }
   const auto [positive, negative] = witnesses(result);
   if (result.states_complete || result.executions || (positive > 0 && negative > 0)) return true;
-  // Nothing settles the condition, and that is proved.
+  // The list is incomplete, but the verdict may prove that no state is an example for `exists`, or a
+  // counterexample to a claim.
   const bool is_exists = result.quantifier == Quantifier::Exists;
   const bool none_settles = result.holds == (is_exists ? Verdict::No : Verdict::Yes);
   return none_settles && (result.quantifier != Quantifier::Forall || positive > 0);
 }
 
-/// A line that is no part of any entry, as herd7 writes for a test that it gives up.
+/// A "Warning:" line that names what is unknown, like the one that herd7 writes when it gives up on a test.
 std::string warning(const Result& result) {
   std::vector<std::string> open;
-  if (!result.states_complete) open.emplace_back("states");
-  if (!result.holds) open.emplace_back("holds");
+  if (!result.states_complete) open.push_back(name_of(QuestionKind::States));
+  if (!result.holds) open.push_back(name_of(QuestionKind::Holds));
   for (const report::Answer& answer : report::answers(result)) {
     if (answer.verdict == Verdict::Unknown) open.push_back(answer.question);
   }
   if (open.empty()) return {};
-  return report::printable(fmt::format("Warning: File \"{}\": unknown: {}{}{}", result.file,
-                                       fmt::join(open, ", "), result.notes.empty() ? "" : "; ",
-                                       fmt::join(result.notes, "; "))) +
+  return printable(fmt::format("Warning: File \"{}\": unknown: {}{}{}", result.file, fmt::join(open, ", "),
+                               result.notes.empty() ? "" : "; ", fmt::join(result.notes, "; "))) +
          "\n\n";
 }
 
@@ -125,8 +124,12 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time) {
       flags += "Flag *undef*\n";
     }
   }
-  if (result.assert_fails == Verdict::Yes) flags += "Flag assert_fails\n";
-  if (result.hang == Verdict::Yes) flags += "Flag hang\n";
+  // herd7 has only flags, so the other violations are written as flags too.
+  for (const report::Answer& answer : report::answers(result)) {
+    const bool is_violation =
+        answer.verdict == Verdict::Yes && info_of(answer.kind).yes == QuestionInfo::Yes::IsAViolation;
+    if (is_violation && !is_flag(answer.kind)) flags += fmt::format("Flag {}\n", answer.question);
+  }
 
   // "Loop" is how herd7 marks a list of states that may not be whole.
   const bool cut_short = !result.states_complete;
@@ -140,8 +143,8 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time) {
                   result.states.size(), state_lines(result));
   text += fmt::format("{}{}\nWitnesses\nPositive: {} Negative: {}\n{}", cut_short ? "Loop " : "", verdict,
                       negated ? negative : positive, negated ? positive : negative, flags);
-  text += fmt::format("Condition {}\n",
-                      result.condition.empty() ? "forall (true)" : report::printable(result.condition));
+  text +=
+      fmt::format("Condition {}\n", result.condition.empty() ? "forall (true)" : printable(result.condition));
   text += fmt::format("Observation {0} {1} {2} {3}\nTime {0} {4:.2f}\n\n", name, observation, positive,
                       negative, time.count());
   return text + warning(result);

@@ -22,7 +22,8 @@ struct Panel {
   const Explanation* explanation = nullptr;
 };
 
-/// Runs Graphviz once for all of their pictures. Past the limits, they have text for pictures.
+/// Runs Graphviz once for the pictures of all the panels. If it cannot finish within `limits`, the panels
+/// list their executions as text.
 std::string html_panels(const std::vector<Panel>& panels, const Options& limits);
 
 }  // namespace fenceline::report

@@ -6,6 +6,7 @@
 
 #include "report/answers.hpp"
 #include "report/hardware.hpp"
+#include "vocabulary/result.hpp"
 
 namespace fenceline {
 namespace report {
@@ -13,7 +14,7 @@ namespace {
 
 void add_row(std::vector<Row>& rows, const std::string& label, const Cell& word) {
   constexpr std::size_t widest_label = 56;
-  if (width(label) <= widest_label) {
+  if (display_width(label) <= widest_label) {
     rows.push_back({{label}, word});
   } else {
     rows.push_back({{label}});
@@ -43,9 +44,9 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
   std::vector<Row> rows;
   for (Answer& answer : answers(result)) {
     if (answer.label.empty()) continue;
-    if (answer.question == "deadlock_prone" && is_only_handshake(result))
+    if (answer.kind == QuestionKind::DeadlockProne && is_only_handshake(result))
       answer.word.text = "a handshake relies on stores becoming visible";
-    if (answer.question == "hang") {
+    if (answer.kind == QuestionKind::Hang) {
       std::ranges::copy(hang_rows(result), std::back_inserter(rows));
     } else {
       add_row(rows, answer.label, answer.word);
@@ -53,7 +54,7 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
   }
   std::ranges::copy(size_rows(result), std::back_inserter(rows));
   for (const Answer& answer : query_answers(result)) add_row(rows, answer.label, answer.word);
-  if (result.executions_asked) rows.push_back({{"executions"}, executions_word(result)});
+  if (result.executions_asked) rows.push_back({{name_of(QuestionKind::Executions)}, executions_word(result)});
   add_states(rows, result, options.listed_states);
   return rows;
 }

@@ -18,11 +18,11 @@ namespace report {
 struct SuiteEntry {
   std::string test;
   std::string file;
-  /// Of the models that can express the test.
+  /// Among the models that can express the test.
   Agreement agreement = Agreement::Same;
   /// The hardware that a GPU test is assumed to run on.
   std::string hardware;
-  /// For each model.
+  /// These three have an entry for each model. `ran` is false if the model cannot express the test.
   Row cells;
   std::vector<bool> ran;
   std::vector<bool> listed_all_states;
@@ -35,19 +35,20 @@ namespace {
 
 using Entries = std::vector<std::shared_ptr<const SuiteEntry>>;
 
-/// A model with a column has no answer where it cannot express the test.
+/// The agreement among the `shown` models. If one of them cannot express the test, it is at best undecided.
 Agreement agreement_among(const SuiteEntry& entry, const std::vector<std::size_t>& shown) {
   const bool all_ran = std::ranges::all_of(shown, [&](std::size_t c) { return entry.ran[c]; });
   return std::max(entry.agreement, all_ran ? Agreement::Same : Agreement::Undecided);
 }
 
 /// The hardware that a finding needs, as in "race with subgroups of 4/8".
-std::string needed_hardware(const Result& result, const std::string& question) {
-  const auto finding = std::ranges::find(result.findings, question, &Finding::question);
-  if (finding == result.findings.end()) return {};
+std::string needed_hardware(const Result& result, const Answer& answer) {
+  const Finding* const finding = finding_on(result, answer.question);
+  if (finding == nullptr) return {};
   std::string text = finding->needs_lockstep ? " in lockstep" : "";
   const std::pair fair_ends{Scheduler::Fair, Verdict::No};
-  if (question == "hang" && text.empty() && std::ranges::count(result.needs.schedulers, fair_ends) > 0)
+  if (answer.kind == QuestionKind::Hang && text.empty() &&
+      std::ranges::count(result.needs.schedulers, fair_ends) > 0)
     text = fmt::format(" under {}", name(result.scheduler));
   if (!finding->subgroup_sizes.empty())
     text += fmt::format(" with subgroups of {}", fmt::join(finding->subgroup_sizes, "/"));
@@ -65,16 +66,17 @@ std::string may_hang_elsewhere(const ProgressNeeds& needs) {
   return kinds.empty() ? "" : fmt::format("may hang under {}", fmt::join(kinds, "/"));
 }
 
-/// The condition's answer, whatever else is not in order, and the number of states.
+/// One cell: the condition's answer, each question that is a fault or unknown, and the number of states.
+/// `flags` has the flags of all the models.
 Cell summary(const Comparison::Column& column, const std::set<std::string>& flags) {
   if (!column.result) return column.not_expressible ? Cell{"n/a", Tone::Faint} : Cell{"ERROR", Tone::Bad};
   const Result& result = *column.result;
   std::vector<std::string> words;
   for (const Answer& answer : answers(result)) {
-    const std::string hardware = needed_hardware(result, answer.question);
-    if (answer.question == "holds") {
+    const std::string hardware = needed_hardware(result, answer);
+    if (answer.kind == QuestionKind::Holds) {
       if (!answer.label.empty()) words.push_back(answer.word.text + hardware);
-    } else if (answer.question == "deadlock_prone" && is_only_handshake(result)) {
+    } else if (answer.kind == QuestionKind::DeadlockProne && is_only_handshake(result)) {
       words.push_back(answer.word.text);
     } else if (answer.verdict != Verdict::No) {
       words.push_back(answer.question + (answer.verdict == Verdict::Unknown ? "?" : hardware));
@@ -86,7 +88,7 @@ Cell summary(const Comparison::Column& column, const std::set<std::string>& flag
       result.queries, [](const Query& query) { return query.satisfiable == Verdict::Unknown; });
   if (!result.queries.empty())
     words.emplace_back(result.has_violation() ? "DIFFERS" : is_decided ? "as expected" : "queries?");
-  // Another model's flag that this one lacks is not one that it has cleared.
+  // If a flag that this model lacks were left out, the cell would suggest that it is not raised.
   for (const std::string& flag : flags) {
     if (!result.flags.contains(flag)) words.push_back(flag + " n/a");
   }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/utf8.hpp"
+
 namespace fenceline::report {
 
 /// How a piece of a report stands out.
@@ -19,14 +21,8 @@ struct Cell {
 
 using Row = std::vector<Cell>;
 
-/// `text` with control characters and bytes that are not UTF-8 replaced, so that it is one harmless line.
-std::string printable(std::string_view text);
-
 /// The printable text, safe as content or as a quoted attribute in HTML and XML.
 std::string escape_markup(std::string_view text);
-
-/// The number of characters in UTF-8 text.
-std::size_t width(std::string_view text);
 
 /// The cell's printable text, in the terminal's colour for its tone if `colour` is set.
 std::string paint(const Cell& cell, bool colour);

@@ -10,14 +10,13 @@
 #include <system_error>
 
 #include "support/limits.hpp"
+#include "support/utf8.hpp"
 
 namespace fenceline {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::uint32_t excerpt_margin = 80;
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
 std::string describe(const std::string& message, const Position& position, const std::string& excerpt) {
   std::string where = position.file;
@@ -84,8 +83,7 @@ int Source::line(Span span) const {
 int Source::column(Span span) const {
   const std::uint32_t begin = line_span(line(span)).begin;
   const std::string_view before = text({begin, std::max(begin, span.begin)});
-  return 1 +
-         static_cast<int>(before.size() - std::count_if(before.begin(), before.end(), continues_character));
+  return 1 + static_cast<int>(count_characters(before));
 }
 
 Span Source::line_span(int line) const {
@@ -101,8 +99,7 @@ Error Source::error(Span span, const std::string& message) const {
   std::string excerpt(text(shown));
   std::replace_if(
       excerpt.begin(), excerpt.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-  const std::string_view before = text({shown.begin, at});
-  const auto indent = before.size() - std::count_if(before.begin(), before.end(), continues_character);
+  const std::size_t indent = display_width(text({shown.begin, at}));
   return Error(message, {name_, line(span), column(span)},
                fmt::format("  {}\n  {}^", excerpt, std::string(indent, ' ')));
 }

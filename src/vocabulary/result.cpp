@@ -1,5 +1,8 @@
+#include "vocabulary/result.hpp"
+
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <fenceline/result.hpp>
 
 #include "vocabulary/questions.hpp"
 
@@ -42,6 +45,27 @@ std::string Result::value_text(const State& state, std::size_t variable) const {
     return found->second;
   return variables[variable].is_unsigned ? std::to_string(static_cast<std::uint64_t>(value))
                                          : std::to_string(value);
+}
+
+std::string state_text(const Result& result, const State& state) {
+  std::string text;
+  for (std::size_t i = 0; i < result.variables.size(); ++i) {
+    text += fmt::format("{}{}={}", i == 0 ? "" : " ", result.variables[i].name, result.value_text(state, i));
+  }
+  return text;
+}
+
+std::string query_name(const Query& query) { return fmt::format("line {}: {}", query.line, query.text); }
+
+std::vector<std::pair<std::string, Verdict>> hangs_elsewhere(const ProgressNeeds& needs) {
+  std::vector<std::pair<std::string, Verdict>> all;
+  all.reserve(needs.schedulers.size() + 2);
+  for (const auto& [scheduler, verdict] : needs.schedulers)
+    all.emplace_back(fmt::format("hang under {}", scheduler_names[static_cast<std::size_t>(scheduler)]),
+                     verdict);
+  if (needs.lockstep) all.emplace_back("hang in lockstep", *needs.lockstep);
+  if (needs.unfair_subgroups) all.emplace_back("hang with unfair subgroups", *needs.unfair_subgroups);
+  return all;
 }
 
 Result undecided_result(const std::vector<std::string>& ask) {

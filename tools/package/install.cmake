@@ -41,7 +41,7 @@ Has the command, and the C++ library with its headers.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # The library is static, so programs that use it link Z3 and {fmt} themselves.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libfmt-dev, libz3-dev")
+  # The library is static, so programs that use it link Z3, {fmt} and utf8proc themselves.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libfmt-dev, libutf8proc-dev, libz3-dev")
   include(CPack)
 endif()

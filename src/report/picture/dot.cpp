@@ -118,7 +118,7 @@ class Canvas {
   double left_text(Point start, const std::string& text, double size, std::string_view face,
                    std::string_view colour) {
     // The text starts at `start` as long as its cell is at least as wide as it is.
-    const double length = width(text) * size * character_width * (face == "Helvetica" ? 0.85 : 1);
+    const double length = display_width(text) * size * character_width * (face == "Helvetica" ? 0.85 : 1);
     const double cell = 1.5 * length + 10;
     node(names_++, {{start.x + cell / 2, start.y - top_}, cell, size * 1.4},
          "label=" +
@@ -191,7 +191,7 @@ class Canvas {
     double x = 0;
     // Writes an entry's text, and returns where its sample goes.
     const auto entry = [&](const std::string& text) {
-      if (x > 0 && x + sample + width(text) * label_size / 2 > std::max(layout.width, 420.0)) {
+      if (x > 0 && x + sample + display_width(text) * label_size / 2 > std::max(layout.width, 420.0)) {
         x = 0;
         top_ += line_height;
       }

@@ -2,10 +2,6 @@
 
 #include <fenceline/error.hpp>
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -13,6 +9,8 @@
 #include <memory>
 #include <system_error>
 #include <thread>
+
+#include "support/process.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -39,51 +37,49 @@ std::string contents(const File& file) {
   return text;
 }
 
-/// Starts `dot` on the three streams, in a process group of its own so that a wrapper script can be stopped
-/// whole.
-pid_t start_dot(const std::array<File, 3>& streams) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), i);
-  // It must not inherit the signals that the caller blocks.
-  sigset_t no_signals;
-  sigemptyset(&no_signals);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &no_signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-
-  std::string program = "dot";
-  std::string format = "-Tsvg";
-  const std::array<char*, 3> words = {program.data(), format.data(), nullptr};
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, program.c_str(), &actions, &attributes, words.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    throw Error("cannot run Graphviz's 'dot' (" + std::generic_category().message(failure) +
-                "): install the package graphviz, or write a .dot file");
+/// Gives the exit status of `dot`.
+int run_dot(const File& input, const File& output, const File& errors, const Deadline& deadline) {
+  // The child must not inherit the signals that the caller blocks.
+  const auto unblock_signals = [](auto& /*executor*/) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+  };
+  // `dot` may be a script that starts other programs, so the deadline ends a whole process group.
+  process::group group;
+  // `env` searches the PATH. Boost's own search tries the current folder first, or needs a compiled library.
+  process::child dot(process::exe = "/usr/bin/env", process::args = {"dot", "-Tsvg"}, group,
+                     process::std_in = input.get(), process::std_out = output.get(),
+                     process::std_err = errors.get(), process::extend::on_exec_setup = unblock_signals);
+  while (dot.running()) {
+    if (const std::optional<Interrupted> interrupted = deadline.interruption()) {
+      group.terminate();
+      dot.wait();
+      throw Interrupted(*interrupted);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  return child;
+  group.detach();
+  // If our process ignores SIGCHLD, the system keeps no status, and Boost still has the child as "stopped".
+  return WIFSTOPPED(dot.native_exit_code()) ? 0 : dot.exit_code();
 }
 
 }  // namespace
 
 std::string draw(const std::string& graphs, const Deadline& deadline) {
+  constexpr int not_found = 127;
   deadline.poll();
-  const std::array<File, 3> streams = {temporary(graphs), temporary(""), temporary("")};
-  const pid_t child = start_dot(streams);
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (const std::optional<Interrupted> interrupted = deadline.interruption()) {
-      kill(-child, SIGKILL);
-      waitpid(child, &status, 0);
-      throw Interrupted(*interrupted);
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  const File output = temporary("");
+  const File errors = temporary("");
+  try {
+    const int status = run_dot(temporary(graphs), output, errors, deadline);
+    if (status == not_found)
+      throw Error("cannot run Graphviz's 'dot': install the package graphviz, or write a .dot file");
+    if (status != 0) throw Error("Graphviz's 'dot' failed: " + contents(errors));
+  } catch (const process::process_error& error) {
+    throw Error("cannot run Graphviz's 'dot': " + error.code().message());
   }
-  if (status != 0) throw Error("Graphviz's 'dot' failed: " + contents(streams[2]));
-  return contents(streams[1]);
+  return contents(output);
 }
 
 }  // namespace fenceline::report

@@ -64,7 +64,7 @@ void add_nodes(Layout& layout, const Witness& witness) {
   }
 }
 
-/// Whether the other edges of the picture say the same.
+/// Whether the edge can be left out, because it follows from other edges of the picture.
 bool is_implied(const Witness& witness, const Witness::Edge& edge) {
   const auto has = [&](std::string_view relation, std::size_t from, std::size_t to) {
     return std::ranges::any_of(witness.edges, [&](const Witness::Edge& other) {
@@ -94,8 +94,8 @@ void add_arrows(Layout& layout, const Witness& witness, const Deadline& deadline
   }
 }
 
-/// Short threads start level, as litmus tests are always drawn. In longer ones time runs down the page: a
-/// read is no higher than its write, and the arrivals at a barrier are level.
+/// If all threads are short, they start in the same row, as litmus tests are usually drawn. Otherwise time
+/// runs down the page: a read is no higher than its write, and the arrivals at a barrier share a row.
 void assign_rows(Layout& layout, const Deadline& deadline) {
   constexpr std::size_t short_thread = 4;
   std::vector<Node>& nodes = layout.nodes;
@@ -127,15 +127,19 @@ void assign_rows(Layout& layout, const Deadline& deadline) {
 
 double node_width(const Node& node) {
   // Helvetica is narrower than Courier.
-  double points = std::max(action_size * width(node.action), 0.9 * source_size * width(node.detail)) * 0.95;
-  for (const std::string& line : node.source) points = std::max(points, source_size * width(line));
+  double points =
+      std::max(action_size * display_width(node.action), 0.9 * source_size * display_width(node.detail)) *
+      0.95;
+  for (const std::string& line : node.source) points = std::max(points, source_size * display_width(line));
   return points * character_width + 14;
 }
 
 void place(Layout& layout) {
   std::vector<double> widths;
   for (const Column& column : layout.columns) {
-    widths.push_back(std::max(width(column.name), width(column.fate)) * action_size * character_width + 40);
+    widths.push_back(std::max(display_width(column.name), display_width(column.fate)) * action_size *
+                         character_width +
+                     40);
   }
   std::vector<double> heights;
   for (const Node& node : layout.nodes) {
@@ -170,8 +174,7 @@ std::vector<std::string> wrap(const std::string& text, std::size_t columns) {
   const std::string clean = printable(text);
   std::vector<std::string> lines;
   for (std::string_view rest = clean; !rest.empty();) {
-    std::size_t end = 0;
-    while (end < rest.size() && width(rest.substr(0, end + 1)) <= columns) ++end;
+    std::size_t end = start_that_fits(rest, columns).size();
     if (const std::size_t gap = rest.find_last_of(" (,", end - 1); end < rest.size() && gap < end)
       end = gap + 1;
     lines.emplace_back(rest.substr(0, end));

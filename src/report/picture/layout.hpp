@@ -80,11 +80,11 @@ struct Layout {
   double height = 0;
 };
 
-/// Initial writes are left out unless a culprit edge needs them: a read says that it reads one.
+/// An initial write gets a box only if an edge at fault touches it. A read of one is marked "(initial)".
 /// Throws `Interrupted` past the deadline.
 Layout lay_out(const Witness& witness, const Deadline& deadline);
 
-/// Points along an arrow's path, a few apart.
+/// Places along an arrow's path, about five points apart.
 std::vector<Point> samples(const std::vector<Point>& path);
 
 /// Fills in the paths and labels of the arrows, once the nodes are placed.

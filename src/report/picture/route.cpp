@@ -1,6 +1,11 @@
-// An arrow never passes through a box. Between neighbouring columns it stays in their gutter. Past a column
-// it runs in the gap between two rows, unless the straight line is free. Within a column it is straight
-// between neighbours, and otherwise an arc in the gutter.
+// Routes the arrows of a picture, so that none passes through a box.
+//
+// - Between neighbouring columns, an arrow stays in the gutter between them.
+// - To pass a column, it goes straight if that line is free, and otherwise along the gap between two rows.
+// - Within a column, it is straight between neighbouring boxes, and otherwise an arc in the gutter.
+//
+// Graphviz 2.42 cannot do this for boxes at fixed places. With `splines=ortho` it aborts on some large
+// pictures, and with `splines=true` it takes many seconds on them. Both draw lines through many labels.
 
 #include <algorithm>
 #include <array>
@@ -146,19 +151,19 @@ class Router {
   void place_labels() {
     std::vector<Box> taken;
     for (const Node& node : layout_.nodes) taken.push_back(node.box);
-    std::vector<Point> ink;
+    std::vector<Point> on_arrows;
     for (const Arrow& arrow : layout_.arrows) {
       deadline_.poll();
-      std::ranges::copy(samples(arrow.path), std::back_inserter(ink));
+      std::ranges::copy(samples(arrow.path), std::back_inserter(on_arrows));
     }
     for (Arrow& arrow : layout_.arrows) {
       Box best;
       double least = std::numeric_limits<double>::max();
       for (const double t : {0.5, 0.38, 0.62, 0.26, 0.74, 0.15, 0.85}) {
-        for (const double hand : {1.0, -1.0}) {
+        for (const double side : {1.0, -1.0}) {
           deadline_.poll();
-          const Box box = label_box(arrow, t, hand);
-          const double cost = clutter(box, taken, ink);
+          const Box box = label_box(arrow, t, side);
+          const double cost = clutter(box, taken, on_arrows);
           if (cost < least) std::tie(best, least) = std::pair(box, cost);
         }
         if (least == 0) break;
@@ -168,30 +173,33 @@ class Router {
     }
   }
 
-  static Box label_box(const Arrow& arrow, double t, double hand) {
-    Box box{along(arrow.path, t), width(arrow.relation) * label_size * character_width, label_size};
+  /// The place of a label at the fraction `t` of its arrow. `side` is 1 for one side of it and -1 for the
+  /// other.
+  static Box label_box(const Arrow& arrow, double t, double side) {
+    Box box{along(arrow.path, t), display_width(arrow.relation) * label_size * character_width, label_size};
     const Point ahead = along(arrow.path, t + 0.01);
     const double angle = std::atan2(ahead.y - box.centre.y, ahead.x - box.centre.x);
     const Point normal{std::sin(angle), -std::cos(angle)};
-    const double distance = hand * (std::abs(normal.x) * box.width + std::abs(normal.y) * box.height + 6) / 2;
+    const double distance = side * (std::abs(normal.x) * box.width + std::abs(normal.y) * box.height + 6) / 2;
     box.centre = {box.centre.x + normal.x * distance, box.centre.y + normal.y * distance};
     return box;
   }
 
-  /// Covering a box or a label is worse than crossing a line.
-  static double clutter(const Box& label, const std::vector<Box>& taken, const std::vector<Point>& ink) {
+  /// The cost of putting a label here. To cover a box or another label costs more than to cover an arrow.
+  static double clutter(const Box& label, const std::vector<Box>& taken,
+                        const std::vector<Point>& on_arrows) {
     const auto overlaps = [&](const Box& box) {
       return Box{box.centre, box.width + label.width, box.height + label.height}.contains(label.centre, 1);
     };
     return 20.0 * std::ranges::count_if(taken, overlaps) +
-           std::ranges::count_if(ink, [&](Point point) { return label.contains(point, 2); });
+           std::ranges::count_if(on_arrows, [&](Point point) { return label.contains(point, 2); });
   }
 
   Layout& layout_;
   const Deadline& deadline_;
   /// For each arrow, its start and its end.
   std::vector<std::array<End, 2>> ends_;
-  /// For the gap above each row.
+  /// How many arrows already run along the gap above each row.
   std::map<std::size_t, std::size_t> lanes_used_;
 };
 
