@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -94,26 +93,6 @@ Run run_herd(const std::string& program, const Work& work, const Limits& limits)
   };
   return faster(run({program, "-model", "rc11.cat"}),
                 run({program, "-model", "rc11.cat", "-optace", "true"}));
-}
-
-Run run_dartagnan(const std::string& home, const Work& work, const Limits& limits) {
-  setenv("DAT3M_HOME", home.c_str(), 1);
-  setenv("DAT3M_OUTPUT", (home + "/output").c_str(), 0);
-  const std::string model = home + (work.model == "ptx" ? "/cat/ptx-v7.5.cat" : "/cat/vulkan.cat");
-  const auto run = [&](const std::string& method) {
-    Run all;
-    for (const std::string& file : work.files) {
-      const Measurement cost = measure({"java", "-jar", home + "/dartagnan/target/dartagnan.jar", model, file,
-                                        "--property=program_spec", "--method=" + method},
-                                       limits);
-      const auto says = [&](const char* word) { return cost.output.find(word) != std::string::npos; };
-      Answer& answer = all.answers.emplace_back();
-      if (says("PASS") != says("FAIL")) answer.holds = says("PASS");
-      all.cost.add(cost);
-    }
-    return all;
-  };
-  return faster(run("lazy"), run("eager"));
 }
 
 }  // namespace fenceline::bench

@@ -27,8 +27,7 @@ struct Answer {
 
 struct Run {
   Measurement cost;
-  /// Fenceline and Dartagnan have one for each file, in order. herd7 leaves out the tests that it cannot
-  /// read.
+  /// Fenceline has one for each file, in order. herd7 leaves out the tests that it cannot read.
   std::vector<Answer> answers;
 };
 
@@ -41,8 +40,5 @@ Run run_fenceline(const std::string& program, const std::string& engine, const W
 
 /// The faster of herd7's default search and `-optace true`, with its own rc11.cat.
 Run run_herd(const std::string& program, const Work& work, const Limits& limits);
-
-/// The faster of Dartagnan's lazy and eager methods, one process a test. `home` is a built checkout of Dat3M.
-Run run_dartagnan(const std::string& home, const Work& work, const Limits& limits);
 
 }  // namespace fenceline::bench

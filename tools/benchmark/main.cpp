@@ -1,4 +1,4 @@
-// Measures fenceline, and its peers if they are given, on suites and on growing families. A time counts only
+// Measures fenceline, and herd7 if it is given, on suites and on growing families. A time counts only
 // with the right answer.
 
 #include <fenceline/test.hpp>
@@ -31,7 +31,6 @@ struct Settings {
   std::string fenceline;
   std::string engine = "auto";
   std::string herd;
-  std::string dartagnan;
   Limits limits;
 };
 
@@ -127,19 +126,16 @@ class Benchmark {
   }
 
  private:
-  /// Prints a line for fenceline and one for the peer, and says whether fenceline decided everything.
+  /// Prints a line for fenceline and one for herd7, and says whether fenceline decided everything.
   bool contest(const std::string& label, const Work& work, const Limits& limits, std::optional<bool> expected,
                const std::vector<Answer>& known = {}) {
     const Run ours = run_fenceline(settings_.fenceline, settings_.engine, work, limits);
     const std::vector<Answer> truth = expected ? std::vector<Answer>{{"", expected}} : known;
     const bool decided =
         line(label, "fenceline", work, ours, ours, disagreements(ours.answers, truth), "WRONG");
-    const bool is_c = work.model == "rc11";
-    if (expected != false && !(is_c ? settings_.herd : settings_.dartagnan).empty()) {
-      const Run theirs =
-          is_c ? run_herd(settings_.herd, work, limits) : run_dartagnan(settings_.dartagnan, work, limits);
-      line("", is_c ? "herd7" : "Dartagnan", work, theirs, ours, disagreements(ours.answers, theirs.answers),
-           "DISAGREE");
+    if (expected != false && work.model == "rc11" && !settings_.herd.empty()) {
+      const Run theirs = run_herd(settings_.herd, work, limits);
+      line("", "herd7", work, theirs, ours, disagreements(ours.answers, theirs.answers), "DISAGREE");
     }
     return decided;
   }
@@ -202,12 +198,9 @@ void declare(CLI::App& app, Settings& settings) {
   auto* print =
       app.add_flag("--print", settings.print, "Print the family's test, and measure nothing")->needs(family);
   app.add_flag("--broken", settings.broken, "Print the form whose claim fails")->needs(print);
-  app.add_option("--fenceline", settings.fenceline, "The command to measure");
+  app.add_option("--fenceline", settings.fenceline, "The path of the command to measure");
   app.add_option("--engine", settings.engine, "Its engine")->check(CLI::IsMember({"auto", "z3", "direct"}));
-  app.add_option("--herd", settings.herd, "herd7, to run beside it on C tests");
-  app.add_option("--dartagnan", settings.dartagnan,
-                 "A built checkout of Dat3M, to run beside it on PTX and Vulkan tests")
-      ->check(CLI::ExistingDirectory);
+  app.add_option("--herd", settings.herd, "The path of herd7, to run beside it on C tests");
   app.add_option("--seconds", settings.limits.cpu_seconds, "The limit of CPU time for a family (default 30)")
       ->check(CLI::Range(1, 100'000));
 }

@@ -16,12 +16,9 @@ struct Measurement {
   double peak_mebibytes = 0;
   /// It kept to the limits, and no signal ended it.
   bool finished = true;
-
-  /// Adds a later run of the same work.
-  void add(const Measurement& next);
 };
 
-/// Runs a program, with no shell. Throws `std::runtime_error` if it cannot be started.
-Measurement measure(std::vector<std::string> command, const Limits& limits);
+/// Runs the program whose path is the first word. Throws `std::runtime_error` if it cannot be started.
+Measurement measure(const std::vector<std::string>& command, const Limits& limits);
 
 }  // namespace fenceline::bench
