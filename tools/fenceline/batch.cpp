@@ -39,7 +39,7 @@ class Workers : public std::enable_shared_from_this<Workers> {
       Delivery delivery = batch_.job(index, started, checker);
       is_done = true;
       lock.lock();
-      // An overdue job has lost its place to another worker.
+      // If the job was overdue, it has already been delivered, and a new worker has replaced this one.
       if (!running_.contains(index)) break;
       finish_job(index, std::move(delivery));
     }
@@ -63,7 +63,7 @@ class Workers : public std::enable_shared_from_this<Workers> {
  private:
   struct Running {
     Clock::time_point started;
-    /// A job that is done may still wait for the lock, while a slow reader holds up a delivery.
+    /// Set without the lock. A finished job that waits for the lock behind a slow delivery is not overdue.
     const std::atomic<bool>* is_done = nullptr;
   };
 
@@ -101,7 +101,7 @@ class Workers : public std::enable_shared_from_this<Workers> {
   std::size_t delivered_ = 0;
   /// One entry for each job that has started and is not delivered; empty while it runs.
   std::deque<Delivery> pending_;
-  /// By index.
+  /// By the index of the job.
   std::map<std::size_t, Running> running_;
   std::exception_ptr failure_;
 };

@@ -2,7 +2,7 @@
 
 #include "arguments.hpp"
 
-/// Each throws `Error` for what stops the whole run before it starts. Those that check tests end the process
+/// Each command throws `Error` if the run cannot start. Those that check tests end the process
 /// themselves, since a test that is past its timeout may still have a thread.
 namespace fenceline::command {
 

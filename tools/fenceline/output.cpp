@@ -44,7 +44,7 @@ std::optional<int> named_descriptor(std::string_view path) {
 Output::Output(std::string path, Watchdog* watchdog) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
   if (path_.empty() || path_ == "-") return;
   if (const std::optional<int> named = named_descriptor(path_)) {
-    // The shell has opened it, perhaps to append.
+    // Write to the file as the shell opened it. Opening it again would lose the mode of `>>`.
     descriptor_ = *named == STDOUT_FILENO ? STDOUT_FILENO : fcntl(*named, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (descriptor_ < 0) fail();
     return;

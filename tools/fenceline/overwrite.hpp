@@ -14,8 +14,8 @@ class WouldOverwrite : public Error {
   using Error::Error;
 };
 
-/// Throws that if the command would write to a file that it reads, by whatever name or link. The exception
-/// is `fix`, whose new test may replace the old one.
+/// Throws `WouldOverwrite` if the command would write to a file that it reads, by whatever name or link.
+/// Only `fix` may do so, to replace the old test with the new one.
 void refuse_overwriting(const Arguments& arguments, const Inputs& inputs, ModelCache& models);
 
 }  // namespace fenceline::command

@@ -25,7 +25,7 @@ void Session::run(Task& task) {
   try {
     for_each_input(task);
     task.conclude();
-    // The old file stays if the run was interrupted, or has nothing to show for its trouble.
+    // The old file stays if the run was interrupted, or failed before it wrote anything.
     const bool can_be_empty = status != Status::Error && arguments.command != Command::Explain;
     if (watchdog.status() == 0 && (output.written() || can_be_empty)) output.commit();
   } catch (...) {

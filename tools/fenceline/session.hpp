@@ -45,9 +45,9 @@ class Session {
   [[noreturn]] void run(Task& task);
   /// Throws `Error` if the command line names a folder.
   void require_one_test() const;
-  /// Writes to the output, outside a delivery.
+  /// Writes to the output. A `Delivery` writes to `output` directly instead.
   void print(std::string_view text);
-  /// Counts one test.
+  /// Counts one test, and raises `status` to `next` if that is worse.
   void record(Status next);
 
   const Arguments& arguments;
@@ -72,15 +72,15 @@ class Session {
   /// Reports an input that could not be checked, in the output's format.
   void report(const Error& error, const std::string& file, const std::string& default_model);
   void remember(std::size_t index, Names names);
-  /// Also forgets them. They are empty if the test has not been read.
+  /// Takes the names that `remember` stored. They are empty if the test has not been read yet.
   Names recall(std::size_t index);
 
-  /// Of the tests that are being checked, for the report on one that never comes to an end.
+  /// The names of the tests that are being checked, by index. The report on a test that is stuck needs them.
   std::map<std::size_t, Names> names_;
   std::mutex names_mutex_;
 };
 
-/// The limits for drawing what a check with `options` has found, which may have taken all its time.
+/// `options` with some more time, so that a check that used up its timeout can still be drawn.
 Options drawing_limits(Options options);
 
 }  // namespace fenceline::command

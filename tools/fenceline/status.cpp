@@ -36,7 +36,7 @@ bool is_out_of_memory() {
   } catch (const std::bad_alloc&) {
     return true;
   } catch (const std::system_error& error) {
-    // A thread gets the first when there is no room for its stack.
+    // Starting a thread fails with "try again" when there is no room for its stack.
     return error.code() == std::errc::resource_unavailable_try_again ||
            error.code() == std::errc::not_enough_memory;
   } catch (...) {

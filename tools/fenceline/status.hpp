@@ -7,7 +7,7 @@
 
 namespace fenceline::command {
 
-/// In rising order of precedence.
+/// The status of a run is the last of these that any of its tests has.
 enum class Status { Fine, Unknown, Violation, Error };
 
 Status status_of(const Result& result);

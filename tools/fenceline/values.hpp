@@ -7,7 +7,7 @@
 
 #include "arguments.hpp"
 
-/// The values of options. Those that return one throw `Error` for a bad one.
+/// Reads the values of options. For a bad value, `read_number` gives false, and the others throw `Error`.
 namespace fenceline::command {
 
 template <class Number>

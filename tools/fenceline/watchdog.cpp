@@ -15,11 +15,11 @@ namespace fenceline::command {
 namespace {
 
 constexpr int signal_status_base = 128;
-/// Tells the listener to end.
-constexpr int dismissal = SIGURG;
+/// The signal that tells the listening thread to end.
+constexpr int stop_listening = SIGURG;
 constexpr Seconds longest_sleep{3600};
 
-/// Standard error may be the very pipe that nobody reads.
+/// Standard error may be a full pipe that nobody reads, and a write to that would keep the process alive.
 void say_without_blocking(std::string_view text) {
   pollfd error{STDERR_FILENO, POLLOUT};
   if (poll(&error, 1, 0) == 1) std::ignore = write(STDERR_FILENO, text.data(), text.size());
@@ -31,13 +31,13 @@ void say_without_blocking(std::string_view text) {
 // keeps them from the handler that Z3 installs while it solves.
 Watchdog::Watchdog(std::optional<Seconds> timeout) : timeout_(timeout) {
   sigemptyset(&signals_);
-  for (const int signal : {SIGINT, SIGTERM, dismissal}) sigaddset(&signals_, signal);
+  for (const int signal : {SIGINT, SIGTERM, stop_listening}) sigaddset(&signals_, signal);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   listener_ = std::thread([this] { listen(); });
 }
 
 Watchdog::~Watchdog() {
-  pthread_kill(listener_.native_handle(), dismissal);
+  pthread_kill(listener_.native_handle(), stop_listening);
   listener_.join();
 }
 
@@ -76,7 +76,7 @@ void Watchdog::listen() {
     const auto sleep = std::chrono::ceil<std::chrono::nanoseconds>(std::min(left, longest_sleep));
     const timespec pause{sleep / 1s, (sleep % 1s).count()};
     const int signal = sigtimedwait(&signals_, nullptr, &pause);
-    if (signal == dismissal) return;
+    if (signal == stop_listening) return;
     if (signal < 0) continue;
     if (status_ == 0) {
       signalled_ = Clock::now();

@@ -15,13 +15,13 @@ namespace fenceline::command {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-/// After a test's timeout, one thing after another is given up, all within a second.
+/// How long the command waits past a test's timeout, for each kind of work. It ends within a second.
 namespace grace {
-/// Pictures of what was found.
+/// For Graphviz to draw what was found.
 inline constexpr Seconds drawing{0.45};
-/// The test itself, whose work may be stuck where nothing looks at the clock, as in reading a pipe.
+/// For the test's thread, which may be stuck where nothing looks at the clock, as in reading a pipe.
 inline constexpr Seconds test{0.65};
-/// The whole process, after its last test.
+/// For the process to end, after its last test.
 inline constexpr Seconds process{0.2};
 }  // namespace grace
 
@@ -54,7 +54,7 @@ class Watchdog {
     Clock::time_point began_ = Clock::now();
   };
 
-  /// Each has a timeout of its own. Until this call, there is one.
+  /// Each test has a timeout of its own, so the process may run for `count` of them. The default is one.
   void expect_tests(std::size_t count) { tests_ = std::max<std::size_t>(count, 1); }
   void remove_at_exit(std::string temporary_file);
   /// Removes the temporary files and ends the process, whatever other threads are doing.
@@ -62,7 +62,7 @@ class Watchdog {
 
  private:
   void listen();
-  /// Until the process must end.
+  /// How long the process may still run.
   [[nodiscard]] Seconds time_left() const;
 
   const Clock::time_point launch_ = Clock::now();
