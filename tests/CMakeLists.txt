@@ -47,11 +47,7 @@ if(FENCELINE_BROWSER AND FENCELINE_TOOLS)
 endif()
 
 if(TARGET fenceline_bench)
-  set(families c-ring:3 c-counter:3 c-coherence:2 ptx-ticket:3 ptx-ticket-mixed:3 ptx-cas:3 ptx-ring:4 ptx-barrier:6)
-  list(TRANSFORM families PREPEND --family=)
-  add_test(NAME benchmark COMMAND fenceline_bench ${families})
-  set_tests_properties(benchmark PROPERTIES FAIL_REGULAR_EXPRESSION "0 of 1 decided")
-  # The broken form needs under 20 MiB, whatever it took to read the 32,767 states of the whole one.
-  add_test(NAME benchmark_memory COMMAND fenceline_bench --family c-ring:15)
-  set_tests_properties(benchmark_memory PROPERTIES PASS_REGULAR_EXPRESSION "broken +fenceline +[0-9.]+ +1?[0-9] ")
+  add_test(NAME benchmark COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command/benchmark.sh $<TARGET_FILE:fenceline_bench>)
 endif()
+
+add_subdirectory(layers)

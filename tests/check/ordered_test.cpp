@@ -77,11 +77,11 @@ TEST_P(Ordered, IsWhatTheAxiomsLetOtherThreadsRelyOn) {
       for (const std::string order : {"relaxed", "acquire", "release", "acq_rel", "seq_cst"}) {
         const auto test =
             probe(first, fmt::format("std::atomic_thread_fence(std::memory_order_{});", order), second);
-        const bool is_seen = check(test, model, {.ask = {"holds"}}).holds == Verdict::Yes;
+        const std::optional<Verdict> is_seen = check(test, model, {.ask = {"holds"}}).holds;
         const bool ordered = is_ordered(test, model, first, second);
         // RC11 forbids all load buffering, which C++ does not promise.
         if (GetParam() == "rc11" && !first.is_write && !ordered) continue;
-        EXPECT_NE(is_seen, ordered) << test.text();
+        EXPECT_EQ(is_seen, ordered ? Verdict::No : Verdict::Yes) << test.text();
       }
     }
   }

@@ -32,6 +32,7 @@ for page in explain one many; do
     'nothing is loaded': !document.querySelector('[src], link'),
   };
   const cells = [...document.querySelectorAll('td a')];
+  checks['only tables have cells to open'] = (cells.length > 0) != location.pathname.endsWith('/explain.html');
   checks['pictures wait for a click'] = (visible().length == 0) == (cells.length > 0);
   checks['each cell opens its picture'] = cells.every(cell => {
     cell.click();

@@ -120,7 +120,7 @@ TEST_F(Command, TakesModelsAndInputsInEachForm) {
           {"fenceline check -D N=2 defined.litmus", 0, "holds"},
           {"fenceline models", 0, "nochains"},
           {"fenceline models sc > mine.cat; fenceline check wrong.litmus --model mine.cat", 0, "(mine.cat)"},
-          {"fenceline models cpp20 | grep -c '^include'", 1, "0"},
+          {"fenceline models cpp20 > all.cat && ! grep '^include' all.cat && cat all.cat", 0, "as coherence"},
           {"fenceline check $ROOT/litmus/gpu/lock-inside-warp.litmus --lockstep --no-lockstep", 0, "holds"},
           {"fenceline check good.litmus --model broken.cat", 2, "", "broken.cat:2:"},
           {"fenceline check good.litmus --model broken.cat --format json", 2,
@@ -139,8 +139,13 @@ TEST_F(Command, KeepsInputOrderOnManyThreadsAndShardsCoverEverything) {
   shell.write("suite/.hidden.litmus", "not a test");
   shell.write("suite/notes.txt", "not a test");
   const std::string check = "fenceline check suite --format json --ask holds ";
-  EXPECT_EQ(shell.run(check + "-j 2 | cut -d'\"' -f8").out, all);
-  EXPECT_EQ(shell.run("for i in 1 2 3; do " + check + "--shard $i/3; done | cut -d'\"' -f8 | sort").out, all);
+  for (const std::string& script :
+       {check + "-j 2 | cut -d'\"' -f8",
+        "for i in 1 2 3; do " + check + "--shard $i/3 || exit; done | cut -d'\"' -f8 | sort"}) {
+    const Shell::Outcome got = shell.run(script);
+    EXPECT_EQ(got.status, 0) << got.err;
+    EXPECT_EQ(got.out, all);
+  }
   expect(shell, {{"fenceline check suite | head -1", 0, "1000"}});
 }
 
@@ -217,7 +222,7 @@ TEST_F(Command, FixGivesNoDiffThatChangesAnotherFile) {
 }
 
 TEST_F(Command, ATimeoutEndsWhatNeverLooksAtTheClock) {
-  shell.write("slow/dot", "#!/bin/sh\necho $$ > dot.pid\nexec sleep 1000\n");
+  shell.write("slow/dot", "#!/bin/sh\nexec sleep 1000\n");
   shell.write("out.svg", "old");
   // On a busy machine, the process may be ended before it has said which test was late.
   for (const char* const script :
@@ -231,7 +236,6 @@ TEST_F(Command, ATimeoutEndsWhatNeverLooksAtTheClock) {
     EXPECT_THAT(got.out + got.err, HasSubstr("timeout")) << script;
   }
   EXPECT_EQ(shell.read("out.svg"), "old");
-  EXPECT_NE(shell.run("kill -0 $(cat dot.pid)").status, 0);
   EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
   // The next test still runs. It gets longer if the machine is too busy for it to end in time.
   expect(shell, {{R"(for seconds in 0.5 4 32; do
@@ -277,6 +281,26 @@ TEST_F(Command, ASignalEndsWhatNeverLooksAtTheClock) {
   EXPECT_THAT(shell.run("ls -A").out, Not(HasSubstr(".tmp")));
 }
 
+TEST_F(Command, ASignalEndsGraphvizToo) {
+  shell.write("slow/dot", "#!/bin/sh\nexec > alive\necho started\nexec sleep 1000\n");
+  // The reader of the pipe sees its end only once `dot` is gone.
+  expect(shell, {{R"(mkfifo alive; chmod +x slow/dot
+                     PATH=$PWD/slow:$PATH fenceline explain good.litmus -o out.svg & command=$!
+                     { read -r line; echo "$line"; kill -TERM $command; timeout 60 cat && echo ended; } < alive
+                     wait $command)",
+                  143, "started\nended\n", "interrupted"}});
+}
+
+TEST_F(Command, RunsTheGraphvizThatIsOnThePath) {
+  shell.write("dot", "#!/bin/sh\necho a stand-in has failed >&2\nexit 1\n");
+  expect(shell,
+         {{"chmod +x dot; fenceline explain good.litmus --format svg", 0, "<svg"},
+          {"trap '' CHLD; exec fenceline explain good.litmus --format svg", 0, "<svg"},
+          {"PATH=$PWD:$PATH fenceline explain good.litmus --format svg", 2, "", "a stand-in has failed"},
+          {"PATH=$BUILD/bin fenceline explain good.litmus --format svg", 2, "",
+           "install the package graphviz"}});
+}
+
 TEST_F(Command, LimitsMemory) {
   expect(shell, {{"fenceline check good.litmus --max-memory 1K", 3, "ran out of memory"},
                  {"fenceline fix wrong.litmus --max-memory 1K", 3, "ran out of memory"},
@@ -304,7 +328,7 @@ TEST_F(Command, Compares) {
       shell,
       {{"fenceline compare reachable.litmus --models sc,cpp20 --format csv", 0,
         "\n1:r0=1 1:r1=0,no,yes,yes\n"},
-       {"fenceline compare reachable.litmus --models sc,cpp20 --format json | wc -l", 0, "2"},
+       {"fenceline compare reachable.litmus --models sc,cpp20 --format json | wc -l | grep -x 2", 0, "2"},
        {"fenceline compare good.litmus wrong.litmus --models sc,rc11 --diff", 1, "differ on 1 of 2 tests"},
        {"fenceline compare good.litmus wrong.litmus -o t.md; cat t.md", 0, "subset (-1)"},
        {"fenceline compare reachable.litmus --format html", 0, "The outcome 1:r0=1 /\\ 1:r1=0 is forbidden."},

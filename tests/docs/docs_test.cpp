@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <span>
 
 #include "shell.hpp"
@@ -75,7 +76,13 @@ TEST(Manual, ShowsRealOutput) {
             .status,
         0);
     for (const Example& example : examples(page)) {
-      const std::string output = shell.run("exec 2>&1\n" + example.command).out;
+      const auto [status, output, errors] = shell.run("exec 2>&1\n" + example.command);
+      // The manual shows no statuses, and its "..." would match an error message or the silence of a crash.
+      const bool shows_an_error = std::ranges::any_of(
+          example.output, [](const std::string& line) { return line.find("error: ") != std::string::npos; });
+      EXPECT_THAT(status, testing::AnyOfArray(shows_an_error ? std::vector{2} : std::vector{0, 1, 3}))
+          << page.string() << ": " << example.command << '\n'
+          << output;
       EXPECT_TRUE(matches(trimmed(example.output), trimmed(lines_of(output))))
           << page.string() << ": the output is now\n$ " << example.command << '\n'
           << output;
@@ -87,29 +94,35 @@ TEST(Manual, ShowsRealOutput) {
 
 TEST(Manual, HasNoBrokenLink) {
   const Shell shell;
+  std::size_t count = 0;
   for (const fs::path& page : pages()) {
     shell.write("page", file_text(page));
     const std::string links =
         R"(sed '/^```/,/^```/d; s/`[^`]*`//g' page | grep -oE '\]\([^):#]+[)#]' | sed 's/^..//; s/.$//')";
     for (const std::string& target : lines_of(shell.run(links).out)) {
       EXPECT_TRUE(fs::exists(page.parent_path() / target)) << page.string() << ": " << target;
+      ++count;
     }
   }
+  EXPECT_GT(count, 0U);
 }
 
 TEST(Manual, AndTheManPageNameEveryOption) {
   const Shell shell;
   const std::string manual = file_text(FENCELINE_ROOT "/docs/command.md");
-  std::string man_page = file_text(FENCELINE_ROOT "/tools/package/fenceline.1");
-  std::erase(man_page, '\\');
+  // Without its changes of font, and the backslashes before its hyphens.
+  const std::string man_page =
+      shell.run(R"(sed 's/\\f[A-Z]//g; s/\\//g' "$ROOT/tools/package/fenceline.1")").out;
   const Lines options = lines_of(shell
                                      .run("for c in check compare explain fix; do fenceline $c --help; done "
                                           "| grep -oE -- '--[a-z-]+' | sort -u")
                                      .out);
   EXPECT_THAT(options, testing::Contains("--weaken"));
   for (const std::string& option : options) {
-    EXPECT_NE(manual.find(option), std::string::npos) << option;
-    EXPECT_NE(man_page.find(option), std::string::npos) << option;
+    // The whole name, since "--model" is also the start of "--models".
+    const testing::Matcher<const std::string&> names_it = testing::ContainsRegex(option + "[^a-z-]");
+    EXPECT_TRUE(names_it.Matches(manual)) << option << " is not in docs/command.md";
+    EXPECT_TRUE(names_it.Matches(man_page)) << option << " is not in the man page";
   }
 }
 

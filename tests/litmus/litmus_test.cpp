@@ -1,8 +1,9 @@
 // Runs every file under litmus/ and tests/cases/ against its lines `// expect MODEL [options]:
 // QUESTION=ANSWER ...`. A line that ends in `// refused: WORDS` must get an error that has those words.
+//
+// Each engine must give the expected answers. The engines must also list the same final states, whether or
+// not the file expects anything of those.
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <fenceline/check.hpp>
 #include <fenceline/error.hpp>
@@ -10,21 +11,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <map>
-#include <sstream>
+#include <set>
+#include <tuple>
+
+#include "litmus/expectation.hpp"
+#include "litmus/hard_tests.hpp"
 
 namespace fenceline {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Expectation {
-  std::string model;
-  ModelOptions model_options;
-  ParseOptions parse_options;
-  Options options;
-  std::map<std::string, std::string> answers;
-};
 
 std::vector<std::string> files() {
   std::vector<std::string> found;
@@ -39,75 +35,6 @@ std::vector<std::string> files() {
   return found;
 }
 
-std::pair<std::string, std::string> split(const std::string& text, char separator) {
-  const std::size_t at = text.find(separator);
-  if (at == std::string::npos) throw std::invalid_argument(fmt::format("no '{}' in '{}'", separator, text));
-  return {text.substr(0, at), text.substr(at + 1)};
-}
-
-Scheduler scheduler_named(const std::string& name) {
-  const auto* const found = std::ranges::find(scheduler_names, name);
-  if (found == scheduler_names.end()) throw std::invalid_argument("unknown scheduler " + name);
-  return static_cast<Scheduler>(found - scheduler_names.begin());
-}
-
-void read_option(const std::string& option, std::istream& words, Expectation& expectation) {
-  std::string value;
-  if (!option.ends_with("lockstep")) words >> value;
-  if (option == "--lockstep" || option == "--no-lockstep") {
-    expectation.options.lockstep = option == "--lockstep";
-  } else if (option == "--scheduler") {
-    expectation.options.scheduler = scheduler_named(value);
-  } else if (option == "--subgroup-scheduler") {
-    expectation.options.subgroup_scheduler = scheduler_named(value);
-  } else if (option == "--subgroup-size") {
-    expectation.options.subgroup_size = std::stoi(value);
-  } else if (option == "--bound") {
-    expectation.options.bound = std::stoi(value);
-  } else if (option == "--variant") {
-    expectation.model_options.variants.push_back(value);
-  } else if (option == "-D") {
-    expectation.parse_options.defines.insert(split(value, '='));
-  } else {
-    throw std::invalid_argument("unknown option " + option);
-  }
-}
-
-Expectation read_expectation(const std::string& line) {
-  const auto [setup, answers] = split(line, ':');
-  Expectation expectation;
-  expectation.options.survey_progress = false;
-  std::istringstream words(setup);
-  words >> expectation.model;
-  for (std::string option; words >> option;) read_option(option, words, expectation);
-  words = std::istringstream(answers);
-  for (std::string answer; words >> answer;)
-    expectation.options.ask.push_back(expectation.answers.insert(split(answer, '=')).first->first);
-  return expectation;
-}
-
-std::string text_of(std::optional<Verdict> verdict) {
-  return verdict ? std::array{"no", "yes", "unknown"}.at(static_cast<std::size_t>(*verdict)) : "unanswered";
-}
-
-std::string answer(const Result& result, const std::string& question) {
-  if (question == "states")
-    return result.states_complete ? std::to_string(result.states.size()) : "incomplete";
-  if (question == "executions") return result.executions ? std::to_string(*result.executions) : "unknown";
-  if (question == "queries") {
-    std::vector<std::string> verdicts;
-    verdicts.reserve(result.queries.size());
-    for (const Query& query : result.queries) verdicts.push_back(text_of(query.satisfiable));
-    return fmt::format("{}", fmt::join(verdicts, ","));
-  }
-  std::map<std::string, std::optional<Verdict>> verdicts = {{"holds", result.holds},
-                                                            {"assert_fails", result.assert_fails},
-                                                            {"hang", result.hang},
-                                                            {"deadlock_prone", result.deadlock_prone}};
-  verdicts.insert(result.flags.begin(), result.flags.end());
-  return text_of(verdicts[question]);
-}
-
 void expect_refusal(const fs::path& path, int line, const std::string& words) {
   try {
     const auto test = Test::load(path);
@@ -119,40 +46,118 @@ void expect_refusal(const fs::path& path, int line, const std::string& words) {
   }
 }
 
-class Litmus : public testing::TestWithParam<std::string> {};
+const char* engine_name(Engine engine) {
+  return std::array{"engine auto", "engine z3", "engine direct"}.at(static_cast<std::size_t>(engine));
+}
 
-TEST_P(Litmus, GivesItsExpectedAnswersUnderBothEngines) {
+/// The verdict on the condition that follows from a complete list of states.
+std::string verdict_from_states(const Result& result) {
+  const bool wanted = result.quantifier != Quantifier::Forall;
+  const bool is_found = std::ranges::find(result.satisfies, wanted) != result.satisfies.end();
+  return is_found == (result.quantifier == Quantifier::Exists) ? "yes" : "no";
+}
+
+void expect_same_states(const Result& first, const Result& second) {
+  ASSERT_TRUE(first.states_asked && second.states_asked);
+  EXPECT_EQ(first.states_complete, second.states_complete);
+  EXPECT_EQ(first.states_capped, second.states_capped);
+  // The engines find states in different orders, so they may have different ones when they reach the cap.
+  if (!first.states_capped) {
+    EXPECT_EQ(first.states, second.states);
+  }
+}
+
+class Litmus : public testing::TestWithParam<std::string> {
+ protected:
+  void check_expectation(const Expectation& expectation) {
+    const auto test = fenceline::Test::load(path, expectation.parse_options);
+    const Model model = Model::builtin(expectation.model, expectation.model_options);
+    expect_answers(test, model, expectation);
+    // Many expectations of a file differ only in the scheduler, which has no effect on the final states.
+    const bool is_new =
+        listed_
+            .emplace(expectation.model, expectation.model_options.variants, expectation.parse_options.defines,
+                     expectation.options.subgroup_size, expectation.options.bound)
+            .second;
+    if (is_new && !is_slow_ && !expectation.answers.contains("states"))
+      compare_listings(test, model, expectation);
+  }
+
+  const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
+
+ private:
+  /// Nothing, if the direct engine refuses a file that it is allowed to refuse.
+  std::optional<Result> run(const fenceline::Test& test, const Model& model, Options options, Engine engine) {
+    options.engine = engine;
+    try {
+      return checker_.check(test, model, options);
+    } catch (const Error& error) {
+      const bool is_refusal =
+          engine == Engine::Direct && error.message().starts_with("the direct engine cannot");
+      if (!is_refusal || !hard_tests::need_z3.contains(GetParam())) throw;
+      return std::nullopt;
+    }
+  }
+
+  void expect_answers(const fenceline::Test& test, const Model& model, const Expectation& expectation) {
+    std::optional<Result> first;
+    for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Direct}) {
+      if (engine == Engine::Direct && is_slow_) continue;
+      SCOPED_TRACE(engine_name(engine));
+      const std::optional<Result> result = run(test, model, expectation.options, engine);
+      if (!result) continue;
+      for (const auto& [question, expected] : expectation.answers)
+        EXPECT_EQ(answer(*result, question), expected) << question;
+      if (!first) {
+        first = result;
+      } else if (expectation.answers.contains("states")) {
+        expect_same_states(*first, *result);
+      }
+    }
+  }
+
+  /// These are checks of their own, because a check that lists states takes `holds` from the list, and the
+  /// search for `holds` would then go untested.
+  void compare_listings(const fenceline::Test& test, const Model& model, const Expectation& expectation) {
+    Options options = expectation.options;
+    options.ask = {"states"};
+    options.max_states = 64;
+    const Result by_z3 = run(test, model, options, Engine::Z3).value();
+    std::optional<Result> other = run(test, model, options, Engine::Direct);
+    if (!other) other = run(test, model, options, Engine::Auto);
+    expect_same_states(by_z3, other.value());
+    if (by_z3.states_complete && expectation.answers.contains("holds")) {
+      EXPECT_EQ(verdict_from_states(by_z3), expectation.answers.at("holds")) << "by the list of states";
+    }
+  }
+
+  /// The parts of an expectation that the final states depend on.
+  using Setup = std::tuple<std::string, std::vector<std::string>, decltype(ParseOptions::defines),
+                           std::optional<int>, std::optional<int>>;
+
+  const bool is_slow_ = hard_tests::slow.contains(GetParam());
+  Checker checker_;
+  std::set<Setup> listed_;
+};
+
+TEST_P(Litmus, GivesItsExpectedAnswersUnderEachEngine) {
   constexpr std::string_view marker = "// expect ";
   constexpr std::string_view refusal = "// refused: ";
-  const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
   std::ifstream file(path);
-  Checker checker;
-  std::size_t answers = 0;
+  bool expects_something = false;
   int number = 0;
   for (std::string line; std::getline(file, line);) {
     ++number;
+    SCOPED_TRACE(line);
     if (const std::size_t at = line.find(refusal); at != std::string::npos) {
       expect_refusal(path, number, line.substr(at + refusal.size()));
-      ++answers;
+      expects_something = true;
+    } else if (line.starts_with(marker)) {
+      check_expectation(read_expectation(line.substr(marker.size())));
+      expects_something = true;
     }
-    if (!line.starts_with(marker)) continue;
-    SCOPED_TRACE(line);
-    Expectation expectation = read_expectation(line.substr(marker.size()));
-    const auto test = fenceline::Test::load(path, expectation.parse_options);
-    const Model model = Model::builtin(expectation.model, expectation.model_options);
-    std::vector<std::vector<State>> states;
-    for (const Engine engine : {Engine::Auto, Engine::Z3}) {
-      SCOPED_TRACE(engine == Engine::Auto ? "engine auto" : "engine z3");
-      expectation.options.engine = engine;
-      const Result result = checker.check(test, model, expectation.options);
-      for (const auto& [question, expected] : expectation.answers)
-        EXPECT_EQ(answer(result, question), expected) << question;
-      states.push_back(result.states);
-    }
-    EXPECT_EQ(states.front(), states.back());
-    answers += expectation.answers.size();
   }
-  EXPECT_GT(answers, 0U) << "the file has no expect line";
+  EXPECT_TRUE(expects_something) << "the file has no expect line";
 }
 
 INSTANTIATE_TEST_SUITE_P(, Litmus, testing::ValuesIn(files()), [](const auto& file) {
@@ -161,6 +166,12 @@ INSTANTIATE_TEST_SUITE_P(, Litmus, testing::ValuesIn(files()), [](const auto& fi
       name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return name;
 });
+
+TEST(HardTests, AllExist) {
+  for (const std::set<std::string>& names : {hard_tests::slow, hard_tests::need_z3}) {
+    for (const std::string& name : names) EXPECT_TRUE(fs::exists(fs::path(FENCELINE_ROOT) / name)) << name;
+  }
+}
 
 }  // namespace
 }  // namespace fenceline

@@ -25,7 +25,7 @@ std::string groups(const std::string& text, int Placement::*level) {
 std::vector<bool> satisfiable(const std::string& text) {
   std::vector<bool> answers;
   for (const Query& query : check(Test::parse(text), Model::builtin("vulkan")).queries)
-    answers.push_back(query.satisfiable == Verdict::Yes);
+    answers.push_back(is_yes(query.satisfiable));
   return answers;
 }
 

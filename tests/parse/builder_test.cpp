@@ -48,8 +48,11 @@ TEST(Builder, MessagePassing) {
 }
 
 TEST(Builder, OrdersAndScopesCount) {
-  EXPECT_FALSE(checked(counting(Order::Acquire, Scope::System)).has_violation());
-  EXPECT_FALSE(checked(counting(Order::Acquire, Scope::Device)).has_violation());
+  for (const Scope scope : {Scope::System, Scope::Device}) {
+    const Result result = checked(counting(Order::Acquire, scope));
+    EXPECT_FALSE(result.has_violation());
+    EXPECT_FALSE(result.has_unknown());
+  }
   EXPECT_EQ(checked(counting(Order::Relaxed, Scope::System)).race(), Verdict::Yes);
   EXPECT_EQ(checked(counting(Order::Acquire, Scope::Block)).race(), Verdict::Yes);
 }

@@ -16,6 +16,9 @@ TEST(CLike, ProgramsComputeWhatTheirLanguageSays) {
     const Result result = check(test, Model::builtin(test.default_model()), {.survey_progress = false});
     EXPECT_FALSE(result.has_violation());
     EXPECT_FALSE(result.has_unknown());
+    // An `exists` that is false is no violation, and a program that never ends breaks no claim.
+    EXPECT_EQ(result.holds, Verdict::Yes);
+    EXPECT_FALSE(result.states.empty());
     EXPECT_NE(result.deadlock_prone, Verdict::Yes);
     EXPECT_THAT(result.notes, testing::IsEmpty());
     ++count;
@@ -36,7 +39,7 @@ TEST(CLike, OperandsAreUnsequencedUnlessTheOperatorOrdersThem) {
   const auto reads_y_alone = [](const std::string& expression) {
     const auto test = fenceline::Test::parse(
         "C++ t\n{ int x, y; }\nP0 { x = 1; y = 1; }\nP1 { int r = " + expression + "; }\nexists (1:r=1)");
-    return check(test, Model::builtin("sc")).holds == Verdict::Yes;
+    return is_yes(check(test, Model::builtin("sc")).holds);
   };
   EXPECT_TRUE(reads_y_alone("y & !x"));
   EXPECT_FALSE(reads_y_alone("y && !x"));

@@ -13,7 +13,7 @@ const std::string aggregates =
     "P0 { int* q = &v[1]; }\n";
 
 bool holds(const std::string& text) {
-  return check(Test::parse(text), Model::builtin("sc"), {.ask = {"holds"}}).holds == Verdict::Yes;
+  return is_yes(check(Test::parse(text), Model::builtin("sc"), {.ask = {"holds"}}).holds);
 }
 
 TEST(Header, NameIsTheRestOfTheLineWithoutComments) {

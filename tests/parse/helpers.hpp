@@ -11,9 +11,16 @@
 
 namespace fenceline {
 
+/// Whether a verdict is "yes". The test fails unless it is decided, so that "unknown" cannot pass for "no".
+inline bool is_yes(std::optional<Verdict> verdict) {
+  EXPECT_TRUE(verdict == Verdict::Yes || verdict == Verdict::No) << "the verdict is undecided";
+  return verdict == Verdict::Yes;
+}
+
 /// Each final state under the test's own model, as "0:r0=1 x=2", joined by "; ".
 inline std::string states_of(const Test& test) {
   const Result result = check(test, Model::builtin(test.default_model()), {.ask = {"states"}});
+  EXPECT_TRUE(result.states_complete) << test.text().substr(0, 300);
   std::vector<std::string> states;
   for (const State& state : result.states) {
     std::vector<std::string> values;

@@ -37,6 +37,7 @@ TEST(Native, ProgramsComputeWhatTheCompilerMakesThemCompute) {
     const Result result = check(fenceline::Test::parse(as_litmus_test(name)), Model::builtin("cpp20"),
                                 {.ask = {"states", "assert_fails"}});
     EXPECT_EQ(result.assert_fails, Verdict::No);
+    EXPECT_TRUE(result.states_complete);
     ASSERT_EQ(result.states.size(), 1U);
     Shown computed;
     for (std::size_t i = 0; i < result.variables.size(); ++i)

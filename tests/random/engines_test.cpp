@@ -12,14 +12,24 @@ namespace {
 
 /// Z3 takes a millisecond for each execution that it counts.
 constexpr std::uint64_t most_counted = 100;
+/// Without its optimisations, the direct engine tries every candidate execution. Those grow exponentially
+/// with the events, so it gets only the programs that have at most this many.
+constexpr std::size_t most_events_unoptimised = 9;
+
+/// The comparisons of one program that went through to the end, with a complete list of states.
+struct Compared {
+  bool with_z3 = false;
+  bool with_unoptimised_direct = false;
+};
 
 std::string answers(const Result& result) {
   const auto word = [](std::optional<Verdict> verdict) {
     return verdict ? std::array{"no", "yes", "unknown"}.at(static_cast<std::size_t>(*verdict)) : "-";
   };
-  std::string text = fmt::format("holds={} assert_fails={} hang={} deadlock_prone={} executions={}",
-                                 word(result.holds), word(result.assert_fails), word(result.hang),
-                                 word(result.deadlock_prone), result.executions.value_or(0));
+  std::string text = fmt::format(
+      "holds={} assert_fails={} hang={} deadlock_prone={} executions={} complete={}", word(result.holds),
+      word(result.assert_fails), word(result.hang), word(result.deadlock_prone),
+      result.executions ? std::to_string(*result.executions) : "-", result.states_complete);
   for (const auto& [name, verdict] : result.flags) text += fmt::format(" {}={}", name, word(verdict));
   for (const State& state : result.states) text += fmt::format(" [{}]", fmt::join(state, " "));
   return text;
@@ -27,13 +37,14 @@ std::string answers(const Result& result) {
 
 class Engines : public testing::Test {
  protected:
-  /// Empty if they agree. Sets `compared_`, unless the direct engine refuses the test or it is too large.
+  /// Empty if the engines agree, and also if the direct engine refuses the test or the test is too large.
+  /// `compared_` tells those apart.
   std::string disagreement(const Sketch& sketch) {
     const auto test = fenceline::Test::parse(sketch.text());
     const Model model = sketch.model.empty() ? Model::parse(sketch.cat_text()) : builtin(sketch.model);
     Options options{.ask = model.flags(), .survey_progress = false, .bound = 2, .max_states = 200};
     options.ask.insert(options.ask.end(), {"states", "holds", "assert_fails", "hang", "deadlock_prone"});
-    compared_ = false;
+    compared_ = {};
     try {
       return compare_engines(test, model, options);
     } catch (const InternalError& error) {
@@ -46,13 +57,15 @@ class Engines : public testing::Test {
 
   void expect_agreement(unsigned rounds, const std::function<Sketch(Dice&)>& generate) {
     const Seeds seeds(rounds);
-    unsigned count = 0;
+    unsigned with_z3 = 0;
+    unsigned with_unoptimised_direct = 0;
     for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
       SCOPED_TRACE(fmt::format("seed {}", seed));
       Dice dice(seed);
       const Sketch sketch = generate(dice);
       const bool agree = disagreement(sketch).empty();
-      count += static_cast<unsigned>(compared_);
+      with_z3 += static_cast<unsigned>(compared_.with_z3);
+      with_unoptimised_direct += static_cast<unsigned>(compared_.with_unoptimised_direct);
       if (agree) continue;
       const Sketch least = shrink(sketch, [&](const Sketch& smaller) {
         try {
@@ -63,8 +76,10 @@ class Engines : public testing::Test {
       });
       ADD_FAILURE() << least.text() << least.model << least.cat_text() << disagreement(least);
     }
-    RecordProperty("compared", static_cast<int>(count));
-    EXPECT_GE(count, seeds.count() / 2);
+    RecordProperty("with_z3", static_cast<int>(with_z3));
+    RecordProperty("with_unoptimised_direct", static_cast<int>(with_unoptimised_direct));
+    EXPECT_GE(with_z3, seeds.count() / 2);
+    EXPECT_GE(with_unoptimised_direct, seeds.count() / 2);
   }
 
  private:
@@ -80,34 +95,37 @@ class Engines : public testing::Test {
     for_each_execution(test, model, count, options);
     if (executions == 10 * most_counted) return "";
     if (executions <= most_counted) options.ask.emplace_back("executions");
+    std::size_t events = 0;
+    options.progress = [&](const Progress& progress) { events = std::max(events, progress.events); };
     const Result first = checker_.check(test, model, options);
     if (first.states_capped) return "";
     for (const auto& [engine, optimise] :
          {std::pair(Engine::Z3, true), {Engine::Z3, false}, {Engine::Direct, false}}) {
       options.engine = engine;
       options.optimise = optimise;
-      // Without pruning, the direct engine tries every candidate, and may never end.
-      if (engine == Engine::Direct) options.timeout = std::chrono::milliseconds(30);
+      if (engine == Engine::Direct && events > most_events_unoptimised) break;
       Result result = checker_.check(test, model, options);
-      // Without static bounds, more idle iterations look as if they could fail, and keeping one takes depth.
+      // Without the static bounds, fewer iterations of a wait are known to be harmless. The check must unroll
+      // those, and so may need a higher bound to reach the same verdict.
       if (!optimise && result.states_complete && result.has_unknown() && !first.has_unknown()) {
         Options deeper = options;
         deeper.bound = 4;
         result = checker_.check(test, model, deeper);
       }
-      if (!result.notes.empty() && result.notes.back().find("timeout") != std::string::npos) continue;
       const std::string other = answers(result);
       if (other != answers(first))
         return fmt::format("direct: {}\n{}, optimise {}: {}", answers(first),
                            engine == Engine::Z3 ? "z3" : "direct", optimise, other);
+      if (optimise || !first.states_complete) continue;
+      if (engine == Engine::Z3) compared_.with_z3 = true;
+      if (engine == Engine::Direct) compared_.with_unoptimised_direct = true;
     }
-    compared_ = true;
     return "";
   }
 
   Checker checker_;
   std::map<std::string, Model> models_;
-  bool compared_ = false;
+  Compared compared_;
 };
 
 Language any_language(Dice& dice) {

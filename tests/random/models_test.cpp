@@ -72,11 +72,13 @@ TEST(Models, AFlagADefinitionARedundantAxiomOrARenamingChangesNoVerdict) {
       const std::string before = verdicts(test, model, model.flags());
       EXPECT_EQ(before, verdicts(test, Model::parse(other), model.flags()))
           << other.substr(other.rfind('\n'));
-      ++compared;
+      // Two results that are both undecided show nothing.
+      compared += static_cast<unsigned>(before.find("complete=true") != std::string::npos);
     } catch (const NotExpressible&) {
       // The model's names fit the C vocabulary, which has no proxies or aliases.
     }
   }
+  RecordProperty("compared", static_cast<int>(compared));
   EXPECT_GE(compared, seeds.count() * 3 / 4);
 }
 

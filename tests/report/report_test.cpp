@@ -181,7 +181,7 @@ TEST(Explanation, IsNotDrawnOnceCancelled) {
               AllOf(Not(HasSubstr("<svg")), HasSubstr("not drawn"), HasSubstr("b: W y = 1")));
 }
 
-TEST(Layout, NoArrowEntersABox) {
+TEST(Layout, EachArrowJoinsItsBoxesAndEntersNone) {
   std::mt19937 random(1);
   for (int round = 0; round < 50; ++round) {
     Witness witness{std::vector<Witness::Thread>(4, {"P"})};
@@ -190,7 +190,11 @@ TEST(Layout, NoArrowEntersABox) {
     for (int i = 0; i < 12; ++i)
       witness.edges.push_back({i % 4 == 0 ? "rf" : "co", random() % 24, random() % 24});
     const report::Layout layout = report::lay_out(witness, Deadline());
+    ASSERT_EQ(layout.nodes.size(), 24U);
+    ASSERT_FALSE(layout.arrows.empty());
     for (const report::Arrow& arrow : layout.arrows) {
+      EXPECT_TRUE(layout.nodes[arrow.from].box.contains(arrow.path.front(), 1)) << round;
+      EXPECT_TRUE(layout.nodes[arrow.to].box.contains(arrow.path.back(), 1)) << round;
       for (const report::Point point : report::samples(arrow.path)) {
         for (const report::Node& node : layout.nodes) ASSERT_FALSE(node.box.contains(point, -1)) << round;
       }

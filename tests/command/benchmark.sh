@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs the benchmark on small sizes. It must end well, with a right answer for each family in both its forms.
+# usage: benchmark.sh FENCELINE_BENCH
+set -euo pipefail
+bench=$1
+
+fail() { echo "FAILED: $1"; exit 1; }
+
+families=(c-ring:3 c-counter:3 c-coherence:2 ptx-ticket:3 ptx-ticket-mixed:3 ptx-cas:3 ptx-ring:4 ptx-barrier:6
+  c-ring:15)
+status=0
+table=$("$bench" --seconds 1000 "${families[@]/#/--family=}") || status=$?
+echo "$table"
+((status == 0)) || fail "the benchmark ended with status $status"
+for family in "${families[@]}"; do
+  for work in "${family/:/ }" "${family/:/ } broken"; do
+    grep -qE "^$work +fenceline .* 1 of 1 decided$" <<< "$table" || fail "$work was not decided"
+  done
+done
+
+# The benchmark has just read the 32,767 states of c-ring 15. That memory must not be charged to the next run.
+mebibytes=$(awk '/^c-ring 15 broken / { print $6 }' <<< "$table")
+((mebibytes > 0 && mebibytes < 20)) || fail "c-ring 15 broken was charged $mebibytes MiB"
