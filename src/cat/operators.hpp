@@ -26,13 +26,13 @@ inline void compute(const Model& model, const Node& node, BitMatrix& result, con
       result.assign_product(left, right);
       break;
     case Node::Kind::Union:
-      (result = left) |= right;
+      result.assign_union(left, right);
       break;
     case Node::Kind::Intersection:
-      (result = left) &= right;
+      result.assign_intersection(left, right);
       break;
     case Node::Kind::Difference:
-      (result = left) -= right;
+      result.assign_difference(left, right);
       break;
     case Node::Kind::Sequence:
       if (model.nodes[node.right].diagonal) {

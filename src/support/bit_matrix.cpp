@@ -1,6 +1,6 @@
-// Up to 64 events, a row is one word and the plain loops win. Past that, the relations of a memory model are
-// dense but regular: the rows of neighbouring events nest, as those of program order do. The wide forms of
-// composition and closure use that to do a few row operations for each row, not one for each edge.
+// Up to 64 events, a row is one word, and plain loops are fastest. Past that, the relations of a memory model
+// are dense but regular: one row often contains the next, as in program order. The "wide" forms of sequence
+// and closure use that to do a few row operations for each row, where a plain loop does one for each edge.
 
 #include "support/bit_matrix.hpp"
 
@@ -13,11 +13,21 @@ namespace {
 
 constexpr Word bit(std::size_t index) { return Word{1} << (index % 64); }
 
+constexpr auto and_not = [](Word kept, Word removed) { return kept & ~removed; };
+
 std::optional<std::size_t> first_bit(std::span<const Word> words, std::span<const Word> excluded) {
   for (std::size_t w = 0; w < words.size(); ++w) {
     if (const Word left = words[w] & ~excluded[w]; left != 0) return w * 64 + std::countr_zero(left);
   }
   return std::nullopt;
+}
+
+/// Whether two rows have a bit in common.
+bool overlap(std::span<const Word> first, std::span<const Word> second) {
+  for (std::size_t w = 0; w < first.size(); ++w) {
+    if ((first[w] & second[w]) != 0) return true;
+  }
+  return false;
 }
 
 /// Transposes by swapping ever smaller blocks across the diagonal.
@@ -47,15 +57,10 @@ BitMatrix BitMatrix::full(std::size_t size) {
   return result;
 }
 
-void BitMatrix::resize(std::size_t size) {
+void BitMatrix::reset(std::size_t size) {
   size_ = size;
   words_ = (size + 63) / 64;
-  bits_.resize(size * words_);
-}
-
-void BitMatrix::reset(std::size_t size) {
-  resize(size);
-  std::fill(bits_.begin(), bits_.end(), 0);
+  bits_.assign(size * words_, 0);
 }
 
 std::size_t BitMatrix::count() const {
@@ -114,20 +119,39 @@ std::vector<std::size_t> BitMatrix::shortest_path(std::size_t from, std::size_t 
   return {};
 }
 
+template <typename Operation>
+void BitMatrix::combine(const BitMatrix& left, const BitMatrix& right, Operation operation) {
+  std::transform(left.bits_.begin(), left.bits_.end(), right.bits_.begin(), bits_.begin(), operation);
+}
+
 BitMatrix& BitMatrix::operator|=(const BitMatrix& other) {
-  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(), std::bit_or<>());
+  combine(*this, other, std::bit_or<>());
   return *this;
 }
 
 BitMatrix& BitMatrix::operator&=(const BitMatrix& other) {
-  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(), std::bit_and<>());
+  combine(*this, other, std::bit_and<>());
   return *this;
 }
 
 BitMatrix& BitMatrix::operator-=(const BitMatrix& other) {
-  std::transform(bits_.begin(), bits_.end(), other.bits_.begin(), bits_.begin(),
-                 [](Word kept, Word removed) { return kept & ~removed; });
+  combine(*this, other, and_not);
   return *this;
+}
+
+void BitMatrix::assign_union(const BitMatrix& left, const BitMatrix& right) {
+  resize(left.size_);
+  combine(left, right, std::bit_or<>());
+}
+
+void BitMatrix::assign_intersection(const BitMatrix& left, const BitMatrix& right) {
+  resize(left.size_);
+  combine(left, right, std::bit_and<>());
+}
+
+void BitMatrix::assign_difference(const BitMatrix& left, const BitMatrix& right) {
+  resize(left.size_);
+  combine(left, right, and_not);
 }
 
 BitMatrix BitMatrix::inverse() const {
@@ -150,49 +174,55 @@ BitMatrix BitMatrix::then(const BitMatrix& second) const {
 
 Word BitMatrix::diagonal(std::size_t w) const {
   Word result = 0;
-  for (std::size_t i = w * 64; i < std::min(size_, w * 64 + 64); ++i)
+  for (std::size_t i = w * 64; i < std::min<std::size_t>(size_, w * 64 + 64); ++i)
     result |= bits_[i * words_ + w] & bit(i);
   return result;
-}
-
-bool BitMatrix::row_within(std::size_t inner, std::size_t outer) const {
-  return !first_bit(row(inner), row(outer));
 }
 
 void BitMatrix::assign_sequence(const BitMatrix& first, const BitMatrix& second) {
   if (first.words_ > 1) return assign_wide_sequence(first, second);
   resize(first.size_);
-  const std::size_t size = size_;
   const Word* const rows = second.bits_.data();
-  Word useful = 0;
-  for (std::size_t i = 0; i < size; ++i) useful |= static_cast<Word>(rows[i] != 0) << i;
-  for (std::size_t from = 0; from < size; ++from) {
+  // Only an element with successors in `second` can lie in the middle of a pair.
+  Word middles = 0;
+  for (std::size_t i = size_; i-- > 0;) middles = middles * 2 + static_cast<Word>(rows[i] != 0);
+  std::transform(first.bits_.begin(), first.bits_.end(), bits_.begin(), [&](Word row) {
     Word reached = 0;
-    for (Word via = first.bits_[from] & useful; via != 0; via &= via - 1)
-      reached |= rows[std::countr_zero(via)];
-    bits_[from] = reached;
-  }
+    for (Word via = row & middles; via != 0; via &= via - 1) reached |= rows[std::countr_zero(via)];
+    return reached;
+  });
 }
 
 void BitMatrix::assign_wide_sequence(const BitMatrix& first, const BitMatrix& second) {
   reset(first.size_);
-  std::vector<Word> useful(words_);
-  std::ptrdiff_t growing = 0;
-  for (std::size_t i = 0; i < size_; ++i) {
-    if (std::ranges::any_of(second.row(i), [](Word word) { return word != 0; })) useful[i / 64] |= bit(i);
-    if (i > 0)
-      growing += static_cast<int>(first.row_within(i - 1, i)) - static_cast<int>(first.row_within(i, i - 1));
+  std::vector<Word> middles(words_);
+  for (std::size_t i = 0; i < second.size_; ++i) {
+    if (overlap(second.row(i), second.row(i))) middles[i / 64] |= bit(i);
   }
-  std::vector<Word> via(words_);
-  for (std::size_t step = 0; step < size_; ++step) {
-    const std::size_t from = growing > 0 ? step : size_ - 1 - step;
-    const std::size_t done = growing > 0 ? from - 1 : from + 1;
-    const bool reuse = step > 0 && first.row_within(done, from);
-    if (reuse) add_row(from, *this, done);
+  // The other rows of the result stay empty.
+  std::vector<std::size_t> starts;
+  starts.reserve(size_);
+  for (std::size_t i = 0; i < first.size_; ++i) {
+    if (overlap(first.row(i), middles)) starts.push_back(i);
+  }
+  // A row that contains the one before it can start from that one's result, so go the way that rows grow.
+  const auto contains = [&](std::size_t outer, std::size_t inner) {
+    return !first_bit(first.row(inner), first.row(outer));
+  };
+  std::ptrdiff_t growth = 0;
+  for (std::size_t i = 1; i < starts.size(); ++i)
+    growth += static_cast<int>(contains(starts[i], starts[i - 1])) -
+              static_cast<int>(contains(starts[i - 1], starts[i]));
+  if (growth <= 0) std::ranges::reverse(starts);
+
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const std::size_t from = starts[i];
+    const bool reuses = i > 0 && contains(from, starts[i - 1]);
+    if (reuses) add_row(from, *this, starts[i - 1]);
     for (std::size_t w = 0; w < words_; ++w) {
-      via[w] = first.row(from)[w] & useful[w] & (reuse ? ~first.row(done)[w] : ~Word{0});
+      const Word via = first.row(from)[w] & middles[w] & (reuses ? ~first.row(starts[i - 1])[w] : ~Word{0});
+      for_each_bit({&via, 1}, [&](std::size_t middle) { add_row(from, second, w * 64 + middle); });
     }
-    for_each_bit(via, [&](std::size_t middle) { add_row(from, second, middle); });
   }
 }
 
@@ -200,20 +230,19 @@ void BitMatrix::assign_restricted(const BitMatrix& relation, const BitMatrix& se
   resize(relation.size_);
   for (std::size_t w = 0; w < words_; ++w) {
     const Word members = set.diagonal(w);
-    for (std::size_t i = w; i < bits_.size(); i += words_) bits_[i] = relation.bits_[i] & members;
+    for (std::size_t from = 0; from < size_; ++from) row(from)[w] = relation.row(from)[w] & members;
   }
 }
 
-void BitMatrix::assign_complement_in(const BitMatrix& universe) {
-  std::transform(bits_.begin(), bits_.end(), universe.bits_.begin(), bits_.begin(),
-                 [](Word own, Word all) { return all & ~own; });
-}
+void BitMatrix::assign_complement_in(const BitMatrix& universe) { combine(universe, *this, and_not); }
 
 void BitMatrix::assign_inverse(const BitMatrix& relation) {
   reset(relation.size_);
   if (words_ == 1) {
-    for (std::size_t from = 0; from < relation.size_; ++from) {
-      for (Word to = relation.bits_[from]; to != 0; to &= to - 1) bits_[std::countr_zero(to)] |= bit(from);
+    Word from = 1;
+    for (const Word row : relation.bits_) {
+      for (Word to = row; to != 0; to &= to - 1) bits_[std::countr_zero(to)] |= from;
+      from <<= 1;
     }
     return;
   }
@@ -235,9 +264,11 @@ void BitMatrix::assign_closure(const BitMatrix& relation) {
   if (relation.words_ > 1) return assign_wide_closure(relation);
   *this = relation;
   Word* const rows = bits_.data();
-  // From the last row up, so that most successors are closed already and need no further look.
+  // Most edges lead to later elements. Going from the last row up, those rows are closed already, so what
+  // they reach need not be followed again.
   for (std::size_t from = size_; from-- > 0;) {
     Word reached = rows[from];
+    if (reached == 0) continue;
     for (Word done = bit(from), todo = reached & ~done; todo != 0; todo = reached & ~done) {
       const auto via = static_cast<std::size_t>(std::countr_zero(todo));
       reached |= rows[via];

@@ -20,6 +20,15 @@ BitMatrix where(std::size_t size, const Has& has) {
   return result;
 }
 
+BitMatrix sequence_by_definition(const BitMatrix& first, const BitMatrix& second) {
+  return where(first.size(), [&](std::size_t a, std::size_t b) {
+    for (std::size_t middle = 0; middle < first.size(); ++middle) {
+      if (first.has(a, middle) && second.has(middle, b)) return true;
+    }
+    return false;
+  });
+}
+
 class Matrices : public testing::TestWithParam<std::size_t> {
  protected:
   /// With about `degree` pairs in each row.
@@ -36,17 +45,41 @@ class Matrices : public testing::TestWithParam<std::size_t> {
   std::mt19937 engine_{1};
 };
 
+TEST_P(Matrices, UnionIntersectionAndDifference) {
+  const BitMatrix left = relation(size / 2 + 1);
+  const BitMatrix right = relation(size / 2);
+  const BitMatrix either =
+      where(size, [&](std::size_t a, std::size_t b) { return left.has(a, b) || right.has(a, b); });
+  const BitMatrix both =
+      where(size, [&](std::size_t a, std::size_t b) { return left.has(a, b) && right.has(a, b); });
+  const BitMatrix only_left =
+      where(size, [&](std::size_t a, std::size_t b) { return left.has(a, b) && !right.has(a, b); });
+  EXPECT_EQ(left | right, either);
+  EXPECT_EQ(left & right, both);
+  EXPECT_EQ(left - right, only_left);
+  // Neither the size nor the pairs that it had before may matter.
+  BitMatrix result = BitMatrix::full(50);
+  result.assign_union(left, right);
+  EXPECT_EQ(result, either);
+  result.assign_intersection(left, right);
+  EXPECT_EQ(result, both);
+  result.assign_difference(left, right);
+  EXPECT_EQ(result, only_left);
+}
+
+TEST_P(Matrices, SequenceOfRowsThatContainEachOther) {
+  const BitMatrix later = where(size, [](std::size_t a, std::size_t b) { return a < b && a % 7 != 3; });
+  const BitMatrix second = relation(1);
+  for (const BitMatrix& first : {later, later.inverse(), later | relation(1)})
+    EXPECT_EQ(first.then(second), sequence_by_definition(first, second));
+}
+
 TEST_P(Matrices, SequenceAndInverse) {
   for (const std::size_t degree : {1, 20}) {
     const BitMatrix first = relation(degree);
     const BitMatrix second = relation(degree);
     EXPECT_EQ(first.inverse(), where(size, [&](std::size_t a, std::size_t b) { return first.has(b, a); }));
-    EXPECT_EQ(first.then(second), where(size, [&](std::size_t a, std::size_t b) {
-                bool joined = false;
-                for (std::size_t middle = 0; middle < size && !joined; ++middle)
-                  joined = first.has(a, middle) && second.has(middle, b);
-                return joined;
-              }));
+    EXPECT_EQ(first.then(second), sequence_by_definition(first, second));
   }
 }
 
