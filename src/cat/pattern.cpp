@@ -20,16 +20,22 @@ bool is_part_of(Base given, Base wanted) {
 
 }  // namespace
 
-PatternValues::PatternValues(const Model& model, const std::vector<bool>& needed, const Pattern& pattern,
-                             std::optional<NodeId> loop)
-    : model_(model), events_(pattern.kinds.size()), loop_(loop), values_(model.nodes.size()) {
-  for (std::size_t id = 0; id < values_.size(); ++id) {
-    const Node& node = model.nodes[id];
-    if (!needed[id]) continue;
+PatternValues::PatternValues(const Model& model) : model_(model), values_(model.nodes.size()) {
+  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms));
+  for (std::size_t id = 0; id < needed.size(); ++id) {
+    if (needed[id]) needed_.emplace_back(id);
+  }
+}
+
+void PatternValues::evaluate(const Pattern& pattern, std::optional<NodeId> loop) {
+  events_ = pattern.kinds.size();
+  loop_ = loop;
+  for (const NodeId id : needed_) {
+    const Node& node = model_.nodes[id];
     if (node.in_group()) {
       if (id == node.group_begin) solve_group(node.group_begin, node.group_end);
     } else if (node.has_left()) {
-      values_[id] = of_operator(NodeId(id));
+      evaluate_operator(id, values_[id]);
     } else if (node.kind == Node::Kind::Empty) {
       values_[id] = {BitMatrix(events_ + 1), BitMatrix(events_ + 1)};
     } else {
@@ -80,16 +86,14 @@ PatternValues::Value PatternValues::of_base(Base base, const Pattern& pattern) c
   return value;
 }
 
-PatternValues::Value PatternValues::of_operator(NodeId id) const {
+void PatternValues::evaluate_operator(NodeId id, Value& value) const {
   const Node& node = model_.nodes[id];
   const Value& left = values_[node.left];
   const Value& right = node.has_right() ? values_[node.right] : left;
   const bool subtracts = node.kind == Node::Kind::Difference;
-  Value value;
   compute(model_, node, value.sure, left.sure, subtracts ? right.possible : right.sure);
   compute(model_, node, value.possible, left.possible, subtracts ? right.sure : right.possible);
   if (id == loop_) value.sure.add(0, 0);
-  return value;
 }
 
 void PatternValues::solve_group(std::size_t begin, std::size_t end) {
@@ -98,7 +102,8 @@ void PatternValues::solve_group(std::size_t begin, std::size_t end) {
   for (int round = 0; round < most_rounds; ++round) {
     bool changed = false;
     for (std::size_t id = begin; id < end; ++id) {
-      Value next = of_operator(NodeId(id));
+      Value next;
+      evaluate_operator(NodeId(id), next);
       changed = changed || next != values_[id];
       values_[id] = std::move(next);
     }

@@ -29,10 +29,14 @@ struct Pattern {
 /// execution that contains the pattern.
 class PatternValues {
  public:
-  /// `needed` says which nodes to evaluate. If `loop` is given, that relation is taken to relate the first
-  /// event to itself.
-  PatternValues(const Model& model, const std::vector<bool>& needed, const Pattern& pattern,
-                std::optional<NodeId> loop = std::nullopt);
+  explicit PatternValues(const Model& model);
+
+  /// The nodes that the axioms use, operands first. No others are evaluated.
+  [[nodiscard]] const std::vector<NodeId>& needed() const { return needed_; }
+
+  /// Replaces the values with those on `pattern`. If `loop` is given, that relation is taken to relate the
+  /// first event to itself.
+  void evaluate(const Pattern& pattern, std::optional<NodeId> loop = std::nullopt);
 
   /// Whether the relation is sure to lead from the first event to the last.
   [[nodiscard]] bool joins_ends(NodeId id) const { return values_[id].sure.has(0, events_ - 1); }
@@ -50,11 +54,12 @@ class PatternValues {
 
   [[nodiscard]] Value of_tag(Tag tag, const Pattern& pattern) const;
   [[nodiscard]] Value of_base(Base base, const Pattern& pattern) const;
-  [[nodiscard]] Value of_operator(NodeId id) const;
+  void evaluate_operator(NodeId id, Value& value) const;
   void solve_group(std::size_t begin, std::size_t end);
 
   const Model& model_;
-  std::size_t events_;
+  std::vector<NodeId> needed_;
+  std::size_t events_ = 0;
   std::optional<NodeId> loop_;
   std::vector<Value> values_;
 };

@@ -69,33 +69,35 @@ bool is_transitive(const Model& model, NodeId id) {
 
 class Prover {
  public:
-  explicit Prover(const Model& model) : model_(model), needed_(model.reachable(nodes_of(model.axioms))) {
-    for (std::size_t id = 0; id < needed_.size(); ++id) {
-      if (needed_[id] && is_transitive(model, NodeId(id))) transitive_.emplace_back(id);
+  explicit Prover(const Model& model) : values_(model) {
+    for (const NodeId id : values_.needed()) {
+      if (is_transitive(model, id)) transitive_.push_back(id);
     }
   }
 
-  [[nodiscard]] bool forbids(const Patterns& patterns) const {
+  [[nodiscard]] bool forbids(const Patterns& patterns) {
     return std::ranges::all_of(patterns, [&](const Pattern& pattern) {
-      return PatternValues(model_, needed_, pattern).is_forbidden();
+      values_.evaluate(pattern);
+      return values_.is_forbidden();
     });
   }
 
   /// For cycles of `links` that pass through a read.
-  [[nodiscard]] bool forbids_cycles_of(const Patterns& links) const {
+  [[nodiscard]] bool forbids_cycles_of(const Patterns& links) {
     std::vector<NodeId> orders = transitive_;
     for (const Pattern& link : links) {
       if (orders.empty()) break;
-      const PatternValues values(model_, needed_, link);
-      if (!values.is_forbidden()) std::erase_if(orders, [&](NodeId id) { return !values.joins_ends(id); });
+      values_.evaluate(link);
+      if (!values_.is_forbidden()) std::erase_if(orders, [&](NodeId id) { return !values_.joins_ends(id); });
     }
     // An axiom is likeliest to be about the last of them.
     return std::any_of(orders.rbegin(), orders.rend(), [&](NodeId id) {
-      return PatternValues(model_, needed_, {"R", "a", {}}, id).is_forbidden();
+      values_.evaluate({"R", "a", {}}, id);
+      return values_.is_forbidden();
     });
   }
 
-  [[nodiscard]] bool forbids_load_buffering() const {
+  [[nodiscard]] bool forbids_load_buffering() {
     // If no read sees a later write of its thread, a cycle enters each thread by a read and leaves by a
     // write.
     const Patterns edge_by_edge = {{"RW", "aa", {{0, po, 1}}}, {"WR", "ab", {{0, rf, 1}}}};
@@ -105,8 +107,7 @@ class Prover {
   }
 
  private:
-  const Model& model_;
-  std::vector<bool> needed_;
+  PatternValues values_;
   std::vector<NodeId> transitive_;
 };
 
@@ -132,7 +133,7 @@ bool is_closed_under_removal(const Model& model) {
 }  // namespace
 
 Properties derive_properties(const Model& model) {
-  const Prover prover(model);
+  Prover prover(model);
   Properties result = model.properties;
   result.coherence = result.total_coherence && prover.forbids(incoherent_patterns());
   result.atomicity = prover.forbids(interrupted_updates());
