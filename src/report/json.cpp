@@ -16,62 +16,70 @@ std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 
 /// An object with room for its members: growing one copies every member that it already has.
 Json object(std::size_t members) {
-  Json json = Json::object();
+  Json json(Json::value_t::object);
   json.get_ref<Json::object_t&>().reserve(members);
   return json;
 }
 
+/// Appends a member that the object does not have yet. `json[key]` would first compare it with all the
+/// others.
+template <class Value>
+void append(Json& json, std::string_view key, Value&& value) {
+  json.get_ref<Json::object_t&>().emplace_back(key, std::forward<Value>(value));
+}
+
 template <class Item, class Convert>
 Json array(const std::vector<Item>& items, Convert convert) {
-  Json json = Json::array();
+  Json json(Json::value_t::array);
+  json.get_ref<Json::array_t&>().reserve(items.size());
   for (const Item& item : items) json.push_back(convert(item));
   return json;
 }
 
 Json thread_json(const Witness::Thread& thread) {
   Json json = object(3);
-  json["name"] = thread.name;
-  if (!thread.group.empty()) json["group"] = thread.group;
-  if (!thread.fate.empty()) json["fate"] = thread.fate;
+  append(json, "name", thread.name);
+  if (!thread.group.empty()) append(json, "group", thread.group);
+  if (!thread.fate.empty()) append(json, "fate", thread.fate);
   return json;
 }
 
 Json event_json(const Witness::Event& event) {
   constexpr std::array<std::string_view, 4> kinds = {"read", "write", "fence", "barrier"};
   Json json = object(11);
-  json["kind"] = kinds[static_cast<std::size_t>(event.kind)];
-  json["thread"] = event.thread ? Json(*event.thread) : Json();
+  append(json, "kind", kinds[static_cast<std::size_t>(event.kind)]);
+  append(json, "thread", event.thread ? Json(*event.thread) : Json());
   if (!event.location.empty()) {
-    json["location"] = event.location;
-    json["value"] = event.value;
+    append(json, "location", event.location);
+    append(json, "value", event.value);
   }
-  if (!event.mode.empty()) json["mode"] = event.mode;
+  if (!event.mode.empty()) append(json, "mode", event.mode);
   if (event.line > 0) {
-    json["line"] = event.line;
-    json["column"] = event.column;
-    json["text"] = event.text;
+    append(json, "line", event.line);
+    append(json, "column", event.column);
+    append(json, "text", event.text);
   }
-  if (!event.called_from.empty()) json["called_from"] = event.called_from;
-  if (event.culprit) json["culprit"] = true;
-  if (event.repeats) json["repeats"] = true;
+  if (!event.called_from.empty()) append(json, "called_from", event.called_from);
+  if (event.culprit) append(json, "culprit", true);
+  if (event.repeats) append(json, "repeats", true);
   return json;
 }
 
 Json edge_json(const Witness::Edge& edge) {
   Json json = object(4);
-  json["relation"] = edge.relation;
-  json["from"] = edge.from;
-  json["to"] = edge.to;
-  if (edge.culprit) json["culprit"] = true;
+  append(json, "relation", edge.relation);
+  append(json, "from", edge.from);
+  append(json, "to", edge.to);
+  if (edge.culprit) append(json, "culprit", true);
   return json;
 }
 
 Json witness_json(const Witness& witness) {
   Json json = object(5);
-  if (witness.subgroup_size) json["subgroup_size"] = *witness.subgroup_size;
-  json["threads"] = array(witness.threads, thread_json);
-  json["events"] = array(witness.events, event_json);
-  json["edges"] = array(witness.edges, edge_json);
+  if (witness.subgroup_size) append(json, "subgroup_size", *witness.subgroup_size);
+  append(json, "threads", array(witness.threads, thread_json));
+  append(json, "events", array(witness.events, event_json));
+  append(json, "edges", array(witness.edges, edge_json));
   for (const auto& [variable, value] : witness.state) json["state"][variable] = value;
   return json;
 }
@@ -128,7 +136,8 @@ std::string dump_states(const Result& result) {
     }
     text += '}';
   }
-  return text + ']';
+  text += ']';
+  return text;
 }
 
 /// Everything but the states.
@@ -209,7 +218,8 @@ std::string to_json(const Explanation& explanation) {
 std::string to_json(const Result& result) {
   std::string text = dump(result_json(result));
   if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
-  return text + '\n';
+  text += '\n';
+  return text;
 }
 
 std::string to_json(const Fix& fix) {
