@@ -9,6 +9,8 @@
 namespace fenceline::cat {
 namespace {
 
+constexpr std::string_view declaration_marker = "fenceline:";
+
 template <typename T>
 void declare(std::optional<T>& known, T value, const Source& source, Span comment) {
   if (known && known != value) throw source.error(comment, "this contradicts an earlier declaration");
@@ -16,7 +18,6 @@ void declare(std::optional<T>& known, T value, const Source& source, Span commen
 }
 
 void read_declaration(const Source& source, Span comment, Declarations& declarations) {
-  constexpr std::string_view marker = "fenceline:";
   const std::string text = source.flat_text({comment.begin + 2, comment.end - 2});
   std::string_view words = text;
   const auto trim = [&] {
@@ -24,8 +25,8 @@ void read_declaration(const Source& source, Span comment, Declarations& declarat
     if (words.ends_with(' ')) words.remove_suffix(1);
   };
   trim();
-  if (!words.starts_with(marker)) return;
-  words.remove_prefix(marker.size());
+  if (!words.starts_with(declaration_marker)) return;
+  words.remove_prefix(declaration_marker.size());
   trim();
   if (words == "coherence total" || words == "coherence partial")
     return declare(declarations.total_coherence, words.ends_with("total"), source, comment);
@@ -52,6 +53,7 @@ std::size_t comment_length(std::string_view text) {
 }  // namespace
 
 void read_declarations(const Source& source, Span blanks, Declarations& declarations) {
+  if (source.text(blanks).find(declaration_marker) == std::string_view::npos) return;
   for (std::uint32_t at = blanks.begin; at < blanks.end;) {
     const std::string_view rest = source.text({at, blanks.end});
     std::size_t length = 1;

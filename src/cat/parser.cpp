@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <list>
 #include <span>
 
 #include "cat/syntax.hpp"
@@ -16,6 +16,7 @@ constexpr auto statement_words = std::to_array<std::string_view>(
      "if", "show", "unshow", "with", "forall", "enum", "instructions", "assert", "debug"});
 constexpr auto other_keywords = std::to_array<std::string_view>(
     {"rec", "and", "in", "as", "end", "then", "else", "try", "fun", "match", "from", "begin"});
+constexpr auto operand_starts = std::to_array<std::string_view>({"(", "[", "{", "0"});
 constexpr auto test_words = std::to_array<std::string_view>({"acyclic", "irreflexive", "empty"});
 
 struct Operator {
@@ -34,12 +35,13 @@ constexpr auto postfix = std::to_array<Operator>({{"^-1", Expression::Kind::Inve
                                                   {"?", Expression::Kind::Optional}});
 
 bool among(std::span<const std::string_view> words, const Token& token) {
-  return std::ranges::find(words, token.text) != words.end();
+  return std::ranges::any_of(words, [&](std::string_view word) { return same_text(word, token.text); });
 }
 
 template <typename... Operands>
 Expression make(Expression::Kind kind, Span span, Operands... operands) {
   Expression result{kind, span};
+  result.operands.reserve(2);
   (result.operands.push_back(std::move(operands)), ...);
   return result;
 }
@@ -247,25 +249,25 @@ class Parser {
 
   /// One node for a whole run of an operator, so that a long union does not nest.
   Expression binary(std::size_t level) {
-    if (level == infix.size()) return unary();
     const Span first = tokens_.peek().span;
-    Expression left = binary(level + 1);
-    if (!tokens_.at(infix[level].symbol)) return left;
-    Expression result = make(infix[level].kind, first, std::move(left));
-    while (tokens_.accept(infix[level].symbol)) result.operands.push_back(binary(level + 1));
+    const auto operand = [&] { return level + 1 < infix.size() ? binary(level + 1) : unary(); };
+    Expression result = operand();
+    if (!tokens_.at(infix[level].symbol)) return result;
+    result = make(infix[level].kind, first, std::move(result));
+    while (tokens_.accept(infix[level].symbol)) result.operands.push_back(operand());
     result.span = since(first);
     return result;
   }
 
   [[nodiscard]] bool starts_operand(std::size_t ahead) const {
     const Token& token = tokens_.peek(ahead);
-    if (token.text == "~") return !among(test_words, tokens_.peek(ahead + 1));
-    return is_name(token) || token.text == "(" || token.text == "[" || token.text == "{" || token.text == "0";
+    if (same_text(token.text, "~")) return !among(test_words, tokens_.peek(ahead + 1));
+    return is_name(token) || among(operand_starts, token);
   }
 
   Expression unary() {
     const Span first = tokens_.peek().span;
-    std::deque<Tokens::Nested> levels;
+    std::list<Tokens::Nested> levels;
     if (tokens_.accept("~")) {
       levels.emplace_back(tokens_);
       return make(Expression::Kind::Complement, first, unary());
@@ -289,7 +291,7 @@ class Parser {
 
   Expression primary() {
     const Span first = tokens_.peek().span;
-    if (is_name(tokens_.peek())) return {Expression::Kind::Name, first, name()};
+    if (is_name(tokens_.peek())) return {Expression::Kind::Name, first, std::string(tokens_.next().text)};
     if (tokens_.accept("0")) return {Expression::Kind::Empty, first};
     if (tokens_.at("match")) tokens_.fail(first, "'match' is not supported: use set and relation operators");
     if (tokens_.at("let") || tokens_.at("try") || tokens_.at("if")) return expression();

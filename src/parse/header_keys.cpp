@@ -12,8 +12,9 @@
 namespace fenceline::parse {
 namespace {
 
-std::vector<std::string> hardware_keys() {
-  return {"Scheduler", "SubgroupScheduler", "Lockstep", "SubgroupSize"};
+const std::vector<std::string>& hardware_keys() {
+  static const std::vector<std::string> keys = {"Scheduler", "SubgroupScheduler", "Lockstep", "SubgroupSize"};
+  return keys;
 }
 
 class KeyLine {

@@ -11,16 +11,34 @@
 namespace fenceline {
 namespace {
 
-// Longest first. `>>` is left for the parser to join, since it may also close two templates.
+// The longest come first. `>>` is left for the parser to join, since it may also close two templates.
 constexpr std::array<std::string_view, 23> long_symbols = {"<<<", "<<=", "^=", "/\\", "\\/", "::", "->", "++",
                                                            "--",  "<<",  "<=", ">=",  "==",  "!=", "&&", "||",
                                                            "+=",  "-=",  "*=", "/=",  "%=",  "&=", "|="};
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+/// A table that says for each byte whether it is one of `members`.
+class Characters {
+ public:
+  constexpr explicit Characters(std::string_view members) {
+    for (const unsigned char c : members) has_[c] = true;
+  }
+  constexpr bool operator()(char c) const { return has_[static_cast<unsigned char>(c)]; }
+
+ private:
+  std::array<bool, 256> has_{};
+};
+
+constexpr Characters is_digit("0123456789");
+constexpr Characters is_in_word("0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_$");
+constexpr Characters is_blank_within_line(" \t\v\f");
+/// The first characters of all that `skip_comment` skips.
+constexpr Characters may_start_comment("/#(\\\xC2");
+/// The second characters of all longer symbols, in any syntax.
+constexpr Characters may_continue_symbol("<=\\/:>+-&|");
+
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+bool is_blank(char c) { return is_blank_within_line(c) || is_line_end(c); }
 
 class Scanner {
  public:
@@ -28,15 +46,9 @@ class Scanner {
       : source_(source), text_(source.text()), at_(offset), syntax_(syntax) {}
 
   std::uint32_t skip_blanks() {
-    while (at_ < text_.size()) {
-      const char c = text_[at_];
-      if (is_blank(c)) {
-        fresh_line_ = fresh_line_ || is_line_end(c);
-        ++at_;
-      } else if (is_letter(c) || !skip_comment()) {
-        break;
-      }
-    }
+    do {
+      skip_all(is_blank_within_line);
+    } while (skip_line_end() || (may_start_comment(ahead(0)) && skip_comment()));
     return at_;
   }
 
@@ -58,13 +70,26 @@ class Scanner {
   [[nodiscard]] char ahead(std::size_t count) const {
     return at_ + count < text_.size() ? text_[at_ + count] : '\0';
   }
-  [[nodiscard]] bool looking_at(std::string_view word) const { return text_.substr(at_).starts_with(word); }
+  [[nodiscard]] bool looking_at(std::string_view word) const {
+    return ahead(0) == word[0] && text_.substr(at_).starts_with(word);
+  }
   /// The length of a backslash with its line end, which joins two lines of C; or 0.
   [[nodiscard]] std::uint32_t splice_length() const {
     if (syntax_ != Syntax::CLike || ahead(0) != '\\' || !is_line_end(ahead(1))) return 0;
     return ahead(1) == '\r' && ahead(2) == '\n' ? 3 : 2;
   }
   [[nodiscard]] bool at_line_end() const { return at_ >= text_.size() || is_line_end(text_[at_]); }
+  void skip_all(const Characters& is_skipped) {
+    std::size_t end = at_;
+    while (end < text_.size() && is_skipped(text_[end])) ++end;
+    at_ = end;
+  }
+  bool skip_line_end() {
+    if (!is_line_end(ahead(0))) return false;
+    fresh_line_ = true;
+    ++at_;
+    return true;
+  }
   void skip_line() {
     while (!at_line_end()) at_ += std::max(1U, splice_length());
   }
@@ -108,6 +133,7 @@ class Scanner {
     const Span open{at_, at_ + 2};
     at_ += 2;
     for (int depth = 1; depth > 0;) {
+      while (at_ < text_.size() && text_[at_] != '*' && text_[at_] != '(') ++at_;
       if (at_ >= text_.size())
         throw source_.error(open, fmt::format("this comment is never closed by '{}'", close));
       const int change =
@@ -121,8 +147,8 @@ class Scanner {
     if (at_ >= text_.size()) return Token::Kind::End;
     if (at_directive()) return scan_directive();
     const char first = text_[at_];
-    if (is_letter(first) || is_digit(first)) {
-      while (continues_word(first)) ++at_;
+    if (is_in_word(first)) {
+      for (skip_all(is_in_word); joins_word(first); skip_all(is_in_word)) ++at_;
       return is_digit(first) ? Token::Kind::Number : Token::Kind::Name;
     }
     if (first == '"' || (first == '\'' && syntax_ == Syntax::CLike)) return scan_quoted(first);
@@ -134,9 +160,9 @@ class Scanner {
     return Token::Kind::Symbol;
   }
 
-  [[nodiscard]] bool continues_word(char first) const {
+  /// Whether the next character is punctuation that belongs to a word that starts with `first`.
+  [[nodiscard]] bool joins_word(char first) const {
     const char c = ahead(0);
-    if (is_letter(c) || is_digit(c)) return true;
     if (is_digit(first)) return (c == '\'' || c == '.') && syntax_ == Syntax::CLike && is_digit(ahead(1));
     return syntax_ == Syntax::Cat && (c == '.' || c == '\'' || (c == '-' && ahead(1) != '>'));
   }
@@ -151,7 +177,7 @@ class Scanner {
   }
 
   [[nodiscard]] std::uint32_t symbol_length() const {
-    if (is_blank(ahead(1)) || is_letter(ahead(1))) return 1;
+    if (!may_continue_symbol(ahead(1))) return 1;
     if (syntax_ == Syntax::Cat) return looking_at("^-1") ? 3 : looking_at("->") || looking_at("||") ? 2 : 1;
     for (const std::string_view symbol : long_symbols) {
       if (symbol[0] != text_[at_] || (symbol == "||" && syntax_ == Syntax::Columns)) continue;
@@ -182,18 +208,6 @@ std::vector<Token> tokenize(const Source& source, std::uint32_t offset, Syntax s
     tokens.push_back(scanner.next());
   } while (tokens.back().kind != Token::Kind::End);
   return tokens;
-}
-
-const Token& Tokens::next() {
-  const Token& token = peek();
-  if (token.kind != Token::Kind::End) ++position_;
-  return token;
-}
-
-bool Tokens::accept(std::string_view text) {
-  if (!at(text)) return false;
-  next();
-  return true;
 }
 
 bool Tokens::accept_pair(std::string_view text) {

@@ -85,9 +85,9 @@ class Decoration {
   std::size_t take(std::span<const Token> tokens) {
     const std::string_view word = tokens[0].text;
     const std::string_view following = tokens.size() > 1 ? tokens[1].text : "";
-    if (word == "[" && following == "[") return attributes(group(tokens, "]"));
+    if (same_text(word, "[") && following == "[") return attributes(group(tokens, "]"));
     if (tokens[0].kind != Token::Kind::Name || word.size() < 4) return 0;
-    if (following == "(") {
+    if (same_text(following, "(")) {
       if (is_one_of(word, {"__attribute__", "__declspec"})) return 1 + attributes(group(tokens.subspan(1)));
       if (is_one_of(word, {"__launch_bounds__", "noexcept"})) return 1 + group(tokens.subspan(1)).size();
       if (is_one_of(word, {"_Alignas", "__align__"})) return keep_as_alignas(tokens[0]);

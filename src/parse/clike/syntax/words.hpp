@@ -7,10 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "support/lexer.hpp"
+
 namespace fenceline::parse::clike {
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  for (const std::string_view other : words) {
+    if (same_text(word, other)) return true;
+  }
+  return false;
 }
 
 /// The row of `table` that has this `name`, or null.
