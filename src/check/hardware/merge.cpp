@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "vocabulary/questions.hpp"
+
 namespace fenceline::checks {
 namespace {
 
@@ -59,8 +61,9 @@ void merge_needs(ProgressNeeds& all, const ProgressNeeds& more, std::optional<Ve
 void merge_details(Result& all, Result& more) {
   for (Finding& finding : more.findings) {
     if (std::ranges::count(all.findings, finding.question, &Finding::question) == 0) {
-      all.findings.insert(finding.question == "holds" ? all.findings.begin() : all.findings.end(),
-                          std::move(finding));
+      all.findings.insert(
+          kind_of(finding.question) == QuestionKind::Holds ? all.findings.begin() : all.findings.end(),
+          std::move(finding));
     } else if (Finding& kept = *std::ranges::find(all.findings, finding.question, &Finding::question);
                kept.is_handshake && !finding.is_handshake) {
       kept = std::move(finding);

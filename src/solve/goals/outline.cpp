@@ -51,11 +51,23 @@ std::optional<graph::EventGraph> outline_of(const LoweredProgram& lowered) {
   return graph;
 }
 
+/// Whether two threads could meet at different calls of aligned barriers, or in different iterations of one.
+bool may_misalign(const Body& body) {
+  std::vector<std::size_t> calls;
+  for (std::size_t at = 0; at < body.code.size(); ++at) {
+    const auto* const barrier = std::get_if<Barrier>(&body.code[at].operation);
+    if (barrier != nullptr && barrier->aligned_call) calls.push_back(at);
+    const auto* const jump = std::get_if<Jump>(&body.code[at].operation);
+    if (calls.size() > 1 || (!calls.empty() && jump != nullptr && jump->target <= calls[0])) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool never_fails_assertion(const Program& program) {
   return std::ranges::all_of(program.bodies, [&](const Body& body) {
-    return std::ranges::none_of(body.code, [&](const Instruction& instruction) {
+    return !may_misalign(body) && std::ranges::none_of(body.code, [&](const Instruction& instruction) {
       const Access* const access = access_of(instruction.operation);
       if (access == nullptr)
         return std::holds_alternative<Assert>(instruction.operation) ||
