@@ -18,6 +18,7 @@ namespace fenceline::checks {
 namespace {
 
 using questions::Asked;
+using questions::Inquiry;
 
 /// Ends a check that was to stop at its first fault.
 struct FaultFound {};
@@ -32,14 +33,16 @@ class Check {
 
   Result run() {
     for (const std::string& question : questions_with_verdicts(result_)) ask(question);
-    if (result_.states_asked) ask_for_states();
-    if (result_.executions_asked) inquiry_.ask_for_count();
-
-    bool ran_to_its_end = false;
-    std::optional<Interrupted> interruption = interruption_of([&] { ran_to_its_end = search(); });
-    collect_answers();
-    if (ran_to_its_end) interruption = interruption_of([&] { follow_up(); });
-    if (interruption) result_.notes.push_back(interruption->reason);
+    const std::optional<Interrupted> interruption = interruption_of([&] {
+      try {
+        context_.deadline.poll();
+        search();
+      } catch (const FaultFound&) {
+      }
+    });
+    collect_verdicts();
+    collect_states();
+    if (interruption) note(interruption->reason);
     return std::move(result_);
   }
 
@@ -90,30 +93,32 @@ class Check {
 
   /// A handshake is reported only if no lock is at fault, so the two are asked for apart.
   void ask_for_reordering() {
-    inquiry_.ask(questions::Reorders{.needs_lock = true}, [this](cat::Evaluator& witness) {
-      reordering_->verdict = Verdict::Yes;
-      handshake_.reset();
-      result_.findings.push_back(reordering_finding(witness));
-      stop_if_replaying(witness);
-    });
-    reordering_ = &inquiry_.ask(
+    lock_reordering_ =
+        &inquiry_.ask(questions::Reorders{.needs_lock = true}, [this](cat::Evaluator& witness) {
+          any_reordering_->withdraw();
+          handshake_.reset();
+          result_.findings.push_back(reordering_finding(witness));
+          stop_if_replaying(witness);
+        });
+    any_reordering_ = &inquiry_.ask(
         questions::Reorders(), [this](cat::Evaluator& witness) { handshake_ = reordering_finding(witness); });
-    faults_.push_back(reordering_);
   }
 
   void ask_for_hang() {
-    faults_.push_back(
-        &inquiry_.ask(questions::Hangs{promises_of(context_.options)}, [this](cat::Evaluator& witness) {
-          result_.findings.push_back(hang_finding(witness));
-          stop_if_replaying(witness);
-        }));
+    hang_ = &inquiry_.ask(questions::Hangs{promises_of(context_.options)}, [this](cat::Evaluator& witness) {
+      result_.findings.push_back(hang_finding(witness));
+      stop_if_replaying(witness);
+    });
+    faults_.push_back(hang_);
   }
 
-  void ask_for_states() {
-    inquiry_.ask_for_states([this](const Execution& execution) {
+  void ask_for_states_and_count(Inquiry& inquiry) {
+    if (result_.executions_asked) inquiry.ask_for_count();
+    if (!result_.states_asked) return;
+    inquiry.ask_for_states([this, &inquiry](const Execution& execution) {
       if (states_.add(execution)) return true;
       result_.states_capped = true;
-      inquiry_.note(
+      inquiry.note(
           fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
       return false;
     });
@@ -129,61 +134,95 @@ class Check {
     throw FaultFound{};
   }
 
-  // Answering.
+  // Searching.
 
-  /// Returns false if it has stopped at a fault.
-  bool search() {
-    try {
-      context_.deadline.poll();
+  void search() {
+    if (wants_survey()) {
+      search_with_survey();
+    } else {
+      ask_for_states_and_count(inquiry_);
       context_.engine->answer(inquiry_);
-      return true;
-    } catch (const FaultFound&) {
-      return false;
     }
+    answer_queries(context_, result_.queries);
+    if (replay_ == nullptr && is_vacuous()) vacuity_ = why_vacuous(context_);
   }
 
-  void collect_answers() {
+  [[nodiscard]] bool wants_survey() const {
+    const Traits& traits = context_.program.traits;
+    return hang_ != nullptr && replay_ == nullptr && context_.options.survey_progress &&
+           traits.has_workgroups && !traits.has_queries;
+  }
+
+  /// A listing can use up all the time there is, so the survey of progress comes before it if it can.
+  void search_with_survey() {
+    const auto try_survey = [&] {
+      const bool is_possible = context_.engine->coverage().is_complete;
+      if (is_possible) survey_progress(context_, hang_->verdict(), result_.needs);
+      return is_possible;
+    };
+    context_.engine->answer(inquiry_);
+    const bool is_surveyed = try_survey();
+    if (!result_.states_asked && !result_.executions_asked) return;
+    ask_for_states_and_count(later_listing_.emplace(context_.task));
+    context_.engine->answer(*later_listing_);
+    if (!is_surveyed) try_survey();
+  }
+
+  /// The inquiry that has asked for the states and the count.
+  [[nodiscard]] const Inquiry& listing() const { return later_listing_ ? *later_listing_ : inquiry_; }
+
+  [[nodiscard]] bool is_vacuous() const {
+    if (!states_.empty() || (outcome_ != nullptr && outcome_->verdict() == Verdict::Yes)) return false;
+    if (listing().has_all_states()) return true;
+    return context_.engine->coverage().is_complete && context_.ask(questions::Ends()) == Verdict::No;
+  }
+
+  // Collecting what has been found, also by a search that was cut short.
+
+  void collect_verdicts() {
     if (outcome_ != nullptr)
       result_.holds =
-          result_.quantifier == Quantifier::Exists ? outcome_->verdict : opposite(outcome_->verdict);
-    for (const Asked* const fault : faults_) set_verdict(result_, name_of(fault->question), fault->verdict);
+          result_.quantifier == Quantifier::Exists ? outcome_->verdict() : opposite(outcome_->verdict());
+    for (const Asked* const fault : faults_) set_verdict(result_, name_of(fault->question), fault->verdict());
+    if (lock_reordering_ != nullptr)
+      result_.deadlock_prone =
+          lock_reordering_->verdict() == Verdict::Yes ? Verdict::Yes : any_reordering_->verdict();
     if (handshake_) result_.findings.push_back(std::move(*handshake_));
+    for (const std::string& text : inquiry_.notes()) note(text);
+  }
+
+  void collect_states() {
     states_.move_into(result_);
-    result_.states_complete = inquiry_.has_all_states();
-    if (const std::optional<questions::Count>& count = inquiry_.count()) {
+    result_.states_complete = listing().has_all_states();
+    if (const std::optional<questions::Count>& count = listing().count()) {
       result_.executions = count->all;
       result_.satisfying_executions = count->satisfying;
     }
-    std::ranges::copy(inquiry_.notes(), std::back_inserter(result_.notes));
+    for (const std::string& text : listing().notes()) note(text);
+    if (vacuity_) note(*vacuity_);
   }
 
-  /// Asks what depends on the answers so far, or needs another model.
-  void follow_up() {
-    answer_queries(context_, result_.queries);
-    if (replay_ != nullptr) return;
-    const Traits& traits = context_.program.traits;
-    if (result_.hang && context_.options.survey_progress && traits.has_workgroups && !traits.has_queries)
-      survey_progress(context_, *result_.hang, result_.needs);
-    if (is_vacuous()) result_.notes.push_back(why_vacuous(context_));
-  }
-
-  [[nodiscard]] bool is_vacuous() const {
-    if (!result_.states.empty() || (outcome_ != nullptr && outcome_->verdict == Verdict::Yes)) return false;
-    if (result_.states_complete) return true;
-    return context_.engine->coverage().is_complete && context_.ask(questions::Ends()) == Verdict::No;
+  void note(const std::string& text) {
+    if (std::ranges::count(result_.notes, text) == 0) result_.notes.push_back(text);
   }
 
   const Context& context_;
   Replay* replay_;
   Result result_ = blank_result(context_);
-  questions::Inquiry inquiry_{context_.task};
+  Inquiry inquiry_{context_.task};
+  std::optional<Inquiry> later_listing_;
 
+  // The questions of `inquiry_`. Each is null if it is not asked.
   const Asked* outcome_ = nullptr;
-  /// The questions whose verdicts go into the result as they are.
+  const Asked* hang_ = nullptr;
+  const Asked* lock_reordering_ = nullptr;
+  Asked* any_reordering_ = nullptr;
+  /// Those whose verdicts go into the result as they are.
   std::vector<const Asked*> faults_;
-  Asked* reordering_ = nullptr;
+
   std::optional<Finding> handshake_;
   StateList states_{context_};
+  std::optional<std::string> vacuity_;
 };
 
 }  // namespace

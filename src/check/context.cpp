@@ -27,7 +27,7 @@ Verdict Context::ask(questions::Question question) const {
   questions::Inquiry inquiry(task);
   const questions::Asked& asked = inquiry.ask(std::move(question));
   engine->answer(inquiry);
-  return asked.verdict;
+  return asked.verdict();
 }
 
 }  // namespace fenceline::checks

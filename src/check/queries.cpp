@@ -18,7 +18,7 @@ void answer_some_queries(const Context& context, bool no_chains, std::vector<Que
       asked[i] = &inquiry.ask(questions::Ends{.races = line.race});
   }
   context.engine->answer(inquiry);
-  for (const auto& [i, answer] : asked) queries[i].satisfiable = answer->verdict;
+  for (const auto& [i, answer] : asked) queries[i].satisfiable = answer->verdict();
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ class StateList {
 
   /// Returns false, and does not add the state, if the list already has `Options::max_states`.
   bool add(const Execution& execution);
+  [[nodiscard]] bool empty() const { return states_.empty(); }
   /// Sorts them into the result.
   void move_into(Result& result);
 

@@ -38,7 +38,8 @@ bool coherence_relates_the_right_pairs(const Execution& execution, bool is_total
     std::size_t successors = 0;
     for_each_bit(execution.coherence.row(id), [&](std::size_t later) {
       const Event& second = events[later];
-      are_right = are_right && first.is_write() && second.is_write() && second.thread && first.address == second.address;
+      are_right = are_right && first.is_write() && second.is_write() && second.thread &&
+                  first.address == second.address;
       ++successors;
     });
     pairs += successors;

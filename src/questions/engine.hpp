@@ -10,11 +10,13 @@ namespace fenceline::questions {
 
 class Inquiry;
 
-/// Narrows a search to the executions in which each thread starts by reading these values.
+/// Narrows a search to the executions in which each thread starts by reading these values, as far as it
+/// reads at all.
 struct Prefix {
   ValuesRead reads;
-  /// Whether it is enough to follow each thread until it has read them all, however long its loops go on.
-  bool ends_with_last_read = false;
+  /// If set, each thread need be followed only until it has made this many accesses, however long its loops
+  /// go on. A "no" then says nothing of what the threads do later.
+  std::optional<std::vector<std::size_t>> accesses;
 };
 
 /// What an engine is made for: one test, under one model, on one kind of hardware.

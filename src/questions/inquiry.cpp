@@ -5,17 +5,16 @@
 namespace fenceline::questions {
 
 Asked& Inquiry::ask(Question question, Asked::OnWitness on_witness) {
-  return asked_.emplace_back(Asked{std::move(question), std::move(on_witness)});
+  return asked_.emplace_back(std::move(question), std::move(on_witness));
 }
 
 bool Inquiry::is_answered() const {
-  return !wants_states() && !wants_count() &&
-         std::ranges::find(asked_, Verdict::Unknown, &Asked::verdict) == asked_.end();
+  return !wants_states() && !wants_count() && std::ranges::none_of(asked_, &Asked::is_open);
 }
 
 void Inquiry::accept(Asked& asked, cat::Evaluator& witness) {
-  asked.verdict = Verdict::Yes;
-  if (asked.on_witness) asked.on_witness(witness);
+  asked.verdict_ = Verdict::Yes;
+  if (asked.on_witness_) asked.on_witness_(witness);
 }
 
 void Inquiry::answer_yes(Asked& asked, const Execution& witness) {
@@ -30,7 +29,7 @@ bool Inquiry::add_state(const Execution& execution) {
     return false;
   }
   for (Asked& asked : asked_) {
-    if (asked.verdict == Verdict::Unknown && std::holds_alternative<Ends>(asked.question) &&
+    if (asked.is_open() && std::holds_alternative<Ends>(asked.question) &&
         is_witness(asked.question, task_.lowered.program().condition, evaluator))
       accept(asked, evaluator);
   }

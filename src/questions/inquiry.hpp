@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <string>
@@ -9,14 +10,29 @@
 
 namespace fenceline::questions {
 
-/// A question, and its answer so far.
-struct Asked {
+/// A question, and its answer so far. Only its inquiry can answer it.
+class Asked {
+ public:
   /// Receives the witness, in an evaluator. It may throw to end the search.
   using OnWitness = std::function<void(cat::Evaluator&)>;
 
-  Question question;
-  OnWitness on_witness;
-  Verdict verdict = Verdict::Unknown;
+  Asked(Question its_question, OnWitness on_witness)
+      : question(std::move(its_question)), on_witness_(std::move(on_witness)) {}
+
+  const Question question;
+
+  [[nodiscard]] Verdict verdict() const { return verdict_; }
+  /// Whether an engine should still work on it.
+  [[nodiscard]] bool is_open() const { return verdict_ == Verdict::Unknown && !is_withdrawn_; }
+  /// Says that the asker no longer needs the answer.
+  void withdraw() { is_withdrawn_ = true; }
+
+ private:
+  friend class Inquiry;
+
+  OnWitness on_witness_;
+  Verdict verdict_ = Verdict::Unknown;
+  bool is_withdrawn_ = false;
 };
 
 /// The final states of a test, as an engine lists them.
@@ -55,19 +71,21 @@ class Inquiry {
 
   // For the engine.
 
-  /// The questions of these types that have this verdict so far. `Unknown` gives those that are still open.
+  /// The open questions of these types.
   template <typename... Types>
-  std::vector<Asked*> with_verdict(Verdict verdict) {
+  std::vector<Asked*> open() {
     std::vector<Asked*> found;
     for (Asked& one : asked_) {
-      if (one.verdict == verdict && (std::holds_alternative<Types>(one.question) || ...))
-        found.push_back(&one);
+      if (one.is_open() && (std::holds_alternative<Types>(one.question) || ...)) found.push_back(&one);
     }
     return found;
   }
-  template <typename... Types>
-  std::vector<Asked*> open() {
-    return with_verdict<Types...>(Verdict::Unknown);
+  /// Whether some question of this type has the answer "yes".
+  template <typename Type>
+  [[nodiscard]] bool has_witness() const {
+    return std::ranges::any_of(asked_, [](const Asked& one) {
+      return one.verdict() == Verdict::Yes && std::holds_alternative<Type>(one.question);
+    });
   }
   [[nodiscard]] bool wants_states() const { return listing_ && listing_->status == Listing::Status::Open; }
   [[nodiscard]] bool wants_count() const { return wants_count_ && !count_; }
@@ -75,7 +93,7 @@ class Inquiry {
 
   void answer_yes(Asked& asked, const Execution& witness);
   /// Only for what is proved.
-  static void answer_no(Asked& asked) { asked.verdict = Verdict::No; }
+  static void answer_no(Asked& asked) { asked.verdict_ = Verdict::No; }
   /// Gives a new final state, which also answers any question that it is a witness of. Returns whether to go
   /// on.
   bool add_state(const Execution& execution);

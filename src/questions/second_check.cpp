@@ -2,12 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "execution/defects.hpp"
 
 namespace fenceline::questions {
+namespace {
+
+bool starts_with(const Execution& execution, const Prefix& prefix) {
+  const ValuesRead reads = values_read(execution);
+  for (std::size_t thread = 0; thread < prefix.reads.size(); ++thread) {
+    const auto [read, given] = std::ranges::mismatch(reads[thread], prefix.reads[thread]);
+    if (read != reads[thread].end() && given != prefix.reads[thread].end()) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 SecondCheck::SecondCheck(const Task& task, const cat::Model& model)
-    : condition_(task.lowered.program().condition), evaluator_(model, task.deadline) {}
+    : task_(task), evaluator_(model, task.deadline) {}
 
 cat::Evaluator& SecondCheck::confirm(const Question& question, const Execution& execution) {
   const auto failure = [](std::string_view what) {
@@ -15,9 +29,11 @@ cat::Evaluator& SecondCheck::confirm(const Question& question, const Execution& 
   };
   if (const auto defect = defect_of(execution, evaluator_.model().properties.total_coherence))
     throw failure(*defect);
+  if (task_.prefix && !starts_with(execution, *task_.prefix))
+    throw failure("it reads other values than it was given");
   evaluator_.load(execution);
   if (!evaluator_.is_consistent()) throw failure("the model does not allow it");
-  if (!is_witness(question, condition_, evaluator_))
+  if (!is_witness(question, task_.lowered.program().condition, evaluator_))
     throw failure(fmt::format("it is no answer to '{}'", name_of(question)));
   return evaluator_;
 }

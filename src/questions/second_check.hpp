@@ -4,8 +4,8 @@
 
 namespace fenceline::questions {
 
-/// Checks what an engine gives out, with nothing of that engine's: that it is an execution, that the model
-/// allows it, and that it answers the question.
+/// Checks what an engine gives out, with nothing of that engine's: that it is an execution, that it starts
+/// with the task's prefix, that the model allows it, and that it answers the question.
 class SecondCheck {
  public:
   SecondCheck(const Task& task, const cat::Model& model);
@@ -15,7 +15,7 @@ class SecondCheck {
   cat::Evaluator& confirm(const Question& question, const Execution& execution);
 
  private:
-  const Condition& condition_;
+  const Task& task_;
   cat::Evaluator evaluator_;
 };
 

@@ -121,10 +121,9 @@ class Answering {
     const Reordering reordering(solver);
     Term refuted = graph::never;
     for (Asked* const asked : open) {
-      // The asker may have taken the answer to an earlier one for this one too.
+      // The answer to an earlier question may have made the asker withdraw this one.
       const Term goal = reordering.goal_of(std::get<Reorders>(asked->question));
-      if (asked->verdict == Verdict::Unknown && goal != refuted && !seek(*asked, solver, goal))
-        refuted = goal;
+      if (asked->is_open() && goal != refuted && !seek(*asked, solver, goal)) refuted = goal;
     }
   }
 
@@ -209,10 +208,10 @@ class Answering {
             &deeper.try_emplace(loops, plain, going_on_after_idle(plain.unrolling(), loops)).first->second;
         deepening->run([&](Solver& solver) {
           seek_fault(*asked, solver);
-          return asked->verdict == Verdict::Yes;
+          return asked->verdict() == Verdict::Yes;
         });
       }
-      if (asked->verdict == Verdict::Yes) continue;
+      if (asked->verdict() == Verdict::Yes) continue;
       if (deepening->is_complete() || is_ruled_out_by_the_code(*asked)) {
         inquiry_.answer_no(*asked);
       } else {
@@ -231,7 +230,7 @@ class Answering {
       Deepening cycling(plain, unrolling);
       seek_reorderings(cycling.solver());
       // The proof below is that there is no reordering at all.
-      if (!inquiry_.with_verdict<Reorders>(Verdict::Yes).empty()) return;
+      if (inquiry_.has_witness<Reorders>()) return;
       if (cycling.solver().find(Reordering(cycling.solver(), Aim::Proof).goal_of({})))
         return inquiry_.note(
             "threads may keep changing memory for ever, and no reordering was found among them, nor ruled "
@@ -264,7 +263,7 @@ class Answering {
       if (observed[i].listed) listed.push_back(solver.graph().observed[i]);
     }
     const bool is_exhausted = solver.enumerate(
-        goal_of(solver, Ends()), std::move(listed),
+        context_.narrowed(solver, goal_of(solver, Ends())), std::move(listed),
         [&](const Solution& solution) { return inquiry_.add_state(solver.execution_of(solution)); });
     if (solver.left_out_values())
       inquiry_.note(
@@ -282,7 +281,7 @@ class Answering {
     inquiry_.announce(name_of(QuestionKind::Executions), solver.graph().events.size());
     questions::Count count;
     std::vector<Value> observed;
-    solver.each(goal_of(solver, Ends()), [&](const Solution& solution) {
+    solver.each(context_.narrowed(solver, goal_of(solver, Ends())), [&](const Solution& solution) {
       observed.clear();
       for (const Term term : solver.graph().observed) observed.push_back(solution.values[term]);
       ++count.all;

@@ -1,17 +1,12 @@
 #include "solve/context.hpp"
 
+#include "solve/goals/goals.hpp"
+
 namespace fenceline::solve {
 namespace {
 
-/// How one thread's reads compare with some values.
-struct ReadsMatch {
-  /// Each of its first reads finds the value that it should.
-  Term so_far = graph::always;
-  /// It makes a read for each value.
-  Term to_the_end = graph::always;
-};
-
-ReadsMatch match_reads(graph::EventGraph& graph, ThreadId thread, const std::vector<Value>& values) {
+/// Whether each of the thread's first reads finds the value that it should.
+Term first_reads_are(graph::EventGraph& graph, ThreadId thread, const std::vector<Value>& values) {
   graph::Terms& terms = graph.terms;
   std::vector<Term> needs;
   // Whether exactly so many reads have run so far. The last counts any more as well.
@@ -26,22 +21,28 @@ ReadsMatch match_reads(graph::EventGraph& graph, ThreadId thread, const std::vec
       done[count] = terms.both(done[count], terms.negation(variable.guard));
     }
   }
-  return {terms.all(std::move(needs)), done.back()};
+  return terms.all(std::move(needs));
 }
 
 }  // namespace
 
-std::optional<Solution> Context::find(Solver& solver, Term goal) const {
-  if (!prefix || goal == graph::never) return solver.find(goal);
+Term Context::narrowed(Solver& solver, Term goal) const {
+  if (!prefix || goal == graph::never) return goal;
   std::vector<Term> needs = {goal};
   for (std::size_t thread = 0; thread < prefix->reads.size(); ++thread)
-    needs.push_back(match_reads(solver.graph(), ThreadId(thread), prefix->reads[thread]).so_far);
-  return solver.find(solver.terms().all(std::move(needs)));
+    needs.push_back(first_reads_are(solver.graph(), ThreadId(thread), prefix->reads[thread]));
+  return solver.terms().all(std::move(needs));
 }
 
 Term Context::has_gone_far_enough(graph::EventGraph& graph, const Stop& stop) const {
-  if (!prefix || !prefix->ends_with_last_read) return graph::never;
-  return match_reads(graph, stop.thread, prefix->reads[stop.thread]).to_the_end;
+  if (!is_about_first_accesses()) return graph::never;
+  const auto needed = static_cast<int>(prefix->accesses->at(stop.thread));
+  if (needed == 0) return graph::always;
+  std::vector<Term> accesses;
+  for (const Event& event : graph.events) {
+    if (event.thread == stop.thread && event.is_access()) accesses.push_back(event.guard);
+  }
+  return more_than(graph.terms, accesses, needed - 1);
 }
 
 }  // namespace fenceline::solve

@@ -16,8 +16,13 @@ struct Context : questions::Task {
   Workspace& workspace;
 
   [[nodiscard]] const Program& program() const { return lowered.program(); }
-  /// A solution in which `goal` is true, among those that start with the task's prefix.
-  std::optional<Solution> find(Solver& solver, Term goal) const;
+  /// The goal, for only those solutions that start with the task's prefix.
+  Term narrowed(Solver& solver, Term goal) const;
+  std::optional<Solution> find(Solver& solver, Term goal) const {
+    return solver.find(narrowed(solver, goal));
+  }
+  /// Whether the task asks only about the first accesses of each thread.
+  [[nodiscard]] bool is_about_first_accesses() const { return prefix && prefix->accesses; }
   /// Whether a thread that stops like this has gone as far as the task needs.
   Term has_gone_far_enough(graph::EventGraph& graph, const Stop& stop) const;
 };

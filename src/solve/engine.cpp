@@ -22,9 +22,9 @@ class UnrollingEngine final : public questions::Engine {
     deepening.run();
     Solver& solver = deepening.solver();
     refuse_unsupported(context_, solver);
-    const bool visited_all = solver.each(goal_of(solver, ending), [&](const Solution& solution) {
-      return visit(solver.execution_of(solution));
-    });
+    const bool visited_all =
+        solver.each(context_.narrowed(solver, goal_of(solver, ending)),
+                    [&](const Solution& solution) { return visit(solver.execution_of(solution)); });
     return visited_all && deepening.is_complete() && !deepening.leaves_out_repeats() &&
            !solver.find(overwrites_when_idle(solver));
   }
@@ -36,7 +36,7 @@ class UnrollingEngine final : public questions::Engine {
     graph::Terms& terms = solver.terms();
     const Term some = has_pair(solver, broken.node);
     Term goal = terms.both(goal_of(solver, ending), broken.when_empty ? some : terms.negation(some));
-    while (const std::optional<Solution> candidate = solver.find(goal)) {
+    while (const std::optional<Solution> candidate = context_.find(solver, goal)) {
       const std::optional<cat::Grounds> grounds = visit(solver.execution_of(*candidate));
       if (!grounds) return false;
       std::vector<Term> parts;

@@ -109,6 +109,15 @@ TEST(Predicates, APrefixNarrowsTheSearch) {
   };
   EXPECT_EQ(fails_after(0), Verdict::No);
   EXPECT_EQ(fails_after(1), Verdict::Yes);
+
+  const checks::Context narrowed(test.test.program(), test.model.compiled(), test.options, test.engines,
+                                 Prefix{{{}, {0}}});
+  Inquiry count(narrowed.task);
+  count.ask_for_count();
+  narrowed.engine->answer(count);
+  EXPECT_EQ(count.count().value().all, 1U);
+  EXPECT_THROW(SecondCheck(narrowed.task).confirm(FailsAssertion(), test.of(FailsAssertion())),
+               InternalError);
   EXPECT_EQ(values_read(test.of(FailsAssertion())), (ValuesRead{{}, {1}}));
 }
 

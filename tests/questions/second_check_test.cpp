@@ -34,7 +34,7 @@ void expect_refused(Witnesses& test, const Execution& execution, const std::stri
   inquiry.ask_for_states([&](const Execution&) { return was_listed = true; });
   EXPECT_THAT([&] { inquiry.answer_yes(asked, execution); }, ThrowsMessage<InternalError>(HasSubstr(reason)));
   EXPECT_THAT([&] { inquiry.add_state(execution); }, ThrowsMessage<InternalError>(HasSubstr(reason)));
-  EXPECT_EQ(asked.verdict, Verdict::Unknown);
+  EXPECT_EQ(asked.verdict(), Verdict::Unknown);
   EXPECT_FALSE(was_listed);
 }
 
@@ -43,7 +43,7 @@ TEST(SecondCheck, AcceptsATrueWitness) {
   Inquiry inquiry(test.context.task);
   Asked& asked = inquiry.ask(outcome);
   inquiry.answer_yes(asked, test.of(outcome));
-  EXPECT_EQ(asked.verdict, Verdict::Yes);
+  EXPECT_EQ(asked.verdict(), Verdict::Yes);
 }
 
 TEST(SecondCheck, RefusesAWitnessOfAnotherQuestion) {

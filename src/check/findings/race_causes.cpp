@@ -70,9 +70,13 @@ bool cures(Change change, const Context& context, const Execution& execution, co
                                        a.origin->span == b.origin->span && a.origin->calls == b.origin->calls;
                               });
   };
+  std::vector<std::size_t> accesses(execution.threads.size());
+  for (const Execution::Event& event : execution.events) {
+    if (event.thread && event.is_access()) ++accesses[*event.thread];
+  }
   const Context changed(program, context.model, context.options, context.engines,
-                        questions::Prefix{values_read(execution), /*ends_with_last_read=*/true});
-  return changed.ask(questions::RaisesFlag{name_of(QuestionKind::Race), is_same_race}) != Verdict::Yes;
+                        questions::Prefix{values_read(execution), std::move(accesses)});
+  return changed.ask(questions::RaisesFlag{name_of(QuestionKind::Race), is_same_race}) == Verdict::No;
 }
 
 std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {

@@ -44,13 +44,11 @@ Promises promises_of(const Options& options) {
 }
 
 void survey_progress(const Context& context, Verdict hang, ProgressNeeds& needs) {
-  const questions::Coverage coverage = context.engine->coverage();
-  if (!coverage.is_complete) return;
   const bool settles_fair = hang == Verdict::No || promises_of(context.options) == Promises();
   if ((settles_fair ? hang : context.ask(Hangs())) != Verdict::No) return;
 
   const TestLayout& layout = context.lowered.layout();
-  if (coverage.has_waiting_loops && is_divided(layout, Scope::System, Scope::Workgroup)) {
+  if (context.engine->coverage().has_waiting_loops && is_divided(layout, Scope::System, Scope::Workgroup)) {
     const std::map<Scheduler, Verdict> verdicts = hang_by_scheduler(context);
     needs.schedulers.assign(verdicts.begin(), verdicts.end());
   }

@@ -102,8 +102,8 @@ bool Deepening::reach_another_loop() {
 // With load buffering, what makes a loop run long may come from a write that follows the loop. A thread that
 // stops at the bound never makes that write.
 bool Deepening::reach_by_skipping_ahead() {
-  if (role_ != Role::Original || !solver().graph().has_stop(Fate::Bound) ||
-      context_.model.properties.no_dependency_cycle)
+  if (role_ != Role::Original || context_.is_about_first_accesses() ||
+      !solver().graph().has_stop(Fate::Bound) || context_.model.properties.no_dependency_cycle)
     return false;
   graph::Unrolling skipping = unrolling_;
   skipping.dependencies = graph::Dependencies::Tracked;
@@ -170,6 +170,7 @@ bool Deepening::is_cut() {
 
 bool Deepening::deepen() {
   const Options& options = context_.options;
+  if (reach_ == Reach::BoundPastTheBudget) return false;
   if (!options.bound && solver().graph().events.size() > std::max(default_events, 4 * first_events_))
     return false;
   const bool is_hopeless =
@@ -225,7 +226,7 @@ void Deepening::run(const std::function<bool(Solver&)>& ask) {
   solver_.reset();
   unrolling_ = *std::exchange(shallow_, std::nullopt);
   deadline_ = context_.deadline;
-  reach_ = Reach::Bound;
+  reach_ = Reach::BoundPastTheBudget;
   repeats_kept_.reset();
 }
 

@@ -59,6 +59,8 @@ class Deepening {
     NoBound,
     BoundIfThreadsSkipAhead,
     Bound,
+    /// Deeper unrollings have been tried in vain, and this is the shallow one that is kept in their place.
+    BoundPastTheBudget,
   };
   /// Only an `Original` tries skipping ahead.
   enum class Role : std::uint8_t { Original, Variation };
