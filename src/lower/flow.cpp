@@ -46,17 +46,10 @@ Predecessors predecessors_of(const Body& body) {
 std::vector<std::size_t> post_dominators(const Predecessors& before, const std::vector<Loop>& loops) {
   const std::size_t end = before.size() - 1;
   EdgeList reversed;
-  std::vector<bool> ends(before.size());
-  for (std::vector<std::size_t> todo = {end}; !todo.empty();) {
-    const std::size_t at = todo.back();
-    todo.pop_back();
-    if (ends[at]) continue;
-    ends[at] = true;
-    todo.insert(todo.end(), before[at].begin(), before[at].end());
-  }
   for (std::size_t at = 0; at <= end; ++at) {
     for (const std::size_t from : before[at]) reversed.emplace_back(at, from);
   }
+  const std::vector<bool> ends = reachable_from(before.size(), reversed, end);
   for (const Loop& loop : loops) {
     if (!ends[loop.latch]) reversed.emplace_back(end, loop.latch);
   }

@@ -2,10 +2,22 @@
 
 #define BOOST_ALLOW_DEPRECATED_HEADERS
 #include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/dominator_tree.hpp>
 #include <boost/graph/strong_components.hpp>
 
 namespace fenceline {
+
+std::vector<bool> reachable_from(std::size_t vertices, const EdgeList& edges, std::size_t root) {
+  const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(),
+                                                                                vertices);
+  std::vector<boost::default_color_type> colors(vertices);
+  boost::breadth_first_search(graph, root, boost::color_map(colors.data()));
+  std::vector<bool> reached(vertices);
+  for (std::size_t vertex = 0; vertex < vertices; ++vertex)
+    reached[vertex] = colors[vertex] != boost::white_color;
+  return reached;
+}
 
 std::vector<std::size_t> strong_components(std::size_t vertices, const EdgeList& edges) {
   const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(),

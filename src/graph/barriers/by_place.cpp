@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include "graph/barriers/settlement.hpp"
+#include "support/components.hpp"
 
 namespace fenceline::graph {
 namespace {
@@ -27,20 +28,13 @@ std::vector<std::size_t> moment_of(const Iterations& iterations) {
 
 /// The instructions from which `target` can be reached with no new iteration of a loop around it.
 std::vector<bool> ways_to(const Body& body, const Flow& flow, std::size_t target) {
-  std::vector<std::vector<std::size_t>> before(body.code.size() + 1);
+  EdgeList reversed;
   for (std::size_t at = 0; at < body.code.size(); ++at) {
     for (const std::size_t next : successors(body, at)) {
-      if (next > at || !flow.loop_at(next)->contains(target)) before[next].push_back(at);
+      if (next > at || !flow.loop_at(next)->contains(target)) reversed.emplace_back(next, at);
     }
   }
-  std::vector<bool> leads(before.size());
-  for (std::vector<std::size_t> todo = {target}; !todo.empty();) {
-    const std::size_t at = todo.back();
-    todo.pop_back();
-    if (!leads[at]) todo.insert(todo.end(), before[at].begin(), before[at].end());
-    leads[at] = true;
-  }
-  return leads;
+  return reachable_from(body.code.size() + 1, reversed, target);
 }
 
 /// For each instruction, the first of the straight run of code that it is in.
