@@ -5,49 +5,60 @@
 namespace fenceline::graph {
 namespace {
 
+[[noreturn]] void fail(const char* what) {
+  throw InternalError(std::string("an execution fails its second check: ") + what);
+}
+
 void require(bool condition, const char* what) {
-  if (!condition) throw InternalError(std::string("an execution fails its second check: ") + what);
+  if (!condition) fail(what);
 }
 
 }  // namespace
 
 Replayer::Replayer(const EventGraph& graph) : graph_(graph) {
-  for (std::size_t thread = 0; thread < graph.lowered->threads(); ++thread) {
-    initial_.push_back(graph.lowered->initial_registers(ThreadId(thread)));
+  const LoweredProgram& lowered = *graph.lowered;
+  threads_.reserve(lowered.threads());
+  for (std::size_t index = 0; index < lowered.threads(); ++index) {
+    const ThreadId thread(index);
+    threads_.push_back(
+        {lowered.initial_registers(thread), &lowered.body(thread).code, &lowered.flow(thread)});
+  }
+  for (const Stop& stop : graph.stops) {
+    if (stop.fate == Fate::Ended) threads_[stop.thread].endings.push_back(stop.when);
+  }
+  const std::vector<Observable>& observed = graph.program().condition.observed;
+  for (std::size_t i = 0; i < observed.size(); ++i) {
+    if (observed[i].thread)
+      threads_[*observed[i].thread].observed.emplace_back(observed[i].id, graph.observed[i]);
   }
 }
 
 void Replayer::check(const Solution& solution) {
   solution_ = &solution;
   std::size_t next_step = 0;
-  for (std::size_t thread = 0; thread < initial_.size(); ++thread) run_thread(ThreadId(thread), next_step);
+  for (std::size_t thread = 0; thread < threads_.size(); ++thread) run_thread(ThreadId(thread), next_step);
 }
 
-void Replayer::run_thread(ThreadId thread, std::size_t& next_step) {
-  registers_ = initial_[thread];
+void Replayer::run_thread(ThreadId id, std::size_t& next_step) {
+  const Thread& thread = threads_[id];
+  registers_ = thread.initial_registers;
   at_ = 0;
-  for (; next_step < graph_.steps.size() && graph_.steps[next_step].thread == thread; ++next_step) {
+  for (; next_step < graph_.steps.size() && graph_.steps[next_step].thread == id; ++next_step) {
     const Step& step = graph_.steps[next_step];
     if (!solution_->is_true(step.guard)) continue;
-    advance(thread);
+    advance(*thread.code, *thread.flow);
     require(at_ == step.instruction, "a thread takes another path");
-    perform(step, graph_.instruction(step).operation);
+    perform(step, (*thread.code)[at_].operation);
     ++at_;
   }
-  if (solution_->stop_of(graph_, thread).fate != Fate::Ended) return;
-  advance(thread);
-  require(at_ == graph_.lowered->body(thread).code.size(), "a thread has not ended");
-  const std::vector<Observable>& observed = graph_.program().condition.observed;
-  for (std::size_t i = 0; i < observed.size(); ++i) {
-    require(
-        observed[i].thread != thread || registers_[observed[i].id] == solution_->values[graph_.observed[i]],
-        "a register ends with another value");
-  }
+  if (std::ranges::none_of(thread.endings, [&](Term when) { return solution_->is_true(when); })) return;
+  advance(*thread.code, *thread.flow);
+  require(at_ == thread.code->size(), "a thread has not ended");
+  for (const auto& [observed, value] : thread.observed)
+    require(registers_[observed] == solution_->values[value], "a register ends with another value");
 }
 
-void Replayer::advance(ThreadId thread) {
-  const std::vector<Instruction>& code = graph_.lowered->body(thread).code;
-  const Flow& flow = graph_.lowered->flow(thread);
+void Replayer::advance(const std::vector<Instruction>& code, const Flow& flow) {
   bool looping = false;
   for (std::size_t count = 0; at_ < code.size(); ++count) {
     require(count <= limits::unrolled_instructions, "a thread never reaches its next step");

@@ -123,15 +123,6 @@ class Search {
     return partial.settle(problem_, scratch_);
   }
 
-  std::size_t open_pairs(const Partial& partial) {
-    std::size_t count = 0;
-    for (const Base order : orders) {
-      partial.undecided(order, scratch_);
-      count += scratch_.count();
-    }
-    return count;
-  }
-
   void load(Partial& partial, bool exact) {
     evaluator_.set_exact(exact);
     for (const Side side : {Side::Lower, Side::Upper}) {
@@ -151,12 +142,11 @@ class Search {
   /// Whether the partial execution may still meet the axioms and the goal. Adds to it what they force.
   bool is_viable(Partial& partial) {
     while (true) {
-      const std::size_t open = open_pairs(partial);
+      const std::size_t open = partial.open_pairs(scratch_);
       const bool exact =
-          open == 0 && partial.unchosen.empty() && partial.shape_known && !unknown_read(partial);
+          open == 0 && partial.unchosen.empty() && partial.shape_known && !partial.unknown_read(graph_);
       if (!exact && !problem_.optimise()) return true;
-      // Before the last choice, to evaluate the model costs about as much as it can save.
-      if (partial.unchosen.size() == 1 && open == 0) return true;
+      if (!exact && partial.has_few_completions(graph_, open)) return true;
       load(partial, exact);
       if (!evaluator_.is_consistent()) return false;
       bool learned = false;
@@ -199,19 +189,9 @@ class Search {
     return narrowed;
   }
 
-  /// A read that has its source, but waits for a value that depends on its own.
-  [[nodiscard]] std::optional<VariableId> unknown_read(const Partial& partial) const {
-    for (std::size_t id = 0; id < graph_.variables.size(); ++id) {
-      const Variable& variable = graph_.variables[id];
-      if (variable.kind == Variable::Kind::Read && !partial.valuation.is_known(variable.term))
-        return VariableId(id);
-    }
-    return std::nullopt;
-  }
-
   void branch(std::size_t depth, Partial& partial) {
     if (!partial.unchosen.empty()) return choose_variable(depth, partial);
-    if (const auto cyclic = unknown_read(partial)) return guess(depth, *cyclic);
+    if (const auto cyclic = partial.unknown_read(graph_)) return guess(depth, *cyclic);
     for (const Base order : orders) {
       partial.undecided(order, scratch_);
       if (const auto pair = scratch_.first()) return choose_pair(depth, order, pair->first, pair->second);

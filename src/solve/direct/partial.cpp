@@ -1,5 +1,7 @@
 #include "solve/direct/partial.hpp"
 
+#include <algorithm>
+
 namespace fenceline::solve {
 
 using graph::Event;
@@ -23,8 +25,7 @@ void Partial::update_shape(Problem& problem, BitMatrix& scratch) {
     shape_known = shape_known && running.has(id, id) && valuation.is_known(events[id].address);
   }
   scratch.assign_product(running, running);
-  for (const Base order : orders)
-    (comparable[static_cast<std::size_t>(order)] = problem.relations().pairs(order)) &= scratch;
+  for (const Base order : orders) (comparable[unsettle(order)] = problem.relations().pairs(order)) &= scratch;
 
   BitMatrix& writes = comparable[static_cast<std::size_t>(Base::Coherence)];
   ((scratch = writes) -= problem.relations().must(Base::SameLocation))
@@ -38,16 +39,18 @@ void Partial::update_shape(Problem& problem, BitMatrix& scratch) {
 }
 
 bool Partial::settle_order(const graph::Relations& relations, Base order, BitMatrix& scratch) {
-  const BitMatrix& sure = comparable[static_cast<std::size_t>(order)];
-  if (sure.empty()) return true;
+  const auto index = static_cast<std::size_t>(order);
+  if (is_settled_[index] || comparable[index].empty()) return true;
   // If the order must relate two events and one direction is ruled out, the other direction holds.
-  scratch.assign_inverse(may_have(order));
+  scratch.assign_inverse(upper[index]);
   scratch.assign_complement_in(relations.total_pairs(order));
-  ((scratch |= relations.must(order)) &= sure) |= has(order);
-  has(order).assign_closure(scratch);
-  scratch.assign_inverse(has(order));
-  may_have(order) -= scratch;
-  return ((scratch = has(order)) &= relations.pairs(order)).within(may_have(order));
+  ((scratch |= relations.must(order)) &= comparable[index]) |= lower[index];
+  lower[index].assign_closure(scratch);
+  scratch.assign_inverse(lower[index]);
+  upper[index] -= scratch;
+  is_settled_[index] = true;
+  scratch.assign_intersection(lower[index], relations.pairs(order));
+  return scratch.within(upper[index]);
 }
 
 bool Partial::settle(Problem& problem, BitMatrix& scratch) {
@@ -59,7 +62,45 @@ bool Partial::settle(Problem& problem, BitMatrix& scratch) {
 
 void Partial::undecided(Base order, BitMatrix& result) const {
   const auto index = static_cast<std::size_t>(order);
-  ((result = comparable[index]) &= upper[index]) -= lower[index];
+  result.assign_intersection(comparable[index], upper[index]);
+  result -= lower[index];
+}
+
+std::size_t Partial::open_pairs(BitMatrix& scratch) const {
+  std::size_t count = 0;
+  for (const Base order : orders) {
+    if (comparable[static_cast<std::size_t>(order)].empty()) continue;
+    undecided(order, scratch);
+    if (!scratch.empty()) count += scratch.count();
+  }
+  return count;
+}
+
+std::optional<graph::VariableId> Partial::unknown_read(const graph::EventGraph& graph) const {
+  for (std::size_t id = 0; id < graph.variables.size(); ++id) {
+    const graph::Variable& variable = graph.variables[id];
+    if (variable.kind == graph::Variable::Kind::Read && !valuation.is_known(variable.term))
+      return graph::VariableId(id);
+  }
+  return std::nullopt;
+}
+
+bool Partial::has_few_completions(const graph::EventGraph& graph, std::size_t open_pairs) const {
+  constexpr std::size_t few = 8;
+  // A value that has to be guessed can have any number of completions.
+  if (!shape_known || (unchosen.empty() && unknown_read(graph))) return false;
+  std::size_t completions = std::size_t{1} << std::min(open_pairs / 2, few);
+  const BitMatrix& sources = upper[static_cast<std::size_t>(Base::ReadsFrom)];
+  for (const graph::VariableId id : unchosen) {
+    if (completions > few) break;
+    std::size_t options = 0;
+    for (const graph::EventId read : graph.variables[id].events) {
+      for (std::size_t write = 0; write < sources.size(); ++write)
+        options += static_cast<std::size_t>(sources.has(write, read));
+    }
+    completions *= std::max<std::size_t>(options, 2);
+  }
+  return completions <= few;
 }
 
 }  // namespace fenceline::solve
