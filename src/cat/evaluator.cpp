@@ -27,7 +27,7 @@ void Evaluator::load(const Execution& execution) {
   for (std::size_t base = 0; base < chosen_base_count; ++base) {
     assign_relation(execution, static_cast<Base>(base), scratch_);
     if (scratch_ == chosen_[base]) continue;
-    chosen_[base] = scratch_;
+    std::swap(chosen_[base], scratch_);
     changed |= 1U << base;
   }
   forget(changed);
@@ -57,9 +57,16 @@ int Evaluator::cost_of(const Fact& fact) {
 
 void Evaluator::keep(NodeId id, const BitMatrix& result, Choices depends_on) {
   Slot& slot = slots_[id];
-  slot.value = &result == &nothing_ || result.empty() ? &nothing_ : &result;
+  slot.value = &result;
   slot.depends_on = depends_on;
   if (depends_on != 0) varying_.push_back(id);
+}
+
+// Many relations are empty, and those never get storage of their own.
+void Evaluator::keep_scratch(NodeId id, Choices depends_on) {
+  if (scratch_.empty()) return keep(id, nothing_, depends_on);
+  std::swap(slots_[id].storage, scratch_);
+  keep(id, slots_[id].storage, depends_on);
 }
 
 void Evaluator::compute_node(NodeId id) {
@@ -72,21 +79,20 @@ void Evaluator::compute_node(NodeId id) {
   }
   ++depth_;
   const Node& node = model_.nodes[id];
-  BitMatrix& storage = slots_[id].storage;
   if (node.in_group()) {
     compute_group(id);
   } else if (node.has_left()) {
     compute_operator(id);
   } else if (node.kind == Node::Kind::Base && is_chosen(node.base)) {
     const auto base = static_cast<std::size_t>(node.base);
-    keep(id, chosen_[base], 1U << base);
+    keep(id, chosen_[base].empty() ? nothing_ : chosen_[base], 1U << base);
   } else if (node.kind == Node::Kind::Base) {
     deadline_.spend(work_of(Node::Kind::Sequence, nothing_));
-    assign_relation(*execution_, node.base, storage);
-    keep(id, storage, 0);
+    assign_relation(*execution_, node.base, scratch_);
+    keep_scratch(id, 0);
   } else if (node.kind == Node::Kind::Tag) {
-    assign_set(*execution_, node.tag, storage);
-    keep(id, storage, 0);
+    assign_set(*execution_, node.tag, scratch_);
+    keep_scratch(id, 0);
   } else {
     keep(id, nothing_, 0);
   }
@@ -108,8 +114,8 @@ void Evaluator::compute_operator(NodeId id) {
     return keep(id, &left == &nothing_ ? right : left, of_left | of_right);
 
   deadline_.spend(work_of(node.kind, nothing_));
-  compute(model_, node, slots_[id].storage, left, right);
-  keep(id, slots_[id].storage, of_left | of_right);
+  compute(model_, node, scratch_, left, right);
+  keep_scratch(id, of_left | of_right);
 }
 
 void Evaluator::compute_group(NodeId id) {
@@ -123,8 +129,10 @@ void Evaluator::compute_group(NodeId id) {
       if (operand < begin || operand >= end) depends_on |= slots_[operand].depends_on;
     }
   }
-  for (std::size_t member = begin; member < end; ++member)
-    keep(NodeId(member), slots_[member].storage = std::move(solution[member - begin]), depends_on);
+  for (std::size_t member = begin; member < end; ++member) {
+    scratch_ = std::move(solution[member - begin]);
+    keep_scratch(NodeId(member), depends_on);
+  }
 }
 
 Rounds Evaluator::rounds(NodeId id) {

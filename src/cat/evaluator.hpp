@@ -52,7 +52,9 @@ class Evaluator final : public Evaluation {
   void compute_node(NodeId id);
   void compute_operator(NodeId id);
   void compute_group(NodeId id);
+  /// An empty result must be `nothing_` itself.
   void keep(NodeId id, const BitMatrix& result, Choices depends_on);
+  void keep_scratch(NodeId id, Choices depends_on);
 
   const Model& model_;
   const Deadline& deadline_;

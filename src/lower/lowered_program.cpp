@@ -37,7 +37,9 @@ LoweredProgram::LoweredProgram(const Program& program, Vocabulary vocabulary, in
   layout_.forbids_empty_loops = program.traits.forbids_empty_loops;
 
   for (std::size_t scope = 0; scope < covers_all_.size() && threads() > 0; ++scope) {
-    covers_all_[scope] = members(ThreadId(0), static_cast<Scope>(scope)).size() == threads();
+    std::size_t member = 0;
+    while (member < threads() && together(ThreadId(0), ThreadId(member), static_cast<Scope>(scope))) ++member;
+    covers_all_[scope] = member == threads();
   }
   const auto is_by_place = [](const Instruction& at) {
     const auto* barrier = std::get_if<Barrier>(&at.operation);

@@ -208,6 +208,7 @@ void ExecutionBuilder::add_actions(const graph::Solution& solution) {
   actions.clear();
   // The step of each action.
   std::vector<std::size_t> steps;
+  steps.reserve(action_steps_.size());
   for (const auto& [at, kind] : action_steps_) {
     const graph::Step& step = graph_.steps[at];
     if (!solution.is_true(step.guard)) continue;

@@ -160,6 +160,7 @@ bool Solver::enumerate(Term goal, std::vector<Term> observed, const Visitor& vis
   listed_.clear();
   return search({goal, observed}, [&](const Solution& solution) {
     std::vector<Value> state;
+    state.reserve(observed.size());
     for (const Term term : observed) state.push_back(solution.values[term]);
     return !listed_.insert(std::move(state)).second || visit(solution);
   });

@@ -82,21 +82,22 @@ void Bounds::work_out_group(cat::NodeId begin, cat::NodeId end) {
   }
 }
 
-Bounds::Entry Bounds::classified(Entry entry) const {
-  if (entry.may.empty()) return {Nature::Empty};
+Bounds::Entry Bounds::classified(Inputs inputs, const BitMatrix& may, const BitMatrix& must) const {
+  if (may.empty()) return {Nature::Empty};
   const Inputs running = relations_.unconditional ? 0 : given_input;
-  if (entry.must.size() == 0 || entry.must == entry.may)
-    return {Nature::Fixed, running, std::move(entry.may)};
-  entry.nature = Nature::Varying;
-  entry.inputs |= running;
-  return entry;
+  if (&must == &may || must == may) return {Nature::Fixed, running, may};
+  return {Nature::Varying, static_cast<Inputs>(inputs | running), may, must};
 }
 
-Bounds::Entry Bounds::of_leaf(const cat::Node& node) const {
+Bounds::Entry Bounds::of_leaf(const cat::Node& node) {
   if (node.kind == Kind::Empty) return {Nature::Empty};
-  if (node.kind == Kind::Tag) return classified({.may = graph::members_of(graph_, node.tag)});
-  return classified(
-      {.inputs = input_of(node.base), .may = relations_.may(node.base), .must = relations_.must(node.base)});
+  if (node.kind == Kind::Base)
+    return classified(input_of(node.base), relations_.may(node.base), relations_.must(node.base));
+  may_.reset(graph_.events.size());
+  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
+    if (graph_.events[id].label.tags.has(node.tag)) may_.add(id, id);
+  }
+  return classified(0, may_, may_);
 }
 
 Bounds::Entry Bounds::of_operator(const cat::Node& node) {
@@ -112,22 +113,25 @@ Bounds::Entry Bounds::of_operator(const cat::Node& node) {
   const bool has_middle =
       !relations_.unconditional &&
       (joins || node.kind == Kind::Closure || node.kind == Kind::Domain || node.kind == Kind::Range);
-  Entry result{.inputs = static_cast<Inputs>(left.inputs | right.inputs)};
-  if (subtracts && right.nature == Nature::Varying) result.inputs |= absence_input;
-  compute(model_, node, result.may, left.may_pairs(nothing_),
+  auto inputs = static_cast<Inputs>(left.inputs | right.inputs);
+  if (subtracts && right.nature == Nature::Varying) inputs |= absence_input;
+  compute(model_, node, may_, left.may_pairs(nothing_),
           subtracts ? right.must_pairs(nothing_) : right.may_pairs(nothing_));
   deadline_.spend(2 * work_of(node.kind, nothing_));
+  const bool may_join_exclusive_events =
+      has_middle || (node.kind == Kind::Product && !relations_.unconditional);
+  if (may_join_exclusive_events) may_ &= relations_.compatible;
+  const bool can_vary = has_middle || left.nature == Nature::Varying || right.nature == Nature::Varying;
+  if (!can_vary || may_.empty()) return classified(inputs, may_, may_);
+
   if (has_middle) {
-    result.must = must_through_middle(node, left.must_pairs(nothing_), right.must_pairs(nothing_));
-  } else if (left.nature == Nature::Varying || right.nature == Nature::Varying) {
-    compute(model_, node, result.must, left.must_pairs(nothing_),
+    must_ = must_through_middle(node, left.must_pairs(nothing_), right.must_pairs(nothing_));
+  } else {
+    compute(model_, node, must_, left.must_pairs(nothing_),
             subtracts ? right.may_pairs(nothing_) : right.must_pairs(nothing_));
   }
-  if (has_middle || (node.kind == Kind::Product && !relations_.unconditional)) {
-    result.may &= relations_.compatible;
-    if (result.must.size() != 0) result.must &= result.may;
-  }
-  return classified(std::move(result));
+  if (may_join_exclusive_events) must_ &= may_;
+  return classified(inputs, may_, must_);
 }
 
 BitMatrix Bounds::must_through_middle(const cat::Node& node, const BitMatrix& left,

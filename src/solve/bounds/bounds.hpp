@@ -73,14 +73,14 @@ class Bounds {
   }
   void work_out(cat::NodeId id);
   void work_out_group(cat::NodeId begin, cat::NodeId end);
-  Entry of_leaf(const cat::Node& node) const;
+  Entry of_leaf(const cat::Node& node);
   Entry of_operator(const cat::Node& node);
   /// The must-pairs of an operator that goes through other events, which may not run. Only those middle
   /// events count that run whenever an end of the pair does.
   [[nodiscard]] BitMatrix must_through_middle(const cat::Node& node, const BitMatrix& left,
                                               const BitMatrix& right) const;
   /// Sets the nature of an entry from its bounds. A `must` of size 0 means that it equals `may`.
-  [[nodiscard]] Entry classified(Entry entry) const;
+  [[nodiscard]] Entry classified(Inputs inputs, const BitMatrix& may, const BitMatrix& must) const;
   [[nodiscard]] std::size_t bytes(const Entry& entry) const;
 
   const cat::Model& model_;
@@ -89,6 +89,9 @@ class Bounds {
   const Deadline& deadline_;
   BitMatrix nothing_;
   std::vector<Entry> entries_;
+  /// Bounds are worked out here. Most turn out to be empty or equal, and then need no storage of their own.
+  BitMatrix may_;
+  BitMatrix must_;
   std::size_t bytes_ = 0;
   int depth_ = 0;
 };
