@@ -12,17 +12,23 @@ struct Character {
   std::size_t columns = 1;
 };
 
-/// Removes the first character from `text`, which must not be empty.
-Character take_character(std::string_view& text) {
+/// Removes the first character from `text`, which must not be empty. Returns its code point, which is
+/// negative for a byte that is not UTF-8.
+utf8proc_int32_t take_code_point(std::string_view& text) {
   utf8proc_int32_t code = 0;
   const utf8proc_ssize_t length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                                    static_cast<utf8proc_ssize_t>(text.size()), &code);
-  const bool is_valid = length > 0;
-  Character character{text.substr(0, is_valid ? length : 1)};
-  text.remove_prefix(character.bytes.size());
+  text.remove_prefix(length > 0 ? length : 1);
+  return length > 0 ? code : -1;
+}
+
+Character take_character(std::string_view& text) {
+  const std::string_view whole = text;
+  const utf8proc_int32_t code = take_code_point(text);
+  Character character{whole.substr(0, whole.size() - text.size())};
   // These two are valid UTF-8, but no XML document may contain them.
   const bool breaks_xml = code == 0xFFFE || code == 0xFFFF;
-  character.is_printable = is_valid && utf8proc_category(code) != UTF8PROC_CATEGORY_CC && !breaks_xml;
+  character.is_printable = code >= 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC && !breaks_xml;
   if (character.is_printable) character.columns = utf8proc_charwidth(code);
   return character;
 }
@@ -31,7 +37,7 @@ Character take_character(std::string_view& text) {
 
 std::size_t count_characters(std::string_view text) {
   std::size_t count = 0;
-  for (; !text.empty(); ++count) take_character(text);
+  for (; !text.empty(); ++count) take_code_point(text);
   return count;
 }
 
