@@ -46,10 +46,11 @@ class MemoryFaults {
     if (life.empty()) return false;
     const bool is_foreign = life.front()->thread != execution_.events[access].thread;
     if (is_foreign && !evaluator_.model().properties.has_happens_before) return false;
-    for (auto action = life.rbegin(); action != life.rend(); ++action) {
-      if ((*action)->kind == Action::Kind::LifeBegins) {
-        if (happens_before(evaluator_, **action, access)) return false;
-      } else if (!happens_before(evaluator_, access, **action)) {
+    for (std::size_t i = life.size(); i-- > 0;) {
+      const Action& action = *life[i];
+      if (action.kind == Action::Kind::LifeBegins) {
+        if (happens_before(evaluator_, action, access)) return false;
+      } else if (!happens_before(evaluator_, access, action)) {
         return true;
       }
     }
