@@ -26,13 +26,7 @@ Program editable_form(const Program& program) {
 /// Those of the questions asked that can have a finding.
 std::vector<std::string> questions_to_mend(const Program& program, const cat::Model& model,
                                            const Options& options) {
-  std::vector<std::string> ask = options.ask;
-  if (ask.empty()) {
-    std::vector<std::string> flags;
-    flags.reserve(model.flags.size());
-    for (const cat::Check& flag : model.flags) flags.push_back(flag.name);
-    ask = default_questions(flags);
-  }
+  std::vector<std::string> ask = options.ask.empty() ? default_questions(model.flag_names()) : options.ask;
   std::erase_if(ask, [](const std::string& question) { return !has_verdict(kind_of(question)); });
   if (program.condition.quantifier == Quantifier::Exists) std::erase(ask, name_of(QuestionKind::Holds));
   return ask;
