@@ -144,7 +144,7 @@ class Check {
       context_.engine->answer(inquiry_);
     }
     answer_queries(context_, result_.queries);
-    if (replay_ == nullptr && is_vacuous()) vacuity_ = why_vacuous(context_);
+    if (replay_ == nullptr && is_vacuous()) listing().note(why_vacuous(context_));
   }
 
   [[nodiscard]] bool wants_survey() const {
@@ -169,9 +169,9 @@ class Check {
   }
 
   /// The inquiry that has asked for the states and the count.
-  [[nodiscard]] const Inquiry& listing() const { return later_listing_ ? *later_listing_ : inquiry_; }
+  Inquiry& listing() { return later_listing_ ? *later_listing_ : inquiry_; }
 
-  [[nodiscard]] bool is_vacuous() const {
+  bool is_vacuous() {
     if (!states_.empty() || (outcome_ != nullptr && outcome_->verdict() == Verdict::Yes)) return false;
     if (listing().has_all_states()) return true;
     return context_.engine->coverage().is_complete && context_.ask(questions::Ends()) == Verdict::No;
@@ -199,7 +199,6 @@ class Check {
       result_.satisfying_executions = count->satisfying;
     }
     for (const std::string& text : listing().notes()) note(text);
-    if (vacuity_) note(*vacuity_);
   }
 
   void note(const std::string& text) {
@@ -222,7 +221,6 @@ class Check {
 
   std::optional<Finding> handshake_;
   StateList states_{context_};
-  std::optional<std::string> vacuity_;
 };
 
 }  // namespace

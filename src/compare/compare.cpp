@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/deadline.hpp"
 #include "vocabulary/questions.hpp"
 #include "vocabulary/result.hpp"
 
@@ -136,9 +137,7 @@ Comparison compare(const Test& test, const std::vector<Model>& models, const Opt
   std::optional<Checker> own;
   Checker& checker = how.checker != nullptr ? *how.checker : own.emplace();
   Comparison comparison{test.file(), test.name()};
-  Options shared = options;
-  // All the models count their timeout from the same moment.
-  if (!shared.started) shared.started = std::chrono::steady_clock::now();
+  const Options shared = with_clock_started(options);
   comparison.columns = check_columns(checker, test, models, shared);
   comparison.states = merge_states(comparison.columns);
   if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);

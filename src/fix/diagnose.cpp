@@ -110,7 +110,7 @@ std::string cause_of_race(const Program& program, const Result& result) {
 }  // namespace
 
 std::string describe_failure(const Trial& trial) {
-  return fmt::format(fmt::runtime(info_of(kind_of(trial.question())).words.noun), trial.question());
+  return about(info_of(kind_of(trial.question())).words.noun, trial.question());
 }
 
 void append_details(const Trial& trial, std::vector<std::string>& reasons) {

@@ -55,7 +55,7 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
     : program_(program),
       editable_(editable_form(program)),
       model_(model),
-      given_(checks::with_clock_started(options)),
+      given_(with_clock_started(options)),
       options_(given_),
       deadline_(given_) {
   options_.ask = questions_to_mend(program, model, options);

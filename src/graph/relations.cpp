@@ -153,11 +153,16 @@ void relate_choices(const EventGraph& graph, Relations& relations) {
 
 }  // namespace
 
-BitMatrix members_of(const EventGraph& graph, Tag tag) {
-  BitMatrix members(graph.events.size());
+void assign_members(const EventGraph& graph, Tag tag, BitMatrix& result) {
+  result.reset(graph.events.size());
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
-    if (graph.events[id].label.tags.has(tag)) members.add(id, id);
+    if (graph.events[id].label.tags.has(tag)) result.add(id, id);
   }
+}
+
+BitMatrix members_of(const EventGraph& graph, Tag tag) {
+  BitMatrix members;
+  assign_members(graph, tag, members);
   return members;
 }
 

@@ -58,5 +58,7 @@ Term condition_of(EventGraph& graph, const Relations& relations, Base base, Even
 
 /// The events with `tag`.
 BitMatrix members_of(const EventGraph& graph, Tag tag);
+/// Sets `result` to the events with `tag`, and reuses its storage.
+void assign_members(const EventGraph& graph, Tag tag, BitMatrix& result);
 
 }  // namespace fenceline::graph

@@ -37,10 +37,6 @@ bool Inquiry::add_state(const Execution& execution) {
   return true;
 }
 
-void Inquiry::note(const std::string& reason) {
-  if (std::ranges::count(notes_, reason) == 0) notes_.push_back(reason);
-}
-
 void Inquiry::announce(std::string_view question, std::size_t events) {
   events_ = events;
   if (task_.options.progress) task_.options.progress({question, events, states_});

@@ -66,7 +66,7 @@ class Inquiry {
     return listing_ && listing_->status == Listing::Status::Complete;
   }
   [[nodiscard]] const std::optional<Count>& count() const { return count_; }
-  /// Why some answers are missing.
+  /// Why some answers are missing. A reason may be there more than once.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   // For the engine.
@@ -101,7 +101,7 @@ class Inquiry {
   void close_states() { listing_.value().status = Listing::Status::Complete; }
   void answer_count(Count count) { count_ = count; }
   /// Says why something stays unanswered.
-  void note(const std::string& reason);
+  void note(std::string reason) { notes_.push_back(std::move(reason)); }
   /// Tells the user's callback that the engine turns to a question, with so many events in play.
   void announce(std::string_view question, std::size_t events);
 

@@ -14,7 +14,7 @@ bool is_raised(const RaisesFlag& question, cat::Evaluator& evaluator) {
   return std::ranges::any_of(evaluator.model().flags, [&](const cat::Check& flag) {
     const bool can_be_judged = flag.stays_raised() || !evaluator.execution().has_fate(Fate::Bound);
     return flag.name == question.name && can_be_judged && evaluator.holds(flag) &&
-           (!question.counts || !raising_pairs(question, evaluator).empty());
+           (!question.counts || !raising_pairs(question, evaluator, 1).empty());
   });
 }
 
@@ -87,13 +87,15 @@ std::vector<FaultSite> sites_of(const Execution& execution, const cat::Fact& pai
   return sites;
 }
 
-std::vector<cat::Fact> raising_pairs(const RaisesFlag& question, cat::Evaluator& evaluator) {
+std::vector<cat::Fact> raising_pairs(const RaisesFlag& question, cat::Evaluator& evaluator,
+                                     std::size_t most) {
   std::vector<cat::Fact> pairs;
   for (const cat::Check& flag : evaluator.model().flags) {
     if (flag.name != question.name || flag.when_empty) continue;
     evaluator.value(flag.node).for_each([&](std::size_t from, std::size_t to) {
       const cat::Fact pair{flag.node, from, to};
-      if (!question.counts || question.counts(sites_of(evaluator.execution(), pair))) pairs.push_back(pair);
+      if (pairs.size() < most && (!question.counts || question.counts(sites_of(evaluator.execution(), pair))))
+        pairs.push_back(pair);
     });
   }
   return pairs;

@@ -79,8 +79,9 @@ std::string name_of(const Question& question);
 /// Whether the execution in the evaluator makes the answer "yes".
 bool is_witness(const Question& question, const Condition& condition, cat::Evaluator& evaluator);
 
-/// The pairs of events that raise a flag of this name, and that count.
-std::vector<cat::Fact> raising_pairs(const RaisesFlag& flag, cat::Evaluator& evaluator);
+/// The first `most` pairs of events that raise a flag of this name, and that count.
+std::vector<cat::Fact> raising_pairs(const RaisesFlag& flag, cat::Evaluator& evaluator,
+                                     std::size_t most = SIZE_MAX);
 /// The sites of such a pair.
 std::vector<FaultSite> sites_of(const Execution& execution, const cat::Fact& pair);
 

@@ -1,7 +1,5 @@
 #include "report/answers.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -29,10 +27,6 @@ Cell query_word(const Query& query) {
 }
 
 }  // namespace
-
-std::string about(std::string_view words, const std::string& question) {
-  return fmt::format(fmt::runtime(words), question);
-}
 
 Tone tone_of_yes(QuestionKind kind) {
   return info_of(kind).yes == QuestionInfo::Yes::IsACaution ? Tone::Caution : Tone::Bad;

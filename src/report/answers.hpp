@@ -26,9 +26,6 @@ struct Answer {
 /// The verdicts that `result` has, in the order in which reports give them.
 std::vector<Answer> answers(const Result& result);
 
-/// One of the `QuestionInfo::Words`, with the name of `question` in place of any `{}`.
-std::string about(std::string_view words, const std::string& question);
-
 /// How the answer "yes" stands out, and the word for a verdict. Neither is for `holds`.
 Tone tone_of_yes(QuestionKind kind);
 Cell verdict_word(QuestionKind kind, Verdict verdict);

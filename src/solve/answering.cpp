@@ -64,12 +64,12 @@ class Answering {
  private:
   // Looking for witnesses.
 
-  /// Returns the solution that answers the question, if there is one.
-  std::optional<Solution> seek(Asked& asked, Solver& solver, Term goal) {
+  /// Returns whether it has found a witness.
+  bool seek(Asked& asked, Solver& solver, Term goal) {
     inquiry_.announce(name_of(asked.question), solver.graph().events.size());
-    std::optional<Solution> solution = context_.find(solver, goal);
+    const std::optional<Solution> solution = context_.find(solver, goal);
     if (solution) inquiry_.answer_yes(asked, solver.execution_of(*solution));
-    return solution;
+    return solution.has_value();
   }
 
   void seek_at_each_depth(Deepening& deepening) {

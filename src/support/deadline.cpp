@@ -82,4 +82,9 @@ void Deadline::poll() const {
   if (auto interrupted = interruption()) throw *std::move(interrupted);
 }
 
+Options with_clock_started(Options options) {
+  if (!options.started) options.started = Deadline::Clock::now();
+  return options;
+}
+
 }  // namespace fenceline

@@ -36,6 +36,9 @@ std::optional<Interrupted> interruption_of(const Task& task) {
   }
 }
 
+/// The same options, with a timeout that counts from now unless it has already started.
+Options with_clock_started(Options options);
+
 /// An amount of work, counted in steps of the algorithms and so the same on every machine. The steps are
 /// weighted so that a unit takes about a nanosecond.
 using Work = std::uint64_t;

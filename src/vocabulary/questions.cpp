@@ -1,5 +1,7 @@
 #include "vocabulary/questions.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -53,6 +55,10 @@ std::string name_of(QuestionKind kind) { return std::string(info_of(kind).name);
 QuestionKind kind_of(std::string_view question) {
   const auto* const row = std::ranges::find(question_table, question, &QuestionInfo::name);
   return row == question_table.end() ? QuestionKind::OtherFlag : row->kind;
+}
+
+std::string about(std::string_view words, const std::string& question) {
+  return fmt::format(fmt::runtime(words), question);
 }
 
 bool has_verdict(QuestionKind kind) { return is_flag(kind) || info_of(kind).verdict != nullptr; }

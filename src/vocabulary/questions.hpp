@@ -58,6 +58,9 @@ std::string name_of(QuestionKind kind);
 /// A name that is not in the table is that of a flag.
 QuestionKind kind_of(std::string_view question);
 
+/// One of the `QuestionInfo::Words`, with the name of `question` in place of any `{}`.
+std::string about(std::string_view words, const std::string& question);
+
 constexpr bool is_flag(QuestionKind kind) {
   return kind == QuestionKind::Race || kind == QuestionKind::OtherFlag;
 }

@@ -101,7 +101,7 @@ std::string narrow_scopes(const Narrator& narrator, const cat::Fact& race) {
 
 std::vector<std::string> race_causes(const Context& context, cat::Evaluator& witness) {
   const std::vector<cat::Fact> races =
-      raising_pairs(questions::RaisesFlag{name_of(QuestionKind::Race)}, witness);
+      raising_pairs(questions::RaisesFlag{name_of(QuestionKind::Race)}, witness, 1);
   if (races.empty()) return {};
   const cat::Fact& race = races.front();
   const Execution::Event& first = witness.execution().events[race.from];

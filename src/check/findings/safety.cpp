@@ -55,7 +55,7 @@ Finding assertion_finding(const questions::FailsAssertion& assertion, cat::Evalu
 
 Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness) {
   const Narrator narrator(witness);
-  const std::vector<cat::Fact> pairs = raising_pairs(flag, witness);
+  const std::vector<cat::Fact> pairs = raising_pairs(flag, witness, 1);
   if (pairs.empty())
     return {
         flag.name, {fmt::format("{} is raised by an execution as a whole", flag.name)}, narrator.witness()};

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "check/hardware/size_uses.hpp"
+#include "support/deadline.hpp"
 #include "vocabulary/questions.hpp"
 
 namespace fenceline::checks {
@@ -76,11 +77,6 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
 }
 
 }  // namespace
-
-Options with_clock_started(Options options) {
-  if (!options.started) options.started = std::chrono::steady_clock::now();
-  return options;
-}
 
 Hardware assumed_hardware(const Program& program, const Options& options) {
   const Assumptions& typed = program.assumptions;

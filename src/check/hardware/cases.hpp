@@ -42,7 +42,4 @@ std::vector<Case> lockstep_cases_of(const Program& program, const Options& optio
 /// then cannot show that a scope is too narrow for the real, larger one.
 bool hides_subgroups(const Program& program, const Options& options);
 
-/// The same options, with a timeout that counts from now unless it has already started.
-Options with_clock_started(Options options);
-
 }  // namespace fenceline::checks

@@ -93,10 +93,7 @@ Bounds::Entry Bounds::of_leaf(const cat::Node& node) {
   if (node.kind == Kind::Empty) return {Nature::Empty};
   if (node.kind == Kind::Base)
     return classified(input_of(node.base), relations_.may(node.base), relations_.must(node.base));
-  may_.reset(graph_.events.size());
-  for (std::size_t id = 0; id < graph_.events.size(); ++id) {
-    if (graph_.events[id].label.tags.has(node.tag)) may_.add(id, id);
-  }
+  graph::assign_members(graph_, node.tag, may_);
   return classified(0, may_, may_);
 }
 
