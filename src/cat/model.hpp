@@ -2,6 +2,7 @@
 
 #include <fenceline/model.hpp>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
@@ -118,6 +119,13 @@ struct Model {
                                nodes[node.left].kind == Node::Kind::Closure &&
                                nodes[node.right].kind == Node::Kind::Tag && nodes[node.right].tag == Tag::Any;
     return is_acyclicity ? std::optional(nodes[node.left].left) : std::nullopt;
+  }
+  /// Whether a check looks for cycles of `sdep | rf`, and for nothing else.
+  [[nodiscard]] bool is_about_thin_air(const Check& check) const {
+    const std::optional<NodeId> relation = acyclic_relation({.node = check.node});
+    if (!relation || nodes[*relation].kind != Node::Kind::Union) return false;
+    return std::ranges::is_permutation(std::array{nodes[*relation].left, nodes[*relation].right},
+                                       std::array{node_of(Base::RealDependency), node_of(Base::ReadsFrom)});
   }
   /// `root` and all that it depends on, in the order of evaluation.
   [[nodiscard]] std::vector<NodeId> cone(NodeId root) const;

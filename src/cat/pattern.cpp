@@ -27,9 +27,9 @@ PatternValues::PatternValues(const Model& model) : model_(model), values_(model.
   }
 }
 
-void PatternValues::evaluate(const Pattern& pattern, std::optional<NodeId> loop) {
+void PatternValues::evaluate(const Pattern& pattern, std::optional<Fact> given) {
   events_ = pattern.kinds.size();
-  loop_ = loop;
+  given_ = given;
   for (const NodeId id : needed_) {
     const Node& node = model_.nodes[id];
     if (node.in_group()) {
@@ -93,7 +93,7 @@ void PatternValues::evaluate_operator(NodeId id, Value& value) const {
   const bool subtracts = node.kind == Node::Kind::Difference;
   compute(model_, node, value.sure, left.sure, subtracts ? right.possible : right.sure);
   compute(model_, node, value.possible, left.possible, subtracts ? right.sure : right.possible);
-  if (id == loop_) value.sure.add(0, 0);
+  if (given_ && id == given_->node) value.sure.add(given_->from, given_->to);
 }
 
 void PatternValues::solve_group(std::size_t begin, std::size_t end) {

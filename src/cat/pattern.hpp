@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cat/model.hpp"
+#include "cat/evaluation.hpp"
 #include "support/bit_matrix.hpp"
 
 namespace fenceline::cat {
@@ -34,9 +34,8 @@ class PatternValues {
   /// The nodes that the axioms use, operands first. No others are evaluated.
   [[nodiscard]] const std::vector<NodeId>& needed() const { return needed_; }
 
-  /// Replaces the values with those on `pattern`. If `loop` is given, that relation is taken to relate the
-  /// first event to itself.
-  void evaluate(const Pattern& pattern, std::optional<NodeId> loop = std::nullopt);
+  /// Replaces the values with those on `pattern`. If a fact is given, it is taken to hold too.
+  void evaluate(const Pattern& pattern, std::optional<Fact> given = std::nullopt);
 
   /// Whether the relation is sure to lead from the first event to the last.
   [[nodiscard]] bool joins_ends(NodeId id) const { return values_[id].sure.has(0, events_ - 1); }
@@ -60,7 +59,7 @@ class PatternValues {
   const Model& model_;
   std::vector<NodeId> needed_;
   std::size_t events_ = 0;
-  std::optional<NodeId> loop_;
+  std::optional<Fact> given_;
   std::vector<Value> values_;
 };
 

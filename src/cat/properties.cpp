@@ -82,6 +82,16 @@ class Prover {
     });
   }
 
+  /// For patterns whose first edge is one of `po`, with an edge of `order` in its place.
+  [[nodiscard]] bool forbids_with(NodeId order, Patterns patterns) {
+    return std::ranges::all_of(patterns, [&](Pattern& pattern) {
+      pattern.edges.erase(pattern.edges.begin());
+      pattern.threads = std::string_view("????").substr(0, pattern.threads.size());
+      values_.evaluate(pattern, Fact{order, 0, 1});
+      return values_.is_forbidden();
+    });
+  }
+
   /// For cycles of `links` that pass through a read.
   [[nodiscard]] bool forbids_cycles_of(const Patterns& links) {
     std::vector<NodeId> orders = transitive_;
@@ -92,7 +102,7 @@ class Prover {
     }
     // An axiom is likeliest to be about the last of them.
     return std::any_of(orders.rbegin(), orders.rend(), [&](NodeId id) {
-      values_.evaluate({"R", "a", {}}, id);
+      values_.evaluate({"R", "a", {}}, Fact{id});
       return values_.is_forbidden();
     });
   }
@@ -136,6 +146,8 @@ Properties derive_properties(const Model& model) {
   Prover prover(model);
   Properties result = model.properties;
   result.coherence = result.total_coherence && prover.forbids(incoherent_patterns());
+  result.coherence_with_hb = result.coherence && result.has_happens_before &&
+                             prover.forbids_with(model.happens_before, incoherent_patterns());
   result.atomicity = prover.forbids(interrupted_updates());
   result.no_load_buffering = prover.forbids_load_buffering();
   result.no_dependency_cycle =

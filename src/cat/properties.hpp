@@ -19,6 +19,8 @@ struct Properties {
 
   /// `po-loc | rf | co | fr` has no cycle.
   bool coherence = false;
+  /// Nor does a chain of `rf`, `co` and `fr` lead back to an event that happens before its start.
+  bool coherence_with_hb = false;
   /// No write comes between the halves of a read-modify-write: `rmw & (fr; co)` is empty.
   bool atomicity = false;
   /// `po | rf` has no cycle. Each of these three implies the next.

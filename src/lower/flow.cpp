@@ -63,20 +63,6 @@ bool is_pure(const Operation& operation) {
          (fence != nullptr && fence->kind == Fence::Kind::Compiler);
 }
 
-bool defines(const Operation& operation, RegisterId id) {
-  return std::visit(Overloaded{
-                        [&](const Update& update) { return update.target == id || update.succeeded == id; },
-                        [&](const Barrier& barrier) {
-                          return barrier.result != Barrier::Result::None && barrier.target == id;
-                        },
-                        [&](const Assign& assign) { return assign.target == id; },
-                        [&](const Load& load) { return load.target == id; },
-                        [&](const Choose& choose) { return choose.target == id; },
-                        [](const auto&) { return false; },
-                    },
-                    operation);
-}
-
 std::vector<RegisterId> uses(const Operation& operation) {
   std::vector<RegisterId> used;
   const auto add = [&](const Expr& expression) {
@@ -227,6 +213,20 @@ void need_loops(const Body& body, const Flow& flow, Relevance& relevance, const 
 }
 
 }  // namespace
+
+bool defines(const Operation& operation, RegisterId id) {
+  return std::visit(Overloaded{
+                        [&](const Update& update) { return update.target == id || update.succeeded == id; },
+                        [&](const Barrier& barrier) {
+                          return barrier.result != Barrier::Result::None && barrier.target == id;
+                        },
+                        [&](const Assign& assign) { return assign.target == id; },
+                        [&](const Load& load) { return load.target == id; },
+                        [&](const Choose& choose) { return choose.target == id; },
+                        [](const auto&) { return false; },
+                    },
+                    operation);
+}
 
 const Loop* Flow::loop_at(std::size_t header) const {
   const auto found = std::ranges::lower_bound(loops, header, {}, &Loop::header);

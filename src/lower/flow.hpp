@@ -47,6 +47,9 @@ struct Flow {
 Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, bool with_rejoins,
                   const Deadline& deadline = Deadline());
 
+/// Whether the operation writes the register.
+bool defines(const Operation& operation, RegisterId id);
+
 /// The one or two instructions that can follow.
 std::vector<std::size_t> successors(const Body& body, std::size_t instruction);
 

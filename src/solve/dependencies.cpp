@@ -16,16 +16,6 @@ BitMatrix on_cycles(const BitMatrix& edges, const BitMatrix& others) {
   return edges & (edges | others).closure().inverse();
 }
 
-/// Whether a check looks for cycles of `sdep | rf`, and for nothing else.
-bool is_about_thin_air(const cat::Model& model, cat::Check check) {
-  check.when_empty = true;
-  const std::optional<cat::NodeId> relation = model.acyclic_relation(check);
-  if (!relation || model.nodes[*relation].kind != cat::Node::Kind::Union) return false;
-  const std::array parts = {model.nodes[*relation].left, model.nodes[*relation].right};
-  return std::ranges::is_permutation(
-      parts, std::array{model.node_of(Base::RealDependency), model.node_of(Base::ReadsFrom)});
-}
-
 }  // namespace
 
 RealDependencies::RealDependencies(graph::EventGraph& graph, graph::Relations& relations,
@@ -39,7 +29,7 @@ RealDependencies::RealDependencies(graph::EventGraph& graph, graph::Relations& r
   std::vector<cat::NodeId> other_uses = {model.ordered_chain, model.happens_before};
   for (const auto* checks : {&model.axioms, &model.flags}) {
     for (const cat::Check& check : *checks) {
-      if (!is_about_thin_air(model, check)) {
+      if (!model.is_about_thin_air(check)) {
         other_uses.push_back(check.node);
       } else if (checks == &model.flags || !check.when_empty) {
         is_lazy_ = false;

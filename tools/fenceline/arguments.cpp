@@ -262,9 +262,9 @@ class Parser {
     add_hardware(app);
     add_limits(app);
     add_choice(
-        app, "--engine", {"auto", "z3", "direct"},
+        app, "--engine", {engine_names.begin(), engine_names.end()},
         [&](std::size_t i) { options.engine = static_cast<Engine>(i); },
-        "z3 answers everything; direct refuses what it cannot do (default auto)");
+        "z3 answers everything; direct and explore refuse what they cannot do (default auto)");
   }
 
   void add_hardware(CLI::App& app) {

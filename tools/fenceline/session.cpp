@@ -44,6 +44,9 @@ void Session::for_each_input(Task& task) {
   Options options = arguments.options;
   options.cancel = watchdog.source().get_token();
   options.progress = progress.listener();
+  // Threads that have no test of their own help with the others' searches.
+  const unsigned jobs = arguments.jobs != 0 ? arguments.jobs : std::thread::hardware_concurrency();
+  options.threads = std::max(1U, static_cast<unsigned>(jobs / std::max<std::size_t>(inputs.size(), 1)));
   const auto in_turn = [this](Delivery print) -> Delivery {
     progress.test_done();
     return [this, print = std::move(print)] {

@@ -73,7 +73,7 @@ void explain_forbidden(const Context& context, bool proposition, std::vector<std
 void explain_forbidden_everywhere(const Program& program, const cat::Model& model, Options options,
                                   Engines& engines, Explanation& explanation) {
   // With fewer axioms, values can come out of thin air, which takes Z3.
-  if (options.engine == Engine::Direct) options.engine = Engine::Auto;
+  if (options.engine != Engine::Z3) options.engine = Engine::Auto;
   const std::vector<Case> cases = cases_of(program, model, options);
   std::vector<std::set<std::string>> seen(model.axioms.size());
   for (const Case& one : cases) {

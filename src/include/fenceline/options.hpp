@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -22,9 +23,32 @@ inline constexpr std::array<std::string_view, 6> scheduler_names = {"fair",    "
 inline constexpr int largest_subgroup_size = 128;
 
 enum class Engine {
-  Auto,    ///< Starts with `Direct`, and moves to `Z3` when the search outgrows a budget.
-  Z3,      ///< Answers everything.
-  Direct,  ///< Never starts Z3, and throws `Error` for a test that it cannot decide.
+  Auto,     ///< Picks among the others, by the shape of the test and by budgets of work.
+  Z3,       ///< Answers everything.
+  Direct,   ///< Never starts Z3, and throws `Error` for a test that it cannot decide.
+  Explore,  ///< Runs each execution once. Throws `Error` for a test or a model that it cannot take.
+};
+
+/// The command line's names of the engines, in the order of the enumeration.
+inline constexpr std::array<std::string_view, 4> engine_names = {"auto", "z3", "direct", "explore"};
+
+/// The ways in which `Engine::Explore` leaves out executions that can show nothing new. The answers are the
+/// same without them: they can be turned off so that this can be tested.
+struct Reductions {
+  /// A thread does not wait on a value that has been overwritten for good.
+  bool waiting = true;
+  /// A compare-exchange that has failed is not tried against later writes, where no value comes back.
+  bool confirming = true;
+  /// Threads that nothing tells apart are tried in one order.
+  bool symmetry = true;
+  /// Updates that commute, and whose results nobody uses, are tried in one order.
+  bool commuting = true;
+};
+
+/// Share `index` of `count`, from 1.
+struct Part {
+  std::size_t index = 1;
+  std::size_t count = 1;
 };
 
 /// What a running check is doing.
@@ -34,6 +58,11 @@ struct Progress {
   std::size_t events = 0;
   /// The final states found so far.
   std::size_t states = 0;
+  /// The executions that `Engine::Explore` has run in its present search, the seconds that those took, and a
+  /// rough estimate of how many there are. All are 0 under another engine.
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  double estimated_executions = 0;
 };
 
 struct Options {
@@ -72,9 +101,18 @@ struct Options {
   std::function<void(const Progress&)> progress;
 
   Engine engine = Engine::Auto;
-  /// Off, the engines use no bounds from the axioms, no symmetry, no value domains and no pruning of
-  /// partial executions. The answers are the same: this is for testing the optimisations.
+  /// Off, the engines use no bounds from the axioms, no symmetry, no value domains, no pruning of
+  /// partial executions and no `reductions`. The answers are the same: this is for testing the optimisations.
   bool optimise = true;
+  Reductions reductions;
+
+  /// How many threads one search of `Engine::Explore` may use. The result is the same for any number.
+  unsigned threads = 1;
+  /// Search only this share of the executions, with `Engine::Explore`. No verdict is then proved.
+  std::optional<Part> part;
+  /// Run only so many random executions, with `Engine::Explore`. No verdict is then proved.
+  std::optional<std::uint64_t> sample;
+  std::uint64_t seed = 0;
 
   /// What remains of the timeout now. It is negative once the timeout has passed.
   [[nodiscard]] std::optional<std::chrono::duration<double>> time_left() const {

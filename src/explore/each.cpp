@@ -1,0 +1,49 @@
+// A later plan has the executions of the earlier ones too, and none may be visited twice. So each plan gets a
+// short try first, and the visits are made under the last. If that turns out to fall short, they are not all.
+
+#include "explore/each.hpp"
+
+#include "explore/proofs.hpp"
+#include "explore/rounds.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+constexpr Work work_of_a_try = 50'000'000;
+
+/// Returns the gaps, and whether the search was finished.
+std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, const Goals& goals,
+                                  const std::function<bool(const Rounds::Outcome&)>& take) {
+  Gaps gaps;
+  bool goes_on = true;
+  for (Rounds rounds(subject, plan); goes_on && !rounds.is_finished();) {
+    rounds.run(goals, [&](Rounds::Outcome& outcome) {
+      if (outcome.findings.refusal) throw *std::move(outcome.findings.refusal);
+      gaps.add(outcome.gaps);
+      return goes_on = take(outcome);
+    });
+  }
+  return {std::move(gaps), goes_on};
+}
+
+}  // namespace
+
+bool visit_each(const Subject& subject, const questions::Ends& ending, const questions::Engine::Visitor& visit) {
+  const Goals counting{.wants_count = true};
+  Plan plan = first_plan(subject, counting);
+  while (true) {
+    Work work = 0;
+    const auto is_short = [&](const Rounds::Outcome& outcome) { return (work += outcome.work) < work_of_a_try; };
+    const Gaps gaps = search_with(subject, plan, counting, is_short).first;
+    std::optional<Plan> next = Proofs(subject, plan, gaps).next_plan(counting);
+    if (!next) break;
+    plan = std::move(*next);
+  }
+  const auto [gaps, has_finished] = search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome) {
+    return std::ranges::all_of(outcome.findings.executions, visit);
+  });
+  const Options& options = subject.task.options;
+  return has_finished && !options.part && !options.sample && Proofs(subject, plan, gaps).why_not_counted().empty();
+}
+
+}  // namespace fenceline::explore

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "explore/leaves/execution_builder.hpp"
+#include "questions/inquiry.hpp"
+#include "support/hash.hpp"
+
+namespace fenceline::explore {
+
+using FinalState = std::vector<Value>;
+using StateSet = std::unordered_set<FinalState, SequenceHash>;
+
+/// What a search looks for.
+struct Goals {
+  /// Each is null once it needs no more work.
+  std::vector<const questions::Question*> questions;
+  /// Set if final states are wanted: those that are known already.
+  const StateSet* known_states = nullptr;
+  bool wants_count = false;
+  /// Set if each of its witnesses is wanted.
+  const questions::Ends* each = nullptr;
+};
+
+/// What a part of a search has found.
+struct Findings {
+  /// Each with the index of its question.
+  std::vector<std::pair<std::size_t, Execution>> witnesses;
+  /// Those with new final states, or those for `Goals::each`.
+  std::vector<Execution> executions;
+  questions::Count count;
+  std::uint64_t leaves = 0;
+  std::optional<Error> refusal;
+};
+
+/// The values of an execution that a list of states shows.
+FinalState listed_part(const TestLayout& layout, std::span<const Value> observed);
+
+/// Looks at each leaf of a search. Most can be seen at a glance to answer nothing. The rest become executions,
+/// and are put to the questions' own predicates.
+class Judge {
+ public:
+  Judge(State& state, const Deadline& deadline);
+
+  /// Starts on a new part of the search.
+  void begin(const Goals& goals);
+  /// Returns whether anything is still looked for.
+  bool look_at_leaf();
+  Findings take_findings() { return std::move(findings_); }
+
+ private:
+  enum class Standing : std::uint8_t { Unknown, Allowed, Forbidden, Undecided };
+
+  /// How the threads have stopped.
+  struct Stops {
+    bool all_end = true;
+    bool has_bound = false;
+    bool has_repeat = false;
+    bool has_stuck = false;
+    bool has_blocked = false;
+    bool has_failure = false;
+    bool is_refused = false;
+  };
+
+  // In `judge.cpp`.
+  bool survey_stops();
+  void note_cut(std::size_t thread);
+  void look_at_execution();
+  void look_at_ending();
+  void find_final_values();
+  void look_for_faults();
+  [[nodiscard]] bool may_outlive_a_variable() const;
+  Standing build(std::span<const std::size_t> repeated_from = {});
+  Standing standing();
+  bool try_witness(std::size_t goal);
+
+  // In `endless.cpp`.
+  void look_for_endless();
+  void try_repeating(std::size_t goal, std::vector<std::size_t>& repeated_from);
+  void look_for_untracked_hang(const questions::Hangs& hang);
+  [[nodiscard]] bool sees_endless_writes() const;
+
+  State& state_;
+  const Graph& graph_;
+  const Subject& subject_;
+  ExecutionBuilder builder_;
+  cat::Evaluator evaluator_;
+
+  Goals goals_;
+  Findings findings_;
+  StateSet new_states_;
+
+  // About the present leaf.
+
+  Stops stops_;
+  /// The steps' checks are all that the model asks of it.
+  bool is_surely_allowed_ = false;
+  bool has_guesses_ = false;
+  bool has_commuted_ = false;
+  std::vector<Value> observed_;
+  FinalState listed_;
+  /// Of the execution that was last built.
+  Standing standing_ = Standing::Unknown;
+  const Execution* execution_ = nullptr;
+  bool is_loaded_ = false;
+};
+
+}  // namespace fenceline::explore

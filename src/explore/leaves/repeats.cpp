@@ -1,0 +1,139 @@
+// A repeat that nothing notices can be taken out of an execution. Suppose that some execution has K noticed
+// repeats in one thread, and build it up an event at a time. Its first part that has K, with the unnoticed ones
+// taken out, is found by a search that lets each thread go on after K repeats. So if that search never sees K
+// noticed, every execution comes down to one that it has visited.
+
+#include "explore/leaves/repeats.hpp"
+
+#include "explore/search/waiting.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+/// The steps of one thread from `first` up to `end`.
+struct Stretch {
+  std::size_t thread = 0;
+  std::size_t first = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] bool has(const Event& event) const { return event.thread == thread && first <= event.step && event.step < end; }
+};
+
+bool orders(const State& state, const Event& event, Tag direction) {
+  const Tags tags = state.subject.code.labels[event.label].tags;
+  return tags.has(direction) || tags.has(Tag::AcqRel) || tags.has(Tag::SeqCst);
+}
+
+bool is_observed(const State& state, CellId cell) {
+  return std::ranges::any_of(state.subject.layout().observed, [&](const TestLayout::Observed& observed) {
+    return !observed.thread && observed.address == state.subject.code.memory.address(cell);
+  });
+}
+
+/// Whether the writes of the repeat to a cell, of which `last` is the last, leave it as they found it. They must
+/// come one after the other, starting with an update. Whoever reads the last then reads the write before the
+/// first instead. That must not synchronize more than before: so if the last is a store, which ends a release
+/// sequence, the repeat must acquire and then release.
+bool is_taken_back(const State& state, const Stretch& repeat, const Event& last) {
+  const Graph& graph = state.graph;
+  std::size_t rank = last.rank;
+  bool are_all_updates = last.finishes_update();
+  for (; rank > 1 && repeat.has(graph[graph.write_at(last.cell, rank - 1)]); --rank)
+    are_all_updates = are_all_updates && graph[graph.write_at(last.cell, rank - 1)].finishes_update();
+  const Event& first = graph[graph.write_at(last.cell, rank)];
+  const Stack<Slot>& writes = graph.writes(last.cell);
+  const std::size_t count = std::ranges::count_if(writes, [&](Slot write) { return repeat.has(graph[write]); });
+  if (count != last.rank - rank + 1 || !first.finishes_update() || !state.subject.rules->keep_updates_whole() ||
+      graph[first.previous].value != last.value)
+    return false;
+  return are_all_updates || (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
+}
+
+bool is_noticed(const State& state, const Stretch& repeat) {
+  const Graph& graph = state.graph;
+  for (std::size_t step = repeat.first; step < repeat.end; ++step) {
+    const Slot slot = graph.steps(repeat.thread)[step];
+    const Event& event = graph[slot];
+    if (event.op == Opcode::Notify || event.op == Opcode::BeginLife || event.op == Opcode::EndLife) return true;
+    if (event.kind == Event::Kind::Untracked && is_observed(state, event.cell)) return true;
+    if (!event.is_write()) continue;
+    bool is_read = event.rank == graph.writes(event.cell).size() && is_observed(state, event.cell);
+    for_each_slot(graph.at_cell(event.cell),
+                  [&](Slot other) { is_read = is_read || (graph[other].anchor == slot && !repeat.has(graph[other])); });
+    if (is_read && !is_taken_back(state, repeat, event)) return true;
+  }
+  return false;
+}
+
+bool is_looping(const State& state, std::size_t thread) {
+  const Opcode op = state.threads[thread].now().op;
+  return op == Opcode::Repeat || (op == Opcode::Idle && state.is_halted[thread] == 0);
+}
+
+/// Whether the write is in iterations that have brought its thread back to a state.
+bool is_repeated(const State& state, const Event& write) {
+  const machine::Thread& thread = state.threads[write.thread];
+  if (is_looping(state, write.thread) && thread.now().since <= write.step) return true;
+  for (std::size_t later = write.step + 1; later < thread.steps() && thread.now().repeats > 0; ++later) {
+    if (thread.stop(later).op == Opcode::Repeat && thread.stop(later).since <= write.step) return true;
+  }
+  return false;
+}
+
+bool may_be_withheld(const State& state, Slot write) {
+  const Graph& graph = state.graph;
+  const Event& event = graph[write];
+  if (!is_looping(state, event.thread) && state.threads[event.thread].now().op != Opcode::Asleep) return false;
+  bool is_read_by_another = false;
+  for_each_slot(graph.at_cell(event.cell), [&](Slot other) {
+    is_read_by_another = is_read_by_another || (graph[other].anchor == write && graph[other].thread != event.thread);
+  });
+  return !is_read_by_another && may_sink(state, event);
+}
+
+}  // namespace
+
+std::uint32_t noticed_repeats(const State& state, std::size_t thread) {
+  const machine::Thread& running = state.threads[thread];
+  std::uint32_t count = 0;
+  bool overlap = false;
+  std::size_t last_end = 0;
+  for (std::size_t step = 0; step <= running.steps(); ++step) {
+    const machine::Stop& stop = running.stop(step);
+    if (stop.op != Opcode::Repeat) continue;
+    overlap = overlap || stop.since < last_end;
+    last_end = step;
+    count += static_cast<std::uint32_t>(is_noticed(state, {thread, stop.since, step}));
+  }
+  // One read can notice several repeats that overlap, and the argument above takes them one at a time.
+  return count > 0 && overlap ? countless : count;
+}
+
+// A thread that goes on for ever need not do the same each time. But its late iterations come after each write
+// that is made only once, and the search visits an execution in which each thread stops after such an iteration.
+Staleness staleness_of(const State& state) {
+  const Graph& graph = state.graph;
+  Staleness result;
+  for (std::size_t thread = 0; thread < state.threads.size() && !result.rules_out_reordering; ++thread) {
+    const machine::Thread& running = state.threads[thread];
+    const bool is_asleep = running.now().op == Opcode::Asleep;
+    if (!is_asleep && !is_looping(state, thread)) continue;
+    const std::size_t first = is_asleep ? running.steps() - 1 : running.last_iteration();
+    for (std::size_t step = first; step < running.steps(); ++step) {
+      const Slot slot = graph.steps(thread)[step];
+      if (graph[slot].fails_spuriously) return {true, true};
+      if (!graph[slot].is_access()) continue;
+      const Stack<Slot>& writes = graph.writes(graph[slot].cell);
+      for (std::size_t later = graph.rank(slot); later < writes.size(); ++later) {
+        if (is_repeated(state, graph[writes[later]])) continue;
+        result.rules_out_hang = result.rules_out_hang || !is_asleep;
+        const bool may_sink = may_be_withheld(state, writes[later]);
+        result.has_denial = result.has_denial || may_sink;
+        result.rules_out_reordering = result.rules_out_reordering || !may_sink;
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace fenceline::explore

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "explore/search/state.hpp"
+
+/// A repeat is a run of iterations that writes, and that brings its thread back to a state.
+namespace fenceline::explore {
+
+/// More repeats than any search allows.
+inline constexpr std::uint32_t countless = 1000;
+
+/// How many of a thread's repeats cannot be taken out of the execution.
+std::uint32_t noticed_repeats(const State& state, std::size_t thread);
+
+/// How the threads that have stopped in loops or waits stand to the writes that are made only once.
+struct Staleness {
+  /// Some thread in a loop has missed such a write, or fails for no reason. It cannot go on so for ever.
+  bool rules_out_hang = false;
+  /// The same of any such thread, even if the writes that may sink are withheld.
+  bool rules_out_reordering = false;
+  /// Some thread has missed a write that may sink.
+  bool has_denial = false;
+};
+Staleness staleness_of(const State& state);
+
+}  // namespace fenceline::explore

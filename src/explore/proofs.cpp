@@ -1,0 +1,235 @@
+#include "explore/proofs.hpp"
+
+#include <fmt/format.h>
+
+#include "explore/leaves/repeats.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+using questions::FailsAssertion;
+using questions::Hangs;
+using questions::Question;
+using questions::RaisesFlag;
+using questions::Reorders;
+
+// How far the plans go, unless the user gives a bound.
+constexpr Value first_depth = 12;
+constexpr Value greatest_depth = 3072;
+constexpr std::uint32_t most_repeats = 8;
+/// Guesses can feed each other without end.
+constexpr std::size_t most_guesses_of_a_read = 8;
+
+/// Whether a fault is reported for some threads and not for their twins.
+bool tells_threads_apart(const Question& question) {
+  const auto* const flag = std::get_if<RaisesFlag>(&question);
+  const auto* const assertion = std::get_if<FailsAssertion>(&question);
+  return (flag != nullptr && flag->counts) || (assertion != nullptr && assertion->counts);
+}
+
+bool has_filter(const Subject& subject) { return !subject.condition().filter.is_constant(); }
+
+/// Whether the updates that may be taken to commute could raise the flag among themselves.
+bool is_raised_by_updates(const Subject& subject, const FlagWatch& flag) {
+  Labels labels = 0;
+  for (std::size_t id = 0; id < subject.code.labels.size(); ++id) labels |= Labels{subject.code.labels[id].tags.has(Tag::Rmw)} << id;
+  for (LabelId label = 0; label < subject.code.labels.size(); ++label) {
+    if (has(labels, label) && (flag.partners_of(label) & labels) != 0) return true;
+  }
+  return false;
+}
+
+void allow_for(const Question& question, const Subject& subject, Plan& plan) {
+  Reductions& reductions = plan.reductions;
+  if (tells_threads_apart(question)) reductions.symmetry = false;
+  if (std::holds_alternative<Reorders>(question)) plan.keeps_stale_waits = true;
+  const auto* const ending = std::get_if<questions::Ends>(&question);
+  if (ending != nullptr && ending->races) reductions.commuting = false;
+  const auto* const flag = std::get_if<RaisesFlag>(&question);
+  // A filter speaks of final values, so a fault in an idle iteration counts only if the thread goes on.
+  if (has_filter(subject) && (flag != nullptr || std::holds_alternative<FailsAssertion>(question)))
+    plan.continues_every_loop = true;
+  const std::size_t index = flag != nullptr ? subject.rules->index_of(flag->name) : SIZE_MAX;
+  if (index >= subject.rules->flags().size()) return;
+  const FlagWatch& watch = subject.rules->flags()[index];
+  plan.looks_for_races = true;
+  if (!watch.is_about_conflicts) plan.continues_every_loop = true;
+  if (!watch.is_about_conflicts) reductions.waiting = false;
+  if (!watch.is_about_conflicts || is_raised_by_updates(subject, watch)) reductions.commuting = false;
+}
+
+}  // namespace
+
+Plan first_plan(const Subject& subject, const Goals& goals) {
+  const Options& options = subject.task.options;
+  Plan plan{.limits = {options.bound.value_or(first_depth)}, .reductions = options.reductions};
+  if (options.bound) plan.limits.any = *options.bound;
+  Reductions& reductions = plan.reductions;
+  if (!options.optimise || subject.task.prefix) reductions = {false, false, false, false};
+  if (goals.wants_count || goals.each != nullptr || options.sample) reductions.symmetry = reductions.commuting = false;
+  // These rely on every graph that passes the steps' checks being allowed.
+  if (!subject.rules->are_exact()) reductions.waiting = reductions.commuting = false;
+  if (!subject.rules->keep_updates_whole()) reductions.commuting = reductions.confirming = false;
+  if (subject.has_unsequenced) reductions.commuting = false;
+  if (subject.twins.empty()) reductions.symmetry = false;
+  for (const Question* const question : goals.questions) {
+    if (question != nullptr) allow_for(*question, subject, plan);
+  }
+  if (goals.wants_count || goals.each != nullptr || options.sample) plan.repeats = most_repeats / 2;
+  if (options.sample) plan.limits.open = options.bound.value_or(greatest_depth);
+  return plan;
+}
+
+std::string Proofs::line_of(const Origin* origin) const {
+  return fmt::format("line {}", subject_.layout().source->line(origin->span));
+}
+
+std::string Proofs::why_cut(const Gaps::Cut& cut) const {
+  return fmt::format("the loop on {} can run more than {} time{}, and the search stopped there (see --bound)",
+                     line_of(cut.origin), cut.iterations, cut.iterations == 1 ? "" : "s");
+}
+
+std::string Proofs::why_undecided() const {
+  return fmt::format("whether a compiler can remove a dependency on the read on {} takes Z3 to decide (see --engine)",
+                     line_of(gaps_.undecided_dependency));
+}
+
+bool Proofs::covers_repeats() const {
+  return !gaps_.repeat || (gaps_.most_noticed < plan_.repeats && subject_.properties().closed_under_removal && plan_.guesses.empty());
+}
+
+bool Proofs::is_void() const {
+  return gaps_.needs_order || std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
+           return use.needs_order() || (use.is_confirmed && use.recurs);
+         });
+}
+
+std::string Proofs::why_not_all_executions() const {
+  if (gaps_.bound) return why_cut(*gaps_.bound);
+  if (!covers_repeats()) return why_cut(*gaps_.repeat);
+  if (gaps_.undefined_value != nullptr)
+    return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)", line_of(gaps_.undefined_value));
+  if (gaps_.has_undefined_result) return "a final value can be anything, and only Z3 tries them all (see --engine)";
+  if (gaps_.has_written_back && !subject_.rules->keep_updates_whole())
+    return "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it is not atomic with; so no \"no\" is proved";
+  if (!gaps_.guesses.empty()) return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
+  return is_void() ? "a reduction has turned out not to apply" : "";
+}
+
+std::string Proofs::why_not_all_states(const StateSet& found) const {
+  const bool is_decided = std::ranges::all_of(gaps_.undecided_states, [&](const FinalState& state) { return found.contains(state); });
+  return is_decided ? why_not_all_executions() : why_undecided();
+}
+
+std::string Proofs::why_not_counted() const {
+  if (gaps_.is_count_undecided) return why_undecided();
+  if (gaps_.repeat && covers_repeats()) return "a loop can repeat its writes any number of times, so the executions have no number";
+  return why_not_all_executions();
+}
+
+std::string Proofs::why_not_absent(std::size_t goal, const Question& question) const {
+  const auto* const flag = std::get_if<RaisesFlag>(&question);
+  if (flag != nullptr && subject_.rules->is_never_raised(flag->name)) return "";
+  if (gaps_.undecided_goals.contains(goal)) return why_undecided();
+  if (std::string why = why_not_all_executions(); !why.empty()) return why;
+  Plan wider{.continued_cells = plan_.continued_cells, .watched_cells = plan_.watched_cells};
+  watch_cells(question, wider);
+  if (wider.continued_cells != plan_.continued_cells || wider.watched_cells != plan_.watched_cells)
+    return "an idle iteration may be at fault in a way that was not tried";
+  const auto lacks = [&](std::string_view relation, std::string_view need) {
+    return fmt::format("{} defines no '{}', which {} needs", subject_.task.model.name, relation, need);
+  };
+  const cat::Properties& properties = subject_.properties();
+  if (flag != nullptr) return why_not_absent(*flag);
+  if (const auto* const hang = std::get_if<Hangs>(&question))
+    return subject_.has_waits && !properties.has_happens_before ? lacks("hb", "atomic::wait") : why_not_absent(*hang);
+  if (std::holds_alternative<FailsAssertion>(question) && subject_.has_lives && !properties.has_happens_before)
+    return lacks("hb", "the check of a local variable's life");
+  if (!std::holds_alternative<Reorders>(question)) return "";
+  if (!properties.has_ordered && (gaps_.has_idled || gaps_.repeat || subject_.has_waits))
+    return lacks("ordered", name_of(QuestionKind::DeadlockProne));
+  return gaps_.may_reorder && gaps_.repeat
+             ? "threads may keep changing memory for ever, and no reordering was found among them, nor ruled out"
+             : "";
+}
+
+std::string Proofs::why_not_absent(const RaisesFlag& flag) const {
+  const FlagWatch& watch = subject_.rules->flags()[subject_.rules->index_of(flag.name)];
+  if (watch.is_about_conflicts || (!gaps_.has_idled && !gaps_.repeat)) return "";
+  return fmt::format("a loop can go round any number of times, and '{}' may depend on how often", flag.name);
+}
+
+std::string Proofs::why_not_absent(const Hangs& hang) const {
+  const bool can_get_stuck = gaps_.has_idled || gaps_.repeat || subject_.has_barriers || subject_.has_waits;
+  if (hang.promises.lockstep && can_get_stuck) return "only Z3 runs lanes in lockstep (see --engine)";
+  if (subject_.has_rival_sleepers) return "only Z3 tries each sleeper that a notify_one may pick (see --engine)";
+  return gaps_.may_hang && gaps_.repeat ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out" : "";
+}
+
+bool Proofs::is_short_of_iterations() const {
+  return (gaps_.bound || gaps_.repeat) && gaps_.undefined_value == nullptr && gaps_.guesses.empty() && plan_.guesses.empty();
+}
+
+void Proofs::watch_cells(const Question& question, Plan& plan) const {
+  const auto* const flag = std::get_if<RaisesFlag>(&question);
+  const std::size_t index = flag != nullptr ? subject_.rules->index_of(flag->name) : SIZE_MAX;
+  const FlagWatch* const watch = index < subject_.rules->flags().size() ? &subject_.rules->flags()[index] : nullptr;
+  const auto may_race = [&](Labels idle, Labels others) {
+    for (; watch != nullptr && idle != 0; idle &= idle - 1) {
+      if ((watch->partners_of(static_cast<LabelId>(std::countr_zero(idle))) & others) != 0) return true;
+    }
+    return false;
+  };
+  for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
+    const CellUse& use = gaps_.cells[cell];
+    if (use.idle_labels == 0) continue;
+    // An access that the waiting thread's going on leads to, and that is ordered after all its causes, is ordered
+    // after the idle iteration too.
+    const bool is_cleared = watch != nullptr && watch->is_cleared_by_order && plan_.guesses.empty();
+    const bool must_go_on = may_race(use.idle_labels, is_cleared ? use.late_labels : use.labels) ||
+                            (use.is_polled_local && std::holds_alternative<FailsAssertion>(question));
+    if (must_go_on && !plan_.continues_every_loop) plan.continued_cells.insert(cell);
+    if (may_race(use.pruned_labels, use.labels) || (must_go_on && plan_.reductions.waiting)) plan.watched_cells.insert(cell);
+  }
+}
+
+std::optional<Plan> Proofs::next_plan(const Goals& goals) const {
+  Plan next = plan_;
+  if (gaps_.needs_order) next.reductions.commuting = false;
+  for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
+    if (gaps_.cells[cell].needs_order()) next.ordered_cells.insert(cell);
+    if (gaps_.cells[cell].recurs) next.recurring_cells.insert(cell);
+  }
+  if (is_void()) return next;
+
+  bool wants_more_repeats = !covers_repeats() || goals.wants_count || goals.each != nullptr;
+  for (const Question* const question : goals.questions) {
+    if (question == nullptr) continue;
+    watch_cells(*question, next);
+    const bool is_hang = std::holds_alternative<Hangs>(*question);
+    const bool is_reordering = std::holds_alternative<Reorders>(*question);
+    wants_more_repeats = wants_more_repeats || (is_hang && gaps_.may_hang) || (is_reordering && gaps_.may_reorder);
+    if (gaps_.repeat && ((is_hang && gaps_.may_hang) || (is_reordering && gaps_.may_reorder))) next.stops_after_any_repeat = true;
+  }
+  bool differs = next.continued_cells != plan_.continued_cells || next.watched_cells != plan_.watched_cells ||
+                 next.stops_after_any_repeat != plan_.stops_after_any_repeat;
+  if (gaps_.repeat && wants_more_repeats && plan_.repeats < most_repeats && next.stops_after_any_repeat == plan_.stops_after_any_repeat) {
+    next.repeats = std::min(most_repeats, next.stops_after_any_repeat ? plan_.repeats + 1 : 2 * plan_.repeats + 1);
+    differs = true;
+  }
+  if (gaps_.bound && gaps_.bound->iterations >= plan_.limits.open && plan_.limits.open < greatest_depth && !subject_.task.options.bound) {
+    next.limits.open *= 4;
+    differs = true;
+  }
+  for (const auto& [place, values] : gaps_.guesses) {
+    std::set<Value>& guessed = next.guesses[place];
+    if (guessed.size() >= most_guesses_of_a_read) continue;
+    guessed.insert(values.begin(), values.end());
+    // A guess is for one thread.
+    next.reductions.symmetry = next.reductions.commuting = next.reductions.confirming = false;
+    differs = true;
+  }
+  return differs ? std::optional(next) : std::nullopt;
+}
+
+}  // namespace fenceline::explore

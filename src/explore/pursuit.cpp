@@ -1,0 +1,183 @@
+#include "explore/pursuit.hpp"
+
+#include <fmt/format.h>
+
+#include "explore/any_depth.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+using questions::Asked;
+using questions::Hangs;
+
+/// What a search that can prove nothing may still spend: before the next plan is tried, and in all once there
+/// is no next plan.
+constexpr Work patience_between_plans = 10'000'000;
+constexpr Work patience_at_last = 3'000'000'000;
+
+}  // namespace
+
+Pursuit::Pursuit(const Subject& subject, questions::Inquiry& inquiry, const Partner& partner, Aims aims)
+    : subject_(subject), options_(subject.task.options), inquiry_(inquiry), partner_(partner), aims_(std::move(aims)) {}
+
+Goals Pursuit::open_goals() const {
+  Goals goals{.known_states = aims_.wants_listing && inquiry_.wants_states() ? &known_states_ : nullptr,
+              .wants_count = aims_.wants_listing && inquiry_.wants_count()};
+  for (const Asked* const asked : aims_.questions) goals.questions.push_back(asked->is_open() ? &asked->question : nullptr);
+  return goals;
+}
+
+bool Pursuit::is_answered() const {
+  return std::ranges::none_of(aims_.questions, &Asked::is_open) &&
+         (!aims_.wants_listing || (!inquiry_.wants_states() && !inquiry_.wants_count()));
+}
+
+bool Pursuit::run(Plan::Preemption preemption) {
+  Plan plan = first_plan(subject_, open_goals());
+  plan.preemption = preemption;
+  if (preemption != Plan::Preemption::Never) plan.reductions.symmetry = false;
+  const bool is_partial = options_.sample || options_.part;
+  std::vector<Plan> unfinished;
+  while (true) {
+    const End end = search(plan, options_.sample ? std::nullopt : std::optional(patience_between_plans));
+    if (end == End::Answered) return true;
+    const Proofs proofs(subject_, plan, gaps_);
+    if (end == End::Finished && !is_partial) close_what_is_proved(plan);
+    if (!is_partial && proofs.is_short_of_iterations()) prove_ending_at_any_depth(plan);
+    if (is_answered()) return end == End::Finished && proofs.why_not_all_executions().empty();
+    if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
+    const bool is_enough = end == End::Finished && is_partial && can_prove_something(plan);
+    std::optional<Plan> next = is_enough ? std::nullopt : proofs.next_plan(open_goals());
+    if (!next) break;
+    plan = std::move(*next);
+  }
+  note_what_is_open(plan);
+  const bool is_complete = !is_partial && unfinished.empty() && Proofs(subject_, plan, gaps_).why_not_all_executions().empty();
+  if (!partner_) search_for_witnesses(unfinished);
+  return is_complete;
+}
+
+/// Goes back to the searches that were given up, the smallest first.
+void Pursuit::search_for_witnesses(const std::vector<Plan>& plans) {
+  const bool is_limited = !options_.bound && !options_.timeout;
+  Work left = patience_at_last;
+  for (const Plan& plan : plans) {
+    if (search(plan, is_limited ? std::optional(left) : std::nullopt) != End::Finished) return;
+    left -= std::min(left, work_);
+  }
+}
+
+Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
+  Rounds rounds(subject_, plan);
+  gaps_ = {};
+  count_ = {};
+  leaves_ = work_ = 0;
+  started_ = last_report_ = Deadline::Clock::now();
+  // The partner's estimates must not depend on whether anyone is watching.
+  for_display_ = {};
+  Rounds::Guessed for_partner;
+  std::optional<Work> hopeless_since;
+  bool is_given_up = false;
+  const auto take_and_go_on = [&](Rounds::Outcome& outcome) {
+    take(outcome);
+    if (is_answered()) return false;
+    if (outcome.rest.empty() && work_ == outcome.work) return true;
+    if (!hopeless_since && !can_prove_something(plan)) hopeless_since = work_;
+    is_given_up = hopeless_since && (Proofs(subject_, plan, gaps_).is_void() || (patience && work_ - *hopeless_since >= *patience));
+    return !is_given_up;
+  };
+  while (!rounds.is_finished()) {
+    const Work before = work_;
+    rounds.run(open_goals(), take_and_go_on);
+    known_states_.merge(new_states_);
+    if (is_answered()) return End::Answered;
+    if (rounds.is_finished()) break;
+    if (is_given_up) return End::GaveUp;
+    report_progress(rounds);
+    if (partner_) partner_(work_ - before, [&](std::size_t paths) { return rounds.estimate(paths, for_partner).work - static_cast<double>(work_); });
+    if (is_answered()) return End::Answered;
+  }
+  return End::Finished;
+}
+
+void Pursuit::take(Rounds::Outcome& outcome) {
+  Findings& findings = outcome.findings;
+  if (findings.refusal) throw *std::move(findings.refusal);
+  for (const auto& [goal, witness] : findings.witnesses) {
+    if (aims_.questions[goal]->is_open()) inquiry_.answer_yes(*aims_.questions[goal], witness);
+  }
+  for (const Execution& execution : findings.executions) {
+    if (inquiry_.wants_states() && new_states_.insert(listed_part(subject_.layout(), execution.observed)).second)
+      inquiry_.add_state(execution);
+  }
+  gaps_.add(outcome.gaps);
+  count_.all += findings.count.all;
+  count_.satisfying += findings.count.satisfying;
+  leaves_ += findings.leaves;
+  work_ += outcome.work;
+}
+
+void Pursuit::report_progress(Rounds& rounds) {
+  using namespace std::chrono_literals;
+  constexpr std::size_t paths_for_a_report = 64;
+  const Deadline::Clock::time_point now = Deadline::Clock::now();
+  if (!options_.progress || (now - last_report_ < 200ms && last_report_ != started_)) return;
+  last_report_ = now;
+  const double estimate = options_.sample ? static_cast<double>(*options_.sample) : rounds.estimate(paths_for_a_report, for_display_).leaves;
+  const auto open = std::ranges::find_if(aims_.questions, &Asked::is_open);
+  const std::string question = open != aims_.questions.end() ? name_of((*open)->question) : name_of(QuestionKind::States);
+  options_.progress({question, 0, known_states_.size(), leaves_, std::chrono::duration<double>(now - started_).count(),
+                     std::max(estimate, static_cast<double>(leaves_))});
+}
+
+bool Pursuit::can_prove_something(const Plan& plan) const {
+  const Proofs proofs(subject_, plan, gaps_);
+  const Goals goals = open_goals();
+  for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
+    if (goals.questions[goal] != nullptr && proofs.why_not_absent(goal, *goals.questions[goal]).empty()) return true;
+  }
+  return (goals.known_states != nullptr && proofs.why_not_all_executions().empty()) ||
+         (goals.wants_count && proofs.why_not_counted().empty());
+}
+
+void Pursuit::close_what_is_proved(const Plan& plan) {
+  const Proofs proofs(subject_, plan, gaps_);
+  const Goals goals = open_goals();
+  for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
+    if (goals.questions[goal] != nullptr && proofs.why_not_absent(goal, *goals.questions[goal]).empty())
+      inquiry_.answer_no(*aims_.questions[goal]);
+  }
+  if (goals.known_states != nullptr && proofs.why_not_all_states(known_states_).empty()) inquiry_.close_states();
+  if (goals.wants_count && proofs.why_not_counted().empty()) inquiry_.answer_count(count_);
+}
+
+void Pursuit::prove_ending_at_any_depth(const Plan& plan) {
+  std::set<CellId> cells;
+  for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
+    if (gaps_.cells[cell].keeps_changing) cells.insert(cell);
+  }
+  if (cells == tried_untracked_) return;
+  tried_untracked_ = cells;
+  for (Asked* const asked : aims_.questions) {
+    if (asked->is_open() && std::holds_alternative<Hangs>(asked->question) && ends_at_any_depth(subject_, plan, cells, asked->question))
+      inquiry_.answer_no(*asked);
+  }
+}
+
+void Pursuit::note_what_is_open(const Plan& plan) {
+  const Proofs proofs(subject_, plan, gaps_);
+  const Goals goals = open_goals();
+  if (options_.sample) return inquiry_.note(fmt::format("only {} random executions were run (see --sample)", *options_.sample));
+  const auto note = [&](std::string why) {
+    if (!why.empty()) return inquiry_.note(std::move(why));
+    inquiry_.note(fmt::format("part {} of {} has no witness for what is unknown; if every part says so, there is none",
+                              options_.part.value().index, options_.part->count));
+  };
+  for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
+    if (goals.questions[goal] != nullptr) note(proofs.why_not_absent(goal, *goals.questions[goal]));
+  }
+  if (goals.known_states != nullptr) note(proofs.why_not_all_states(known_states_));
+  if (goals.wants_count) note(proofs.why_not_counted());
+}
+
+}  // namespace fenceline::explore

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "explore/engine.hpp"
+#include "explore/proofs.hpp"
+#include "explore/rounds.hpp"
+
+namespace fenceline::explore {
+
+/// Works on some questions of an inquiry, with one search after another, until it has proved all that it can.
+class Pursuit {
+ public:
+  /// What it is after. Each part is dropped once it is answered.
+  struct Aims {
+    std::vector<questions::Asked*> questions;
+    bool wants_listing = false;
+  };
+
+  Pursuit(const Subject& subject, questions::Inquiry& inquiry, const Partner& partner, Aims aims);
+
+  /// Returns whether its last search took in every execution.
+  bool run(Plan::Preemption preemption);
+
+ private:
+  enum class End : std::uint8_t { Finished, Answered, GaveUp };
+
+  [[nodiscard]] Goals open_goals() const;
+  [[nodiscard]] bool is_answered() const;
+  /// `patience` is the work that it goes on for once it is clear that it can prove nothing.
+  End search(const Plan& plan, std::optional<Work> patience);
+  void take(Rounds::Outcome& outcome);
+  void report_progress(Rounds& rounds);
+  [[nodiscard]] bool can_prove_something(const Plan& plan) const;
+  void close_what_is_proved(const Plan& plan);
+  void prove_ending_at_any_depth(const Plan& plan);
+  void search_for_witnesses(const std::vector<Plan>& plans);
+  void note_what_is_open(const Plan& plan);
+
+  const Subject& subject_;
+  const Options& options_;
+  questions::Inquiry& inquiry_;
+  const Partner& partner_;
+  Aims aims_;
+  /// The cells with which the proof at any depth was last tried.
+  std::set<CellId> tried_untracked_;
+
+  /// The final states that were known when the round began, and those that it has found since.
+  StateSet known_states_;
+  StateSet new_states_;
+
+  // About the present search.
+
+  Gaps gaps_;
+  questions::Count count_;
+  std::uint64_t leaves_ = 0;
+  Work work_ = 0;
+  Rounds::Guessed for_display_;
+  Deadline::Clock::time_point started_;
+  Deadline::Clock::time_point last_report_;
+};
+
+}  // namespace fenceline::explore

@@ -1,0 +1,37 @@
+#include "explore/search/gaps.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+void add_use(CellUse& use, const CellUse& other) {
+  use.labels |= other.labels;
+  use.late_labels |= other.late_labels;
+  use.idle_labels |= other.idle_labels;
+  use.pruned_labels |= other.pruned_labels;
+  use.commuted |= other.commuted;
+  use.is_polled_local |= other.is_polled_local;
+  use.keeps_changing |= other.keeps_changing;
+  use.is_confirmed |= other.is_confirmed;
+  use.recurs |= other.recurs;
+}
+
+}  // namespace
+
+void Gaps::add(const Gaps& other) {
+  if (!bound) bound = other.bound;
+  if (!repeat) repeat = other.repeat;
+  if (undefined_value == nullptr) undefined_value = other.undefined_value;
+  if (undecided_dependency == nullptr) undecided_dependency = other.undecided_dependency;
+  most_noticed = std::max(most_noticed, other.most_noticed);
+  for (bool Gaps::*const fact : {&Gaps::has_idled, &Gaps::has_written_back, &Gaps::may_hang, &Gaps::may_reorder,
+                                 &Gaps::has_undefined_result, &Gaps::is_count_undecided, &Gaps::needs_order})
+    this->*fact = this->*fact || other.*fact;
+  for (const auto& [place, values] : other.guesses) guesses[place].insert(values.begin(), values.end());
+  undecided_goals.insert(other.undecided_goals.begin(), other.undecided_goals.end());
+  undecided_states.insert(other.undecided_states.begin(), other.undecided_states.end());
+  untracked_writes.insert(other.untracked_writes.begin(), other.untracked_writes.end());
+  cells.resize(std::max(cells.size(), other.cells.size()));
+  for (std::size_t cell = 0; cell < other.cells.size(); ++cell) add_use(cells[cell], other.cells[cell]);
+}
+
+}  // namespace fenceline::explore

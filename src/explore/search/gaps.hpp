@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+
+#include "explore/search/plan.hpp"
+
+namespace fenceline::explore {
+
+/// How the events of a search have used one cell.
+struct CellUse {
+  Labels labels = 0;
+  /// Of the events with a cause in another thread that does not happen before them.
+  Labels late_labels = 0;
+  /// Of the accesses in idle iterations; and of those whose thread was pruned.
+  Labels idle_labels = 0;
+  Labels pruned_labels = 0;
+  /// A bit for each kind of update that was taken to commute.
+  std::uint8_t commuted = 0;
+  /// It is a local variable, and another thread touches it in an idle iteration.
+  bool is_polled_local = false;
+  /// A loop that was cut writes it.
+  bool keeps_changing = false;
+  /// A search has relied on its never getting a value again; and it has got one again.
+  bool is_confirmed = false;
+  bool recurs = false;
+
+  /// Whether the order of its updates, which was left out, can matter.
+  [[nodiscard]] bool needs_order() const { return commuted != 0 && (labels != 0 || !std::has_single_bit(commuted)); }
+};
+
+/// What a search has seen that keeps it from being a proof, or that may.
+struct Gaps {
+  /// A loop at which a thread was stopped, and the iterations that it had done.
+  struct Cut {
+    const Origin* origin = nullptr;
+    Value iterations = 0;
+  };
+
+  std::optional<Cut> bound;
+  std::optional<Cut> repeat;
+  /// The most repeats of one thread that could not be taken out of an execution.
+  std::uint32_t most_noticed = 0;
+  bool has_idled = false;
+  /// An idle iteration writes back what it read.
+  bool has_written_back = false;
+  /// Threads that were stopped at repeats may go on for ever, or may be deadlock-prone.
+  bool may_hang = false;
+  bool may_reorder = false;
+
+  /// Where a thread has used a value that can be anything.
+  const Origin* undefined_value = nullptr;
+  bool has_undefined_result = false;
+  /// A fault or a state may need another order of the updates that were taken to commute.
+  bool needs_order = false;
+
+  /// The values that reads could take from writes that they are causes of, beyond those of the plan.
+  Guesses guesses;
+  /// The goals, by index, and the states that an execution reaches if some dependency is not real.
+  std::set<std::size_t> undecided_goals;
+  std::set<std::vector<Value>> undecided_states;
+  bool is_count_undecided = false;
+  /// Where such an execution has that dependency.
+  const Origin* undecided_dependency = nullptr;
+
+  std::vector<CellUse> cells;
+  UntrackedWrites untracked_writes;
+
+  void add(const Gaps& other);
+};
+
+}  // namespace fenceline::explore

@@ -1,0 +1,178 @@
+// The search builds no cycle of causes. Under a rule against thin air, an execution with such a cycle has a read
+// that the next write on the cycle does not really depend on. If that read takes an older value, the rest of the
+// cycle still happens. So the search meets a load-buffering race: a read that is a cause of a write to its
+// cell, where the model would let it read that write.
+//
+// The next search lets that thread guess the write's value at that cell. It keeps an execution if a write then
+// comes out with that value, and the model allows the whole (see `leaves/cycles.cpp`). Guesses may lead to more
+// races, so searches follow each other until there are no new ones.
+//
+// With the older value, the thread may take another path to the same write, and pass a fence on it that the
+// cycle does not pass. So the test for a race does not trust an ordering that depends on what was read.
+
+#include "explore/search/load_buffering.hpp"
+
+#include <numeric>
+
+#include "machine/constants.hpp"
+#include "machine/flow.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+int strength_of(const EventLabel& label) {
+  if (label.tags.has(Tag::NonAtomic)) return 0;
+  if (label.tags.has(Tag::Relaxed)) return 1;
+  return label.tags.has(Tag::SeqCst) ? 3 : 2;
+}
+
+class Relabeller {
+ public:
+  Relabeller(machine::Code& code, const Deadline& deadline)
+      : code_(code), deadline_(deadline), weakened_(code.labels.size()) {
+    std::iota(weakened_.begin(), weakened_.end(), 0);
+  }
+
+  std::vector<LabelId> run() {
+    for (std::size_t index = 0; index < code_.functions.size(); ++index) {
+      machine::Function& function = code_.functions[index];
+      const machine::Influence influence(function);
+      constants_.clear();
+      std::vector<std::pair<std::size_t, int>> doubts;
+      for (std::size_t at = 0; at < function.code.size(); ++at) {
+        if (!is_event(function.code[at].op) || function.code[at].op == Opcode::Arrive) continue;
+        const int least = least_strength(index, influence, at);
+        if (least < strength(function.code[at].label)) doubts.emplace_back(at, least);
+      }
+      for (const auto& [at, least] : doubts) {
+        machine::Instruction& instruction = function.code[at];
+        instruction.label = doubtful(instruction.label, least);
+        if (instruction.op == Opcode::CompareExchange && least < strength(instruction.failed_label))
+          instruction.failed_label = doubtful(instruction.failed_label, least);
+      }
+    }
+    return std::move(weakened_);
+  }
+
+ private:
+  [[nodiscard]] int strength(LabelId label) const { return strength_of(code_.labels[label]); }
+
+  /// Of what may happen in place of an instruction.
+  int least_strength(std::size_t index, const machine::Influence& influence, std::size_t at) {
+    const std::vector<machine::Instruction>& code = code_.functions[index].code;
+    const machine::Instruction& own = code[at];
+    int least = strength(own.label);
+    if (own.op == Opcode::Fence) return influence.may_be_skipped(at) ? 1 : least;
+    if (own.op == Opcode::CompareExchange && influence.has_varying_operands(at))
+      least = std::min(least, strength(own.failed_label));
+    const bool writes = is_write(own.op);
+    if (!influence.may_be_skipped(at) && !(writes && influence.has_varying_operands(at))) return least;
+    deadline_.spend(code.size());
+    for (const machine::Instruction& other : code) {
+      if (!is_access(other.op) || is_write(other.op) != writes || other.type.bytes() != own.type.bytes()) continue;
+      const int its = strength(other.op == Opcode::CompareExchange ? other.failed_label : other.label);
+      if (its < least && may_share_a_cell(index, own.a, other.a, its == 0)) least = its;
+    }
+    return least;
+  }
+
+  /// Real code has no cell that is both atomic and plain, unless it names that cell outright.
+  bool may_share_a_cell(std::size_t index, machine::Register first, machine::Register second, bool one_is_plain) {
+    for (std::size_t thread = 0; thread < code_.threads.size(); ++thread) {
+      if (code_.threads[thread].function != index) continue;
+      const machine::Constants& known = constants_.try_emplace(thread, code_, thread).first->second;
+      if (known.may_alias(first, second) && (!one_is_plain || known.value(first) || known.value(second))) return true;
+    }
+    return false;
+  }
+
+  LabelId doubtful(LabelId label, int least) {
+    // An access is weakened no further than it must be. All else goes to one label, so that there are few.
+    const auto [known, is_new] = doubtful_.try_emplace({label, least == 0});
+    if (!is_new) return known->second;
+    const EventLabel own = code_.labels[label];
+    EventLabel weak{{least == 0 ? Tag::NonAtomic : Tag::Relaxed}, own.scope};
+    for (const Tag kept : {Tag::Read, Tag::Write, Tag::Fence, Tag::Rmw, Tag::Failed, Tag::Global})
+      weak.tags.add(kept, own.tags.has(kept));
+    weak.tags.add(Tag::Atomic, least > 0 && own.tags.has(Tag::Atomic));
+    const auto weak_id = static_cast<LabelId>(std::ranges::find(code_.labels, weak) - code_.labels.begin());
+    if (weak_id == code_.labels.size()) add_label(weak, weak_id);
+    return known->second = add_label(own, weak_id);
+  }
+
+  LabelId add_label(const EventLabel& label, LabelId weak) {
+    code_.labels.push_back(label);
+    weakened_.push_back(weak);
+    return static_cast<LabelId>(weakened_.size() - 1);
+  }
+
+  machine::Code& code_;
+  const Deadline& deadline_;
+  std::vector<LabelId> weakened_;
+  std::map<std::pair<LabelId, bool>, LabelId> doubtful_;
+  std::map<std::size_t, machine::Constants> constants_;
+};
+
+/// Whether coherence alone keeps the read from seeing the write.
+bool is_ruled_out_by_coherence(const State& state, Slot read, Slot write) {
+  const Graph& graph = state.graph;
+  const std::optional<Column> order = state.subject.rules->coherent_with();
+  if (!order) return false;
+  const Stack<Slot>& writes = graph.writes(graph[write].cell);
+  for (std::size_t rank = graph[write].rank; rank-- > 0;) {
+    const Slot earlier = writes[rank];
+    if (has(graph.column(earlier, program_order), read) && (earlier == write || has(graph.column(write, causes), earlier)))
+      return true;
+  }
+  if (!has(graph.column(write, *order), read)) return false;
+  const Labels doubtful = state.subject.doubtful;
+  bool is_in_doubt = has(doubtful, graph[write].label);
+  for_each_slot(
+      graph.blocks(), [&](std::size_t i) { return graph.column(write, causes)[i] & graph.with_labels(doubtful, i); },
+      [&](Slot slot) { is_in_doubt = is_in_doubt || has(graph.column(slot, causes), read); });
+  return !is_in_doubt;
+}
+
+bool has_guess(const Guesses& guesses, const Event& read, Value value) {
+  const auto found = guesses.find({read.thread, read.cell});
+  return found != guesses.end() && found->second.contains(value);
+}
+
+}  // namespace
+
+bool may_have_cycle_of_causes(const machine::Code& code, const cat::Properties& properties) {
+  // Barriers, and the order in which unsequenced accesses are run, make causes that a model need not respect.
+  if (code.has(Opcode::Arrive)) return true;
+  return std::ranges::any_of(code.functions, [&](const machine::Function& function) {
+    bool has_read = !function.loops.empty();
+    for (std::size_t at = 0; at < function.code.size(); ++at) {
+      const Opcode op = function.code[at].op;
+      if (is_write(op) && has_read && (!properties.no_load_buffering || !function.sites[at].unsequenced.empty()))
+        return true;
+      has_read = has_read || is_read(op);
+    }
+    return false;
+  });
+}
+
+std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadline& deadline) {
+  return Relabeller(code, deadline).run();
+}
+
+void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch) {
+  Graph& graph = state.graph;
+  const Value value = graph[write].value;
+  for_each_common(graph.at_cell(graph[write].cell), graph.column(write, causes), [&](Slot slot) {
+    Event& read = graph[slot];
+    // A read that has guessed was tried against this write when it had not.
+    if (!read.is_read() || read.anchor == future_write || is_ruled_out_by_coherence(state, slot, write)) return;
+    state.work += 400;
+    if (has_guess(state.plan.guesses, read, value) || has_guess(state.gaps.guesses, read, value)) return;
+    const Slot source = std::exchange(read.anchor, write);
+    const bool is_race = state.subject.rules->allow_cycle_into(graph, slot, scratch);
+    read.anchor = source;
+    if (is_race) state.gaps.guesses[{read.thread, read.cell}].insert(value);
+  });
+}
+
+}  // namespace fenceline::explore

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "explore/search/state.hpp"
+
+namespace fenceline::explore {
+
+/// Whether the model may allow an execution of this code in which an event is a cause of itself.
+bool may_have_cycle_of_causes(const machine::Code& code, const cat::Properties& properties);
+
+/// Gives a label of its own to each instruction whose ordering the thread may do without on another path.
+/// Returns, for each label, the weakest that can stand in for it.
+std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadline& deadline);
+
+/// Records a guess for each cause of a new write that the model may let read from it.
+void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch);
+
+}  // namespace fenceline::explore

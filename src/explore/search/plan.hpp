@@ -1,0 +1,58 @@
+#pragma once
+
+#include <fenceline/options.hpp>
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "explore/graph/graph.hpp"
+#include "machine/thread.hpp"
+
+namespace fenceline::explore {
+
+/// For a thread and a cell, the values that its reads may take from writes that are yet to come.
+using Guesses = std::map<std::pair<std::size_t, CellId>, std::set<Value>>;
+
+/// Each thread that writes an untracked cell, with the cell and the value.
+using UntrackedWrites = std::set<std::tuple<std::size_t, CellId, Value>>;
+
+/// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and reports
+/// where that was too little. See `Gaps`.
+struct Plan {
+  /// Where the scheduler may leave a thread for good.
+  enum class Preemption : std::uint8_t { Never, AtStart, Anywhere };
+
+  machine::LoopLimits limits;
+  /// A thread goes on after so many iterations that write and come back to a state, and stops after the next.
+  std::uint32_t repeats = 1;
+  /// It may also stop after any earlier one, so that the threads of a livelock can stop in step.
+  bool stops_after_any_repeat = false;
+  Preemption preemption = Preemption::Never;
+
+  /// A thread stops at its first idle iteration. But in each loop it goes on once, if the iteration touches one
+  /// of these cells, or always.
+  std::set<CellId> continued_cells;
+  bool continues_every_loop = false;
+
+  Guesses guesses;
+
+  Reductions reductions;
+  /// A waiting thread that touches one of these is never pruned. Nor is one that makes a plain access, if
+  /// races are looked for.
+  std::set<CellId> watched_cells;
+  bool looks_for_races = false;
+  /// A waiting thread is not pruned for a write that may be withheld from it.
+  bool keeps_stale_waits = false;
+  /// Updates of these cells are tried in every order.
+  std::set<CellId> ordered_cells;
+  /// These cells may get a value again that they have had.
+  std::set<CellId> recurring_cells;
+
+  /// A read of one of these finds any of its values, and a write to one changes nothing. Such a search allows
+  /// more than the test can do, so it serves only to prove that there is no hang.
+  std::map<CellId, std::vector<Value>> untracked_cells;
+  UntrackedWrites untracked_writes;
+};
+
+}  // namespace fenceline::explore

@@ -1,0 +1,65 @@
+#include "explore/search/subject.hpp"
+
+#include "explore/search/load_buffering.hpp"
+#include "explore/search/symmetry.hpp"
+#include "machine/constants.hpp"
+
+namespace fenceline::explore {
+namespace {
+
+std::vector<std::optional<std::size_t>> find_owners(const machine::Code& code, std::size_t objects) {
+  std::vector<std::optional<std::size_t>> owners(objects);
+  for (std::size_t thread = 0; thread < code.threads.size(); ++thread) {
+    const machine::Constants constants(code, thread);
+    for (const machine::Instruction& instruction : code.function_of(thread).code) {
+      if (instruction.op != Opcode::BeginLife && instruction.op != Opcode::EndLife) continue;
+      for (const Value address : constants.cells(instruction.a)) owners.at(object_of(address)) = thread;
+    }
+  }
+  return owners;
+}
+
+bool may_pick_a_sleeper(const machine::Code& code) {
+  std::map<Value, std::set<std::size_t>> sleepers;
+  std::set<Value> notified;
+  for (std::size_t thread = 0; thread < code.threads.size(); ++thread) {
+    const machine::Constants constants(code, thread);
+    for (const machine::Instruction& instruction : code.function_of(thread).code) {
+      const bool wakes_one = instruction.op == Opcode::Notify && instruction.other == 0;
+      if (!wakes_one && instruction.op != Opcode::Wait) continue;
+      for (const Value address : constants.cells(instruction.a)) {
+        if (wakes_one) notified.insert(address);
+        if (!wakes_one) sleepers[address].insert(thread);
+      }
+    }
+  }
+  return std::ranges::any_of(notified, [&](Value address) { return sleepers[address].size() > 1; });
+}
+
+}  // namespace
+
+Subject::Subject(const questions::Task& its_task, machine::Code its_code)
+    : task(its_task),
+      code(std::move(its_code)),
+      has_barriers(code.has(Opcode::Arrive)),
+      has_lives(code.has(Opcode::BeginLife) || code.has(Opcode::EndLife)),
+      has_waits(code.has(Opcode::Wait)),
+      has_rival_sleepers(has_waits && may_pick_a_sleeper(code)),
+      may_buffer_loads(may_have_cycle_of_causes(code, properties())) {
+  for (const machine::Function& function : code.functions) {
+    for (const machine::Site& site : function.sites) has_unsequenced = has_unsequenced || !site.unsequenced.empty();
+  }
+  for (CellId cell = 0; cell < code.memory.cells(); ++cell) {
+    has_special_memory = has_special_memory || code.memory.cell(cell).start != Cell::Start::Given ||
+                         layout().objects[object_of(cell)].workgroup;
+  }
+  code.labels.push_back({{Tag::Write, Tag::Initial}});
+  std::vector<LabelId> weakened;
+  if (may_buffer_loads) weakened = relabel_doubtful_orderings(code, task.deadline);
+  for (std::size_t label = 0; label < weakened.size(); ++label) doubtful |= Labels{weakened[label] != label} << label;
+  rules = std::make_unique<const Rules>(task.model, code.labels, has_barriers, weakened);
+  if (has_lives) owners = find_owners(code, layout().objects.size());
+  if (!has_barriers && !has_lives) twins = find_twins(code, layout());
+}
+
+}  // namespace fenceline::explore

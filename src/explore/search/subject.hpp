@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "explore/model/rules.hpp"
+#include "questions/engine.hpp"
+
+namespace fenceline::explore {
+
+/// Threads that nothing tells apart.
+struct Twins {
+  std::vector<std::size_t> threads;
+  /// They are tried only in the order in which they first change this cell.
+  CellId cell = 0;
+};
+
+/// A test's code and its model, with all that can be known of them before a search. The threads of a search
+/// share it.
+struct Subject {
+  Subject(const questions::Task& its_task, machine::Code its_code);
+
+  const questions::Task& task;
+  /// Its labels also have that of the initial writes, and those of `doubtful`.
+  machine::Code code;
+  const bool has_barriers;
+  const bool has_lives;
+  const bool has_waits;
+  /// A `notify_one` may have several sleepers to pick from.
+  const bool has_rival_sleepers;
+  bool has_unsequenced = false;
+  /// Some cell starts without a given value, or belongs to a workgroup.
+  bool has_special_memory = false;
+  /// The model may allow a cycle of causes.
+  bool may_buffer_loads = false;
+  /// The labels of events whose ordering a thread may do without on another path. See `load_buffering.cpp`.
+  Labels doubtful = 0;
+  std::unique_ptr<const Rules> rules;
+
+  std::vector<Twins> twins;
+  /// For each object, the thread whose local variable it is.
+  std::vector<std::optional<std::size_t>> owners;
+
+  [[nodiscard]] const Condition& condition() const { return task.lowered.program().condition; }
+  [[nodiscard]] const TestLayout& layout() const { return task.lowered.layout(); }
+  [[nodiscard]] const cat::Properties& properties() const { return task.model.properties; }
+  [[nodiscard]] std::size_t object_of(CellId cell) const { return fenceline::object_of(code.memory.address(cell)); }
+};
+
+}  // namespace fenceline::explore

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "machine/code.hpp"
+
+namespace fenceline::machine {
+
+/// Fills in `Site::live`, `Loop::is_open`, `Loop::leads_round` and `Function::is_input`. A loader calls it last.
+void analyse(Function& function, std::size_t registers);
+
+/// What can influence what, within one function.
+class Influence {
+ public:
+  explicit Influence(const Function& function);
+
+  /// Whether something that the thread reads or chooses can change an access's operands, or keep it from
+  /// running at all. Going round a loop more often does not count.
+  [[nodiscard]] bool has_varying_operands(std::size_t at) const;
+  [[nodiscard]] bool may_be_skipped(std::size_t at) const;
+  /// Whether that can change the way that a branch goes.
+  [[nodiscard]] bool is_varying_branch(std::size_t at) const { return is_varying_branch_[at]; }
+
+  /// For each instruction, whether what it reads or computes can change the operands of `at`, or whether that
+  /// runs.
+  [[nodiscard]] std::vector<bool> slice(std::size_t at) const;
+
+ private:
+  void find_deciders();
+  void find_varying_registers();
+  [[nodiscard]] bool dominates(std::size_t first, std::size_t second) const;
+
+  const Function& function_;
+  std::vector<std::vector<std::uint32_t>> predecessors_;
+  /// For each instruction, the branches that decide whether it runs.
+  std::vector<std::vector<std::uint32_t>> deciders_;
+  mutable std::vector<std::size_t> dominators_;
+  std::vector<bool> is_varying_register_;
+  std::vector<bool> is_varying_branch_;
+  std::vector<bool> is_under_varying_branch_;
+};
+
+/// Whether anything past the second half of an update needs the value that the first half, `at`, has read.
+bool uses_result_of_update(const Function& function, std::size_t at);
+
+/// For each instruction, whether it can run after `at`.
+std::vector<bool> instructions_after(const Function& function, std::size_t at);
+
+}  // namespace fenceline::machine
