@@ -1,7 +1,10 @@
 #include "checkers.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -43,12 +46,34 @@ std::vector<Answer> read_log(const std::string& log) {
   return answers;
 }
 
-Answer read_line(const std::string& line) {
+/// One "yes" refutes the claim, and it takes a "no" for every fault to prove it.
+std::optional<bool> has_none(const std::vector<std::string>& faults, const nlohmann::json& verdicts) {
+  const auto verdict = [&](const std::string& fault) { return verdicts.value(fault, "unknown"); };
+  if (std::ranges::count(faults, "yes", verdict) > 0) return false;
+  if (std::ranges::count(faults, "no", verdict) == std::ssize(faults)) return true;
+  return std::nullopt;
+}
+
+/// An error that was not asked about leaves the claim open.
+Answer read_genmc_log(const std::string& log, const std::vector<std::string>& faults) {
+  const std::map<std::string, std::string> messages = {{"race", "Error: Non-atomic race"},
+                                                       {"assert_fails", "Error: Safety violation"},
+                                                       {"hang", "Error: Liveness violation"}};
+  const auto says = [&](const std::string& words) { return log.find(words) != std::string::npos; };
+  if (says("No errors were detected")) return {.holds = true};
+  if (std::ranges::any_of(faults, [&](const std::string& fault) { return says(messages.at(fault)); })) {
+    return {.holds = false};
+  }
+  return {};
+}
+
+Answer read_line(const std::string& line, const std::vector<std::string>& faults) {
   const auto json = nlohmann::json::parse(line, nullptr, false);
   if (!json.is_object() || !json.contains("verdicts")) return {};
   Answer answer{json["test"]};
   const std::string holds = json["verdicts"].value("holds", "unknown");
   if (holds != "unknown") answer.holds = holds == "yes";
+  if (!faults.empty()) answer.holds = has_none(faults, json["verdicts"]);
   if (json.value("states_complete", false)) answer.states = json["states"].size();
   return answer;
 }
@@ -73,15 +98,17 @@ std::vector<Answer> known_answers(const std::string& folder, const Work& work) {
   return answers;
 }
 
-Run run_fenceline(const std::string& program, const std::string& engine, const Work& work,
+Run run_fenceline(const std::string& program, const std::string& engine, int jobs, const Work& work,
                   const Limits& limits) {
-  const std::string questions = work.wants_states ? "states,holds,race" : "holds";
-  Run run{measure(with_files({program, "check", "-j", "1", "--format", "json", "--model", work.model,
-                              "--engine", engine, "--ask", questions, "--max-states", "1000000", "--"},
-                             work),
-                  limits)};
+  std::string questions = work.wants_states ? "states,holds,race" : "holds";
+  if (!work.faults.empty()) questions = fmt::to_string(fmt::join(work.faults, ","));
+  Run run{measure(
+      with_files({program, "check", "-j", std::to_string(jobs), "--format", "json", "--model", work.model,
+                  "--engine", engine, "--ask", questions, "--max-states", "1000000", "--"},
+                 work),
+      limits)};
   std::istringstream lines(std::exchange(run.cost.output, {}));
-  for (std::string line; std::getline(lines, line);) run.answers.push_back(read_line(line));
+  for (std::string line; std::getline(lines, line);) run.answers.push_back(read_line(line, work.faults));
   run.answers.resize(work.files.size());
   return run;
 }
@@ -93,6 +120,13 @@ Run run_herd(const std::string& program, const Work& work, const Limits& limits)
   };
   return faster(run({program, "-model", "rc11.cat"}),
                 run({program, "-model", "rc11.cat", "-optace", "true"}));
+}
+
+Run run_genmc(const std::string& program, const Work& work, bool has_unordered_writes, const Limits& limits) {
+  std::vector<std::string> command = {program, "-rc11", "-disable-estimation", "-check-liveness"};
+  if (has_unordered_writes) command.emplace_back("-disable-ipr");
+  const Measurement cost = measure(with_files(std::move(command), work), limits);
+  return {cost, {read_genmc_log(cost.output, work.faults)}};
 }
 
 }  // namespace fenceline::bench

@@ -12,10 +12,12 @@ namespace fenceline::bench {
 
 struct Work {
   std::vector<std::string> files;
-  /// `rc11`, `ptx` or `vulkan`.
+  /// `ptx`, `vulkan` or a model of C.
   std::string model;
   /// Ask for the states and races too, and not only whether the condition holds.
   bool wants_states = false;
+  /// If any are given, the claim is that no execution has one of them: `race`, `assert_fails` or `hang`.
+  std::vector<std::string> faults;
 };
 
 struct Answer {
@@ -35,10 +37,13 @@ struct Run {
 /// folder), "model" and "expect", which may have "holds" and "states".
 std::vector<Answer> known_answers(const std::string& folder, const Work& work);
 
-Run run_fenceline(const std::string& program, const std::string& engine, const Work& work,
+Run run_fenceline(const std::string& program, const std::string& engine, int jobs, const Work& work,
                   const Limits& limits);
 
 /// The faster of herd7's default search and `-optace true`, with its own rc11.cat.
 Run run_herd(const std::string& program, const Work& work, const Limits& limits);
+
+/// The work is one C program, with its `faults`. GenMC runs under RC11, and stops at the first error.
+Run run_genmc(const std::string& program, const Work& work, bool has_unordered_writes, const Limits& limits);
 
 }  // namespace fenceline::bench

@@ -173,13 +173,21 @@ std::string ptx_barrier(int n, bool broken) {
                   format("forall ({})", all_seen));
 }
 
-}  // namespace
-
-std::string Family::text(int threads, bool broken) const {
-  return format("{} {}-{}\n{}", is_c() ? "C" : "PTX", name, threads, body(threads, broken));
+std::vector<Family> with_structures(std::vector<Family> others) {
+  for (const Structure& structure : structures) {
+    others.push_back({.name = structure.name, .size = structure.genmc_size, .structure = &structure});
+  }
+  return others;
 }
 
-const std::array<Family, 8> families = {{
+}  // namespace
+
+std::string Family::text(int chosen_size, bool broken) const {
+  if (structure != nullptr) return structure->litmus_test(chosen_size, broken);
+  return format("{} {}-{}\n{}", is_c() ? "C" : "PTX", name, chosen_size, body(chosen_size, broken));
+}
+
+const std::vector<Family> families = with_structures({
     {"c-ring", c_ring, 16},
     {"c-counter", c_counter, 16},
     {"c-coherence", c_coherence, 5},
@@ -188,6 +196,6 @@ const std::array<Family, 8> families = {{
     {"ptx-cas", ptx_cas, 12},
     {"ptx-ring", ptx_ring, 256},
     {"ptx-barrier", ptx_barrier, 60, 3},
-}};
+});
 
 }  // namespace fenceline::bench

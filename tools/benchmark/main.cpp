@@ -1,5 +1,5 @@
-// Measures fenceline, and herd7 if it is given, on suites and on growing families. A time counts only
-// with the right answer.
+// Measures fenceline, and herd7 and GenMC if they are given, on suites and on growing families. A time counts
+// only with the right answer.
 
 #include <fenceline/test.hpp>
 
@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 
 #include "checkers.hpp"
 #include "families.hpp"
@@ -25,19 +26,43 @@ struct Settings {
   std::vector<std::string> suites;
   std::vector<std::string> families;
   bool no_families = false;
+  bool only_structures = false;
   bool grow = false;
   bool print = false;
   bool broken = false;
+  bool as_c = false;
   std::string fenceline;
-  std::string engine = "auto";
+  std::vector<std::string> engines = {"auto"};
+  std::vector<std::string> models = {"rc11"};
+  std::vector<int> jobs = {1};
   std::string herd;
+  std::string genmc;
   Limits limits;
 };
+
+/// One way to run fenceline.
+struct Setup {
+  std::string engine;
+  std::string model;
+  int jobs;
+};
+
+/// Every combination of the settings. Only C tests have a choice of models.
+std::vector<Setup> setups(const Settings& settings, const Work& work) {
+  const std::vector<std::string> models = work.model == "rc11" ? settings.models : std::vector{work.model};
+  std::vector<Setup> all;
+  for (const std::string& engine : settings.engines) {
+    for (const std::string& model : models) {
+      for (const int jobs : settings.jobs) all.push_back({engine, model, jobs});
+    }
+  }
+  return all;
+}
 
 /// "c-ring" or "c-ring:12".
 std::pair<const Family&, int> find_family(const std::string& word) {
   const std::size_t colon = word.find(':');
-  const auto* family = std::ranges::find(families, word.substr(0, colon), &Family::name);
+  const auto family = std::ranges::find(families, word.substr(0, colon), &Family::name);
   if (family == families.end())
     throw std::runtime_error(fmt::format("'{}' is not a family; see --help", word));
   const int size = colon == std::string::npos ? family->size : std::atoi(word.c_str() + colon + 1);
@@ -45,6 +70,27 @@ std::pair<const Family&, int> find_family(const std::string& word) {
     throw std::runtime_error(fmt::format("the size in '{}' must be from {} to 1024", word, 2 * family->step));
   }
   return {*family, size};
+}
+
+/// Those that are named, or else all. `auto` also gets each structure at the size that it should reach.
+std::vector<std::pair<const Family&, int>> choose_families(const Settings& settings) {
+  std::vector<std::pair<const Family&, int>> chosen;
+  for (const std::string& word : settings.families) chosen.push_back(find_family(word));
+  if (!chosen.empty() || settings.no_families) return chosen;
+  const bool wants_targets = !settings.grow && std::ranges::count(settings.engines, "auto") > 0;
+  for (const Family& family : families) {
+    if (family.structure != nullptr || !settings.only_structures) chosen.emplace_back(family, family.size);
+    if (family.structure != nullptr && wants_targets)
+      chosen.emplace_back(family, family.structure->target_size);
+  }
+  return chosen;
+}
+
+/// The broken form is there to show that the claim does not always hold, so it is asked only that.
+Work family_work(const Family& family, const std::string& file, bool broken) {
+  if (family.structure == nullptr) return {{file}, family.is_c() ? "rc11" : "ptx", family.is_c() && !broken};
+  if (broken) return {.files = {file}, .model = "rc11", .faults = {"race"}};
+  return {.files = {file}, .model = "rc11", .faults = {"race", "assert_fails", "hang"}};
 }
 
 Work find_suite(const std::string& folder) {
@@ -75,12 +121,26 @@ std::size_t disagreements(const std::vector<Answer>& ours, const std::vector<Ans
   return count;
 }
 
+std::size_t count_decided(const Work& work, const Run& run) {
+  return static_cast<std::size_t>(std::ranges::count_if(run.answers, [&](const Answer& answer) {
+    return answer.holds && (answer.states || !work.wants_states);
+  }));
+}
+
+/// How many times as long as the first run this one took. One that gave up without an answer has no ratio.
+std::string ratio(const Work& work, const Run& run, const Run& first, double Measurement::*seconds) {
+  if (&run == &first || !first.cost.finished || count_decided(work, first) == 0) return "";
+  if (run.cost.finished && count_decided(work, run) == 0) return "";
+  return fmt::format("{}{:.2f}", run.cost.finished ? "" : ">", run.cost.*seconds / first.cost.*seconds);
+}
+
 class Benchmark {
  public:
   explicit Benchmark(const Settings& settings)
       : settings_(settings), scratch_((fs::temp_directory_path() / "fenceline-bench-XXXXXX").string()) {
     if (mkdtemp(scratch_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
-    fmt::print("{:<28}{:<11}{:>9}{:>9}{:>9}  {}\n", "work", "checker", "CPU s", "MiB", "ratio", "answers");
+    fmt::print("{:<28}{:<26}{:>9}{:>7}{:>9}{:>11}{:>11}  {}\n", "work", "checker", "CPU s", "MiB", "wall s",
+               "CPU ratio", "wall ratio", "answers");
   }
   ~Benchmark() {
     std::error_code ignored;
@@ -96,21 +156,22 @@ class Benchmark {
     const std::string label =
         fmt::format("{} ({})", fs::canonical(folder).filename().string(), work.files.size());
     constexpr int patience = 20;
-    contest(label, work, {patience * settings_.limits.cpu_seconds, settings_.limits.mebibytes}, std::nullopt,
-            known_answers(folder, work));
+    const Limits limits{patience * settings_.limits.cpu_seconds, settings_.limits.mebibytes};
+    const Run ours =
+        fenceline(label, work, limits, [&](const Work& asked) { return known_answers(folder, asked); });
+    if (work.wants_states) herd(work, limits, ours);
   }
 
-  /// Whether fenceline decided it, both whole and broken. The broken form is there to show that the verdict
-  /// is not always "holds", so it is asked only that.
+  /// Whether the first setup decided it, both whole and broken.
   bool family(const Family& family, int size) {
     bool decided = true;
     for (const bool broken : {false, true}) {
-      const std::string file = scratch_ + "/family.litmus";
-      std::ofstream(file) << family.text(size, broken);
+      const Work work = family_work(family, write("family.litmus", family.text(size, broken)), broken);
       const std::string label = fmt::format("{} {}{}", family.name, size, broken ? " broken" : "");
-      decided = contest(label, {{file}, family.is_c() ? "rc11" : "ptx", family.is_c() && !broken},
-                        settings_.limits, !broken) &&
-                decided;
+      const Run ours = fenceline(label, work, settings_.limits, [&](const Work&) { return claim(broken); });
+      if (work.wants_states) herd(work, settings_.limits, ours);
+      if (family.structure != nullptr) genmc(family, size, broken, ours);
+      decided = decided && ours.cost.finished && count_decided(work, ours) == 1;
     }
     return decided;
   }
@@ -126,37 +187,55 @@ class Benchmark {
   }
 
  private:
-  /// Prints a line for fenceline and one for herd7, and says whether fenceline decided everything.
-  bool contest(const std::string& label, const Work& work, const Limits& limits, std::optional<bool> expected,
-               const std::vector<Answer>& known = {}) {
-    const Run ours = run_fenceline(settings_.fenceline, settings_.engine, work, limits);
-    const std::vector<Answer> truth = expected ? std::vector<Answer>{{"", expected}} : known;
-    const bool decided =
-        line(label, "fenceline", work, ours, ours, disagreements(ours.answers, truth), "WRONG");
-    if (expected != false && work.model == "rc11" && !settings_.herd.empty()) {
-      const Run theirs = run_herd(settings_.herd, work, limits);
-      line("", "herd7", work, theirs, ours, disagreements(ours.answers, theirs.answers), "DISAGREE");
-    }
-    return decided;
+  static std::vector<Answer> claim(bool broken) { return {{.holds = !broken}}; }
+
+  [[nodiscard]] std::string write(const std::string& name, const std::string& text) const {
+    std::string file = scratch_ + '/' + name;
+    std::ofstream(file) << text;
+    return file;
   }
 
-  bool line(const std::string& label, std::string_view checker, const Work& work, const Run& run,
-            const Run& ours, std::size_t wrong, std::string_view fault) {
-    const auto count = static_cast<std::size_t>(std::ranges::count_if(run.answers, [&](const Answer& answer) {
-      return answer.holds && (answer.states || !work.wants_states);
-    }));
-    std::string answers = fmt::format("{} of {} decided", count, work.files.size());
+  /// Prints a line for each setup. Returns the first run, with which the other lines are compared.
+  Run fenceline(const std::string& label, Work work, const Limits& limits,
+                const std::function<std::vector<Answer>(const Work&)>& truth) {
+    const std::vector<Setup> all = setups(settings_, work);
+    std::vector<Run> runs;
+    for (const auto& [engine, model, jobs] : all) {
+      work.model = model;
+      const Run& run = runs.emplace_back(run_fenceline(settings_.fenceline, engine, jobs, work, limits));
+      const std::string checker =
+          all.size() == 1 ? "fenceline" : fmt::format("{} {} -j{}", engine, model, jobs);
+      line(runs.size() == 1 ? label : "", checker, work, run, runs.front(),
+           disagreements(run.answers, truth(work)), "WRONG");
+    }
+    return runs.front();
+  }
+
+  void herd(const Work& work, const Limits& limits, const Run& ours) {
+    if (settings_.herd.empty()) return;
+    const Run theirs = run_herd(settings_.herd, work, limits);
+    line("", "herd7", work, theirs, ours, disagreements(ours.answers, theirs.answers), "DISAGREE");
+  }
+
+  void genmc(const Family& family, int size, bool broken, const Run& ours) {
+    if (settings_.genmc.empty()) return;
+    const Structure& structure = *family.structure;
+    const Work work = family_work(family, write("family.c", structure.c_program(size, broken)), broken);
+    const Run theirs = run_genmc(settings_.genmc, work, structure.has_unordered_writes, settings_.limits);
+    line("", "GenMC", work, theirs, ours, disagreements(theirs.answers, claim(broken)), "WRONG");
+  }
+
+  void line(const std::string& label, std::string_view checker, const Work& work, const Run& run,
+            const Run& first, std::size_t wrong, std::string_view fault) {
+    std::string answers = fmt::format("{} of {} decided", count_decided(work, run), work.files.size());
     if (!run.cost.finished) answers += ", past the limits";
     if (wrong > 0) answers += fmt::format(", {} {}", wrong, fault);
-    const std::string ratio = &run == &ours || !ours.cost.finished
-                                  ? ""
-                                  : fmt::format("{}{:.1f}", run.cost.finished ? "" : ">",
-                                                run.cost.cpu_seconds / ours.cost.cpu_seconds);
-    fmt::print("{:<28}{:<11}{:>9.3f}{:>9.0f}{:>9}  {}\n", label, checker, run.cost.cpu_seconds,
-               run.cost.peak_mebibytes, ratio, answers);
+    fmt::print("{:<28}{:<26}{:>9.3f}{:>7.0f}{:>9.3f}{:>11}{:>11}  {}\n", label, checker, run.cost.cpu_seconds,
+               run.cost.peak_mebibytes, run.cost.wall_seconds,
+               ratio(work, run, first, &Measurement::cpu_seconds),
+               ratio(work, run, first, &Measurement::wall_seconds), answers);
     std::fflush(stdout);
     all_right_ = all_right_ && wrong == 0;
-    return run.cost.finished && count == work.files.size();
   }
 
   const Settings& settings_;
@@ -164,14 +243,20 @@ class Benchmark {
   bool all_right_ = true;
 };
 
-int run(Settings& settings) {
-  if (settings.families.empty() && !settings.no_families) {
-    for (const Family& family : families) settings.families.emplace_back(family.name);
+std::string printed(const Family& family, int size, const Settings& settings) {
+  if (!settings.as_c) return family.text(size, settings.broken);
+  if (family.structure == nullptr)
+    throw std::runtime_error(fmt::format("'{}' has no C program", family.name));
+  return family.structure->c_program(size, settings.broken);
+}
+
+int run(const Settings& settings) {
+  if (!settings.herd.empty() && settings.models.front() != "rc11") {
+    throw std::runtime_error("herd7 is compared with the first --model, which must be rc11");
   }
-  std::vector<std::pair<const Family&, int>> chosen;
-  for (const std::string& word : settings.families) chosen.push_back(find_family(word));
+  const auto chosen = choose_families(settings);
   if (settings.print) {
-    for (const auto& [family, size] : chosen) fmt::print("{}", family.text(size, settings.broken));
+    for (const auto& [family, size] : chosen) fmt::print("{}", printed(family, size, settings));
     return 0;
   }
   Benchmark benchmark(settings);
@@ -189,18 +274,31 @@ int run(Settings& settings) {
 void declare(CLI::App& app, Settings& settings) {
   std::string names = "Families:";
   for (const Family& family : families) names += fmt::format(" {}", family.name);
-  app.footer(names + "\n'tools/bench --kernels' runs Google Benchmark on the relation kernels.");
+  app.footer(names +
+             "\nEach combination of --engine, --model and -j gets a line. A ratio is to the first of them."
+             "\n'tools/bench --kernels' runs Google Benchmark on the relation kernels.");
   app.add_option("suite", settings.suites, "Folders of tests in one language")->check(CLI::ExistingDirectory);
   auto* family = app.add_option("--family", settings.families, "NAME or NAME:SIZE (default: all)")
                      ->allow_extra_args(false);
-  app.add_flag("--no-families", settings.no_families, "Only the suites")->excludes(family);
+  auto* none = app.add_flag("--no-families", settings.no_families, "Only the suites")->excludes(family);
+  app.add_flag("--structures", settings.only_structures, "Only the families that GenMC can run")
+      ->excludes(family, none);
   app.add_flag("--grow", settings.grow, "Find the largest size of each family that is decided");
   auto* print =
       app.add_flag("--print", settings.print, "Print the family's test, and measure nothing")->needs(family);
   app.add_flag("--broken", settings.broken, "Print the form whose claim fails")->needs(print);
+  app.add_flag("--c", settings.as_c, "Print a structure as the C program that GenMC gets")->needs(print);
   app.add_option("--fenceline", settings.fenceline, "The path of the command to measure");
-  app.add_option("--engine", settings.engine, "Its engine")->check(CLI::IsMember({"auto", "z3", "direct"}));
+  const auto add_list = [&](const std::string& name, auto& values, const std::string& help) {
+    return app.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
+  };
+  add_list("--engine", settings.engines, "Its engines, such as auto,z3 (default auto)")
+      ->check(CLI::IsMember({"auto", "z3", "direct", "explore"}));
+  add_list("--model", settings.models, "Its models for C tests (default rc11)")
+      ->check(CLI::IsMember({"rc11", "cpp20", "cpp20-strict"}));
+  add_list("-j,--jobs", settings.jobs, "Its numbers of threads (default 1)")->check(CLI::Range(1, 1024));
   app.add_option("--herd", settings.herd, "The path of herd7, to run beside it on C tests");
+  app.add_option("--genmc", settings.genmc, "The path of GenMC, to run beside it on the structures");
   app.add_option("--seconds", settings.limits.cpu_seconds, "The limit of CPU time for a family (default 30)")
       ->check(CLI::Range(1, 100'000));
 }
@@ -209,7 +307,7 @@ void declare(CLI::App& app, Settings& settings) {
 }  // namespace fenceline::bench
 
 int main(int count, char** words) {
-  CLI::App app("Measures fenceline's CPU time and peak memory, and checks its answers.", "tools/bench");
+  CLI::App app("Measures fenceline's time and peak memory, and checks its answers.", "tools/bench");
   try {
     fenceline::bench::Settings settings{
         .fenceline = std::filesystem::path(words[0]).replace_filename("fenceline").string()};

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <chrono>
 #include <iterator>
 #include <system_error>
 
@@ -27,6 +28,7 @@ Measurement measure(const std::vector<std::string>& command, const Limits& limit
   const rlimit cpu{static_cast<rlim_t>(limits.cpu_seconds), static_cast<rlim_t>(limits.cpu_seconds)};
   process::ipstream output;
   std::error_code failure;
+  const auto start = std::chrono::steady_clock::now();
   process::child child(
       process::exe = command.front(), process::args = std::vector(command.begin() + 1, command.end()),
       failure, process::std_out = output, process::std_err = process::null,
@@ -40,6 +42,7 @@ Measurement measure(const std::vector<std::string>& command, const Limits& limit
   rusage usage{};
   wait4(child.id(), &status, 0, &usage);
   result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+  result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   result.peak_mebibytes = usage.ru_maxrss / 1024.0;
   // Memory is judged afterwards, since Linux can cap only the address space, and not the memory in use.
   result.finished = WIFEXITED(status) && result.peak_mebibytes <= limits.mebibytes;

@@ -13,6 +13,7 @@ struct Limits {
 struct Measurement {
   std::string output;
   double cpu_seconds = 0;
+  double wall_seconds = 0;
   double peak_mebibytes = 0;
   /// It kept to the limits, and no signal ended it.
   bool finished = true;
