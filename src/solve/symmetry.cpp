@@ -8,6 +8,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "solve/bounds/pushdown.hpp"
+
 namespace fenceline::solve {
 namespace {
 
@@ -162,6 +164,24 @@ std::optional<std::size_t> leading_write(const graph::EventGraph& graph, const T
   return found;
 }
 
+/// That an execution has no pair of coherence in `reversed`, nor any pair of a chosen relation that the
+/// axioms rule out as a result.
+Term lacks_with_consequences(Problem& problem, const BitMatrix& reversed) {
+  graph::Relations narrowed = problem.relations();
+  narrowed.may(Base::Coherence) -= reversed;
+  Bounds bounds(problem.model(), problem.graph(), narrowed, problem.deadline());
+  tighten(narrowed, bounds);
+  graph::Terms& terms = problem.graph().terms;
+  std::vector<Term> needs;
+  for (const Base base : {Base::ReadsFrom, Base::Coherence, Base::FenceOrder}) {
+    (problem.relations().may(base) - narrowed.may(base)).for_each([&](std::size_t from, std::size_t to) {
+      needs.push_back(
+          terms.negation(terms.related(problem.model().node_of(base), EventId(from), EventId(to))));
+    });
+  }
+  return terms.all(std::move(needs));
+}
+
 }  // namespace
 
 Term symmetry_breaker(Problem& problem, const Request& request) {
@@ -169,6 +189,7 @@ Term symmetry_breaker(Problem& problem, const Request& request) {
   const std::vector<ThreadParts> threads = parts_of_threads(graph);
   std::vector<std::vector<std::size_t>> classes;
   std::vector<Term> needs;
+  BitMatrix reversed(graph.events.size());
   for (std::size_t thread = 0; thread < threads.size(); ++thread) {
     const auto place = leading_write(graph, threads[thread]);
     if (!place) continue;
@@ -180,12 +201,12 @@ Term symmetry_breaker(Problem& problem, const Request& request) {
     const EventId later(threads[thread].events[*place]);
     for (const std::size_t member : members) {
       const EventId earlier(threads[member].events[*place]);
-      needs.push_back(graph.terms.negation(
-          graph.terms.related(problem.model().node_of(Base::Coherence), later, earlier)));
+      reversed.add(later, earlier);
       needs.push_back(graph.terms.implication(graph.events[later].guard, graph.events[earlier].guard));
     }
     members.push_back(thread);
   }
+  if (!reversed.empty()) needs.push_back(lacks_with_consequences(problem, reversed));
   return graph.terms.all(std::move(needs));
 }
 

@@ -5,7 +5,8 @@
 namespace fenceline::solve {
 
 /// A condition that can be added to the goal of `request` without losing any observed values: threads that
-/// nothing tells apart make their first writes in the order of their numbers.
+/// nothing tells apart make their first writes in the order of their numbers. It also states what the
+/// axioms make of that order, such as which write each of their updates reads.
 graph::Term symmetry_breaker(Problem& problem, const Request& request);
 
 /// For each thread of a class of alike threads, the ids of its events.

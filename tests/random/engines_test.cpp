@@ -132,11 +132,16 @@ Language any_language(Dice& dice) {
   return std::array{Language::Cpp, Language::Cuda, Language::Ptx, Language::Vulkan}.at(dice.below(4));
 }
 
+std::string any_model(Dice& dice, Language language) {
+  std::string model = dice.pick({"sc", "tso", "rc11", "cpp20", "cpp20", "cpp20-strict", "ptx", "vulkan"});
+  if (language >= Language::Ptx) model = language == Language::Ptx ? "ptx" : "vulkan";
+  return model;
+}
+
 TEST_F(Engines, AgreeUnderTheBuiltInModels) {
   expect_agreement(300, [](Dice& dice) {
     Sketch sketch = random_program(dice, any_language(dice));
-    sketch.model = dice.pick({"sc", "tso", "rc11", "cpp20", "cpp20", "cpp20-strict", "ptx", "vulkan"});
-    if (sketch.language >= Language::Ptx) sketch.model = sketch.language == Language::Ptx ? "ptx" : "vulkan";
+    sketch.model = any_model(dice, sketch.language);
     return sketch;
   });
 }
@@ -145,6 +150,24 @@ TEST_F(Engines, AgreeUnderRandomModels) {
   expect_agreement(300, [](Dice& dice) {
     Sketch sketch = random_program(dice, any_language(dice));
     sketch.cat_lines = random_model(dice, sketch.language);
+    return sketch;
+  });
+}
+
+// Symmetry, and the copies of lemmas, apply only to these.
+TEST_F(Engines, AgreeOnThreadsThatAreAlike) {
+  expect_agreement(100, [](Dice& dice) {
+    Sketch sketch = random_program(dice, any_language(dice));
+    sketch.threads.assign(3, Sketch::Thread(sketch.threads[0]));
+    for (Sketch::Thread& thread : sketch.threads)
+      thread.statements.resize(std::min<std::size_t>(thread.statements.size(), 2));
+    sketch.observed = {"x", "y"};
+    sketch.condition = "exists (x == 2)";
+    if (dice.one_in(2)) {
+      sketch.cat_lines = random_model(dice, sketch.language);
+    } else {
+      sketch.model = any_model(dice, sketch.language);
+    }
     return sketch;
   });
 }

@@ -23,7 +23,7 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Solutio
   }
   if (is_consistent && candidate.is_true(goal)) return true;
   constexpr std::size_t rounds_of_an_easy_search = 1;
-  if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) copies_.enable(problem_);
+  if (++refuted_ > rounds_of_an_easy_search && problem_.optimise()) copies_.enable();
 
   // Each `Related` term of the goal that Z3 got wrong needs a lemma. A limited number of those that it got
   // right get one too, since each may save a later round.

@@ -20,7 +20,7 @@ class Z3Engine {
 
   Problem& problem_;
   Encoding encoding_;
-  LemmaCopies copies_{encoding_};
+  LemmaCopies copies_{problem_, encoding_};
   /// How many candidates have been turned down.
   std::size_t refuted_ = 0;
 };

@@ -8,15 +8,40 @@
 namespace fenceline::solve {
 namespace {
 
-constexpr std::size_t most_copies_of_a_lemma = 8000;
-constexpr std::size_t most_copies = 500'000;
+/// Lemmas about more threads are seldom needed again, and their copies only slow Z3 down.
+constexpr std::size_t most_threads_of_a_lemma = 3;
+constexpr std::size_t most_copies_of_a_lemma = 32'000;
+constexpr std::size_t most_copies = 1'000'000;
+
+/// Drops each atom "the event does not run" that adds nothing, because the event runs whenever another
+/// negated atom is false. Most atoms of a traced lemma are of that kind.
+Lemma shortened(const Lemma& lemma, const BitMatrix& implies) {
+  Lemma kept;
+  std::vector<std::size_t> running;
+  for (const Atom& atom : lemma) {
+    if (!atom.relation && atom.negated) {
+      running.push_back(atom.from);
+    } else {
+      kept.push_back(atom);
+    }
+  }
+  // An event's guard is likeliest to imply those of the events before it.
+  std::ranges::sort(running, std::greater<>());
+  for (const std::size_t event : running) {
+    const auto makes_it_run = [&](const Atom& atom) {
+      return atom.negated && (implies.has(atom.from, event) || implies.has(atom.to, event));
+    };
+    if (std::ranges::none_of(kept, makes_it_run)) kept.push_back(!Atom::runs(event));
+  }
+  return kept;
+}
 
 }  // namespace
 
-void LemmaCopies::enable(const Problem& problem) {
+void LemmaCopies::enable() {
   if (!places_.empty()) return;
-  shapes_ = alike_in_shape(problem);
-  places_.resize(problem.graph().events.size());
+  shapes_ = alike_in_shape(problem_);
+  places_.resize(problem_.graph().events.size());
   for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
     for (std::size_t member = 0; member < shapes_[shape].size(); ++member) {
       for (std::size_t index = 0; index < shapes_[shape][member].size(); ++index)
@@ -73,10 +98,12 @@ void LemmaCopies::require_copies(const Lemma& lemma, std::vector<Role>& roles, s
   }
 }
 
-void LemmaCopies::require(const Lemma& lemma) {
+void LemmaCopies::require(const Lemma& traced) {
+  const Lemma lemma = problem_.optimise() ? shortened(traced, problem_.relations().implies) : traced;
   require_copy(lemma, {});
   if (shapes_.empty()) return;
   std::vector<Role> roles = roles_in(lemma);
+  if (roles.size() > most_threads_of_a_lemma) return;
   std::size_t count = 1;
   for (const Role& role : roles) {
     count *= shapes_[role.shape].size() - role.stand_in;

@@ -30,11 +30,11 @@ using Lemma = std::vector<Atom>;
 /// others of the same shape (see `alike_in_shape`).
 class LemmaCopies {
  public:
-  explicit LemmaCopies(Encoding& encoding) : encoding_(encoding) {}
+  LemmaCopies(const Problem& problem, Encoding& encoding) : problem_(problem), encoding_(encoding) {}
 
   /// From now on, each lemma about a few threads comes with a copy for each other choice of such threads.
-  void enable(const Problem& problem);
-  void require(const Lemma& lemma);
+  void enable();
+  void require(const Lemma& traced);
 
  private:
   /// Where an event is among the threads that have the same shape as another: which shape, which thread of
@@ -56,6 +56,7 @@ class LemmaCopies {
   void require_copy(const Lemma& lemma, std::span<const Role> roles);
   void require_copies(const Lemma& lemma, std::vector<Role>& roles, std::size_t next);
 
+  const Problem& problem_;
   Encoding& encoding_;
   std::vector<AlikeThreads> shapes_;
   std::vector<std::optional<Place>> places_;

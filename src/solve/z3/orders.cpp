@@ -1,8 +1,16 @@
 #include "solve/z3/orders.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fenceline::solve {
+namespace {
+
+/// A group is measured by the events that each of its members can be ordered with.
+constexpr std::size_t largest_small_group = 25;
+constexpr std::size_t largest_medium_group = 64;
+
+}  // namespace
 
 OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas)
     : base_(base),
@@ -11,13 +19,28 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
       sat_(sat),
       formulas_(formulas),
       total_(relations_.is_total(base)) {
-  constexpr std::size_t largest_eager_group = 25;
   const BitMatrix& may = relations_.may(base);
   (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) {
     sat_.require({!comparable(a, b)});
   });
+  close_groups(0, largest_small_group);
+}
+
+bool OrderEncoding::has_medium_groups() const {
+  return std::ranges::any_of(std::views::iota(std::size_t{0}, relations_.may(base_).size()),
+                             [&](std::size_t id) {
+                               const std::size_t others = relations_.pairs(base_).count(id);
+                               return others > largest_small_group && others <= largest_medium_group;
+                             });
+}
+
+void OrderEncoding::close_medium_groups() { close_groups(largest_small_group + 1, largest_medium_group); }
+
+void OrderEncoding::close_groups(std::size_t smallest, std::size_t largest) {
+  const BitMatrix& may = relations_.may(base_);
   for (std::size_t a = 0; a < may.size(); ++a) {
-    if (relations_.pairs(base).count(a) > largest_eager_group) continue;
+    const std::size_t others = relations_.pairs(base_).count(a);
+    if (others < smallest || others > largest) continue;
     for_each_bit(may.row(a), [&](std::size_t b) { require_transitivity(a, b); });
   }
 }

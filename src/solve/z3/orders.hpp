@@ -16,6 +16,12 @@ class OrderEncoding {
  public:
   OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& formulas);
 
+  /// A group of medium size starts as a large one. But a proof that needs its transitivity can take
+  /// exponentially long without it, and never offer a solution to learn it from. So a hard search asks for
+  /// it.
+  [[nodiscard]] bool has_medium_groups() const;
+  void close_medium_groups();
+
   Literal holds(std::size_t from, std::size_t to);
   /// Gives each pair a variable, and returns a literal for each.
   Literals all_pairs();
@@ -31,6 +37,8 @@ class OrderEncoding {
   /// Like `holds`, except for an open pair of a total order. There it is the pair's bare variable, which has
   /// a value even if the events are not `comparable`.
   Literal edge(std::size_t from, std::size_t to);
+  /// Requires transitivity in the groups of these sizes.
+  void close_groups(std::size_t smallest, std::size_t largest);
   void require_transitivity(std::size_t from, std::size_t middle);
   Literals negated_path(const BitMatrix& edges, std::size_t from, std::size_t to);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fenceline/error.hpp>
+#include <limits>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -41,6 +42,8 @@ std::uint64_t steps_to_spend(Work budget) {
 constexpr std::size_t most_gates_at_once = 16'000;
 /// Up to this many gates and clauses, anything that Z3 does without looking for an interrupt is brief.
 constexpr std::size_t small_formula = 20'000;
+
+constexpr unsigned conflicts_of_a_hard_search = 2000;
 
 std::size_t gates_of(Op op, IntType type) {
   const bool is_quadratic =
@@ -276,6 +279,11 @@ Literal Sat::compare(Op op, IntType type, Bits left, Bits right) {
   return state.add(type.is_signed ? a < b : z3::ult(a, b));
 }
 
+void Sat::when_hard(std::function<void()> add_clauses) {
+  use(work_of_a_term).solver.set("max_conflicts", conflicts_of_a_hard_search);
+  when_hard_ = std::move(add_clauses);
+}
+
 bool Sat::solve(Literal assumed) {
   State& state = use(100 * work_of_a_term);
   deadline_.poll();
@@ -287,6 +295,11 @@ bool Sat::solve(Literal assumed) {
   deadline_.poll();
   const std::string reason = state.solver.reason_unknown();
   if (reason.find("memo") != std::string::npos) throw Interrupted::out_of_memory();
+  if (when_hard_) {
+    state.solver.set("max_conflicts", std::numeric_limits<unsigned>::max());
+    std::exchange(when_hard_, nullptr)();
+    return solve(assumed);
+  }
   throw Interrupted{Interrupted::Cause::SolverGaveUp, "Z3 gave up: " + reason};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -51,6 +52,8 @@ class Sat {
   Bits apply(Op op, IntType type, Bits left, Bits right);
   Literal compare(Op op, IntType type, Bits left, Bits right);
 
+  /// The first search that turns out to be hard stops, calls `add_clauses`, and starts again.
+  void when_hard(std::function<void()> add_clauses);
   /// Whether the clauses can be true with `assumed`, which is from `fresh`.
   bool solve(Literal assumed);
   /// These two read the solution that was found last.
@@ -66,6 +69,7 @@ class Sat {
   std::shared_ptr<Session> session_;
   /// Shared with the thread of an abandoned search, which may outlive this object.
   std::shared_ptr<State> state_;
+  std::function<void()> when_hard_;
 };
 
 }  // namespace fenceline::solve
