@@ -18,4 +18,9 @@ Sketch random_program(Dice& dice, Language language, Features features = {});
 /// The lines of a cat file in the vocabulary of `language`. It has a flag.
 std::vector<std::string> random_model(Dice& dice, Language language);
 
+/// A program in C++ with locks, retry loops, counters and threads that are alike.
+Sketch random_algorithm(Dice& dice);
+/// The lines of a cat file for C++ whose axioms are mostly about paths of `po`, `rf`, `co` and `fr`.
+std::vector<std::string> random_path_model(Dice& dice);
+
 }  // namespace fenceline::random
