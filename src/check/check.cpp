@@ -115,12 +115,9 @@ class Check {
   void ask_for_states_and_count(Inquiry& inquiry) {
     if (result_.executions_asked) inquiry.ask_for_count();
     if (!result_.states_asked) return;
-    inquiry.ask_for_states([this, &inquiry](const Execution& execution) {
-      if (states_.add(execution)) return true;
-      result_.states_capped = true;
-      inquiry.note(
-          fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
-      return false;
+    inquiry.ask_for_states([this](const Execution& execution) {
+      result_.states_capped = !states_.add(execution);
+      return !result_.states_capped;
     });
   }
 
@@ -198,6 +195,8 @@ class Check {
       result_.executions = count->all;
       result_.satisfying_executions = count->satisfying;
     }
+    if (result_.states_capped)
+      note(fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
     for (const std::string& text : listing().notes()) note(text);
   }
 

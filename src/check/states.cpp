@@ -4,17 +4,14 @@
 
 #include <algorithm>
 
+#include "execution/final_state.hpp"
+
 namespace fenceline::checks {
 
 bool StateList::add(const Execution& execution) {
   if (states_.size() == context_.options.max_states) return false;
-  State state;
-  state.reserve(execution.observed.size());
-  for (std::size_t i = 0; i < execution.observed.size(); ++i) {
-    if (execution.layout->observed[i].is_listed) state.push_back(execution.observed[i]);
-  }
   const bool satisfies = context_.program.condition.proposition.evaluate(execution.observed) != 0;
-  states_.emplace_back(std::move(state), satisfies);
+  states_.emplace_back(final_state_of(execution), satisfies);
   return true;
 }
 

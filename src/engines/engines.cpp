@@ -1,23 +1,25 @@
-// The only file outside the engines that sees their headers.
+// This folder is the only one outside the engines that sees their headers.
 
 #include "engines/engines.hpp"
 
 #include <fmt/format.h>
 
+#include "engines/shared.hpp"
 #include "explore/engine.hpp"
 #include "load/litmus.hpp"
-#include "solve/engine.hpp"
 
 namespace fenceline {
-
 namespace {
 
-/// Throws `Error` if the explorer cannot take the task.
-std::unique_ptr<questions::Engine> explorer_for(const questions::Task& task) {
-  const Source& source = *task.lowered.program().source;
-  if (const std::optional<std::string> why = explore::why_not_searchable(task.model))
-    throw source.error({}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3", task.model.name, *why));
-  return explore::make_explorer(task, load::load_litmus(task.lowered));
+/// Whether some execution may do what the front end does not support. Only unrolling is sure to refuse such a test
+/// before it answers anything.
+bool may_be_refused(const Program& program) {
+  return std::ranges::any_of(program.bodies, [](const Body& body) {
+    return std::ranges::any_of(body.code, [](const Instruction& instruction) {
+      const auto* const assertion = std::get_if<Assert>(&instruction.operation);
+      return assertion != nullptr && assertion->kind == FailureKind::Unsupported;
+    });
+  });
 }
 
 }  // namespace
@@ -29,7 +31,19 @@ Engines::~Engines() = default;
 // one `Engine`, which reads `Options::engine` itself.
 std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   const Options& options = task.options;
-  if (options.engine == Engine::Explore || options.part || options.sample) return explorer_for(task);
+  const std::optional<std::string> why_not = explore::why_not_searchable(task.model);
+  if (options.engine == Engine::Explore || options.part || options.sample) {
+    if (!why_not) return explore::make_explorer(task, load::load_litmus(task.lowered));
+    throw task.lowered.program().source->error(
+        {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name, *why_not,
+                        options.part || options.sample ? ", with no --part or --sample" : ""));
+  }
+  if (options.engine == Engine::Auto && !why_not && !may_be_refused(task.lowered.program())) {
+    try {
+      return make_shared_engine(task, load::load_litmus(task.lowered), *workspace_);
+    } catch (const load::NotLoadable&) {
+    }
+  }
   return solve::make_unrolling_engine(task, *workspace_);
 }
 

@@ -3,6 +3,7 @@
 
 #include "explore/each.hpp"
 
+#include "explore/engine.hpp"
 #include "explore/proofs.hpp"
 #include "explore/rounds.hpp"
 
@@ -18,7 +19,7 @@ std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, cons
   bool goes_on = true;
   for (Rounds rounds(subject, plan); goes_on && !rounds.is_finished();) {
     rounds.run(goals, [&](Rounds::Outcome& outcome) {
-      if (outcome.findings.refusal) throw *std::move(outcome.findings.refusal);
+      if (outcome.findings.refusal) throw Refusal(*outcome.findings.refusal);
       gaps.add(outcome.gaps);
       return goes_on = take(outcome);
     });

@@ -29,8 +29,8 @@ Plan::Preemption preemption_under(const questions::Promises& promises) {
 
 class Explorer final : public questions::Engine {
  public:
-  Explorer(const questions::Task& task, machine::Code code, Partner partner)
-      : subject_(task, std::move(code)), partner_(std::move(partner)) {}
+  Explorer(const questions::Task& task, machine::Code code, Partner* partner)
+      : subject_(task, std::move(code)), partner_(partner) {}
 
   void answer(questions::Inquiry& inquiry) override {
     using namespace questions;
@@ -76,7 +76,7 @@ class Explorer final : public questions::Engine {
   }
 
   const Subject subject_;
-  const Partner partner_;
+  Partner* partner_;
   bool is_incomplete_ = false;
 };
 
@@ -90,8 +90,8 @@ std::optional<std::string> why_not_searchable(const cat::Model& model) {
   return std::nullopt;
 }
 
-std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner partner) {
-  return std::make_unique<Explorer>(task, std::move(code), std::move(partner));
+std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner* partner) {
+  return std::make_unique<Explorer>(task, std::move(code), partner);
 }
 
 }  // namespace fenceline::explore

@@ -9,16 +9,31 @@
 /// allows, and keeps only the execution at hand.
 namespace fenceline::explore {
 
-/// Estimates the work that is left of the present search, from so many more random paths.
-using Forecast = std::function<double(std::size_t paths)>;
-/// Another engine that works on the same inquiry. It is called between the rounds of a search, with the work that
-/// the last one took, and may answer any question. What the explorer cannot prove is left to it.
-using Partner = std::function<void(Work, const Forecast&)>;
+/// An execution does what the machine does not support, or is too large.
+class Refusal : public Error {
+ public:
+  explicit Refusal(const Error& error) : Error(error) {}
+};
+
+/// Spends about so much work on random paths, and estimates from them the work that is left of the present search.
+using Forecast = std::function<double(Work)>;
+
+/// Another engine, which may answer any question of the same inquiry whenever it is called.
+class Partner {
+ public:
+  virtual ~Partner() = default;
+
+  /// A round of a search has taken this much work, and there is more to do.
+  virtual void after_round(const machine::Code& code, Work work, const Forecast& forecast) = 0;
+  /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that it
+  /// can, in which case the explorer stops too.
+  virtual bool when_stuck() = 0;
+};
 
 /// Why the search cannot be shown to find every execution of a model, or nothing.
 std::optional<std::string> why_not_searchable(const cat::Model& model);
 
-/// The model must be searchable. The engine has no `each_candidate`.
-std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner partner = {});
+/// The model must be searchable. The engine has no `each_candidate`, and may throw `Refusal`.
+std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner* partner = nullptr);
 
 }  // namespace fenceline::explore

@@ -17,6 +17,7 @@ using questions::Reorders;
 constexpr Value first_depth = 12;
 constexpr Value greatest_depth = 3072;
 constexpr std::uint32_t most_repeats = 8;
+constexpr std::uint32_t most_repeats_in_a_livelock = 4;
 /// Guesses can feed each other without end.
 constexpr std::size_t most_guesses_of_a_read = 8;
 
@@ -75,7 +76,10 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   for (const Question* const question : goals.questions) {
     if (question != nullptr) allow_for(*question, subject, plan);
   }
-  if (goals.wants_count || goals.each != nullptr || options.sample) plan.repeats = most_repeats / 2;
+  // The model might forbid the execution in which a thread goes on, and allow the one in which it stops.
+  plan.continues_every_loop = plan.continues_every_loop && subject.rules->are_exact();
+  reductions.confirming = reductions.confirming && reductions.waiting;
+  if (options.sample) plan.repeats = most_repeats;
   if (options.sample) plan.limits.open = options.bound.value_or(greatest_depth);
   return plan;
 }
@@ -95,12 +99,12 @@ std::string Proofs::why_undecided() const {
 }
 
 bool Proofs::covers_repeats() const {
-  return !gaps_.repeat || (gaps_.most_noticed < plan_.repeats && subject_.properties().closed_under_removal && plan_.guesses.empty());
+  return !gaps_.repeat || (!plan_.expects_repeats_to_end && gaps_.most_noticed < plan_.repeats && subject_.rules->are_exact() && plan_.guesses.empty());
 }
 
 bool Proofs::is_void() const {
   return gaps_.needs_order || std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
-           return use.needs_order() || (use.is_confirmed && use.recurs);
+           return use.needs_order() || (use.relied_on & use.dashed) != 0;
          });
 }
 
@@ -134,7 +138,9 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
   if (std::string why = why_not_all_executions(); !why.empty()) return why;
   Plan wider{.continued_cells = plan_.continued_cells, .watched_cells = plan_.watched_cells};
   watch_cells(question, wider);
-  if (wider.continued_cells != plan_.continued_cells || wider.watched_cells != plan_.watched_cells)
+  const bool is_fault = flag != nullptr || std::holds_alternative<FailsAssertion>(question);
+  if (wider.continued_cells != plan_.continued_cells || wider.watched_cells != plan_.watched_cells ||
+      (is_fault && has_filter(subject_) && gaps_.has_idled && !plan_.continues_every_loop))
     return "an idle iteration may be at fault in a way that was not tried";
   const auto lacks = [&](std::string_view relation, std::string_view need) {
     return fmt::format("{} defines no '{}', which {} needs", subject_.task.model.name, relation, need);
@@ -193,30 +199,44 @@ void Proofs::watch_cells(const Question& question, Plan& plan) const {
   }
 }
 
+/// The loops of a lock-free structure end by themselves, so that is tried second. Then come more repeats that may
+/// be noticed, and last the search for livelocks.
+bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
+  bool may_be_endless = false;
+  for (const Question* const question : goals.questions) {
+    if (std::get_if<Hangs>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_hang || !covers_repeats();
+    if (std::get_if<Reorders>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_reorder || !covers_repeats();
+  }
+  if (covers_repeats() && !may_be_endless && !goals.wants_count) return false;
+  if (plan_.stops_after_any_repeat) {
+    if (may_be_endless && plan_.repeats < most_repeats_in_a_livelock) ++next.repeats;
+  } else if (plan_.repeats == 1 || plan_.expects_repeats_to_end) {
+    next.expects_repeats_to_end = !plan_.expects_repeats_to_end;
+    next.repeats = next.expects_repeats_to_end ? most_repeats : 2;
+  } else if (plan_.repeats < most_repeats && !covers_repeats()) {
+    next.repeats *= 2;
+  } else if (may_be_endless) {
+    next.stops_after_any_repeat = true;
+    next.repeats = 1;
+  }
+  return next.repeats != plan_.repeats;
+}
+
 std::optional<Plan> Proofs::next_plan(const Goals& goals) const {
   Plan next = plan_;
+  next.dashed.resize(subject_.code.memory.cells());
   if (gaps_.needs_order) next.reductions.commuting = false;
   for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
     if (gaps_.cells[cell].needs_order()) next.ordered_cells.insert(cell);
-    if (gaps_.cells[cell].recurs) next.recurring_cells.insert(cell);
+    next.dashed[cell] |= gaps_.cells[cell].dashed;
   }
   if (is_void()) return next;
 
-  bool wants_more_repeats = !covers_repeats() || goals.wants_count || goals.each != nullptr;
   for (const Question* const question : goals.questions) {
-    if (question == nullptr) continue;
-    watch_cells(*question, next);
-    const bool is_hang = std::holds_alternative<Hangs>(*question);
-    const bool is_reordering = std::holds_alternative<Reorders>(*question);
-    wants_more_repeats = wants_more_repeats || (is_hang && gaps_.may_hang) || (is_reordering && gaps_.may_reorder);
-    if (gaps_.repeat && ((is_hang && gaps_.may_hang) || (is_reordering && gaps_.may_reorder))) next.stops_after_any_repeat = true;
+    if (question != nullptr && subject_.rules->are_exact()) watch_cells(*question, next);
   }
-  bool differs = next.continued_cells != plan_.continued_cells || next.watched_cells != plan_.watched_cells ||
-                 next.stops_after_any_repeat != plan_.stops_after_any_repeat;
-  if (gaps_.repeat && wants_more_repeats && plan_.repeats < most_repeats && next.stops_after_any_repeat == plan_.stops_after_any_repeat) {
-    next.repeats = std::min(most_repeats, next.stops_after_any_repeat ? plan_.repeats + 1 : 2 * plan_.repeats + 1);
-    differs = true;
-  }
+  bool differs = next.continued_cells != plan_.continued_cells || next.watched_cells != plan_.watched_cells;
+  if (gaps_.repeat && allow_more_repeats(goals, next)) differs = true;
   if (gaps_.bound && gaps_.bound->iterations >= plan_.limits.open && plan_.limits.open < greatest_depth && !subject_.task.options.bound) {
     next.limits.open *= 4;
     differs = true;

@@ -34,6 +34,7 @@ class Proofs {
   [[nodiscard]] std::string why_not_absent(const questions::RaisesFlag& flag) const;
   [[nodiscard]] std::string why_not_absent(const questions::Hangs& hang) const;
   [[nodiscard]] bool covers_repeats() const;
+  bool allow_more_repeats(const Goals& goals, Plan& next) const;
   /// Adds the cells at which an idle iteration may be at fault in a way that the search has not tried.
   void watch_cells(const questions::Question& question, Plan& plan) const;
 

@@ -17,7 +17,7 @@ constexpr Work patience_at_last = 3'000'000'000;
 
 }  // namespace
 
-Pursuit::Pursuit(const Subject& subject, questions::Inquiry& inquiry, const Partner& partner, Aims aims)
+Pursuit::Pursuit(const Subject& subject, questions::Inquiry& inquiry, Partner* partner, Aims aims)
     : subject_(subject), options_(subject.task.options), inquiry_(inquiry), partner_(partner), aims_(std::move(aims)) {}
 
 Goals Pursuit::open_goals() const {
@@ -40,6 +40,7 @@ bool Pursuit::run(Plan::Preemption preemption) {
   std::vector<Plan> unfinished;
   while (true) {
     const End end = search(plan, options_.sample ? std::nullopt : std::optional(patience_between_plans));
+    if (getenv("FLD")) { size_t g=0; for (auto& [k,v]: gaps_.guesses) { g+=v.size(); if (getenv("FLG")) fmt::print(stderr,"  guess t{} {}\n",k.first,subject_.code.memory.cell(k.second).name);} fmt::print(stderr, "end {} leaves {} work {:.3g} K {} depth {} cut {} bound {} noticed {} mayhang {} reord {} guesses {} cont {} watched {} void {}\n", int(end), leaves_, double(work_), plan.repeats, plan.limits.open, !!gaps_.repeat, !!gaps_.bound, gaps_.most_noticed, gaps_.may_hang, gaps_.may_reorder, g, plan.continued_cells.size(), plan.watched_cells.size(), Proofs(subject_, plan, gaps_).is_void()); } // DEBUG
     if (end == End::Answered) return true;
     const Proofs proofs(subject_, plan, gaps_);
     if (end == End::Finished && !is_partial) close_what_is_proved(plan);
@@ -49,11 +50,13 @@ bool Pursuit::run(Plan::Preemption preemption) {
     const bool is_enough = end == End::Finished && is_partial && can_prove_something(plan);
     std::optional<Plan> next = is_enough ? std::nullopt : proofs.next_plan(open_goals());
     if (!next) break;
+    // Guesses multiply the executions, and Z3 needs none.
+    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck()) return false;
     plan = std::move(*next);
   }
   note_what_is_open(plan);
   const bool is_complete = !is_partial && unfinished.empty() && Proofs(subject_, plan, gaps_).why_not_all_executions().empty();
-  if (!partner_) search_for_witnesses(unfinished);
+  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck())) search_for_witnesses(unfinished);
   return is_complete;
 }
 
@@ -81,6 +84,7 @@ Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
   const auto take_and_go_on = [&](Rounds::Outcome& outcome) {
     take(outcome);
     if (is_answered()) return false;
+    // Most searches end in their first turn.
     if (outcome.rest.empty() && work_ == outcome.work) return true;
     if (!hopeless_since && !can_prove_something(plan)) hopeless_since = work_;
     is_given_up = hopeless_since && (Proofs(subject_, plan, gaps_).is_void() || (patience && work_ - *hopeless_since >= *patience));
@@ -93,8 +97,10 @@ Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
     if (is_answered()) return End::Answered;
     if (rounds.is_finished()) break;
     if (is_given_up) return End::GaveUp;
+    if (getenv("FLE") && for_display_.paths == 0) for (int n : {250000, 1000000, 10000000}) fmt::print(stderr, "est {} {:.3g}\n", n, rounds.estimate(n, for_display_).work); // DEBUG
     report_progress(rounds);
-    if (partner_) partner_(work_ - before, [&](std::size_t paths) { return rounds.estimate(paths, for_partner).work - static_cast<double>(work_); });
+    const Forecast forecast = [&](Work work) { return rounds.estimate(work, for_partner).work - static_cast<double>(work_); };
+    if (partner_ != nullptr && !hopeless_since) partner_->after_round(subject_.code, work_ - before, forecast);
     if (is_answered()) return End::Answered;
   }
   return End::Finished;
@@ -102,12 +108,12 @@ Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
 
 void Pursuit::take(Rounds::Outcome& outcome) {
   Findings& findings = outcome.findings;
-  if (findings.refusal) throw *std::move(findings.refusal);
+  if (findings.refusal) throw Refusal(*findings.refusal);
   for (const auto& [goal, witness] : findings.witnesses) {
     if (aims_.questions[goal]->is_open()) inquiry_.answer_yes(*aims_.questions[goal], witness);
   }
   for (const Execution& execution : findings.executions) {
-    if (inquiry_.wants_states() && new_states_.insert(listed_part(subject_.layout(), execution.observed)).second)
+    if (inquiry_.wants_states() && new_states_.insert(final_state_of(execution)).second)
       inquiry_.add_state(execution);
   }
   gaps_.add(outcome.gaps);
@@ -119,11 +125,11 @@ void Pursuit::take(Rounds::Outcome& outcome) {
 
 void Pursuit::report_progress(Rounds& rounds) {
   using namespace std::chrono_literals;
-  constexpr std::size_t paths_for_a_report = 64;
+  constexpr Work work_for_a_report = 2'000'000;
   const Deadline::Clock::time_point now = Deadline::Clock::now();
   if (!options_.progress || (now - last_report_ < 200ms && last_report_ != started_)) return;
   last_report_ = now;
-  const double estimate = options_.sample ? static_cast<double>(*options_.sample) : rounds.estimate(paths_for_a_report, for_display_).leaves;
+  const double estimate = options_.sample ? static_cast<double>(*options_.sample) : rounds.estimate(work_for_a_report, for_display_).leaves;
   const auto open = std::ranges::find_if(aims_.questions, &Asked::is_open);
   const std::string question = open != aims_.questions.end() ? name_of((*open)->question) : name_of(QuestionKind::States);
   options_.progress({question, 0, known_states_.size(), leaves_, std::chrono::duration<double>(now - started_).count(),

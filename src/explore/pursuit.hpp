@@ -15,7 +15,7 @@ class Pursuit {
     bool wants_listing = false;
   };
 
-  Pursuit(const Subject& subject, questions::Inquiry& inquiry, const Partner& partner, Aims aims);
+  Pursuit(const Subject& subject, questions::Inquiry& inquiry, Partner* partner, Aims aims);
 
   /// Returns whether its last search took in every execution.
   bool run(Plan::Preemption preemption);
@@ -38,7 +38,7 @@ class Pursuit {
   const Subject& subject_;
   const Options& options_;
   questions::Inquiry& inquiry_;
-  const Partner& partner_;
+  Partner* partner_;
   Aims aims_;
   /// The cells with which the proof at any depth was last tried.
   std::set<CellId> tried_untracked_;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 
+#include "explore/engine.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::explore {
@@ -51,7 +52,7 @@ auto Rounds::with_enough_slots(std::size_t worker, const Task& task) {
     } catch (const OutOfSlots&) {
       const std::size_t blocks = own->state.graph.blocks();
       if (blocks * slots_in_a_block > limits::events)
-        throw subject_.layout().source->error({}, fmt::format("an execution has more than the limit of {} events", limits::events));
+        throw Refusal(subject_.layout().source->error({}, fmt::format("an execution has more than the limit of {} events", limits::events)));
       own = std::make_unique<Worker>(subject_, plan_, blocks + 1 + blocks / 2);
     }
   }
@@ -113,11 +114,15 @@ void Rounds::run(const Goals& goals, const std::function<bool(Outcome&)>& take) 
   regions_ = std::move(rest);
 }
 
-Walk::Size Rounds::estimate(std::size_t paths, Guessed& guessed) {
-  for (const std::size_t end = guessed.paths + paths; guessed.paths < end; ++guessed.paths) {
-    const Walk::Size size = with_enough_slots(0, [&](Worker& own) { return own.walk.estimate(guessed.paths); });
+Walk::Size Rounds::estimate(Work work, Guessed& guessed) {
+  for (Work spent = 0; spent <= work; ++guessed.paths) {
+    const auto [size, cost] = with_enough_slots(0, [&](Worker& own) {
+      const Walk::Size found = own.walk.estimate(guessed.paths, 4 * turn_of_work);
+      return std::pair(found, own.state.work);
+    });
     guessed.sum.leaves += size.leaves;
     guessed.sum.work += size.work;
+    spent += cost + 1;
     subject_.task.deadline.poll();
   }
   const auto count = static_cast<double>(guessed.paths);

@@ -36,8 +36,8 @@ class Rounds {
     Walk::Size sum;
     std::size_t paths = 0;
   };
-  /// Adds so many more guesses, and returns the mean of all.
-  Walk::Size estimate(std::size_t paths, Guessed& guessed);
+  /// Adds guesses until they have taken this much work, and returns the mean of all.
+  Walk::Size estimate(Work work, Guessed& guessed);
 
  private:
   struct Worker;

@@ -54,7 +54,6 @@ class BodyLoader {
     emit({Opcode::End});
     link();
     machine::analyse(function_, frame_.size());
-    keep_updates_with_unused_results();
     return {std::move(function_), {frame_.begin() + body_.registers, frame_.end()}};
   }
 
@@ -228,13 +227,6 @@ class BodyLoader {
           .b = evaluate(update.value),
           .c = read.target});
     if (update.condition) function_.code[first_half].other = here();
-  }
-
-  void keep_updates_with_unused_results() {
-    for (std::size_t at = 0; at < function_.code.size(); ++at) {
-      std::optional<Opcode>& kind = function_.sites[at].commutes_as;
-      if (kind && machine::uses_result_of_update(function_, at)) kind.reset();
-    }
   }
 
   void translate(const Wait& wait) {

@@ -117,7 +117,10 @@ struct Site {
   std::string_view reason;
   /// What it reads is only copied, so it may be of a cell that nothing has set.
   bool only_copies = false;
-  /// Of an `Update` that commutes with others of its kind: `Add`, `And`, `Or` or `Xor`.
+  /// Of a read: the thread does the same for all values but that of the instruction's `b`.
+  bool is_only_compared = false;
+  /// Of an `Update` whose result is not used, and that commutes with others of its kind: `Add`, `And`, `Or` or
+  /// `Xor`.
   std::optional<Opcode> commutes_as;
   /// Earlier steps of the same full expression that are not sequenced before this one.
   std::vector<std::uint32_t> unsequenced;

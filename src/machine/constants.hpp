@@ -16,6 +16,8 @@ class Constants {
   [[nodiscard]] std::optional<Value> value(Register id) const;
   /// The addresses of the cells that it may point to, sorted.
   [[nodiscard]] std::vector<Value> cells(Register id) const;
+  /// Whether it always points into one object.
+  [[nodiscard]] bool knows_object(Register id) const { return known_[id].is_address(); }
   [[nodiscard]] bool may_alias(Register first, Register second) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "machine/uses.hpp"
 #include "support/components.hpp"
 
 namespace fenceline::machine {
@@ -83,6 +84,7 @@ void analyse(Function& function, std::size_t registers) {
   function.is_input.resize(registers);
   const Lists before = predecessors_of(function);
   find_live_registers(function, before);
+  find_uses_of_reads(function);
   if (function.loops.empty()) return;
   const Influence influence(function);
   for (Loop& loop : function.loops) {
@@ -202,36 +204,6 @@ std::vector<bool> Influence::slice(std::size_t at) const {
     }
   }
   return is_needed;
-}
-
-bool uses_result_of_update(const Function& function, std::size_t at) {
-  // The registers that hold the value, on the straight way to the next step, branch or loop.
-  std::set<Register> holders = {function.code[at].target};
-  while (function.code[at].op != Opcode::FinishUpdate) ++at;
-  for (++at; function.code[at].op <= Opcode::Select; ++at) {
-    const Instruction& next = function.code[at];
-    if (std::ranges::any_of(operands_of(next), [&](Register id) { return holders.contains(id); })) {
-      holders.insert(next.target);
-    } else {
-      holders.erase(next.target);
-    }
-  }
-  std::vector<bool> is_seen(function.code.size());
-  for (std::vector<std::size_t> todo = {at}; !todo.empty();) {
-    const std::size_t next = todo.back();
-    todo.pop_back();
-    if (is_seen[next]) continue;
-    is_seen[next] = true;
-    const Instruction& instruction = function.code[next];
-    const auto holds = [&](Register id) { return holders.contains(id); };
-    if (is_step(instruction.op) || instruction.op == Opcode::Loop) {
-      if (std::ranges::any_of(function.sites[next].live, holds)) return true;
-      continue;
-    }
-    if (std::ranges::any_of(operands_of(instruction), holds)) return true;
-    for (const std::size_t after : successors(function, next)) todo.push_back(after);
-  }
-  return false;
 }
 
 std::vector<bool> instructions_after(const Function& function, std::size_t at) {

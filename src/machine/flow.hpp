@@ -6,7 +6,8 @@
 
 namespace fenceline::machine {
 
-/// Fills in `Site::live`, `Loop::is_open`, `Loop::leads_round` and `Function::is_input`. A loader calls it last.
+/// Fills in what follows from the instructions: the live registers and the inputs, the uses of reads, and the
+/// `is_open` and `leads_round` of loops. A loader calls it last.
 void analyse(Function& function, std::size_t registers);
 
 /// What can influence what, within one function.
@@ -39,9 +40,6 @@ class Influence {
   std::vector<bool> is_varying_branch_;
   std::vector<bool> is_under_varying_branch_;
 };
-
-/// Whether anything past the second half of an update needs the value that the first half, `at`, has read.
-bool uses_result_of_update(const Function& function, std::size_t at);
 
 /// For each instruction, whether it can run after `at`.
 std::vector<bool> instructions_after(const Function& function, std::size_t at);

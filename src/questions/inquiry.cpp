@@ -23,6 +23,7 @@ void Inquiry::answer_yes(Asked& asked, const Execution& witness) {
 
 bool Inquiry::add_state(const Execution& execution) {
   constexpr std::size_t states_between_announcements = 256;
+  if (!states_.insert(final_state_of(execution)).second) return true;
   cat::Evaluator& evaluator = second_check_.confirm(Ends(), execution);
   if (!listing_.value().on_state(execution)) {
     listing_->status = Listing::Status::StoppedByAsker;
@@ -33,13 +34,13 @@ bool Inquiry::add_state(const Execution& execution) {
         is_witness(asked.question, task_.lowered.program().condition, evaluator))
       accept(asked, evaluator);
   }
-  if (++states_ % states_between_announcements == 0) announce(info_of(QuestionKind::States).name, events_);
+  if (states_.size() % states_between_announcements == 0) announce(info_of(QuestionKind::States).name, events_);
   return true;
 }
 
 void Inquiry::announce(std::string_view question, std::size_t events) {
   events_ = events;
-  if (task_.options.progress) task_.options.progress({question, events, states_});
+  if (task_.options.progress) task_.options.progress({question, events, states_.size()});
 }
 
 }  // namespace fenceline::questions

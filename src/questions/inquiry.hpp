@@ -4,8 +4,10 @@
 #include <deque>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "execution/final_state.hpp"
 #include "questions/second_check.hpp"
 
 namespace fenceline::questions {
@@ -94,14 +96,16 @@ class Inquiry {
   void answer_yes(Asked& asked, const Execution& witness);
   /// Only for what is proved.
   static void answer_no(Asked& asked) { asked.verdict_ = Verdict::No; }
-  /// Gives a new final state, which also answers any question that it is a witness of. Returns whether to go
-  /// on.
+  /// Gives a final state, which also answers any question that it is a witness of. One that has been given
+  /// before is passed over. Returns whether to go on.
   bool add_state(const Execution& execution);
   /// Only if it is proved that there are no other states.
   void close_states() { listing_.value().status = Listing::Status::Complete; }
   void answer_count(Count count) { count_ = count; }
   /// Says why something stays unanswered.
   void note(std::string reason) { notes_.push_back(std::move(reason)); }
+  /// Takes back the notes so far, for when another engine may yet answer.
+  std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
   /// Tells the user's callback that the engine turns to a question, with so many events in play.
   void announce(std::string_view question, std::size_t events);
 
@@ -112,7 +116,7 @@ class Inquiry {
   SecondCheck second_check_;
   std::deque<Asked> asked_;
   std::optional<Listing> listing_;
-  std::size_t states_ = 0;
+  StateSet states_;
   bool wants_count_ = false;
   std::optional<Count> count_;
   std::vector<std::string> notes_;

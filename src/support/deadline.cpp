@@ -43,7 +43,7 @@ Deadline::Deadline(const Options& options) : limits_(std::make_shared<Limits>())
 
 Deadline Deadline::with_budget(Work budget) const {
   Deadline result = *this;
-  result.work_left_ = std::make_shared<Work>(budget);
+  result.budget_ = std::make_shared<Budget>(Budget{budget, budget_});
   result.unpolled_ = 0;
   return result;
 }
@@ -55,8 +55,10 @@ bool Deadline::time_is_up() const {
 }
 
 std::optional<Work> Deadline::work_left() const {
-  if (!work_left_) return std::nullopt;
-  return *work_left_ - std::min(*work_left_, unpolled_);
+  if (!budget_) return std::nullopt;
+  Work left = budget_->left;
+  for (const Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get()) left = std::min(left, budget->left);
+  return left - std::min(left, unpolled_);
 }
 
 std::optional<Interrupted> Deadline::interruption() const {
@@ -77,7 +79,7 @@ std::optional<Interrupted> Deadline::interruption() const {
 }
 
 void Deadline::poll() const {
-  if (work_left_) *work_left_ = *work_left();
+  for (Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get()) budget->left -= std::min(budget->left, unpolled_);
   unpolled_ = 0;
   if (auto interrupted = interruption()) throw *std::move(interrupted);
 }

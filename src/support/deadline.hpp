@@ -54,7 +54,7 @@ class Deadline {
   Deadline() : Deadline(Options()) {}
   explicit Deadline(const Options& options);
 
-  /// The same limits, and a new budget.
+  /// The same limits, and a new budget. What it spends also counts against this one's.
   [[nodiscard]] Deadline with_budget(Work budget) const;
 
   [[nodiscard]] const std::optional<Clock::time_point>& end() const;
@@ -74,14 +74,18 @@ class Deadline {
   /// What is left of the budget, if there is one.
   [[nodiscard]] std::optional<Work> work_left() const;
   /// The same for all copies that share a budget, and null without one.
-  [[nodiscard]] std::shared_ptr<const void> budget_identity() const { return work_left_; }
+  [[nodiscard]] std::shared_ptr<const void> budget_identity() const { return budget_; }
 
  private:
   struct Limits;
+  struct Budget {
+    Work left = 0;
+    std::shared_ptr<Budget> outer;
+  };
   static constexpr Work work_between_polls = 100'000;
 
   std::shared_ptr<Limits> limits_;
-  std::shared_ptr<Work> work_left_;
+  std::shared_ptr<Budget> budget_;
   mutable Work unpolled_ = 0;
 };
 

@@ -22,12 +22,19 @@ void Judge::look_for_endless() {
     if (!may_hang && !may_reorder) continue;
     if (may_reorder && !subject_.properties().has_ordered) continue;
     std::vector<std::size_t> repeated_from;
-    try_repeating(goal, repeated_from);
+    if (may_hang ? !staleness.has_moved_on : staleness.has_denial) try_repeating(goal, repeated_from);
     if (goals_.questions[goal] == nullptr || !stops_.has_repeat) continue;
     // The iterations at which the search has stopped do not repeat as they are, but later ones might.
     if (may_reorder) state_.gaps.may_reorder = true;
-    if (may_hang && questions::keeps_promises(*execution_, hang->promises)) state_.gaps.may_hang = true;
+    if (may_hang && !state_.gaps.may_hang) state_.gaps.may_hang = keeps_promises(hang->promises);
   }
+}
+
+bool Judge::keeps_promises(const questions::Promises& promises) {
+  if (state_.plan.preemption == Plan::Preemption::Never) return true;
+  std::vector<std::size_t> repeated_from;
+  for (const machine::Thread& thread : state_.threads) repeated_from.push_back(thread.now().since);
+  return questions::keeps_promises(builder_.build({false, repeated_from}), promises);
 }
 
 /// Tries each choice of the iterations that the remaining threads repeat.

@@ -2,6 +2,7 @@
 
 #include "explore/leaves/guesses.hpp"
 #include "explore/leaves/repeats.hpp"
+#include "explore/search/load_buffering.hpp"
 #include "explore/search/waiting.hpp"
 #include "machine/arithmetic.hpp"
 
@@ -11,15 +12,6 @@ using questions::Blocks;
 using questions::Ends;
 using questions::FailsAssertion;
 using questions::RaisesFlag;
-
-FinalState listed_part(const TestLayout& layout, std::span<const Value> observed) {
-  FinalState listed;
-  listed.reserve(observed.size());
-  for (std::size_t i = 0; i < observed.size(); ++i) {
-    if (layout.observed[i].is_listed) listed.push_back(observed[i]);
-  }
-  return listed;
-}
 
 Judge::Judge(State& state, const Deadline& deadline)
     : state_(state),
@@ -51,6 +43,7 @@ bool Judge::look_at_leaf() {
   if (has_commuted_ && is_in_graph(needs_order)) return false;
   is_surely_allowed_ = subject_.rules->are_exact() && !has_guesses_ && !has_commuted_;
   if (has_guesses_) {
+    find_races_of_guesses(state_, scratch_);
     for_each_fulfilment(state_, [this] { look_at_execution(); });
   } else {
     look_at_execution();
@@ -71,7 +64,7 @@ bool Judge::survey_stops() {
     const bool is_halted = state_.is_halted[thread] != 0;
     stops_.has_failure = stops_.has_failure || stop.failures > 0;
     stops_.is_refused = stops_.is_refused || stop.is_refused;
-    if (stop.repeats > 0 || stop.op == Opcode::Repeat)
+    if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
       state_.gaps.most_noticed = std::max(state_.gaps.most_noticed, noticed_repeats(state_, thread));
     if (stop.op == Opcode::End && !is_halted) continue;
     stops_.all_end = false;

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "explore/leaves/execution_builder.hpp"
 #include "questions/inquiry.hpp"
-#include "support/hash.hpp"
 
 namespace fenceline::explore {
-
-using FinalState = std::vector<Value>;
-using StateSet = std::unordered_set<FinalState, SequenceHash>;
 
 /// What a search looks for.
 struct Goals {
@@ -32,9 +26,6 @@ struct Findings {
   std::uint64_t leaves = 0;
   std::optional<Error> refusal;
 };
-
-/// The values of an execution that a list of states shows.
-FinalState listed_part(const TestLayout& layout, std::span<const Value> observed);
 
 /// Looks at each leaf of a search. Most can be seen at a glance to answer nothing. The rest become executions,
 /// and are put to the questions' own predicates.
@@ -76,6 +67,7 @@ class Judge {
 
   // In `endless.cpp`.
   void look_for_endless();
+  bool keeps_promises(const questions::Promises& promises);
   void try_repeating(std::size_t goal, std::vector<std::size_t>& repeated_from);
   void look_for_untracked_hang(const questions::Hangs& hang);
   [[nodiscard]] bool sees_endless_writes() const;
@@ -85,6 +77,7 @@ class Judge {
   const Subject& subject_;
   ExecutionBuilder builder_;
   cat::Evaluator evaluator_;
+  CycleSearch::Scratch scratch_;
 
   Goals goals_;
   Findings findings_;

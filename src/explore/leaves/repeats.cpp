@@ -121,9 +121,13 @@ Staleness staleness_of(const State& state) {
     const std::size_t first = is_asleep ? running.steps() - 1 : running.last_iteration();
     for (std::size_t step = first; step < running.steps(); ++step) {
       const Slot slot = graph.steps(thread)[step];
-      if (graph[slot].fails_spuriously) return {true, true};
+      if (graph[slot].fails_spuriously) return {.rules_out_hang = true, .rules_out_reordering = true};
       if (!graph[slot].is_access()) continue;
       const Stack<Slot>& writes = graph.writes(graph[slot].cell);
+      const Slot source = graph[slot].anchor;
+      if (!is_asleep && !writes.empty() && graph[writes.back()].value != state.value_of(graph[slot].cell, source) &&
+          (source == initial_write || !is_repeated(state, graph[source])))
+        result.has_moved_on = true;
       for (std::size_t later = graph.rank(slot); later < writes.size(); ++later) {
         if (is_repeated(state, graph[writes[later]])) continue;
         result.rules_out_hang = result.rules_out_hang || !is_asleep;

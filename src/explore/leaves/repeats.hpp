@@ -15,7 +15,9 @@ std::uint32_t noticed_repeats(const State& state, std::size_t thread);
 struct Staleness {
   /// Some thread in a loop has missed such a write, or fails for no reason. It cannot go on so for ever.
   bool rules_out_hang = false;
-  /// The same of any such thread, even if the writes that may sink are withheld.
+  /// Some thread in a loop has read such a write, and the cell now has another value.
+  bool has_moved_on = false;
+  /// Some thread cannot go on for ever, even if the writes that may sink are withheld.
   bool rules_out_reordering = false;
   /// Some thread has missed a write that may sink.
   bool has_denial = false;

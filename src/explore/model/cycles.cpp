@@ -27,7 +27,7 @@ void add_overwritten(const Graph& graph, Labels labels, Set writes, Set found) {
     while (last > 0 && !has(writes, graph.write_at(cell, last))) --last;
     subtract(writes, graph.at_cell(cell));
     if (last == 0) continue;
-    for_each_slot(graph.at_cell(cell), [&](Slot access) {
+    for_each_slot(graph.at_cell(cell).first(found.size()), [&](Slot access) {
       if (graph.rank(access) < last && has(labels, graph[access].label)) insert(found, access);
     });
   }
@@ -68,11 +68,12 @@ std::vector<CycleSearch::Move> CycleSearch::moves_of(Paths& paths, Columns& colu
 
 std::vector<CycleSearch> CycleSearch::through_overwrites(Paths& paths, Columns& columns, PathId path) {
   if (paths[path].is_causal) return {};
-  const Automaton automaton(paths, path, Automaton::CausalClosures::Whole);
+  const bool goes_round = paths[path].kind == Path::Kind::Closure;
+  const Automaton automaton(paths, goes_round ? paths[path].left : path, Automaton::CausalClosures::Whole);
   const std::vector<Move> moves = moves_of(paths, columns, automaton);
   std::vector<CycleSearch> searches;
   for (const Move& move : moves) {
-    if (move.kind == Path::Kind::Overwrite) searches.push_back(CycleSearch(moves, automaton.states, move));
+    if (move.kind == Path::Kind::Overwrite) searches.push_back(CycleSearch(moves, automaton.states, move, goes_round));
   }
   return searches;
 }
@@ -92,18 +93,19 @@ std::vector<CycleSearch> CycleSearch::through_reads_from(Paths& paths, Columns& 
   }
   std::vector<CycleSearch> searches;
   for (const Move& move : moves) {
-    if (move.kind == Path::Kind::ReadsFrom) searches.push_back(CycleSearch(moves, automaton.states, move));
+    if (move.kind == Path::Kind::ReadsFrom) searches.push_back(CycleSearch(moves, automaton.states, move, false));
   }
   return searches;
 }
 
 // The states of the copy that follows the edge come after those of the copy that leads to it.
-CycleSearch::CycleSearch(const std::vector<Move>& moves, State states, const Move& edge)
+CycleSearch::CycleSearch(const std::vector<Move>& moves, State states, const Move& edge, bool goes_round)
     : edge_(edge), states_(2 * states) {
   enum class Reach : std::uint8_t { None, Local, Anywhere };
   std::vector<Reach> reach(states_);
   std::vector<Move> all = moves;
   all.push_back({Automaton::last_state + states, Automaton::first_state});
+  if (goes_round) all.push_back({Automaton::last_state, Automaton::first_state});
   for (Move move : moves) {
     move.from += states;
     move.to += states;
@@ -167,14 +169,23 @@ bool CycleSearch::finds_cycle_into(const Graph& graph, Slot read, Scratch& scrat
 }
 
 bool CycleSearch::search(const Graph& graph, Slot start, Scratch& scratch) const {
-  const std::size_t blocks = graph.blocks();
-  const auto set = [&](std::size_t index) { return Set(&scratch.sets[index * blocks], blocks); };
+  return graph.blocks() == 1 ? search_with<1>(graph, start, scratch) : search_with<0>(graph, start, scratch);
+}
+
+template <std::size_t Blocks>
+[[gnu::flatten]] bool CycleSearch::search_with(const Graph& graph, Slot start, Scratch& scratch) const {
+  const std::size_t blocks = Blocks != 0 ? Blocks : graph.blocks();
+  Block* const sets = scratch.sets.data();
+  const auto set = [&](std::size_t index) { return Set(sets + index * blocks, blocks); };
   const auto seen = [&](State state) { return set(2 * state); };
   const auto fresh = [&](State state) { return set(2 * state + 1); };
   const auto extra = [&](Extra which) { return set(2 * states_ + which); };
   const ConstSet cell = graph.at_cell(graph[start].cell);
-  const Set targets = extra(Targets);
-  const Set sources = extra(Sources);
+  // Sets of a known size can stay in registers.
+  std::array<Block, 3> local{};
+  const Set targets = Blocks == 1 ? Set(local).first(1) : extra(Targets);
+  const Set sources = Blocks == 1 ? Set(local).subspan(1, 1) : extra(Sources);
+  const Set spare = Blocks == 1 ? Set(local).last(1) : extra(Spare);
   insert(seen(edge_.from), start);
   insert(fresh(edge_.from), start);
   scratch.todo.cut(0);
@@ -185,7 +196,7 @@ bool CycleSearch::search(const Graph& graph, Slot start, Scratch& scratch) const
     clear(fresh(state));
     for (std::size_t index = first_into_[state]; index < first_into_[state + 1]; ++index) {
       const Move& move = moves_[index];
-      step_back(graph, move, targets, sources, extra(Spare));
+      step_back(graph, move, targets, sources, spare);
       intersect(sources, extra(Allowed));
       if (move.is_local) intersect(sources, cell);
       subtract(sources, seen(move.from));

@@ -48,10 +48,14 @@ class CycleSearch {
   };
 
   static std::vector<Move> moves_of(Paths& paths, Columns& columns, const Automaton& automaton);
-  CycleSearch(const std::vector<Move>& moves, State states, const Move& edge);
+  /// If `goes_round`, the cycle may be any number of paths.
+  CycleSearch(const std::vector<Move>& moves, State states, const Move& edge, bool goes_round);
 
   Block* prepare(const Graph& graph, Scratch& scratch) const;
   bool search(const Graph& graph, Slot start, Scratch& scratch) const;
+  /// `Blocks` is the size of the graph's sets, or 0 for any size.
+  template <std::size_t Blocks>
+  bool search_with(const Graph& graph, Slot start, Scratch& scratch) const;
   static void step_back(const Graph& graph, const Move& move, ConstSet targets, Set sources, Set spare);
 
   Move edge_;

@@ -11,8 +11,8 @@ void add_use(CellUse& use, const CellUse& other) {
   use.commuted |= other.commuted;
   use.is_polled_local |= other.is_polled_local;
   use.keeps_changing |= other.keeps_changing;
-  use.is_confirmed |= other.is_confirmed;
-  use.recurs |= other.recurs;
+  use.relied_on |= other.relied_on;
+  use.dashed |= other.dashed;
 }
 
 }  // namespace

@@ -20,9 +20,9 @@ struct CellUse {
   bool is_polled_local = false;
   /// A loop that was cut writes it.
   bool keeps_changing = false;
-  /// A search has relied on its never getting a value again; and it has got one again.
-  bool is_confirmed = false;
-  bool recurs = false;
+  /// The hopes about it that the search has relied on, and those that have proved false.
+  Hopes relied_on = 0;
+  Hopes dashed = 0;
 
   /// Whether the order of its updates, which was left out, can matter.
   [[nodiscard]] bool needs_order() const { return commuted != 0 && (labels != 0 || !std::has_single_bit(commuted)); }

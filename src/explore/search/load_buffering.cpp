@@ -46,6 +46,7 @@ class Relabeller {
       }
       for (const auto& [at, least] : doubts) {
         machine::Instruction& instruction = function.code[at];
+        if (getenv("FLD")) fprintf(stderr, "guess doubt op %d at byte %d least %d\n", int(instruction.op), int(function.sites[at].origin->span.begin), least); // DEBUG
         instruction.label = doubtful(instruction.label, least);
         if (instruction.op == Opcode::CompareExchange && least < strength(instruction.failed_label))
           instruction.failed_label = doubtful(instruction.failed_label, least);
@@ -68,7 +69,10 @@ class Relabeller {
     const bool writes = is_write(own.op);
     if (!influence.may_be_skipped(at) && !(writes && influence.has_varying_operands(at))) return least;
     deadline_.spend(code.size());
-    for (const machine::Instruction& other : code) {
+    for (std::size_t other_at = 0; other_at < code.size(); ++other_at) {
+      const machine::Instruction& other = code[other_at];
+      // A store that is always made, and always the same, stands in for no other.
+      if (other.op == Opcode::Store && !influence.may_be_skipped(other_at) && !influence.has_varying_operands(other_at)) continue;
       if (!is_access(other.op) || is_write(other.op) != writes || other.type.bytes() != own.type.bytes()) continue;
       const int its = strength(other.op == Opcode::CompareExchange ? other.failed_label : other.label);
       if (its < least && may_share_a_cell(index, own.a, other.a, its == 0)) least = its;
@@ -76,12 +80,13 @@ class Relabeller {
     return least;
   }
 
-  /// Real code has no cell that is both atomic and plain, unless it names that cell outright.
+  /// An atomic and a plain access through computed addresses are taken to be to different members of a struct.
   bool may_share_a_cell(std::size_t index, machine::Register first, machine::Register second, bool one_is_plain) {
     for (std::size_t thread = 0; thread < code_.threads.size(); ++thread) {
       if (code_.threads[thread].function != index) continue;
       const machine::Constants& known = constants_.try_emplace(thread, code_, thread).first->second;
-      if (known.may_alias(first, second) && (!one_is_plain || known.value(first) || known.value(second))) return true;
+      const bool is_named = known.knows_object(first) && known.knows_object(second) && (known.value(first) || known.value(second));
+      if (known.may_alias(first, second) && (!one_is_plain || is_named)) return true;
     }
     return false;
   }
@@ -138,6 +143,18 @@ bool has_guess(const Guesses& guesses, const Event& read, Value value) {
   return found != guesses.end() && found->second.contains(value);
 }
 
+void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch) {
+  if (is_ruled_out_by_coherence(state, slot, write)) return;
+  Event& read = state.graph[slot];
+  const Value value = state.graph[write].value;
+  state.work += 400;
+  if (has_guess(state.plan.guesses, read, value) || has_guess(state.gaps.guesses, read, value)) return;
+  const Slot source = std::exchange(read.anchor, write);
+  const bool is_race = state.subject.rules->allow_cycle_into(state.graph, slot, scratch);
+  read.anchor = source;
+  if (is_race) state.gaps.guesses[{read.thread, read.cell}].insert(value);
+}
+
 }  // namespace
 
 bool may_have_cycle_of_causes(const machine::Code& code, const cat::Properties& properties) {
@@ -160,19 +177,23 @@ std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadl
 }
 
 void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch) {
-  Graph& graph = state.graph;
-  const Value value = graph[write].value;
-  for_each_common(graph.at_cell(graph[write].cell), graph.column(write, causes), [&](Slot slot) {
-    Event& read = graph[slot];
-    // A read that has guessed was tried against this write when it had not.
-    if (!read.is_read() || read.anchor == future_write || is_ruled_out_by_coherence(state, slot, write)) return;
-    state.work += 400;
-    if (has_guess(state.plan.guesses, read, value) || has_guess(state.gaps.guesses, read, value)) return;
-    const Slot source = std::exchange(read.anchor, write);
-    const bool is_race = state.subject.rules->allow_cycle_into(graph, slot, scratch);
-    read.anchor = source;
-    if (is_race) state.gaps.guesses[{read.thread, read.cell}].insert(value);
+  const Graph& graph = state.graph;
+  for_each_common(graph.at_cell(graph[write].cell), graph.column(write, causes), [&](Slot read) {
+    if (graph[read].is_read() && graph[read].anchor != future_write) try_race(state, read, write, scratch);
   });
+}
+
+// A guess that no write bears out may be all that makes the write happen. Each new guess would then lead to another.
+void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch) {
+  const Graph& graph = state.graph;
+  for (const Slot read : state.order) {
+    if (!graph[read].is_read() || graph[read].anchor != future_write) continue;
+    const Stack<Slot>& writes = graph.writes(graph[read].cell);
+    if (std::ranges::none_of(writes, [&](Slot write) { return graph[write].value == graph[read].value; })) continue;
+    for (const Slot write : writes) {
+      if (has(graph.column(write, causes), read)) try_race(state, read, write, scratch);
+    }
+  }
 }
 
 }  // namespace fenceline::explore

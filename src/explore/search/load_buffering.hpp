@@ -13,5 +13,7 @@ std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadl
 
 /// Records a guess for each cause of a new write that the model may let read from it.
 void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch);
+/// The same at a leaf, for the reads that have guessed.
+void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch);
 
 }  // namespace fenceline::explore

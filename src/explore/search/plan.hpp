@@ -17,6 +17,13 @@ using Guesses = std::map<std::pair<std::size_t, CellId>, std::set<Value>>;
 /// Each thread that writes an untracked cell, with the cell and the value.
 using UntrackedWrites = std::set<std::tuple<std::size_t, CellId, Value>>;
 
+/// Things that are true of most cells of a lock-free structure. A search relies on them until it sees otherwise.
+using Hopes = std::uint8_t;
+/// No execution writes the cell twice.
+inline constexpr Hopes is_written_once = 1;
+/// No execution gives it a value that it has had.
+inline constexpr Hopes never_recurs = 2;
+
 /// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and reports
 /// where that was too little. See `Gaps`.
 struct Plan {
@@ -26,7 +33,9 @@ struct Plan {
   machine::LoopLimits limits;
   /// A thread goes on after so many iterations that write and come back to a state, and stops after the next.
   std::uint32_t repeats = 1;
-  /// It may also stop after any earlier one, so that the threads of a livelock can stop in step.
+  /// The search is a proof only if no thread is stopped so. It may then prune as if no write were in a repeat.
+  bool expects_repeats_to_end = false;
+  /// A thread may also stop after any earlier repeat, so that the threads of a livelock can stop in step.
   bool stops_after_any_repeat = false;
   Preemption preemption = Preemption::Never;
 
@@ -46,8 +55,8 @@ struct Plan {
   bool keeps_stale_waits = false;
   /// Updates of these cells are tried in every order.
   std::set<CellId> ordered_cells;
-  /// These cells may get a value again that they have had.
-  std::set<CellId> recurring_cells;
+  /// By cell: the hopes that an earlier search has found to be false. It may be empty.
+  std::vector<Hopes> dashed;
 
   /// A read of one of these finds any of its values, and a write to one changes nothing. Such a search allows
   /// more than the test can do, so it serves only to prove that there is no hang.

@@ -4,8 +4,12 @@
 // settled execution below it.
 //
 // That loses the faults of the stale iterations themselves. So one that has failed, or that makes a plain
-// access, is kept. The atomic accesses of the others are recorded. If some plain access turns out to share their
+// access that could race, is kept. The atomic accesses of the others are recorded. If some plain access turns out to share their
 // cell, the search is made again with that cell watched.
+//
+// A compare-exchange that confirms an earlier read, and has failed, could still succeed if the old value came back.
+// The search hopes that it never does, and is made again if it sees that happen. It is sure to see it: the first
+// such write can be put off until all other threads have settled, and the way to that graph relies on no false hope.
 
 #include "explore/search/waiting.hpp"
 
@@ -18,8 +22,31 @@ std::span<const Slot> idle_iteration(const State& state, std::size_t thread) {
 }
 
 bool may_be_repeated(const State& state, Slot write) {
-  if (write == initial_write || write == future_write) return false;
+  if (write == initial_write || write == future_write || state.plan.expects_repeats_to_end) return false;
   return state.threads[state.graph[write].thread].may_be_repeated(state.graph[write].step);
+}
+
+bool may_hope(const State& state, CellId cell, Hopes hope) {
+  return state.plan.reductions.confirming && (state.plan.dashed.empty() || (state.plan.dashed[cell] & hope) == 0);
+}
+
+bool reads_the_only_write(const State& state, const Event& read) {
+  return read.anchor > future_write && state.graph.writes(read.cell).size() == 1 && may_hope(state, read.cell, is_written_once);
+}
+
+/// Whether the thread would do something else only for a value that the cell has had.
+bool waits_for_an_old_value(const State& state, Slot slot) {
+  const Event& read = state.graph[slot];
+  const Value wanted = state.stop_of(read).value;
+  if (!state.site_of(read).is_only_compared || read.value == wanted || !may_hope(state, read.cell, never_recurs)) return false;
+  for (std::size_t rank = state.graph.rank(slot); rank-- > 0;) {
+    if (state.value_of(read.cell, state.graph.write_at(read.cell, rank)) == wanted) return true;
+  }
+  return false;
+}
+
+bool is_plain(const State& state, const Event& access) {
+  return state.plan.looks_for_races && !state.subject.code.labels[access.label].tags.has(Tag::Atomic);
 }
 
 /// Whether the iteration is worth finding, though it is stale.
@@ -28,15 +55,16 @@ bool is_of_interest(const State& state, std::size_t thread) {
   // Its first instructions come before its first step, and may have failed too.
   const std::size_t since = running.now().since;
   if (running.now().is_refused || running.now().failures != (since == 0 ? 0 : running.stop(since - 1).failures)) return true;
-  return std::ranges::any_of(idle_iteration(state, thread), [&](Slot slot) {
+  const std::span<const Slot> iteration = idle_iteration(state, thread);
+  return std::ranges::any_of(iteration, [&](Slot slot) {
     const Event& event = state.graph[slot];
     if (!event.is_access()) return event.kind == Event::Kind::Untracked;
-    const bool may_race = state.plan.looks_for_races && !state.subject.code.labels[event.label].tags.has(Tag::Atomic);
+    // The newest event has not been looked at for races yet.
+    if (is_plain(state, event) && (slot == iteration.back() || !event.is_read() || !reads_the_only_write(state, event))) return true;
+    if (event.suspicions != 0 || (!state.plan.watched_cells.empty() && state.plan.watched_cells.contains(event.cell))) return true;
     // A read of a repeat's write counts towards the repeats that are noticed.
-    return may_race || (event.suspicions & suspects_failure) != 0 ||
-           (!state.plan.watched_cells.empty() && state.plan.watched_cells.contains(event.cell)) ||
-           (event.is_read() && state.graph[event.anchor].thread != thread && may_be_repeated(state, event.anchor) &&
-            !state.stop_of(state.graph[event.anchor]).writes_back);
+    const Event& source = state.graph[event.anchor];
+    return event.is_read() && source.thread != thread && may_be_repeated(state, event.anchor) && !state.stop_of(source).writes_back;
   });
 }
 
@@ -73,7 +101,45 @@ bool is_stale_for_good(const State& state, Slot slot) {
   return false;
 }
 
+/// A thread wakes only if one of its reads gets a new source. This finds the last read of the iteration that never
+/// will, nor will be taken out; so neither will any before it. The later ones must be such that, if the hopes about
+/// their cells are true, they get no source that wakes the thread.
+std::optional<std::size_t> last_fixed_read(const State& state, std::span<const Slot> iteration) {
+  bool is_last = true;
+  for (std::size_t index = iteration.size(); index-- > 0;) {
+    const Slot slot = iteration[index];
+    const Event& event = state.graph[slot];
+    if (event.op == Opcode::Choose || event.kind == Event::Kind::Untracked) break;
+    if (!event.is_read()) continue;
+    if (state.is_pinned(slot) || has_pinned_successor(state, slot)) return index;
+    if (!reads_the_only_write(state, event) && !(is_last && waits_for_an_old_value(state, slot))) break;
+    is_last = false;
+  }
+  return std::nullopt;
+}
+
+/// Whether the events of other threads between two of one thread, in the order, are all pinned.
+bool can_stay_alone(const State& state, Slot first, Slot last) {
+  std::size_t position = state.order.size() - 1;
+  while (state.order[position] != last) --position;
+  for (; state.order[position] != first; --position) {
+    const Slot slot = state.order[position];
+    if (state.graph[slot].thread != state.graph[first].thread && !state.is_pinned(slot)) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+void check_hopes(State& state, Slot slot) {
+  const Event& write = state.graph[slot];
+  const Stack<Slot>& writes = state.graph.writes(write.cell);
+  Hopes& dashed = state.gaps.cells[write.cell].dashed;
+  if (writes.size() > 1) dashed |= is_written_once;
+  if ((dashed & never_recurs) != 0) return;
+  const auto is_alike = [&](Slot other) { return other != slot && state.value_of(write.cell, other) == write.value; };
+  if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) dashed |= never_recurs;
+}
 
 bool goes_round_again(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
@@ -90,17 +156,20 @@ bool goes_round_again(const State& state, std::size_t thread) {
 
 bool waits_in_vain(State& state, std::size_t thread) {
   const std::span<const Slot> iteration = idle_iteration(state, thread);
-  std::size_t count = iteration.size();
-  while (count > 0 && !state.graph[iteration[count - 1]].is_read() && state.graph[iteration[count - 1]].op != Opcode::Choose) --count;
-  if (count == 0 || !state.graph[iteration[count - 1]].is_read()) return false;
-  // The thread wakes only if some read gets a new source, which takes the last read out or changes it.
-  const Slot last_read = iteration[count - 1];
-  if (!state.is_pinned(last_read) && !has_pinned_successor(state, last_read)) return false;
-  if (goes_round_again(state, thread)) return false;
+  const std::optional<std::size_t> fixed = last_fixed_read(state, iteration);
+  if (!fixed || goes_round_again(state, thread)) return false;
+  const std::span<const Slot> rest = iteration.subspan(*fixed + 1);
+  const auto is_read = [&](Slot slot) { return state.graph[slot].is_read(); };
+  const bool has_write = std::ranges::any_of(rest, [&](Slot slot) { return state.graph[slot].is_write(); });
+  if (std::ranges::any_of(rest, is_read) && (has_write || !can_stay_alone(state, iteration[*fixed], rest.back()))) return false;
+  for (const Slot slot : rest) {
+    const Event& read = state.graph[slot];
+    if (read.is_read()) state.gaps.cells[read.cell].relied_on |= reads_the_only_write(state, read) ? is_written_once : never_recurs;
+  }
   // No write will have that read as a cause, so no read before it gets a new source either.
-  if (count == iteration.size()) state.pin_all_up_to(last_read);
-  const auto is_stale = [&](Slot slot) { return state.graph[slot].is_read() && is_stale_for_good(state, slot); };
-  if (std::ranges::none_of(iteration, is_stale) || is_of_interest(state, thread)) return false;
+  if (!has_write) state.pin_all_up_to(iteration[*fixed]);
+  const auto is_stale = [&](Slot slot) { return is_read(slot) && is_stale_for_good(state, slot); };
+  if (std::ranges::none_of(iteration.first(*fixed + 1), is_stale) || is_of_interest(state, thread)) return false;
   note_idle_accesses(state, thread, true);
   return true;
 }
@@ -113,7 +182,8 @@ void note_idle_accesses(State& state, std::size_t thread, bool is_pruned) {
     if (!event.is_access()) continue;
     CellUse& use = state.gaps.cells[event.cell];
     use.idle_labels |= Labels{1} << event.label;
-    use.pruned_labels |= Labels{is_pruned} << event.label;
+    if (is_pruned && is_plain(state, event)) use.relied_on |= is_written_once;
+    if (is_pruned && !is_plain(state, event)) use.pruned_labels |= Labels{1} << event.label;
     if (event.is_write()) state.gaps.has_written_back = true;
     if (subject.has_lives && subject.owners[subject.object_of(event.cell)].value_or(thread) != thread)
       use.is_polled_local = true;

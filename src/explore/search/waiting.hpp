@@ -11,6 +11,9 @@ bool goes_round_again(const State& state, std::size_t thread);
 /// It may pin more events.
 bool waits_in_vain(State& state, std::size_t thread);
 
+/// Records in the state's gaps the hopes that a new write dashes.
+void check_hopes(State& state, Slot slot);
+
 /// Records the accesses of a thread's idle iteration in the state's gaps.
 void note_idle_accesses(State& state, std::size_t thread, bool is_pruned);
 

@@ -102,12 +102,12 @@ void Walk::sample(std::uint64_t seed, Work work, const AtLeaf& at_leaf) {
   at_leaf();
 }
 
-Walk::Size Walk::estimate(std::uint64_t seed) {
-  std::mt19937_64 random(seed);
+Walk::Size Walk::estimate(std::uint64_t seed, Work work) {
+  std::minstd_rand random(hash_of(std::array{seed}) % INT32_MAX);
   restart();
   Size size;
   double width = 1;
-  while (turn_.stage != Turn::Stage::Leaf) {
+  while (turn_.stage != Turn::Stage::Leaf && state_.work < work) {
     const Work before = state_.work;
     options_.cut(0);
     steps_.list(turn_, options_);

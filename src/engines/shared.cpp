@@ -1,0 +1,134 @@
+// The explorer's time is the number of executions, which random paths can forecast. Z3's time cannot be told in
+// advance. So the explorer starts. If it has much left to do, Z3 gets one try with a budget to match, and another
+// each time that the forecast has grown a good deal. All is counted in work, so the result is the same on any machine.
+
+#include "engines/shared.hpp"
+
+#include "explore/engine.hpp"
+#include "graph/unroll.hpp"
+#include "machine/constants.hpp"
+#include "questions/inquiry.hpp"
+
+namespace fenceline {
+namespace {
+
+/// With less than this left to explore, Z3 would not even have started.
+constexpr double least_budget = 20e6;
+/// A budget past this is no budget.
+constexpr double greatest_budget = 1e15;
+/// What Z3 gets first, where the explorer can prove nothing.
+constexpr Work budget_when_stuck = 1'000'000'000;
+
+/// Whether an address may come from memory. Z3 must then consider every cell for each such access.
+bool follows_pointers(const machine::Code& code) {
+  for (std::size_t thread = 0; thread < code.threads.size(); ++thread) {
+    if (thread > 0 && code.threads[thread].function == code.threads[thread - 1].function) continue;
+    const machine::Constants constants(code, thread);
+    for (const machine::Instruction& instruction : code.function_of(thread).code) {
+      if (is_access(instruction.op) && !constants.knows_object(instruction.a)) return true;
+    }
+  }
+  return false;
+}
+
+class SharedEngine final : public questions::Engine, explore::Partner {
+ public:
+  SharedEngine(const questions::Task& task, machine::Code code, solve::Workspace& workspace)
+      : task_(task), workspace_(workspace), explorer_(explore::make_explorer(task, std::move(code), this)) {}
+
+  void answer(questions::Inquiry& inquiry) override {
+    inquiry_ = &inquiry;
+    explored_ = 0;
+    next_forecast_ = 0;
+    last_budget_ = 0;
+    has_solved_ = false;
+    solver_notes_.clear();
+    try {
+      if (explorer_) explorer_->answer(inquiry);
+    } catch (const explore::Refusal&) {
+      // The other engine may take the test, or else says why not.
+      explorer_.reset();
+    }
+    inquiry.take_notes();
+    if (inquiry.is_answered()) return;
+    if (!has_solved_) return solver().answer(inquiry);
+    for (std::string& note : solver_notes_) inquiry.note(std::move(note));
+  }
+
+  questions::Coverage coverage() override { return solver_ || !explorer_ ? solver().coverage() : explorer_->coverage(); }
+
+  bool each_execution(const questions::Ends& ending, const Visitor& visit) override {
+    return solver().each_execution(ending, visit);
+  }
+  bool each_candidate(const questions::Ends& ending, const cat::Check& broken, const cat::Model& weaker,
+                      const CandidateVisitor& visit) override {
+    return solver().each_candidate(ending, broken, weaker, visit);
+  }
+
+ private:
+  questions::Engine& solver() {
+    if (!solver_) solver_ = solve::make_unrolling_engine(task_, workspace_);
+    return *solver_;
+  }
+
+  void after_round(const machine::Code& code, Work work, const explore::Forecast& forecast) override {
+    explored_ += work;
+    if (has_solved_ || explored_ < next_forecast_) return;
+    next_forecast_ = 2 * explored_;
+    if (!share_) share_ = follows_pointers(code) ? 0.1 : 1.0;
+    // A forecast tends to be too small, and what is left is rarely much less than what is done.
+    const double left = std::max(forecast(explored_ / 8), static_cast<double>(explored_) / 2);
+    const double budget = std::min(left * *share_, greatest_budget);
+    if (budget >= std::max(least_budget, 4 * static_cast<double>(last_budget_))) try_solver(static_cast<Work>(budget));
+  }
+
+  bool when_stuck() override {
+    if (!has_solved_ && last_budget_ < budget_when_stuck) try_solver(budget_when_stuck);
+    return has_solved_;
+  }
+
+  void try_solver(Work budget) {
+    last_budget_ = budget;
+    const Deadline deadline = task_.deadline.with_budget(budget);
+    const questions::Task task{task_.lowered, task_.model, task_.options, deadline, task_.prefix};
+    inquiry_->take_notes();
+    try {
+      solve::make_unrolling_engine(task, workspace_)->answer(*inquiry_);
+      has_solved_ = deadline.work_left() != Work{0};
+    } catch (const Interrupted& interrupted) {
+      if (interrupted.cause != Interrupted::Cause::Budget) throw;
+    } catch (const graph::TooLarge&) {
+      next_forecast_ = UINT64_MAX;
+    }
+    if (getenv("FLD")) fprintf(stderr, "est z3 budget %.3g left %.3g explored %.3g\n", double(budget), double(*deadline.work_left()), double(explored_)); // DEBUG
+    solver_notes_ = inquiry_->take_notes();
+  }
+
+  const questions::Task& task_;
+  solve::Workspace& workspace_;
+  /// Null once it has refused the test.
+  std::unique_ptr<questions::Engine> explorer_;
+  /// The one with no budget. It is made when it is first needed.
+  std::unique_ptr<questions::Engine> solver_;
+  /// How much of the explorer's remaining work Z3 is given.
+  std::optional<double> share_;
+
+  // About the present inquiry.
+
+  questions::Inquiry* inquiry_ = nullptr;
+  Work explored_ = 0;
+  Work next_forecast_ = 0;
+  Work last_budget_ = 0;
+  /// Z3 has done all that it can within a budget, and has said this of the rest.
+  bool has_solved_ = false;
+  std::vector<std::string> solver_notes_;
+};
+
+}  // namespace
+
+std::unique_ptr<questions::Engine> make_shared_engine(const questions::Task& task, machine::Code code,
+                                                      solve::Workspace& workspace) {
+  return std::make_unique<SharedEngine>(task, std::move(code), workspace);
+}
+
+}  // namespace fenceline
