@@ -134,6 +134,35 @@ CycleSearch::CycleSearch(const std::vector<Move>& moves, State states, const Mov
 
 // Searching.
 
+bool CycleSearch::is_on_some_cycle(const Graph& graph, Slot access, Scratch& scratch) {
+  const std::size_t blocks = graph.blocks();
+  if (scratch.sets.size() < 3 * blocks) scratch.sets.resize(3 * blocks);
+  const Set reached(scratch.sets.data(), blocks);
+  const Set fresh(reached.data() + blocks, blocks);
+  const Set found(fresh.data() + blocks, blocks);
+  const Stack<Slot>& writes = graph.writes(graph[access].cell);
+  clear(reached);
+  clear(found);
+  insert(found, access);
+  do {
+    clear(fresh);
+    while (const Slot event = highest(found)) {
+      unite(fresh, graph.column(event, causes));
+      insert(fresh, event);
+      subtract(found, fresh);
+    }
+    subtract(fresh, reached);
+    intersect(fresh, graph.visible());
+    unite(reached, fresh);
+    add_overwritten(graph, ~Labels{0}, fresh, found);
+    // If any write after the access leads back to it, so does the very next one.
+    const Slot next = writes[graph.rank(access)];
+    if (has(reached, next) || has(found, next)) return true;
+    subtract(found, reached);
+  } while (!is_empty(found));
+  return false;
+}
+
 /// Returns the first of the extra sets. All sets are empty.
 Block* CycleSearch::prepare(const Graph& graph, Scratch& scratch) const {
   const std::size_t size = (2 * states_ + Extras) * graph.blocks();

@@ -26,6 +26,8 @@ class CycleSearch {
   static std::vector<CycleSearch> through_reads_from(Paths& paths, Columns& columns, PathId path,
                                                      std::span<const LabelId> weakened);
 
+  /// Whether any edges at all lead from an access back to it. If not, no search of the first kind finds a cycle.
+  static bool is_on_some_cycle(const Graph& graph, Slot access, Scratch& scratch);
   /// For the first kind.
   bool finds_cycle(const Graph& graph, Slot access, Scratch& scratch) const;
   /// For the second kind. The cycle must lie among the causes of the read's source.

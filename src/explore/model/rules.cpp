@@ -100,6 +100,7 @@ bool Rules::is_never_raised(std::string_view flag) const {
 }
 
 bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const {
+  if (through_overwrites_.size() > 1 && !CycleSearch::is_on_some_cycle(graph, access, scratch)) return true;
   return std::ranges::none_of(through_overwrites_,
                               [&](const CycleSearch& search) { return search.finds_cycle(graph, access, scratch); });
 }

@@ -53,7 +53,8 @@ class Rules {
   /// Whether the program's labels alone rule the flag out.
   [[nodiscard]] bool is_never_raised(std::string_view flag) const;
 
-  /// Whether a graph keeps the axioms, given that it did before this access was added.
+  /// Whether a graph keeps the axioms, given that it did before this access was added. Some write must come
+  /// after the access in coherence.
   bool allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const;
   /// Whether the axioms may allow a read to have a source that it is a cause of.
   bool allow_cycle_into(const Graph& graph, Slot read, CycleSearch::Scratch& scratch) const;
