@@ -20,9 +20,9 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
       formulas_(formulas),
       total_(relations_.is_total(base)) {
   const BitMatrix& may = relations_.may(base);
-  (relations_.total_pairs(base) - may - may.inverse()).for_each([&](std::size_t a, std::size_t b) {
-    sat_.require({!comparable(a, b)});
-  });
+  const BitMatrix one_way = relations_.total_pairs(base) - may.inverse();
+  open_ = may - relations_.must(base) - one_way;
+  (one_way - may).for_each([&](std::size_t a, std::size_t b) { sat_.require({!comparable(a, b)}); });
   close_groups(0, largest_small_group);
 }
 
@@ -53,13 +53,8 @@ Literal OrderEncoding::comparable(std::size_t from, std::size_t to) {
                    together ? truth : formulas_.equal(first.address, second.address)});
 }
 
-bool OrderEncoding::is_open(std::size_t from, std::size_t to) const {
-  const bool one_way = relations_.total_pairs(base_).has(from, to) && !relations_.may(base_).has(to, from);
-  return relations_.may(base_).has(from, to) && !relations_.must(base_).has(from, to) && !one_way;
-}
-
 Literal OrderEncoding::edge(std::size_t from, std::size_t to) {
-  if (!is_open(from, to)) return relations_.may(base_).has(from, to) ? comparable(from, to) : falsity;
+  if (!open_.has(from, to)) return relations_.may(base_).has(from, to) ? comparable(from, to) : falsity;
   if (total_ && to < from) return !edge(to, from);
   const auto [found, is_new] = variables_.try_emplace({from, to});
   if (is_new) found->second = sat_.fresh();
@@ -68,7 +63,7 @@ Literal OrderEncoding::edge(std::size_t from, std::size_t to) {
 }
 
 Literal OrderEncoding::holds(std::size_t from, std::size_t to) {
-  return total_ && is_open(from, to) ? sat_.both(edge(from, to), comparable(from, to)) : edge(from, to);
+  return total_ && open_.has(from, to) ? sat_.both(edge(from, to), comparable(from, to)) : edge(from, to);
 }
 
 void OrderEncoding::require_transitivity(std::size_t from, std::size_t middle) {
@@ -97,16 +92,16 @@ Literals OrderEncoding::negated_path(const BitMatrix& edges, std::size_t from, s
 
 bool OrderEncoding::extract(graph::Solution& solution) {
   const std::vector<graph::Event>& events = problem_.graph().events;
-  BitMatrix related(events.size());
+  BitMatrix related;
+  related.assign_product(solution.running, solution.running);
+  related &= relations_.pairs(base_);
   problem_.deadline().spend(20 * related.words());
-  BitMatrix edges(events.size());
-  relations_.pairs(base_).for_each([&](std::size_t a, std::size_t b) {
-    if (!solution.runs(a) || !solution.runs(b) ||
-        solution.values[events[a].address] != solution.values[events[b].address])
-      return;
-    related.add(a, b);
-    if (relations_.may(base_).has(a, b) && !is_open(a, b)) edges.add(a, b);
-  });
+  if (base_ == Base::Coherence) {
+    (related - relations_.must(Base::SameLocation)).for_each([&](std::size_t a, std::size_t b) {
+      if (solution.values[events[a].address] != solution.values[events[b].address]) related.remove(a, b);
+    });
+  }
+  BitMatrix edges = (related & relations_.may(base_)) - open_;
   BitMatrix excluded = related - relations_.may(base_);
   for (const auto& [pair, variable] : variables_) {
     if (!related.has(pair.first, pair.second)) continue;

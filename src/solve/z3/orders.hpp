@@ -32,8 +32,6 @@ class OrderEncoding {
  private:
   /// Whether the order can relate the two events: both run and, for coherence, they write one location.
   Literal comparable(std::size_t from, std::size_t to);
-  /// Whether the bounds leave it to the search whether `from` comes before `to`.
-  [[nodiscard]] bool is_open(std::size_t from, std::size_t to) const;
   /// Like `holds`, except for an open pair of a total order. There it is the pair's bare variable, which has
   /// a value even if the events are not `comparable`.
   Literal edge(std::size_t from, std::size_t to);
@@ -48,6 +46,8 @@ class OrderEncoding {
   Sat& sat_;
   Formulas& formulas_;
   bool total_;
+  /// The pairs that the bounds leave to the search.
+  BitMatrix open_;
   std::map<std::pair<std::size_t, std::size_t>, Literal> variables_;
 };
 

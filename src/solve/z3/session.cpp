@@ -33,6 +33,9 @@ std::shared_ptr<Session> Workspace::session(const Deadline& deadline) {
   constexpr std::size_t room_for_a_context = 40 << 20;
   void* volatile const room = ::operator new(room_for_a_context);
   ::operator delete(room);
+  // Tidying each of its models can take Z3 longer than finding it. Only the whole process can turn that off.
+  static std::once_flag once;
+  std::call_once(once, [] { z3::set_param("model.compact", false); });
   session = std::make_shared<Session>(*this);
   return session;
 }
