@@ -68,10 +68,18 @@ std::vector<Fact> Tracer::through_middle(const Fact& fact) {
       consider({part(fact, node.left, other, fact.to)});
     return best;
   }
-  for_each_bit(value(node.left, part(fact, node.left, 0, 0).round).row(fact.from), [&](std::size_t middle) {
-    const Fact first = part(fact, node.left, fact.from, middle);
-    if (node.kind == Kind::Domain) return consider({first});
-    consider({first, part(fact, node.right, middle, fact.to)});
+  const auto whole = [&](NodeId operand) -> const BitMatrix& {
+    return value(operand, part(fact, operand, 0, 0).round);
+  };
+  const BitRow middles = whole(node.left).row(fact.from);
+  if (node.kind == Kind::Domain) {
+    for_each_bit(middles, [&](std::size_t middle) { consider({part(fact, node.left, fact.from, middle)}); });
+    return best;
+  }
+  const BitMatrix& onward = whole(node.right);
+  for_each_bit(middles, [&](std::size_t middle) {
+    if (onward.has(middle, fact.to))
+      consider({part(fact, node.left, fact.from, middle), part(fact, node.right, middle, fact.to)});
   });
   return best;
 }

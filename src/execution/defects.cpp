@@ -18,8 +18,7 @@ bool reads_match_sources(const Execution& execution) {
 bool is_strict_order(const BitMatrix& order) {
   bool holds = true;
   order.for_each([&](std::size_t from, std::size_t to) {
-    const auto is_subset = [](Word inner, Word outer) { return (inner & ~outer) == 0; };
-    holds = holds && from != to && std::ranges::equal(order.row(to), order.row(from), is_subset);
+    holds = holds && from != to && order.row(to).within(order.row(from));
   });
   return holds;
 }

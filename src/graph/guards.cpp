@@ -86,9 +86,9 @@ void relate_guards(const EventGraph& graph, Relations& relations) {
     const Term& guard = graph.events[id].guard;
     if (guard == never) excludes.add_row(id, relations.compatible, id);
     for (const Term part : graph.terms.conjuncts(guard)) {
-      graph.terms.spend(40 + excludes.row(id).size());
-      keep_common(relations.implied_by.row(id), conjuncts.implying(part));
-      if (conjuncts.is_negation(part)) add_all(excludes.row(id), conjuncts.refuting(part));
+      graph.terms.spend(40 + size / 64);
+      keep_common(relations.implied_by.edit_row(id), conjuncts.implying(part));
+      if (conjuncts.is_negation(part)) add_all(excludes.edit_row(id), conjuncts.refuting(part));
     }
   }
   relations.compatible -= excludes | excludes.inverse();

@@ -10,32 +10,31 @@ namespace {
 /// Relates all the members of each class to each other.
 template <typename Key>
 void add_classes(BitMatrix& relation, const std::map<Key, std::vector<std::size_t>>& classes) {
-  std::vector<Word> members(relation.row(0).size());
+  std::vector<Word> members((relation.size() + 63) / 64);
   for (const auto& [key, events] : classes) {
     std::ranges::fill(members, 0);
     for (const std::size_t event : events) members[event / 64] |= Word{1} << (event % 64);
-    for (const std::size_t event : events) {
-      std::ranges::transform(members, relation.row(event), relation.row(event).begin(), std::bit_or<>());
-    }
+    for (const std::size_t event : events) BitRow{members}.add_to(relation.edit_row(event));
   }
 }
 
 /// The pairs of events with equal keys. An event with no key is related to nothing.
 template <typename KeyOf>
 BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
-  std::vector<std::optional<std::size_t>> keys;
-  keys.reserve(graph.events.size());
-  for (const Event& event : graph.events) keys.push_back(key_of(event));
-  BitMatrix relation(keys.size());
-  for (std::size_t a = 0; a < keys.size(); ++a) {
-    graph.terms.spend(keys.size());
-    if (keys[a] && a > 0 && keys[a] == keys[a - 1]) {
-      relation.add_row(a, relation, a - 1);
-      continue;
-    }
-    for (std::size_t b = 0; b < keys.size() && keys[a]; ++b) {
-      if (keys[a] == keys[b]) relation.add(a, b);
-    }
+  std::vector<std::pair<std::size_t, std::size_t>> keyed;
+  keyed.reserve(graph.events.size());
+  for (std::size_t id = 0; id < graph.events.size(); ++id) {
+    if (const std::optional<std::size_t> key = key_of(graph.events[id])) keyed.emplace_back(*key, id);
+  }
+  std::ranges::sort(keyed);
+  BitMatrix relation(graph.events.size());
+  graph.terms.spend(relation.words() + 50 * keyed.size());
+  for (auto first = keyed.begin(); first != keyed.end();) {
+    auto end = first;
+    for (; end != keyed.end() && end->first == first->first; ++end) relation.add(first->second, end->second);
+    for (auto other = first + 1; other != end; ++other)
+      relation.add_row(other->second, relation, first->second);
+    first = end;
   }
   return relation;
 }

@@ -19,7 +19,7 @@ namespace {
 /// After this many iterations of a loop, or with this many events, an iteration counts against the bound even
 /// if constants alone decide that the loop goes on.
 constexpr int most_free_iterations = 4096;
-constexpr std::size_t most_free_events = limits::events / 2;
+constexpr std::size_t most_free_events = 2500;
 
 /// What the threads of one unrolling add to.
 struct Totals {

@@ -20,9 +20,9 @@ inline constexpr std::size_t macro_tokens = 1'000'000;
 inline constexpr std::size_t inlined_nodes = 1'000'000;
 inline constexpr std::size_t constant_steps = 1'000'000;
 /// After unrolling: events, and instructions of all threads.
-inline constexpr std::size_t events = 5000;
+inline constexpr std::size_t events = 20'000;
 inline constexpr std::size_t unrolled_instructions = 2'000'000;
-/// What the bounds on a model's relations may take, which grows with the square of the events.
+/// What the bounds on a model's relations may take, which can grow with the square of the events.
 inline constexpr std::size_t relation_bytes = 640 << 20;
 inline constexpr int include_depth = 32;
 /// Nested calls of cat functions and procedures, and the operators that a model expands to.

@@ -18,7 +18,7 @@ fenceline::Test with_events(std::size_t events) {
 }
 
 TEST(EngineLimits, Events) {
-  expect_limit(5000, 5001, "limit of 5000", [](std::size_t events) {
+  expect_limit(20000, 20001, "limit of 20000", [](std::size_t events) {
     EXPECT_EQ(check(with_events(events), Model::parse("empty rmw"), {.ask = {"holds"}}).holds, Verdict::Yes);
   });
 }

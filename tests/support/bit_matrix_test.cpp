@@ -114,6 +114,100 @@ TEST_P(Matrices, Sets) {
   EXPECT_EQ(result, all.then(pairs) & BitMatrix::identity(size));
 }
 
+constexpr std::size_t large = BitMatrix::largest_plain + 70;
+
+/// Where an element lies in a large matrix. Runs of five are spread over all of it, up to its last word.
+std::size_t spread(std::size_t element) { return element / 5 * 166 + element % 5 + 11; }
+
+BitMatrix spread(const BitMatrix& small) {
+  BitMatrix result(large);
+  small.for_each([&](std::size_t a, std::size_t b) { result.add(spread(a), spread(b)); });
+  return result;
+}
+
+/// Holds the large form, which shares its rows, against the plain one.
+class LargeMatrices : public Matrices {
+ protected:
+  /// Some with scattered pairs, one whose rows are short, and one whose rows are equal.
+  std::vector<BitMatrix> samples() {
+    return {BitMatrix(size),
+            relation(1),
+            relation(20),
+            set(),
+            where(size, [](std::size_t a, std::size_t b) { return a < b && a / 13 == b / 13; }),
+            where(size, [](std::size_t a, std::size_t b) { return a % 9 == b % 9; })};
+  }
+};
+
+TEST_P(LargeMatrices, OperationsOnOne) {
+  for (const BitMatrix& small : samples()) {
+    const BitMatrix big = spread(small);
+    EXPECT_EQ(big.count(), small.count());
+    EXPECT_EQ(big.empty(), small.empty());
+    if (const auto pair = small.first()) {
+      EXPECT_EQ(big.first(), std::pair(spread(pair->first), spread(pair->second)));
+    }
+    EXPECT_EQ(big.shortest_path(spread(0), spread(12)).size(), small.shortest_path(0, 12).size());
+    for (const auto operation : {&BitMatrix::assign_inverse, &BitMatrix::assign_closure,
+                                 &BitMatrix::assign_domain, &BitMatrix::assign_range}) {
+      BitMatrix result;
+      (result.*operation)(small);
+      const BitMatrix expected = spread(result);
+      (result.*operation)(big);
+      EXPECT_EQ(result, expected);
+    }
+  }
+}
+
+TEST_P(LargeMatrices, OperationsOnTwo) {
+  const auto expect_alike = [](auto operation, const BitMatrix& left, const BitMatrix& right) {
+    BitMatrix result;
+    (result.*operation)(left, right);
+    const BitMatrix expected = spread(result);
+    (result.*operation)(spread(left), spread(right));
+    EXPECT_EQ(result, expected);
+  };
+  const std::vector<BitMatrix> all = samples();
+  for (const BitMatrix& left : all) {
+    expect_alike(&BitMatrix::assign_restricted, left, set());
+    expect_alike(&BitMatrix::assign_product, set(), set());
+    for (const BitMatrix& right : all) {
+      for (const auto operation : {&BitMatrix::assign_union, &BitMatrix::assign_intersection,
+                                   &BitMatrix::assign_difference, &BitMatrix::assign_sequence})
+        expect_alike(operation, left, right);
+      EXPECT_EQ(spread(left).intersects(spread(right)), left.intersects(right));
+      EXPECT_EQ(spread(left).within(spread(right)), left.within(right));
+      EXPECT_EQ(spread(left) == spread(right), left == right);
+    }
+  }
+}
+
+// With a row operation for each edge, these would take minutes.
+TEST_P(LargeMatrices, DenseRelationsWithCycles) {
+  constexpr std::size_t most = 20'000;
+  const BitMatrix others = BitMatrix::full(most) - BitMatrix::identity(most);
+  EXPECT_EQ(others.closure(), BitMatrix::full(most));
+  EXPECT_EQ(others.then(others), BitMatrix::full(most));
+}
+
+TEST_P(LargeMatrices, AChangeLeavesSharedRowsAlone) {
+  const BitMatrix full = BitMatrix::full(large);
+  EXPECT_LT(full.bytes(), full.words() * sizeof(Word) / 10);
+  BitMatrix copy = full;
+  copy.remove(3, 4);
+  std::ranges::fill(copy.edit_row(5), 0);
+  copy.add(5, 0);
+  EXPECT_EQ(full.count(), large * large);
+  EXPECT_EQ(copy.count(), large * (large - 1));
+  BitMatrix other(large);
+  other.add_row(0, copy, 5);
+  other.add(0, 1);
+  other.add_row(0, BitMatrix::identity(large), large - 1);
+  EXPECT_EQ(other.count(), 3U);
+  EXPECT_EQ(copy.count(5), 1U);
+}
+
+INSTANTIATE_TEST_SUITE_P(, LargeMatrices, testing::Values(130));
 INSTANTIATE_TEST_SUITE_P(, Matrices, testing::Values(1, 7, 33, 64, 65, 130));
 
 }  // namespace

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cat/operators.hpp"
 #include "graph/unroll.hpp"
 #include "support/limits.hpp"
@@ -24,21 +26,25 @@ Bounds::Bounds(const cat::Model& model, const graph::EventGraph& graph, const gr
       entries_(model.nodes.size()) {}
 
 void Bounds::refresh() {
-  for (Entry& known : entries_) {
-    if (known.nature != Nature::Varying) continue;
-    bytes_ -= bytes(known);
-    known = {};
-  }
-  // A recursive group is worked out as a whole.
   for (std::size_t id = 0; id < entries_.size(); ++id) {
-    if (!model_.nodes[id].in_group()) continue;
-    bytes_ -= bytes(entries_[id]);
-    entries_[id] = {};
+    const bool varies = entries_[id] != nullptr && entries_[id]->nature == Nature::Varying;
+    // A recursive group is worked out as a whole.
+    if (varies || model_.nodes[id].in_group()) entries_[id] = nullptr;
+  }
+  for (Entry& old : stored_) {
+    if (old.nature == Nature::Varying) bytes_ -= std::exchange(old, {}).bytes;
   }
 }
 
-std::size_t Bounds::bytes(const Entry& entry) const {
-  return (entry.may.size() + entry.must.size()) * nothing_.size() / 8;
+const Bounds::Entry* Bounds::store(Entry entry) {
+  if (entry.nature == Nature::Empty) return &empty_;
+  count_bytes(entry);
+  return &stored_.emplace_back(std::move(entry));
+}
+
+void Bounds::count_bytes(Entry& entry) {
+  entry.bytes = entry.may.bytes() + entry.must.bytes();
+  bytes_ += entry.bytes;
 }
 
 void Bounds::work_out(cat::NodeId id) {
@@ -53,9 +59,11 @@ void Bounds::work_out(cat::NodeId id) {
   ++depth_;
   if (node.in_group()) {
     work_out_group(node.group_begin, node.group_end);
+  } else if (!node.has_left()) {
+    entries_[id] = store(of_leaf(node));
   } else {
-    entries_[id] = node.has_left() ? of_operator(node) : of_leaf(node);
-    bytes_ += bytes(entries_[id]);
+    const Entry* const shared = shared_entry(node);
+    entries_[id] = shared != nullptr ? shared : store(of_operator(node));
   }
   --depth_;
   if (bytes_ <= limits::relation_bytes) return;
@@ -67,19 +75,29 @@ void Bounds::work_out(cat::NodeId id) {
 }
 
 void Bounds::work_out_group(cat::NodeId begin, cat::NodeId end) {
-  for (std::size_t id = begin; id < end; ++id) entries_[id] = {Nature::Empty};
+  std::vector<Entry*> members;
+  for (std::size_t id = begin; id < end; ++id) entries_[id] = members.emplace_back(&stored_.emplace_back());
   for (bool changed = true; changed;) {
     changed = false;
     for (std::size_t id = begin; id < end; ++id) {
-      Entry next = of_operator(model_.nodes[id]);
-      changed = changed || next.may != entries_[id].may || next.must != entries_[id].must;
-      entries_[id] = std::move(next);
+      const Entry* const shared = shared_entry(model_.nodes[id]);
+      Entry next = shared != nullptr ? *shared : of_operator(model_.nodes[id]);
+      changed = changed || next.may != entries_[id]->may || next.must != entries_[id]->must;
+      *members[id - begin] = std::move(next);
     }
   }
-  for (std::size_t id = begin; id < end; ++id) {
-    if (entries_[id].nature == Nature::Varying) entries_[id].inputs = all_inputs;
-    bytes_ += bytes(entries_[id]);
+  for (Entry* const member : members) {
+    if (member->nature == Nature::Varying) member->inputs = all_inputs;
+    count_bytes(*member);
   }
+}
+
+const Bounds::Entry* Bounds::shared_entry(const cat::Node& node) {
+  deadline_.spend(20);
+  const Entry& left = entry(node.left);
+  if (left.nature == Nature::Empty) return node.kind == Kind::Union ? &entry(node.right) : &empty_;
+  if (!node.has_right() || nature(node.right) != Nature::Empty) return nullptr;
+  return needs_both(node.kind) ? &empty_ : &left;
 }
 
 Bounds::Entry Bounds::classified(Inputs inputs, const BitMatrix& may, const BitMatrix& must) const {
@@ -98,12 +116,8 @@ Bounds::Entry Bounds::of_leaf(const cat::Node& node) {
 }
 
 Bounds::Entry Bounds::of_operator(const cat::Node& node) {
-  deadline_.spend(20);
   const Entry& left = entry(node.left);
-  if (left.nature == Nature::Empty && node.kind != Kind::Union) return {Nature::Empty};
   const Entry& right = node.has_right() ? entry(node.right) : left;
-  if (right.nature == Nature::Empty && needs_both(node.kind)) return {Nature::Empty};
-
   const bool subtracts = node.kind == Kind::Difference;
   const bool joins =
       node.kind == Kind::Sequence && !model_.nodes[node.left].diagonal && !model_.nodes[node.right].diagonal;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "cat/model.hpp"
 #include "graph/relations.hpp"
 #include "support/deadline.hpp"
@@ -25,7 +27,6 @@ constexpr Inputs input_of(Base base) {
 class Bounds {
  public:
   enum class Nature : std::uint8_t {
-    Unknown,
     /// The relation never has a pair.
     Empty,
     /// The two bounds are equal.
@@ -35,6 +36,8 @@ class Bounds {
 
   Bounds(const cat::Model& model, const graph::EventGraph& graph, const graph::Relations& relations,
          const Deadline& deadline);
+  Bounds(const Bounds&) = delete;
+  Bounds& operator=(const Bounds&) = delete;
 
   [[nodiscard]] const cat::Model& model() const { return model_; }
   [[nodiscard]] const graph::Relations& relations() const { return relations_; }
@@ -53,11 +56,13 @@ class Bounds {
 
  private:
   struct Entry {
-    Nature nature = Nature::Unknown;
+    Nature nature = Nature::Empty;
     Inputs inputs = 0;
     /// `may` is unused if the nature is `Empty`, and `must` is used only if it is `Varying`.
     BitMatrix may;
     BitMatrix must;
+    /// What it has added to `bytes_`.
+    std::size_t bytes = 0;
 
     [[nodiscard]] const BitMatrix& may_pairs(const BitMatrix& none) const {
       return nature == Nature::Empty ? none : may;
@@ -68,11 +73,14 @@ class Bounds {
   };
 
   const Entry& entry(cat::NodeId id) {
-    if (entries_[id].nature == Nature::Unknown) work_out(id);
-    return entries_[id];
+    if (entries_[id] == nullptr) work_out(id);
+    return *entries_[id];
   }
   void work_out(cat::NodeId id);
   void work_out_group(cat::NodeId begin, cat::NodeId end);
+  /// The entry that an operator shares because one of its operands is empty, or null.
+  const Entry* shared_entry(const cat::Node& node);
+  const Entry* store(Entry entry);
   Entry of_leaf(const cat::Node& node);
   Entry of_operator(const cat::Node& node);
   /// The must-pairs of an operator that goes through other events, which may not run. Only those middle
@@ -81,14 +89,17 @@ class Bounds {
                                               const BitMatrix& right) const;
   /// Sets the nature of an entry from its bounds. A `must` of size 0 means that it equals `may`.
   [[nodiscard]] Entry classified(Inputs inputs, const BitMatrix& may, const BitMatrix& must) const;
-  [[nodiscard]] std::size_t bytes(const Entry& entry) const;
+  void count_bytes(Entry& entry);
 
   const cat::Model& model_;
   const graph::EventGraph& graph_;
   const graph::Relations& relations_;
   const Deadline& deadline_;
   BitMatrix nothing_;
-  std::vector<Entry> entries_;
+  Entry empty_;
+  std::deque<Entry> stored_;
+  /// For each node, `empty_` or one of `stored_`; or null if it has not been worked out.
+  std::vector<const Entry*> entries_;
   /// Bounds are worked out here. Most turn out to be empty or equal, and then need no storage of their own.
   BitMatrix may_;
   BitMatrix must_;

@@ -286,7 +286,7 @@ class Search {
       const Event& write = graph_.events[id];
       if (!write.is_write() || !write.may_access(variable.address)) continue;
       attempt(depth, [&](Partial& next) {
-        std::ranges::fill(next.may_have(Base::Coherence).row(id), 0);
+        std::ranges::fill(next.may_have(Base::Coherence).edit_row(id), 0);
         return next.valuation.assume(write.guard, 1) &&
                next.valuation.assume(write.address, variable.address) &&
                next.valuation.copy(variable.term, write.value);

@@ -6,8 +6,6 @@
 
 #include <algorithm>
 
-#include "support/limits.hpp"
-
 namespace fenceline::solve {
 namespace {
 
@@ -28,7 +26,7 @@ void add_copy(graph::EventGraph& graph, ThreadId thread, std::size_t at, const E
 }
 
 std::optional<graph::EventGraph> outline_of(const LoweredProgram& lowered) {
-  constexpr std::size_t largest = limits::events / 4;
+  constexpr std::size_t largest = 1250;
   const Program& program = lowered.program();
   std::vector<Value> all_cells;
   for (std::size_t object = 0; object < program.objects.size(); ++object) {
