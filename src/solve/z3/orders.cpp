@@ -1,7 +1,6 @@
 #include "solve/z3/orders.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace fenceline::solve {
 namespace {
@@ -27,11 +26,12 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
 }
 
 bool OrderEncoding::has_medium_groups() const {
-  return std::ranges::any_of(std::views::iota(std::size_t{0}, relations_.may(base_).size()),
-                             [&](std::size_t id) {
-                               const std::size_t others = relations_.pairs(base_).count(id);
-                               return others > largest_small_group && others <= largest_medium_group;
-                             });
+  const BitMatrix& pairs = relations_.pairs(base_);
+  for (std::size_t id = 0; id < pairs.size(); ++id) {
+    const std::size_t others = pairs.count(id);
+    if (others > largest_small_group && others <= largest_medium_group) return true;
+  }
+  return false;
 }
 
 void OrderEncoding::close_medium_groups() { close_groups(largest_small_group + 1, largest_medium_group); }
