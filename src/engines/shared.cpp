@@ -12,8 +12,13 @@
 namespace fenceline {
 namespace {
 
-/// With less than this left to explore, Z3 would not even have started.
-constexpr double least_budget = 20e6;
+/// The first forecast is made after this much work. With less than the second left, Z3 would not even have started.
+constexpr Work first_forecast = 4'000'000;
+constexpr double least_to_share = 15e6;
+/// Z3's budget for each unit of work that the explorer has left. Its units are shorter, and a forecast tends to be
+/// too small, so the usual share is about the time that the explorer would take.
+constexpr double usual_share = 12;
+constexpr double share_with_pointers = 0.25;
 /// A budget past this is no budget.
 constexpr double greatest_budget = 1e15;
 /// What Z3 gets first, where the explorer can prove nothing.
@@ -39,7 +44,7 @@ class SharedEngine final : public questions::Engine, explore::Partner {
   void answer(questions::Inquiry& inquiry) override {
     inquiry_ = &inquiry;
     explored_ = 0;
-    next_forecast_ = 0;
+    next_forecast_ = first_forecast;
     last_budget_ = 0;
     has_solved_ = false;
     solver_notes_.clear();
@@ -75,11 +80,12 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     explored_ += work;
     if (has_solved_ || explored_ < next_forecast_) return;
     next_forecast_ = 2 * explored_;
-    if (!share_) share_ = follows_pointers(code) ? 0.1 : 1.0;
-    // A forecast tends to be too small, and what is left is rarely much less than what is done.
-    const double left = std::max(forecast(explored_ / 8), static_cast<double>(explored_) / 2);
-    const double budget = std::min(left * *share_, greatest_budget);
-    if (budget >= std::max(least_budget, 4 * static_cast<double>(last_budget_))) try_solver(static_cast<Work>(budget));
+    // What is left is rarely much less than what is done.
+    const double left = std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
+    if (left < least_to_share) return;
+    if (!share_) share_ = follows_pointers(code) ? share_with_pointers : usual_share;
+    const auto budget = static_cast<Work>(std::min(left * *share_, greatest_budget));
+    if (budget >= 8 * last_budget_) try_solver(budget);
   }
 
   bool when_stuck() override {

@@ -51,8 +51,8 @@ auto Rounds::with_enough_slots(std::size_t worker, const Task& task) {
       return task(*own);
     } catch (const OutOfSlots&) {
       const std::size_t blocks = own->state.graph.blocks();
-      if (blocks * slots_in_a_block > limits::events)
-        throw Refusal(subject_.layout().source->error({}, fmt::format("an execution has more than the limit of {} events", limits::events)));
+      if (blocks * slots_in_a_block > limits::explored_steps)
+        throw Refusal(subject_.layout().source->error({}, fmt::format("an execution has more than the limit of {} steps", limits::explored_steps)));
       own = std::make_unique<Worker>(subject_, plan_, blocks + 1 + blocks / 2);
     }
   }

@@ -11,7 +11,7 @@ namespace {
 /// An iteration is compared with this many earlier visits to loops, at most.
 constexpr std::size_t most_compared = 32;
 /// No loop starts another iteration after this many steps of its thread, or this many iterations.
-constexpr std::size_t most_steps = limits::events / 2;
+constexpr std::size_t most_steps = limits::explored_steps / 2;
 constexpr Value most_iterations = 100'000;
 
 }  // namespace

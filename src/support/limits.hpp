@@ -22,6 +22,8 @@ inline constexpr std::size_t constant_steps = 1'000'000;
 /// After unrolling: events, and instructions of all threads.
 inline constexpr std::size_t events = 20'000;
 inline constexpr std::size_t unrolled_instructions = 2'000'000;
+/// The steps of all threads in one execution of the explorer.
+inline constexpr std::size_t explored_steps = 5000;
 /// What the bounds on a model's relations may take, which can grow with the square of the events.
 inline constexpr std::size_t relation_bytes = 640 << 20;
 inline constexpr int include_depth = 32;

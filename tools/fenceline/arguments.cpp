@@ -166,6 +166,7 @@ class Parser {
     add_model(app);
     add_settings(app);
     add_questions(app);
+    add_long_searches(app);
     add_output(app, {Format::Text, Format::Herd, Format::Json});
   }
 
@@ -217,9 +218,22 @@ class Parser {
     return app.add_option_function<std::string>(name, store, help)->type_name("");
   }
 
+  void add_jobs(CLI::App& app) {
+    add_count(app, "-j,--jobs", arguments_.jobs, 1, 1024, "Worker threads (default: all cores)");
+  }
+
+  void add_long_searches(CLI::App& app) {
+    Options& options = arguments_.options;
+    const auto store = [&](const std::string& word) { options.part = read_part("--part", word); };
+    app.add_option_function<std::string>("--part", store, "Only share I of N of each test's executions; proves nothing")
+        ->type_name("I/N");
+    add_count(app, "--sample", options.sample, 1, INT32_MAX, "Only N random executions; proves nothing");
+    add_count(app, "--seed", options.seed, 0, INT32_MAX, "Picks the executions of --sample (default 0)");
+  }
+
   void add_file(CLI::App& app) {
     add_single(app, "file", arguments_.paths, "A test, or - for standard input")->required();
-    add_count(app, "-j,--jobs", arguments_.jobs, 1, 1024, "Has no effect on one test");
+    add_jobs(app);
   }
 
   void add_paths(CLI::App& app) {
@@ -228,8 +242,8 @@ class Parser {
         ->type_name("")
         ->take_all()
         ->required();
-    add_count(app, "-j,--jobs", arguments_.jobs, 1, 1024, "Worker threads (default: all cores)");
-    const auto store = [this](const std::string& word) { arguments_.shard = read_shard(word); };
+    add_jobs(app);
+    const auto store = [this](const std::string& word) { arguments_.shard = read_part("--shard", word); };
     app.add_option_function<std::string>("--shard", store, "Only slice I of N of the inputs, from 1")
         ->type_name("I/N");
   }

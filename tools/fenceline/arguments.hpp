@@ -13,12 +13,6 @@ namespace fenceline::command {
 enum class Command { Print, Check, Compare, Explain, Fix, Models };
 enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg };
 
-/// Slice `index` of `count`, from 1.
-struct Shard {
-  std::size_t index = 1;
-  std::size_t count = 1;
-};
-
 /// The command line, checked.
 struct Arguments {
   Command command = Command::Print;
@@ -26,7 +20,7 @@ struct Arguments {
   std::string message;
 
   std::vector<std::string> paths;
-  Shard shard;
+  Part shard;
   /// Names or paths. Empty means the defaults.
   std::vector<std::string> models;
   ModelOptions model_options;

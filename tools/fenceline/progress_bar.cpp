@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <utility>
@@ -21,6 +22,22 @@ std::size_t terminal_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
 }
 
+/// "48", "5.2k" or "1.3M".
+std::string rounded(double number) {
+  constexpr std::array units = {"", "k", "M", "G", "T"};
+  std::size_t unit = 0;
+  double scaled = number;
+  for (; scaled >= 999.5 && unit + 1 < units.size(); ++unit) scaled /= 1000;
+  if (scaled >= 999.5) return fmt::format("{:.0e}", number);
+  return fmt::format("{:.{}f}{}", scaled, unit > 0 && scaled < 10 ? 1 : 0, units[unit]);
+}
+
+std::string describe_search(const Progress& progress) {
+  const auto done = static_cast<double>(progress.executions);
+  const std::string total = progress.estimated_executions > done ? " of roughly " + rounded(progress.estimated_executions) : "";
+  return fmt::format("{}{} executions, {} a second", rounded(done), total, rounded(done / std::max(progress.seconds, 1e-3)));
+}
+
 }  // namespace
 
 ProgressBar::ProgressBar(std::size_t tests) : tests_(tests) {
@@ -36,7 +53,7 @@ std::function<void(const Progress&)> ProgressBar::listener() {
   if (!painter_.joinable()) return {};
   return [this](const Progress& progress) {
     const std::scoped_lock lock(mutex_);
-    activity_ = fmt::format("{}: {} events", progress.question, progress.events);
+    activity_ = fmt::format("{}: {}", progress.question, progress.executions > 0 ? describe_search(progress) : fmt::format("{} events", progress.events));
     if (progress.states > 0) activity_ += fmt::format(", {} states", progress.states);
   };
 }

@@ -34,14 +34,14 @@ std::size_t read_size(const std::string& word) {
   return static_cast<std::size_t>(std::min(std::ldexp(number, 10 * static_cast<int>(power)), largest));
 }
 
-Shard read_shard(std::string_view word) {
+Part read_part(std::string_view option, std::string_view word) {
   const std::size_t slash = word.find('/');
-  Shard shard;
-  if (slash == std::string_view::npos || !read_number(word.substr(0, slash), shard.index) ||
-      !read_number(word.substr(slash + 1), shard.count) || shard.index < 1 || shard.index > shard.count) {
-    throw Error(fmt::format("--shard takes I/N with I from 1 to N, such as 2/8, not '{}'", word));
+  Part part;
+  if (slash == std::string_view::npos || !read_number(word.substr(0, slash), part.index) ||
+      !read_number(word.substr(slash + 1), part.count) || part.index < 1 || part.index > part.count) {
+    throw Error(fmt::format("{} takes I/N with I from 1 to N, such as 2/8, not '{}'", option, word));
   }
-  return shard;
+  return part;
 }
 
 }  // namespace fenceline::command

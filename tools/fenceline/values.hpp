@@ -19,6 +19,6 @@ bool read_number(std::string_view text, Number& number) {
 std::chrono::duration<double> read_timeout(const std::string& word);
 /// A number of bytes, or of K, M, G or T, each 1024 times the last.
 std::size_t read_size(const std::string& word);
-Shard read_shard(std::string_view word);
+Part read_part(std::string_view option, std::string_view word);
 
 }  // namespace fenceline::command

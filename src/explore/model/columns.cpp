@@ -42,7 +42,7 @@ Column Columns::column_of(PathId path) {
   return known_[path] = target;
 }
 
-Column Columns::add_automaton(PathId path) {
+Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
   Automaton automaton(paths_, path, Automaton::CausalClosures::TakenApart);
   take_program_order_apart(automaton, paths_);
   // A state needs a column if a move leaves it for another event, and only at events that the move can leave.
@@ -68,7 +68,7 @@ Column Columns::add_automaton(PathId path) {
   const Column result = need(Automaton::last_state, all);
   for (LabelId label = 0; label < operations_.size(); ++label) {
     for (Automaton::State state = 0; state < automaton.states; ++state) {
-      if (has(needed_at[state], label)) add_operations(automaton, by_move, state, columns[state], label);
+      if (has(needed_at[state], label)) add_operations(automaton, by_move, state, columns[state], label, weakened.empty() ? label : weakened[label]);
     }
   }
   return result;
@@ -76,7 +76,7 @@ Column Columns::add_automaton(PathId path) {
 
 /// Goes back from `state` over the moves that stay at an event with this label.
 void Columns::add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                             Automaton::State state, Column target, LabelId label) {
+                             Automaton::State state, Column target, LabelId label, LabelId weak) {
   const bool reads = has(paths_.labels_with(Tag::Read), label);
   const bool finishes_update = !reads && has(paths_.labels_with(Tag::Rmw), label);
   std::vector<Operation>& operations = operations_[label];
@@ -91,7 +91,7 @@ void Columns::add_operations(const Automaton& automaton, const std::vector<std::
         if ((reads || operation->kind != Operation::Kind::FromSource) &&
             (finishes_update || operation->kind != Operation::Kind::FromOwnRead))
           operations.push_back(*operation);
-      } else if ((!move.path || has(paths_[*move.path].labels, label)) &&
+      } else if ((!move.path || (has(paths_[*move.path].labels, label) && has(paths_[*move.path].labels, weak))) &&
                  std::ranges::count(reached, move.from) == 0) {
         reached.push_back(move.from);
       }

@@ -17,6 +17,9 @@ class Columns {
 
   /// The column of a causal path. It is added if it is new.
   Column column_of(PathId path);
+  /// A new column for the path, in which an event passes a test only if it also does with the label that
+  /// `weakened` gives for its own.
+  Column add_automaton(PathId path, std::span<const LabelId> weakened = {});
   /// Fills in the selection's `columns`.
   void place(Selection& selection);
 
@@ -50,9 +53,8 @@ class Columns {
     friend bool operator==(const Operation&, const Operation&) = default;
   };
 
-  Column add_automaton(PathId path);
   void add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                      Automaton::State state, Column target, LabelId label);
+                      Automaton::State state, Column target, LabelId label, LabelId weak);
   void compute_rare(Graph& graph, Slot slot, const Operation& operation) const;
 
   Paths& paths_;

@@ -15,6 +15,7 @@ class CycleSearch {
   struct Scratch {
     std::vector<Block> sets;
     Stack<Automaton::State> todo;
+    std::size_t last_to_find = 0;
   };
 
   /// The searches for each way out of an event by `co` or `fr`. A new event has no other way out, so these

@@ -34,6 +34,11 @@ Rules::Rules(const cat::Model& model, std::span<const EventLabel> labels, bool h
     happens_before_ = columns_.column_of(order.path);
   if (model.properties.coherence)
     coherent_with_ = model.properties.coherence_with_hb ? happens_before_.value_or(program_order) : program_order;
+  surely_coherent_with_ = coherent_with_;
+  bool has_doubts = false;
+  for (std::size_t label = 0; label < weakened.size(); ++label) has_doubts = has_doubts || weakened[label] != label;
+  if (has_doubts && coherent_with_.value_or(program_order) != program_order)
+    surely_coherent_with_ = columns_.add_automaton(order.path, weakened);
   for (const cat::Check& axiom : model.axioms) add_axiom(axiom, weakened);
   for (const cat::Check& flag : model.flags) add_flag(flag);
 }
@@ -106,9 +111,12 @@ bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch
 }
 
 bool Rules::allow_cycle_into(const Graph& graph, Slot read, CycleSearch::Scratch& scratch) const {
-  return std::ranges::none_of(through_reads_from_, [&](const CycleSearch& search) {
-    return search.finds_cycle_into(graph, read, scratch);
-  });
+  // The search that found the last cycle is likely to find the next.
+  for (std::size_t left = through_reads_from_.size(); left > 0; --left) {
+    if (through_reads_from_[scratch.last_to_find].finds_cycle_into(graph, read, scratch)) return false;
+    scratch.last_to_find = (scratch.last_to_find + 1) % through_reads_from_.size();
+  }
+  return true;
 }
 
 }  // namespace fenceline::explore

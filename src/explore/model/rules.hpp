@@ -41,6 +41,8 @@ class Rules {
   [[nodiscard]] bool keep_updates_whole() const { return keep_updates_whole_; }
   /// No access comes, in coherence, before one in this column of it.
   [[nodiscard]] std::optional<Column> coherent_with() const { return coherent_with_; }
+  /// The same, with no help from an ordering that is in doubt.
+  [[nodiscard]] std::optional<Column> surely_coherent_with() const { return surely_coherent_with_; }
   /// The column of `hb`, if it is what `FlagWatch::is_cleared_by_order` speaks of.
   [[nodiscard]] std::optional<Column> happens_before() const { return happens_before_; }
 
@@ -70,6 +72,7 @@ class Rules {
   bool are_exact_ = true;
   bool keep_updates_whole_;
   std::optional<Column> coherent_with_;
+  std::optional<Column> surely_coherent_with_;
   std::optional<Column> happens_before_;
   std::vector<CycleSearch> through_overwrites_;
   std::vector<CycleSearch> through_reads_from_;

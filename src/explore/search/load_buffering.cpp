@@ -46,7 +46,6 @@ class Relabeller {
       }
       for (const auto& [at, least] : doubts) {
         machine::Instruction& instruction = function.code[at];
-        if (getenv("FLD")) fprintf(stderr, "guess doubt op %d at byte %d least %d\n", int(instruction.op), int(function.sites[at].origin->span.begin), least); // DEBUG
         instruction.label = doubtful(instruction.label, least);
         if (instruction.op == Opcode::CompareExchange && least < strength(instruction.failed_label))
           instruction.failed_label = doubtful(instruction.failed_label, least);
@@ -121,21 +120,13 @@ class Relabeller {
 /// Whether coherence alone keeps the read from seeing the write.
 bool is_ruled_out_by_coherence(const State& state, Slot read, Slot write) {
   const Graph& graph = state.graph;
-  const std::optional<Column> order = state.subject.rules->coherent_with();
+  const std::optional<Column> order = state.subject.rules->surely_coherent_with();
   if (!order) return false;
+  if (has(graph.column(write, *order), read)) return true;
   const Stack<Slot>& writes = graph.writes(graph[write].cell);
-  for (std::size_t rank = graph[write].rank; rank-- > 0;) {
-    const Slot earlier = writes[rank];
-    if (has(graph.column(earlier, program_order), read) && (earlier == write || has(graph.column(write, causes), earlier)))
-      return true;
-  }
-  if (!has(graph.column(write, *order), read)) return false;
-  const Labels doubtful = state.subject.doubtful;
-  bool is_in_doubt = has(doubtful, graph[write].label);
-  for_each_slot(
-      graph.blocks(), [&](std::size_t i) { return graph.column(write, causes)[i] & graph.with_labels(doubtful, i); },
-      [&](Slot slot) { is_in_doubt = is_in_doubt || has(graph.column(slot, causes), read); });
-  return !is_in_doubt;
+  return std::any_of(writes.begin(), writes.begin() + graph[write].rank, [&](Slot earlier) {
+    return has(graph.column(earlier, program_order), read) && has(graph.column(write, causes), earlier);
+  });
 }
 
 bool has_guess(const Guesses& guesses, const Event& read, Value value) {
@@ -178,7 +169,13 @@ std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadl
 
 void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch) {
   const Graph& graph = state.graph;
-  for_each_common(graph.at_cell(graph[write].cell), graph.column(write, causes), [&](Slot read) {
+  const ConstSet ordered = graph.column(write, state.subject.rules->surely_coherent_with().value_or(causes));
+  const bool is_coherent = state.subject.rules->surely_coherent_with().has_value();
+  const auto suspects = [&](std::size_t i) {
+    const Block all = graph.at_cell(graph[write].cell)[i] & graph.column(write, causes)[i];
+    return is_coherent ? all & ~ordered[i] : all;
+  };
+  for_each_slot(graph.blocks(), suspects, [&](Slot read) {
     if (graph[read].is_read() && graph[read].anchor != future_write) try_race(state, read, write, scratch);
   });
 }

@@ -56,7 +56,6 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   code.labels.push_back({{Tag::Write, Tag::Initial}});
   std::vector<LabelId> weakened;
   if (may_buffer_loads) weakened = relabel_doubtful_orderings(code, task.deadline);
-  for (std::size_t label = 0; label < weakened.size(); ++label) doubtful |= Labels{weakened[label] != label} << label;
   rules = std::make_unique<const Rules>(task.model, code.labels, has_barriers, weakened);
   if (has_lives) owners = find_owners(code, layout().objects.size());
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());

@@ -20,7 +20,7 @@ struct Subject {
   Subject(const questions::Task& its_task, machine::Code its_code);
 
   const questions::Task& task;
-  /// Its labels also have that of the initial writes, and those of `doubtful`.
+  /// Its labels also have that of the initial writes, and those of orderings that are in doubt.
   machine::Code code;
   const bool has_barriers;
   const bool has_lives;
@@ -32,8 +32,6 @@ struct Subject {
   bool has_special_memory = false;
   /// The model may allow a cycle of causes.
   bool may_buffer_loads = false;
-  /// The labels of events whose ordering a thread may do without on another path. See `load_buffering.cpp`.
-  Labels doubtful = 0;
   std::unique_ptr<const Rules> rules;
 
   std::vector<Twins> twins;
