@@ -21,8 +21,8 @@ constexpr double usual_share = 12;
 constexpr double share_with_pointers = 0.25;
 /// A budget past this is no budget.
 constexpr double greatest_budget = 1e15;
-/// What Z3 gets first, where the explorer can prove nothing.
-constexpr Work budget_when_stuck = 1'000'000'000;
+/// Where the explorer can prove nothing, it is taken to have this much left.
+constexpr double left_when_stuck = 2e9;
 
 /// Whether an address may come from memory. Z3 must then consider every cell for each such access.
 bool follows_pointers(const machine::Code& code) {
@@ -82,15 +82,19 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     next_forecast_ = 2 * explored_;
     // What is left is rarely much less than what is done.
     const double left = std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
-    if (left < least_to_share) return;
-    if (!share_) share_ = follows_pointers(code) ? share_with_pointers : usual_share;
-    const auto budget = static_cast<Work>(std::min(left * *share_, greatest_budget));
-    if (budget >= 8 * last_budget_) try_solver(budget);
+    if (left >= least_to_share) offer(code, left);
   }
 
-  bool when_stuck() override {
-    if (!has_solved_ && last_budget_ < budget_when_stuck) try_solver(budget_when_stuck);
+  bool when_stuck(const machine::Code& code) override {
+    if (!has_solved_) offer(code, left_when_stuck);
     return has_solved_;
+  }
+
+  /// Z3 starts anew each time, so it is tried again only with a far larger budget.
+  void offer(const machine::Code& code, double left_to_explore) {
+    if (!share_) share_ = follows_pointers(code) ? share_with_pointers : usual_share;
+    const auto budget = static_cast<Work>(std::min(left_to_explore * *share_, greatest_budget));
+    if (budget >= 8 * last_budget_) try_solver(budget);
   }
 
   void try_solver(Work budget) {

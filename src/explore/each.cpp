@@ -35,15 +35,16 @@ bool visit_each(const Subject& subject, const questions::Ends& ending, const que
   while (true) {
     Work work = 0;
     const auto is_short = [&](const Rounds::Outcome& outcome) { return (work += outcome.work) < work_of_a_try; };
-    const Gaps gaps = search_with(subject, plan, counting, is_short).first;
-    std::optional<Plan> next = Proofs(subject, plan, gaps).next_plan(counting);
+    const auto [gaps, has_finished] = search_with(subject, plan, counting, is_short);
+    std::optional<Plan> next = Proofs(subject, plan, gaps).next_plan(counting, has_finished);
     if (!next) break;
     plan = std::move(*next);
   }
+  const Options& options = subject.task.options;
+  plan.part = options.part;
   const auto [gaps, has_finished] = search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome) {
     return std::ranges::all_of(outcome.findings.executions, visit);
   });
-  const Options& options = subject.task.options;
   return has_finished && !options.part && !options.sample && Proofs(subject, plan, gaps).why_not_counted().empty();
 }
 

@@ -27,7 +27,7 @@ class Partner {
   virtual void after_round(const machine::Code& code, Work work, const Forecast& forecast) = 0;
   /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that it
   /// can, in which case the explorer stops too.
-  virtual bool when_stuck() = 0;
+  virtual bool when_stuck(const machine::Code& code) = 0;
 };
 
 /// Why the search cannot be shown to find every execution of a model, or nothing.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "explore/leaves/repeats.hpp"
-
 namespace fenceline::explore {
 namespace {
 
@@ -19,7 +17,7 @@ constexpr Value greatest_depth = 3072;
 constexpr std::uint32_t most_repeats = 8;
 constexpr std::uint32_t most_repeats_in_a_livelock = 4;
 /// Guesses can feed each other without end.
-constexpr std::size_t most_guesses_of_a_read = 8;
+constexpr std::size_t most_guesses_of_a_read = 16;
 
 /// Whether a fault is reported for some threads and not for their twins.
 bool tells_threads_apart(const Question& question) {
@@ -78,7 +76,7 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   }
   // The model might forbid the execution in which a thread goes on, and allow the one in which it stops.
   plan.continues_every_loop = plan.continues_every_loop && subject.rules->are_exact();
-  reductions.confirming = reductions.confirming && reductions.waiting;
+  reductions.confirming = reductions.confirming && reductions.waiting && !options.sample;
   if (options.sample) plan.repeats = most_repeats;
   if (options.sample) plan.limits.open = options.bound.value_or(greatest_depth);
   return plan;
@@ -98,8 +96,16 @@ std::string Proofs::why_undecided() const {
                      line_of(gaps_.undecided_dependency));
 }
 
-bool Proofs::covers_repeats() const {
-  return !gaps_.repeat || (!plan_.expects_repeats_to_end && gaps_.most_noticed < plan_.repeats && subject_.rules->are_exact() && plan_.guesses.empty());
+bool Proofs::covers_repeats(std::uint32_t noticed) const {
+  return !gaps_.repeat || (!plan_.expects_repeats_to_end && noticed < plan_.repeats && subject_.rules->are_exact() && plan_.guesses.empty());
+}
+
+// The guesses that one execution needs have an order, in which each value depends only on earlier ones. So each
+// takes one more search to find, or two if its own read must guess to make way for the write. Values that are still
+// new after that come out of thin air.
+bool Proofs::has_all_guesses() const {
+  const auto is_known = [&](const auto& guesses) { return plan_.guesses.contains(guesses.first); };
+  return gaps_.guesses.empty() || (plan_.generations > 2 * gaps_.most_guessers && std::ranges::all_of(gaps_.guesses, is_known));
 }
 
 bool Proofs::is_void() const {
@@ -116,7 +122,7 @@ std::string Proofs::why_not_all_executions() const {
   if (gaps_.has_undefined_result) return "a final value can be anything, and only Z3 tries them all (see --engine)";
   if (gaps_.has_written_back && !subject_.rules->keep_updates_whole())
     return "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it is not atomic with; so no \"no\" is proved";
-  if (!gaps_.guesses.empty()) return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
+  if (!has_all_guesses()) return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
   return is_void() ? "a reduction has turned out not to apply" : "";
 }
 
@@ -154,7 +160,7 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
   if (!std::holds_alternative<Reorders>(question)) return "";
   if (!properties.has_ordered && (gaps_.has_idled || gaps_.repeat || subject_.has_waits))
     return lacks("ordered", name_of(QuestionKind::DeadlockProne));
-  return gaps_.may_reorder && gaps_.repeat
+  return gaps_.repeat && (gaps_.may_reorder || !covers_repeats(gaps_.most_noticed_by_any))
              ? "threads may keep changing memory for ever, and no reordering was found among them, nor ruled out"
              : "";
 }
@@ -169,7 +175,17 @@ std::string Proofs::why_not_absent(const Hangs& hang) const {
   const bool can_get_stuck = gaps_.has_idled || gaps_.repeat || subject_.has_barriers || subject_.has_waits;
   if (hang.promises.lockstep && can_get_stuck) return "only Z3 runs lanes in lockstep (see --engine)";
   if (subject_.has_rival_sleepers) return "only Z3 tries each sleeper that a notify_one may pick (see --engine)";
-  return gaps_.may_hang && gaps_.repeat ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out" : "";
+  return gaps_.repeat && (gaps_.may_hang || !covers_repeats(gaps_.most_noticed_by_any)) ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out" : "";
+}
+
+// Some gaps take two things, which two parts might each see one of. So one of the two must be known to all.
+bool Proofs::combines_with_other_parts(const Gaps& shared) const {
+  const auto has_nothing_new = [](const CellUse& own, const CellUse& known) {
+    return own.idle_labels == known.idle_labels && own.pruned_labels == known.pruned_labels && own.commuted == known.commuted &&
+           own.relied_on == known.relied_on && own.is_polled_local == known.is_polled_local;
+  };
+  return std::ranges::equal(gaps_.cells, shared.cells, has_nothing_new) && gaps_.guesses.empty() &&
+         (plan_.expects_repeats_to_end || !gaps_.repeat || shared.repeat);
 }
 
 bool Proofs::is_short_of_iterations() const {
@@ -202,10 +218,11 @@ void Proofs::watch_cells(const Question& question, Plan& plan) const {
 /// The loops of a lock-free structure end by themselves, so that is tried second. Then come more repeats that may
 /// be noticed, and last the search for livelocks.
 bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
+  const bool covers_waits = covers_repeats(gaps_.most_noticed_by_any);
   bool may_be_endless = false;
   for (const Question* const question : goals.questions) {
-    if (std::get_if<Hangs>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_hang || !covers_repeats();
-    if (std::get_if<Reorders>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_reorder || !covers_repeats();
+    if (std::get_if<Hangs>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_hang || !covers_waits;
+    if (std::get_if<Reorders>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_reorder || !covers_waits;
   }
   if (covers_repeats() && !may_be_endless && !goals.wants_count) return false;
   if (plan_.stops_after_any_repeat) {
@@ -213,7 +230,7 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
   } else if (plan_.repeats == 1 || plan_.expects_repeats_to_end) {
     next.expects_repeats_to_end = !plan_.expects_repeats_to_end;
     next.repeats = next.expects_repeats_to_end ? most_repeats : 2;
-  } else if (plan_.repeats < most_repeats && !covers_repeats()) {
+  } else if (plan_.repeats < most_repeats && !(may_be_endless ? covers_waits : covers_repeats())) {
     next.repeats *= 2;
   } else if (may_be_endless) {
     next.stops_after_any_repeat = true;
@@ -222,7 +239,7 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
   return next.repeats != plan_.repeats;
 }
 
-std::optional<Plan> Proofs::next_plan(const Goals& goals) const {
+std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) const {
   Plan next = plan_;
   next.dashed.resize(subject_.code.memory.cells());
   if (gaps_.needs_order) next.reductions.commuting = false;
@@ -241,15 +258,16 @@ std::optional<Plan> Proofs::next_plan(const Goals& goals) const {
     next.limits.open *= 4;
     differs = true;
   }
+  if (has_all_guesses()) return differs ? std::optional(next) : std::nullopt;
   for (const auto& [place, values] : gaps_.guesses) {
-    std::set<Value>& guessed = next.guesses[place];
-    if (guessed.size() >= most_guesses_of_a_read) continue;
-    guessed.insert(values.begin(), values.end());
-    // A guess is for one thread.
-    next.reductions.symmetry = next.reductions.commuting = next.reductions.confirming = false;
-    differs = true;
+    next.guesses[place].insert(values.begin(), values.end());
+    if (next.guesses[place].size() > most_guesses_of_a_read) return std::nullopt;
   }
-  return differs ? std::optional(next) : std::nullopt;
+  // A search that was given up may have missed guesses of its generation.
+  next.generations += static_cast<std::size_t>(is_finished && !differs);
+  // A guess is for one thread.
+  next.reductions.symmetry = next.reductions.commuting = next.reductions.confirming = false;
+  return next;
 }
 
 }  // namespace fenceline::explore

@@ -19,13 +19,17 @@ class Proofs {
   [[nodiscard]] std::string why_not_counted() const;
   [[nodiscard]] std::string why_not_absent(std::size_t goal, const questions::Question& question) const;
 
+  /// For one part of a search, whose gaps include those that all parts `share`: whether its proofs hold together
+  /// with the other parts', whatever those have seen.
+  [[nodiscard]] bool combines_with_other_parts(const Gaps& shared) const;
+
   /// Whether only iterations past the plan's limits can hide a hang.
   [[nodiscard]] bool is_short_of_iterations() const;
   /// Whether the search has relied on something that is false, so that going on is of no use.
   [[nodiscard]] bool is_void() const;
 
   /// A plan that closes some of the gaps, if there is one.
-  [[nodiscard]] std::optional<Plan> next_plan(const Goals& goals) const;
+  [[nodiscard]] std::optional<Plan> next_plan(const Goals& goals, bool is_finished) const;
 
  private:
   [[nodiscard]] std::string line_of(const Origin* origin) const;
@@ -33,7 +37,9 @@ class Proofs {
   [[nodiscard]] std::string why_undecided() const;
   [[nodiscard]] std::string why_not_absent(const questions::RaisesFlag& flag) const;
   [[nodiscard]] std::string why_not_absent(const questions::Hangs& hang) const;
-  [[nodiscard]] bool covers_repeats() const;
+  [[nodiscard]] bool covers_repeats(std::uint32_t noticed) const;
+  [[nodiscard]] bool covers_repeats() const { return covers_repeats(gaps_.most_noticed); }
+  [[nodiscard]] bool has_all_guesses() const;
   bool allow_more_repeats(const Goals& goals, Plan& next) const;
   /// Adds the cells at which an idle iteration may be at fault in a way that the search has not tried.
   void watch_cells(const questions::Question& question, Plan& plan) const;

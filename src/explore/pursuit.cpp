@@ -14,6 +14,7 @@ using questions::Hangs;
 /// is no next plan.
 constexpr Work patience_between_plans = 10'000'000;
 constexpr Work patience_at_last = 3'000'000'000;
+constexpr Work work_to_settle_a_plan = 100'000'000;
 
 }  // namespace
 
@@ -32,45 +33,88 @@ bool Pursuit::is_answered() const {
          (!aims_.wants_listing || (!inquiry_.wants_states() && !inquiry_.wants_count()));
 }
 
+std::string Pursuit::first_open_question() const {
+  const auto open = std::ranges::find_if(aims_.questions, &Asked::is_open);
+  if (open != aims_.questions.end()) return name_of((*open)->question);
+  return name_of(inquiry_.wants_states() ? QuestionKind::States : QuestionKind::Executions);
+}
+
 bool Pursuit::run(Plan::Preemption preemption) {
   Plan plan = first_plan(subject_, open_goals());
   plan.preemption = preemption;
   if (preemption != Plan::Preemption::Never) plan.reductions.symmetry = false;
-  const bool is_partial = options_.sample || options_.part;
+  if (options_.part) run_part(plan);
+  if (options_.sample) run_samples(plan);
+  return !options_.part && !options_.sample && run_whole(std::move(plan));
+}
+
+bool Pursuit::run_whole(Plan plan) {
   std::vector<Plan> unfinished;
+  bool is_complete = false;
   while (true) {
-    const End end = search(plan, options_.sample ? std::nullopt : std::optional(patience_between_plans));
-    if (getenv("FLD")) { size_t g=0; for (auto& [k,v]: gaps_.guesses) { g+=v.size(); if (getenv("FLG")) fmt::print(stderr,"  guess t{} {}\n",k.first,subject_.code.memory.cell(k.second).name);} fmt::print(stderr, "end {} leaves {} work {:.3g} K {} depth {} cut {} bound {} noticed {} mayhang {} reord {} guesses {} cont {} watched {} void {}\n", int(end), leaves_, double(work_), plan.repeats, plan.limits.open, !!gaps_.repeat, !!gaps_.bound, gaps_.most_noticed, gaps_.may_hang, gaps_.may_reorder, g, plan.continued_cells.size(), plan.watched_cells.size(), Proofs(subject_, plan, gaps_).is_void()); } // DEBUG
+    const End end = search(plan, {.when_hopeless = patience_between_plans});
+    if (getenv("FLD")) fmt::print(stderr, "end {} leaves {} work {:.3g} K {} depth {} cut {} noticed {} mayhang {} guesses {} cont {} watched {} void {}\n", int(end), leaves_, double(work_), plan.repeats, plan.limits.open, !!gaps_.repeat, gaps_.most_noticed, gaps_.may_hang, gaps_.guesses.size(), plan.continued_cells.size(), plan.watched_cells.size(), Proofs(subject_, plan, gaps_).is_void()); // DEBUG
     if (end == End::Answered) return true;
     const Proofs proofs(subject_, plan, gaps_);
-    if (end == End::Finished && !is_partial) close_what_is_proved(plan);
-    if (!is_partial && proofs.is_short_of_iterations()) prove_ending_at_any_depth(plan);
-    if (is_answered()) return end == End::Finished && proofs.why_not_all_executions().empty();
+    is_complete = end == End::Finished && proofs.why_not_all_executions().empty();
+    if (end == End::Finished) close_what_is_proved(plan);
+    if (proofs.is_short_of_iterations()) prove_ending_at_any_depth(plan);
+    if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
-    const bool is_enough = end == End::Finished && is_partial && can_prove_something(plan);
-    std::optional<Plan> next = is_enough ? std::nullopt : proofs.next_plan(open_goals());
+    std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
     if (!next) break;
     // Guesses multiply the executions, and Z3 needs none.
-    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck()) return false;
+    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck(subject_.code)) return false;
     plan = std::move(*next);
   }
-  note_what_is_open(plan);
-  const bool is_complete = !is_partial && unfinished.empty() && Proofs(subject_, plan, gaps_).why_not_all_executions().empty();
-  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck())) search_for_witnesses(unfinished);
+  const std::vector<std::string> reasons = why_open(plan);
+  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck(subject_.code))) search_for_witnesses(unfinished);
+  for (std::size_t i = 0; i < reasons.size() && !is_answered(); ++i) inquiry_.note(reasons[i]);
   return is_complete;
+}
+
+/// All parts must share out the same tree. So each first settles the plan by the same short tries of the whole.
+void Pursuit::run_part(Plan plan) {
+  while (true) {
+    const End end = search(plan, {.when_hopeless = patience_between_plans, .in_all = work_to_settle_a_plan});
+    if (end == End::Answered) return;
+    if (can_prove_something(plan)) break;
+    std::optional<Plan> next = Proofs(subject_, plan, gaps_).next_plan(open_goals(), end == End::Finished);
+    if (!next) break;
+    plan = std::move(*next);
+  }
+  const Gaps shared = gaps_;
+  plan.part = options_.part;
+  if (search(plan, {}) == End::Answered) return;
+  gaps_.add(shared);
+  const std::string part = fmt::format("part {} of {}", plan.part->index, plan.part->count);
+  const bool is_whole = why_open(plan).empty() && Proofs(subject_, plan, gaps_).combines_with_other_parts(shared);
+  inquiry_.note(is_whole ? part + " has no other finding; if every part says so, then what all leave unknown does not happen"
+                         : part + " has no other finding, but may have missed some: a proof takes a search with no --part");
+}
+
+/// A later plan is for what the first cannot reach, such as load buffering.
+void Pursuit::run_samples(Plan plan) {
+  for (std::optional<Plan> next = std::move(plan); next; next = Proofs(subject_, plan, gaps_).next_plan(open_goals(), true)) {
+    plan = std::move(*next);
+    if (search(plan, {}) == End::Answered) return;
+  }
+  inquiry_.note(fmt::format("a sample of {} executions proves nothing of the others (see --sample)", options_.sample.value()));
 }
 
 /// Goes back to the searches that were given up, the smallest first.
 void Pursuit::search_for_witnesses(const std::vector<Plan>& plans) {
-  const bool is_limited = !options_.bound && !options_.timeout;
-  Work left = patience_at_last;
+  // A partner may yet prove what this cannot.
+  const bool is_limited = partner_ != nullptr || (!options_.bound && !options_.timeout);
+  Work left = partner_ != nullptr ? patience_at_last / 4 : patience_at_last;
   for (const Plan& plan : plans) {
-    if (search(plan, is_limited ? std::optional(left) : std::nullopt) != End::Finished) return;
+    if (search(plan, {.in_all = is_limited ? left : UINT64_MAX}) != End::Finished) return;
     left -= std::min(left, work_);
   }
 }
 
-Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
+Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
+  inquiry_.announce(first_open_question(), 0);
   Rounds rounds(subject_, plan);
   gaps_ = {};
   count_ = {};
@@ -87,7 +131,8 @@ Pursuit::End Pursuit::search(const Plan& plan, std::optional<Work> patience) {
     // Most searches end in their first turn.
     if (outcome.rest.empty() && work_ == outcome.work) return true;
     if (!hopeless_since && !can_prove_something(plan)) hopeless_since = work_;
-    is_given_up = hopeless_since && (Proofs(subject_, plan, gaps_).is_void() || (patience && work_ - *hopeless_since >= *patience));
+    const bool is_void = hopeless_since && !plan.part && Proofs(subject_, plan, gaps_).is_void();
+    is_given_up = is_void || work_ >= patience.in_all || (hopeless_since && work_ - *hopeless_since >= patience.when_hopeless);
     return !is_given_up;
   };
   while (!rounds.is_finished()) {
@@ -130,9 +175,7 @@ void Pursuit::report_progress(Rounds& rounds) {
   if (!options_.progress || (now - last_report_ < 200ms && last_report_ != started_)) return;
   last_report_ = now;
   const double estimate = options_.sample ? static_cast<double>(*options_.sample) : rounds.estimate(work_for_a_report, for_display_).leaves;
-  const auto open = std::ranges::find_if(aims_.questions, &Asked::is_open);
-  const std::string question = open != aims_.questions.end() ? name_of((*open)->question) : name_of(QuestionKind::States);
-  options_.progress({question, 0, known_states_.size(), leaves_, std::chrono::duration<double>(now - started_).count(),
+  options_.progress({first_open_question(), 0, known_states_.size(), leaves_, std::chrono::duration<double>(now - started_).count(),
                      std::max(estimate, static_cast<double>(leaves_))});
 }
 
@@ -170,20 +213,17 @@ void Pursuit::prove_ending_at_any_depth(const Plan& plan) {
   }
 }
 
-void Pursuit::note_what_is_open(const Plan& plan) {
+std::vector<std::string> Pursuit::why_open(const Plan& plan) const {
   const Proofs proofs(subject_, plan, gaps_);
   const Goals goals = open_goals();
-  if (options_.sample) return inquiry_.note(fmt::format("only {} random executions were run (see --sample)", *options_.sample));
-  const auto note = [&](std::string why) {
-    if (!why.empty()) return inquiry_.note(std::move(why));
-    inquiry_.note(fmt::format("part {} of {} has no witness for what is unknown; if every part says so, there is none",
-                              options_.part.value().index, options_.part->count));
-  };
+  std::vector<std::string> reasons;
   for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
-    if (goals.questions[goal] != nullptr) note(proofs.why_not_absent(goal, *goals.questions[goal]));
+    if (goals.questions[goal] != nullptr) reasons.push_back(proofs.why_not_absent(goal, *goals.questions[goal]));
   }
-  if (goals.known_states != nullptr) note(proofs.why_not_all_states(known_states_));
-  if (goals.wants_count) note(proofs.why_not_counted());
+  if (goals.known_states != nullptr) reasons.push_back(proofs.why_not_all_states(known_states_));
+  if (goals.wants_count) reasons.push_back(proofs.why_not_counted());
+  std::erase(reasons, "");
+  return reasons;
 }
 
 }  // namespace fenceline::explore

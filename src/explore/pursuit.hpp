@@ -23,17 +23,26 @@ class Pursuit {
  private:
   enum class End : std::uint8_t { Finished, Answered, GaveUp };
 
+  /// The work that a search may take: once it is clear that it can prove nothing, and in all.
+  struct Patience {
+    Work when_hopeless = UINT64_MAX;
+    Work in_all = UINT64_MAX;
+  };
+
   [[nodiscard]] Goals open_goals() const;
   [[nodiscard]] bool is_answered() const;
-  /// `patience` is the work that it goes on for once it is clear that it can prove nothing.
-  End search(const Plan& plan, std::optional<Work> patience);
+  [[nodiscard]] std::string first_open_question() const;
+  bool run_whole(Plan plan);
+  void run_part(Plan plan);
+  void run_samples(Plan plan);
+  End search(const Plan& plan, Patience patience);
   void take(Rounds::Outcome& outcome);
   void report_progress(Rounds& rounds);
   [[nodiscard]] bool can_prove_something(const Plan& plan) const;
   void close_what_is_proved(const Plan& plan);
   void prove_ending_at_any_depth(const Plan& plan);
   void search_for_witnesses(const std::vector<Plan>& plans);
-  void note_what_is_open(const Plan& plan);
+  [[nodiscard]] std::vector<std::string> why_open(const Plan& plan) const;
 
   const Subject& subject_;
   const Options& options_;

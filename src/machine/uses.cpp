@@ -1,6 +1,7 @@
 #include "machine/uses.hpp"
 
 #include <map>
+#include <set>
 
 namespace fenceline::machine {
 namespace {
@@ -24,6 +25,13 @@ class ValueTrace {
     return follow(read_.other, known) ? compared_with_ : std::nullopt;
   }
 
+  /// Whether each way that was followed leads to the header of a loop whose first step is the read, `at`.
+  [[nodiscard]] bool leads_back_to(std::size_t at) const {
+    const auto goes_straight_on = [](const Instruction& one) { return one.op <= Opcode::Select || one.op == Opcode::Loop; };
+    return ends_.size() == 1 && *ends_.begin() < at && function_.code[*ends_.begin()].op == Opcode::Loop &&
+           std::all_of(&function_.code[*ends_.begin()], &function_.code[at], goes_straight_on);
+  }
+
  private:
   enum class Holds : std::uint8_t { Copy, Derived, Zero, NotZero, Other };
   /// Those that have been written since the read.
@@ -38,6 +46,7 @@ class ValueTrace {
     const auto depends = [&](Register id) { return holds(known, id) <= Holds::Derived; };
     for (; instructions_left_-- > 0; ++at) {
       const Instruction& next = function_.code[at];
+      if (is_step(next.op) || next.op == Opcode::Loop) ends_.insert(at);
       if (is_step(next.op) || next.op == Opcode::Loop) return std::ranges::none_of(function_.sites[at].live, depends);
       if (next.op <= Opcode::Select) {
         const Holds result = result_of(next, known);
@@ -76,6 +85,8 @@ class ValueTrace {
   const Instruction& read_;
   bool may_compare_ = false;
   std::optional<Register> compared_with_;
+  /// The steps and loop headers at which the ways end.
+  std::set<std::size_t> ends_;
   int instructions_left_ = 100;
 };
 
@@ -91,7 +102,9 @@ void find_uses_of_reads(Function& function) {
       if (!ValueTrace(function, read).is_unused(second_half + 1)) site.commutes_as.reset();
     }
     if (function.loops.empty() || (read.op != Opcode::Load && read.op != Opcode::CompareExchange)) continue;
-    const std::optional<Register> other = ValueTrace(function, read).only_compared_with(at);
+    ValueTrace trace(function, read);
+    const std::optional<Register> other = trace.only_compared_with(at);
+    site.is_retried = other && read.op == Opcode::CompareExchange && trace.leads_back_to(at);
     site.is_only_compared = other.has_value();
     if (other) read.b = *other;
   }

@@ -6,7 +6,8 @@ bench=$1
 
 fail() { echo "FAILED: $1"; exit 1; }
 
-families=(c-ring:3 c-counter:3 c-coherence:2 ptx-ticket:3 ptx-ticket-mixed:3 ptx-cas:3 ptx-ring:4 ptx-barrier:6
+families=(ttas-lock:2 mcs-lock:2 treiber-stack:2 linked-queue:2 bounded-queue:2 stealing-deque:2 ring-buffer:2
+  c-ring:3 c-counter:3 c-coherence:2 ptx-ticket:3 ptx-ticket-mixed:3 ptx-cas:3 ptx-ring:4 ptx-barrier:6
   c-ring:15)
 status=0
 table=$("$bench" --seconds 1000 "${families[@]/#/--family=}") || status=$?

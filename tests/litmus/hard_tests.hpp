@@ -58,4 +58,36 @@ inline const std::set<std::string> need_z3 = {
     "tests/cases/undefined/shared-starts-undefined.litmus",
 };
 
+/// The explorer leaves something of these unknown. docs/engines.md says what it passes to Z3.
+inline const std::set<std::string> beyond_the_explorer = {
+    "litmus/cpp/false-dependency-arithmetic.litmus",
+    "litmus/cpp/false-dependency-branch.litmus",
+    "litmus/cpp/false-dependency-loop.litmus",
+    "litmus/cpp/false-dependency-private.litmus",
+    "litmus/deadlock/wait-and-notify-one.litmus",
+    "litmus/gpu/barrier-publishes-for-workgroup.litmus",
+    "litmus/locks/sleeping-mutex.litmus",
+    "litmus/locks/test-and-set-relaxed-unlock.litmus",
+    "litmus/locks/ticket-acquire-misplaced.litmus",
+    "tests/cases/loops/the-spin-count-is-tested.litmus",
+    "tests/cases/loops/two-readers-back-out.litmus",
+    "tests/cases/models/adjacent-loads-may-be-merged.litmus",
+    "tests/cases/models/load-of-own-store-may-be-forwarded.litmus",
+    "tests/cases/models/loads-around-a-fence-are-not-merged.litmus",
+    "tests/cases/models/only-some-loads-are-merged.litmus",
+    "tests/cases/mutexes/addresses-in-any-order.litmus",
+    "tests/cases/mutexes/least-address-is-either.litmus",
+    "tests/cases/mutexes/locks-in-the-order-of-addresses.litmus",
+    "tests/cases/mutexes/one-thread-ignores-the-addresses.litmus",
+    "tests/cases/mutexes/pointers-sorted-before-locking.litmus",
+    "tests/cases/ranges/racing-sums-stay-small.litmus",
+    "tests/cases/reordering/sleeping-lock-acq-rel.litmus",
+    "tests/cases/reordering/sleeping-lock-unlock-then-lock.litmus",
+    "tests/cases/sleepers/first-notification-is-not-lost.litmus",
+    "tests/cases/sleepers/five-wasted-notifications.litmus",
+    "tests/cases/sleepers/notify-one-in-a-loop.litmus",
+    "tests/cases/sleepers/woken-after-a-later-store.litmus",
+    "tests/cases/sleepers/woken-before-the-notification.litmus",
+};
+
 }  // namespace fenceline::hard_tests

@@ -46,10 +46,6 @@ void expect_refusal(const fs::path& path, int line, const std::string& words) {
   }
 }
 
-const char* engine_name(Engine engine) {
-  return std::array{"engine auto", "engine z3", "engine direct"}.at(static_cast<std::size_t>(engine));
-}
-
 /// The verdict on the condition that follows from a complete list of states.
 std::string verdict_from_states(const Result& result) {
   const bool wanted = result.quantifier != Quantifier::Forall;
@@ -86,6 +82,10 @@ class Litmus : public testing::TestWithParam<std::string> {
   const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
 
  private:
+  static bool is_for_the_explorer(const Expectation& expectation) {
+    return expectation.model != "ptx" && expectation.model != "vulkan" && !hard_tests::beyond_the_explorer.contains(GetParam());
+  }
+
   /// Nothing, if the direct engine refuses a file that it is allowed to refuse.
   std::optional<Result> run(const fenceline::Test& test, const Model& model, Options options, Engine engine) {
     options.engine = engine;
@@ -101,9 +101,10 @@ class Litmus : public testing::TestWithParam<std::string> {
 
   void expect_answers(const fenceline::Test& test, const Model& model, const Expectation& expectation) {
     std::optional<Result> first;
-    for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Direct}) {
+    for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Direct, Engine::Explore}) {
       if (engine == Engine::Direct && is_slow_) continue;
-      SCOPED_TRACE(engine_name(engine));
+      if (engine == Engine::Explore && !is_for_the_explorer(expectation)) continue;
+      SCOPED_TRACE(engine_names.at(static_cast<std::size_t>(engine)));
       const std::optional<Result> result = run(test, model, expectation.options, engine);
       if (!result) continue;
       for (const auto& [question, expected] : expectation.answers)
@@ -126,6 +127,7 @@ class Litmus : public testing::TestWithParam<std::string> {
     std::optional<Result> other = run(test, model, options, Engine::Direct);
     if (!other) other = run(test, model, options, Engine::Auto);
     expect_same_states(by_z3, other.value());
+    if (is_for_the_explorer(expectation)) expect_same_states(by_z3, run(test, model, options, Engine::Explore).value());
     if (by_z3.states_complete && expectation.answers.contains("holds")) {
       EXPECT_EQ(verdict_from_states(by_z3), expectation.answers.at("holds")) << "by the list of states";
     }
@@ -168,7 +170,7 @@ INSTANTIATE_TEST_SUITE_P(, Litmus, testing::ValuesIn(files()), [](const auto& fi
 });
 
 TEST(HardTests, AllExist) {
-  for (const std::set<std::string>& names : {hard_tests::slow, hard_tests::need_z3}) {
+  for (const std::set<std::string>& names : {hard_tests::slow, hard_tests::need_z3, hard_tests::beyond_the_explorer}) {
     for (const std::string& name : names) EXPECT_TRUE(fs::exists(fs::path(FENCELINE_ROOT) / name)) << name;
   }
 }

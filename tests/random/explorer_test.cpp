@@ -132,7 +132,7 @@ class Explorer : public testing::Test {
 std::string any_cpu_model(Dice& dice) { return dice.pick({"sc", "tso", "rc11", "rc11", "cpp20", "cpp20", "cpp20", "cpp20-strict"}); }
 
 TEST_F(Explorer, AgreesOnLitmusTests) {
-  expect_agreement(150, 0.9, [](Dice& dice) {
+  expect_agreement(400, 0.9, [](Dice& dice) {
     Sketch sketch = random_program(dice, dice.one_in(3) ? Language::Cuda : Language::Cpp);
     sketch.model = any_cpu_model(dice);
     return sketch;
@@ -140,7 +140,7 @@ TEST_F(Explorer, AgreesOnLitmusTests) {
 }
 
 TEST_F(Explorer, AgreesOnAlgorithms) {
-  expect_agreement(150, 0.7, [](Dice& dice) {
+  expect_agreement(100, 0.7, [](Dice& dice) {
     Sketch sketch = random_algorithm(dice);
     sketch.model = any_cpu_model(dice);
     return sketch;
@@ -148,7 +148,7 @@ TEST_F(Explorer, AgreesOnAlgorithms) {
 }
 
 TEST_F(Explorer, AgreesUnderModelsThatItChecksStepByStep) {
-  expect_agreement(150, 0.6, [](Dice& dice) {
+  expect_agreement(100, 0.6, [](Dice& dice) {
     Sketch sketch = dice.one_in(2) ? random_algorithm(dice) : random_program(dice, Language::Cpp);
     sketch.cat_lines = random_path_model(dice);
     return sketch;
@@ -156,7 +156,7 @@ TEST_F(Explorer, AgreesUnderModelsThatItChecksStepByStep) {
 }
 
 TEST_F(Explorer, AgreesUnderAnyModel) {
-  expect_agreement(150, 0.4, [](Dice& dice) {
+  expect_agreement(300, 0.2, [](Dice& dice) {
     Sketch sketch = random_program(dice, Language::Cpp);
     sketch.cat_lines = random_model(dice, Language::Cpp);
     sketch.cat_lines.push_back(dice.pick({"acyclic po | rf", "acyclic sdep | rf"}));

@@ -306,7 +306,7 @@ class Parser {
   void add_limits(CLI::App& app) {
     Options& options = arguments_.options;
     add_count(app, "--bound", options.bound, 0, 1'000'000,
-              "The most times a loop is unrolled (default: deepens by itself)");
+              "The most times that a loop goes round (default: deepens by itself)");
     app.add_option_function<std::string>(
            "--timeout", [&](const std::string& word) { options.timeout = read_timeout(word); },
            "For each test; what is undecided by then is unknown")

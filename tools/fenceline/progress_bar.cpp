@@ -53,7 +53,9 @@ std::function<void(const Progress&)> ProgressBar::listener() {
   if (!painter_.joinable()) return {};
   return [this](const Progress& progress) {
     const std::scoped_lock lock(mutex_);
-    activity_ = fmt::format("{}: {}", progress.question, progress.executions > 0 ? describe_search(progress) : fmt::format("{} events", progress.events));
+    activity_ = progress.question;
+    if (progress.executions > 0) activity_ += ": " + describe_search(progress);
+    if (progress.events > 0) activity_ += fmt::format(": {} events", progress.events);
     if (progress.states > 0) activity_ += fmt::format(", {} states", progress.states);
   };
 }

@@ -42,8 +42,8 @@ bool Judge::look_at_leaf() {
   };
   if (has_commuted_ && is_in_graph(needs_order)) return false;
   is_surely_allowed_ = subject_.rules->are_exact() && !has_guesses_ && !has_commuted_;
+  if (!state_.plan.guesses.empty()) find_races_of_guesses(state_, scratch_);
   if (has_guesses_) {
-    find_races_of_guesses(state_, scratch_);
     for_each_fulfilment(state_, [this] { look_at_execution(); });
   } else {
     look_at_execution();
@@ -65,7 +65,7 @@ bool Judge::survey_stops() {
     stops_.has_failure = stops_.has_failure || stop.failures > 0;
     stops_.is_refused = stops_.is_refused || stop.is_refused;
     if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
-      state_.gaps.most_noticed = std::max(state_.gaps.most_noticed, noticed_repeats(state_, thread));
+      count_noticed_repeats(state_, thread);
     if (stop.op == Opcode::End && !is_halted) continue;
     stops_.all_end = false;
     if (stop.op == Opcode::Bound || (stop.op == Opcode::Repeat && !is_halted)) note_cut(thread);

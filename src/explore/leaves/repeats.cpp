@@ -49,20 +49,30 @@ bool is_taken_back(const State& state, const Stretch& repeat, const Event& last)
   return are_all_updates || (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
 }
 
-bool is_noticed(const State& state, const Stretch& repeat) {
+enum class Notice : std::uint8_t { None, ByAWaiter, ByAnother };
+
+Notice notice_of(const State& state, const Stretch& repeat) {
   const Graph& graph = state.graph;
+  Notice all = Notice::None;
   for (std::size_t step = repeat.first; step < repeat.end; ++step) {
     const Slot slot = graph.steps(repeat.thread)[step];
     const Event& event = graph[slot];
-    if (event.op == Opcode::Notify || event.op == Opcode::BeginLife || event.op == Opcode::EndLife) return true;
-    if (event.kind == Event::Kind::Untracked && is_observed(state, event.cell)) return true;
+    if (event.op == Opcode::Notify || event.op == Opcode::BeginLife || event.op == Opcode::EndLife ||
+        (event.kind == Event::Kind::Untracked && is_observed(state, event.cell)))
+      return Notice::ByAnother;
     if (!event.is_write()) continue;
-    bool is_read = event.rank == graph.writes(event.cell).size() && is_observed(state, event.cell);
-    for_each_slot(graph.at_cell(event.cell),
-                  [&](Slot other) { is_read = is_read || (graph[other].anchor == slot && !repeat.has(graph[other])); });
-    if (is_read && !is_taken_back(state, repeat, event)) return true;
+    const bool is_final = event.rank == graph.writes(event.cell).size() && is_observed(state, event.cell);
+    Notice own = is_final ? Notice::ByAnother : Notice::None;
+    for_each_slot(graph.at_cell(event.cell), [&](Slot other) {
+      const Event& read = graph[other];
+      if (read.anchor != slot || repeat.has(read)) return;
+      const machine::Stop& stop = state.threads[read.thread].now();
+      const bool only_waits = stop.op == Opcode::Idle && read.step >= stop.since && waits_with_one_read(state, read.thread);
+      own = std::max(own, only_waits ? Notice::ByAWaiter : Notice::ByAnother);
+    });
+    if (own > all && !is_taken_back(state, repeat, event)) all = own;
   }
-  return false;
+  return all;
 }
 
 bool is_looping(const State& state, std::size_t thread) {
@@ -93,9 +103,12 @@ bool may_be_withheld(const State& state, Slot write) {
 
 }  // namespace
 
-std::uint32_t noticed_repeats(const State& state, std::size_t thread) {
+// A fault in an idle iteration needs only that one iteration. If it has a single read, the one repeat that a search
+// has to spare will do for it. But a hang may need all the idle iterations at once.
+void count_noticed_repeats(State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
-  std::uint32_t count = 0;
+  std::uint32_t by_another = 0;
+  std::uint32_t by_any = 0;
   bool overlap = false;
   std::size_t last_end = 0;
   for (std::size_t step = 0; step <= running.steps(); ++step) {
@@ -103,10 +116,14 @@ std::uint32_t noticed_repeats(const State& state, std::size_t thread) {
     if (stop.op != Opcode::Repeat) continue;
     overlap = overlap || stop.since < last_end;
     last_end = step;
-    count += static_cast<std::uint32_t>(is_noticed(state, {thread, stop.since, step}));
+    const Notice notice = notice_of(state, {thread, stop.since, step});
+    by_another += static_cast<std::uint32_t>(notice == Notice::ByAnother);
+    by_any += static_cast<std::uint32_t>(notice != Notice::None);
   }
   // One read can notice several repeats that overlap, and the argument above takes them one at a time.
-  return count > 0 && overlap ? countless : count;
+  if (overlap && by_any > 0) by_another = by_any = UINT32_MAX;
+  state.gaps.most_noticed = std::max(state.gaps.most_noticed, by_another);
+  state.gaps.most_noticed_by_any = std::max(state.gaps.most_noticed_by_any, by_any);
 }
 
 // A thread that goes on for ever need not do the same each time. But its late iterations come after each write

@@ -5,11 +5,8 @@
 /// A repeat is a run of iterations that writes, and that brings its thread back to a state.
 namespace fenceline::explore {
 
-/// More repeats than any search allows.
-inline constexpr std::uint32_t countless = 1000;
-
-/// How many of a thread's repeats cannot be taken out of the execution.
-std::uint32_t noticed_repeats(const State& state, std::size_t thread);
+/// Records in the state's gaps how many of a thread's repeats cannot be taken out of the execution.
+void count_noticed_repeats(State& state, std::size_t thread);
 
 /// How the threads that have stopped in loops or waits stand to the writes that are made only once.
 struct Staleness {

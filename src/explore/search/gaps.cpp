@@ -23,6 +23,8 @@ void Gaps::add(const Gaps& other) {
   if (undefined_value == nullptr) undefined_value = other.undefined_value;
   if (undecided_dependency == nullptr) undecided_dependency = other.undecided_dependency;
   most_noticed = std::max(most_noticed, other.most_noticed);
+  most_noticed_by_any = std::max(most_noticed_by_any, other.most_noticed_by_any);
+  most_guessers = std::max(most_guessers, other.most_guessers);
   for (bool Gaps::*const fact : {&Gaps::has_idled, &Gaps::has_written_back, &Gaps::may_hang, &Gaps::may_reorder,
                                  &Gaps::has_undefined_result, &Gaps::is_count_undecided, &Gaps::needs_order})
     this->*fact = this->*fact || other.*fact;

@@ -40,6 +40,8 @@ struct Gaps {
   std::optional<Cut> repeat;
   /// The most repeats of one thread that could not be taken out of an execution.
   std::uint32_t most_noticed = 0;
+  /// The same, where a thread that waits with a single read counts as noticing too.
+  std::uint32_t most_noticed_by_any = 0;
   bool has_idled = false;
   /// An idle iteration writes back what it read.
   bool has_written_back = false;
@@ -55,6 +57,8 @@ struct Gaps {
 
   /// The values that reads could take from writes that they are causes of, beyond those of the plan.
   Guesses guesses;
+  /// The most reads of one execution that have had the choice to guess.
+  std::size_t most_guessers = 0;
   /// The goals, by index, and the states that an execution reaches if some dependency is not real.
   std::set<std::size_t> undecided_goals;
   std::set<std::vector<Value>> undecided_states;

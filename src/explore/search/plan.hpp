@@ -45,6 +45,8 @@ struct Plan {
   bool continues_every_loop = false;
 
   Guesses guesses;
+  /// How many searches have added to them.
+  std::size_t generations = 0;
 
   Reductions reductions;
   /// A waiting thread that touches one of these is never pruned. Nor is one that makes a plain access, if
@@ -62,6 +64,9 @@ struct Plan {
   /// more than the test can do, so it serves only to prove that there is no hang.
   std::map<CellId, std::vector<Value>> untracked_cells;
   UntrackedWrites untracked_writes;
+
+  /// Set if only this share of the tree is visited.
+  std::optional<Part> part;
 };
 
 }  // namespace fenceline::explore

@@ -64,7 +64,7 @@ bool is_of_interest(const State& state, std::size_t thread) {
     if (event.suspicions != 0 || (!state.plan.watched_cells.empty() && state.plan.watched_cells.contains(event.cell))) return true;
     // A read of a repeat's write counts towards the repeats that are noticed.
     const Event& source = state.graph[event.anchor];
-    return event.is_read() && source.thread != thread && may_be_repeated(state, event.anchor) && !state.stop_of(source).writes_back;
+    return event.is_read() && source.thread != thread && may_be_repeated(state, event.anchor) && !state.stop_of(source).writes_back && !waits_with_one_read(state, thread);
   });
 }
 
@@ -139,6 +139,10 @@ void check_hopes(State& state, Slot slot) {
   if ((dashed & never_recurs) != 0) return;
   const auto is_alike = [&](Slot other) { return other != slot && state.value_of(write.cell, other) == write.value; };
   if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) dashed |= never_recurs;
+}
+
+bool waits_with_one_read(const State& state, std::size_t thread) {
+  return std::ranges::count_if(idle_iteration(state, thread), [&](Slot slot) { return is_access(state.graph[slot].op); }) == 1;
 }
 
 bool goes_round_again(const State& state, std::size_t thread) {

@@ -7,6 +7,9 @@ namespace fenceline::explore {
 /// Whether a thread that has come back to a state in a loop goes round again.
 bool goes_round_again(const State& state, std::size_t thread);
 
+/// Whether the idle iteration of a thread has just one read, and no write.
+bool waits_with_one_read(const State& state, std::size_t thread);
+
 /// Whether an idle thread stays idle in every execution below this node, on a value that has been overwritten.
 /// It may pin more events.
 bool waits_in_vain(State& state, std::size_t thread);

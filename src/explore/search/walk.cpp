@@ -39,7 +39,7 @@ bool Walk::descend(std::span<const std::uint32_t> path) {
 
 inline bool Walk::take_at_last_fork() {
   const Fork& fork = forks_.back();
-  if (state_.subject.task.options.part && fork.taken > fork.first && !is_in_own_part(false)) return false;
+  if (state_.plan.part && fork.taken > fork.first && !is_in_own_part(false)) return false;
   return steps_.take(options_[fork.taken], turn_);
 }
 
@@ -64,14 +64,14 @@ bool Walk::is_in_own_part(bool is_leaf) const {
     if (number > 0 && count == detours.size()) return true;
     if (number > 0) detours[count++] = depth << 32U | number;
   }
-  const Part& part = *state_.subject.task.options.part;
+  const Part& part = *state_.plan.part;
   return (count < detours.size() && !is_leaf) || hash_of(detours) % part.count == part.index - 1;
 }
 
 std::vector<Region> Walk::visit(const Region& region, Work work, bool may_split, const AtLeaf& at_leaf) {
   random_.reset();
   restart();
-  const bool has_parts = state_.subject.task.options.part.has_value();
+  const bool has_parts = state_.plan.part.has_value();
   for (bool is_at_leaf = descend(region.path);; is_at_leaf = take_at_last_fork() && descend({})) {
     const bool goes_on = !is_at_leaf || (has_parts && !is_in_own_part(true)) || at_leaf();
     if (!back_up(region.fixed)) return {};

@@ -54,7 +54,7 @@ struct Part {
 /// What a running check is doing.
 struct Progress {
   std::string_view question;
-  /// The events of the unrolled program.
+  /// The events of the unrolled program; 0 under `Engine::Explore`.
   std::size_t events = 0;
   /// The final states found so far.
   std::size_t states = 0;
