@@ -196,7 +196,8 @@ class Check {
       result_.satisfying_executions = count->satisfying;
     }
     if (result_.states_capped)
-      note(fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
+      note(
+          fmt::format("the listing of states stopped at {} (see --max-states)", context_.options.max_states));
     for (const std::string& text : listing().notes()) note(text);
   }
 

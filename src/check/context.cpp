@@ -9,7 +9,8 @@ const Options& validated(const Options& options) {
   if (options.bound && *options.bound < 1) throw Error("the loop bound must be at least 1");
   if (options.part && (options.part->index < 1 || options.part->index > options.part->count))
     throw Error("a part must be from 1 to the number of parts");
-  if (options.part && options.sample) throw Error("--part and --sample do not go together: give each share its own --seed");
+  if (options.part && options.sample)
+    throw Error("--part and --sample do not go together: give each share its own --seed");
   if ((options.part || options.sample) && (options.engine == Engine::Z3 || options.engine == Engine::Direct))
     throw Error("--part and --sample need --engine explore or auto");
   return options;

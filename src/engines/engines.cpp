@@ -11,8 +11,8 @@
 namespace fenceline {
 namespace {
 
-/// Whether some execution may do what the front end does not support. Only unrolling is sure to refuse such a test
-/// before it answers anything.
+/// Whether some execution may do what the front end does not support. Only unrolling is sure to refuse such a
+/// test before it answers anything.
 bool may_be_refused(const Program& program) {
   return std::ranges::any_of(program.bodies, [](const Body& body) {
     return std::ranges::any_of(body.code, [](const Instruction& instruction) {
@@ -35,8 +35,8 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   if (options.engine == Engine::Explore || options.part || options.sample) {
     if (!why_not) return explore::make_explorer(task, load::load_litmus(task.lowered));
     throw task.lowered.program().source->error(
-        {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name, *why_not,
-                        options.part || options.sample ? ", with no --part or --sample" : ""));
+        {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name,
+                        *why_not, options.part || options.sample ? ", with no --part or --sample" : ""));
   }
   if (options.engine == Engine::Auto && !why_not && !may_be_refused(task.lowered.program())) {
     try {

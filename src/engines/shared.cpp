@@ -1,6 +1,7 @@
-// The explorer's time is the number of executions, which random paths can forecast. Z3's time cannot be told in
-// advance. So the explorer starts. If it has much left to do, Z3 gets one try with a budget to match, and another
-// each time that the forecast has grown a good deal. All is counted in work, so the result is the same on any machine.
+// The explorer's time is the number of executions, which random paths can forecast. Z3's time cannot be told
+// in advance. So the explorer starts. If it has much left to do, Z3 gets one try with a budget to match, and
+// another each time that the forecast has grown a good deal. All is counted in work, so the result is the
+// same on any machine.
 
 #include "engines/shared.hpp"
 
@@ -12,11 +13,12 @@
 namespace fenceline {
 namespace {
 
-/// The first forecast is made after this much work. With less than the second left, Z3 would not even have started.
+/// The first forecast is made after this much work. With less than the second left, Z3 would not even have
+/// started.
 constexpr Work first_forecast = 4'000'000;
 constexpr double least_to_share = 15e6;
-/// Z3's budget for each unit of work that the explorer has left. Its units are shorter, and a forecast tends to be
-/// too small, so the usual share is about the time that the explorer would take.
+/// Z3's budget for each unit of work that the explorer has left. Its units are shorter, and a forecast tends
+/// to be too small, so the usual share is about the time that the explorer would take.
 constexpr double usual_share = 12;
 constexpr double share_with_pointers = 0.25;
 /// A budget past this is no budget.
@@ -60,7 +62,9 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     for (std::string& note : solver_notes_) inquiry.note(std::move(note));
   }
 
-  questions::Coverage coverage() override { return solver_ || !explorer_ ? solver().coverage() : explorer_->coverage(); }
+  questions::Coverage coverage() override {
+    return solver_ || !explorer_ ? solver().coverage() : explorer_->coverage();
+  }
 
   bool each_execution(const questions::Ends& ending, const Visitor& visit) override {
     return solver().each_execution(ending, visit);
@@ -81,7 +85,8 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     if (has_solved_ || explored_ < next_forecast_) return;
     next_forecast_ = 2 * explored_;
     // What is left is rarely much less than what is done.
-    const double left = std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
+    const double left =
+        std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
     if (left >= least_to_share) offer(code, left);
   }
 
@@ -110,7 +115,6 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     } catch (const graph::TooLarge&) {
       next_forecast_ = UINT64_MAX;
     }
-    if (getenv("FLD")) fprintf(stderr, "est z3 budget %.3g left %.3g explored %.3g\n", double(budget), double(*deadline.work_left()), double(explored_)); // DEBUG
     solver_notes_ = inquiry_->take_notes();
   }
 

@@ -1,6 +1,6 @@
-// Stop tracking the cells that the cut loops write: leave their accesses out of the graph, and let a read find
-// any value that is ever written there. An execution stays consistent when it loses events, and those loops are
-// now idle. So a real hang, at any depth and a livelock too, is a wait in this simpler test.
+// Stop tracking the cells that the cut loops write: leave their accesses out of the graph, and let a read
+// find any value that is ever written there. An execution stays consistent when it loses events, and those
+// loops are now idle. So a real hang, at any depth and a livelock too, is a wait in this simpler test.
 
 #include "explore/any_depth.hpp"
 
@@ -14,7 +14,8 @@ constexpr std::size_t most_values = 8;
 constexpr Work most_work = 200'000'000;
 
 /// Nothing, if it runs out of work or is sure to be no proof.
-std::optional<Gaps> search_untracked(const Subject& subject, const Plan& plan, const Goals& goals, Work& work) {
+std::optional<Gaps> search_untracked(const Subject& subject, const Plan& plan, const Goals& goals,
+                                     Work& work) {
   Gaps gaps;
   const auto is_lost = [&] { return gaps.may_hang || gaps.bound || gaps.repeat || work > most_work; };
   for (Rounds rounds(subject, plan); !rounds.is_finished() && !is_lost();) {
@@ -31,11 +32,15 @@ std::optional<Gaps> search_untracked(const Subject& subject, const Plan& plan, c
 
 bool ends_at_any_depth(const Subject& subject, const Plan& plan, const std::set<CellId>& cells,
                        const questions::Question& hang) {
-  if (cells.empty() || subject.has_barriers || subject.has_waits || subject.has_special_memory || subject.task.prefix ||
-      !subject.properties().closed_under_removal || !subject.rules->keep_updates_whole() ||
-      !subject.properties().no_thin_air || std::get<questions::Hangs>(hang).promises.lockstep)
+  if (cells.empty() || subject.has_barriers || subject.has_waits || subject.has_special_memory ||
+      subject.task.prefix || !subject.properties().closed_under_removal ||
+      !subject.rules->keep_updates_whole() || !subject.properties().no_thin_air ||
+      std::get<questions::Hangs>(hang).promises.lockstep)
     return false;
-  Plan simpler{.limits = plan.limits, .repeats = 0, .preemption = plan.preemption, .reductions = {false, false, false, false}};
+  Plan simpler{.limits = plan.limits,
+               .repeats = 0,
+               .preemption = plan.preemption,
+               .reductions = {false, false, false, false}};
   for (const CellId cell : cells) simpler.untracked_cells[cell] = {subject.code.memory.cell(cell).initial};
   // The values are found as the searches go, so the last search is one that finds no new ones.
   for (Work work = 0;;) {

@@ -29,12 +29,15 @@ std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, cons
 
 }  // namespace
 
-bool visit_each(const Subject& subject, const questions::Ends& ending, const questions::Engine::Visitor& visit) {
+bool visit_each(const Subject& subject, const questions::Ends& ending,
+                const questions::Engine::Visitor& visit) {
   const Goals counting{.wants_count = true};
   Plan plan = first_plan(subject, counting);
   while (true) {
     Work work = 0;
-    const auto is_short = [&](const Rounds::Outcome& outcome) { return (work += outcome.work) < work_of_a_try; };
+    const auto is_short = [&](const Rounds::Outcome& outcome) {
+      return (work += outcome.work) < work_of_a_try;
+    };
     const auto [gaps, has_finished] = search_with(subject, plan, counting, is_short);
     std::optional<Plan> next = Proofs(subject, plan, gaps).next_plan(counting, has_finished);
     if (!next) break;
@@ -42,10 +45,12 @@ bool visit_each(const Subject& subject, const questions::Ends& ending, const que
   }
   const Options& options = subject.task.options;
   plan.part = options.part;
-  const auto [gaps, has_finished] = search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome) {
-    return std::ranges::all_of(outcome.findings.executions, visit);
-  });
-  return has_finished && !options.part && !options.sample && Proofs(subject, plan, gaps).why_not_counted().empty();
+  const auto [gaps, has_finished] =
+      search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome) {
+        return std::ranges::all_of(outcome.findings.executions, visit);
+      });
+  return has_finished && !options.part && !options.sample &&
+         Proofs(subject, plan, gaps).why_not_counted().empty();
 }
 
 }  // namespace fenceline::explore

@@ -5,6 +5,7 @@
 namespace fenceline::explore {
 
 /// See `questions::Engine::each_execution`.
-bool visit_each(const Subject& subject, const questions::Ends& ending, const questions::Engine::Visitor& visit);
+bool visit_each(const Subject& subject, const questions::Ends& ending,
+                const questions::Engine::Visitor& visit);
 
 }  // namespace fenceline::explore

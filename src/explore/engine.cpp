@@ -22,7 +22,8 @@ bool needs_real_dependencies(const cat::Model& model) {
 
 /// Only these schedulers let a thread that has started stop for good.
 Plan::Preemption preemption_under(const questions::Promises& promises) {
-  if (promises.workgroups == Scheduler::Hsa || promises.workgroups == Scheduler::Unfair || promises.subgroups != Scheduler::Fair)
+  if (promises.workgroups == Scheduler::Hsa || promises.workgroups == Scheduler::Unfair ||
+      promises.subgroups != Scheduler::Fair)
     return Plan::Preemption::Anywhere;
   return promises.workgroups == Scheduler::Fair ? Plan::Preemption::Never : Plan::Preemption::AtStart;
 }
@@ -40,7 +41,8 @@ class Explorer final : public questions::Engine {
     std::vector<std::pair<Asked*, Plan::Preemption>> apart;
     std::erase_if(together.questions, [&](Asked* asked) {
       const auto* const hang = std::get_if<Hangs>(&asked->question);
-      if (hang == nullptr || !can_loop || preemption_under(hang->promises) == Plan::Preemption::Never) return false;
+      if (hang == nullptr || !can_loop || preemption_under(hang->promises) == Plan::Preemption::Never)
+        return false;
       apart.emplace_back(asked, preemption_under(hang->promises));
       return true;
     });
@@ -53,22 +55,25 @@ class Explorer final : public questions::Engine {
 
   questions::Coverage coverage() override {
     const Options& options = subject_.task.options;
-    return {!is_incomplete_ && !options.part && !options.sample, has_loop([](const machine::Loop& loop) { return loop.can_wait(); })};
+    return {!is_incomplete_ && !options.part && !options.sample,
+            has_loop([](const machine::Loop& loop) { return loop.can_wait(); })};
   }
 
   bool each_execution(const questions::Ends& ending, const Visitor& visit) override {
     return visit_each(subject_, ending, visit);
   }
 
-  bool each_candidate(const questions::Ends&, const cat::Check&, const cat::Model&, const CandidateVisitor&) override {
+  bool each_candidate(const questions::Ends&, const cat::Check&, const cat::Model&,
+                      const CandidateVisitor&) override {
     throw InternalError("the explorer visits only executions that the model allows");
   }
 
  private:
   template <typename Test>
   [[nodiscard]] bool has_loop(const Test& test) const {
-    return std::ranges::any_of(subject_.code.functions,
-                               [&](const machine::Function& function) { return std::ranges::any_of(function.loops, test); });
+    return std::ranges::any_of(subject_.code.functions, [&](const machine::Function& function) {
+      return std::ranges::any_of(function.loops, test);
+    });
   }
 
   void pursue(questions::Inquiry& inquiry, Pursuit::Aims aims, Plan::Preemption preemption) {
@@ -90,7 +95,8 @@ std::optional<std::string> why_not_searchable(const cat::Model& model) {
   return std::nullopt;
 }
 
-std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner* partner) {
+std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,
+                                                 Partner* partner) {
   return std::make_unique<Explorer>(task, std::move(code), partner);
 }
 

@@ -15,7 +15,8 @@ class Refusal : public Error {
   explicit Refusal(const Error& error) : Error(error) {}
 };
 
-/// Spends about so much work on random paths, and estimates from them the work that is left of the present search.
+/// Spends about so much work on random paths, and estimates from them the work that is left of the present
+/// search.
 using Forecast = std::function<double(Work)>;
 
 /// Another engine, which may answer any question of the same inquiry whenever it is called.
@@ -25,8 +26,8 @@ class Partner {
 
   /// A round of a search has taken this much work, and there is more to do.
   virtual void after_round(const machine::Code& code, Work work, const Forecast& forecast) = 0;
-  /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that it
-  /// can, in which case the explorer stops too.
+  /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that
+  /// it can, in which case the explorer stops too.
   virtual bool when_stuck(const machine::Code& code) = 0;
 };
 
@@ -34,6 +35,7 @@ class Partner {
 std::optional<std::string> why_not_searchable(const cat::Model& model);
 
 /// The model must be searchable. The engine has no `each_candidate`, and may throw `Refusal`.
-std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code, Partner* partner = nullptr);
+std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,
+                                                 Partner* partner = nullptr);
 
 }  // namespace fenceline::explore

@@ -31,7 +31,8 @@ bool has_filter(const Subject& subject) { return !subject.condition().filter.is_
 /// Whether the updates that may be taken to commute could raise the flag among themselves.
 bool is_raised_by_updates(const Subject& subject, const FlagWatch& flag) {
   Labels labels = 0;
-  for (std::size_t id = 0; id < subject.code.labels.size(); ++id) labels |= Labels{subject.code.labels[id].tags.has(Tag::Rmw)} << id;
+  for (std::size_t id = 0; id < subject.code.labels.size(); ++id)
+    labels |= Labels{subject.code.labels[id].tags.has(Tag::Rmw)} << id;
   for (LabelId label = 0; label < subject.code.labels.size(); ++label) {
     if (has(labels, label) && (flag.partners_of(label) & labels) != 0) return true;
   }
@@ -65,7 +66,8 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   if (options.bound) plan.limits.any = *options.bound;
   Reductions& reductions = plan.reductions;
   if (!options.optimise || subject.task.prefix) reductions = {false, false, false, false};
-  if (goals.wants_count || goals.each != nullptr || options.sample) reductions.symmetry = reductions.commuting = false;
+  if (goals.wants_count || goals.each != nullptr || options.sample)
+    reductions.symmetry = reductions.commuting = false;
   // These rely on every graph that passes the steps' checks being allowed.
   if (!subject.rules->are_exact()) reductions.waiting = reductions.commuting = false;
   if (!subject.rules->keep_updates_whole()) reductions.commuting = reductions.confirming = false;
@@ -92,20 +94,23 @@ std::string Proofs::why_cut(const Gaps::Cut& cut) const {
 }
 
 std::string Proofs::why_undecided() const {
-  return fmt::format("whether a compiler can remove a dependency on the read on {} takes Z3 to decide (see --engine)",
-                     line_of(gaps_.undecided_dependency));
+  return fmt::format(
+      "whether a compiler can remove a dependency on the read on {} takes Z3 to decide (see --engine)",
+      line_of(gaps_.undecided_dependency));
 }
 
 bool Proofs::covers_repeats(std::uint32_t noticed) const {
-  return !gaps_.repeat || (!plan_.expects_repeats_to_end && noticed < plan_.repeats && subject_.rules->are_exact() && plan_.guesses.empty());
+  return !gaps_.repeat || (!plan_.expects_repeats_to_end && noticed < plan_.repeats &&
+                           subject_.rules->are_exact() && plan_.guesses.empty());
 }
 
-// The guesses that one execution needs have an order, in which each value depends only on earlier ones. So each
-// takes one more search to find, or two if its own read must guess to make way for the write. Values that are still
-// new after that come out of thin air.
+// The guesses that one execution needs have an order, in which each value depends only on earlier ones. So
+// each takes one more search to find, or two if its own read must guess to make way for the write. Values
+// that are still new after that come out of thin air.
 bool Proofs::has_all_guesses() const {
   const auto is_known = [&](const auto& guesses) { return plan_.guesses.contains(guesses.first); };
-  return gaps_.guesses.empty() || (plan_.generations > 2 * gaps_.most_guessers && std::ranges::all_of(gaps_.guesses, is_known));
+  return gaps_.guesses.empty() ||
+         (plan_.generations > 2 * gaps_.most_guessers && std::ranges::all_of(gaps_.guesses, is_known));
 }
 
 bool Proofs::is_void() const {
@@ -118,22 +123,28 @@ std::string Proofs::why_not_all_executions() const {
   if (gaps_.bound) return why_cut(*gaps_.bound);
   if (!covers_repeats()) return why_cut(*gaps_.repeat);
   if (gaps_.undefined_value != nullptr)
-    return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)", line_of(gaps_.undefined_value));
-  if (gaps_.has_undefined_result) return "a final value can be anything, and only Z3 tries them all (see --engine)";
+    return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)",
+                       line_of(gaps_.undefined_value));
+  if (gaps_.has_undefined_result)
+    return "a final value can be anything, and only Z3 tries them all (see --engine)";
   if (gaps_.has_written_back && !subject_.rules->keep_updates_whole())
-    return "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it is not atomic with; so no \"no\" is proved";
-  if (!has_all_guesses()) return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
+    return "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it "
+           "is not atomic with; so no \"no\" is proved";
+  if (!has_all_guesses())
+    return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
   return is_void() ? "a reduction has turned out not to apply" : "";
 }
 
 std::string Proofs::why_not_all_states(const StateSet& found) const {
-  const bool is_decided = std::ranges::all_of(gaps_.undecided_states, [&](const FinalState& state) { return found.contains(state); });
+  const bool is_decided = std::ranges::all_of(gaps_.undecided_states,
+                                              [&](const FinalState& state) { return found.contains(state); });
   return is_decided ? why_not_all_executions() : why_undecided();
 }
 
 std::string Proofs::why_not_counted() const {
   if (gaps_.is_count_undecided) return why_undecided();
-  if (gaps_.repeat && covers_repeats()) return "a loop can repeat its writes any number of times, so the executions have no number";
+  if (gaps_.repeat && covers_repeats())
+    return "a loop can repeat its writes any number of times, so the executions have no number";
   return why_not_all_executions();
 }
 
@@ -154,14 +165,17 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
   const cat::Properties& properties = subject_.properties();
   if (flag != nullptr) return why_not_absent(*flag);
   if (const auto* const hang = std::get_if<Hangs>(&question))
-    return subject_.has_waits && !properties.has_happens_before ? lacks("hb", "atomic::wait") : why_not_absent(*hang);
-  if (std::holds_alternative<FailsAssertion>(question) && subject_.has_lives && !properties.has_happens_before)
+    return subject_.has_waits && !properties.has_happens_before ? lacks("hb", "atomic::wait")
+                                                                : why_not_absent(*hang);
+  if (std::holds_alternative<FailsAssertion>(question) && subject_.has_lives &&
+      !properties.has_happens_before)
     return lacks("hb", "the check of a local variable's life");
   if (!std::holds_alternative<Reorders>(question)) return "";
   if (!properties.has_ordered && (gaps_.has_idled || gaps_.repeat || subject_.has_waits))
     return lacks("ordered", name_of(QuestionKind::DeadlockProne));
   return gaps_.repeat && (gaps_.may_reorder || !covers_repeats(gaps_.most_noticed_by_any))
-             ? "threads may keep changing memory for ever, and no reordering was found among them, nor ruled out"
+             ? "threads may keep changing memory for ever, and no reordering was found among them, nor ruled "
+               "out"
              : "";
 }
 
@@ -174,28 +188,34 @@ std::string Proofs::why_not_absent(const RaisesFlag& flag) const {
 std::string Proofs::why_not_absent(const Hangs& hang) const {
   const bool can_get_stuck = gaps_.has_idled || gaps_.repeat || subject_.has_barriers || subject_.has_waits;
   if (hang.promises.lockstep && can_get_stuck) return "only Z3 runs lanes in lockstep (see --engine)";
-  if (subject_.has_rival_sleepers) return "only Z3 tries each sleeper that a notify_one may pick (see --engine)";
-  return gaps_.repeat && (gaps_.may_hang || !covers_repeats(gaps_.most_noticed_by_any)) ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out" : "";
+  if (subject_.has_rival_sleepers)
+    return "only Z3 tries each sleeper that a notify_one may pick (see --engine)";
+  return gaps_.repeat && (gaps_.may_hang || !covers_repeats(gaps_.most_noticed_by_any))
+             ? "threads may keep changing memory for ever, and no hang was found among them, nor ruled out"
+             : "";
 }
 
 // Some gaps take two things, which two parts might each see one of. So one of the two must be known to all.
 bool Proofs::combines_with_other_parts(const Gaps& shared) const {
   const auto has_nothing_new = [](const CellUse& own, const CellUse& known) {
-    return own.idle_labels == known.idle_labels && own.pruned_labels == known.pruned_labels && own.commuted == known.commuted &&
-           own.relied_on == known.relied_on && own.is_polled_local == known.is_polled_local;
+    return own.idle_labels == known.idle_labels && own.pruned_labels == known.pruned_labels &&
+           own.commuted == known.commuted && own.relied_on == known.relied_on &&
+           own.is_polled_local == known.is_polled_local;
   };
   return std::ranges::equal(gaps_.cells, shared.cells, has_nothing_new) && gaps_.guesses.empty() &&
          (plan_.expects_repeats_to_end || !gaps_.repeat || shared.repeat);
 }
 
 bool Proofs::is_short_of_iterations() const {
-  return (gaps_.bound || gaps_.repeat) && gaps_.undefined_value == nullptr && gaps_.guesses.empty() && plan_.guesses.empty();
+  return (gaps_.bound || gaps_.repeat) && gaps_.undefined_value == nullptr && gaps_.guesses.empty() &&
+         plan_.guesses.empty();
 }
 
 void Proofs::watch_cells(const Question& question, Plan& plan) const {
   const auto* const flag = std::get_if<RaisesFlag>(&question);
   const std::size_t index = flag != nullptr ? subject_.rules->index_of(flag->name) : SIZE_MAX;
-  const FlagWatch* const watch = index < subject_.rules->flags().size() ? &subject_.rules->flags()[index] : nullptr;
+  const FlagWatch* const watch =
+      index < subject_.rules->flags().size() ? &subject_.rules->flags()[index] : nullptr;
   const auto may_race = [&](Labels idle, Labels others) {
     for (; watch != nullptr && idle != 0; idle &= idle - 1) {
       if ((watch->partners_of(static_cast<LabelId>(std::countr_zero(idle))) & others) != 0) return true;
@@ -205,24 +225,27 @@ void Proofs::watch_cells(const Question& question, Plan& plan) const {
   for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
     const CellUse& use = gaps_.cells[cell];
     if (use.idle_labels == 0) continue;
-    // An access that the waiting thread's going on leads to, and that is ordered after all its causes, is ordered
-    // after the idle iteration too.
+    // An access that the waiting thread's going on leads to, and that is ordered after all its causes, is
+    // ordered after the idle iteration too.
     const bool is_cleared = watch != nullptr && watch->is_cleared_by_order && plan_.guesses.empty();
     const bool must_go_on = may_race(use.idle_labels, is_cleared ? use.late_labels : use.labels) ||
                             (use.is_polled_local && std::holds_alternative<FailsAssertion>(question));
     if (must_go_on && !plan_.continues_every_loop) plan.continued_cells.insert(cell);
-    if (may_race(use.pruned_labels, use.labels) || (must_go_on && plan_.reductions.waiting)) plan.watched_cells.insert(cell);
+    if (may_race(use.pruned_labels, use.labels) || (must_go_on && plan_.reductions.waiting))
+      plan.watched_cells.insert(cell);
   }
 }
 
-/// The loops of a lock-free structure end by themselves, so that is tried second. Then come more repeats that may
-/// be noticed, and last the search for livelocks.
+/// The loops of a lock-free structure end by themselves, so that is tried second. Then come more repeats that
+/// may be noticed, and last the search for livelocks.
 bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
   const bool covers_waits = covers_repeats(gaps_.most_noticed_by_any);
   bool may_be_endless = false;
   for (const Question* const question : goals.questions) {
-    if (std::get_if<Hangs>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_hang || !covers_waits;
-    if (std::get_if<Reorders>(question) != nullptr) may_be_endless = may_be_endless || gaps_.may_reorder || !covers_waits;
+    if (std::get_if<Hangs>(question) != nullptr)
+      may_be_endless = may_be_endless || gaps_.may_hang || !covers_waits;
+    if (std::get_if<Reorders>(question) != nullptr)
+      may_be_endless = may_be_endless || gaps_.may_reorder || !covers_waits;
   }
   if (covers_repeats() && !may_be_endless && !goals.wants_count) return false;
   if (plan_.stops_after_any_repeat) {
@@ -254,7 +277,8 @@ std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) cons
   }
   bool differs = next.continued_cells != plan_.continued_cells || next.watched_cells != plan_.watched_cells;
   if (gaps_.repeat && allow_more_repeats(goals, next)) differs = true;
-  if (gaps_.bound && gaps_.bound->iterations >= plan_.limits.open && plan_.limits.open < greatest_depth && !subject_.task.options.bound) {
+  if (gaps_.bound && gaps_.bound->iterations >= plan_.limits.open && plan_.limits.open < greatest_depth &&
+      !subject_.task.options.bound) {
     next.limits.open *= 4;
     differs = true;
   }

@@ -7,11 +7,12 @@ namespace fenceline::explore {
 /// The plan to start with: it prunes all that these goals allow.
 Plan first_plan(const Subject& subject, const Goals& goals);
 
-/// What a finished search proves, given its gaps; and how to search next if that is not enough. Gaps only grow,
-/// so what a part of a search fails to prove, the whole does too.
+/// What a finished search proves, given its gaps; and how to search next if that is not enough. Gaps only
+/// grow, so what a part of a search fails to prove, the whole does too.
 class Proofs {
  public:
-  Proofs(const Subject& subject, const Plan& plan, const Gaps& gaps) : subject_(subject), plan_(plan), gaps_(gaps) {}
+  Proofs(const Subject& subject, const Plan& plan, const Gaps& gaps)
+      : subject_(subject), plan_(plan), gaps_(gaps) {}
 
   /// Why a search that has found no more is no proof that there is no more. Each is empty if it is one.
   [[nodiscard]] std::string why_not_all_executions() const;
@@ -19,8 +20,8 @@ class Proofs {
   [[nodiscard]] std::string why_not_counted() const;
   [[nodiscard]] std::string why_not_absent(std::size_t goal, const questions::Question& question) const;
 
-  /// For one part of a search, whose gaps include those that all parts `share`: whether its proofs hold together
-  /// with the other parts', whatever those have seen.
+  /// For one part of a search, whose gaps include those that all parts `share`: whether its proofs hold
+  /// together with the other parts', whatever those have seen.
   [[nodiscard]] bool combines_with_other_parts(const Gaps& shared) const;
 
   /// Whether only iterations past the plan's limits can hide a hang.

@@ -19,12 +19,17 @@ constexpr Work work_to_settle_a_plan = 100'000'000;
 }  // namespace
 
 Pursuit::Pursuit(const Subject& subject, questions::Inquiry& inquiry, Partner* partner, Aims aims)
-    : subject_(subject), options_(subject.task.options), inquiry_(inquiry), partner_(partner), aims_(std::move(aims)) {}
+    : subject_(subject),
+      options_(subject.task.options),
+      inquiry_(inquiry),
+      partner_(partner),
+      aims_(std::move(aims)) {}
 
 Goals Pursuit::open_goals() const {
   Goals goals{.known_states = aims_.wants_listing && inquiry_.wants_states() ? &known_states_ : nullptr,
               .wants_count = aims_.wants_listing && inquiry_.wants_count()};
-  for (const Asked* const asked : aims_.questions) goals.questions.push_back(asked->is_open() ? &asked->question : nullptr);
+  for (const Asked* const asked : aims_.questions)
+    goals.questions.push_back(asked->is_open() ? &asked->question : nullptr);
   return goals;
 }
 
@@ -53,7 +58,6 @@ bool Pursuit::run_whole(Plan plan) {
   bool is_complete = false;
   while (true) {
     const End end = search(plan, {.when_hopeless = patience_between_plans});
-    if (getenv("FLD")) fmt::print(stderr, "end {} leaves {} work {:.3g} K {} depth {} cut {} noticed {} mayhang {} guesses {} cont {} watched {} void {}\n", int(end), leaves_, double(work_), plan.repeats, plan.limits.open, !!gaps_.repeat, gaps_.most_noticed, gaps_.may_hang, gaps_.guesses.size(), plan.continued_cells.size(), plan.watched_cells.size(), Proofs(subject_, plan, gaps_).is_void()); // DEBUG
     if (end == End::Answered) return true;
     const Proofs proofs(subject_, plan, gaps_);
     is_complete = end == End::Finished && proofs.why_not_all_executions().empty();
@@ -64,16 +68,20 @@ bool Pursuit::run_whole(Plan plan) {
     std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
     if (!next) break;
     // Guesses multiply the executions, and Z3 needs none.
-    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck(subject_.code)) return false;
+    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() &&
+        partner_->when_stuck(subject_.code))
+      return false;
     plan = std::move(*next);
   }
   const std::vector<std::string> reasons = why_open(plan);
-  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck(subject_.code))) search_for_witnesses(unfinished);
+  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck(subject_.code)))
+    search_for_witnesses(unfinished);
   for (std::size_t i = 0; i < reasons.size() && !is_answered(); ++i) inquiry_.note(reasons[i]);
   return is_complete;
 }
 
-/// All parts must share out the same tree. So each first settles the plan by the same short tries of the whole.
+/// All parts must share out the same tree. So each first settles the plan by the same short tries of the
+/// whole.
 void Pursuit::run_part(Plan plan) {
   while (true) {
     const End end = search(plan, {.when_hopeless = patience_between_plans, .in_all = work_to_settle_a_plan});
@@ -88,18 +96,23 @@ void Pursuit::run_part(Plan plan) {
   if (search(plan, {}) == End::Answered) return;
   gaps_.add(shared);
   const std::string part = fmt::format("part {} of {}", plan.part->index, plan.part->count);
-  const bool is_whole = why_open(plan).empty() && Proofs(subject_, plan, gaps_).combines_with_other_parts(shared);
-  inquiry_.note(is_whole ? part + " has no other finding; if every part says so, then what all leave unknown does not happen"
-                         : part + " has no other finding, but may have missed some: a proof takes a search with no --part");
+  const bool is_whole =
+      why_open(plan).empty() && Proofs(subject_, plan, gaps_).combines_with_other_parts(shared);
+  inquiry_.note(
+      is_whole
+          ? part + " has no other finding; if every part says so, then what all leave unknown does not happen"
+          : part + " has no other finding, but may have missed some: a proof takes a search with no --part");
 }
 
 /// A later plan is for what the first cannot reach, such as load buffering.
 void Pursuit::run_samples(Plan plan) {
-  for (std::optional<Plan> next = std::move(plan); next; next = Proofs(subject_, plan, gaps_).next_plan(open_goals(), true)) {
+  for (std::optional<Plan> next = std::move(plan); next;
+       next = Proofs(subject_, plan, gaps_).next_plan(open_goals(), true)) {
     plan = std::move(*next);
     if (search(plan, {}) == End::Answered) return;
   }
-  inquiry_.note(fmt::format("a sample of {} executions proves nothing of the others (see --sample)", options_.sample.value()));
+  inquiry_.note(fmt::format("a sample of {} executions proves nothing of the others (see --sample)",
+                            options_.sample.value()));
 }
 
 /// Goes back to the searches that were given up, the smallest first.
@@ -132,7 +145,8 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     if (outcome.rest.empty() && work_ == outcome.work) return true;
     if (!hopeless_since && !can_prove_something(plan)) hopeless_since = work_;
     const bool is_void = hopeless_since && !plan.part && Proofs(subject_, plan, gaps_).is_void();
-    is_given_up = is_void || work_ >= patience.in_all || (hopeless_since && work_ - *hopeless_since >= patience.when_hopeless);
+    is_given_up = is_void || work_ >= patience.in_all ||
+                  (hopeless_since && work_ - *hopeless_since >= patience.when_hopeless);
     return !is_given_up;
   };
   while (!rounds.is_finished()) {
@@ -142,10 +156,12 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     if (is_answered()) return End::Answered;
     if (rounds.is_finished()) break;
     if (is_given_up) return End::GaveUp;
-    if (getenv("FLE") && for_display_.paths == 0) for (int n : {250000, 1000000, 10000000}) fmt::print(stderr, "est {} {:.3g}\n", n, rounds.estimate(n, for_display_).work); // DEBUG
     report_progress(rounds);
-    const Forecast forecast = [&](Work work) { return rounds.estimate(work, for_partner).work - static_cast<double>(work_); };
-    if (partner_ != nullptr && !hopeless_since) partner_->after_round(subject_.code, work_ - before, forecast);
+    const Forecast forecast = [&](Work work) {
+      return rounds.estimate(work, for_partner).work - static_cast<double>(work_);
+    };
+    if (partner_ != nullptr && !hopeless_since)
+      partner_->after_round(subject_.code, work_ - before, forecast);
     if (is_answered()) return End::Answered;
   }
   return End::Finished;
@@ -174,8 +190,10 @@ void Pursuit::report_progress(Rounds& rounds) {
   const Deadline::Clock::time_point now = Deadline::Clock::now();
   if (!options_.progress || (now - last_report_ < 200ms && last_report_ != started_)) return;
   last_report_ = now;
-  const double estimate = options_.sample ? static_cast<double>(*options_.sample) : rounds.estimate(work_for_a_report, for_display_).leaves;
-  options_.progress({first_open_question(), 0, known_states_.size(), leaves_, std::chrono::duration<double>(now - started_).count(),
+  const double estimate = options_.sample ? static_cast<double>(*options_.sample)
+                                          : rounds.estimate(work_for_a_report, for_display_).leaves;
+  options_.progress({first_open_question(), 0, known_states_.size(), leaves_,
+                     std::chrono::duration<double>(now - started_).count(),
                      std::max(estimate, static_cast<double>(leaves_))});
 }
 
@@ -183,7 +201,8 @@ bool Pursuit::can_prove_something(const Plan& plan) const {
   const Proofs proofs(subject_, plan, gaps_);
   const Goals goals = open_goals();
   for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
-    if (goals.questions[goal] != nullptr && proofs.why_not_absent(goal, *goals.questions[goal]).empty()) return true;
+    if (goals.questions[goal] != nullptr && proofs.why_not_absent(goal, *goals.questions[goal]).empty())
+      return true;
   }
   return (goals.known_states != nullptr && proofs.why_not_all_executions().empty()) ||
          (goals.wants_count && proofs.why_not_counted().empty());
@@ -196,7 +215,8 @@ void Pursuit::close_what_is_proved(const Plan& plan) {
     if (goals.questions[goal] != nullptr && proofs.why_not_absent(goal, *goals.questions[goal]).empty())
       inquiry_.answer_no(*aims_.questions[goal]);
   }
-  if (goals.known_states != nullptr && proofs.why_not_all_states(known_states_).empty()) inquiry_.close_states();
+  if (goals.known_states != nullptr && proofs.why_not_all_states(known_states_).empty())
+    inquiry_.close_states();
   if (goals.wants_count && proofs.why_not_counted().empty()) inquiry_.answer_count(count_);
 }
 
@@ -208,7 +228,8 @@ void Pursuit::prove_ending_at_any_depth(const Plan& plan) {
   if (cells == tried_untracked_) return;
   tried_untracked_ = cells;
   for (Asked* const asked : aims_.questions) {
-    if (asked->is_open() && std::holds_alternative<Hangs>(asked->question) && ends_at_any_depth(subject_, plan, cells, asked->question))
+    if (asked->is_open() && std::holds_alternative<Hangs>(asked->question) &&
+        ends_at_any_depth(subject_, plan, cells, asked->question))
       inquiry_.answer_no(*asked);
   }
 }
@@ -218,7 +239,8 @@ std::vector<std::string> Pursuit::why_open(const Plan& plan) const {
   const Goals goals = open_goals();
   std::vector<std::string> reasons;
   for (std::size_t goal = 0; goal < goals.questions.size(); ++goal) {
-    if (goals.questions[goal] != nullptr) reasons.push_back(proofs.why_not_absent(goal, *goals.questions[goal]));
+    if (goals.questions[goal] != nullptr)
+      reasons.push_back(proofs.why_not_absent(goal, *goals.questions[goal]));
   }
   if (goals.known_states != nullptr) reasons.push_back(proofs.why_not_all_states(known_states_));
   if (goals.wants_count) reasons.push_back(proofs.why_not_counted());

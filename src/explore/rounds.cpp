@@ -29,7 +29,9 @@ struct Rounds::Worker {
 };
 
 Rounds::Rounds(const Subject& subject, const Plan& plan)
-    : subject_(subject), plan_(plan), workers_(std::clamp<std::size_t>(subject.task.options.threads, 1, most_regions)) {
+    : subject_(subject),
+      plan_(plan),
+      workers_(std::clamp<std::size_t>(subject.task.options.threads, 1, most_regions)) {
   const std::optional<std::uint64_t> samples = subject.task.options.sample;
   // A region of samples has the number of its next one. It takes each `most_regions`-th from there.
   regions_.resize(samples ? std::min<std::uint64_t>(*samples, most_regions) : 1);
@@ -52,7 +54,8 @@ auto Rounds::with_enough_slots(std::size_t worker, const Task& task) {
     } catch (const OutOfSlots&) {
       const std::size_t blocks = own->state.graph.blocks();
       if (blocks * slots_in_a_block > limits::explored_steps)
-        throw Refusal(subject_.layout().source->error({}, fmt::format("an execution has more than the limit of {} steps", limits::explored_steps)));
+        throw Refusal(subject_.layout().source->error(
+            {}, fmt::format("an execution has more than the limit of {} steps", limits::explored_steps)));
       own = std::make_unique<Worker>(subject_, plan_, blocks + 1 + blocks / 2);
     }
   }
@@ -85,11 +88,13 @@ std::vector<Rounds::Outcome> Rounds::visit_in_parallel(std::size_t threads, cons
   std::vector<Outcome> outcomes(regions_.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&](std::size_t worker) {
-    for (std::size_t index = next++; index < outcomes.size() && !subject_.task.deadline.time_is_up(); index = next++)
+    for (std::size_t index = next++; index < outcomes.size() && !subject_.task.deadline.time_is_up();
+         index = next++)
       outcomes[index] = visit(worker, regions_[index], goals, may_split(index));
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t worker = 1; worker < threads; ++worker) helpers.push_back(std::async(std::launch::async, work, worker));
+  for (std::size_t worker = 1; worker < threads; ++worker)
+    helpers.push_back(std::async(std::launch::async, work, worker));
   work(0);
   for (std::future<void>& helper : helpers) helper.get();
   // If the time is up, some regions were not visited.
@@ -102,7 +107,8 @@ void Rounds::run(const Goals& goals, const std::function<bool(Outcome&)>& take) 
   std::vector<Outcome> outcomes = threads > 1 ? visit_in_parallel(threads, goals) : std::vector<Outcome>();
   std::vector<Region> rest;
   for (std::size_t index = 0; index < regions_.size(); ++index) {
-    Outcome outcome = threads > 1 ? std::move(outcomes[index]) : visit(0, regions_[index], goals, may_split(index));
+    Outcome outcome =
+        threads > 1 ? std::move(outcomes[index]) : visit(0, regions_[index], goals, may_split(index));
     const bool goes_on = take(outcome);
     std::ranges::move(outcome.rest, std::back_inserter(rest));
     if (!goes_on) {

@@ -64,7 +64,9 @@ class BodyLoader {
   }
 
   [[noreturn]] void refuse(std::string_view what) const {
-    throw NotLoadable(lowered_.program().source->error(body_.code[at_].origin.span, fmt::format("the explorer cannot run {}: use --engine auto or z3", what)));
+    throw NotLoadable(lowered_.program().source->error(
+        body_.code[at_].origin.span,
+        fmt::format("the explorer cannot run {}: use --engine auto or z3", what)));
   }
 
   Register fresh() {
@@ -236,7 +238,9 @@ class BodyLoader {
     emit(read);
   }
 
-  void translate(const Notify& notify) { emit({.op = Opcode::Notify, .a = evaluate(notify.address), .other = notify.all ? 1U : 0U}); }
+  void translate(const Notify& notify) {
+    emit({.op = Opcode::Notify, .a = evaluate(notify.address), .other = notify.all ? 1U : 0U});
+  }
 
   void translate(const Lifetime& lifetime) {
     emit({.op = lifetime.begins ? Opcode::BeginLife : Opcode::EndLife, .a = evaluate(lifetime.address)});

@@ -26,7 +26,8 @@ bool steps(const Expr& expression, RegisterId id, IntType type) {
 bool changes_memory(const Operation& operation) {
   const auto* const update = std::get_if<Update>(&operation);
   return std::holds_alternative<Store>(operation) || std::holds_alternative<Notify>(operation) ||
-         (update != nullptr && !update->condition && steps(update->value, update->target, update->access.type));
+         (update != nullptr && !update->condition &&
+          steps(update->value, update->target, update->access.type));
 }
 
 /// Whether the instruction counts a register of the loop's state on, which nothing else in the loop writes.
@@ -37,7 +38,8 @@ bool counts(const Body& body, const Loop& loop, std::size_t at) {
       assign->value.type.bits < int_type.bits || !steps(assign->value, assign->target, int_type))
     return false;
   return std::count_if(body.code.begin() + loop.header, body.code.begin() + loop.end,
-                       [&](const Instruction& other) { return defines(other.operation, assign->target); }) == 1;
+                       [&](const Instruction& other) { return defines(other.operation, assign->target); }) ==
+         1;
 }
 
 /// Whether some way leads from the header back to it, past no instruction for which `bars` is true.

@@ -119,10 +119,11 @@ struct Site {
   bool only_copies = false;
   /// Of a read: the thread does the same for all values but that of the instruction's `b`.
   bool is_only_compared = false;
-  /// Of such a `CompareExchange`: when it fails, the thread goes round a loop, and tries it again first thing.
+  /// Of such a `CompareExchange`: when it fails, the thread goes round a loop, and tries it again first
+  /// thing.
   bool is_retried = false;
-  /// Of an `Update` whose result is not used, and that commutes with others of its kind: `Add`, `And`, `Or` or
-  /// `Xor`.
+  /// Of an `Update` whose result is not used, and that commutes with others of its kind: `Add`, `And`, `Or`
+  /// or `Xor`.
   std::optional<Opcode> commutes_as;
   /// Earlier steps of the same full expression that are not sequenced before this one.
   std::vector<std::uint32_t> unsequenced;

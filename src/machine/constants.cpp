@@ -46,8 +46,8 @@ Constants::Known Constants::result_of(const Instruction& instruction) const {
   if (left.kind == Constant && right.kind == Constant)
     return {Constant, compute(op, instruction.type, left.value, right.value)};
   // No index leads from one object to another.
-  const bool moves = op == Opcode::Move || (instruction.type.bits == 64 &&
-                                            (op == Opcode::Cast || op == Opcode::Add));
+  const bool moves =
+      op == Opcode::Move || (instruction.type.bits == 64 && (op == Opcode::Cast || op == Opcode::Add));
   if (moves && left.is_address() && !right.is_address()) return {InObject, left.value};
   if (op == Opcode::Add && moves && right.is_address() && !left.is_address()) return {InObject, right.value};
   return {Any};

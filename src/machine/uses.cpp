@@ -27,7 +27,9 @@ class ValueTrace {
 
   /// Whether each way that was followed leads to the header of a loop whose first step is the read, `at`.
   [[nodiscard]] bool leads_back_to(std::size_t at) const {
-    const auto goes_straight_on = [](const Instruction& one) { return one.op <= Opcode::Select || one.op == Opcode::Loop; };
+    const auto goes_straight_on = [](const Instruction& one) {
+      return one.op <= Opcode::Select || one.op == Opcode::Loop;
+    };
     return ends_.size() == 1 && *ends_.begin() < at && function_.code[*ends_.begin()].op == Opcode::Loop &&
            std::all_of(&function_.code[*ends_.begin()], &function_.code[at], goes_straight_on);
   }
@@ -47,7 +49,8 @@ class ValueTrace {
     for (; instructions_left_-- > 0; ++at) {
       const Instruction& next = function_.code[at];
       if (is_step(next.op) || next.op == Opcode::Loop) ends_.insert(at);
-      if (is_step(next.op) || next.op == Opcode::Loop) return std::ranges::none_of(function_.sites[at].live, depends);
+      if (is_step(next.op) || next.op == Opcode::Loop)
+        return std::ranges::none_of(function_.sites[at].live, depends);
       if (next.op <= Opcode::Select) {
         const Holds result = result_of(next, known);
         known[next.target] = result;
@@ -66,13 +69,17 @@ class ValueTrace {
   Holds result_of(const Instruction& instruction, const Registers& known) {
     const Holds first = holds(known, instruction.a);
     const bool is_truth = first == Holds::Zero || first == Holds::NotZero;
-    if (instruction.op == Opcode::Move || (instruction.op == Opcode::Cast && (first == Holds::Zero || instruction.type == read_.type)))
+    if (instruction.op == Opcode::Move ||
+        (instruction.op == Opcode::Cast && (first == Holds::Zero || instruction.type == read_.type)))
       return first == Holds::NotZero && instruction.op == Opcode::Cast ? Holds::Other : first;
     if (instruction.op == Opcode::Not && is_truth) return first == Holds::Zero ? Holds::NotZero : Holds::Zero;
-    if (instruction.op == Opcode::Select && is_truth) return holds(known, first == Holds::Zero ? instruction.c : instruction.b);
+    if (instruction.op == Opcode::Select && is_truth)
+      return holds(known, first == Holds::Zero ? instruction.c : instruction.b);
     if (instruction.op == Opcode::Equal && may_compare_) {
-      const auto [value, other] = first == Holds::Copy ? std::pair(instruction.a, instruction.b) : std::pair(instruction.b, instruction.a);
-      if (holds(known, value) == Holds::Copy && !known.contains(other) && compared_with_.value_or(other) == other) {
+      const auto [value, other] = first == Holds::Copy ? std::pair(instruction.a, instruction.b)
+                                                       : std::pair(instruction.b, instruction.a);
+      if (holds(known, value) == Holds::Copy && !known.contains(other) &&
+          compared_with_.value_or(other) == other) {
         compared_with_ = other;
         return Holds::Zero;
       }

@@ -34,7 +34,8 @@ bool Inquiry::add_state(const Execution& execution) {
         is_witness(asked.question, task_.lowered.program().condition, evaluator))
       accept(asked, evaluator);
   }
-  if (states_.size() % states_between_announcements == 0) announce(info_of(QuestionKind::States).name, events_);
+  if (states_.size() % states_between_announcements == 0)
+    announce(info_of(QuestionKind::States).name, events_);
   return true;
 }
 

@@ -57,7 +57,8 @@ bool Deadline::time_is_up() const {
 std::optional<Work> Deadline::work_left() const {
   if (!budget_) return std::nullopt;
   Work left = budget_->left;
-  for (const Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get()) left = std::min(left, budget->left);
+  for (const Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get())
+    left = std::min(left, budget->left);
   return left - std::min(left, unpolled_);
 }
 
@@ -79,7 +80,8 @@ std::optional<Interrupted> Deadline::interruption() const {
 }
 
 void Deadline::poll() const {
-  for (Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get()) budget->left -= std::min(budget->left, unpolled_);
+  for (Budget* budget = budget_.get(); budget != nullptr; budget = budget->outer.get())
+    budget->left -= std::min(budget->left, unpolled_);
   unpolled_ = 0;
   if (auto interrupted = interruption()) throw *std::move(interrupted);
 }

@@ -1,5 +1,5 @@
-// What the explorer promises beyond its verdicts: each execution once, few of them, and the same result however
-// the search is spread.
+// What the explorer promises beyond its verdicts: each execution once, few of them, and the same result
+// however the search is spread.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -29,7 +29,8 @@ Test retrying(int threads, std::string_view ending = "") {
       y.store(tid, RLX);
       int r = y.load(RLX);
       {}
-    }})", threads, ending));
+    }})",
+                           threads, ending));
 }
 
 TEST(Search, VisitsEachOrderOfWritesAndEachSourceOnce) {
@@ -69,13 +70,14 @@ TEST(Search, RefusesWhatItCannotBeShownCompleteFor) {
   EXPECT_THAT(refusal(Model::parse("acyclic po | rf\nirreflexive sdep; co")), HasSubstr("sdep"));
 }
 
-// Each of these has far too many executions to visit without its reduction. A search that has gone on for long
-// enough to report a million of them is stopped.
+// Each of these has far too many executions to visit without its reduction. A search that has gone on for
+// long enough to report a million of them is stopped.
 class Reduction : public testing::Test {
  protected:
   static bool is_quick(const fenceline::Test& test, Reductions reductions) {
     std::stop_source stop;
-    Options options{.ask = {"race", "assert_fails", "hang"}, .cancel = stop.get_token(), .reductions = reductions};
+    Options options{
+        .ask = {"race", "assert_fails", "hang"}, .cancel = stop.get_token(), .reductions = reductions};
     options.progress = [&](const Progress& progress) {
       if (progress.executions > 50'000) stop.request_stop();
     };
@@ -125,7 +127,8 @@ TEST(LongSearches, PartsShareOutTheExecutionsAndProveNothing) {
   for (std::size_t index = 1; index <= parts; ++index) {
     const Options options{.ask = {"hang"}, .part = Part{index, parts}};
     const std::uint64_t before = visited;
-    EXPECT_FALSE(for_each_execution(test, Model::builtin("rc11"), [&](const ExecutionView&) { return ++visited > 0; }, options));
+    EXPECT_FALSE(for_each_execution(
+        test, Model::builtin("rc11"), [&](const ExecutionView&) { return ++visited > 0; }, options));
     EXPECT_GT(visited - before, all / parts / 2);
     const Result result = explore(test, options);
     EXPECT_EQ(result.hang, Verdict::Unknown);
@@ -135,8 +138,11 @@ TEST(LongSearches, PartsShareOutTheExecutionsAndProveNothing) {
 }
 
 TEST(LongSearches, APartSaysIfItMayHaveMissedSomething) {
-  const auto test = parse("{ std::atomic<int> x; } P0 { int n = 0; while (x.load(RLX) == 0) n++; } P1 { x = 1; } locations [0:n]");
-  EXPECT_THAT(explore(test, {.ask = {"hang"}, .bound = 3, .part = Part{1, 2}}).notes, Contains(HasSubstr("may have missed")));
+  const auto test = parse(
+      "{ std::atomic<int> x; } P0 { int n = 0; while (x.load(RLX) == 0) n++; } P1 { x = 1; } locations "
+      "[0:n]");
+  EXPECT_THAT(explore(test, {.ask = {"hang"}, .bound = 3, .part = Part{1, 2}}).notes,
+              Contains(HasSubstr("may have missed")));
 }
 
 TEST(LongSearches, ASampleFindsAFaultOrSaysUnknown) {
@@ -153,7 +159,8 @@ TEST(LongSearches, ASampleFindsAFaultOrSaysUnknown) {
 
 TEST(LongSearches, ReportTheirProgress) {
   Progress last;
-  const Options options{.ask = {"executions"}, .progress = [&](const Progress& now) { last = now.executions > 0 ? now : last; }};
+  const Options options{.ask = {"executions"},
+                        .progress = [&](const Progress& now) { last = now.executions > 0 ? now : last; }};
   const std::uint64_t all = explore(retrying(4), options).executions.value();
   EXPECT_GT(last.executions, 0);
   EXPECT_GT(last.estimated_executions, static_cast<double>(all) / 30);

@@ -83,7 +83,8 @@ class Litmus : public testing::TestWithParam<std::string> {
 
  private:
   static bool is_for_the_explorer(const Expectation& expectation) {
-    return expectation.model != "ptx" && expectation.model != "vulkan" && !hard_tests::beyond_the_explorer.contains(GetParam());
+    return expectation.model != "ptx" && expectation.model != "vulkan" &&
+           !hard_tests::beyond_the_explorer.contains(GetParam());
   }
 
   /// Nothing, if the direct engine refuses a file that it is allowed to refuse.
@@ -127,7 +128,8 @@ class Litmus : public testing::TestWithParam<std::string> {
     std::optional<Result> other = run(test, model, options, Engine::Direct);
     if (!other) other = run(test, model, options, Engine::Auto);
     expect_same_states(by_z3, other.value());
-    if (is_for_the_explorer(expectation)) expect_same_states(by_z3, run(test, model, options, Engine::Explore).value());
+    if (is_for_the_explorer(expectation))
+      expect_same_states(by_z3, run(test, model, options, Engine::Explore).value());
     if (by_z3.states_complete && expectation.answers.contains("holds")) {
       EXPECT_EQ(verdict_from_states(by_z3), expectation.answers.at("holds")) << "by the list of states";
     }
@@ -170,7 +172,8 @@ INSTANTIATE_TEST_SUITE_P(, Litmus, testing::ValuesIn(files()), [](const auto& fi
 });
 
 TEST(HardTests, AllExist) {
-  for (const std::set<std::string>& names : {hard_tests::slow, hard_tests::need_z3, hard_tests::beyond_the_explorer}) {
+  for (const std::set<std::string>& names :
+       {hard_tests::slow, hard_tests::need_z3, hard_tests::beyond_the_explorer}) {
     for (const std::string& name : names) EXPECT_TRUE(fs::exists(fs::path(FENCELINE_ROOT) / name)) << name;
   }
 }

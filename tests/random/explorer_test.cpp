@@ -1,5 +1,5 @@
-// The explorer, with and without each reduction, must agree with the direct engine and with Z3 on all that both
-// decide.
+// The explorer, with and without each reduction, must agree with the direct engine and with Z3 on all that
+// both decide.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,7 +20,10 @@ constexpr int loop_bound = 4;
 
 std::vector<std::pair<std::string, std::optional<Verdict>>> verdicts_of(const Result& result) {
   std::vector<std::pair<std::string, std::optional<Verdict>>> all = {
-      {"holds", result.holds}, {"assert_fails", result.assert_fails}, {"hang", result.hang}, {"deadlock_prone", result.deadlock_prone}};
+      {"holds", result.holds},
+      {"assert_fails", result.assert_fails},
+      {"hang", result.hang},
+      {"deadlock_prone", result.deadlock_prone}};
   all.insert(all.end(), result.flags.begin(), result.flags.end());
   return all;
 }
@@ -63,7 +66,8 @@ class Explorer : public testing::Test {
         }
       });
       ADD_FAILURE() << "seed " << seed << ", " << scheduler_names.at(static_cast<int>(scheduler)) << "\n"
-                    << least.text() << least.model << least.cat_text() << "\n" << disagreement(least, scheduler);
+                    << least.text() << least.model << least.cat_text() << "\n"
+                    << disagreement(least, scheduler);
     }
     RecordProperty("decided", static_cast<int>(decided));
     EXPECT_GE(decided, seeds.count() * least_share);
@@ -72,9 +76,14 @@ class Explorer : public testing::Test {
  private:
   std::string disagreement(const Sketch& sketch, Scheduler scheduler) {
     const auto test = fenceline::Test::parse(sketch.text());
-    if (!sketch.model.empty() && !models_.contains(sketch.model)) models_.emplace(sketch.model, Model::builtin(sketch.model));
+    if (!sketch.model.empty() && !models_.contains(sketch.model))
+      models_.emplace(sketch.model, Model::builtin(sketch.model));
     const Model model = sketch.model.empty() ? Model::parse(sketch.cat_text()) : models_.at(sketch.model);
-    Options options{.ask = model.flags(), .scheduler = scheduler, .survey_progress = false, .bound = loop_bound, .max_states = 500};
+    Options options{.ask = model.flags(),
+                    .scheduler = scheduler,
+                    .survey_progress = false,
+                    .bound = loop_bound,
+                    .max_states = 500};
     options.ask.insert(options.ask.end(), {"states", "holds", "assert_fails", "hang", "deadlock_prone"});
     // It only gives up on the rare test that is too large. No answer depends on it.
     options.timeout = std::chrono::seconds(2);
@@ -91,12 +100,18 @@ class Explorer : public testing::Test {
 
   std::string compare_engines(const fenceline::Test& test, const Model& model, Options options) {
     std::vector<std::pair<std::string, Result>> results;
-    const auto add = [&](std::string name, const Options& its) { results.emplace_back(std::move(name), checker_.check(test, model, its)); };
+    const auto add = [&](std::string name, const Options& its) {
+      results.emplace_back(std::move(name), checker_.check(test, model, its));
+    };
     options.engine = Engine::Explore;
     add("explore", options);
-    if (!results[0].second.notes.empty() && results[0].second.notes.back().find("timeout") != std::string::npos) return "";
-    for (const auto& [name, reduction] : {std::pair("waiting", &Reductions::waiting), {"confirming", &Reductions::confirming},
-                                          {"symmetry", &Reductions::symmetry}, {"commuting", &Reductions::commuting}}) {
+    if (!results[0].second.notes.empty() &&
+        results[0].second.notes.back().find("timeout") != std::string::npos)
+      return "";
+    for (const auto& [name, reduction] : {std::pair("waiting", &Reductions::waiting),
+                                          {"confirming", &Reductions::confirming},
+                                          {"symmetry", &Reductions::symmetry},
+                                          {"commuting", &Reductions::commuting}}) {
       Options without = options;
       without.reductions.*reduction = false;
       add(fmt::format("explore without {}", name), without);
@@ -105,7 +120,8 @@ class Explorer : public testing::Test {
     counting.optimise = false;
     counting.ask.emplace_back("executions");
     add("explore without reductions", counting);
-    if (results.back().second.executions.value_or(most_executions) < most_executions) options.ask.emplace_back("executions");
+    if (results.back().second.executions.value_or(most_executions) < most_executions)
+      options.ask.emplace_back("executions");
     options.engine = Engine::Z3;
     add("z3", options);
     both_decide_ = is_decided(results[0].second) && is_decided(results.back().second);
@@ -129,7 +145,9 @@ class Explorer : public testing::Test {
   bool both_decide_ = false;
 };
 
-std::string any_cpu_model(Dice& dice) { return dice.pick({"sc", "tso", "rc11", "rc11", "cpp20", "cpp20", "cpp20", "cpp20-strict"}); }
+std::string any_cpu_model(Dice& dice) {
+  return dice.pick({"sc", "tso", "rc11", "rc11", "cpp20", "cpp20", "cpp20", "cpp20-strict"});
+}
 
 TEST_F(Explorer, AgreesOnLitmusTests) {
   expect_agreement(400, 0.9, [](Dice& dice) {

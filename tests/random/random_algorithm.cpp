@@ -1,4 +1,5 @@
-// Programs with the things that the explorer's reductions are about, and models that it can check step by step.
+// Programs with the things that the explorer's reductions are about, and models that it can check step by
+// step.
 
 #include <fmt/format.h>
 
@@ -12,7 +13,8 @@ class Template {
  public:
   Template(Dice& dice, bool is_relaxed) : dice_(dice), is_relaxed_(is_relaxed) {}
 
-  /// `@` is an atomic, and `$` the same one again. `#` is a constant, `%` a register, and `?` either. `<`, `>` and
+  /// `@` is an atomic, and `$` the same one again. `#` is a constant, `%` a register, and `?` either. `<`,
+  /// `>` and
   /// `^` after a `~` are the order of a load, a store and an update. `~!` is any simple statement.
   std::string fill(std::string_view pattern) {
     std::string text;
@@ -32,16 +34,17 @@ class Template {
   }
 
   std::string simple() {
-    return fill(dice_.pick({"% = @.load(~<);", "% = @.load(~<);", "% = @.load(~<);", "@.store(?, ~>);", "@.store(?, ~>);",
-                            "@.store(?, ~>);", "% = @.exchange(?, ~^);", "% = @.fetch_add(1, ~^);",
-                            "{ r0 = #; @.compare_exchange_strong(r0, ?, ~^); }",
-                            "{ r1 = #; @.compare_exchange_weak(r1, ?, ~^); }", "std::atomic_thread_fence(~^);", "d = ?;",
-                            "% = d;", "c.fetch_add(1, ~^);"}));
+    return fill(dice_.pick({"% = @.load(~<);", "% = @.load(~<);", "% = @.load(~<);", "@.store(?, ~>);",
+                            "@.store(?, ~>);", "@.store(?, ~>);", "% = @.exchange(?, ~^);",
+                            "% = @.fetch_add(1, ~^);", "{ r0 = #; @.compare_exchange_strong(r0, ?, ~^); }",
+                            "{ r1 = #; @.compare_exchange_weak(r1, ?, ~^); }",
+                            "std::atomic_thread_fence(~^);", "d = ?;", "% = d;", "c.fetch_add(1, ~^);"}));
   }
 
   std::string compound() {
-    return fill(dice_.pick({"if (% == #) ~!", "if (% == #) ~! else ~!", "if (% == #) @.store(1, ~>); else $.store(1, ~>);",
-                            "assert(% != #);", "% = d + e;", "% = @.load(~<) + d;", "e = d + (r0 = @.load(~<));",
+    return fill(dice_.pick({"if (% == #) ~!", "if (% == #) ~! else ~!",
+                            "if (% == #) @.store(1, ~>); else $.store(1, ~>);", "assert(% != #);",
+                            "% = d + e;", "% = @.load(~<) + d;", "e = d + (r0 = @.load(~<));",
                             "for (int i = 0; i < 2; i++) ~!", "c.fetch_sub(?, ~^);", "c.fetch_or(2, ~^);",
                             "% = c.load(~<);", "if (@.load(~<) == #) ~!"}));
   }
@@ -59,7 +62,8 @@ class Template {
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_strong(v, v + 1, ~^)) break; }",
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_weak(v, 1 - v, ~^)) { r0 = v; break; } }",
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_strong(v, ?, ~^)) break; if (v == 2) break; }",
-        "for (;;) { int v = x.load(~<); if (y.load(~<) == #) continue; if (x.compare_exchange_strong(v, v + 1, ~^)) break; }",
+        "for (;;) { int v = x.load(~<); if (y.load(~<) == #) continue; if (x.compare_exchange_strong(v, v + "
+        "1, ~^)) break; }",
         "for (;;) { int v = x.load(~<); y.store(v, ~>); if (x.compare_exchange_weak(v, v + 1, ~^)) break; }",
         "for (int v = @.load(~<); !$.compare_exchange_weak(v, v + 1, ~^););",
         "while (x.load(~<) == 0) @.store(#, ~>);",
@@ -86,7 +90,8 @@ class Template {
 
 std::string path(Dice& dice, int depth) {
   if (depth == 0 || dice.one_in(5))
-    return dice.pick({"po", "po", "rf", "rf", "rfe", "co", "fr", "fre", "coe", "po-loc", "rmw", "hb", "(po \\ loc)", "(rf | co | fr)"});
+    return dice.pick({"po", "po", "rf", "rf", "rfe", "co", "fr", "fre", "coe", "po-loc", "rmw", "hb",
+                      "(po \\ loc)", "(rf | co | fr)"});
   const std::string left = path(dice, depth - 1);
   const std::string set = dice.pick({"R", "W", "F", "A", "SC", "ACQ | SC", "REL | SC", "RMW", "M \\ RLX"});
   switch (dice.below(8)) {
@@ -97,7 +102,8 @@ std::string path(Dice& dice, int depth) {
     case 2:
       return fmt::format("({}; [{}])", left, set);
     case 3:
-      return fmt::format("({} {})", left, dice.pick({"& loc", "& ext", "\\ (W * R)", "\\ rmw", "\\ rf", "& hb"}));
+      return fmt::format("({} {})", left,
+                         dice.pick({"& loc", "& ext", "\\ (W * R)", "\\ rmw", "\\ rf", "& hb"}));
     default:
       const std::string joint = dice.pick({" | ", " | ", "; ", "?; "});
       return fmt::format("({}{}{})", left, joint, path(dice, depth - 1));
@@ -120,28 +126,34 @@ Sketch random_algorithm(Dice& dice) {
     for (int left = 1 + dice.below(6 - threads); left > 0; --left) {
       const bool loops = loops_left > 0 && dice.one_in(3);
       loops_left -= static_cast<int>(loops);
-      thread.statements.push_back({loops ? writer.loop() : dice.one_in(4) ? writer.compound() : writer.simple()});
+      thread.statements.push_back({loops            ? writer.loop()
+                                   : dice.one_in(4) ? writer.compound()
+                                                    : writer.simple()});
     }
   }
   if (dice.one_in(2)) sketch.observed.insert(sketch.observed.end(), {"c", "d"});
   for (int id = dice.one_in(2) ? 2 * threads : 0; id < 2 * threads; ++id)
     sketch.observed.push_back(fmt::format("{}:r{}", id / 2, id % 2));
-  sketch.condition = writer.fill(dice.pick({"exists (x == # /\\ y == #)", "forall (x == #)", "filter (y == #) exists (x == #)"}));
+  sketch.condition = writer.fill(
+      dice.pick({"exists (x == # /\\ y == #)", "forall (x == #)", "filter (y == #) exists (x == #)"}));
   return sketch;
 }
 
 std::vector<std::string> random_path_model(Dice& dice) {
   std::vector<std::string> lines = {
       "(* fenceline: vocabulary C *)", "include \"c-common.cat\"",
-      "let sw = " + dice.pick({"synchronization(through-updates)", "rf", "[A]; rfe; [A]", "[REL | SC]; rf", "0"}),
+      "let sw = " +
+          dice.pick({"synchronization(through-updates)", "rf", "[A]; rfe; [A]", "[REL | SC]; rf", "0"}),
       dice.pick({"let hb = (po | sw)+", "let hb = (po | sw)+", "let rec hb = po | sw | (hb; hb)"}),
-      dice.pick({"acyclic po | rf", "acyclic po | rf", "acyclic sdep | rf", "acyclic addr | data | ctrl | rf"})};
+      dice.pick(
+          {"acyclic po | rf", "acyclic po | rf", "acyclic sdep | rf", "acyclic addr | data | ctrl | rf"})};
   if (!dice.one_in(8)) lines.push_back(dice.pick({"irreflexive hb; eco?", "acyclic po-loc | rf | co | fr"}));
   if (!dice.one_in(8)) lines.emplace_back("empty interrupted");
   for (int left = dice.below(3); left > 0; --left) {
     const std::string first = path(dice, 2);
     const bool is_acyclic = dice.one_in(2);
-    lines.push_back(fmt::format("{} {} {} {}", is_acyclic ? "acyclic" : "irreflexive", first, is_acyclic ? "|" : ";", path(dice, 2)));
+    lines.push_back(fmt::format("{} {} {} {}", is_acyclic ? "acyclic" : "irreflexive", first,
+                                is_acyclic ? "|" : ";", path(dice, 2)));
   }
   lines.emplace_back("undefined_unless empty unprotected \\ (hb | hb^-1) as race");
   lines.emplace_back("let ordered = c-ordered");

@@ -225,7 +225,8 @@ class Parser {
   void add_long_searches(CLI::App& app) {
     Options& options = arguments_.options;
     const auto store = [&](const std::string& word) { options.part = read_part("--part", word); };
-    app.add_option_function<std::string>("--part", store, "Only share I of N of each test's executions; proves nothing")
+    app.add_option_function<std::string>("--part", store,
+                                         "Only share I of N of each test's executions; proves nothing")
         ->type_name("I/N");
     add_count(app, "--sample", options.sample, 1, INT32_MAX, "Only N random executions; proves nothing");
     add_count(app, "--seed", options.seed, 0, INT32_MAX, "Picks the executions of --sample (default 0)");

@@ -34,8 +34,10 @@ std::string rounded(double number) {
 
 std::string describe_search(const Progress& progress) {
   const auto done = static_cast<double>(progress.executions);
-  const std::string total = progress.estimated_executions > done ? " of roughly " + rounded(progress.estimated_executions) : "";
-  return fmt::format("{}{} executions, {} a second", rounded(done), total, rounded(done / std::max(progress.seconds, 1e-3)));
+  const std::string total =
+      progress.estimated_executions > done ? " of roughly " + rounded(progress.estimated_executions) : "";
+  return fmt::format("{}{} executions, {} a second", rounded(done), total,
+                     rounded(done / std::max(progress.seconds, 1e-3)));
 }
 
 }  // namespace

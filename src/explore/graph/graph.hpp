@@ -72,8 +72,8 @@ struct Event {
 
 /// Names one of the sets that each event has: the events that some relation leads from, to that event.
 using Column = std::uint32_t;
-/// What the event cannot exist without: the earlier steps of its thread, the write that it reads, the arrivals
-/// at its barrier, and their causes.
+/// What the event cannot exist without: the earlier steps of its thread, the write that it reads, the
+/// arrivals at its barrier, and their causes.
 inline constexpr Column causes = 0;
 inline constexpr Column program_order = 1;
 inline constexpr Column first_free_column = 2;
@@ -81,8 +81,8 @@ inline constexpr Column first_free_column = 2;
 /// Thrown when a graph has no slot left.
 struct OutOfSlots {};
 
-/// A part of an execution. Events can be taken out in any order that leaves none without its causes. An event's
-/// columns hold only causes of it, so those of the events that stay need no change.
+/// A part of an execution. Events can be taken out in any order that leaves none without its causes. An
+/// event's columns hold only causes of it, so those of the events that stay need no change.
 class Graph {
  public:
   struct Shape {

@@ -16,8 +16,8 @@ void Judge::look_for_endless() {
   for (std::size_t goal = 0; goal < goals_.questions.size(); ++goal) {
     const auto* const hang = std::get_if<Hangs>(goals_.questions[goal]);
     const bool may_hang = hang != nullptr && !staleness.rules_out_hang;
-    const bool may_reorder = std::get_if<Reorders>(goals_.questions[goal]) != nullptr && !staleness.rules_out_reordering &&
-                             (staleness.has_denial || stops_.has_repeat);
+    const bool may_reorder = std::get_if<Reorders>(goals_.questions[goal]) != nullptr &&
+                             !staleness.rules_out_reordering && (staleness.has_denial || stops_.has_repeat);
     if (may_hang && !state_.plan.untracked_cells.empty()) return look_for_untracked_hang(*hang);
     if (!may_hang && !may_reorder) continue;
     if (may_reorder && !subject_.properties().has_ordered) continue;
@@ -47,8 +47,10 @@ void Judge::try_repeating(std::size_t goal, std::vector<std::size_t>& repeated_f
   }
   const machine::Thread& thread = state_.threads[repeated_from.size()];
   const bool has_come_back = thread.now().op == Opcode::Repeat || thread.now().op == Opcode::Idle;
-  const bool has_a_choice = has_come_back && stops_.has_repeat && repeated_from.size() < most_threads_with_a_choice;
-  for (const std::size_t step : has_a_choice ? thread.visits_alike() : std::vector<std::size_t>{thread.now().since}) {
+  const bool has_a_choice =
+      has_come_back && stops_.has_repeat && repeated_from.size() < most_threads_with_a_choice;
+  for (const std::size_t step :
+       has_a_choice ? thread.visits_alike() : std::vector<std::size_t>{thread.now().since}) {
     repeated_from.push_back(step);
     if (goals_.questions[goal] != nullptr) try_repeating(goal, repeated_from);
     repeated_from.pop_back();
@@ -81,7 +83,8 @@ bool Judge::sees_endless_writes() const {
     for (const Event* const write : repeated) {
       if (!is_write(write->op)) continue;
       is_written = is_written || write->cell == read->cell;
-      is_supplied = is_supplied || state_.plan.untracked_writes.contains({write->thread, read->cell, read->value});
+      is_supplied =
+          is_supplied || state_.plan.untracked_writes.contains({write->thread, read->cell, read->value});
     }
     return !is_read(read->op) || !is_written || is_supplied;
   });

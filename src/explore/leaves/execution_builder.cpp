@@ -19,7 +19,9 @@ ExecutionBuilder::ExecutionBuilder(const State& state)
 const std::vector<bool>& ExecutionBuilder::slice(std::size_t thread, std::size_t at) {
   const std::size_t function = subject_.code.threads[thread].function;
   const auto [known, is_new] = slices_.try_emplace({function, at});
-  if (is_new) known->second = influences_.try_emplace(function, subject_.code.functions[function]).first->second.slice(at);
+  if (is_new)
+    known->second =
+        influences_.try_emplace(function, subject_.code.functions[function]).first->second.slice(at);
   return known->second;
 }
 
@@ -76,11 +78,13 @@ void ExecutionBuilder::add_possible_writes(std::size_t thread) {
   const machine::Function& function = running.function();
   const machine::Constants& known = constants_.try_emplace(thread, subject_.code, thread).first->second;
   std::vector<bool> is_ahead = instructions_after(function, running.now().at);
-  for (std::size_t step = repeated_from_; step < running.steps(); ++step) is_ahead[running.stop(step).at] = false;
+  for (std::size_t step = repeated_from_; step < running.steps(); ++step)
+    is_ahead[running.stop(step).at] = false;
   for (std::size_t at = 0; at < function.code.size(); ++at) {
     const machine::Instruction& write = function.code[at];
     if (is_write(write.op))
-      execution_.threads[thread].possible_writes.push_back({function.sites[at].origin, known.cells(write.a), known.value(write.b), is_ahead[at]});
+      execution_.threads[thread].possible_writes.push_back(
+          {function.sites[at].origin, known.cells(write.a), known.value(write.b), is_ahead[at]});
   }
 }
 
@@ -116,12 +120,14 @@ void ExecutionBuilder::add_links() {
               ? index_of_slot_[event.anchor]
               : std::ranges::lower_bound(initial_writes_, std::pair(event.cell, std::size_t{0}))->second;
     }
-    for (std::size_t earlier = execution_.threads[event.thread].first_event; event.is_unsequenced && earlier < index; ++earlier) {
+    for (std::size_t earlier = execution_.threads[event.thread].first_event;
+         event.is_unsequenced && earlier < index; ++earlier) {
       if (graph_[slots_[earlier]].is_visible() && !has(graph_.column(slot, program_order), slots_[earlier]))
         execution_.unsequenced.emplace_back(earlier, index);
     }
     const Stack<Slot>& steps = graph_.steps(event.thread);
-    if (event.op != Opcode::Arrive || event.step + 1 == steps.size() || graph_[steps[event.step + 1]].op != Opcode::Depart)
+    if (event.op != Opcode::Arrive || event.step + 1 == steps.size() ||
+        graph_[steps[event.step + 1]].op != Opcode::Depart)
       continue;
     for (const Slot other : arrivals_meeting(state_, slot))
       execution_.edges.push_back({Base::Barrier, index_of_slot_[other], index});
@@ -142,7 +148,8 @@ void ExecutionBuilder::add_coherence() {
     const Execution::Event& last = execution_.events[writes_.back()];
     for (std::size_t i = 0; i < execution_.observed.size(); ++i) {
       const TestLayout::Observed& observed = subject_.layout().observed[i];
-      if (!observed.thread && observed.address == last.address) execution_.observed[i] = wrap(last.value, observed.type);
+      if (!observed.thread && observed.address == last.address)
+        execution_.observed[i] = wrap(last.value, observed.type);
     }
   }
 }

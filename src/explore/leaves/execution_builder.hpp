@@ -8,8 +8,8 @@
 
 namespace fenceline::explore {
 
-/// Turns the graph at a leaf into an `Execution`. It runs each thread again on the values that it has read, to
-/// learn what the search does not keep: dependencies, failures, and where each iteration began.
+/// Turns the graph at a leaf into an `Execution`. It runs each thread again on the values that it has read,
+/// to learn what the search does not keep: dependencies, failures, and where each iteration began.
 class ExecutionBuilder {
  public:
   explicit ExecutionBuilder(const State& state);

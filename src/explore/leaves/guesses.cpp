@@ -7,7 +7,8 @@ namespace {
 
 class Fulfilments {
  public:
-  Fulfilments(State& state, const std::function<void()>& visit) : state_(state), graph_(state.graph), visit_(visit) {
+  Fulfilments(State& state, const std::function<void()>& visit)
+      : state_(state), graph_(state.graph), visit_(visit) {
     for (const Slot slot : state.order) {
       if (graph_[slot].is_read() && graph_[slot].anchor == future_write) guessed_.push_back(slot);
     }
@@ -30,7 +31,8 @@ class Fulfilments {
   }
 
  private:
-  /// Runs the threads as far as their reads' sources allow. When all are stuck, the first that may guess does.
+  /// Runs the threads as far as their reads' sources allow. When all are stuck, the first that may guess
+  /// does.
   [[nodiscard]] bool has_the_canonical_guesses() const {
     std::vector<std::size_t> done(state_.threads.size());
     std::size_t guesses = 0;
@@ -45,11 +47,14 @@ class Fulfilments {
   }
 
   void advance(std::vector<std::size_t>& done) const {
-    const auto is_done = [&](Slot slot) { return slot == initial_write || graph_[slot].step < done[graph_[slot].thread]; };
+    const auto is_done = [&](Slot slot) {
+      return slot == initial_write || graph_[slot].step < done[graph_[slot].thread];
+    };
     const auto is_ready = [&](Slot slot) {
       bool has_causes = !graph_[slot].is_read() || is_done(graph_[slot].anchor);
       if (graph_[slot].op == Opcode::Depart)
-        for_each_slot(graph_.column(slot, causes), [&](Slot cause) { has_causes = has_causes && is_done(cause); });
+        for_each_slot(graph_.column(slot, causes),
+                      [&](Slot cause) { has_causes = has_causes && is_done(cause); });
       return has_causes;
     };
     for (bool has_moved = true; std::exchange(has_moved, false);) {
@@ -65,7 +70,8 @@ class Fulfilments {
       if (done[thread] == graph_.steps(thread).size()) continue;
       const Event& read = graph_[graph_.steps(thread)[done[thread]]];
       const auto values = state_.plan.guesses.find({thread, read.cell});
-      if (read.is_read() && values != state_.plan.guesses.end() && values->second.contains(graph_[read.anchor].value))
+      if (read.is_read() && values != state_.plan.guesses.end() &&
+          values->second.contains(graph_[read.anchor].value))
         return thread;
     }
     return std::nullopt;
@@ -79,6 +85,8 @@ class Fulfilments {
 
 }  // namespace
 
-void for_each_fulfilment(State& state, const std::function<void()>& visit) { Fulfilments(state, visit).try_from(0); }
+void for_each_fulfilment(State& state, const std::function<void()>& visit) {
+  Fulfilments(state, visit).try_from(0);
+}
 
 }  // namespace fenceline::explore

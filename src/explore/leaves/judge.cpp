@@ -34,7 +34,8 @@ bool Judge::look_at_leaf() {
   const auto is_in_graph = [&](const auto& is_such) {
     return std::ranges::any_of(state_.order, [&](Slot slot) { return is_such(graph_[slot]); });
   };
-  has_guesses_ = !state_.plan.guesses.empty() && is_in_graph([](const Event& event) { return event.anchor == future_write; });
+  has_guesses_ = !state_.plan.guesses.empty() &&
+                 is_in_graph([](const Event& event) { return event.anchor == future_write; });
   has_commuted_ = state_.plan.reductions.commuting &&
                   is_in_graph([](const Event& event) { return event.kind == Event::Kind::Untracked; });
   const auto needs_order = [&](const Event& event) {
@@ -49,8 +50,8 @@ bool Judge::look_at_leaf() {
     look_at_execution();
   }
   const auto is_open = [](const questions::Question* question) { return question != nullptr; };
-  return !findings_.refusal && (goals_.known_states != nullptr || goals_.wants_count || goals_.each != nullptr ||
-                                std::ranges::any_of(goals_.questions, is_open));
+  return !findings_.refusal && (goals_.known_states != nullptr || goals_.wants_count ||
+                                goals_.each != nullptr || std::ranges::any_of(goals_.questions, is_open));
 }
 
 /// Also records the gaps that the stops leave. Returns false if the leaf is outside the task's prefix.
@@ -87,7 +88,8 @@ void Judge::note_cut(std::size_t thread) {
   if (!cut) cut = {running.function().sites[stop.at].origin, stop.value};
   for (const Slot slot : graph_.steps(thread)) {
     const Event& event = graph_[slot];
-    if (is_write(event.op) && loop.contains(state_.stop_of(event).at)) state_.gaps.cells[event.cell].keeps_changing = true;
+    if (is_write(event.op) && loop.contains(state_.stop_of(event).at))
+      state_.gaps.cells[event.cell].keeps_changing = true;
   }
 }
 
@@ -109,7 +111,8 @@ Judge::Standing Judge::build(std::span<const std::size_t> repeated_from) {
   const bool wants_dependencies = needs_real || goals_.each != nullptr || model.uses(Base::Address) ||
                                   model.uses(Base::Data) || model.uses(Base::Control);
   Execution& execution = builder_.build({wants_dependencies, repeated_from});
-  const std::optional<std::size_t> undecided = needs_real ? add_real_dependencies(state_, builder_, execution) : std::nullopt;
+  const std::optional<std::size_t> undecided =
+      needs_real ? add_real_dependencies(state_, builder_, execution) : std::nullopt;
   execution_ = &execution;
   state_.work += 200 * execution.events.size();
   is_loaded_ = !is_surely_allowed_;
@@ -158,7 +161,8 @@ void Judge::find_final_values() {
     }
     const CellId cell = memory.find(observed.address);
     const Slot last = graph_.write_at(cell, graph_.writes(cell).size());
-    if (last == initial_write && memory.cell(cell).start == Cell::Start::Any) state_.gaps.has_undefined_result = true;
+    if (last == initial_write && memory.cell(cell).start == Cell::Start::Any)
+      state_.gaps.has_undefined_result = true;
     Value value = state_.value_of(cell, last);
     for (std::size_t position = 0; has_commuted_ && position < state_.order.size(); ++position) {
       const Event& update = graph_[state_.order[position]];
@@ -216,7 +220,8 @@ void Judge::look_for_faults() {
   const auto is_suspected = Overloaded{
       [&](const RaisesFlag& flag) {
         const std::size_t index = subject_.rules->index_of(flag.name);
-        return index < flags.size() && (has_guesses_ || flags[index].is_always_possible || (suspicions & suspects_flag(index)) != 0);
+        return index < flags.size() &&
+               (has_guesses_ || flags[index].is_always_possible || (suspicions & suspects_flag(index)) != 0);
       },
       [&](const FailsAssertion&) {
         return (suspicions & suspects_failure) != 0 || (subject_.has_lives && may_outlive_a_variable());
@@ -225,7 +230,8 @@ void Judge::look_for_faults() {
       [](const auto&) { return false; },
   };
   for (std::size_t goal = 0; goal < goals_.questions.size(); ++goal) {
-    if (goals_.questions[goal] != nullptr && std::visit(is_suspected, *goals_.questions[goal])) try_witness(goal);
+    if (goals_.questions[goal] != nullptr && std::visit(is_suspected, *goals_.questions[goal]))
+      try_witness(goal);
   }
 }
 
@@ -236,8 +242,10 @@ bool Judge::may_outlive_a_variable() const {
     const Event& end = graph_[slot];
     return end.op == Opcode::EndLife && std::ranges::any_of(state_.order, [&](Slot other) {
              const Event& access = graph_[other];
-             if (!is_access(access.op) || subject_.object_of(access.cell) != object_of(end.value)) return false;
-             return access.thread == end.thread ? access.step > end.step : !has(graph_.column(end.previous, order), other);
+             if (!is_access(access.op) || subject_.object_of(access.cell) != object_of(end.value))
+               return false;
+             return access.thread == end.thread ? access.step > end.step
+                                                : !has(graph_.column(end.previous, order), other);
            });
   });
 }

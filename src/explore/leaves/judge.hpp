@@ -27,8 +27,8 @@ struct Findings {
   std::optional<Error> refusal;
 };
 
-/// Looks at each leaf of a search. Most can be seen at a glance to answer nothing. The rest become executions,
-/// and are put to the questions' own predicates.
+/// Looks at each leaf of a search. Most can be seen at a glance to answer nothing. The rest become
+/// executions, and are put to the questions' own predicates.
 class Judge {
  public:
   Judge(State& state, const Deadline& deadline);

@@ -1,7 +1,7 @@
 // A repeat that nothing notices can be taken out of an execution. Suppose that some execution has K noticed
-// repeats in one thread, and build it up an event at a time. Its first part that has K, with the unnoticed ones
-// taken out, is found by a search that lets each thread go on after K repeats. So if that search never sees K
-// noticed, every execution comes down to one that it has visited.
+// repeats in one thread, and build it up an event at a time. Its first part that has K, with the unnoticed
+// ones taken out, is found by a search that lets each thread go on after K repeats. So if that search never
+// sees K noticed, every execution comes down to one that it has visited.
 
 #include "explore/leaves/repeats.hpp"
 
@@ -16,7 +16,9 @@ struct Stretch {
   std::size_t first = 0;
   std::size_t end = 0;
 
-  [[nodiscard]] bool has(const Event& event) const { return event.thread == thread && first <= event.step && event.step < end; }
+  [[nodiscard]] bool has(const Event& event) const {
+    return event.thread == thread && first <= event.step && event.step < end;
+  }
 };
 
 bool orders(const State& state, const Event& event, Tag direction) {
@@ -30,10 +32,10 @@ bool is_observed(const State& state, CellId cell) {
   });
 }
 
-/// Whether the writes of the repeat to a cell, of which `last` is the last, leave it as they found it. They must
-/// come one after the other, starting with an update. Whoever reads the last then reads the write before the
-/// first instead. That must not synchronize more than before: so if the last is a store, which ends a release
-/// sequence, the repeat must acquire and then release.
+/// Whether the writes of the repeat to a cell, of which `last` is the last, leave it as they found it. They
+/// must come one after the other, starting with an update. Whoever reads the last then reads the write before
+/// the first instead. That must not synchronize more than before: so if the last is a store, which ends a
+/// release sequence, the repeat must acquire and then release.
 bool is_taken_back(const State& state, const Stretch& repeat, const Event& last) {
   const Graph& graph = state.graph;
   std::size_t rank = last.rank;
@@ -42,11 +44,13 @@ bool is_taken_back(const State& state, const Stretch& repeat, const Event& last)
     are_all_updates = are_all_updates && graph[graph.write_at(last.cell, rank - 1)].finishes_update();
   const Event& first = graph[graph.write_at(last.cell, rank)];
   const Stack<Slot>& writes = graph.writes(last.cell);
-  const std::size_t count = std::ranges::count_if(writes, [&](Slot write) { return repeat.has(graph[write]); });
-  if (count != last.rank - rank + 1 || !first.finishes_update() || !state.subject.rules->keep_updates_whole() ||
-      graph[first.previous].value != last.value)
+  const std::size_t count =
+      std::ranges::count_if(writes, [&](Slot write) { return repeat.has(graph[write]); });
+  if (count != last.rank - rank + 1 || !first.finishes_update() ||
+      !state.subject.rules->keep_updates_whole() || graph[first.previous].value != last.value)
     return false;
-  return are_all_updates || (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
+  return are_all_updates ||
+         (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
 }
 
 enum class Notice : std::uint8_t { None, ByAWaiter, ByAnother };
@@ -67,7 +71,8 @@ Notice notice_of(const State& state, const Stretch& repeat) {
       const Event& read = graph[other];
       if (read.anchor != slot || repeat.has(read)) return;
       const machine::Stop& stop = state.threads[read.thread].now();
-      const bool only_waits = stop.op == Opcode::Idle && read.step >= stop.since && waits_with_one_read(state, read.thread);
+      const bool only_waits =
+          stop.op == Opcode::Idle && read.step >= stop.since && waits_with_one_read(state, read.thread);
       own = std::max(own, only_waits ? Notice::ByAWaiter : Notice::ByAnother);
     });
     if (own > all && !is_taken_back(state, repeat, event)) all = own;
@@ -93,18 +98,20 @@ bool is_repeated(const State& state, const Event& write) {
 bool may_be_withheld(const State& state, Slot write) {
   const Graph& graph = state.graph;
   const Event& event = graph[write];
-  if (!is_looping(state, event.thread) && state.threads[event.thread].now().op != Opcode::Asleep) return false;
+  if (!is_looping(state, event.thread) && state.threads[event.thread].now().op != Opcode::Asleep)
+    return false;
   bool is_read_by_another = false;
   for_each_slot(graph.at_cell(event.cell), [&](Slot other) {
-    is_read_by_another = is_read_by_another || (graph[other].anchor == write && graph[other].thread != event.thread);
+    is_read_by_another =
+        is_read_by_another || (graph[other].anchor == write && graph[other].thread != event.thread);
   });
   return !is_read_by_another && may_sink(state, event);
 }
 
 }  // namespace
 
-// A fault in an idle iteration needs only that one iteration. If it has a single read, the one repeat that a search
-// has to spare will do for it. But a hang may need all the idle iterations at once.
+// A fault in an idle iteration needs only that one iteration. If it has a single read, the one repeat that a
+// search has to spare will do for it. But a hang may need all the idle iterations at once.
 void count_noticed_repeats(State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   std::uint32_t by_another = 0;
@@ -126,8 +133,9 @@ void count_noticed_repeats(State& state, std::size_t thread) {
   state.gaps.most_noticed_by_any = std::max(state.gaps.most_noticed_by_any, by_any);
 }
 
-// A thread that goes on for ever need not do the same each time. But its late iterations come after each write
-// that is made only once, and the search visits an execution in which each thread stops after such an iteration.
+// A thread that goes on for ever need not do the same each time. But its late iterations come after each
+// write that is made only once, and the search visits an execution in which each thread stops after such an
+// iteration.
 Staleness staleness_of(const State& state) {
   const Graph& graph = state.graph;
   Staleness result;
@@ -142,7 +150,8 @@ Staleness staleness_of(const State& state) {
       if (!graph[slot].is_access()) continue;
       const Stack<Slot>& writes = graph.writes(graph[slot].cell);
       const Slot source = graph[slot].anchor;
-      if (!is_asleep && !writes.empty() && graph[writes.back()].value != state.value_of(graph[slot].cell, source) &&
+      if (!is_asleep && !writes.empty() &&
+          graph[writes.back()].value != state.value_of(graph[slot].cell, source) &&
           (source == initial_write || !is_repeated(state, graph[source])))
         result.has_moved_on = true;
       for (std::size_t later = graph.rank(slot); later < writes.size(); ++later) {

@@ -11,7 +11,8 @@ using Action = Execution::Action;
 constexpr std::string_view two_sizes =
     "this access has another size than the variable that it reaches, which is not supported";
 
-std::vector<std::size_t> united(const std::vector<std::size_t>& first, const std::vector<std::size_t>& second) {
+std::vector<std::size_t> united(const std::vector<std::size_t>& first,
+                                const std::vector<std::size_t>& second) {
   std::vector<std::size_t> all;
   std::ranges::set_union(first, second, std::back_inserter(all));
   return all;
@@ -41,7 +42,8 @@ void ExecutionBuilder::replay(std::size_t thread, std::size_t repeated_from) {
   running.start(state_.plan.limits, &watcher_);
   for (const Slot slot : graph_.steps(thread)) {
     const Event& event = graph_[slot];
-    if (running.now().op != event.op) throw InternalError("a thread does something else when it is run again");
+    if (running.now().op != event.op)
+      throw InternalError("a thread does something else when it is run again");
     if (event.step == repeated_from) result.first_repeated = execution_.events.size();
     result.has_started = result.has_started || (event.op != Opcode::Fence && event.op < Opcode::End);
     add_step(slot);
@@ -68,7 +70,8 @@ void ExecutionBuilder::watch(std::size_t at, std::span<const Value> registers) {
         {Action::Kind::Fence, ThreadId(thread_), site.origin, next, next, running.steps() >= repeated_from_});
   }
   if (op == Opcode::Check && registers[instruction.a] == 0)
-    site.failure == FailureKind::Unsupported ? refuse(at, site.reason) : add_failure(at, site.failure, site.reason);
+    site.failure == FailureKind::Unsupported ? refuse(at, site.reason)
+                                             : add_failure(at, site.failure, site.reason);
   if (is_access(op) && op != Opcode::FinishUpdate) {
     const Value address = registers[instruction.a];
     if (instruction.type.bits == 8 && subject_.code.memory.is_in_an_object(address)) refuse(at, two_sizes);
@@ -78,13 +81,15 @@ void ExecutionBuilder::watch(std::size_t at, std::span<const Value> registers) {
   Reads operands;
   for (const machine::Register id : operands_of(instruction)) operands = united(operands, sources_[id]);
   if (op == Opcode::JumpIf || op == Opcode::JumpUnless) control_ = united(control_, operands);
-  for (const machine::Register id : results_of(instruction)) sources_[id] = is_access(op) ? Reads() : operands;
+  for (const machine::Register id : results_of(instruction))
+    sources_[id] = is_access(op) ? Reads() : operands;
 }
 
 void ExecutionBuilder::add_failure(std::size_t at, FailureKind kind, std::string_view reason) {
   const machine::Function& function = replays_[thread_].function();
   Reads reads = tracks_dependencies_ ? sources_[function.code[at].a] : Reads();
-  execution_.failures.push_back({kind, ThreadId(thread_), function.sites[at].origin, reason, reads.empty() ? control_ : reads});
+  execution_.failures.push_back(
+      {kind, ThreadId(thread_), function.sites[at].origin, reason, reads.empty() ? control_ : reads});
 }
 
 void ExecutionBuilder::refuse(std::size_t at, std::string_view why) {
@@ -103,11 +108,13 @@ void ExecutionBuilder::add_step(Slot slot) {
   if (event.is_visible() || is_commuted) add_event(slot, instruction);
   if (tracks_dependencies_) add_dependencies(event, instruction);
   if (const std::optional<Action::Kind> kind = action_kind_of(event.op)) {
-    execution_.actions.push_back({*kind, ThreadId(thread_), state_.site_of(event).origin, first, execution_.events.size(),
-                                  event.step >= repeated_from_, *kind >= Action::Kind::Notify ? event.value : 0});
+    execution_.actions.push_back({*kind, ThreadId(thread_), state_.site_of(event).origin, first,
+                                  execution_.events.size(), event.step >= repeated_from_,
+                                  *kind >= Action::Kind::Notify ? event.value : 0});
   }
   if (event.op == Opcode::Arrive && is_misaligned(state_, slot))
-    add_failure(stop.at, FailureKind::Undefined, "is in divergent code: it meets a thread at another call or iteration");
+    add_failure(stop.at, FailureKind::Undefined,
+                "is in divergent code: it meets a thread at another call or iteration");
 }
 
 void ExecutionBuilder::add_event(Slot slot, const machine::Instruction& instruction) {
@@ -117,8 +124,8 @@ void ExecutionBuilder::add_event(Slot slot, const machine::Instruction& instruct
   const std::size_t index = index_of_slot_[slot] = execution_.events.size();
   slots_.push_back(slot);
   Execution::Event& result = execution_.events.emplace_back(
-      Execution::Event{event.op == Opcode::Arrive ? Kind::Barrier : Kind::Fence, subject_.code.labels[event.label],
-                       ThreadId(thread_), site.origin});
+      Execution::Event{event.op == Opcode::Arrive ? Kind::Barrier : Kind::Fence,
+                       subject_.code.labels[event.label], ThreadId(thread_), site.origin});
   if (!is_access(event.op)) return;
   result.kind = is_read(event.op) ? Kind::Read : Kind::Write;
   result.address = subject_.code.memory.address(event.cell);
@@ -139,7 +146,8 @@ void ExecutionBuilder::mark_waiting(Execution::Event& read, std::size_t at) {
     const bool is_stuck_there = repeated_from_ != SIZE_MAX && thread.now().at == loop.header;
     if (!loop.contains(at) || (!loop.can_wait() && !is_stuck_there)) continue;
     read.wait_begins = iteration_starts_[index];
-    if (read.label.tags.has(Tag::NonAtomic) && loop.can_wait() && slice(thread_, loop.header)[at]) read.is_plain_poll = true;
+    if (read.label.tags.has(Tag::NonAtomic) && loop.can_wait() && slice(thread_, loop.header)[at])
+      read.is_plain_poll = true;
   }
 }
 
@@ -156,7 +164,8 @@ void ExecutionBuilder::add_dependencies(const Event& event, const machine::Instr
   Reads control = control_;
   if (event.finishes_update()) {
     // The write of a compare-exchange depends on its comparison.
-    const machine::Instruction& first_half = replays_[thread_].instruction(replays_[thread_].stop(event.step - 1));
+    const machine::Instruction& first_half =
+        replays_[thread_].instruction(replays_[thread_].stop(event.step - 1));
     if (first_half.op == Opcode::CompareExchange) control = united(control, sources_[first_half.c]);
   }
   depend(Base::Control, control);

@@ -1,6 +1,6 @@
-// A dependency is not real if the code has no way for the read to influence the event. It is real if the thread,
-// run alone with another value for that read, does without the event. Neither may be so, as in `y = r - r`:
-// that takes a solver.
+// A dependency is not real if the code has no way for the read to influence the event. It is real if the
+// thread, run alone with another value for that read, does without the event. Neither may be so, as in `y = r
+// - r`: that takes a solver.
 
 #include "explore/leaves/guesses.hpp"
 
@@ -11,7 +11,11 @@ namespace {
 class Variation {
  public:
   Variation(const State& state, const Event& read, const Event& event)
-      : state_(state), graph_(state.graph), read_(read), event_(event), thread_(state.subject.code, read.thread) {}
+      : state_(state),
+        graph_(state.graph),
+        read_(read),
+        event_(event),
+        thread_(state.subject.code, read.thread) {}
 
   /// Whether some value is sure to make a difference.
   bool finds_difference() {
@@ -24,7 +28,9 @@ class Variation {
   }
 
  private:
-  [[nodiscard]] const Event& original(std::size_t step) const { return graph_[graph_.steps(read_.thread)[step]]; }
+  [[nodiscard]] const Event& original(std::size_t step) const {
+    return graph_[graph_.steps(read_.thread)[step]];
+  }
 
   /// Whether a compiler could have given a read before the event the value of an earlier access.
   [[nodiscard]] bool may_merge_reads() const {
@@ -44,8 +50,8 @@ class Variation {
     return is_write(stop.op) && stop.cell == event_.cell && stop.value == event_.value;
   }
 
-  /// What a step of the varied run is told. It is what the thread was told at that instruction, or else at that
-  /// cell. A read that the thread did not make before finds what the thread last saw there.
+  /// What a step of the varied run is told. It is what the thread was told at that instruction, or else at
+  /// that cell. A read that the thread did not make before finds what the thread last saw there.
   machine::Answer answer(const std::map<CellId, Value>& last, std::vector<bool>& is_used) const {
     const machine::Stop& stop = thread_.now();
     for (std::size_t step = 0; step < is_used.size(); ++step) {
@@ -102,7 +108,8 @@ class Variation {
 
 }  // namespace
 
-std::optional<std::size_t> add_real_dependencies(const State& state, ExecutionBuilder& builder, Execution& execution) {
+std::optional<std::size_t> add_real_dependencies(const State& state, ExecutionBuilder& builder,
+                                                 Execution& execution) {
   const std::size_t size = execution.events.size();
   BitMatrix reads_from(size);
   for (std::size_t id = 0; id < size; ++id) {
@@ -111,7 +118,8 @@ std::optional<std::size_t> add_real_dependencies(const State& state, ExecutionBu
   const auto event_at = [&](std::size_t id) -> const Event& { return state.graph[builder.slot_of(id)]; };
   BitMatrix possible(size);
   for (const Execution::Edge& edge : execution.edges) {
-    if (edge.base == Base::Barrier || (edge.base != Base::Address && !execution.events[edge.to].is_write())) continue;
+    if (edge.base == Base::Barrier || (edge.base != Base::Address && !execution.events[edge.to].is_write()))
+      continue;
     const Event& read = event_at(edge.from);
     if (builder.slice(read.thread, state.stop_of(event_at(edge.to)).at)[state.stop_of(read).at])
       possible.add(edge.from, edge.to);

@@ -16,7 +16,8 @@ void Automaton::add(const Paths& paths, PathId id, State from, State to, CausalC
     const State middle = states++;
     add(paths, path.left, from, middle, closures);
     add(paths, path.right, middle, to, closures);
-  } else if (path.kind == Path::Kind::Closure && (!path.is_causal || closures == CausalClosures::TakenApart)) {
+  } else if (path.kind == Path::Kind::Closure &&
+             (!path.is_causal || closures == CausalClosures::TakenApart)) {
     const State before = states++;
     const State after = states++;
     moves.insert(moves.end(), {{from, before}, {after, before}, {after, to}});
@@ -33,10 +34,12 @@ void Automaton::drop_needless_states() {
   for (std::size_t index = moves.size(); index-- > 0;) {
     const Move move = moves[index];
     if (move.path) continue;
-    const bool is_only_way_out = move.from > last_state && std::ranges::count(moves, move.from, &Move::from) == 1;
+    const bool is_only_way_out =
+        move.from > last_state && std::ranges::count(moves, move.from, &Move::from) == 1;
     const bool is_only_way_in = move.to > last_state && std::ranges::count(moves, move.to, &Move::to) == 1;
     if (!is_only_way_out && !is_only_way_in) continue;
-    const auto [dropped, kept] = is_only_way_out ? std::pair(move.from, move.to) : std::pair(move.to, move.from);
+    const auto [dropped, kept] =
+        is_only_way_out ? std::pair(move.from, move.to) : std::pair(move.to, move.from);
     moves.erase(moves.begin() + index);
     for (Move& other : moves) {
       if (other.from == dropped) other.from = kept;

@@ -23,7 +23,8 @@ Columns::Columns(Paths& paths, bool has_barriers) : paths_(paths), operations_(p
 }
 
 void Columns::place(Selection& selection) {
-  for (std::size_t i = 0; i < selection.paths.size(); ++i) selection.columns[i] = column_of(selection.paths[i]);
+  for (std::size_t i = 0; i < selection.paths.size(); ++i)
+    selection.columns[i] = column_of(selection.paths[i]);
 }
 
 Column Columns::column_of(PathId path) {
@@ -60,15 +61,19 @@ Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
     const Path::Kind kind = its_path ? paths_[*its_path].kind : Path::Kind::Test;
     using enum Operation::Kind;
     if (kind == Path::Kind::ProgramOrder) by_move[index] = {FromPrevious, 0, need(from, all)};
-    if (kind == Path::Kind::ReadsFrom) by_move[index] = {FromSource, 0, need(from, paths_.labels_with(Tag::Write))};
-    if (kind == Path::Kind::Update) by_move[index] = {FromOwnRead, 0, need(from, paths_.labels_with(Tag::Rmw))};
+    if (kind == Path::Kind::ReadsFrom)
+      by_move[index] = {FromSource, 0, need(from, paths_.labels_with(Tag::Write))};
+    if (kind == Path::Kind::Update)
+      by_move[index] = {FromOwnRead, 0, need(from, paths_.labels_with(Tag::Rmw))};
     if (kind == Path::Kind::Filter || kind == Path::Kind::Meeting)
       by_move[index] = {Gather, 0, need(from, all), column_of(*its_path)};
   }
   const Column result = need(Automaton::last_state, all);
   for (LabelId label = 0; label < operations_.size(); ++label) {
     for (Automaton::State state = 0; state < automaton.states; ++state) {
-      if (has(needed_at[state], label)) add_operations(automaton, by_move, state, columns[state], label, weakened.empty() ? label : weakened[label]);
+      if (has(needed_at[state], label))
+        add_operations(automaton, by_move, state, columns[state], label,
+                       weakened.empty() ? label : weakened[label]);
     }
   }
   return result;
@@ -91,7 +96,8 @@ void Columns::add_operations(const Automaton& automaton, const std::vector<std::
         if ((reads || operation->kind != Operation::Kind::FromSource) &&
             (finishes_update || operation->kind != Operation::Kind::FromOwnRead))
           operations.push_back(*operation);
-      } else if ((!move.path || (has(paths_[*move.path].labels, label) && has(paths_[*move.path].labels, weak))) &&
+      } else if ((!move.path ||
+                  (has(paths_[*move.path].labels, label) && has(paths_[*move.path].labels, weak))) &&
                  std::ranges::count(reached, move.from) == 0) {
         reached.push_back(move.from);
       }

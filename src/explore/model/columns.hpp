@@ -8,9 +8,10 @@ namespace fenceline::explore {
 
 /// Keeps causal paths up to date, as columns of the events.
 ///
-/// A new event is last in `po | rf`, so such a path gains only pairs that end in it. Some states of the path's
-/// automaton have a column too: the events from which the automaton gets to this event in that state. A new
-/// event's columns are then a few unions of those of the event before it, and of the write that it reads.
+/// A new event is last in `po | rf`, so such a path gains only pairs that end in it. Some states of the
+/// path's automaton have a column too: the events from which the automaton gets to this event in that state.
+/// A new event's columns are then a few unions of those of the event before it, and of the write that it
+/// reads.
 class Columns {
  public:
   Columns(Paths& paths, bool has_barriers);

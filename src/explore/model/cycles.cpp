@@ -41,7 +41,9 @@ bool is_overwritten(const Graph& graph, Slot access, const Selection& selection,
       [&](std::size_t i) {
         return writes[i] & graph.at_cell(graph[access].cell)[i] & selection.partners(graph, access, i);
       },
-      [&](Slot other) { found = found || (graph[other].is_write() && graph[other].rank > graph.rank(access)); });
+      [&](Slot other) {
+        found = found || (graph[other].is_write() && graph[other].rank > graph.rank(access));
+      });
   return found;
 }
 
@@ -49,7 +51,8 @@ bool is_overwritten(const Graph& graph, Slot access, const Selection& selection,
 
 // Building.
 
-std::vector<CycleSearch::Move> CycleSearch::moves_of(Paths& paths, Columns& columns, const Automaton& automaton) {
+std::vector<CycleSearch::Move> CycleSearch::moves_of(Paths& paths, Columns& columns,
+                                                     const Automaton& automaton) {
   using enum Path::Kind;
   std::vector<Move> moves;
   for (const auto& [from, to, id] : automaton.moves) {
@@ -73,7 +76,8 @@ std::vector<CycleSearch> CycleSearch::through_overwrites(Paths& paths, Columns& 
   const std::vector<Move> moves = moves_of(paths, columns, automaton);
   std::vector<CycleSearch> searches;
   for (const Move& move : moves) {
-    if (move.kind == Path::Kind::Overwrite) searches.push_back(CycleSearch(moves, automaton.states, move, goes_round));
+    if (move.kind == Path::Kind::Overwrite)
+      searches.push_back(CycleSearch(moves, automaton.states, move, goes_round));
   }
   return searches;
 }
@@ -86,14 +90,16 @@ std::vector<CycleSearch> CycleSearch::through_reads_from(Paths& paths, Columns& 
   });
   std::vector<Move> moves = moves_of(paths, columns, automaton);
   for (Move& move : moves) {
-    const Labels given = move.kind == Path::Kind::Overwrite ? move.labels & paths.labels_with(Tag::Write) : move.labels;
+    const Labels given =
+        move.kind == Path::Kind::Overwrite ? move.labels & paths.labels_with(Tag::Write) : move.labels;
     move.labels = 0;
     for (LabelId label = 0; label < weakened.size(); ++label)
       move.labels |= Labels{has(given, label) && has(given, weakened[label])} << label;
   }
   std::vector<CycleSearch> searches;
   for (const Move& move : moves) {
-    if (move.kind == Path::Kind::ReadsFrom) searches.push_back(CycleSearch(moves, automaton.states, move, false));
+    if (move.kind == Path::Kind::ReadsFrom)
+      searches.push_back(CycleSearch(moves, automaton.states, move, false));
   }
   return searches;
 }
@@ -245,7 +251,8 @@ inline void CycleSearch::step_back(const Graph& graph, const Move& move, ConstSe
   using enum Path::Kind;
   if (move.kind == Nothing) return assign(sources, targets);
   if (move.kind == Test)
-    return for_each_block(sources, [&](std::size_t i) { sources[i] = targets[i] & graph.with_labels(move.labels, i); });
+    return for_each_block(
+        sources, [&](std::size_t i) { sources[i] = targets[i] & graph.with_labels(move.labels, i); });
   clear(sources);
   if (move.kind == ReadsFrom) {
     for_each_slot(targets, [&](Slot read) {

@@ -4,11 +4,12 @@
 
 namespace fenceline::explore {
 
-/// Looks for a path from an event to itself that takes one given edge by one given move of the path's automaton.
+/// Looks for a path from an event to itself that takes one given edge by one given move of the path's
+/// automaton.
 ///
 /// It searches backward from the start of that edge, with a set of events for each state. The automaton is
-/// there twice. The search goes back through one copy to the event where the path begins, and then through the
-/// other from the event where it ends, which is the same one, until it meets the end of the edge.
+/// there twice. The search goes back through one copy to the event where the path begins, and then through
+/// the other from the event where it ends, which is the same one, until it meets the end of the edge.
 class CycleSearch {
  public:
   /// What one thread needs to run searches.
@@ -27,7 +28,8 @@ class CycleSearch {
   static std::vector<CycleSearch> through_reads_from(Paths& paths, Columns& columns, PathId path,
                                                      std::span<const LabelId> weakened);
 
-  /// Whether any edges at all lead from an access back to it. If not, no search of the first kind finds a cycle.
+  /// Whether any edges at all lead from an access back to it. If not, no search of the first kind finds a
+  /// cycle.
   static bool is_on_some_cycle(const Graph& graph, Slot access, Scratch& scratch);
   /// For the first kind.
   bool finds_cycle(const Graph& graph, Slot access, Scratch& scratch) const;

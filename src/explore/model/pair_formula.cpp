@@ -21,7 +21,8 @@ PairFormula::PairFormula(const Paths& paths, cat::NodeId relation, Use use)
 void PairFormula::add(cat::NodeId id, bool is_inverse, bool is_negated) {
   using Kind = cat::Node::Kind;
   const cat::Node& node = paths_.model().nodes[id];
-  if (++visited_ > most_terms || node.in_group() || node.diagonal) return add_atom(id, is_inverse, is_negated);
+  if (++visited_ > most_terms || node.in_group() || node.diagonal)
+    return add_atom(id, is_inverse, is_negated);
   if (node.kind == Kind::Inverse) return add(node.left, !is_inverse, is_negated);
   if (node.kind == Kind::Union || node.kind == Kind::Intersection || node.kind == Kind::Difference) {
     add(node.left, is_inverse, is_negated);

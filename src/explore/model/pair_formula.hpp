@@ -4,8 +4,9 @@
 
 namespace fenceline::explore {
 
-/// A relation as a Boolean formula about one pair of events. Its atoms are the things that a `Selection` looks
-/// at. Any other part of the relation may be true or false, so the formula has a lower and an upper bound.
+/// A relation as a Boolean formula about one pair of events. Its atoms are the things that a `Selection`
+/// looks at. Any other part of the relation may be true or false, so the formula has a lower and an upper
+/// bound.
 class PairFormula {
  public:
   enum class Use : std::uint8_t {

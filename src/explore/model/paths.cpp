@@ -22,7 +22,8 @@ Paths::Paths(const cat::Model& model, std::span<const EventLabel> labels, bool h
   for (std::size_t id = 0; id < model.nodes.size(); ++id) {
     if (!is_needed[id]) continue;
     Meaning& meaning = meanings_[id] = of_node(cat::NodeId(id));
-    if (paths_[meaning.path].size > largest_path) meaning = {nothing, false, meaning.is_causal, meaning.may_stay};
+    if (paths_[meaning.path].size > largest_path)
+      meaning = {nothing, false, meaning.is_causal, meaning.may_stay};
     if (!meaning.is_exact) {
       meaning.is_causal = meaning.is_causal || model.nodes[id].diagonal;
       continue;
@@ -67,7 +68,8 @@ PathId Paths::either(PathId first, PathId second) {
   if (first == nothing || second == nothing) return first == nothing ? second : first;
   const Path left = paths_[first];
   const Path right = paths_[second];
-  if (left.kind == Path::Kind::Test && right.kind == Path::Kind::Test) return test(left.labels | right.labels);
+  if (left.kind == Path::Kind::Test && right.kind == Path::Kind::Test)
+    return test(left.labels | right.labels);
   if (right.kind == Path::Kind::Overwrite && !right.selection) {
     // `co | fr` is one move.
     if (left.kind == right.kind && !left.selection)
@@ -86,7 +88,8 @@ PathId Paths::then(PathId first, PathId second) {
 }
 
 PathId Paths::closure(PathId path) {
-  return paths_[path].kind <= Path::Kind::ProgramOrder ? path : add({.kind = Path::Kind::Closure, .left = path});
+  return paths_[path].kind <= Path::Kind::ProgramOrder ? path
+                                                       : add({.kind = Path::Kind::Closure, .left = path});
 }
 
 // Translating nodes. Where a meaning is exact, the constructor works out the rest of it.
@@ -109,8 +112,8 @@ Meaning Paths::of_node(cat::NodeId id) {
     case NodeKind::Closure:
       return {closure(left.path), left.is_exact, left.is_causal, left.may_stay};
     case NodeKind::Union:
-      return {either(left.path, right.path), left.is_exact && right.is_exact, left.is_causal && right.is_causal,
-              left.may_stay || right.may_stay};
+      return {either(left.path, right.path), left.is_exact && right.is_exact,
+              left.is_causal && right.is_causal, left.may_stay || right.may_stay};
     case NodeKind::Sequence:
       return of_sequence(node);
     case NodeKind::Intersection:
@@ -130,7 +133,8 @@ Meaning Paths::of_base(Base base) {
     case Base::Rmw:
       return {labels_with(Tag::Rmw) == 0 ? nothing : add({Path::Kind::Update}), true};
     case Base::Coherence:
-      return {add({.kind = Path::Kind::Overwrite, .labels = labels_with(Tag::Write), .is_causal = false}), true};
+      return {add({.kind = Path::Kind::Overwrite, .labels = labels_with(Tag::Write), .is_causal = false}),
+              true};
     case Base::Address:
     case Base::Data:
     case Base::Control:
@@ -172,7 +176,8 @@ Meaning Paths::of_restriction(cat::NodeId id) {
   if (result.is_causal) {
     const PairFormula formula(*this, id, PairFormula::Use::Axiom);
     const Selection& selection = selections_.emplace_back(formula.causal_pairs());
-    const bool has_pairs = std::ranges::any_of(selection.clauses, [](const auto& own) { return !own.empty(); });
+    const bool has_pairs =
+        std::ranges::any_of(selection.clauses, [](const auto& own) { return !own.empty(); });
     const bool uses_reads_from =
         std::ranges::any_of(selection.paths, [&](PathId path) { return paths_[path].uses_reads_from; });
     const PathId filter = !has_pairs ? nothing

@@ -10,9 +10,9 @@ namespace fenceline::explore {
 
 /// A regular expression over the edges of a graph.
 ///
-/// Each kind of edge leads from a cause to its effect, or to a later write. So an event that is added last, and
-/// last in coherence, has no edge out, and closes no cycle. And a graph loses only paths when it loses events.
-/// Those two facts are what the search needs of a model.
+/// Each kind of edge leads from a cause to its effect, or to a later write. So an event that is added last,
+/// and last in coherence, has no edge out, and closes no cycle. And a graph loses only paths when it loses
+/// events. Those two facts are what the search needs of a model.
 struct Path {
   enum class Kind : std::uint8_t {
     Nothing,

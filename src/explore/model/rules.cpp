@@ -28,15 +28,18 @@ Rules::Rules(const cat::Model& model, std::span<const EventLabel> labels, bool h
       keep_updates_whole_(model.properties.coherence && model.properties.atomicity) {
   const Meaning& order = paths_.meaning(model.happens_before);
   const Path& closure = paths_[order.path];
-  const bool is_plain_order = closure.kind == Path::Kind::ProgramOrder ||
-                              (closure.kind == Path::Kind::Closure && includes_program_order(paths_, closure.left));
+  const bool is_plain_order =
+      closure.kind == Path::Kind::ProgramOrder ||
+      (closure.kind == Path::Kind::Closure && includes_program_order(paths_, closure.left));
   if (model.properties.has_happens_before && closure.is_causal && is_plain_order)
     happens_before_ = columns_.column_of(order.path);
   if (model.properties.coherence)
-    coherent_with_ = model.properties.coherence_with_hb ? happens_before_.value_or(program_order) : program_order;
+    coherent_with_ =
+        model.properties.coherence_with_hb ? happens_before_.value_or(program_order) : program_order;
   surely_coherent_with_ = coherent_with_;
   bool has_doubts = false;
-  for (std::size_t label = 0; label < weakened.size(); ++label) has_doubts = has_doubts || weakened[label] != label;
+  for (std::size_t label = 0; label < weakened.size(); ++label)
+    has_doubts = has_doubts || weakened[label] != label;
   if (has_doubts && coherent_with_.value_or(program_order) != program_order)
     surely_coherent_with_ = columns_.add_automaton(order.path, weakened);
   for (const cat::Check& axiom : model.axioms) add_axiom(axiom, weakened);
@@ -49,7 +52,8 @@ bool Rules::is_atomicity(const cat::Node& node) const {
     const Meaning& meaning = paths_.meaning(other);
     const Path& path = paths_[meaning.path];
     return update == model_.node_of(Base::Rmw) && meaning.is_exact && path.kind == Path::Kind::Sequence &&
-           paths_[path.left].kind == Path::Kind::Overwrite && paths_[path.right].kind == Path::Kind::Overwrite;
+           paths_[path.left].kind == Path::Kind::Overwrite &&
+           paths_[path.right].kind == Path::Kind::Overwrite;
   };
   return node.kind == cat::Node::Kind::Intersection &&
          (interrupts(node.left, node.right) || interrupts(node.right, node.left));
@@ -83,8 +87,10 @@ void Rules::add_flag(const cat::Check& flag) {
   Selection& pairs = watch.pairs.emplace_back(formula.possible_pairs());
   columns_.place(pairs);
   const Labels initial = paths_.labels_with(Tag::Initial);
-  const std::size_t order = std::ranges::find(pairs.paths, paths_.meaning(model_.happens_before).path) - pairs.paths.begin();
-  watch.is_always_possible = watch.is_always_possible || flag.when_empty || (pairs.with_itself & initial) != 0;
+  const std::size_t order =
+      std::ranges::find(pairs.paths, paths_.meaning(model_.happens_before).path) - pairs.paths.begin();
+  watch.is_always_possible =
+      watch.is_always_possible || flag.when_empty || (pairs.with_itself & initial) != 0;
   for (LabelId label = 0; label < pairs.clauses.size(); ++label) {
     for (const Selection::Clause& clause : pairs.clauses[label]) {
       if ((clause.others & initial) != 0 || has(initial, label)) watch.is_always_possible = true;
@@ -100,14 +106,16 @@ bool Rules::is_never_raised(std::string_view flag) const {
   if (index_of(flag) == flags_.size()) return true;
   const FlagWatch& watch = flags_[index_of(flag)];
   return !watch.is_always_possible && std::ranges::all_of(watch.pairs, [](const Selection& pairs) {
-    return pairs.with_itself == 0 && std::ranges::all_of(pairs.clauses, [](const auto& own) { return own.empty(); });
+    return pairs.with_itself == 0 &&
+           std::ranges::all_of(pairs.clauses, [](const auto& own) { return own.empty(); });
   });
 }
 
 bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const {
   if (through_overwrites_.size() > 1 && !CycleSearch::is_on_some_cycle(graph, access, scratch)) return true;
-  return std::ranges::none_of(through_overwrites_,
-                              [&](const CycleSearch& search) { return search.finds_cycle(graph, access, scratch); });
+  return std::ranges::none_of(through_overwrites_, [&](const CycleSearch& search) {
+    return search.finds_cycle(graph, access, scratch);
+  });
 }
 
 bool Rules::allow_cycle_into(const Graph& graph, Slot read, CycleSearch::Scratch& scratch) const {

@@ -16,7 +16,8 @@ struct FlagWatch {
   /// The flags are about two threads' accesses to one cell, and `pairs` says exactly which. They then stay
   /// raised as events are added.
   bool is_about_conflicts = true;
-  /// Besides, no pair raises one if its second event, or one before that in its thread, happens after the first.
+  /// Besides, no pair raises one if its second event, or one before that in its thread, happens after the
+  /// first.
   bool is_cleared_by_order = true;
 
   /// The labels that can raise a flag together with this one.
@@ -25,8 +26,8 @@ struct FlagWatch {
 
 /// A model, compiled for the labels of one program, so that it can be checked one event at a time.
 ///
-/// An axiom that says that a `Path` leads from no event to itself is checked at each step. Of any other axiom,
-/// the search checks a weaker one, or nothing, and the evaluator must judge each finished execution.
+/// An axiom that says that a `Path` leads from no event to itself is checked at each step. Of any other
+/// axiom, the search checks a weaker one, or nothing, and the evaluator must judge each finished execution.
 class Rules {
  public:
   /// One label is that of the initial writes. `weakened` is for `allows_cycle_into`: see `CycleSearch`. It is

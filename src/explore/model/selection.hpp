@@ -10,8 +10,8 @@ namespace fenceline::explore {
 
 using PathId = Id<struct PathTag>;
 
-/// A test on a pair of events that needs no search. It looks at their labels, at whether they share a cell or a
-/// thread, and at whether one is in some columns of the other.
+/// A test on a pair of events that needs no search. It looks at their labels, at whether they share a cell or
+/// a thread, and at whether one is in some columns of the other.
 struct Selection {
   static constexpr std::size_t most_columns = 4;
   /// The kinds of pair, as the sums of these.

@@ -22,8 +22,8 @@ void for_each_member(const State& state, Slot arrival, const Visit& visit) {
     if (thread == own.thread || entries[thread].group != entries[own.thread].group) continue;
     const Stack<Slot>& its_steps = state.graph.steps(thread);
     std::ptrdiff_t left = earlier;
-    const Slot* const found =
-        std::find_if(its_steps.begin(), its_steps.end(), [&](Slot slot) { return is_alike(slot) && left-- == 0; });
+    const Slot* const found = std::find_if(its_steps.begin(), its_steps.end(),
+                                           [&](Slot slot) { return is_alike(slot) && left-- == 0; });
     visit(thread, found == its_steps.end() ? initial_write : *found);
   }
 }
@@ -65,7 +65,8 @@ void add_causes_of_departure(State& state, Slot departure) {
     const Slot cause = arrival != initial_write ? arrival : graph.steps(thread).back();
     unite(own, graph.column(cause, causes));
     insert(own, cause);
-    if (arrival != initial_write) insert(graph.column(departure, *state.subject.rules->columns().meetings()), arrival);
+    if (arrival != initial_write)
+      insert(graph.column(departure, *state.subject.rules->columns().meetings()), arrival);
   });
 }
 

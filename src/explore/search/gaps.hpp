@@ -25,7 +25,9 @@ struct CellUse {
   Hopes dashed = 0;
 
   /// Whether the order of its updates, which was left out, can matter.
-  [[nodiscard]] bool needs_order() const { return commuted != 0 && (labels != 0 || !std::has_single_bit(commuted)); }
+  [[nodiscard]] bool needs_order() const {
+    return commuted != 0 && (labels != 0 || !std::has_single_bit(commuted));
+  }
 };
 
 /// What a search has seen that keeps it from being a proof, or that may.

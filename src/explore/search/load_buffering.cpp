@@ -1,11 +1,11 @@
-// The search builds no cycle of causes. Under a rule against thin air, an execution with such a cycle has a read
-// that the next write on the cycle does not really depend on. If that read takes an older value, the rest of the
-// cycle still happens. So the search meets a load-buffering race: a read that is a cause of a write to its
-// cell, where the model would let it read that write.
+// The search builds no cycle of causes. Under a rule against thin air, an execution with such a cycle has a
+// read that the next write on the cycle does not really depend on. If that read takes an older value, the
+// rest of the cycle still happens. So the search meets a load-buffering race: a read that is a cause of a
+// write to its cell, where the model would let it read that write.
 //
-// The next search lets that thread guess the write's value at that cell. It keeps an execution if a write then
-// comes out with that value, and the model allows the whole (see `leaves/cycles.cpp`). Guesses may lead to more
-// races, so searches follow each other (see `Proofs::has_all_guesses`).
+// The next search lets that thread guess the write's value at that cell. It keeps an execution if a write
+// then comes out with that value, and the model allows the whole (see `leaves/cycles.cpp`). Guesses may lead
+// to more races, so searches follow each other (see `Proofs::has_all_guesses`).
 //
 // With the older value, the thread may take another path to the same write, and pass a fence on it that the
 // cycle does not pass. So the test for a race does not trust an ordering that depends on what was read.
@@ -70,28 +70,38 @@ class Relabeller {
     deadline_.spend(code.size());
     for (std::size_t other_at = 0; other_at < code.size(); ++other_at) {
       const machine::Instruction& other = code[other_at];
-      if (!is_access(other.op) || is_write(other.op) != writes || other.type.bytes() != own.type.bytes()) continue;
+      if (!is_access(other.op) || is_write(other.op) != writes || other.type.bytes() != own.type.bytes())
+        continue;
       // A store that is always made, and always the same, stands in for no other.
-      if (other.op == Opcode::Store && !influence.may_be_skipped(other_at) && !influence.has_varying_operands(other_at)) continue;
-      const bool may_fail = other.op == Opcode::CompareExchange && !code_.functions[index].sites[other_at].is_retried;
+      if (other.op == Opcode::Store && !influence.may_be_skipped(other_at) &&
+          !influence.has_varying_operands(other_at))
+        continue;
+      const bool may_fail =
+          other.op == Opcode::CompareExchange && !code_.functions[index].sites[other_at].is_retried;
       const int its = strength(may_fail ? other.failed_label : other.label);
       if (its < least && may_stand_in(index, at, other_at, its == 0)) least = its;
     }
     return least;
   }
 
-  /// An atomic and a plain access through computed addresses are taken to be to different members of a struct.
+  /// An atomic and a plain access through computed addresses are taken to be to different members of a
+  /// struct.
   bool may_stand_in(std::size_t index, std::size_t at, std::size_t other_at, bool other_is_plain) {
     const std::vector<machine::Instruction>& code = code_.functions[index].code;
     const machine::Instruction& own = code[at];
     const machine::Instruction& other = code[other_at];
     // An update of any value passes on the release of the write before it.
-    const bool needs_same_value = other.op == Opcode::Store || (other.op == Opcode::FinishUpdate && code[other_at - 1].op == Opcode::CompareExchange);
+    const bool needs_same_value =
+        other.op == Opcode::Store ||
+        (other.op == Opcode::FinishUpdate && code[other_at - 1].op == Opcode::CompareExchange);
     for (std::size_t thread = 0; thread < code_.threads.size(); ++thread) {
       if (code_.threads[thread].function != index) continue;
       const machine::Constants& known = constants_.try_emplace(thread, code_, thread).first->second;
-      if (needs_same_value && known.value(own.b) && known.value(other.b) && known.value(own.b) != known.value(other.b)) continue;
-      const bool is_named = known.knows_object(own.a) && known.knows_object(other.a) && (known.value(own.a) || known.value(other.a));
+      if (needs_same_value && known.value(own.b) && known.value(other.b) &&
+          known.value(own.b) != known.value(other.b))
+        continue;
+      const bool is_named = known.knows_object(own.a) && known.knows_object(other.a) &&
+                            (known.value(own.a) || known.value(other.a));
       if (known.may_alias(own.a, other.a) && (!other_is_plain || is_named)) return true;
     }
     return false;
@@ -162,7 +172,8 @@ bool may_have_cycle_of_causes(const machine::Code& code, const cat::Properties& 
     bool has_read = !function.loops.empty();
     for (std::size_t at = 0; at < function.code.size(); ++at) {
       const Opcode op = function.code[at].op;
-      if (is_write(op) && has_read && (!properties.no_load_buffering || !function.sites[at].unsequenced.empty()))
+      if (is_write(op) && has_read &&
+          (!properties.no_load_buffering || !function.sites[at].unsequenced.empty()))
         return true;
       has_read = has_read || is_read(op);
     }
@@ -187,7 +198,8 @@ void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& s
   });
 }
 
-// A guess that no write bears out may be all that makes the write happen. Each new guess would then lead to another.
+// A guess that no write bears out may be all that makes the write happen. Each new guess would then lead to
+// another.
 void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch) {
   const Graph& graph = state.graph;
   const std::size_t guessers = std::ranges::count_if(state.order, [&](Slot read) {
@@ -197,7 +209,8 @@ void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch) {
   for (const Slot read : state.order) {
     if (!graph[read].is_read() || graph[read].anchor != future_write) continue;
     const Stack<Slot>& writes = graph.writes(graph[read].cell);
-    if (std::ranges::none_of(writes, [&](Slot write) { return graph[write].value == graph[read].value; })) continue;
+    if (std::ranges::none_of(writes, [&](Slot write) { return graph[write].value == graph[read].value; }))
+      continue;
     for (const Slot write : writes) {
       if (has(graph.column(write, causes), read)) try_race(state, read, write, scratch);
     }

@@ -26,16 +26,18 @@ inline bool Steps::can_step(std::size_t thread) const {
   const Stack<Slot>& steps = graph_.steps(thread);
   if (subject_.task.prefix && !steps.empty() && graph_[steps.back()].leaves_prefix) return false;
   if (op < Opcode::Depart) return true;
-  return op == Opcode::Depart ? threads_missing(state_, steps.back()).empty() : goes_round_again(state_, thread);
+  return op == Opcode::Depart ? threads_missing(state_, steps.back()).empty()
+                              : goes_round_again(state_, thread);
 }
 
 inline bool Steps::is_untracked(std::size_t thread) const {
   const machine::Thread& running = state_.threads[thread];
   const machine::Stop& stop = running.now();
-  if (stop.op == Opcode::FinishUpdate) return graph_[graph_.steps(thread).back()].kind == Event::Kind::Untracked;
+  if (stop.op == Opcode::FinishUpdate)
+    return graph_[graph_.steps(thread).back()].kind == Event::Kind::Untracked;
   if (!plan_.untracked_cells.empty()) return plan_.untracked_cells.contains(stop.cell);
-  return stop.op == Opcode::Update && plan_.reductions.commuting && running.function().sites[stop.at].commutes_as &&
-         !plan_.ordered_cells.contains(stop.cell);
+  return stop.op == Opcode::Update && plan_.reductions.commuting &&
+         running.function().sites[stop.at].commutes_as && !plan_.ordered_cells.contains(stop.cell);
 }
 
 void Steps::list(const Turn& turn, Stack<Option>& options) {
@@ -67,7 +69,8 @@ inline void Steps::list_step(std::size_t thread, Stack<Option>& options) {
     list_revisits(thread, list_places(thread, options), options);
   } else if (stop.op == Opcode::Choose) {
     options.push({Option::Kind::Choose});
-    if (state_.threads[thread].instruction(stop).type == bool_type) options.push({Option::Kind::Choose, false, 1, 1});
+    if (state_.threads[thread].instruction(stop).type == bool_type)
+      options.push({Option::Kind::Choose, false, 1, 1});
   } else {
     options.push({Option::Kind::Proceed});
   }
@@ -84,7 +87,8 @@ void Steps::list_untracked(std::size_t thread, Stack<Option>& options) const {
   if (plan_.untracked_cells.empty()) {
     // With this value, the update writes its own operand.
     const bool is_and = running.function().sites[stop.at].commutes_as == Opcode::And;
-    return options.push({Option::Kind::Choose, false, 0, wrap(is_and ? -1 : 0, running.instruction(stop).type)});
+    return options.push(
+        {Option::Kind::Choose, false, 0, wrap(is_and ? -1 : 0, running.instruction(stop).type)});
   }
   std::uint32_t number = 0;
   for (const Value value : plan_.untracked_cells.at(stop.cell))
@@ -114,7 +118,8 @@ inline std::size_t Steps::lowest_rank(std::size_t thread) const {
 inline Slot Steps::update_after(CellId cell, std::size_t rank) const {
   if (rank == graph_.writes(cell).size() || !rules_.keep_updates_whole()) return initial_write;
   const Slot next = graph_.write_at(cell, rank + 1);
-  const bool is_update = graph_[next].finishes_update() && graph_[graph_[next].previous].anchor != future_write;
+  const bool is_update =
+      graph_[next].finishes_update() && graph_[graph_[next].previous].anchor != future_write;
   return is_update ? next : initial_write;
 }
 
@@ -127,11 +132,14 @@ inline void Steps::list_read(std::size_t thread, Option option, Stack<Option>& o
   const machine::Stop& stop = state_.threads[thread].now();
   const machine::Instruction& instruction = state_.threads[thread].instruction(stop);
   option.value = wrap(option.value, instruction.type);
-  const bool updates = stop.op == Opcode::Update || (stop.op == Opcode::CompareExchange && option.value == stop.value);
-  const Slot rival = updates && option.kind == Option::Kind::Read ? update_after(stop.cell, option.number) : initial_write;
+  const bool updates =
+      stop.op == Opcode::Update || (stop.op == Opcode::CompareExchange && option.value == stop.value);
+  const Slot rival =
+      updates && option.kind == Option::Kind::Read ? update_after(stop.cell, option.number) : initial_write;
   // Two updates read one write only until the second is given to the read of the first, or to an earlier one.
-  const bool can_update = rival == initial_write ||
-                          (is_cause_of_next_step(thread, rival) ? subject_.may_buffer_loads : !state_.is_pinned(rival));
+  const bool can_update =
+      rival == initial_write ||
+      (is_cause_of_next_step(thread, rival) ? subject_.may_buffer_loads : !state_.is_pinned(rival));
   if (can_update) options.push(option);
   option.fails_spuriously = true;
   if (updates && instruction.is_weak) options.push(option);
@@ -141,14 +149,17 @@ inline void Steps::list_sources(std::size_t thread, Stack<Option>& options) cons
   const CellId cell = state_.threads[thread].now().cell;
   const std::size_t lowest = lowest_rank(thread);
   for (auto rank = static_cast<std::uint32_t>(graph_.writes(cell).size() + 1); rank-- > lowest;)
-    list_read(thread, {Option::Kind::Read, false, rank, state_.value_of(cell, graph_.write_at(cell, rank))}, options);
+    list_read(thread, {Option::Kind::Read, false, rank, state_.value_of(cell, graph_.write_at(cell, rank))},
+              options);
   if (plan_.guesses.empty()) return;
   const auto guesses = plan_.guesses.find({thread, cell});
   if (guesses == plan_.guesses.end()) return;
-  for (const Value value : guesses->second) list_read(thread, {Option::Kind::Guess, false, 0, value}, options);
+  for (const Value value : guesses->second)
+    list_read(thread, {Option::Kind::Guess, false, 0, value}, options);
 }
 
-/// Returns the write of another update that has the only place that this write could have, or `initial_write`.
+/// Returns the write of another update that has the only place that this write could have, or
+/// `initial_write`.
 inline Slot Steps::list_places(std::size_t thread, Stack<Option>& options) const {
   const machine::Stop& stop = state_.threads[thread].now();
   const Slot read = graph_.last_visible(thread);
@@ -180,8 +191,8 @@ ConstSet Steps::causes_of_next_step(std::size_t thread) {
   return kept_;
 }
 
-/// Goes back through the order for as long as each event that would be taken out is canonical. One that is not
-/// pinned was so when it was added. It must also be so beside the writes that would stay.
+/// Goes back through the order for as long as each event that would be taken out is canonical. One that is
+/// not pinned was so when it was added. It must also be so beside the writes that would stay.
 inline void Steps::list_revisits(std::size_t thread, Slot rival, Stack<Option>& options) {
   const CellId cell = state_.threads[thread].now().cell;
   const ConstSet kept = causes_of_next_step(thread);

@@ -17,15 +17,16 @@ using Guesses = std::map<std::pair<std::size_t, CellId>, std::set<Value>>;
 /// Each thread that writes an untracked cell, with the cell and the value.
 using UntrackedWrites = std::set<std::tuple<std::size_t, CellId, Value>>;
 
-/// Things that are true of most cells of a lock-free structure. A search relies on them until it sees otherwise.
+/// Things that are true of most cells of a lock-free structure. A search relies on them until it sees
+/// otherwise.
 using Hopes = std::uint8_t;
 /// No execution writes the cell twice.
 inline constexpr Hopes is_written_once = 1;
 /// No execution gives it a value that it has had.
 inline constexpr Hopes never_recurs = 2;
 
-/// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and reports
-/// where that was too little. See `Gaps`.
+/// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and
+/// reports where that was too little. See `Gaps`.
 struct Plan {
   /// Where the scheduler may leave a thread for good.
   enum class Preemption : std::uint8_t { Never, AtStart, Anywhere };
@@ -33,14 +34,15 @@ struct Plan {
   machine::LoopLimits limits;
   /// A thread goes on after so many iterations that write and come back to a state, and stops after the next.
   std::uint32_t repeats = 1;
-  /// The search is a proof only if no thread is stopped so. It may then prune as if no write were in a repeat.
+  /// The search is a proof only if no thread is stopped so. It may then prune as if no write were in a
+  /// repeat.
   bool expects_repeats_to_end = false;
   /// A thread may also stop after any earlier repeat, so that the threads of a livelock can stop in step.
   bool stops_after_any_repeat = false;
   Preemption preemption = Preemption::Never;
 
-  /// A thread stops at its first idle iteration. But in each loop it goes on once, if the iteration touches one
-  /// of these cells, or always.
+  /// A thread stops at its first idle iteration. But in each loop it goes on once, if the iteration touches
+  /// one of these cells, or always.
   std::set<CellId> continued_cells;
   bool continues_every_loop = false;
 

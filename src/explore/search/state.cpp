@@ -52,7 +52,8 @@ void State::leave_out_unsequenced(Slot slot) {
   Event& event = graph[slot];
   const std::vector<std::uint32_t>& others = site_of(event).unsequenced;
   // An event after unsequenced ones follows them all, though the last of them does not.
-  event.is_unsequenced = !others.empty() || (event.previous != initial_write && !site_of(graph[event.previous]).unsequenced.empty());
+  event.is_unsequenced = !others.empty() || (event.previous != initial_write &&
+                                             !site_of(graph[event.previous]).unsequenced.empty());
   const machine::Thread& thread = threads[event.thread];
   for (std::size_t step = event.step; !others.empty() && step-- > 0;) {
     if (thread.stop(step).visits != thread.now().visits) break;
@@ -71,8 +72,8 @@ void State::add(Slot slot, std::size_t position, machine::Answer answer) {
   work += 70 + order.size() / 4 + 2 * (thread.work() - instructions);
 }
 
-// It counts as an event that is not canonical, and that nothing has as a cause. No read before it can be given
-// another source, since that would take it out.
+// It counts as an event that is not canonical, and that nothing has as a cause. No read before it can be
+// given another source, since that would take it out.
 void State::halt(std::size_t thread) {
   is_halted[thread] = 1;
   trail_.push({Change::Kind::Halted, static_cast<std::uint32_t>(thread)});
@@ -113,7 +114,8 @@ void State::put_back(const Change& change) {
 }
 
 State::Mark State::mark() {
-  const Mark here{static_cast<std::uint32_t>(trail_.size()), static_cast<std::uint32_t>(marked_pinned_.size())};
+  const Mark here{static_cast<std::uint32_t>(trail_.size()),
+                  static_cast<std::uint32_t>(marked_pinned_.size())};
   assign({marked_pinned_.extend(pinned_.size()), pinned_.size()}, pinned_);
   return here;
 }

@@ -7,9 +7,9 @@ namespace fenceline::explore {
 
 /// One node of the search tree: a graph, the threads that have made it, and the way back to the nodes above.
 ///
-/// An event is **pinned** if it is in every graph below this node. The search takes an event out only if it was
-/// added in the one canonical way: last in coherence, or reading the write that was. So any other choice pins an
-/// event and its causes. So does a write's being given to an earlier read.
+/// An event is **pinned** if it is in every graph below this node. The search takes an event out only if it
+/// was added in the one canonical way: last in coherence, or reading the write that was. So any other choice
+/// pins an event and its causes. So does a write's being given to an earlier read.
 class State {
  public:
   State(const Subject& its_subject, const Plan& its_plan, std::size_t blocks);

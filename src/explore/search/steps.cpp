@@ -34,7 +34,8 @@ bool Steps::take(const Option& option, Turn& turn) {
       if (now.stage == Turn::Stage::PlaceForReader) return true;
       break;
     case Option::Kind::Revisit:
-      turn = {Turn::Stage::PlaceForReader, now.thread, graph_[state_.order[option.number]].thread, option.number};
+      turn = {Turn::Stage::PlaceForReader, now.thread, graph_[state_.order[option.number]].thread,
+              option.number};
       state_.take_out(option.number, causes_of_next_step(thread));
       return true;
     case Option::Kind::Halt:
@@ -132,13 +133,15 @@ bool Steps::leaves_prefix(const Event& read) const {
   const ValuesRead& given = subject_.task.prefix->reads;
   const Stack<Slot>& steps = graph_.steps(read.thread);
   const std::size_t earlier = std::ranges::count_if(steps, [&](Slot slot) { return graph_[slot].is_read(); });
-  return read.thread < given.size() && earlier < given[read.thread].size() && given[read.thread][earlier] != read.value;
+  return read.thread < given.size() && earlier < given[read.thread].size() &&
+         given[read.thread][earlier] != read.value;
 }
 
 /// Only new pins, or the thread's having become idle, can change the answer.
 inline bool Steps::is_pruned(std::size_t thread, bool has_pinned) {
   const auto is_lost = [&](std::size_t one) {
-    return state_.threads[one].now().op == Opcode::Idle && state_.is_halted[one] == 0 && waits_in_vain(state_, one);
+    return state_.threads[one].now().op == Opcode::Idle && state_.is_halted[one] == 0 &&
+           waits_in_vain(state_, one);
   };
   if (plan_.reductions.waiting && is_lost(thread)) return true;
   if (!has_pinned) return false;
@@ -165,7 +168,8 @@ inline void Steps::suspect_failure(Event& event) {
   const Cell::Start start = subject_.code.memory.cell(event.cell).start;
   if (is_read(event.op) && event.anchor == initial_write && start != Cell::Start::Given) {
     if (start == Cell::Start::Any) state_.gaps.undefined_value = state_.site_of(event).origin;
-    if (start == Cell::Start::Unset && !state_.site_of(event).only_copies) event.suspicions |= suspects_failure;
+    if (start == Cell::Start::Unset && !state_.site_of(event).only_copies)
+      event.suspicions |= suspects_failure;
   }
   const int own = subject_.code.threads[event.thread].group;
   if (subject_.layout().objects[subject_.object_of(event.cell)].workgroup.value_or(own) != own)

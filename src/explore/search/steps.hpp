@@ -38,7 +38,8 @@ struct Option {
     Write,
     /// Gives the write to the read at the position `number` in the order.
     Revisit,
-    /// Writes at the rank `number`, where an update that is one of its causes keeps it from staying, only to look for load-buffering races.
+    /// Writes at the rank `number`, where an update that is one of its causes keeps it from staying, only to
+    /// look for load-buffering races.
     Probe,
     /// Takes `value`, with no source. It is canonical if `number` is 0.
     Choose,

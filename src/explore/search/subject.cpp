@@ -47,7 +47,8 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
       has_rival_sleepers(has_waits && may_pick_a_sleeper(code)),
       may_buffer_loads(may_have_cycle_of_causes(code, properties())) {
   for (const machine::Function& function : code.functions) {
-    for (const machine::Site& site : function.sites) has_unsequenced = has_unsequenced || !site.unsequenced.empty();
+    for (const machine::Site& site : function.sites)
+      has_unsequenced = has_unsequenced || !site.unsequenced.empty();
   }
   for (CellId cell = 0; cell < code.memory.cells(); ++cell) {
     has_special_memory = has_special_memory || code.memory.cell(cell).start != Cell::Start::Given ||

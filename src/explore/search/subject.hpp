@@ -41,7 +41,9 @@ struct Subject {
   [[nodiscard]] const Condition& condition() const { return task.lowered.program().condition; }
   [[nodiscard]] const TestLayout& layout() const { return task.lowered.layout(); }
   [[nodiscard]] const cat::Properties& properties() const { return task.model.properties; }
-  [[nodiscard]] std::size_t object_of(CellId cell) const { return fenceline::object_of(code.memory.address(cell)); }
+  [[nodiscard]] std::size_t object_of(CellId cell) const {
+    return fenceline::object_of(code.memory.address(cell));
+  }
 };
 
 }  // namespace fenceline::explore

@@ -1,6 +1,6 @@
 // Swapping twins turns an execution into another that answers every question alike. So it is enough to visit
-// those in which twins first change some one cell in the order of their numbers, with those that never do last.
-// The choice of that cell decides only how much is saved.
+// those in which twins first change some one cell in the order of their numbers, with those that never do
+// last. The choice of that cell decides only how much is saved.
 
 #include "explore/search/symmetry.hpp"
 
@@ -17,7 +17,8 @@ bool are_twins(const machine::Code& code, std::size_t first, std::size_t second)
                               !std::ranges::equal(function.sites, other.sites, are_alike)))
     return false;
   for (std::size_t id = 0; id < function.is_input.size(); ++id) {
-    if (function.is_input[id] && code.threads[first].frame[id] != code.threads[second].frame[id]) return false;
+    if (function.is_input[id] && code.threads[first].frame[id] != code.threads[second].frame[id])
+      return false;
   }
   return true;
 }
@@ -72,7 +73,8 @@ std::vector<Twins> find_twins(const machine::Code& code, const TestLayout& layou
   for (std::size_t first = 0; first < is_taken.size(); ++first) {
     if (is_taken[first]) continue;
     Twins twins{{first}};
-    for (std::size_t other = first + 1; other < is_taken.size() && twins.threads.size() < most_twins; ++other) {
+    for (std::size_t other = first + 1; other < is_taken.size() && twins.threads.size() < most_twins;
+         ++other) {
       if (is_taken[other] || !are_twins(code, first, other)) continue;
       is_taken[other] = true;
       twins.threads.push_back(other);
@@ -86,7 +88,8 @@ std::vector<Twins> find_twins(const machine::Code& code, const TestLayout& layou
 // Without coherence, a write that a twin has yet to make may come before those that it has made.
 bool has_twins_out_of_order(const State& state) {
   return state.subject.properties().coherence &&
-         std::ranges::any_of(state.subject.twins, [&](const Twins& twins) { return are_out_of_order(state, twins); });
+         std::ranges::any_of(state.subject.twins,
+                             [&](const Twins& twins) { return are_out_of_order(state, twins); });
 }
 
 }  // namespace fenceline::explore

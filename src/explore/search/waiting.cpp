@@ -1,15 +1,16 @@
 // Call an execution settled if each idle thread has read the last writes. Final states and hangs are settled.
-// Whatever else has gone wrong can be continued to a settled execution: run each idle iteration again, last of
-// all, until it either ends its loop or is idle on the last writes. So the search can drop any node that has no
-// settled execution below it.
+// Whatever else has gone wrong can be continued to a settled execution: run each idle iteration again, last
+// of all, until it either ends its loop or is idle on the last writes. So the search can drop any node that
+// has no settled execution below it.
 //
 // That loses the faults of the stale iterations themselves. So one that has failed, or that makes a plain
-// access that could race, is kept. The atomic accesses of the others are recorded. If some plain access turns out to share their
-// cell, the search is made again with that cell watched.
+// access that could race, is kept. The atomic accesses of the others are recorded. If some plain access turns
+// out to share their cell, the search is made again with that cell watched.
 //
-// A compare-exchange that confirms an earlier read, and has failed, could still succeed if the old value came back.
-// The search hopes that it never does, and is made again if it sees that happen. It is sure to see it: the first
-// such write can be put off until all other threads have settled, and the way to that graph relies on no false hope.
+// A compare-exchange that confirms an earlier read, and has failed, could still succeed if the old value came
+// back. The search hopes that it never does, and is made again if it sees that happen. It is sure to see it:
+// the first such write can be put off until all other threads have settled, and the way to that graph relies
+// on no false hope.
 
 #include "explore/search/waiting.hpp"
 
@@ -27,18 +28,22 @@ bool may_be_repeated(const State& state, Slot write) {
 }
 
 bool may_hope(const State& state, CellId cell, Hopes hope) {
-  return state.plan.reductions.confirming && (state.plan.dashed.empty() || (state.plan.dashed[cell] & hope) == 0);
+  return state.plan.reductions.confirming &&
+         (state.plan.dashed.empty() || (state.plan.dashed[cell] & hope) == 0);
 }
 
 bool reads_the_only_write(const State& state, const Event& read) {
-  return read.anchor > future_write && state.graph.writes(read.cell).size() == 1 && may_hope(state, read.cell, is_written_once);
+  return read.anchor > future_write && state.graph.writes(read.cell).size() == 1 &&
+         may_hope(state, read.cell, is_written_once);
 }
 
 /// Whether the thread would do something else only for a value that the cell has had.
 bool waits_for_an_old_value(const State& state, Slot slot) {
   const Event& read = state.graph[slot];
   const Value wanted = state.stop_of(read).value;
-  if (!state.site_of(read).is_only_compared || read.value == wanted || !may_hope(state, read.cell, never_recurs)) return false;
+  if (!state.site_of(read).is_only_compared || read.value == wanted ||
+      !may_hope(state, read.cell, never_recurs))
+    return false;
   for (std::size_t rank = state.graph.rank(slot); rank-- > 0;) {
     if (state.value_of(read.cell, state.graph.write_at(read.cell, rank)) == wanted) return true;
   }
@@ -54,17 +59,24 @@ bool is_of_interest(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   // Its first instructions come before its first step, and may have failed too.
   const std::size_t since = running.now().since;
-  if (running.now().is_refused || running.now().failures != (since == 0 ? 0 : running.stop(since - 1).failures)) return true;
+  if (running.now().is_refused ||
+      running.now().failures != (since == 0 ? 0 : running.stop(since - 1).failures))
+    return true;
   const std::span<const Slot> iteration = idle_iteration(state, thread);
   return std::ranges::any_of(iteration, [&](Slot slot) {
     const Event& event = state.graph[slot];
     if (!event.is_access()) return event.kind == Event::Kind::Untracked;
     // The newest event has not been looked at for races yet.
-    if (is_plain(state, event) && (slot == iteration.back() || !event.is_read() || !reads_the_only_write(state, event))) return true;
-    if (event.suspicions != 0 || (!state.plan.watched_cells.empty() && state.plan.watched_cells.contains(event.cell))) return true;
+    if (is_plain(state, event) &&
+        (slot == iteration.back() || !event.is_read() || !reads_the_only_write(state, event)))
+      return true;
+    if (event.suspicions != 0 ||
+        (!state.plan.watched_cells.empty() && state.plan.watched_cells.contains(event.cell)))
+      return true;
     // A read of a repeat's write counts towards the repeats that are noticed.
     const Event& source = state.graph[event.anchor];
-    return event.is_read() && source.thread != thread && may_be_repeated(state, event.anchor) && !state.stop_of(source).writes_back && !waits_with_one_read(state, thread);
+    return event.is_read() && source.thread != thread && may_be_repeated(state, event.anchor) &&
+           !state.stop_of(source).writes_back && !waits_with_one_read(state, thread);
   });
 }
 
@@ -95,15 +107,16 @@ bool is_stale_for_good(const State& state, Slot slot) {
   for (std::size_t later = state.graph.rank(slot); later < writes.size(); ++later) {
     const Slot write = writes[later];
     if (state.is_pinned(write) && state.graph[write].value != state.value_of(read.cell, read.anchor) &&
-        !may_be_repeated(state, write) && !(state.plan.keeps_stale_waits && may_be_withheld(state, write, read.thread)))
+        !may_be_repeated(state, write) &&
+        !(state.plan.keeps_stale_waits && may_be_withheld(state, write, read.thread)))
       return true;
   }
   return false;
 }
 
-/// A thread wakes only if one of its reads gets a new source. This finds the last read of the iteration that never
-/// will, nor will be taken out; so neither will any before it. The later ones must be such that, if the hopes about
-/// their cells are true, they get no source that wakes the thread.
+/// A thread wakes only if one of its reads gets a new source. This finds the last read of the iteration that
+/// never will, nor will be taken out; so neither will any before it. The later ones must be such that, if the
+/// hopes about their cells are true, they get no source that wakes the thread.
 std::optional<std::size_t> last_fixed_read(const State& state, std::span<const Slot> iteration) {
   bool is_last = true;
   for (std::size_t index = iteration.size(); index-- > 0;) {
@@ -137,12 +150,15 @@ void check_hopes(State& state, Slot slot) {
   Hopes& dashed = state.gaps.cells[write.cell].dashed;
   if (writes.size() > 1) dashed |= is_written_once;
   if ((dashed & never_recurs) != 0) return;
-  const auto is_alike = [&](Slot other) { return other != slot && state.value_of(write.cell, other) == write.value; };
+  const auto is_alike = [&](Slot other) {
+    return other != slot && state.value_of(write.cell, other) == write.value;
+  };
   if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) dashed |= never_recurs;
 }
 
 bool waits_with_one_read(const State& state, std::size_t thread) {
-  return std::ranges::count_if(idle_iteration(state, thread), [&](Slot slot) { return is_access(state.graph[slot].op); }) == 1;
+  return std::ranges::count_if(idle_iteration(state, thread),
+                               [&](Slot slot) { return is_access(state.graph[slot].op); }) == 1;
 }
 
 bool goes_round_again(const State& state, std::size_t thread) {
@@ -165,15 +181,20 @@ bool waits_in_vain(State& state, std::size_t thread) {
   const std::span<const Slot> rest = iteration.subspan(*fixed + 1);
   const auto is_read = [&](Slot slot) { return state.graph[slot].is_read(); };
   const bool has_write = std::ranges::any_of(rest, [&](Slot slot) { return state.graph[slot].is_write(); });
-  if (std::ranges::any_of(rest, is_read) && (has_write || !can_stay_alone(state, iteration[*fixed], rest.back()))) return false;
+  if (std::ranges::any_of(rest, is_read) &&
+      (has_write || !can_stay_alone(state, iteration[*fixed], rest.back())))
+    return false;
   for (const Slot slot : rest) {
     const Event& read = state.graph[slot];
-    if (read.is_read()) state.gaps.cells[read.cell].relied_on |= reads_the_only_write(state, read) ? is_written_once : never_recurs;
+    if (read.is_read())
+      state.gaps.cells[read.cell].relied_on |=
+          reads_the_only_write(state, read) ? is_written_once : never_recurs;
   }
   // No write will have that read as a cause, so no read before it gets a new source either.
   if (!has_write) state.pin_all_up_to(iteration[*fixed]);
   const auto is_stale = [&](Slot slot) { return is_read(slot) && is_stale_for_good(state, slot); };
-  if (std::ranges::none_of(iteration.first(*fixed + 1), is_stale) || is_of_interest(state, thread)) return false;
+  if (std::ranges::none_of(iteration.first(*fixed + 1), is_stale) || is_of_interest(state, thread))
+    return false;
   note_idle_accesses(state, thread, true);
   return true;
 }
@@ -198,8 +219,11 @@ bool may_sink(const State& state, const Event& write) {
   const machine::Thread& thread = state.threads[write.thread];
   const machine::Function& function = thread.function();
   const machine::Stop& stop = thread.stop(write.step);
-  const auto waits_there = [&](const machine::Loop& loop) { return loop.can_wait() && loop.contains(stop.at); };
-  if (write.finishes_update() && (stop.writes_back || std::ranges::any_of(function.loops, waits_there))) return false;
+  const auto waits_there = [&](const machine::Loop& loop) {
+    return loop.can_wait() && loop.contains(stop.at);
+  };
+  if (write.finishes_update() && (stop.writes_back || std::ranges::any_of(function.loops, waits_there)))
+    return false;
   const auto lies_ahead = [&](const machine::Loop& loop) { return loop.end > stop.at; };
   return state.subject.has_waits || std::ranges::any_of(function.loops, lies_ahead);
 }

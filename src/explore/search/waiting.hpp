@@ -10,8 +10,8 @@ bool goes_round_again(const State& state, std::size_t thread);
 /// Whether the idle iteration of a thread has just one read, and no write.
 bool waits_with_one_read(const State& state, std::size_t thread);
 
-/// Whether an idle thread stays idle in every execution below this node, on a value that has been overwritten.
-/// It may pin more events.
+/// Whether an idle thread stays idle in every execution below this node, on a value that has been
+/// overwritten. It may pin more events.
 bool waits_in_vain(State& state, std::size_t thread);
 
 /// Records in the state's gaps the hopes that a new write dashes.

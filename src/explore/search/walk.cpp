@@ -5,8 +5,8 @@
 namespace fenceline::explore {
 namespace {
 
-/// The subtrees that lie so many detours from the first path are dealt out to the parts of a search. Each part
-/// walks the tree above them.
+/// The subtrees that lie so many detours from the first path are dealt out to the parts of a search. Each
+/// part walks the tree above them.
 constexpr std::size_t detours_to_a_share = 5;
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace fenceline::explore {
 
-/// A part of the search tree that is still to be visited. It starts at the node that `path` leads to, and goes
-/// on depth first until the path's first `fixed` choices would have to change.
+/// A part of the search tree that is still to be visited. It starts at the node that `path` leads to, and
+/// goes on depth first until the path's first `fixed` choices would have to change.
 struct Region {
   /// The number of the option at each node that has several.
   std::vector<std::uint32_t> path;
@@ -23,8 +23,8 @@ class Walk {
 
   explicit Walk(State& state) : state_(state), steps_(state) {}
 
-  /// Visits leaves until the state's work reaches `work`, or the visitor stops it. Returns what is left, in two
-  /// regions if `may_split` and it can.
+  /// Visits leaves until the state's work reaches `work`, or the visitor stops it. Returns what is left, in
+  /// two regions if `may_split` and it can.
   std::vector<Region> visit(const Region& region, Work work, bool may_split, const AtLeaf& at_leaf);
   /// Visits one leaf, by random choices, unless the state's work reaches `work` first.
   void sample(std::uint64_t seed, Work work, const AtLeaf& at_leaf);
