@@ -16,6 +16,11 @@ inline Value divide(Opcode op, IntType type, Value left, Value right) {
   return wants_quotient ? left / right : left % right;
 }
 
+inline Value multiply_high(Value left, Value right) {
+  return static_cast<Value>(
+      __uint128_t{static_cast<std::uint64_t>(left)} * static_cast<std::uint64_t>(right) >> 64U);
+}
+
 /// The result of an operator from `Move` to `Less`. With one operand, `right` is ignored.
 [[gnu::always_inline]] inline Value compute(Opcode op, IntType type, Value left, Value right) {
   const auto a = static_cast<std::uint64_t>(left);

@@ -29,6 +29,13 @@ enum class Opcode : std::uint8_t {
   /// `target = a op b`, wrapped to the type. Dividing by 0 gives 0, and a shift count is taken modulo the
   /// width: a front end adds a `Check` where its language leaves those undefined.
   Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight, Equal, Less,
+  /// The upper half of the unsigned product. An integer of 128 bits is two registers, and this is the one
+  /// operator on those that the others cannot make up.
+  MultiplyHigh,
+  /// On the bits of IEEE 754 numbers that are `other` bits wide, which is 32 or 64. They round to the nearest.
+  FloatAdd, FloatSubtract, FloatMultiply, FloatDivide, FloatEqual, FloatLess,
+  /// Between such a number and the type. An integer is rounded towards 0, or is the nearest that the type has.
+  IntegerToFloat, FloatToInteger, FloatToFloat,
   // clang-format on
   /// `target = a ? b : c`.
   Select,
@@ -36,6 +43,12 @@ enum class Opcode : std::uint8_t {
   Jump,
   JumpIf,
   JumpUnless,
+  /// Goes to the instruction whose number is in `a`, and keeps the registers that are live. Arguments are
+  /// moved
+  /// through registers that serve for nothing else.
+  Call,
+  /// Goes back behind the last call, whose `target` and `c` receive `a` and `b`.
+  Return,
   /// A failure, if `a` is 0. The thread goes on.
   Check,
   /// Starts an iteration of the loop `other`. `a` counts the iterations.
@@ -127,7 +140,7 @@ struct Site {
   std::optional<Opcode> commutes_as;
   /// Earlier steps of the same full expression that are not sequenced before this one.
   std::vector<std::uint32_t> unsequenced;
-  /// Of a step or a `Loop`: the registers that the thread may still need, before it runs.
+  /// Of a step, a `Loop` or a `Call`: the registers that the thread may still need, before it runs.
   std::vector<Register> live;
 };
 
@@ -153,6 +166,7 @@ struct Loop {
   }
 };
 
+/// The code that a thread starts in, followed by all that it calls. They share one flat frame.
 struct Function {
   /// The last instruction is `End`.
   std::vector<Instruction> code;

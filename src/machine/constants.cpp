@@ -39,7 +39,7 @@ Constants::Known Constants::result_of(const Instruction& instruction) const {
   using enum Known::Kind;
   const Opcode op = instruction.op;
   if (op == Opcode::Select) return join(known_[instruction.b], known_[instruction.c]);
-  if (op > Opcode::Select) return {Any};
+  if (op > Opcode::Less) return {Any};
   const Known left = known_[instruction.a];
   const Known right = op >= Opcode::Add ? known_[instruction.b] : Known{Constant};
   if (left.kind == Nothing || right.kind == Nothing) return {};

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "machine/arithmetic.hpp"
+#include "machine/floats.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::machine {
@@ -34,13 +35,23 @@ void Thread::cut_stacks(const Stop& stop) {
   saved_.cut(stop.saved);
 }
 
+inline void Thread::save_live_registers(std::size_t at) {
+  const std::vector<Register>& live = function_.sites[at].live;
+  Value* value = saved_.extend(live.size());
+  for (const Register id : live) *value++ = registers_[id];
+}
+
+inline void Thread::restore_live_registers(std::size_t at, std::size_t end) {
+  const std::vector<Register>& live = function_.sites[at].live;
+  const Value* value = saved_.begin() + (end - live.size());
+  for (const Register id : live) registers_[id] = *value++;
+}
+
 void Thread::resume(Answer answer) {
   stops_.push(now());
   Stop& stop = stops_.back();
   cut_stacks(stop);
-  const std::vector<Register>& live = function_.sites[stop.at].live;
-  const Value* value = saved_.end() - live.size();
-  for (const Register id : live) registers_[id] = *value++;
+  restore_live_registers(stop.at, stop.saved);
   const std::size_t next = finish_step(stop, answer);
   if (stop.op == Opcode::Asleep || stop.op == Opcode::Bound) return;
   stop.at = static_cast<std::uint32_t>(next);
@@ -127,6 +138,13 @@ void Thread::run(Stop& stop) {
         if (std::exchange(goes_on, false)) stop.op = Opcode::Bound;
         continue;
       default:
+        if (!is_step(next.op)) {
+          at = run_rare(stop, at);
+          // Calls without end are cut as a loop is.
+          goes_on = work < limits::unrolled_instructions || next.op != Opcode::Call;
+          if (!goes_on) stop.op = Opcode::Bound;
+          continue;
+        }
         goes_on = !prepare_step(stop, next);
         if (IsWatched && goes_on) (*watcher_)(at, registers_);
         if (goes_on) at = miss_memory(stop, at);
@@ -135,12 +153,35 @@ void Thread::run(Stop& stop) {
     ++at;
   }
   work_ += work;
-  const std::vector<Register>& live = function_.sites[at].live;
-  Value* value = saved_.extend(live.size());
-  for (const Register id : live) *value++ = registers[id];
+  save_live_registers(at);
   stop.at = static_cast<std::uint32_t>(at);
   stop.visits = static_cast<std::uint32_t>(visits_.size());
   stop.saved = static_cast<std::uint32_t>(saved_.size());
+}
+
+/// Returns the next instruction.
+std::size_t Thread::run_rare(Stop& stop, std::size_t at) {
+  const Instruction& next = function_.code[at];
+  const Value a = registers_[next.a];
+  const Value b = registers_[next.b];
+  if (next.op == Opcode::Call) {
+    save_live_registers(at);
+    saved_.push(static_cast<Value>(at));
+    saved_.push(stop.call);
+    stop.call = static_cast<std::uint32_t>(saved_.size());
+    return static_cast<std::size_t>(a);
+  }
+  if (next.op == Opcode::Return) {
+    const auto call = static_cast<std::size_t>(saved_[stop.call - 2]);
+    restore_live_registers(call, stop.call - 2);
+    stop.call = static_cast<std::uint32_t>(saved_[stop.call - 1]);
+    registers_[function_.code[call].c] = b;
+    registers_[function_.code[call].target] = a;
+    return call + 1;
+  }
+  registers_[next.target] =
+      next.op == Opcode::MultiplyHigh ? multiply_high(a, b) : compute_with_floats(next, a, b);
+  return at + 1;
 }
 
 /// Returns false for an access to an address that is no cell's.
@@ -180,7 +221,7 @@ inline bool Thread::comes_back(Stop& stop, const Instruction& header) {
   Value iterations = registers_[header.a];
   for (std::size_t index = visits_.size(); iterations > 0 && index-- > first - most_compared;) {
     const Visit& visit = visits_[index];
-    if (visit.loop != header.other) continue;
+    if (visit.loop != header.other || visit.call != stop.call) continue;
     --iterations;
     const Value* value = saved_.begin() + visit.state;
     if (!std::ranges::all_of(state, [&](Register id) { return registers_[id] == *value++; })) continue;
@@ -202,7 +243,7 @@ inline bool Thread::starts_iteration(Stop& stop, const Instruction& header) {
     return false;
   }
   ++registers_[header.a];
-  visits_.push({header.other, static_cast<std::uint32_t>(steps()), stop.changes,
+  visits_.push({header.other, stop.call, static_cast<std::uint32_t>(steps()), stop.changes,
                 static_cast<std::uint32_t>(saved_.size())});
   Value* value = saved_.extend(loop.state.size());
   for (const Register id : loop.state) *value++ = registers_[id];
@@ -219,7 +260,7 @@ Value Thread::result(Register id) const {
 
 std::size_t Thread::last_iteration() const {
   std::size_t index = now().visits - 1;
-  while (visits_[index].loop != instruction(now()).other) --index;
+  while (visits_[index].loop != instruction(now()).other || visits_[index].call != now().call) --index;
   return visits_[index].step;
 }
 
@@ -231,7 +272,7 @@ std::vector<std::size_t> Thread::visits_alike() const {
   Value iterations = now().value;
   for (std::size_t index = now().visits; iterations > 0 && index-- > now().stale_visits;) {
     const Visit& visit = visits_[index];
-    if (visit.loop != loop) continue;
+    if (visit.loop != loop || visit.call != now().call) continue;
     --iterations;
     const Value* const its_state = saved_.begin() + visit.state;
     if (found.empty() ? visit.step != now().since : !std::equal(state, state + size, its_state)) continue;

@@ -23,6 +23,9 @@ struct Stop {
   /// Of `Idle` and `Repeat`: how many steps it had taken when it was last in this state.
   std::uint32_t since = 0;
 
+  /// Where the record of the call that it is in ends, among the saved values; 0 if it is in none.
+  std::uint32_t call = 0;
+
   // Counts of what it has done so far.
 
   std::uint32_t failures = 0;
@@ -62,6 +65,7 @@ class Thread {
   /// The start of an iteration.
   struct Visit {
     std::uint32_t loop = 0;
+    std::uint32_t call = 0;
     std::uint32_t step = 0;
     std::uint32_t changes = 0;
     /// Where the loop's state is in `saved_`.
@@ -116,6 +120,9 @@ class Thread {
   std::size_t miss_memory(Stop& stop, std::size_t at);
   bool comes_back(Stop& stop, const Instruction& header);
   bool starts_iteration(Stop& stop, const Instruction& header);
+  std::size_t run_rare(Stop& stop, std::size_t at);
+  void save_live_registers(std::size_t at);
+  void restore_live_registers(std::size_t at, std::size_t end);
   void cut_stacks(const Stop& stop);
 
   const Code& code_;
@@ -128,7 +135,8 @@ class Thread {
   std::vector<Value> registers_;
   Stack<Stop> stops_;
   Stack<Visit> visits_;
-  /// The live registers of each stop, and the state of each visit.
+  /// The live registers of each stop, the state of each visit, and a record of each call: the caller's live
+  /// registers, the `Call`, and the caller's own `Stop::call`. A later stop only adds to them.
   Stack<Value> saved_;
 };
 

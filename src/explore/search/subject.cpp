@@ -46,6 +46,8 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
       has_waits(code.has(Opcode::Wait)),
       has_rival_sleepers(has_waits && may_pick_a_sleeper(code)),
       may_buffer_loads(may_have_cycle_of_causes(code, properties())) {
+  // What the reductions know of loops and of influence does not yet reach across a call.
+  if (code.has(Opcode::Call)) throw InternalError("the explorer needs code whose calls are inlined");
   for (const machine::Function& function : code.functions) {
     for (const machine::Site& site : function.sites)
       has_unsequenced = has_unsequenced || !site.unsequenced.empty();
