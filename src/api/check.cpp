@@ -7,17 +7,9 @@
 
 namespace fenceline {
 
-Checker::Checker() : engines_(std::make_unique<Engines>()) {}
-Checker::~Checker() = default;
-Checker::Checker(Checker&&) noexcept = default;
-Checker& Checker::operator=(Checker&&) noexcept = default;
-
-Result Checker::check(const Test& test, const Model& model, const Options& options) {
-  return checks::run_everywhere(test.program(), model.compiled(), options, *engines_);
-}
-
 Result check(const Test& test, const Model& model, const Options& options) {
-  return Checker().check(test, model, options);
+  Engines engines;
+  return checks::run_everywhere(test.program(), model.compiled(), options, engines);
 }
 
 bool for_each_execution(const Test& test, const Model& model,

@@ -229,7 +229,8 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
            Replay* replay) {
   std::optional<questions::Prefix> prefix;
   if (replay != nullptr && replay->pinned) prefix = {replay->reads};
-  const Context context(program, model, options, engines, std::move(prefix));
+  const Context context(program, model, options, engines, std::move(prefix),
+                        replay != nullptr && replay->may_give_up);
   return Check(context, replay).run();
 }
 

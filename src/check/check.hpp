@@ -17,6 +17,8 @@ struct Replay {
   /// If false, a check stops at its first violation or reordering, and records it here. If true, it considers
   /// only the executions whose threads start by reading these values.
   bool pinned = false;
+  /// See `questions::Task`.
+  bool may_give_up = false;
   /// What does not count as a violation.
   Excuses excuses;
   /// Where the violation is, if it is a failed assertion or a flag that events raise.

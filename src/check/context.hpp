@@ -10,7 +10,8 @@ namespace fenceline::checks {
 struct Context {
   /// Throws `NotExpressible`, or `Error` for an option that makes no sense.
   Context(const Program& its_program, const cat::Model& its_model, const Options& its_options,
-          Engines& its_engines, std::optional<questions::Prefix> prefix = std::nullopt);
+          Engines& its_engines, std::optional<questions::Prefix> prefix = std::nullopt,
+          bool may_give_up = false);
 
   const Program& program;
   const cat::Model& model;

@@ -10,11 +10,10 @@
 namespace fenceline {
 namespace {
 
-Comparison::Column check_column(Checker& checker, const Test& test, const Model& model,
-                                const Options& options) {
+Comparison::Column check_column(const Test& test, const Model& model, const Options& options) {
   Comparison::Column column{model.name()};
   try {
-    column.result = checker.check(test, model, options);
+    column.result = check(test, model, options);
   } catch (const NotExpressible& error) {
     column.error = error;
     column.not_expressible = true;
@@ -42,21 +41,21 @@ Options with_share_of_time(Options options, std::size_t parts) {
 
 /// Each model gets a share of the time, so that a slow one cannot use it all. A model that runs out is
 /// checked again at the end, if a longer share is left for it then.
-std::vector<Comparison::Column> check_columns(Checker& checker, const Test& test,
-                                              const std::vector<Model>& models, const Options& options) {
+std::vector<Comparison::Column> check_columns(const Test& test, const std::vector<Model>& models,
+                                              const Options& options) {
   std::vector<Comparison::Column> columns;
   std::vector<std::pair<std::size_t, std::chrono::duration<double>>> cut_short;
   for (std::size_t c = 0; c < models.size(); ++c) {
     const Options share = with_share_of_time(options, models.size() - c);
     const auto given = share.time_left();
-    const auto& result = columns.emplace_back(check_column(checker, test, models[c], share)).result;
+    const auto& result = columns.emplace_back(check_column(test, models[c], share)).result;
     if (given && is_out_of_time(share) && result && result->has_unknown()) cut_short.emplace_back(c, *given);
   }
   for (std::size_t i = 0; i < cut_short.size(); ++i) {
     const auto [c, had] = cut_short[i];
     const Options share = with_share_of_time(options, cut_short.size() - i);
     if (share.time_left() > had && !options.cancel.stop_requested())
-      columns[c] = check_column(checker, test, models[c], share);
+      columns[c] = check_column(test, models[c], share);
   }
   return columns;
 }
@@ -134,11 +133,9 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
                    const CompareOptions& how) {
-  std::optional<Checker> own;
-  Checker& checker = how.checker != nullptr ? *how.checker : own.emplace();
   Comparison comparison{test.file(), test.name()};
   const Options shared = with_clock_started(options);
-  comparison.columns = check_columns(checker, test, models, shared);
+  comparison.columns = check_columns(test, models, shared);
   comparison.states = merge_states(comparison.columns);
   if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);
   return comparison;

@@ -10,8 +10,8 @@ namespace solve {
 class Workspace;
 }
 
-/// Picks the engine for each task, and holds what the engines keep from task to task. Use one for each
-/// thread.
+/// Picks the engine for each task, and holds what the engines keep from task to task. Which of several
+/// witnesses Z3 finds depends on all that it has seen, so use one for the tasks of one test only.
 class Engines {
  public:
   Engines();

@@ -17,6 +17,7 @@ namespace {
 /// started.
 constexpr Work first_forecast = 4'000'000;
 constexpr double least_to_share = 15e6;
+constexpr double least_to_share_with_pointers = 8e9;
 /// Z3's budget for each unit of work that the explorer has left. Its units are shorter, and a forecast tends
 /// to be too small, so the usual share is about the time that the explorer would take.
 constexpr double usual_share = 12;
@@ -24,7 +25,8 @@ constexpr double share_with_pointers = 0.25;
 /// A budget past this is no budget.
 constexpr double greatest_budget = 1e15;
 /// Where the explorer can prove nothing, it is taken to have this much left.
-constexpr double left_when_stuck = 2e9;
+constexpr double left_when_stuck = 8e9;
+constexpr Work budget_before_giving_up = 2'000'000'000;
 
 /// Whether an address may come from memory. Z3 must then consider every cell for each such access.
 bool follows_pointers(const machine::Code& code) {
@@ -58,6 +60,7 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     }
     inquiry.take_notes();
     if (inquiry.is_answered()) return;
+    if (!has_solved_ && task_.may_give_up && explorer_ && follows_pointers_.value_or(false)) return give_up();
     if (!has_solved_) return solver().answer(inquiry);
     for (std::string& note : solver_notes_) inquiry.note(std::move(note));
   }
@@ -75,6 +78,12 @@ class SharedEngine final : public questions::Engine, explore::Partner {
   }
 
  private:
+  void give_up() {
+    if (last_budget_ < budget_before_giving_up) try_solver(budget_before_giving_up);
+    if (!has_solved_) solver_notes_ = {"no engine has decided it within its budget of work (see --timeout)"};
+    for (std::string& note : solver_notes_) inquiry_->note(std::move(note));
+  }
+
   questions::Engine& solver() {
     if (!solver_) solver_ = solve::make_unrolling_engine(task_, workspace_);
     return *solver_;
@@ -97,9 +106,11 @@ class SharedEngine final : public questions::Engine, explore::Partner {
 
   /// Z3 starts anew each time, so it is tried again only with a far larger budget.
   void offer(const machine::Code& code, double left_to_explore) {
-    if (!share_) share_ = follows_pointers(code) ? share_with_pointers : usual_share;
-    const auto budget = static_cast<Work>(std::min(left_to_explore * *share_, greatest_budget));
-    if (budget >= 8 * last_budget_) try_solver(budget);
+    if (!follows_pointers_) follows_pointers_ = follows_pointers(code);
+    const auto budget = static_cast<Work>(std::min(
+        left_to_explore * (*follows_pointers_ ? share_with_pointers : usual_share), greatest_budget));
+    const bool is_too_soon = *follows_pointers_ && left_to_explore < least_to_share_with_pointers;
+    if (!is_too_soon && budget >= 8 * last_budget_) try_solver(budget);
   }
 
   void try_solver(Work budget) {
@@ -124,8 +135,8 @@ class SharedEngine final : public questions::Engine, explore::Partner {
   std::unique_ptr<questions::Engine> explorer_;
   /// The one with no budget. It is made when it is first needed.
   std::unique_ptr<questions::Engine> solver_;
-  /// How much of the explorer's remaining work Z3 is given.
-  std::optional<double> share_;
+  /// Worked out when Z3 is first offered some work.
+  std::optional<bool> follows_pointers_;
 
   // About the present inquiry.
 

@@ -57,7 +57,8 @@ bool Pursuit::run_whole(Plan plan) {
   std::vector<Plan> unfinished;
   bool is_complete = false;
   while (true) {
-    const End end = search(plan, {.when_hopeless = patience_between_plans});
+    const bool is_limited = subject_.task.may_give_up && !plan.guesses.empty();
+    const End end = search(plan, {patience_between_plans, is_limited ? patience_at_last : UINT64_MAX});
     if (end == End::Answered) return true;
     const Proofs proofs(subject_, plan, gaps_);
     is_complete = end == End::Finished && proofs.why_not_all_executions().empty();
@@ -73,7 +74,8 @@ bool Pursuit::run_whole(Plan plan) {
       return false;
     plan = std::move(*next);
   }
-  const std::vector<std::string> reasons = why_open(plan);
+  std::vector<std::string> reasons = why_open(plan);
+  if (reasons.empty()) reasons = {"the search has used up its budget of work (see --timeout)"};
   if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck(subject_.code)))
     search_for_witnesses(unfinished);
   for (std::size_t i = 0; i < reasons.size() && !is_answered(); ++i) inquiry_.note(reasons[i]);

@@ -93,6 +93,12 @@ Trial Trials::run(const Candidate& candidate) {
   return trial;
 }
 
+Trial Trials::attempt(const Candidate& candidate) {
+  Trial trial = check(version_with(candidate), model_, options_, {.may_give_up = !options_.timeout});
+  if (trial.failed) ++counterexamples_;
+  return trial;
+}
+
 Trial Trials::replay(const Candidate& candidate, const Trial& counterexample) {
   Options options = options_;
   options.ask = {counterexample.question()};

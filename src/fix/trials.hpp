@@ -50,6 +50,9 @@ class Trials {
 
   /// Stops at the first finding.
   Trial run(const Candidate& candidate);
+  /// The same, for a candidate that the search can do without. It may be left undecided if a proof is out of
+  /// reach.
+  Trial attempt(const Candidate& candidate);
   /// The same question as in `counterexample`, about only the executions that read the same values.
   Trial replay(const Candidate& candidate, const Trial& counterexample);
   /// Under other options, and under another model if one is given.

@@ -96,7 +96,7 @@ class Weakening {
         return false;
       Candidate lowered = candidate_;
       lowered[index] = alternative;
-      const Trial trial = trials_.run(lowered);
+      const Trial trial = trials_.attempt(lowered);
       if (trial.is_undecided()) ++undecided_steps_;
       if (trial.is_correct()) {
         candidate_ = std::move(lowered);

@@ -27,6 +27,8 @@ struct Task {
   const Options& options;
   const Deadline& deadline;
   std::optional<Prefix> prefix;
+  /// The asker has many such tasks, and would rather have "unknown" for one than wait without end.
+  bool may_give_up = false;
 };
 
 /// What an engine has learnt of a test as a whole.

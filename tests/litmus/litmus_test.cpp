@@ -91,7 +91,7 @@ class Litmus : public testing::TestWithParam<std::string> {
   std::optional<Result> run(const fenceline::Test& test, const Model& model, Options options, Engine engine) {
     options.engine = engine;
     try {
-      return checker_.check(test, model, options);
+      return check(test, model, options);
     } catch (const Error& error) {
       const bool is_refusal =
           engine == Engine::Direct && error.message().starts_with("the direct engine cannot");
@@ -140,7 +140,6 @@ class Litmus : public testing::TestWithParam<std::string> {
                            std::optional<int>, std::optional<int>>;
 
   const bool is_slow_ = hard_tests::slow.contains(GetParam());
-  Checker checker_;
   std::set<Setup> listed_;
 };
 

@@ -97,20 +97,20 @@ class Engines : public testing::Test {
     if (executions <= most_counted) options.ask.emplace_back("executions");
     std::size_t events = 0;
     options.progress = [&](const Progress& progress) { events = std::max(events, progress.events); };
-    const Result first = checker_.check(test, model, options);
+    const Result first = check(test, model, options);
     if (first.states_capped) return "";
     for (const auto& [engine, optimise] :
          {std::pair(Engine::Z3, true), {Engine::Z3, false}, {Engine::Direct, false}}) {
       options.engine = engine;
       options.optimise = optimise;
       if (engine == Engine::Direct && events > most_events_unoptimised) break;
-      Result result = checker_.check(test, model, options);
+      Result result = check(test, model, options);
       // Without the static bounds, fewer iterations of a wait are known to be harmless. The check must unroll
       // those, and so may need a higher bound to reach the same verdict.
       if (!optimise && result.states_complete && result.has_unknown() && !first.has_unknown()) {
         Options deeper = options;
         deeper.bound = 4;
-        result = checker_.check(test, model, deeper);
+        result = check(test, model, deeper);
       }
       const std::string other = answers(result);
       if (other != answers(first))
@@ -123,7 +123,6 @@ class Engines : public testing::Test {
     return "";
   }
 
-  Checker checker_;
   std::map<std::string, Model> models_;
   Compared compared_;
 };

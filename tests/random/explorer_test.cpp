@@ -101,7 +101,7 @@ class Explorer : public testing::Test {
   std::string compare_engines(const fenceline::Test& test, const Model& model, Options options) {
     std::vector<std::pair<std::string, Result>> results;
     const auto add = [&](std::string name, const Options& its) {
-      results.emplace_back(std::move(name), checker_.check(test, model, its));
+      results.emplace_back(std::move(name), check(test, model, its));
     };
     options.engine = Engine::Explore;
     add("explore", options);
@@ -140,7 +140,6 @@ class Explorer : public testing::Test {
     return "";
   }
 
-  Checker checker_;
   std::map<std::string, Model> models_;
   bool both_decide_ = false;
 };

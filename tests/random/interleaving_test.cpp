@@ -20,7 +20,6 @@ struct Tally {
 Tally compare(unsigned rounds, MachineCode (*generate)(Dice&), const char* model_name, int bound,
               bool any_scheduler) {
   const Model model = Model::builtin(model_name);
-  Checker checker;
   const Seeds seeds(rounds);
   Tally tally;
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
@@ -32,8 +31,8 @@ Tally compare(unsigned rounds, MachineCode (*generate)(Dice&), const char* model
     SCOPED_TRACE(testing::Message() << "seed " << seed << ", "
                                     << scheduler_names.at(static_cast<int>(scheduler)) << '\n'
                                     << text_of(code));
-    const Result result = checker.check(fenceline::Test::parse(text_of(code)), model,
-                                        {.ask = {"states", "hang"}, .scheduler = scheduler, .bound = bound});
+    const Result result = check(fenceline::Test::parse(text_of(code)), model,
+                                {.ask = {"states", "hang"}, .scheduler = scheduler, .bound = bound});
     const std::set<State> states = machine.final_states();
     EXPECT_TRUE(std::ranges::includes(states, result.states));
     EXPECT_TRUE(!result.states_complete || result.states.size() == states.size());

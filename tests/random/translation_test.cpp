@@ -22,9 +22,9 @@ enum class Outcome {
 Outcome translate(Checker& checker, const Sketch& sketch, const Model& source, const Model& target) {
   const auto test = Test::parse(sketch.text());
   const Options options{.ask = {"states", "race"}, .bound = 3};
-  const Result allowed = checker.check(test, source, options);
+  const Result allowed = check(test, source, options);
   if (allowed.race() != Verdict::No || !allowed.states_complete) return Outcome::NotCompared;
-  const Result seen = checker.check(test, target, options);
+  const Result seen = check(test, target, options);
   if (!std::ranges::includes(allowed.states, seen.states)) return Outcome::AddsAState;
   // The new state could be among those that were not listed.
   if (!seen.states_complete) return Outcome::NotCompared;
@@ -34,7 +34,6 @@ Outcome translate(Checker& checker, const Sketch& sketch, const Model& source, c
 void expect_no_new_state(const std::string& target_name, Features features) {
   const Model source = Model::builtin("cpp20");
   const Model target = Model::builtin(target_name);
-  Checker checker;
   const Seeds seeds(1000);
   unsigned compared = 0;
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {

@@ -25,7 +25,6 @@ class Workers : public std::enable_shared_from_this<Workers> {
   }
 
   void work() {
-    Checker checker;
     std::unique_lock lock(mutex_);
     while (true) {
       room_.wait(lock, [&] { return pending_.size() < window_; });
@@ -36,7 +35,7 @@ class Workers : public std::enable_shared_from_this<Workers> {
       std::atomic<bool> is_done = false;
       running_[index] = {started, &is_done};
       lock.unlock();
-      Delivery delivery = batch_.job(index, started, checker);
+      Delivery delivery = batch_.job(index, started);
       is_done = true;
       lock.lock();
       // If the job was overdue, it has already been delivered, and a new worker has replaced this one.

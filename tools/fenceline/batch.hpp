@@ -21,7 +21,7 @@ struct Batch {
   /// No job starts after a stop request.
   std::stop_source stop;
   /// Does the job with that index, whose time counts from the given moment. It must not throw.
-  std::function<Delivery(std::size_t, Clock::time_point, Checker&)> job;
+  std::function<Delivery(std::size_t, Clock::time_point)> job;
 
   /// When the time of the first job began.
   Clock::time_point launch;

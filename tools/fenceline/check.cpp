@@ -20,8 +20,8 @@ class CheckTask final : public Task {
       style_.listed_states = session.arguments.options.max_states;
   }
 
-  Delivery work(const Test& test, const Options& options, Checker& checker) override {
-    const Result result = checker.check(test, session_.models.for_test(test), options);
+  Delivery work(const Test& test, const Options& options) override {
+    const Result result = check(test, session_.models.for_test(test), options);
     return deliver(result, Clock::now() - options.started.value());
   }
 

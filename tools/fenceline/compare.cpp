@@ -18,8 +18,8 @@ class CompareTask final : public Task {
       models_.push_back(session.models.get(name));
   }
 
-  Delivery work(const Test& test, const Options& options, Checker& checker) override {
-    CompareOptions how{.explain = style_.format == TableFormat::Html, .checker = &checker};
+  Delivery work(const Test& test, const Options& options) override {
+    CompareOptions how{.explain = style_.format == TableFormat::Html};
     if (is_suite_) how.explained_states = 0;
     return digest(compare(test, models_, options, how), drawing_limits(options));
   }

@@ -15,7 +15,7 @@ class ExplainTask final : public Task {
  public:
   explicit ExplainTask(Session& session) : session_(session) {}
 
-  Delivery work(const Test& test, const Options& options, Checker& /*checker*/) override {
+  Delivery work(const Test& test, const Options& options) override {
     const Explanation explanation =
         explain(test, session_.models.for_test(test), session_.arguments.explain, options);
     const bool is_undecided = !explanation.outcome.empty() && explanation.allowed == Verdict::Unknown;

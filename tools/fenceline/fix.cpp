@@ -18,7 +18,7 @@ class FixTask final : public Task {
   explicit FixTask(Session& session)
       : session_(session), new_test_(session.arguments.new_test, &session.watchdog) {}
 
-  Delivery work(const Test& test, const Options& options, Checker& /*checker*/) override {
+  Delivery work(const Test& test, const Options& options) override {
     const Model model = session_.models.for_test(test);
     return deliver(session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options));
   }

@@ -59,11 +59,10 @@ void Session::for_each_input(Task& task) {
   };
   Batch batch{.count = inputs.size(), .threads = arguments.jobs, .stop = watchdog.source()};
   batch.launch = watchdog.launch();
-  batch.job = [this, &task, options, in_turn](std::size_t index, Clock::time_point started,
-                                              Checker& checker) {
+  batch.job = [this, &task, options, in_turn](std::size_t index, Clock::time_point started) {
     Options timed = options;
     timed.started = started;
-    return in_turn(attempt(task, index, timed, checker));
+    return in_turn(attempt(task, index, timed));
   };
   if (const std::optional<Seconds> timeout = options.timeout) {
     batch.patience = *timeout + grace::test;
@@ -80,11 +79,11 @@ void Session::for_each_input(Task& task) {
   complain(fmt::format("fenceline: interrupted; {} of {} tests were not started\n", waiting, inputs.size()));
 }
 
-Delivery Session::attempt(Task& task, std::size_t index, const Options& options, Checker& checker) {
+Delivery Session::attempt(Task& task, std::size_t index, const Options& options) {
   try {
     const Test test = inputs.load(index);
     remember(index, {test.name(), test.default_model()});
-    Delivery delivery = task.work(test, options, checker);
+    Delivery delivery = task.work(test, options);
     recall(index);
     return delivery;
   } catch (...) {

@@ -28,7 +28,7 @@ class Task {
   Task& operator=(const Task&) = delete;
 
   /// Runs on a worker's thread. `options` have the test's own clock.
-  virtual Delivery work(const Test& test, const Options& options, Checker& checker) = 0;
+  virtual Delivery work(const Test& test, const Options& options) = 0;
   /// Stands in for `work` when that has run out of time or memory. Every verdict of `result` is unknown.
   virtual Delivery give_up(const Result& result) = 0;
   /// Prints what follows the last test.
@@ -67,7 +67,7 @@ class Session {
   };
 
   void for_each_input(Task& task);
-  Delivery attempt(Task& task, std::size_t index, const Options& options, Checker& checker);
+  Delivery attempt(Task& task, std::size_t index, const Options& options);
   [[nodiscard]] Result unanswered(std::size_t index, const std::string& why);
   /// Reports an input that could not be checked, in the output's format.
   void report(const Error& error, const std::string& file, const std::string& default_model);

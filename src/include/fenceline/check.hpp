@@ -6,32 +6,22 @@
 #include <fenceline/test.hpp>
 
 #include <functional>
-#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace fenceline {
 
-class Engines;
-
 /// Answers the questions of `options` about `test` under `model`. Safe to call from several threads.
 /// Throws `Error` for an unknown question or a test past a limit, and `NotExpressible` if the model's
 /// vocabulary cannot express the test.
 Result check(const Test& test, const Model& model, const Options& options = {});
 
-/// Checks many tests in turn, faster than `check`, by keeping one Z3 context. Use one for each thread.
-class Checker {
- public:
-  Checker();
-  ~Checker();
-  Checker(Checker&&) noexcept;
-  Checker& operator=(Checker&&) noexcept;
-
-  Result check(const Test& test, const Model& model, const Options& options = {});
-
- private:
-  std::unique_ptr<Engines> engines_;
+/// The same as an object. It keeps nothing from test to test, so that no result depends on an earlier one.
+struct Checker {
+  Result check(const Test& test, const Model& model, const Options& options = {}) const {
+    return fenceline::check(test, model, options);
+  }
 };
 
 /// An allowed execution, valid during the call of the visitor that receives it.

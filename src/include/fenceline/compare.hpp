@@ -68,8 +68,6 @@ struct CompareOptions {
   bool explain = false;
   /// With `explain`, also this many states: first those on which the models differ.
   std::size_t explained_states = 32;
-  /// Comparing many tests is faster with one checker for each thread.
-  Checker* checker = nullptr;
 };
 
 /// Checks `test` under each of `models`. An `Error` under one model is kept in its column, and not thrown.
