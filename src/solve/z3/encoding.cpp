@@ -25,11 +25,11 @@ Encoding::Encoding(Problem& problem, Workspace& workspace)
   const BitMatrix read_from = relations_.may(Base::ReadsFrom).inverse();
   for (const Variable& variable : graph_.variables) encode_variable(variable, read_from);
   for (const Term assumption : graph_.assumptions) sat_.require({formulas_.of(assumption)});
-  if (!coherence_.has_medium_groups() && !fence_order_.has_medium_groups()) return;
-  sat_.when_hard([this] {
-    coherence_.close_medium_groups();
-    fence_order_.close_medium_groups();
-  });
+}
+
+void Encoding::close_medium_groups() {
+  coherence_.close_medium_groups();
+  fence_order_.close_medium_groups();
 }
 
 void Encoding::encode_variable(const Variable& variable, const BitMatrix& read_from) {

@@ -21,6 +21,8 @@ class Encoding {
   Literal holds(const cat::Fact& fact);
   /// Adds a clause for each new decision about a conditional dependency. See `RealDependencies`.
   void learn_decisions();
+  /// See `OrderEncoding::close_medium_groups`.
+  void close_medium_groups();
   /// Literals whose values tell every two executions apart.
   Literals identifying();
 

@@ -41,6 +41,31 @@ bool Z3Engine::accept(Term goal, std::span<const Term> goal_cone, graph::Solutio
   return false;
 }
 
+// Lemmas come only from candidates. A goal can run out of candidates while basic lemmas are still missing,
+// and to prove that without them can take exponentially long. A run to the end of every thread is an easy
+// goal, whose candidates supply them.
+void Z3Engine::learn_from_an_easy_goal(std::span<const Term> cone) {
+  constexpr int most_rounds = 32;
+  Sat& sat = encoding_.sat();
+  const Literal asked = sat.fresh();
+  sat.require({!asked, encoding_.formulas().of(problem_.graph().complete())});
+  graph::Solution candidate;
+  for (int round = 0; round < most_rounds && sat.solve_if_easy(asked).value_or(false); ++round) {
+    if (encoding_.extract(cone, candidate) && accept(graph::always, {}, candidate)) break;
+  }
+  sat.require({!asked});
+}
+
+bool Z3Engine::solve(Literal asked, std::span<const Term> cone) {
+  if (!has_been_hard_) {
+    if (const std::optional<bool> answer = encoding_.sat().solve_if_easy(asked)) return *answer;
+    has_been_hard_ = true;
+    encoding_.close_medium_groups();
+    learn_from_an_easy_goal(cone);
+  }
+  return encoding_.sat().solve(asked);
+}
+
 bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<Term>& excluded) {
   Sat& sat = encoding_.sat();
   Formulas& formulas = encoding_.formulas();
@@ -55,7 +80,7 @@ bool Z3Engine::search(const Request& request, const Visitor& visit, std::vector<
   bool wanted = true;
   while (wanted) {
     for (const Term term : std::exchange(excluded, {})) sat.require({!asked, !formulas.of(term)});
-    if (!sat.solve(asked)) break;
+    if (!solve(asked, cone)) break;
     const std::size_t clauses = sat.clauses();
     if (encoding_.extract(cone, candidate) && accept(request.goal, goal_cone, candidate)) {
       wanted = visit(candidate);

@@ -15,6 +15,9 @@ class Z3Engine {
   bool search(const Request& request, const Visitor& visit, std::vector<graph::Term>& excluded);
 
  private:
+  /// Whether there is a candidate. The first search that turns out to be hard gets more clauses to help it.
+  bool solve(Literal asked, std::span<const graph::Term> cone);
+  void learn_from_an_easy_goal(std::span<const graph::Term> cone);
   /// Whether the candidate is an answer. If not, a clause now rules it out.
   bool accept(graph::Term goal, std::span<const graph::Term> goal_cone, graph::Solution& candidate);
 
@@ -23,6 +26,7 @@ class Z3Engine {
   LemmaCopies copies_{problem_, encoding_};
   /// How many candidates have been turned down.
   std::size_t refuted_ = 0;
+  bool has_been_hard_ = false;
 };
 
 }  // namespace fenceline::solve

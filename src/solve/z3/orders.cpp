@@ -25,15 +25,6 @@ OrderEncoding::OrderEncoding(Base base, Problem& problem, Sat& sat, Formulas& fo
   close_groups(0, largest_small_group);
 }
 
-bool OrderEncoding::has_medium_groups() const {
-  const BitMatrix& pairs = relations_.pairs(base_);
-  for (std::size_t id = 0; id < pairs.size(); ++id) {
-    const std::size_t others = pairs.count(id);
-    if (others > largest_small_group && others <= largest_medium_group) return true;
-  }
-  return false;
-}
-
 void OrderEncoding::close_medium_groups() { close_groups(largest_small_group + 1, largest_medium_group); }
 
 void OrderEncoding::close_groups(std::size_t smallest, std::size_t largest) {

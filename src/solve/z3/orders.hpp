@@ -19,7 +19,6 @@ class OrderEncoding {
   /// A group of medium size starts as a large one. But a proof that needs its transitivity can take
   /// exponentially long without it, and never offer a solution to learn it from. So a hard search asks for
   /// it.
-  [[nodiscard]] bool has_medium_groups() const;
   void close_medium_groups();
 
   Literal holds(std::size_t from, std::size_t to);

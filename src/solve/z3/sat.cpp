@@ -279,13 +279,11 @@ Literal Sat::compare(Op op, IntType type, Bits left, Bits right) {
   return state.add(type.is_signed ? a < b : z3::ult(a, b));
 }
 
-void Sat::when_hard(std::function<void()> add_clauses) {
-  use(work_of_a_term).solver.set("max_conflicts", conflicts_of_a_hard_search);
-  when_hard_ = std::move(add_clauses);
-}
-
-bool Sat::solve(Literal assumed) {
+std::optional<bool> Sat::search(Literal assumed, bool gives_up) {
   State& state = use(100 * work_of_a_term);
+  if (std::exchange(gives_up_, gives_up) != gives_up)
+    state.solver.set("max_conflicts",
+                     gives_up ? conflicts_of_a_hard_search : std::numeric_limits<unsigned>::max());
   deadline_.poll();
   const std::optional<Work> budget = deadline_.work_left();
   session_->limit_steps(budget ? std::optional(steps_to_spend(*budget)) : std::nullopt);
@@ -295,11 +293,7 @@ bool Sat::solve(Literal assumed) {
   deadline_.poll();
   const std::string reason = state.solver.reason_unknown();
   if (reason.find("memo") != std::string::npos) throw Interrupted::out_of_memory();
-  if (when_hard_) {
-    state.solver.set("max_conflicts", std::numeric_limits<unsigned>::max());
-    std::exchange(when_hard_, nullptr)();
-    return solve(assumed);
-  }
+  if (gives_up) return std::nullopt;
   throw Interrupted{Interrupted::Cause::SolverGaveUp, "Z3 gave up: " + reason};
 }
 

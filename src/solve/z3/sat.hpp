@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -52,10 +52,10 @@ class Sat {
   Bits apply(Op op, IntType type, Bits left, Bits right);
   Literal compare(Op op, IntType type, Bits left, Bits right);
 
-  /// The first search that turns out to be hard stops, calls `add_clauses`, and starts again.
-  void when_hard(std::function<void()> add_clauses);
   /// Whether the clauses can be true with `assumed`, which is from `fresh`.
-  bool solve(Literal assumed);
+  bool solve(Literal assumed) { return search(assumed, false).value(); }
+  /// The same, but it gives up after a fixed number of conflicts. What it has learned is kept.
+  std::optional<bool> solve_if_easy(Literal assumed) { return search(assumed, true); }
   /// These two read the solution that was found last.
   bool is_true(Literal literal);
   Value value(Bits bits);
@@ -64,12 +64,13 @@ class Sat {
   struct State;
   /// Counts `work`, and throws `Interrupted` if the solver may no longer be used.
   State& use(Work work);
+  std::optional<bool> search(Literal assumed, bool gives_up);
 
   const Deadline& deadline_;
   std::shared_ptr<Session> session_;
   /// Shared with the thread of an abandoned search, which may outlive this object.
   std::shared_ptr<State> state_;
-  std::function<void()> when_hard_;
+  bool gives_up_ = false;
 };
 
 }  // namespace fenceline::solve
