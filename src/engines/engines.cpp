@@ -34,9 +34,12 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   const std::optional<std::string> why_not = explore::why_not_searchable(task.model);
   if (options.engine == Engine::Explore || options.part || options.sample) {
     if (!why_not) return explore::make_explorer(task, load::load_litmus(task.lowered));
-    throw task.lowered.program().source->error(
+    const Error refusal = task.lowered.program().source->error(
         {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name,
                         *why_not, options.part || options.sample ? ", with no --part or --sample" : ""));
+    // A comparison passes over a model of another vocabulary.
+    if (task.model.vocabulary != Vocabulary::C) throw NotExpressible(refusal);
+    throw Error(refusal);
   }
   if (options.engine == Engine::Auto && !why_not && !may_be_refused(task.lowered.program())) {
     try {

@@ -26,6 +26,8 @@ constexpr double share_with_pointers = 0.25;
 constexpr double greatest_budget = 1e15;
 /// Where the explorer can prove nothing, it is taken to have this much left.
 constexpr double left_when_stuck = 8e9;
+/// Enough for a small test.
+constexpr Work budget_for_a_second_opinion = 50'000'000;
 constexpr Work budget_before_giving_up = 2'000'000'000;
 
 /// Whether an address may come from memory. Z3 must then consider every cell for each such access.
@@ -98,6 +100,8 @@ class SharedEngine final : public questions::Engine, explore::Partner {
         std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
     if (left >= least_to_share) offer(code, left);
   }
+
+  void when_unsure() override { try_solver(budget_for_a_second_opinion); }
 
   bool when_stuck(const machine::Code& code) override {
     if (!has_solved_) offer(code, left_when_stuck);

@@ -35,6 +35,8 @@ class Explorer final : public questions::Engine {
 
   void answer(questions::Inquiry& inquiry) override {
     using namespace questions;
+    if (partner_ != nullptr && (subject_.hidden_cycles.are_conceivable || subject_.has_barriers))
+      partner_->when_unsure();
     // A thread is passed over only while another loops.
     const bool can_loop = has_loop([](const machine::Loop& loop) { return loop.can_repeat; });
     Pursuit::Aims together{inquiry.open<Ends, RaisesFlag, FailsAssertion, Hangs, Reorders, Blocks>(), true};

@@ -24,6 +24,9 @@ class Partner {
  public:
   virtual ~Partner() = default;
 
+  /// The test has load buffering of a kind that the explorer's reasons only just cover. Called before it
+  /// starts.
+  virtual void when_unsure() = 0;
   /// A round of a search has taken this much work, and there is more to do.
   virtual void after_round(const machine::Code& code, Work work, const Forecast& forecast) = 0;
   /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that

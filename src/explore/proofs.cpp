@@ -71,7 +71,7 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   // These rely on every graph that passes the steps' checks being allowed.
   if (!subject.rules->are_exact()) reductions.waiting = reductions.commuting = false;
   if (!subject.rules->keep_updates_whole()) reductions.commuting = reductions.confirming = false;
-  if (subject.has_unsequenced) reductions.commuting = false;
+  if (subject.has_unsequenced || !subject.properties().closed_under_removal) reductions.commuting = false;
   if (subject.twins.empty()) reductions.symmetry = false;
   for (const Question* const question : goals.questions) {
     if (question != nullptr) allow_for(*question, subject, plan);
@@ -100,8 +100,9 @@ std::string Proofs::why_undecided() const {
 }
 
 bool Proofs::covers_repeats(std::uint32_t noticed) const {
-  return !gaps_.repeat || (!plan_.expects_repeats_to_end && noticed < plan_.repeats &&
-                           subject_.rules->are_exact() && plan_.guesses.empty());
+  return !gaps_.repeat ||
+         (!plan_.expects_repeats_to_end && noticed < plan_.repeats && subject_.rules->are_exact() &&
+          subject_.properties().closed_under_removal && plan_.guesses.empty());
 }
 
 // The guesses that one execution needs have an order, in which each value depends only on earlier ones. So
@@ -120,6 +121,10 @@ bool Proofs::is_void() const {
 }
 
 std::string Proofs::why_not_all_executions() const {
+  if (subject_.hidden_cycles.read != nullptr)
+    return fmt::format(
+        "the read on {} decides other accesses, so only Z3 is sure to find all load buffering (see --engine)",
+        line_of(subject_.hidden_cycles.read));
   if (gaps_.bound) return why_cut(*gaps_.bound);
   if (!covers_repeats()) return why_cut(*gaps_.repeat);
   if (gaps_.undefined_value != nullptr)
@@ -173,6 +178,8 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
   if (!std::holds_alternative<Reorders>(question)) return "";
   if (!properties.has_ordered && (gaps_.has_idled || gaps_.repeat || subject_.has_waits))
     return lacks("ordered", name_of(QuestionKind::DeadlockProne));
+  if (gaps_.has_unsure_wait)
+    return "whether an iteration of a loop can wait takes Z3 to decide (see --engine)";
   return gaps_.repeat && (gaps_.may_reorder || !covers_repeats(gaps_.most_noticed_by_any))
              ? "threads may keep changing memory for ever, and no reordering was found among them, nor ruled "
                "out"

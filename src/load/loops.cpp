@@ -16,11 +16,12 @@ bool is_register(const Expr& expression, RegisterId id, IntType type) {
   return inner.op == Op::Register && RegisterId(inner.value) == id;
 }
 
-/// Whether the expression is the register plus or minus a constant that changes it.
+/// Whether the expression is the register plus or minus a constant that changes it, and that takes thousands
+/// of steps to bring an `int` round again.
 bool steps(const Expr& expression, RegisterId id, IntType type) {
   const Expr& sum = uncast(expression, type);
   return (sum.op == Op::Add || sum.op == Op::Subtract) && is_register(sum.operands[0], id, type) &&
-         sum.operands[1].is_constant() && wrap(sum.operands[1].value, type) != 0;
+         sum.operands[1].is_constant() && wrap(sum.operands[1].value, type) % (1 << 20) != 0;
 }
 
 bool changes_memory(const Operation& operation) {

@@ -135,6 +135,8 @@ struct Site {
   /// Of such a `CompareExchange`: when it fails, the thread goes round a loop, and tries it again first
   /// thing.
   bool is_retried = false;
+  /// Of a `CompareExchange`: instructions, one of which is sure to come before the next step if it fails.
+  std::vector<std::uint32_t> after_failure;
   /// Of an `Update` whose result is not used, and that commutes with others of its kind: `Add`, `And`, `Or`
   /// or `Xor`.
   std::optional<Opcode> commutes_as;
@@ -161,6 +163,8 @@ struct Loop {
 
   /// Whether a thread may wait in it for another.
   [[nodiscard]] bool can_wait() const { return can_idle && is_open; }
+  /// Whether it may do so in any iteration, since they all start alike.
+  [[nodiscard]] bool can_always_wait() const { return can_wait() && state.empty(); }
   [[nodiscard]] bool contains(std::size_t instruction) const {
     return header <= instruction && instruction < end;
   }

@@ -68,10 +68,10 @@ std::vector<Value> Constants::cells(Register id) const {
   return addresses;
 }
 
-bool Constants::may_alias(Register first, Register second) const {
-  if (value(first) && value(second)) return value(first) == value(second);
-  return !known_[first].is_address() || !known_[second].is_address() ||
-         object_of(known_[first].value) == object_of(known_[second].value);
+bool Constants::may_alias(Register own, const Constants& thread, Register other) const {
+  if (value(own) && thread.value(other)) return value(own) == thread.value(other);
+  return !knows_object(own) || !thread.knows_object(other) ||
+         object_of(known_[own].value) == object_of(thread.known_[other].value);
 }
 
 }  // namespace fenceline::machine

@@ -18,7 +18,8 @@ class Constants {
   [[nodiscard]] std::vector<Value> cells(Register id) const;
   /// Whether it always points into one object.
   [[nodiscard]] bool knows_object(Register id) const { return known_[id].is_address(); }
-  [[nodiscard]] bool may_alias(Register first, Register second) const;
+  /// Whether it may be the same address as a register of some thread.
+  [[nodiscard]] bool may_alias(Register own, const Constants& thread, Register other) const;
 
  private:
   struct Known {

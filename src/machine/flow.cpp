@@ -174,7 +174,6 @@ bool Influence::may_be_skipped(std::size_t at) const {
 }
 
 std::vector<bool> Influence::slice(std::size_t at) const {
-  std::vector<bool> is_needed(function_.code.size());
   std::vector<std::uint32_t> instructions = {static_cast<std::uint32_t>(at)};
   // A thread may stay in a loop or a wait for ever, so each that can come first decides too.
   for (std::uint32_t other = 0; other < function_.code.size(); ++other) {
@@ -182,8 +181,24 @@ std::vector<bool> Influence::slice(std::size_t at) const {
     const bool can_hold = op == Opcode::Loop || op == Opcode::Wait || op == Opcode::Depart;
     if (can_hold && instructions_after(function_, other)[at]) instructions.push_back(other);
   }
-  std::vector<std::pair<std::uint32_t, Register>> uses;
-  for (std::set<std::pair<std::uint32_t, Register>> seen; !instructions.empty() || !uses.empty();) {
+  return follow_back(std::move(instructions), {});
+}
+
+bool Influence::may_happen_otherwise(std::size_t at) const {
+  return is_under_varying_branch_[at] ||
+         (is_access(function_.code[at].op) && is_varying_register_[function_.code[at].a]);
+}
+
+std::vector<bool> Influence::deciders_of(std::size_t at) const {
+  std::vector<Use> address;
+  if (is_access(function_.code[at].op)) address.emplace_back(at, function_.code[at].a);
+  return follow_back(deciders_[at], std::move(address));
+}
+
+std::vector<bool> Influence::follow_back(std::vector<std::uint32_t> instructions,
+                                         std::vector<Use> uses) const {
+  std::vector<bool> is_needed(function_.code.size());
+  for (std::set<Use> seen; !instructions.empty() || !uses.empty();) {
     if (!instructions.empty()) {
       const std::uint32_t next = instructions.back();
       instructions.pop_back();

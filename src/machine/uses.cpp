@@ -25,6 +25,7 @@ class ValueTrace {
     return follow(read_.other, known) ? compared_with_ : std::nullopt;
   }
 
+  [[nodiscard]] std::vector<std::uint32_t> ends() const { return {ends_.begin(), ends_.end()}; }
   /// Whether each way that was followed leads to the header of a loop whose first step is the read, `at`.
   [[nodiscard]] bool leads_back_to(std::size_t at) const {
     const auto goes_straight_on = [](const Instruction& one) {
@@ -110,10 +111,12 @@ void find_uses_of_reads(Function& function) {
       while (function.code[second_half].op != Opcode::FinishUpdate) ++second_half;
       if (!ValueTrace(function, read).is_unused(second_half + 1)) site.commutes_as.reset();
     }
-    if (function.loops.empty() || (read.op != Opcode::Load && read.op != Opcode::CompareExchange)) continue;
+    if (read.op != Opcode::CompareExchange && (read.op != Opcode::Load || function.loops.empty())) continue;
     ValueTrace trace(function, read);
     const std::optional<Register> other = trace.only_compared_with(at);
     site.is_retried = other && read.op == Opcode::CompareExchange && trace.leads_back_to(at);
+    if (read.op == Opcode::CompareExchange)
+      site.after_failure = other ? trace.ends() : std::vector{read.other};
     site.is_only_compared = other.has_value();
     if (other) read.b = *other;
   }

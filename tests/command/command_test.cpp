@@ -149,6 +149,29 @@ TEST_F(Command, KeepsInputOrderOnManyThreadsAndShardsCoverEverything) {
   expect(shell, {{"fenceline check suite | head -1", 0, "1000"}});
 }
 
+TEST_F(Command, GivesEachTestTheWitnessThatItHasAlone) {
+  const std::string check = "fenceline check --engine z3 --format json ";
+  const std::string folder = std::string(FENCELINE_ROOT) + "/litmus/c";
+  const Shell::Outcome alone =
+      shell.run("for f in $(LC_ALL=C ls " + folder + "/*); do " + check + "$f; done");
+  ASSERT_THAT(alone.out, HasSubstr("\"witness\""));
+  for (const char* const jobs : {"-j 1 ", "-j 3 "})
+    EXPECT_EQ(shell.run(check + jobs + folder).out, alone.out);
+}
+
+TEST_F(Command, SharesOutOrSamplesOneSearch) {
+  expect(shell,
+         {{"fenceline check good.litmus --part 2/3", 3, "part 2 of 3"},
+          {"fenceline check wrong.litmus --sample 50 --seed 7", 1, "VIOLATED"},
+          {"fenceline check good.litmus --sample 50", 3, "a sample of 50"},
+          {"fenceline check good.litmus --part 4/3", 2, "", "--part takes I/N"},
+          {"fenceline check good.litmus --sample 0", 2, "", "--sample takes"},
+          {"fenceline check good.litmus --sample 5 --part 1/2", 2, "", "do not go together"},
+          {"fenceline check good.litmus --sample 5 --engine z3", 2, "", "need --engine explore"},
+          {"fenceline check good.litmus --part 1/2 --model ptx", 2, "", "the explorer cannot take ptx"},
+          {"fenceline compare good.litmus --engine explore", 0, "cpp20"}});
+}
+
 TEST_F(Command, ReplacesAFileOnlyWithAWholeOne) {
   shell.write("out.dot", "old");
   expect(shell,

@@ -105,6 +105,20 @@ TEST_F(Reduction, NoThreadWaitsOnAValueThatIsGone) {
   EXPECT_FALSE(is_quick(test, {.waiting = false}));
 }
 
+TEST(Search, OrdersUpdatesThatAModelCanTellApart) {
+  const std::string rc11 = "include \"rc11.cat\"\n";
+  const auto handing = parse("{ int d; std::atomic<int> c; } P0 { d = 1; c++; } P1 { c++; int r = d; }");
+  const Model by_order = Model::parse(rc11 + "undefined_unless empty hb & loc & ext & (NA * NA) as handed");
+  EXPECT_TRUE(check(handing, by_order, {.ask = {"handed"}, .engine = Engine::Explore}).has_violation());
+
+  const auto buffering = parse(R"({ std::atomic<int> x[2], c; }
+    threads(2) { x[tid].store(1, RLX); c.fetch_add(1, RLX); int r = x[1 - tid].load(RLX); }
+    exists (0:r == 0 /\ 1:r == 0))");
+  const Model by_distance =
+      Model::parse(rc11 + "acyclic ([M \\ RMW]; (po \\ (po; po)); [M \\ RMW]) | rf | co | fr");
+  EXPECT_EQ(check(buffering, by_distance, {.ask = {"holds"}, .engine = Engine::Explore}).holds, Verdict::Yes);
+}
+
 TEST(LongSearches, GiveTheSameReportOnAnyNumberOfThreads) {
   // Only late executions fail, and many do.
   const auto test = retrying(4, "assert(tid != 0 || r != 3 || x.load(RLX) != 4);");

@@ -60,6 +60,9 @@ inline const std::set<std::string> need_z3 = {
 
 /// The explorer leaves something of these unknown. docs/engines.md says what it passes to Z3.
 inline const std::set<std::string> beyond_the_explorer = {
+    "tests/cases/models/old-value-hides-the-cycle.litmus",
+    "tests/cases/models/old-address-hides-the-cycle.litmus",
+    "tests/cases/reordering/update-in-an-iteration-that-cannot-wait.litmus",
     "litmus/cpp/false-dependency-arithmetic.litmus",
     "litmus/cpp/false-dependency-branch.litmus",
     "litmus/cpp/false-dependency-loop.litmus",

@@ -164,6 +164,14 @@ TEST_F(Explorer, AgreesOnAlgorithms) {
   });
 }
 
+TEST_F(Explorer, AgreesOnLoadBuffering) {
+  expect_agreement(200, 0.6, [](Dice& dice) {
+    Sketch sketch = random_load_buffering(dice);
+    sketch.model = "cpp20";
+    return sketch;
+  });
+}
+
 TEST_F(Explorer, AgreesUnderModelsThatItChecksStepByStep) {
   expect_agreement(100, 0.6, [](Dice& dice) {
     Sketch sketch = dice.one_in(2) ? random_algorithm(dice) : random_program(dice, Language::Cpp);

@@ -20,6 +20,8 @@ std::vector<std::string> random_model(Dice& dice, Language language);
 
 /// A program in C++ with locks, retry loops, counters and threads that are alike.
 Sketch random_algorithm(Dice& dice);
+/// Two threads in C++, each of which reads what the other writes last, with anything in between.
+Sketch random_load_buffering(Dice& dice);
 /// The lines of a cat file for C++ whose axioms are mostly about paths of `po`, `rf`, `co` and `fr`.
 std::vector<std::string> random_path_model(Dice& dice);
 

@@ -139,6 +139,28 @@ Sketch random_algorithm(Dice& dice) {
   return sketch;
 }
 
+Sketch random_load_buffering(Dice& dice) {
+  Template writer(dice, true);
+  Sketch sketch{.declarations = "std::atomic<int> x, y, z, c; int d, e;",
+                .observed = {"x", "y", "0:r0", "0:r1", "1:r0", "1:r1"},
+                .condition = "exists (0:r0 == 1 /\\ 1:r0 == 1)"};
+  for (const auto& [from, to] : {std::pair("x", "y"), {"y", "x"}}) {
+    Sketch::Thread& thread = sketch.threads.emplace_back();
+    const std::string read =
+        dice.pick({"load(~<)", "load(~<)", "load(~<)", "exchange(2, ~^)", "fetch_add(1, ~^)"});
+    thread.statements.push_back({writer.fill(fmt::format("r0 = {}.{};", from, read))});
+    for (int left = dice.below(3); left > 0; --left)
+      thread.statements.push_back({dice.one_in(8)   ? writer.loop()
+                                   : dice.one_in(2) ? writer.compound()
+                                                    : writer.simple()});
+    const std::string guard = dice.pick({"", "", "if (% == #) "});
+    const std::string write =
+        dice.pick({"store(?, ~>)", "store(?, ~>)", "store(r1 + 1, ~>)", "fetch_add(1, ~^)"});
+    thread.statements.push_back({writer.fill(fmt::format("{}{}.{};", guard, to, write))});
+  }
+  return sketch;
+}
+
 std::vector<std::string> random_path_model(Dice& dice) {
   std::vector<std::string> lines = {
       "(* fenceline: vocabulary C *)", "include \"c-common.cat\"",

@@ -19,7 +19,7 @@ enum class Outcome {
   LosesEveryState,
 };
 
-Outcome translate(Checker& checker, const Sketch& sketch, const Model& source, const Model& target) {
+Outcome translate(const Sketch& sketch, const Model& source, const Model& target) {
   const auto test = Test::parse(sketch.text());
   const Options options{.ask = {"states", "race"}, .bound = 3};
   const Result allowed = check(test, source, options);
@@ -39,12 +39,11 @@ void expect_no_new_state(const std::string& target_name, Features features) {
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
     Dice dice(seed);
     const Sketch sketch = random_program(dice, Language::Cpp, features);
-    const Outcome outcome = translate(checker, sketch, source, target);
+    const Outcome outcome = translate(sketch, source, target);
     compared += static_cast<unsigned>(outcome == Outcome::AddsNoState);
     if (outcome == Outcome::AddsNoState || outcome == Outcome::NotCompared) continue;
-    const Sketch least = shrink(sketch, [&](const Sketch& smaller) {
-      return translate(checker, smaller, source, target) == outcome;
-    });
+    const Sketch least =
+        shrink(sketch, [&](const Sketch& smaller) { return translate(smaller, source, target) == outcome; });
     ADD_FAILURE() << "seed " << seed
                   << (outcome == Outcome::AddsAState ? " adds a state\n" : " loses every state\n")
                   << least.text();

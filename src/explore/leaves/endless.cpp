@@ -3,6 +3,7 @@
 #include "explore/leaves/judge.hpp"
 #include "explore/leaves/repeats.hpp"
 #include "questions/hangs.hpp"
+#include "questions/reordering.hpp"
 #include "questions/schedulers.hpp"
 
 namespace fenceline::explore {
@@ -37,12 +38,23 @@ bool Judge::keeps_promises(const questions::Promises& promises) {
   return questions::keeps_promises(builder_.build({false, repeated_from}), promises);
 }
 
+/// A write of an iteration that can wait is not withheld. Whether an iteration can may depend on the loop's
+/// state.
+void Judge::look_for_unsure_reordering(std::span<const std::size_t> repeated_from) {
+  if (!subject_.has_loops_with_state || state_.gaps.has_unsure_wait) return;
+  evaluator_.load(builder_.build({false, repeated_from, true}));
+  state_.work += 1000 * state_.order.size();
+  state_.gaps.has_unsure_wait = !questions::denials_in(evaluator_).empty();
+}
+
 /// Tries each choice of the iterations that the remaining threads repeat.
 void Judge::try_repeating(std::size_t goal, std::vector<std::size_t>& repeated_from) {
   constexpr std::size_t most_threads_with_a_choice = 4;
   if (repeated_from.size() == state_.threads.size()) {
     build(repeated_from);
-    try_witness(goal);
+    if (!try_witness(goal) && standing_ != Standing::Forbidden &&
+        std::holds_alternative<Reorders>(*goals_.questions[goal]))
+      look_for_unsure_reordering(repeated_from);
     return;
   }
   const machine::Thread& thread = state_.threads[repeated_from.size()];

@@ -35,6 +35,7 @@ Execution& ExecutionBuilder::build(const Request& request) {
   execution_.failures.clear();
   slots_.clear();
   refusal_.reset();
+  marks_only_sure_waits_ = request.marks_only_sure_waits;
   for (std::size_t thread = 0; thread < state_.threads.size(); ++thread) {
     const machine::Stop& stop = state_.threads[thread].now();
     const bool is_idle = stop.op == Opcode::Idle && state_.is_halted[thread] == 0;

@@ -19,6 +19,8 @@ class ExecutionBuilder {
     /// For each thread that has come back to a state: the step at which the iterations that it repeats begin.
     /// If it is empty, an idle thread repeats its idle iteration, and one that writes is at a bound.
     std::span<const std::size_t> repeated_from;
+    /// A read counts as one of a waiting loop only if its iteration is sure to be able to wait.
+    bool marks_only_sure_waits = false;
   };
 
   /// Valid until the next call. It has no `sdep`.
@@ -77,6 +79,7 @@ class ExecutionBuilder {
   std::size_t thread_ = 0;
   std::size_t repeated_from_ = 0;
   bool tracks_dependencies_ = false;
+  bool marks_only_sure_waits_ = false;
   /// By register; and of all branches so far.
   std::vector<Reads> sources_;
   Reads control_;

@@ -69,6 +69,7 @@ class Judge {
   void look_for_endless();
   bool keeps_promises(const questions::Promises& promises);
   void try_repeating(std::size_t goal, std::vector<std::size_t>& repeated_from);
+  void look_for_unsure_reordering(std::span<const std::size_t> repeated_from);
   void look_for_untracked_hang(const questions::Hangs& hang);
   [[nodiscard]] bool sees_endless_writes() const;
 

@@ -151,7 +151,8 @@ Staleness staleness_of(const State& state) {
       const Stack<Slot>& writes = graph.writes(graph[slot].cell);
       const Slot source = graph[slot].anchor;
       if (!is_asleep && !writes.empty() &&
-          graph[writes.back()].value != state.value_of(graph[slot].cell, source) &&
+          !state.same_bits(graph[slot].cell, graph[writes.back()].value,
+                           state.value_of(graph[slot].cell, source)) &&
           (source == initial_write || !is_repeated(state, graph[source])))
         result.has_moved_on = true;
       for (std::size_t later = graph.rank(slot); later < writes.size(); ++later) {

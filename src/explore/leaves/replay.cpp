@@ -144,7 +144,11 @@ void ExecutionBuilder::mark_waiting(Execution::Event& read, std::size_t at) {
   for (std::size_t index = 0; index < loops.size(); ++index) {
     const machine::Loop& loop = loops[index];
     const bool is_stuck_there = repeated_from_ != SIZE_MAX && thread.now().at == loop.header;
-    if (!loop.contains(at) || (!loop.can_wait() && !is_stuck_there)) continue;
+    const bool waits =
+        marks_only_sure_waits_
+            ? loop.can_always_wait() || (is_stuck_there && replays_[thread_].steps() >= repeated_from_)
+            : loop.can_wait() || is_stuck_there;
+    if (!loop.contains(at) || !waits) continue;
     read.wait_begins = iteration_starts_[index];
     if (read.label.tags.has(Tag::NonAtomic) && loop.can_wait() && slice(thread_, loop.header)[at])
       read.is_plain_poll = true;

@@ -94,7 +94,8 @@ void Rules::add_flag(const cat::Check& flag) {
   for (LabelId label = 0; label < pairs.clauses.size(); ++label) {
     for (const Selection::Clause& clause : pairs.clauses[label]) {
       if ((clause.others & initial) != 0 || has(initial, label)) watch.is_always_possible = true;
-      if (clause.kinds != 1U << Selection::same_cell) watch.is_about_conflicts = false;
+      if (clause.kinds != 1U << Selection::same_cell || clause.required != 0)
+        watch.is_about_conflicts = false;
       if (!happens_before_ || (clause.excluded >> order & 1) == 0) watch.is_cleared_by_order = false;
     }
   }
@@ -109,6 +110,25 @@ bool Rules::is_never_raised(std::string_view flag) const {
     return pairs.with_itself == 0 &&
            std::ranges::all_of(pairs.clauses, [](const auto& own) { return own.empty(); });
   });
+}
+
+bool Rules::synchronizes(LabelId write, LabelId read, std::optional<LabelId> fence) const {
+  if (!coherent_with_) return false;
+  Graph graph({.threads = 2, .cells = 1, .labels = paths_.label_count(), .columns = columns_.count()});
+  const auto add = [&](Event event) {
+    const Slot slot = graph.free_slot();
+    if (event.is_write()) event.anchor = slot;
+    graph[slot] = event;
+    assign(graph.column(slot, program_order), graph.in_thread(event.thread));
+    graph.link(slot);
+    columns_.compute(graph, slot);
+    return slot;
+  };
+  const Slot source = add({.rank = 1, .kind = Event::Kind::Write, .label = write});
+  Slot last = add({.anchor = source, .thread = 1, .kind = Event::Kind::Read, .label = read});
+  if (fence)
+    last = add({.cell = 1, .previous = last, .thread = 1, .kind = Event::Kind::Fence, .label = *fence});
+  return has(graph.column(last, *coherent_with_), source);
 }
 
 bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const {

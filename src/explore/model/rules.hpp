@@ -14,7 +14,7 @@ struct FlagWatch {
   /// Any execution may raise one.
   bool is_always_possible = false;
   /// The flags are about two threads' accesses to one cell, and `pairs` says exactly which. They then stay
-  /// raised as events are added.
+  /// raised as events are added, and also as others are taken away.
   bool is_about_conflicts = true;
   /// Besides, no pair raises one if its second event, or one before that in its thread, happens after the
   /// first.
@@ -55,6 +55,10 @@ class Rules {
   }
   /// Whether the program's labels alone rule the flag out.
   [[nodiscard]] bool is_never_raised(std::string_view flag) const;
+
+  /// Whether a read that sees a write of another thread, and then perhaps a fence, orders that write before
+  /// all that follows, in the sense of `coherent_with`.
+  [[nodiscard]] bool synchronizes(LabelId write, LabelId read, std::optional<LabelId> fence) const;
 
   /// Whether a graph keeps the axioms, given that it did before this access was added. Some write must come
   /// after the access in coherence.

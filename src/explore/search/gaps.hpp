@@ -50,6 +50,8 @@ struct Gaps {
   /// Threads that were stopped at repeats may go on for ever, or may be deadlock-prone.
   bool may_hang = false;
   bool may_reorder = false;
+  /// An execution is deadlock-prone, unless some iteration counts as one that can wait.
+  bool has_unsure_wait = false;
 
   /// Where a thread has used a value that can be anything.
   const Origin* undefined_value = nullptr;

@@ -8,7 +8,8 @@
 // to more races, so searches follow each other (see `Proofs::has_all_guesses`).
 //
 // With the older value, the thread may take another path to the same write, and pass a fence on it that the
-// cycle does not pass. So the test for a race does not trust an ordering that depends on what was read.
+// cycle does not pass. So the test for a race does not trust an ordering that depends on what was read. If
+// the other path can hide the race altogether, the search proves nothing: see `hidden_cycles.cpp`.
 
 #include "explore/search/load_buffering.hpp"
 
@@ -102,7 +103,7 @@ class Relabeller {
         continue;
       const bool is_named = known.knows_object(own.a) && known.knows_object(other.a) &&
                             (known.value(own.a) || known.value(other.a));
-      if (known.may_alias(own.a, other.a) && (!other_is_plain || is_named)) return true;
+      if (known.may_alias(own.a, known, other.a) && (!other_is_plain || is_named)) return true;
     }
     return false;
   }
@@ -122,6 +123,8 @@ class Relabeller {
   }
 
   LabelId add_label(const EventLabel& label, LabelId weak) {
+    if (code_.labels.size() == std::numeric_limits<Labels>::digits)
+      throw InternalError("there are too many labels");
     code_.labels.push_back(label);
     weakened_.push_back(weak);
     return static_cast<LabelId>(weakened_.size() - 1);
@@ -209,7 +212,9 @@ void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch) {
   for (const Slot read : state.order) {
     if (!graph[read].is_read() || graph[read].anchor != future_write) continue;
     const Stack<Slot>& writes = graph.writes(graph[read].cell);
-    if (std::ranges::none_of(writes, [&](Slot write) { return graph[write].value == graph[read].value; }))
+    if (std::ranges::none_of(writes, [&](Slot write) {
+          return state.same_bits(graph[read].cell, graph[write].value, graph[read].value);
+        }))
       continue;
     for (const Slot write : writes) {
       if (has(graph.column(write, causes), read)) try_race(state, read, write, scratch);

@@ -43,6 +43,10 @@ class State {
   [[nodiscard]] Value value_of(CellId cell, Slot write) const {
     return write == initial_write ? subject.code.memory.cell(cell).initial : graph[write].value;
   }
+  /// Accesses to one cell may differ in their signedness.
+  [[nodiscard]] bool same_bits(CellId cell, Value first, Value second) const {
+    return wrap(first ^ second, subject.code.memory.cell(cell).type) == 0;
+  }
   [[nodiscard]] const machine::Stop& stop_of(const Event& event) const {
     return threads[event.thread].stop(event.step);
   }

@@ -49,6 +49,8 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   // What the reductions know of loops and of influence does not yet reach across a call.
   if (code.has(Opcode::Call)) throw InternalError("the explorer needs code whose calls are inlined");
   for (const machine::Function& function : code.functions) {
+    for (const machine::Loop& loop : function.loops)
+      has_loops_with_state = has_loops_with_state || !loop.can_always_wait();
     for (const machine::Site& site : function.sites)
       has_unsequenced = has_unsequenced || !site.unsequenced.empty();
   }
@@ -60,6 +62,8 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   std::vector<LabelId> weakened;
   if (may_buffer_loads) weakened = relabel_doubtful_orderings(code, task.deadline);
   rules = std::make_unique<const Rules>(task.model, code.labels, has_barriers, weakened);
+  if (may_buffer_loads && !properties().no_load_buffering && code.threads.size() > 1)
+    hidden_cycles = find_hidden_cycles(code, *rules, task.deadline);
   if (has_lives) owners = find_owners(code, layout().objects.size());
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());
 }

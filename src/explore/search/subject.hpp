@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "explore/model/rules.hpp"
+#include "explore/search/hidden_cycles.hpp"
 #include "questions/engine.hpp"
 
 namespace fenceline::explore {
@@ -28,11 +28,14 @@ struct Subject {
   /// A `notify_one` may have several sleepers to pick from.
   const bool has_rival_sleepers;
   bool has_unsequenced = false;
+  /// Some loop is not sure to be able to wait in every iteration.
+  bool has_loops_with_state = false;
   /// Some cell starts without a given value, or belongs to a workgroup.
   bool has_special_memory = false;
   /// The model may allow a cycle of causes.
   bool may_buffer_loads = false;
   std::unique_ptr<const Rules> rules;
+  HiddenCycles hidden_cycles;
 
   std::vector<Twins> twins;
   /// For each object, the thread whose local variable it is.

@@ -45,7 +45,8 @@ bool waits_for_an_old_value(const State& state, Slot slot) {
       !may_hope(state, read.cell, never_recurs))
     return false;
   for (std::size_t rank = state.graph.rank(slot); rank-- > 0;) {
-    if (state.value_of(read.cell, state.graph.write_at(read.cell, rank)) == wanted) return true;
+    if (state.same_bits(read.cell, state.value_of(read.cell, state.graph.write_at(read.cell, rank)), wanted))
+      return true;
   }
   return false;
 }
@@ -106,7 +107,7 @@ bool is_stale_for_good(const State& state, Slot slot) {
   const Stack<Slot>& writes = state.graph.writes(read.cell);
   for (std::size_t later = state.graph.rank(slot); later < writes.size(); ++later) {
     const Slot write = writes[later];
-    if (state.is_pinned(write) && state.graph[write].value != state.value_of(read.cell, read.anchor) &&
+    if (state.is_pinned(write) && !state.same_bits(read.cell, state.graph[write].value, read.value) &&
         !may_be_repeated(state, write) &&
         !(state.plan.keeps_stale_waits && may_be_withheld(state, write, read.thread)))
       return true;
@@ -151,7 +152,7 @@ void check_hopes(State& state, Slot slot) {
   if (writes.size() > 1) dashed |= is_written_once;
   if ((dashed & never_recurs) != 0) return;
   const auto is_alike = [&](Slot other) {
-    return other != slot && state.value_of(write.cell, other) == write.value;
+    return other != slot && state.same_bits(write.cell, state.value_of(write.cell, other), write.value);
   };
   if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) dashed |= never_recurs;
 }
@@ -220,7 +221,7 @@ bool may_sink(const State& state, const Event& write) {
   const machine::Function& function = thread.function();
   const machine::Stop& stop = thread.stop(write.step);
   const auto waits_there = [&](const machine::Loop& loop) {
-    return loop.can_wait() && loop.contains(stop.at);
+    return loop.can_always_wait() && loop.contains(stop.at);
   };
   if (write.finishes_update() && (stop.writes_back || std::ranges::any_of(function.loops, waits_there)))
     return false;
