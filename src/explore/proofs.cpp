@@ -33,7 +33,7 @@ bool is_raised_by_updates(const Subject& subject, const FlagWatch& flag) {
   Labels labels = 0;
   for (std::size_t id = 0; id < subject.code.labels.size(); ++id)
     labels |= Labels{subject.code.labels[id].tags.has(Tag::Rmw)} << id;
-  for (LabelId label = 0; label < subject.code.labels.size(); ++label) {
+  for (std::size_t label = 0; label < subject.code.labels.size(); ++label) {
     if (has(labels, label) && (flag.partners_of(label) & labels) != 0) return true;
   }
   return false;
@@ -225,7 +225,7 @@ void Proofs::watch_cells(const Question& question, Plan& plan) const {
       index < subject_.rules->flags().size() ? &subject_.rules->flags()[index] : nullptr;
   const auto may_race = [&](Labels idle, Labels others) {
     for (; watch != nullptr && idle != 0; idle &= idle - 1) {
-      if ((watch->partners_of(static_cast<LabelId>(std::countr_zero(idle))) & others) != 0) return true;
+      if ((watch->partners_of(std::countr_zero(idle)) & others) != 0) return true;
     }
     return false;
   };

@@ -54,7 +54,8 @@ class BodyLoader {
     emit({Opcode::End});
     link();
     machine::analyse(function_, frame_.size());
-    return {std::move(function_), {frame_.begin() + body_.registers, frame_.end()}};
+    frame_.erase(frame_.begin(), frame_.begin() + body_.registers);
+    return {std::move(function_), std::move(frame_)};
   }
 
  private:

@@ -62,8 +62,7 @@ class Template {
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_strong(v, v + 1, ~^)) break; }",
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_weak(v, 1 - v, ~^)) { r0 = v; break; } }",
         "for (;;) { int v = @.load(~<); if ($.compare_exchange_strong(v, ?, ~^)) break; if (v == 2) break; }",
-        "for (;;) { int v = x.load(~<); if (y.load(~<) == #) continue; if (x.compare_exchange_strong(v, v + "
-        "1, ~^)) break; }",
+        "for (int v = 0; v = x.load(~<), y.load(~<) == # || !x.compare_exchange_strong(v, v + 1, ~^););",
         "for (;;) { int v = x.load(~<); y.store(v, ~>); if (x.compare_exchange_weak(v, v + 1, ~^)) break; }",
         "for (int v = @.load(~<); !$.compare_exchange_weak(v, v + 1, ~^););",
         "while (x.load(~<) == 0) @.store(#, ~>);",

@@ -7,7 +7,7 @@ Graph::Graph(const Shape& shape)
       stride_(shape.columns * shape.blocks),
       events_(shape.blocks * slots_in_a_block),
       columns_(events_.size() * stride_),
-      first_label_(first_thread_ + shape.threads),
+      first_label_(first_thread_group + shape.threads),
       first_cell_(first_label_ + shape.labels),
       groups_((first_cell_ + shape.cells + 1) * shape.blocks),
       writes_(shape.cells),

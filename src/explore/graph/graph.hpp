@@ -14,7 +14,7 @@ using machine::Opcode;
 
 /// A set of labels, with a bit for each.
 using Labels = std::uint64_t;
-constexpr bool has(Labels labels, LabelId label) { return (labels >> label & 1) != 0; }
+constexpr bool has(Labels labels, std::size_t label) { return (labels >> label & 1) != 0; }
 
 /// Stands for the initial write of any cell, and for no event. It is in no set, and its own sets are empty.
 inline constexpr Slot initial_write = 0;
@@ -113,7 +113,7 @@ class Graph {
   /// The events that a model sees: all, or those of one cell, thread or label.
   [[nodiscard]] ConstSet visible() const { return group(1); }
   [[nodiscard]] ConstSet at_cell(CellId cell) const { return group(first_cell_ + cell); }
-  [[nodiscard]] ConstSet in_thread(std::size_t thread) const { return group(first_thread_ + thread); }
+  [[nodiscard]] ConstSet in_thread(std::size_t thread) const { return group(first_thread_group + thread); }
   [[nodiscard]] ConstSet with_label(LabelId label) const { return group(first_label_ + label); }
   /// A block of the set of the events with one of these labels.
   [[nodiscard]] Block with_labels(Labels labels, std::size_t block) const {
@@ -183,7 +183,7 @@ class Graph {
     first[0] ^= bit;
     if (!event.is_visible()) return;
     first[blocks()] ^= bit;
-    first[(first_thread_ + event.thread) * blocks()] ^= bit;
+    first[(first_thread_group + event.thread) * blocks()] ^= bit;
     first[(first_label_ + event.label) * blocks()] ^= bit;
     if (event.is_access()) first[(first_cell_ + event.cell) * blocks()] ^= bit;
   }
@@ -194,7 +194,7 @@ class Graph {
   std::vector<Block> columns_;
 
   /// The slots that are taken, the visible events, and then a set for each thread, label and cell.
-  static constexpr std::size_t first_thread_ = 2;
+  static constexpr std::size_t first_thread_group = 2;
   std::size_t first_label_;
   std::size_t first_cell_;
   std::vector<Block> groups_;

@@ -69,7 +69,7 @@ Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
       by_move[index] = {Gather, 0, need(from, all), column_of(*its_path)};
   }
   const Column result = need(Automaton::last_state, all);
-  for (LabelId label = 0; label < operations_.size(); ++label) {
+  for (std::size_t label = 0; label < operations_.size(); ++label) {
     for (Automaton::State state = 0; state < automaton.states; ++state) {
       if (has(needed_at[state], label))
         add_operations(automaton, by_move, state, columns[state], label,
@@ -81,7 +81,7 @@ Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
 
 /// Goes back from `state` over the moves that stay at an event with this label.
 void Columns::add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                             Automaton::State state, Column target, LabelId label, LabelId weak) {
+                             Automaton::State state, Column target, std::size_t label, std::size_t weak) {
   const bool reads = has(paths_.labels_with(Tag::Read), label);
   const bool finishes_update = !reads && has(paths_.labels_with(Tag::Rmw), label);
   std::vector<Operation>& operations = operations_[label];

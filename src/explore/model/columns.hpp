@@ -55,7 +55,7 @@ class Columns {
   };
 
   void add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                      Automaton::State state, Column target, LabelId label, LabelId weak);
+                      Automaton::State state, Column target, std::size_t label, std::size_t weak);
   void compute_rare(Graph& graph, Slot slot, const Operation& operation) const;
 
   Paths& paths_;

@@ -93,7 +93,7 @@ std::vector<CycleSearch> CycleSearch::through_reads_from(Paths& paths, Columns& 
     const Labels given =
         move.kind == Path::Kind::Overwrite ? move.labels & paths.labels_with(Tag::Write) : move.labels;
     move.labels = 0;
-    for (LabelId label = 0; label < weakened.size(); ++label)
+    for (std::size_t label = 0; label < weakened.size(); ++label)
       move.labels |= Labels{has(given, label) && has(given, weakened[label])} << label;
   }
   std::vector<CycleSearch> searches;

@@ -103,7 +103,7 @@ Selection PairFormula::select(const Others& others) const {
   Selection selection{.clauses = std::vector<std::vector<Selection::Clause>>(paths_.label_count()),
                       .paths = columns_};
   const auto every_column = static_cast<std::uint8_t>((1U << columns_.size()) - 1);
-  for (LabelId label = 0; label < selection.clauses.size(); ++label) {
+  for (std::size_t label = 0; label < selection.clauses.size(); ++label) {
     selection.with_itself |= others(Pair{label, Selection::kinds}) & Labels{1} << label;
     std::vector<Selection::Clause>& clauses = selection.clauses[label];
     for (std::uint8_t columns = 0; columns <= every_column; ++columns) {

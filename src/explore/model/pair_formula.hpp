@@ -45,7 +45,7 @@ class PairFormula {
 
   /// A pair, of which only the label of the older event is left open.
   struct Pair {
-    LabelId label = 0;
+    std::size_t label = 0;
     /// One of those of `Selection`, or `Selection::kinds` for an event with itself.
     unsigned kind = 0;
     /// A bit for each column of the newer event that has the older one.

@@ -14,7 +14,7 @@ bool includes_program_order(const Paths& paths, PathId id) {
 
 }  // namespace
 
-Labels FlagWatch::partners_of(LabelId label) const {
+Labels FlagWatch::partners_of(std::size_t label) const {
   Labels all = 0;
   for (const Selection& selection : pairs) all |= selection.partners_of(label);
   return all;
@@ -91,7 +91,7 @@ void Rules::add_flag(const cat::Check& flag) {
       std::ranges::find(pairs.paths, paths_.meaning(model_.happens_before).path) - pairs.paths.begin();
   watch.is_always_possible =
       watch.is_always_possible || flag.when_empty || (pairs.with_itself & initial) != 0;
-  for (LabelId label = 0; label < pairs.clauses.size(); ++label) {
+  for (std::size_t label = 0; label < pairs.clauses.size(); ++label) {
     for (const Selection::Clause& clause : pairs.clauses[label]) {
       if ((clause.others & initial) != 0 || has(initial, label)) watch.is_always_possible = true;
       if (clause.kinds != 1U << Selection::same_cell || clause.required != 0)

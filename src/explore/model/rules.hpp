@@ -21,7 +21,7 @@ struct FlagWatch {
   bool is_cleared_by_order = true;
 
   /// The labels that can raise a flag together with this one.
-  [[nodiscard]] Labels partners_of(LabelId label) const;
+  [[nodiscard]] Labels partners_of(std::size_t label) const;
 };
 
 /// A model, compiled for the labels of one program, so that it can be checked one event at a time.

@@ -60,7 +60,7 @@ struct Selection {
   }
 
   /// The labels that can pass with this one at all.
-  [[nodiscard]] Labels partners_of(LabelId label) const {
+  [[nodiscard]] Labels partners_of(std::size_t label) const {
     Labels all = 0;
     for (const Clause& clause : clauses[label]) all |= clause.others;
     return all;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explore/model/rules.hpp"
+#include "support/deadline.hpp"
 
 namespace fenceline::explore {
 

@@ -14,8 +14,8 @@ Turn Steps::first_turn() const {
 /// A thread goes on for as long as it can, so nothing comes between the halves of an update.
 Turn Steps::turn_after(std::size_t thread) const {
   if (can_step(thread)) return {Turn::Stage::Step, static_cast<std::uint16_t>(thread)};
-  for (std::uint16_t other = 0; other < state_.threads.size(); ++other) {
-    if (can_step(other)) return {Turn::Stage::Step, other};
+  for (std::size_t other = 0; other < state_.threads.size(); ++other) {
+    if (can_step(other)) return {Turn::Stage::Step, static_cast<std::uint16_t>(other)};
   }
   return {Turn::Stage::Leaf};
 }
