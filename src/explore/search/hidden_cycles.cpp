@@ -33,7 +33,12 @@ class LooseReads {
   LooseReads(const machine::Code& code, const Rules& rules) : code_(code), rules_(rules) {
     for (std::size_t thread = 0; thread < code.threads.size(); ++thread) {
       constants_.emplace_back(code, thread);
-      steps_.push_back(steps_from(thread, {0}, [](const Instruction&) { return false; }));
+      const auto never = [](const Instruction&) { return false; };
+      std::vector<std::uint32_t> reads;
+      for (const std::size_t at : steps_from(thread, {0}, never)) {
+        if (is_read(code.function_of(thread).code[at].op)) reads.push_back(static_cast<std::uint32_t>(at));
+      }
+      steps_.push_back(steps_from(thread, std::move(reads), never));
     }
   }
 
@@ -117,7 +122,7 @@ class LooseReads {
   const machine::Code& code_;
   const Rules& rules_;
   std::vector<machine::Constants> constants_;
-  /// For each thread, those that it can get to.
+  /// For each thread, those that can be on a cycle: its reads, and the steps after them.
   std::vector<std::vector<std::size_t>> steps_;
 };
 
