@@ -8,6 +8,7 @@
 #include <bitset>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "support/components.hpp"
 
@@ -61,34 +62,6 @@ bool is_pure(const Operation& operation) {
   const auto* fence = std::get_if<Fence>(&operation);
   return std::holds_alternative<Assign>(operation) || std::holds_alternative<Jump>(operation) ||
          (fence != nullptr && fence->kind == Fence::Kind::Compiler);
-}
-
-std::vector<RegisterId> uses(const Operation& operation) {
-  std::vector<RegisterId> used;
-  const auto add = [&](const Expr& expression) {
-    expression.for_each_register([&](RegisterId id) { used.push_back(id); });
-  };
-  std::visit(Overloaded{
-                 [&](const Assign& assign) { add(assign.value); },
-                 [&](const Load& load) { add(load.access.address); },
-                 [&](const Store& store) { add(store.access.address), add(store.value); },
-                 [&](const Update& update) {
-                   add(update.value), add(update.condition.value_or(Expr()));
-                   std::erase(used, update.target);
-                   add(update.access.address);
-                 },
-                 [&](const Barrier& barrier) {
-                   add(barrier.id.value_or(Expr())), add(barrier.operand), add(barrier.lane);
-                 },
-                 [&](const Jump& jump) { add(jump.condition); },
-                 [&](const Assert& assertion) { add(assertion.condition); },
-                 [&](const Wait& wait) { add(wait.access.address), add(wait.old); },
-                 [&](const Notify& notify) { add(notify.address); },
-                 [&](const Lifetime& lifetime) { add(lifetime.address); },
-                 [](const auto&) {},
-             },
-             operation);
-  return used;
 }
 
 /// The type of what an operation leaves in a register that it defines.
@@ -228,6 +201,34 @@ bool defines(const Operation& operation, RegisterId id) {
                     operation);
 }
 
+std::vector<RegisterId> uses(const Operation& operation) {
+  std::vector<RegisterId> used;
+  const auto add = [&](const Expr& expression) {
+    expression.for_each_register([&](RegisterId id) { used.push_back(id); });
+  };
+  std::visit(Overloaded{
+                 [&](const Assign& assign) { add(assign.value); },
+                 [&](const Load& load) { add(load.access.address); },
+                 [&](const Store& store) { add(store.access.address), add(store.value); },
+                 [&](const Update& update) {
+                   add(update.value), add(update.condition.value_or(Expr()));
+                   std::erase(used, update.target);
+                   add(update.access.address);
+                 },
+                 [&](const Barrier& barrier) {
+                   add(barrier.id.value_or(Expr())), add(barrier.operand), add(barrier.lane);
+                 },
+                 [&](const Jump& jump) { add(jump.condition); },
+                 [&](const Assert& assertion) { add(assertion.condition); },
+                 [&](const Wait& wait) { add(wait.access.address), add(wait.old); },
+                 [&](const Notify& notify) { add(notify.address); },
+                 [&](const Lifetime& lifetime) { add(lifetime.address); },
+                 [](const auto&) {},
+             },
+             operation);
+  return used;
+}
+
 const Loop* Flow::loop_at(std::size_t header) const {
   const auto found = std::ranges::lower_bound(loops, header, {}, &Loop::header);
   return found != loops.end() && found->header == header ? &*found : nullptr;
@@ -268,10 +269,12 @@ Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, boo
     for (std::size_t id = 0; id < body.registers; ++id) {
       if (relevance.live(loop.header, RegisterId(id))) loop.live.emplace_back(id);
     }
-    for (const RegisterId id : loop.live) {
+    for (const RegisterId id : std::exchange(loop.live, {})) {
       deadline.spend(5 * (loop.end - loop.header));
-      if (const std::optional<IntType> type = type_of_changes(body, loop, id))
-        loop.changed.emplace_back(id, *type);
+      const std::optional<IntType> type = type_of_changes(body, loop, id);
+      if (type && is_dead_at(body, loop.header, id, std::ranges::count(observed, id) > 0)) continue;
+      loop.live.push_back(id);
+      if (type) loop.changed.emplace_back(id, *type);
     }
     bool needed = false;
     for (std::size_t at = loop.header; at < loop.end; ++at) needed = needed || relevance.needed(at);

@@ -50,6 +50,11 @@ Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, boo
 /// Whether the operation writes the register.
 bool defines(const Operation& operation, RegisterId id);
 
+/// The registers that it reads.
+std::vector<RegisterId> uses(const Operation& operation);
+/// Whether it is sure that no path from an instruction reads the register before it writes it.
+bool is_dead_at(const Body& body, std::size_t start, RegisterId id, bool is_observed);
+
 /// The one or two instructions that can follow.
 std::vector<std::size_t> successors(const Body& body, std::size_t instruction);
 
