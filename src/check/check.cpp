@@ -230,7 +230,7 @@ Result run(const Program& program, const cat::Model& model, const Options& optio
   std::optional<questions::Prefix> prefix;
   if (replay != nullptr && replay->pinned) prefix = {replay->reads};
   const Context context(program, model, options, engines, std::move(prefix),
-                        replay != nullptr && replay->may_give_up);
+                        replay != nullptr ? replay->patience : std::nullopt);
   return Check(context, replay).run();
 }
 

@@ -18,7 +18,7 @@ struct Replay {
   /// only the executions whose threads start by reading these values.
   bool pinned = false;
   /// See `questions::Task`.
-  bool may_give_up = false;
+  std::optional<Work> patience;
   /// What does not count as a violation.
   Excuses excuses;
   /// Where the violation is, if it is a failed assertion or a flag that events raise.

@@ -19,14 +19,14 @@ const Options& validated(const Options& options) {
 }  // namespace
 
 Context::Context(const Program& its_program, const cat::Model& its_model, const Options& its_options,
-                 Engines& its_engines, std::optional<questions::Prefix> prefix, bool may_give_up)
+                 Engines& its_engines, std::optional<questions::Prefix> prefix, std::optional<Work> patience)
     : program(its_program),
       model(its_model),
       options(validated(its_options)),
       engines(its_engines),
       deadline(options),
       lowered(program, model.vocabulary, options.subgroup_size.value(), deadline),
-      task{lowered, model, options, deadline, std::move(prefix), may_give_up},
+      task{lowered, model, options, deadline, std::move(prefix), patience},
       engine(engines.pick(task)) {}
 
 Verdict Context::ask(questions::Question question) const {

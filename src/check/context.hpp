@@ -11,7 +11,7 @@ struct Context {
   /// Throws `NotExpressible`, or `Error` for an option that makes no sense.
   Context(const Program& its_program, const cat::Model& its_model, const Options& its_options,
           Engines& its_engines, std::optional<questions::Prefix> prefix = std::nullopt,
-          bool may_give_up = false);
+          std::optional<Work> patience = std::nullopt);
 
   const Program& program;
   const cat::Model& model;

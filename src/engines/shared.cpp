@@ -13,22 +13,25 @@
 namespace fenceline {
 namespace {
 
-/// The first forecast is made after this much work. With less than the second left, Z3 would not even have
-/// started.
+/// The first forecast is made after this much work.
 constexpr Work first_forecast = 4'000'000;
-constexpr double least_to_share = 15e6;
-constexpr double least_to_share_with_pointers = 8e9;
-/// Z3's budget for each unit of work that the explorer has left. Its units are shorter, and a forecast tends
-/// to be too small, so the usual share is about the time that the explorer would take.
-constexpr double usual_share = 12;
-constexpr double share_with_pointers = 0.25;
+
+struct Sharing {
+  /// With less than this left to explore, Z3 is not tried.
+  double least_left = 0;
+  /// Z3's budget for each unit of work that the explorer has left.
+  double share = 0;
+};
+/// Z3's units are shorter, and a forecast tends to be too small. So this gives it about the explorer's own
+/// time.
+constexpr Sharing as_usual{15e6, 12};
+constexpr Sharing with_pointers{8e9, 0.25};
 /// A budget past this is no budget.
 constexpr double greatest_budget = 1e15;
-/// Where the explorer can prove nothing, it is taken to have this much left.
-constexpr double left_when_stuck = 8e9;
 /// Enough for a small test.
 constexpr Work budget_for_a_second_opinion = 50'000'000;
-constexpr Work budget_before_giving_up = 2'000'000'000;
+/// Where the explorer can prove nothing. It lasts some seconds.
+constexpr Work budget_when_stuck = 20'000'000'000;
 
 /// Whether an address may come from memory. Z3 must then consider every cell for each such access.
 bool follows_pointers(const machine::Code& code) {
@@ -45,7 +48,10 @@ bool follows_pointers(const machine::Code& code) {
 class SharedEngine final : public questions::Engine, explore::Partner {
  public:
   SharedEngine(const questions::Task& task, machine::Code code, solve::Workspace& workspace)
-      : task_(task), workspace_(workspace), explorer_(explore::make_explorer(task, std::move(code), this)) {}
+      : task_(task),
+        workspace_(workspace),
+        follows_pointers_(follows_pointers(code)),
+        explorer_(explore::make_explorer(task, std::move(code), this)) {}
 
   void answer(questions::Inquiry& inquiry) override {
     inquiry_ = &inquiry;
@@ -62,8 +68,9 @@ class SharedEngine final : public questions::Engine, explore::Partner {
     }
     inquiry.take_notes();
     if (inquiry.is_answered()) return;
-    if (!has_solved_ && task_.may_give_up && explorer_ && follows_pointers_.value_or(false)) return give_up();
-    if (!has_solved_) return solver().answer(inquiry);
+    const bool gives_up = task_.patience && follows_pointers_ && !when_stuck();
+    if (gives_up) solver_notes_ = {"no engine has decided it within its budget of work (see --timeout)"};
+    if (!has_solved_ && !gives_up) return solver().answer(inquiry);
     for (std::string& note : solver_notes_) inquiry.note(std::move(note));
   }
 
@@ -80,44 +87,33 @@ class SharedEngine final : public questions::Engine, explore::Partner {
   }
 
  private:
-  void give_up() {
-    if (last_budget_ < budget_before_giving_up) try_solver(budget_before_giving_up);
-    if (!has_solved_) solver_notes_ = {"no engine has decided it within its budget of work (see --timeout)"};
-    for (std::string& note : solver_notes_) inquiry_->note(std::move(note));
-  }
-
   questions::Engine& solver() {
     if (!solver_) solver_ = solve::make_unrolling_engine(task_, workspace_);
     return *solver_;
   }
 
-  void after_round(const machine::Code& code, Work work, const explore::Forecast& forecast) override {
+  void after_round(Work work, const explore::Forecast& forecast) override {
     explored_ += work;
     if (has_solved_ || explored_ < next_forecast_) return;
     next_forecast_ = 2 * explored_;
     // What is left is rarely much less than what is done.
     const double left =
         std::max(forecast(first_forecast / 4 + explored_ / 16), static_cast<double>(explored_) / 2);
-    if (left >= least_to_share) offer(code, left);
+    const Sharing& sharing = follows_pointers_ ? with_pointers : as_usual;
+    if (left >= sharing.least_left)
+      try_solver(static_cast<Work>(std::min(left * sharing.share, greatest_budget)));
   }
 
   void when_unsure() override { try_solver(budget_for_a_second_opinion); }
 
-  bool when_stuck(const machine::Code& code) override {
-    if (!has_solved_) offer(code, left_when_stuck);
+  bool when_stuck() override {
+    try_solver(task_.patience.value_or(budget_when_stuck));
     return has_solved_;
   }
 
   /// Z3 starts anew each time, so it is tried again only with a far larger budget.
-  void offer(const machine::Code& code, double left_to_explore) {
-    if (!follows_pointers_) follows_pointers_ = follows_pointers(code);
-    const auto budget = static_cast<Work>(std::min(
-        left_to_explore * (*follows_pointers_ ? share_with_pointers : usual_share), greatest_budget));
-    const bool is_too_soon = *follows_pointers_ && left_to_explore < least_to_share_with_pointers;
-    if (!is_too_soon && budget >= 8 * last_budget_) try_solver(budget);
-  }
-
   void try_solver(Work budget) {
+    if (has_solved_ || budget < 8 * last_budget_) return;
     last_budget_ = budget;
     const Deadline deadline = task_.deadline.with_budget(budget);
     const questions::Task task{task_.lowered, task_.model, task_.options, deadline, task_.prefix};
@@ -135,12 +131,11 @@ class SharedEngine final : public questions::Engine, explore::Partner {
 
   const questions::Task& task_;
   solve::Workspace& workspace_;
+  const bool follows_pointers_;
   /// Null once it has refused the test.
   std::unique_ptr<questions::Engine> explorer_;
   /// The one with no budget. It is made when it is first needed.
   std::unique_ptr<questions::Engine> solver_;
-  /// Worked out when Z3 is first offered some work.
-  std::optional<bool> follows_pointers_;
 
   // About the present inquiry.
 

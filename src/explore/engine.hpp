@@ -28,10 +28,10 @@ class Partner {
   /// starts.
   virtual void when_unsure() = 0;
   /// A round of a search has taken this much work, and there is more to do.
-  virtual void after_round(const machine::Code& code, Work work, const Forecast& forecast) = 0;
+  virtual void after_round(Work work, const Forecast& forecast) = 0;
   /// The explorer can prove no more, or only at great cost. Returns whether the partner has now done all that
   /// it can, in which case the explorer stops too.
-  virtual bool when_stuck(const machine::Code& code) = 0;
+  virtual bool when_stuck() = 0;
 };
 
 /// Why the search cannot be shown to find every execution of a model, or nothing.

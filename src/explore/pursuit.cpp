@@ -57,7 +57,7 @@ bool Pursuit::run_whole(Plan plan) {
   std::vector<Plan> unfinished;
   bool is_complete = false;
   while (true) {
-    const bool is_limited = subject_.task.may_give_up && !plan.guesses.empty();
+    const bool is_limited = subject_.task.patience && !plan.guesses.empty();
     const End end = search(plan, {patience_between_plans, is_limited ? patience_at_last : UINT64_MAX});
     if (end == End::Answered) return true;
     const Proofs proofs(subject_, plan, gaps_);
@@ -69,14 +69,13 @@ bool Pursuit::run_whole(Plan plan) {
     std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
     if (!next) break;
     // Guesses multiply the executions, and Z3 needs none.
-    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() &&
-        partner_->when_stuck(subject_.code))
+    if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck())
       return false;
     plan = std::move(*next);
   }
   std::vector<std::string> reasons = why_open(plan);
   if (reasons.empty()) reasons = {"the search has used up its budget of work (see --timeout)"};
-  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck(subject_.code)))
+  if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck()))
     search_for_witnesses(unfinished);
   for (std::size_t i = 0; i < reasons.size() && !is_answered(); ++i) inquiry_.note(reasons[i]);
   return is_complete;
@@ -162,8 +161,7 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     const Forecast forecast = [&](Work work) {
       return rounds.estimate(work, for_partner).work - static_cast<double>(work_);
     };
-    if (partner_ != nullptr && !hopeless_since)
-      partner_->after_round(subject_.code, work_ - before, forecast);
+    if (partner_ != nullptr && !hopeless_since) partner_->after_round(work_ - before, forecast);
     if (is_answered()) return End::Answered;
   }
   return End::Finished;

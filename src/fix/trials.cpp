@@ -94,7 +94,10 @@ Trial Trials::run(const Candidate& candidate) {
 }
 
 Trial Trials::attempt(const Candidate& candidate) {
-  Trial trial = check(version_with(candidate), model_, options_, {.may_give_up = !options_.timeout});
+  Trial trial = check(version_with(candidate), model_, options_,
+                      {.patience = options_.timeout ? std::nullopt : std::optional(patience_)});
+  // The candidates that follow are no easier.
+  if (trial.is_undecided()) patience_ = std::max(patience_ / 4, least_patience);
   if (trial.failed) ++counterexamples_;
   return trial;
 }

@@ -94,6 +94,8 @@ class Trials {
   Engines engines_;
   std::set<checks::Fault> excused_;
   Handshakes handshakes_ = Handshakes::Count;
+  static constexpr Work least_patience = 1'000'000'000;
+  Work patience_ = 20 * least_patience;
   std::size_t checks_ = 0;
   std::size_t counterexamples_ = 0;
 };

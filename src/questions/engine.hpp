@@ -27,8 +27,9 @@ struct Task {
   const Options& options;
   const Deadline& deadline;
   std::optional<Prefix> prefix;
-  /// The asker has many such tasks, and would rather have "unknown" for one than wait without end.
-  bool may_give_up = false;
+  /// Set if the asker has many such tasks, and would rather have "unknown" for one than wait without end. It
+  /// is the budget of each last resort.
+  std::optional<Work> patience;
 };
 
 /// What an engine has learnt of a test as a whole.
