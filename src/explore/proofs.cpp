@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "machine/constants.hpp"
+
 namespace fenceline::explore {
 namespace {
 
@@ -39,6 +41,21 @@ bool is_raised_by_updates(const Subject& subject, const FlagWatch& flag) {
   return false;
 }
 
+/// Whether the code alone shows that no assertion can fail.
+bool never_fails(const Subject& subject) {
+  const machine::Code& code = subject.code;
+  if (code.has(Opcode::Check) || subject.has_barriers || subject.has_lives || subject.has_special_memory)
+    return false;
+  for (std::size_t thread = 0; thread < code.threads.size(); ++thread) {
+    const machine::Constants constants(code, thread);
+    const auto may_miss = [&](const machine::Instruction& one) {
+      return is_access(one.op) && code.memory.find(constants.value(one.a).value_or(0)) == machine::no_cell;
+    };
+    if (std::ranges::any_of(code.function_of(thread).code, may_miss)) return false;
+  }
+  return true;
+}
+
 void allow_for(const Question& question, const Subject& subject, Plan& plan) {
   Reductions& reductions = plan.reductions;
   if (tells_threads_apart(question)) reductions.symmetry = false;
@@ -59,6 +76,12 @@ void allow_for(const Question& question, const Subject& subject, Plan& plan) {
 }
 
 }  // namespace
+
+bool is_ruled_out_by_the_code(const Subject& subject, const Question& question) {
+  const auto* const flag = std::get_if<RaisesFlag>(&question);
+  if (flag != nullptr) return subject.rules->is_never_raised(flag->name);
+  return std::holds_alternative<FailsAssertion>(question) && never_fails(subject);
+}
 
 Plan first_plan(const Subject& subject, const Goals& goals) {
   const Options& options = subject.task.options;
@@ -155,7 +178,6 @@ std::string Proofs::why_not_counted() const {
 
 std::string Proofs::why_not_absent(std::size_t goal, const Question& question) const {
   const auto* const flag = std::get_if<RaisesFlag>(&question);
-  if (flag != nullptr && subject_.rules->is_never_raised(flag->name)) return "";
   if (gaps_.undecided_goals.contains(goal)) return why_undecided();
   if (std::string why = why_not_all_executions(); !why.empty()) return why;
   Plan wider{.continued_cells = plan_.continued_cells, .watched_cells = plan_.watched_cells};
@@ -187,6 +209,7 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
 }
 
 std::string Proofs::why_not_absent(const RaisesFlag& flag) const {
+  if (subject_.rules->is_never_raised(flag.name)) return "";
   const FlagWatch& watch = subject_.rules->flags()[subject_.rules->index_of(flag.name)];
   if (watch.is_about_conflicts || (!gaps_.has_idled && !gaps_.repeat)) return "";
   return fmt::format("a loop can go round any number of times, and '{}' may depend on how often", flag.name);
@@ -255,12 +278,14 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
       may_be_endless = may_be_endless || gaps_.may_reorder || !covers_waits;
   }
   if (covers_repeats() && !may_be_endless && !goals.wants_count) return false;
+  const bool are_all_noticed = plan_.repeats > 2 && gaps_.most_noticed > plan_.repeats;
   if (plan_.stops_after_any_repeat) {
     if (may_be_endless && plan_.repeats < most_repeats_in_a_livelock) ++next.repeats;
   } else if (plan_.repeats == 1 || plan_.expects_repeats_to_end) {
     next.expects_repeats_to_end = !plan_.expects_repeats_to_end;
     next.repeats = next.expects_repeats_to_end ? most_repeats : 2;
-  } else if (plan_.repeats < most_repeats && !(may_be_endless ? covers_waits : covers_repeats())) {
+  } else if (plan_.repeats < most_repeats && !(may_be_endless ? covers_waits : covers_repeats()) &&
+             !are_all_noticed) {
     next.repeats *= 2;
   } else if (may_be_endless) {
     next.stops_after_any_repeat = true;

@@ -4,6 +4,9 @@
 
 namespace fenceline::explore {
 
+/// Whether no search is needed to see that the answer is "no".
+bool is_ruled_out_by_the_code(const Subject& subject, const questions::Question& question);
+
 /// The plan to start with: it prunes all that these goals allow.
 Plan first_plan(const Subject& subject, const Goals& goals);
 

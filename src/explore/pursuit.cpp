@@ -63,6 +63,9 @@ bool Pursuit::run_whole(Plan plan) {
     const Proofs proofs(subject_, plan, gaps_);
     is_complete = end == End::Finished && proofs.why_not_all_executions().empty();
     if (end == End::Finished) close_what_is_proved(plan);
+    for (Asked* const asked : aims_.questions) {
+      if (asked->is_open() && is_ruled_out_by_the_code(subject_, asked->question)) inquiry_.answer_no(*asked);
+    }
     if (proofs.is_short_of_iterations()) prove_ending_at_any_depth(plan);
     if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
@@ -161,7 +164,10 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     const Forecast forecast = [&](Work work) {
       return rounds.estimate(work, for_partner).work - static_cast<double>(work_);
     };
-    if (partner_ != nullptr && !hopeless_since) partner_->after_round(work_ - before, forecast);
+    // No engine lists states faster than one for every few executions.
+    const bool lists_well = open_goals().known_states != nullptr && 4 * known_states_.size() >= leaves_;
+    if (partner_ != nullptr && !hopeless_since && !lists_well)
+      partner_->after_round(work_ - before, forecast);
     if (is_answered()) return End::Answered;
   }
   return End::Finished;
