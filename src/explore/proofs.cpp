@@ -149,7 +149,12 @@ std::string Proofs::why_not_all_executions() const {
         "the read on {} decides other accesses, so only Z3 is sure to find all load buffering (see --engine)",
         line_of(subject_.hidden_cycles.read));
   if (gaps_.bound) return why_cut(*gaps_.bound);
-  if (!covers_repeats()) return why_cut(*gaps_.repeat);
+  if (!covers_repeats()) {
+    return fmt::format(
+        "the loop on {} may go on writing without end, and the search stopped after {} iterations (see "
+        "--engine)",
+        line_of(gaps_.repeat->origin), gaps_.repeat->iterations);
+  }
   if (gaps_.undefined_value != nullptr)
     return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)",
                        line_of(gaps_.undefined_value));
@@ -158,6 +163,9 @@ std::string Proofs::why_not_all_executions() const {
   if (gaps_.has_written_back && !subject_.rules->keep_updates_whole())
     return "a failed atomic operation in a waiting loop writes its value back, and can undo a write that it "
            "is not atomic with; so no \"no\" is proved";
+  if (gaps_.may_end_in_a_circle)
+    return "a barrier may wait for a thread that is in a loop, and what follows takes Z3 to decide (see "
+           "--engine)";
   if (!has_all_guesses())
     return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
   return is_void() ? "a reduction has turned out not to apply" : "";

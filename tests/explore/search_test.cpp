@@ -105,6 +105,24 @@ TEST_F(Reduction, NoThreadWaitsOnAValueThatIsGone) {
   EXPECT_FALSE(is_quick(test, {.waiting = false}));
 }
 
+TEST(Search, LeavesToZ3WhatOnlyAMergedReadAllows) {
+  const auto test = parse("{ std::atomic<int> x; } P0 { x.store(1, RLX); int r = x.fetch_add(0, RLX); }");
+  const Model model = Model::parse("acyclic sdep | rf");
+  EXPECT_EQ(check(test, model, {.ask = {"executions"}, .engine = Engine::Explore}).executions, std::nullopt);
+  EXPECT_EQ(check(test, model, {.ask = {"executions"}}).executions, 6);
+}
+
+TEST(Search, ProvesNothingWhereABarrierWaitsForALoop) {
+  const auto test = fenceline::Test::parse(R"(CUDA test
+    { int x; }
+    P0@cta 0,gpu 0 { __syncthreads(); atomicExch(&x, 1); }
+    P1@cta 0,gpu 0 { while (atomicAdd(&x, 0) == 0); }
+    exists (x == 1))");
+  const Result result = explore(test, {.ask = {"holds", "hang"}});
+  EXPECT_EQ(result.hang, Verdict::Yes);
+  EXPECT_EQ(result.holds, Verdict::Unknown);
+}
+
 TEST(Search, OrdersUpdatesThatAModelCanTellApart) {
   const std::string rc11 = "include \"rc11.cat\"\n";
   const auto handing = parse("{ int d; std::atomic<int> c; } P0 { d = 1; c++; } P1 { c++; int r = d; }");

@@ -58,7 +58,7 @@ std::function<void(const Progress&)> ProgressBar::listener() {
     activity_ = progress.question;
     if (progress.executions > 0) activity_ += ": " + describe_search(progress);
     if (progress.events > 0) activity_ += fmt::format(": {} events", progress.events);
-    if (progress.states > 0) activity_ += fmt::format(", {} states", progress.states);
+    if (progress.states > 1) activity_ += fmt::format(", {} states", progress.states);
   };
 }
 

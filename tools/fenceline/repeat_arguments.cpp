@@ -39,7 +39,6 @@ std::string repeat_arguments(const Arguments& arguments, const std::string& path
   if (options.lockstep) words += *options.lockstep ? " --lockstep" : " --no-lockstep";
   if (options.subgroup_size) add("--subgroup-size", std::to_string(*options.subgroup_size));
   if (options.bound) add("--bound", std::to_string(*options.bound));
-  if (options.engine == Engine::Explore) add("--engine", "explore");
   return words;
 }
 

@@ -57,6 +57,7 @@ bool Judge::look_at_leaf() {
 /// Also records the gaps that the stops leave. Returns false if the leaf is outside the task's prefix.
 bool Judge::survey_stops() {
   stops_ = {};
+  bool is_any_waiting = false;
   for (std::size_t thread = 0; thread < state_.threads.size() && subject_.task.prefix; ++thread) {
     if (!graph_.steps(thread).empty() && graph_[graph_.steps(thread).back()].leaves_prefix) return false;
   }
@@ -76,7 +77,9 @@ bool Judge::survey_stops() {
     stops_.has_stuck = true;
     stops_.has_blocked = stops_.has_blocked || stop.op == Opcode::Depart;
     if (stop.op == Opcode::Idle) note_idle_accesses(state_, thread, false);
+    is_any_waiting = is_any_waiting || stop.op != Opcode::Depart;
   }
+  if (stops_.has_blocked && is_any_waiting) state_.gaps.may_end_in_a_circle = true;
   return true;
 }
 

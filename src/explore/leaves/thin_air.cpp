@@ -39,8 +39,7 @@ class Variation {
       const Event& access = original(step);
       if (!access.is_access()) continue;
       const auto [known, is_new] = last.try_emplace(access.cell, access.value);
-      const bool is_load = access.op == Opcode::Load || access.op == Opcode::Wait;
-      if (!is_new && is_load && known->second == access.value) return true;
+      if (!is_new && access.is_read() && known->second == access.value) return true;
       known->second = access.value;
     }
     return false;

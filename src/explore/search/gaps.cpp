@@ -25,9 +25,9 @@ void Gaps::add(const Gaps& other) {
   most_noticed = std::max(most_noticed, other.most_noticed);
   most_noticed_by_any = std::max(most_noticed_by_any, other.most_noticed_by_any);
   most_guessers = std::max(most_guessers, other.most_guessers);
-  for (bool Gaps::*const fact :
-       {&Gaps::has_idled, &Gaps::has_written_back, &Gaps::may_hang, &Gaps::may_reorder,
-        &Gaps::has_unsure_wait, &Gaps::has_undefined_result, &Gaps::is_count_undecided, &Gaps::needs_order})
+  for (bool Gaps::*const fact : {&Gaps::has_idled, &Gaps::has_written_back, &Gaps::may_hang,
+                                 &Gaps::may_reorder, &Gaps::may_end_in_a_circle, &Gaps::has_unsure_wait,
+                                 &Gaps::has_undefined_result, &Gaps::is_count_undecided, &Gaps::needs_order})
     this->*fact = this->*fact || other.*fact;
   for (const auto& [place, values] : other.guesses) guesses[place].insert(values.begin(), values.end());
   undecided_goals.insert(other.undecided_goals.begin(), other.undecided_goals.end());

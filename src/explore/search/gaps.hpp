@@ -53,6 +53,9 @@ struct Gaps {
   /// An execution is deadlock-prone, unless some iteration counts as one that can wait.
   bool has_unsure_wait = false;
 
+  /// A barrier may wait for a thread that would end if it could see what is written after that barrier.
+  bool may_end_in_a_circle = false;
+
   /// Where a thread has used a value that can be anything.
   const Origin* undefined_value = nullptr;
   bool has_undefined_result = false;

@@ -149,21 +149,44 @@ bool is_ruled_out_by_coherence(const State& state, Slot read, Slot write) {
   });
 }
 
+/// If an update read a later store, its own write would move behind that store, and behind all that come
+/// before it. So their order here says nothing against the race.
+bool is_update_that_can_make_way(const State& state, Slot read, Slot write) {
+  const Graph& graph = state.graph;
+  const Stack<Slot>& steps = graph.steps(graph[read].thread);
+  const std::optional<Column> order = state.subject.rules->coherent_with();
+  return graph[write].op == Opcode::Store && graph[read].anchor != future_write &&
+         graph[read].step + 1 < steps.size() && graph[steps[graph[read].step + 1]].finishes_update() &&
+         !(order && has(graph.column(write, *order), read)) &&
+         (!state.subject.properties().no_load_buffering || state.subject.has_barriers);
+}
+
 bool has_guess(const Guesses& guesses, const Event& read, Value value) {
   const auto found = guesses.find({read.thread, read.cell});
   return found != guesses.end() && found->second.contains(value);
 }
 
 void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch) {
-  if (is_ruled_out_by_coherence(state, slot, write)) return;
+  const bool can_make_way = is_update_that_can_make_way(state, slot, write);
+  if (!can_make_way && is_ruled_out_by_coherence(state, slot, write)) return;
   Event& read = state.graph[slot];
   const Value value = state.graph[write].value;
   state.work += 400;
   if (has_guess(state.plan.guesses, read, value) || has_guess(state.gaps.guesses, read, value)) return;
   const Slot source = std::exchange(read.anchor, write);
-  const bool is_race = state.subject.rules->allow_cycle_into(state.graph, slot, scratch);
+  const bool is_race = can_make_way || state.subject.rules->allow_cycle_into(state.graph, slot, scratch);
   read.anchor = source;
-  if (is_race) state.gaps.guesses[{read.thread, read.cell}].insert(value);
+  if (!is_race) return;
+  // The write may come after a barrier that opens only because this read has let its thread end.
+  const auto holds_the_read = [&](const machine::Loop& loop) {
+    return loop.contains(state.stop_of(read).at);
+  };
+  if (state.subject.has_barriers &&
+      std::ranges::any_of(state.threads[read.thread].function().loops, holds_the_read)) {
+    state.gaps.may_end_in_a_circle = true;
+  } else {
+    state.gaps.guesses[{read.thread, read.cell}].insert(value);
+  }
 }
 
 }  // namespace

@@ -175,11 +175,7 @@ inline Slot Steps::list_places(std::size_t thread, Stack<Option>& options) const
   }
   const std::size_t lowest = lowest_rank(thread);
   for (auto rank = static_cast<std::uint32_t>(graph_.writes(stop.cell).size() + 1); rank-- > lowest;) {
-    const Slot update = update_after(stop.cell, rank);
-    if (update == initial_write) options.push({Option::Kind::Write, false, rank + 1});
-    // That update would move on, if it read this write.
-    if (update != initial_write && subject_.may_buffer_loads && is_cause_of_next_step(thread, update))
-      options.push({Option::Kind::Probe, false, rank + 1});
+    if (update_after(stop.cell, rank) == initial_write) options.push({Option::Kind::Write, false, rank + 1});
   }
   return initial_write;
 }
