@@ -24,7 +24,7 @@ struct Sharing {
 };
 /// Z3's units are shorter, and a forecast tends to be too small. So this gives it about the explorer's own
 /// time.
-constexpr Sharing as_usual{15e6, 12};
+constexpr Sharing as_usual{15e6, 24};
 constexpr Sharing with_pointers{8e9, 0.25};
 /// A budget past this is no budget.
 constexpr double greatest_budget = 1e15;

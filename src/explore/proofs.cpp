@@ -246,7 +246,7 @@ bool Proofs::combines_with_other_parts(const Gaps& shared) const {
 
 bool Proofs::is_short_of_iterations() const {
   return (gaps_.bound || gaps_.repeat) && gaps_.undefined_value == nullptr && gaps_.guesses.empty() &&
-         plan_.guesses.empty();
+         plan_.guesses.empty() && !is_void();
 }
 
 void Proofs::watch_cells(const Question& question, Plan& plan) const {

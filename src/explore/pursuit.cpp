@@ -66,7 +66,8 @@ bool Pursuit::run_whole(Plan plan) {
     for (Asked* const asked : aims_.questions) {
       if (asked->is_open() && is_ruled_out_by_the_code(subject_, asked->question)) inquiry_.answer_no(*asked);
     }
-    if (proofs.is_short_of_iterations()) prove_ending_at_any_depth(plan);
+    if (proofs.is_short_of_iterations() && (end == End::Finished || plan.repeats > 1 || gaps_.bound))
+      prove_ending_at_any_depth(plan);
     if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
     std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
