@@ -1,5 +1,7 @@
 #include "explore/model/columns.hpp"
 
+#include <utility>
+
 namespace fenceline::explore {
 namespace {
 
@@ -13,6 +15,15 @@ void take_program_order_apart(Automaton& automaton, const Paths& paths) {
     automaton.moves[index] = {before, after, move.path};
     automaton.moves.insert(automaton.moves.end(), {{move.from, before}, {after, before}, {after, move.to}});
   }
+}
+
+/// Those of `labels` whose weakened form is among them too.
+Labels surely_among(Labels labels, std::span<const LabelId> weakened) {
+  Labels sure = labels;
+  for (std::size_t label = 0; label < weakened.size(); ++label) {
+    if (!has(labels, weakened[label])) sure &= ~(Labels{1} << label);
+  }
+  return sure;
 }
 
 }  // namespace
@@ -55,7 +66,7 @@ Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
     return columns[state];
   };
   const Labels all = paths_.labels_with(Tag::Any);
-  std::vector<std::optional<Operation>> by_move(automaton.moves.size());
+  MoveOperations by_move(automaton.moves.size());
   for (std::size_t index = 0; index < by_move.size(); ++index) {
     const auto& [from, to, its_path] = automaton.moves[index];
     const Path::Kind kind = its_path ? paths_[*its_path].kind : Path::Kind::Test;
@@ -69,39 +80,50 @@ Column Columns::add_automaton(PathId path, std::span<const LabelId> weakened) {
       by_move[index] = {Gather, 0, need(from, all), column_of(*its_path)};
   }
   const Column result = need(Automaton::last_state, all);
-  for (std::size_t label = 0; label < operations_.size(); ++label) {
-    for (Automaton::State state = 0; state < automaton.states; ++state) {
-      if (has(needed_at[state], label))
-        add_operations(automaton, by_move, state, columns[state], label,
-                       weakened.empty() ? label : weakened[label]);
-    }
+  for (Automaton::State state = 0; state < automaton.states; ++state) {
+    if (needed_at[state] != 0)
+      add_operations(automaton, by_move,
+                     labels_that_reach(automaton, by_move, state, needed_at[state], weakened),
+                     columns[state]);
   }
   return result;
 }
 
-/// Goes back from `state` over the moves that stay at an event with this label.
-void Columns::add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                             Automaton::State state, Column target, std::size_t label, std::size_t weak) {
-  const bool reads = has(paths_.labels_with(Tag::Read), label);
-  const bool finishes_update = !reads && has(paths_.labels_with(Tag::Rmw), label);
-  std::vector<Operation>& operations = operations_[label];
-  std::vector<Automaton::State> reached = {state};
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    if (reached[next] == Automaton::first_state) operations.push_back({Operation::Kind::Itself, target});
-    for (std::size_t index = 0; index < by_move.size(); ++index) {
+/// For each state, those of `labels` with which the automaton gets from there to `goal` at one event.
+std::vector<Labels> Columns::labels_that_reach(const Automaton& automaton, const MoveOperations& by_move,
+                                               Automaton::State goal, Labels labels,
+                                               std::span<const LabelId> weakened) const {
+  std::vector<Labels> reaching(automaton.states);
+  reaching[goal] = labels;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (std::size_t index = by_move.size(); index-- > 0;) {
       const Automaton::Move& move = automaton.moves[index];
-      if (move.to != reached[next]) continue;
-      if (std::optional<Operation> operation = by_move[index]) {
-        operation->target = target;
-        if ((reads || operation->kind != Operation::Kind::FromSource) &&
-            (finishes_update || operation->kind != Operation::Kind::FromOwnRead))
-          operations.push_back(*operation);
-      } else if ((!move.path ||
-                  (has(paths_[*move.path].labels, label) && has(paths_[*move.path].labels, weak))) &&
-                 std::ranges::count(reached, move.from) == 0) {
-        reached.push_back(move.from);
-      }
+      Labels fresh = reaching[move.to] & ~reaching[move.from];
+      if (fresh == 0 || by_move[index]) continue;
+      if (move.path) fresh &= surely_among(paths_[*move.path].labels, weakened);
+      reaching[move.from] |= fresh;
+      has_grown = has_grown || fresh != 0;
     }
+  }
+  return reaching;
+}
+
+/// Fills `target` from the moves that arrive at an event in a state that is `reaching` with its label.
+void Columns::add_operations(const Automaton& automaton, const MoveOperations& by_move,
+                             std::span<const Labels> reaching, Column target) {
+  const auto add = [&](Labels labels, Operation operation) {
+    operation.target = target;
+    for (; labels != 0; labels &= labels - 1) operations_[std::countr_zero(labels)].push_back(operation);
+  };
+  const Labels reads = paths_.labels_with(Tag::Read);
+  add(reaching[Automaton::first_state], {Operation::Kind::Itself});
+  for (std::size_t index = 0; index < by_move.size(); ++index) {
+    const std::optional<Operation>& operation = by_move[index];
+    if (!operation) continue;
+    Labels labels = reaching[automaton.moves[index].to];
+    if (operation->kind == Operation::Kind::FromSource) labels &= reads;
+    if (operation->kind == Operation::Kind::FromOwnRead) labels &= paths_.labels_with(Tag::Rmw) & ~reads;
+    add(labels, *operation);
   }
 }
 

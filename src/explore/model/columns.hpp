@@ -54,8 +54,14 @@ class Columns {
     friend bool operator==(const Operation&, const Operation&) = default;
   };
 
-  void add_operations(const Automaton& automaton, const std::vector<std::optional<Operation>>& by_move,
-                      Automaton::State state, Column target, std::size_t label, std::size_t weak);
+  /// For each move of an automaton: what it takes from another event, or nothing if it stays at one.
+  using MoveOperations = std::vector<std::optional<Operation>>;
+
+  [[nodiscard]] std::vector<Labels> labels_that_reach(const Automaton& automaton,
+                                                      const MoveOperations& by_move, Automaton::State goal,
+                                                      Labels labels, std::span<const LabelId> weakened) const;
+  void add_operations(const Automaton& automaton, const MoveOperations& by_move,
+                      std::span<const Labels> reaching, Column target);
   void compute_rare(Graph& graph, Slot slot, const Operation& operation) const;
 
   Paths& paths_;
