@@ -154,6 +154,10 @@ void Influence::find_varying_registers() {
   }
 }
 
+bool Influence::has_varying_address(std::size_t at) const {
+  return is_access(function_.code[at].op) && is_varying_register_[function_.code[at].a];
+}
+
 bool Influence::has_varying_operands(std::size_t at) const {
   const Instruction& access = function_.code[at];
   return is_varying_register_[access.a] || (operands_of(access).count > 1 && is_varying_register_[access.b]);
@@ -185,8 +189,7 @@ std::vector<bool> Influence::slice(std::size_t at) const {
 }
 
 bool Influence::may_happen_otherwise(std::size_t at) const {
-  return is_under_varying_branch_[at] ||
-         (is_access(function_.code[at].op) && is_varying_register_[function_.code[at].a]);
+  return is_under_varying_branch_[at] || has_varying_address(at);
 }
 
 std::vector<bool> Influence::deciders_of(std::size_t at) const {

@@ -18,6 +18,7 @@ class Influence {
   /// Whether something that the thread reads or chooses can change an access's operands, or keep it from
   /// running at all. Going round a loop more often does not count.
   [[nodiscard]] bool has_varying_operands(std::size_t at) const;
+  [[nodiscard]] bool has_varying_address(std::size_t at) const;
   [[nodiscard]] bool may_be_skipped(std::size_t at) const;
   /// Whether it can change an event's address, or how often it happens.
   [[nodiscard]] bool may_happen_otherwise(std::size_t at) const;

@@ -6,7 +6,8 @@
 //
 // `sdep` sees no dependency of `y` on `r` here, yet no execution without a cycle has `y = 1`. So this looks
 // for reads that decide a step, where a later write may not depend on them. A read that can keep its thread
-// in a loop is no such read: all that follows really depends on it.
+// in a loop is taken to be no such read, unless it decides whether a fixed cell is written. That is not
+// proved: a cycle that only causes itself can still hide behind it. So `auto` gives Z3 a try first.
 //
 // That matters only if a cycle is possible at all. It takes two threads that can pass on, with no
 // synchronisation, what they have read from another.
@@ -75,17 +76,6 @@ class LooseReads {
     return steps;
   }
 
-  /// A plain access through a computed address is left out: a cycle through it would need a data race first.
-  [[nodiscard]] bool may_read(std::size_t reader, const Instruction& read, std::size_t writer,
-                              const Instruction& write) const {
-    const machine::Constants& own = constants_[reader];
-    const machine::Constants& other = constants_[writer];
-    const bool is_plain =
-        !code_.labels[read.label].tags.has(Tag::Atomic) || !code_.labels[write.label].tags.has(Tag::Atomic);
-    return (!is_plain || (own.value(read.a) && other.value(write.a))) &&
-           own.may_alias(read.a, other, write.a);
-  }
-
   /// Whether a write can follow the read with no fence between them that would synchronize it with `write`.
   [[nodiscard]] bool passes_on(std::size_t thread, std::vector<std::uint32_t> next, LabelId write,
                                LabelId read) const {
@@ -105,7 +95,8 @@ class LooseReads {
     for (std::size_t writer = 0; writer < steps_.size() && is_read(read.op); ++writer) {
       for (const std::size_t step : steps_[writer]) {
         const Instruction& write = code_.function_of(writer).code[step];
-        if (writer != thread && is_write(write.op) && may_read(thread, read, writer, write))
+        if (writer != thread && is_write(write.op) &&
+            constants_[thread].may_alias(read.a, constants_[writer], write.a))
           sources |= Labels{1} << write.label;
       }
     }
@@ -156,6 +147,8 @@ void look_at(const Function& function, const Deadline& deadline, HiddenCycles& f
     deadline.spend(100 * size);
     const std::vector<bool> deciders = influence.deciders_of(step);
     const std::vector<bool> is_later = instructions_after(function, step);
+    const bool is_optional_write = (op == Opcode::Store || op == Opcode::Update) &&
+                                   influence.may_be_skipped(step) && !influence.has_varying_address(step);
     for (std::size_t write = 0; write < size; ++write) {
       const bool is_own =
           write == step || (op != Opcode::Store && function.code[write].op == Opcode::FinishUpdate &&
@@ -164,7 +157,7 @@ void look_at(const Function& function, const Deadline& deadline, HiddenCycles& f
       if (!slices.contains(write)) slices[write] = influence.slice(write);
       for (std::size_t read = 0; read < size; ++read) {
         if (read != step && deciders[read] && is_read(function.code[read].op) &&
-            !((*holds)[read] && slices[write][read]))
+            (is_optional_write || !(*holds)[read] || !slices[write][read]))
           found.read = function.sites[read].origin;
       }
     }
