@@ -17,13 +17,7 @@ void add_equivalence(const Execution& execution, BitMatrix& result, const KeyOf&
   for (std::size_t id = 0; id < execution.events.size(); ++id) {
     if (const auto key = key_of(execution.events[id])) keyed.emplace_back(*key, id);
   }
-  std::ranges::sort(keyed);
-  for (auto first = keyed.begin(); first != keyed.end();) {
-    auto end = first;
-    for (; end != keyed.end() && end->first == first->first; ++end) result.add(first->second, end->second);
-    for (auto other = first + 1; other != end; ++other) result.add_row(other->second, result, first->second);
-    first = end;
-  }
+  result.add_equal_keys(std::move(keyed));
 }
 
 void add_program_order(const Execution& execution, BitMatrix& result) {

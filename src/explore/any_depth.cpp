@@ -16,16 +16,12 @@ constexpr Work most_work = 200'000'000;
 /// Nothing, if it runs out of work or is sure to be no proof.
 std::optional<Gaps> search_untracked(const Subject& subject, const Plan& plan, const Goals& goals,
                                      Work& work) {
-  Gaps gaps;
-  const auto is_lost = [&] { return gaps.may_hang || gaps.bound || gaps.repeat || work > most_work; };
-  for (Rounds rounds(subject, plan); !rounds.is_finished() && !is_lost();) {
-    rounds.run(goals, [&](Rounds::Outcome& outcome) {
-      gaps.add(outcome.gaps);
-      work += outcome.work;
-      return !is_lost();
-    });
-  }
-  return is_lost() ? std::nullopt : std::optional(std::move(gaps));
+  auto [all, has_finished] =
+      search_with(subject, plan, goals, [&](const Rounds::Outcome& outcome, const Gaps& gaps) {
+        work += outcome.work;
+        return !gaps.may_hang && !gaps.bound && !gaps.repeat && work <= most_work;
+      });
+  return has_finished ? std::optional(std::move(all)) : std::nullopt;
 }
 
 }  // namespace

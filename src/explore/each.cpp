@@ -3,7 +3,6 @@
 
 #include "explore/each.hpp"
 
-#include "explore/engine.hpp"
 #include "explore/proofs.hpp"
 #include "explore/rounds.hpp"
 
@@ -11,21 +10,6 @@ namespace fenceline::explore {
 namespace {
 
 constexpr Work work_of_a_try = 50'000'000;
-
-/// Returns the gaps, and whether the search was finished.
-std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, const Goals& goals,
-                                  const std::function<bool(const Rounds::Outcome&)>& take) {
-  Gaps gaps;
-  bool goes_on = true;
-  for (Rounds rounds(subject, plan); goes_on && !rounds.is_finished();) {
-    rounds.run(goals, [&](Rounds::Outcome& outcome) {
-      if (outcome.findings.refusal) throw Refusal(*outcome.findings.refusal);
-      gaps.add(outcome.gaps);
-      return goes_on = take(outcome);
-    });
-  }
-  return {std::move(gaps), goes_on};
-}
 
 }  // namespace
 
@@ -35,7 +19,7 @@ bool visit_each(const Subject& subject, const questions::Ends& ending,
   Plan plan = first_plan(subject, counting);
   while (true) {
     Work work = 0;
-    const auto is_short = [&](const Rounds::Outcome& outcome) {
+    const auto is_short = [&](const Rounds::Outcome& outcome, const Gaps&) {
       return (work += outcome.work) < work_of_a_try;
     };
     const auto [gaps, has_finished] = search_with(subject, plan, counting, is_short);
@@ -46,7 +30,7 @@ bool visit_each(const Subject& subject, const questions::Ends& ending,
   const Options& options = subject.task.options;
   plan.part = options.part;
   const auto [gaps, has_finished] =
-      search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome) {
+      search_with(subject, plan, {.each = &ending}, [&](const Rounds::Outcome& outcome, const Gaps&) {
         return std::ranges::all_of(outcome.findings.executions, visit);
       });
   return has_finished && !options.part && !options.sample &&

@@ -66,13 +66,12 @@ void allow_for(const Question& question, const Subject& subject, Plan& plan) {
   // A filter speaks of final values, so a fault in an idle iteration counts only if the thread goes on.
   if (has_filter(subject) && (flag != nullptr || std::holds_alternative<FailsAssertion>(question)))
     plan.continues_every_loop = true;
-  const std::size_t index = flag != nullptr ? subject.rules->index_of(flag->name) : SIZE_MAX;
-  if (index >= subject.rules->flags().size()) return;
-  const FlagWatch& watch = subject.rules->flags()[index];
+  const FlagWatch* const watch = flag != nullptr ? subject.rules->find_flag(flag->name) : nullptr;
+  if (watch == nullptr) return;
   plan.looks_for_races = true;
-  if (!watch.is_about_conflicts) plan.continues_every_loop = true;
-  if (!watch.is_about_conflicts) reductions.waiting = false;
-  if (!watch.is_about_conflicts || is_raised_by_updates(subject, watch)) reductions.commuting = false;
+  if (!watch->is_about_conflicts) plan.continues_every_loop = true;
+  if (!watch->is_about_conflicts) reductions.waiting = false;
+  if (!watch->is_about_conflicts || is_raised_by_updates(subject, *watch)) reductions.commuting = false;
 }
 
 }  // namespace
@@ -218,7 +217,7 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
 
 std::string Proofs::why_not_absent(const RaisesFlag& flag) const {
   if (subject_.rules->is_never_raised(flag.name)) return "";
-  const FlagWatch& watch = subject_.rules->flags()[subject_.rules->index_of(flag.name)];
+  const FlagWatch& watch = *subject_.rules->find_flag(flag.name);
   if (watch.is_about_conflicts || (!gaps_.has_idled && !gaps_.repeat)) return "";
   return fmt::format("a loop can go round any number of times, and '{}' may depend on how often", flag.name);
 }
@@ -251,9 +250,7 @@ bool Proofs::is_short_of_iterations() const {
 
 void Proofs::watch_cells(const Question& question, Plan& plan) const {
   const auto* const flag = std::get_if<RaisesFlag>(&question);
-  const std::size_t index = flag != nullptr ? subject_.rules->index_of(flag->name) : SIZE_MAX;
-  const FlagWatch* const watch =
-      index < subject_.rules->flags().size() ? &subject_.rules->flags()[index] : nullptr;
+  const FlagWatch* const watch = flag != nullptr ? subject_.rules->find_flag(flag->name) : nullptr;
   const auto may_race = [&](Labels idle, Labels others) {
     for (; watch != nullptr && idle != 0; idle &= idle - 1) {
       if ((watch->partners_of(std::countr_zero(idle)) & others) != 0) return true;

@@ -135,4 +135,18 @@ Walk::Size Rounds::estimate(Work work, Guessed& guessed) {
   return {guessed.sum.leaves / count, guessed.sum.work / count};
 }
 
+std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, const Goals& goals,
+                                  const std::function<bool(const Rounds::Outcome&, const Gaps&)>& take) {
+  Gaps gaps;
+  bool goes_on = true;
+  for (Rounds rounds(subject, plan); goes_on && !rounds.is_finished();) {
+    rounds.run(goals, [&](Rounds::Outcome& outcome) {
+      if (outcome.findings.refusal) throw Refusal(*outcome.findings.refusal);
+      gaps.add(outcome.gaps);
+      return goes_on = take(outcome, gaps);
+    });
+  }
+  return {std::move(gaps), goes_on};
+}
+
 }  // namespace fenceline::explore

@@ -54,4 +54,9 @@ class Rounds {
   std::vector<Region> regions_;
 };
 
+/// Runs rounds for as long as `take` says to go on, given an outcome and the gaps so far. Returns the gaps,
+/// and whether the search was finished.
+std::pair<Gaps, bool> search_with(const Subject& subject, const Plan& plan, const Goals& goals,
+                                  const std::function<bool(const Rounds::Outcome&, const Gaps&)>& take);
+
 }  // namespace fenceline::explore

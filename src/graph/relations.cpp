@@ -26,16 +26,9 @@ BitMatrix equivalence(const EventGraph& graph, const KeyOf& key_of) {
   for (std::size_t id = 0; id < graph.events.size(); ++id) {
     if (const std::optional<std::size_t> key = key_of(graph.events[id])) keyed.emplace_back(*key, id);
   }
-  std::ranges::sort(keyed);
   BitMatrix relation(graph.events.size());
   graph.terms.spend(relation.words() + 50 * keyed.size());
-  for (auto first = keyed.begin(); first != keyed.end();) {
-    auto end = first;
-    for (; end != keyed.end() && end->first == first->first; ++end) relation.add(first->second, end->second);
-    for (auto other = first + 1; other != end; ++other)
-      relation.add_row(other->second, relation, first->second);
-    first = end;
-  }
+  relation.add_equal_keys(std::move(keyed));
   return relation;
 }
 

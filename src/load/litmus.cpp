@@ -5,18 +5,15 @@
 #include <map>
 
 #include "load/loops.hpp"
+#include "machine/arithmetic.hpp"
 #include "machine/flow.hpp"
 
 namespace fenceline::load {
 namespace {
 
 using machine::Opcode;
+using machine::opcode_of;
 using machine::Register;
-
-Opcode opcode_of(Op op) {
-  static_assert(int(Op::Less) - int(Op::Cast) == int(Opcode::Less) - int(Opcode::Cast));
-  return static_cast<Opcode>(static_cast<int>(op) - int(Op::Cast) + int(Opcode::Cast));
-}
 
 Register register_of(RegisterId id) { return static_cast<Register>(id); }
 

@@ -20,6 +20,12 @@ EdgeList edges_of(const Function& function) {
   return edges;
 }
 
+EdgeList reversed_edges_of(const Function& function) {
+  EdgeList edges = edges_of(function);
+  for (auto& [from, to] : edges) std::swap(from, to);
+  return edges;
+}
+
 Lists predecessors_of(const Function& function) {
   Lists before(function.code.size());
   for (const auto& [from, to] : edges_of(function)) before[to].push_back(static_cast<std::uint32_t>(from));
@@ -110,9 +116,8 @@ Influence::Influence(const Function& function)
 // A branch decides the instructions that post-dominate one of its arms, but not the branch.
 void Influence::find_deciders() {
   const std::size_t end = function_.code.size() - 1;
-  EdgeList reversed = edges_of(function_);
+  EdgeList reversed = reversed_edges_of(function_);
   if (reversed.size() == end && function_.loops.empty()) return;
-  for (auto& [from, to] : reversed) std::swap(from, to);
   const std::vector<bool> ends = reachable_from(end + 1, reversed, end);
   for (const Loop& loop : function_.loops) {
     if (!ends[loop.header]) reversed.emplace_back(end, loop.header);
@@ -179,11 +184,13 @@ bool Influence::may_be_skipped(std::size_t at) const {
 
 std::vector<bool> Influence::slice(std::size_t at) const {
   std::vector<std::uint32_t> instructions = {static_cast<std::uint32_t>(at)};
+  const std::vector<bool> can_come_first =
+      reachable_from(function_.code.size(), reversed_edges_of(function_), at);
   // A thread may stay in a loop or a wait for ever, so each that can come first decides too.
   for (std::uint32_t other = 0; other < function_.code.size(); ++other) {
     const Opcode op = function_.code[other].op;
     const bool can_hold = op == Opcode::Loop || op == Opcode::Wait || op == Opcode::Depart;
-    if (can_hold && instructions_after(function_, other)[at]) instructions.push_back(other);
+    if (can_hold && can_come_first[other]) instructions.push_back(other);
   }
   return follow_back(std::move(instructions), {});
 }

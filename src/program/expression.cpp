@@ -1,70 +1,8 @@
 #include "program/expression.hpp"
 
-#include <fenceline/error.hpp>
-
 #include <algorithm>
-#include <bit>
 
 namespace fenceline {
-namespace {
-
-using Bits = std::uint64_t;
-
-Value divide(Op op, IntType type, Value left, Value right) {
-  if (right == 0) return 0;
-  if (!type.is_signed)
-    return static_cast<Value>(op == Op::Divide ? Bits(left) / Bits(right) : Bits(left) % Bits(right));
-  if (right == -1) return op == Op::Divide ? static_cast<Value>(-Bits(left)) : 0;
-  return op == Op::Divide ? left / right : left % right;
-}
-
-Bits compute(Op op, IntType type, Value left, Value right) {
-  const auto a = static_cast<Bits>(left);
-  const auto b = static_cast<Bits>(right);
-  const Bits shift = b & (type.bits - 1U);
-  switch (op) {
-    case Op::Cast:
-      return a;
-    case Op::CountOnes:
-      return std::popcount(static_cast<Bits>(wrap(left, {type.bits, false})));
-    case Op::Add:
-      return a + b;
-    case Op::Subtract:
-      return a - b;
-    case Op::Multiply:
-      return a * b;
-    case Op::Divide:
-    case Op::Remainder:
-      return divide(op, type, left, right);
-    case Op::BitAnd:
-      return a & b;
-    case Op::BitOr:
-      return a | b;
-    case Op::BitXor:
-      return a ^ b;
-    case Op::ShiftLeft:
-      return a << shift;
-    case Op::ShiftRight:
-      return type.is_signed ? static_cast<Bits>(left >> shift) : a >> shift;
-    default:
-      throw InternalError("not an arithmetic operator");
-  }
-}
-
-}  // namespace
-
-Value apply(Op op, IntType type, Value left, Value right) {
-  switch (op) {
-    case Op::Not:
-      return static_cast<Value>(left == 0);
-    case Op::Equal:
-      return static_cast<Value>(left == right);
-    case Op::Less:
-      return static_cast<Value>(type.is_signed ? left < right : Bits(left) < Bits(right));
-    default:
-      return wrap(static_cast<Value>(compute(op, type, left, right)), type);
-  }
-}
 
 Expr Expr::constant(Value value, IntType type) { return {Op::Constant, type, wrap(value, type)}; }
 

@@ -5,43 +5,11 @@
 #include <vector>
 
 #include "support/id.hpp"
-#include "vocabulary/value.hpp"
+#include "vocabulary/operators.hpp"
 
 namespace fenceline {
 
 using RegisterId = Id<struct RegisterTag>;
-
-enum class Op : std::uint8_t {
-  Constant,
-  Register,
-  /// One operand. `Not` is logical.
-  Cast,
-  Not,
-  CountOnes,
-  /// Two operands. The result wraps to the type. Dividing by 0 gives 0; a shift count is taken modulo the
-  /// width.
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Remainder,
-  BitAnd,
-  BitOr,
-  BitXor,
-  ShiftLeft,
-  ShiftRight,
-  /// Two operands, compared as values of the type. The result is 0 or 1.
-  Equal,
-  Less,
-  /// Any number of operands, each true unless it is 0. The result is 0 or 1.
-  All,
-  Any,
-  /// A condition, the value if it is not 0, and the value if it is.
-  Select,
-};
-
-/// The result of an operator with one operand (`right` is then ignored) or two.
-Value apply(Op op, IntType type, Value left, Value right);
 
 /// A pure, total expression over registers. Operands already have the type of their operator.
 struct Expr {

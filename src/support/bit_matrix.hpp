@@ -65,6 +65,18 @@ class BitMatrix {
     if (is_large()) return shared_->add_row(from, *other.shared_, source);
     other.row(source).add_to(edit_row(from));
   }
+  /// Relates the elements that have equal keys, each to itself too. Each also gets the pairs that the first
+  /// with its key had.
+  template <typename Key>
+  void add_equal_keys(std::vector<std::pair<Key, std::size_t>> keyed) {
+    std::ranges::sort(keyed);
+    for (auto first = keyed.begin(); first != keyed.end();) {
+      auto end = first;
+      for (; end != keyed.end() && end->first == first->first; ++end) add(first->second, end->second);
+      for (auto other = first + 1; other != end; ++other) add_row(other->second, *this, first->second);
+      first = end;
+    }
+  }
   /// Makes it the empty relation over `size` elements.
   void reset(std::size_t size);
 

@@ -16,6 +16,15 @@ using machine::Opcode;
 using Labels = std::uint64_t;
 constexpr bool has(Labels labels, std::size_t label) { return (labels >> label & 1) != 0; }
 
+/// Those of `labels` whose weakened form is among them too.
+inline Labels surely_among(Labels labels, std::span<const LabelId> weakened) {
+  Labels sure = labels;
+  for (std::size_t label = 0; label < weakened.size(); ++label) {
+    if (!has(labels, weakened[label])) sure &= ~(Labels{1} << label);
+  }
+  return sure;
+}
+
 /// Stands for the initial write of any cell, and for no event. It is in no set, and its own sets are empty.
 inline constexpr Slot initial_write = 0;
 /// The source of a read that has guessed its value. It is like `initial_write`, but is last in coherence.
@@ -136,6 +145,15 @@ class Graph {
     if (steps_[thread].empty()) return initial_write;
     const Slot last = steps_[thread].back();
     return events_[last].is_visible() ? last : events_[last].previous;
+  }
+
+  /// Whether one of the events `among` reads the write, from another thread.
+  [[nodiscard]] bool is_read_by_another_thread(Slot write, ConstSet among) const {
+    bool is_read = false;
+    for_each_common(at_cell(events_[write].cell), among, [&](Slot slot) {
+      is_read = is_read || (events_[slot].anchor == write && events_[slot].thread != events_[write].thread);
+    });
+    return is_read;
   }
 
   /// A slot for an event to be prepared in. It stays free until `link`. Throws `OutOfSlots`.

@@ -100,12 +100,7 @@ bool may_be_withheld(const State& state, Slot write) {
   const Event& event = graph[write];
   if (!is_looping(state, event.thread) && state.threads[event.thread].now().op != Opcode::Asleep)
     return false;
-  bool is_read_by_another = false;
-  for_each_slot(graph.at_cell(event.cell), [&](Slot other) {
-    is_read_by_another =
-        is_read_by_another || (graph[other].anchor == write && graph[other].thread != event.thread);
-  });
-  return !is_read_by_another && may_sink(state, event);
+  return !graph.is_read_by_another_thread(write, graph.visible()) && may_sink(state, event);
 }
 
 }  // namespace

@@ -17,15 +17,6 @@ void take_program_order_apart(Automaton& automaton, const Paths& paths) {
   }
 }
 
-/// Those of `labels` whose weakened form is among them too.
-Labels surely_among(Labels labels, std::span<const LabelId> weakened) {
-  Labels sure = labels;
-  for (std::size_t label = 0; label < weakened.size(); ++label) {
-    if (!has(labels, weakened[label])) sure &= ~(Labels{1} << label);
-  }
-  return sure;
-}
-
 }  // namespace
 
 Columns::Columns(Paths& paths, bool has_barriers) : paths_(paths), operations_(paths.label_count()) {

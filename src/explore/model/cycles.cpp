@@ -92,9 +92,7 @@ std::vector<CycleSearch> CycleSearch::through_reads_from(Paths& paths, Columns& 
   for (Move& move : moves) {
     const Labels given =
         move.kind == Path::Kind::Overwrite ? move.labels & paths.labels_with(Tag::Write) : move.labels;
-    move.labels = 0;
-    for (std::size_t label = 0; label < weakened.size(); ++label)
-      move.labels |= Labels{has(given, label) && has(given, weakened[label])} << label;
+    move.labels = surely_among(given, weakened);
   }
   std::vector<CycleSearch> searches;
   for (const Move& move : moves) {

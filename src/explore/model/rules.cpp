@@ -104,9 +104,9 @@ void Rules::add_flag(const cat::Check& flag) {
 }
 
 bool Rules::is_never_raised(std::string_view flag) const {
-  if (index_of(flag) == flags_.size()) return true;
-  const FlagWatch& watch = flags_[index_of(flag)];
-  return !watch.is_always_possible && std::ranges::all_of(watch.pairs, [](const Selection& pairs) {
+  const FlagWatch* const watch = find_flag(flag);
+  if (watch == nullptr) return true;
+  return !watch->is_always_possible && std::ranges::all_of(watch->pairs, [](const Selection& pairs) {
     return pairs.with_itself == 0 &&
            std::ranges::all_of(pairs.clauses, [](const auto& own) { return own.empty(); });
   });

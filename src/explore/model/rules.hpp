@@ -53,6 +53,11 @@ class Rules {
   [[nodiscard]] std::size_t index_of(std::string_view flag) const {
     return std::ranges::find(flags_, flag, &FlagWatch::name) - flags_.begin();
   }
+  /// Null if the model has no such flag.
+  [[nodiscard]] const FlagWatch* find_flag(std::string_view flag) const {
+    const std::size_t index = index_of(flag);
+    return index < flags_.size() ? &flags_[index] : nullptr;
+  }
   /// Whether the program's labels alone rule the flag out.
   [[nodiscard]] bool is_never_raised(std::string_view flag) const;
 

@@ -91,13 +91,8 @@ bool has_pinned_successor(const State& state, Slot read) {
 
 bool may_be_withheld(const State& state, Slot write, std::size_t reader) {
   const Event& event = state.graph[write];
-  if (event.thread == reader || !may_sink(state, event)) return false;
-  bool is_read_by_another = false;
-  for_each_common(state.graph.at_cell(event.cell), state.pinned(), [&](Slot slot) {
-    const Event& other = state.graph[slot];
-    is_read_by_another = is_read_by_another || (other.anchor == write && other.thread != event.thread);
-  });
-  return !is_read_by_another;
+  return event.thread != reader && may_sink(state, event) &&
+         !state.graph.is_read_by_another_thread(write, state.pinned());
 }
 
 /// Whether the read is not part of any settled execution below this node.
