@@ -53,7 +53,7 @@ class Check {
     const QuestionKind kind = kind_of(question);
     if (kind == QuestionKind::Holds) ask_for_outcome();
     if (is_flag(kind)) ask_for_flag(question);
-    if (kind == QuestionKind::AssertFails) ask_for_failure();
+    if (kind == QuestionKind::AssertFails || kind == QuestionKind::MemoryError) ask_for_failure(question);
     if (kind == QuestionKind::Hang) ask_for_hang();
     if (kind == QuestionKind::DeadlockProne) ask_for_reordering();
   }
@@ -82,8 +82,8 @@ class Check {
     }));
   }
 
-  void ask_for_failure() {
-    const questions::FailsAssertion assertion{unexcused(name_of(QuestionKind::AssertFails))};
+  void ask_for_failure(const std::string& name) {
+    const questions::FailsAssertion assertion{unexcused(name), kind_of(name) == QuestionKind::MemoryError};
     faults_.push_back(&inquiry_.ask(assertion, [this, assertion](cat::Evaluator& witness) {
       result_.findings.push_back(assertion_finding(assertion, witness));
       if (replay_ != nullptr) replay_->faults = faults_in(assertion, witness);

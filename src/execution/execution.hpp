@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -93,6 +94,19 @@ struct Execution {
     std::string_view reason;
     /// The events that led to it.
     std::vector<std::size_t> causes;
+
+    // The rest is about a real program.
+
+    /// The index of the thread's next event.
+    std::size_t next_event = 0;
+    /// Something else that the failure is about: "allocates it", "frees it", "throws it".
+    struct Related {
+      std::string_view what;
+      ThreadId thread;
+      const Origin* origin = nullptr;
+      std::size_t next_event = 0;
+    };
+    std::vector<Related> related;
   };
 
   /// A write in a thread's code, which the thread may or may not have made.
@@ -127,6 +141,8 @@ struct Execution {
   };
 
   const TestLayout* layout = nullptr;
+  /// Each execution of a real program has its own layout, origins and texts. This keeps them.
+  std::shared_ptr<const void> storage;
   /// Thread by thread, in an order that program order respects; then the initial writes.
   std::vector<Event> events;
   /// The pairs of one thread's events that program order leaves out.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct TestLayout {
     std::string_view name;
     /// Its `subgroup` is always set.
     Placement placement;
+    /// In a real program: where it was started. Null for the first.
+    const Origin* started_at = nullptr;
   };
 
   /// A register or cell whose final value the test asks about.
@@ -46,6 +49,12 @@ struct TestLayout {
   std::string_view workgroup_noun;
   /// A loop that does nothing for ever is undefined behaviour.
   bool forbids_empty_loops = false;
+
+  /// It is that of one execution of a real program. Each object is then one cell, with an address of its own
+  /// that no value holds.
+  bool is_program = false;
+  /// Of such an execution, by the address of a cell and a value: its text, where that is no integer.
+  std::map<std::pair<Value, Value>, std::string> value_texts;
 
   [[nodiscard]] const Cell* cell_at(Value address) const { return find_cell(objects, address); }
   /// The thread's group at that level, as a number that orders groups as the test does.

@@ -10,6 +10,8 @@
 
 namespace fenceline {
 
+struct Origin;
+
 /// One scalar of shared memory.
 struct Cell {
   /// What it holds before anything writes it.
@@ -43,6 +45,21 @@ struct Object {
   Value size = 0;
   /// The workgroup whose copy of a `__shared__` or `shared` variable this is.
   std::optional<int> workgroup;
+
+  // The rest is about a real program.
+
+  /// What the cell is for.
+  enum class Role : std::uint8_t {
+    Data,
+    /// It holds the threads that sleep on the variable that it is named after.
+    Sleepers,
+    /// It is written when the thread that it is named after is started; or when that ends.
+    ThreadStart,
+    ThreadEnd,
+  };
+  Role role = Role::Data;
+  /// Set if it is on the heap.
+  const Origin* allocated_at = nullptr;
 
   friend bool operator==(const Object&, const Object&) = default;
 };

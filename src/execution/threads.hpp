@@ -30,7 +30,7 @@ enum class Fate : std::uint8_t {
   Cycle,
   /// It would go on, but the search has reached its bound on a loop.
   Bound,
-  /// It is at a barrier that never opens.
+  /// It is at a barrier that never opens, or joins a thread that never ends.
   Blocked,
   /// It is in `atomic::wait`.
   Asleep,
@@ -40,6 +40,8 @@ enum class Fate : std::uint8_t {
   Parked,
   /// It does not start, since a thread that system-synchronizes with it does not end.
   Unstarted,
+  /// It has failed, or has ended the whole program. No thread hangs then.
+  Quit,
 };
 
 /// Whether the thread can run its last iterations again and again.

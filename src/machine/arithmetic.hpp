@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/code.hpp"
+#include "machine/floats.hpp"
 #include "vocabulary/operators.hpp"
 
 namespace fenceline::machine {
@@ -14,6 +14,12 @@ inline Opcode opcode_of(Op op) { return static_cast<Opcode>(static_cast<int>(op)
 inline Value multiply_high(Value left, Value right) {
   return static_cast<Value>(
       __uint128_t{static_cast<std::uint64_t>(left)} * static_cast<std::uint64_t>(right) >> 64U);
+}
+
+/// The result of an operator from `MultiplyHigh` to `FloatToFloat`.
+inline Value compute_rare(const Instruction& instruction, Value left, Value right) {
+  return instruction.op == Opcode::MultiplyHigh ? multiply_high(left, right)
+                                                : compute_with_floats(instruction, left, right);
 }
 
 /// The result of an operator from `Move` to `Less`. With one operand, `right` is ignored.

@@ -14,27 +14,30 @@ Few operands_of(const Instruction& instruction) {
     return Few{{instruction.a, instruction.b, instruction.c}, count};
   };
   const Opcode op = instruction.op;
-  if (op == Jump || op == CompilerFence || op == Fence || op == Choose || op == Depart || op == End)
+  if (op == Jump || op == CompilerFence || op == Fence || op == Choose || op == Depart || op == End ||
+      op == Return || op == ThreadLocal || op == Fail)
     return {};
   if (op == Select || op == FinishUpdate) return first(3);
   const bool has_two =
-      (op >= Add && op <= FloatLess) || op == Return || op == Wait || op == CompareExchange || op == Store;
+      (op >= Add && op <= FloatLess) || op == Pack || op == Wait || op == CompareExchange || op == Store;
   return first(has_two ? 2 : 1);
 }
 
 Few results_of(const Instruction& instruction) {
   using enum Opcode;
   const Opcode op = instruction.op;
-  if (op == CompareExchange || op == Call) return {{instruction.target, instruction.c}, 2};
+  if (op == CompareExchange) return {{instruction.target, instruction.c}, 2};
   if (op == Loop) return {{instruction.a}, 1};
-  return {{instruction.target}, op <= Select || is_read(op) || op == Choose ? 1U : 0U};
+  const bool has_one = op <= Select || is_read(op) || op == Choose || op == Local || op == ThreadLocal ||
+                       op == Pack || op == Unpack;
+  return {{instruction.target}, has_one ? 1U : 0U};
 }
 
 Few successors(const Function& function, std::size_t at) {
   using enum Opcode;
   const Instruction& instruction = function.code[at];
   const Opcode op = instruction.op;
-  if (op == End || op == Return) return {};
+  if (op == End) return {};
   if (op == Jump) return {{instruction.other}, 1};
   const bool branches = op == JumpIf || op == JumpUnless || op == CompareExchange;
   return {{static_cast<std::uint32_t>(at + 1), instruction.other}, branches ? 2U : 1U};

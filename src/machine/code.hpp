@@ -43,12 +43,25 @@ enum class Opcode : std::uint8_t {
   Jump,
   JumpIf,
   JumpUnless,
-  /// Goes to the instruction whose number is in `a`, and keeps the registers that are live. Arguments are
-  /// moved
-  /// through registers that serve for nothing else.
+  /// Calls the routine whose address is in `a`; returns from one. `other` is an index into
+  /// `Image::transfers`.
   Call,
-  /// Goes back behind the last call, whose `target` and `c` receive `a` and `b`.
   Return,
+  /// `target` receives the address of a new object, which lasts until the routine is left: the variable
+  /// `Image::locals[other]`. It has `a` bytes.
+  Local,
+  /// `target` receives the address of this thread's copy of `Image::thread_locals[other]`.
+  ThreadLocal,
+  /// A memory error, if some bit of `a` is unset.
+  Use,
+  /// `target` receives a number that stands for 16 bytes, of which `a` has the first 8 and `b` the rest.
+  /// Equal
+  /// bytes get the same number. This is the value of an access that `is_wide`.
+  Pack,
+  /// `target` receives the half `other` of the bytes that `a` stands for.
+  Unpack,
+  /// The thread ends with a failure. `other` is an index into `Image::messages`.
+  Fail,
   /// A failure, if `a` is 0. The thread goes on.
   Check,
   /// Starts an iteration of the loop `other`. `a` counts the iterations.
@@ -63,6 +76,8 @@ enum class Opcode : std::uint8_t {
   Load,
   /// Reads into `target`, and sleeps if it finds `b`.
   Wait,
+  /// Reads into `target`, once something has written. Nothing writes twice.
+  Receive,
   /// The first half of a read-modify-write, which reads into `target`. Ordinary instructions compute the new
   /// value, and `FinishUpdate` writes it.
   Update,
@@ -118,6 +133,8 @@ struct Instruction {
   Register b = 0;
   Register c = 0;
   std::uint32_t other = 0;
+  /// An atomic access to 16 bytes: see `Pack`.
+  bool is_wide = false;
 
   friend bool operator==(const Instruction&, const Instruction&) = default;
 };
@@ -214,7 +231,7 @@ struct Few {
   [[nodiscard]] bool has(std::uint32_t item) const { return std::find(begin(), end(), item) != end(); }
 };
 
-/// The registers that an instruction reads, and those that it writes.
+/// The registers that an instruction reads, and those that it writes, but for those of its `Transfer`.
 Few operands_of(const Instruction& instruction);
 Few results_of(const Instruction& instruction);
 /// The instructions that can follow.

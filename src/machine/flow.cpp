@@ -64,7 +64,7 @@ void find_live_registers(Function& function, const Lists& before) {
       todo.pop_back();
       if (std::exchange(last_seen[at], id) == id) continue;
       const Opcode op = function.code[at].op;
-      if (is_step(op) || op == Opcode::Loop || op == Opcode::Call) function.sites[at].live.push_back(id);
+      if (is_step(op) || op == Opcode::Loop) function.sites[at].live.push_back(id);
       if (at == 0) function.is_input[id] = true;
       for (const std::uint32_t from : before[at]) {
         if (!results_of(function.code[from]).has(id)) todo.push_back(from);
@@ -140,7 +140,7 @@ void Influence::find_varying_registers() {
   for (std::uint32_t at = 0; at < function_.code.size(); ++at) {
     for (const std::uint32_t branch : deciders_[at]) decided[branch].push_back(at);
     const Opcode op = function_.code[at].op;
-    if (is_read(op) || op == Opcode::Choose || op == Opcode::Call) todo.push_back(at);
+    if (is_read(op) || op == Opcode::Choose) todo.push_back(at);
   }
   for (std::vector<bool> varies(function_.code.size()); !todo.empty();) {
     const std::uint32_t at = todo.back();

@@ -139,11 +139,8 @@ void Thread::run(Stop& stop) {
         continue;
       default:
         if (!is_step(next.op)) {
-          at = run_rare(stop, at);
-          // Calls without end are cut as a loop is.
-          goes_on = work < limits::unrolled_instructions || next.op != Opcode::Call;
-          if (!goes_on) stop.op = Opcode::Bound;
-          continue;
+          registers[next.target] = compute_rare(next, registers[next.a], registers[next.b]);
+          break;
         }
         goes_on = !prepare_step(stop, next);
         if (IsWatched && goes_on) (*watcher_)(at, registers_);
@@ -157,31 +154,6 @@ void Thread::run(Stop& stop) {
   stop.at = static_cast<std::uint32_t>(at);
   stop.visits = static_cast<std::uint32_t>(visits_.size());
   stop.saved = static_cast<std::uint32_t>(saved_.size());
-}
-
-/// Returns the next instruction.
-std::size_t Thread::run_rare(Stop& stop, std::size_t at) {
-  const Instruction& next = function_.code[at];
-  const Value a = registers_[next.a];
-  const Value b = registers_[next.b];
-  if (next.op == Opcode::Call) {
-    save_live_registers(at);
-    saved_.push(static_cast<Value>(at));
-    saved_.push(stop.call);
-    stop.call = static_cast<std::uint32_t>(saved_.size());
-    return static_cast<std::size_t>(a);
-  }
-  if (next.op == Opcode::Return) {
-    const auto call = static_cast<std::size_t>(saved_[stop.call - 2]);
-    restore_live_registers(call, stop.call - 2);
-    stop.call = static_cast<std::uint32_t>(saved_[stop.call - 1]);
-    registers_[function_.code[call].c] = b;
-    registers_[function_.code[call].target] = a;
-    return call + 1;
-  }
-  registers_[next.target] =
-      next.op == Opcode::MultiplyHigh ? multiply_high(a, b) : compute_with_floats(next, a, b);
-  return at + 1;
 }
 
 /// Returns false for an access to an address that is no cell's.
@@ -221,7 +193,7 @@ inline bool Thread::comes_back(Stop& stop, const Instruction& header) {
   Value iterations = registers_[header.a];
   for (std::size_t index = visits_.size(); iterations > 0 && index-- > first - most_compared;) {
     const Visit& visit = visits_[index];
-    if (visit.loop != header.other || visit.call != stop.call) continue;
+    if (visit.loop != header.other) continue;
     --iterations;
     const Value* value = saved_.begin() + visit.state;
     if (!std::ranges::all_of(state, [&](Register id) { return registers_[id] == *value++; })) continue;
@@ -243,7 +215,7 @@ inline bool Thread::starts_iteration(Stop& stop, const Instruction& header) {
     return false;
   }
   ++registers_[header.a];
-  visits_.push({header.other, stop.call, static_cast<std::uint32_t>(steps()), stop.changes,
+  visits_.push({header.other, static_cast<std::uint32_t>(steps()), stop.changes,
                 static_cast<std::uint32_t>(saved_.size())});
   Value* value = saved_.extend(loop.state.size());
   for (const Register id : loop.state) *value++ = registers_[id];
@@ -260,7 +232,7 @@ Value Thread::result(Register id) const {
 
 std::size_t Thread::last_iteration() const {
   std::size_t index = now().visits - 1;
-  while (visits_[index].loop != instruction(now()).other || visits_[index].call != now().call) --index;
+  while (visits_[index].loop != instruction(now()).other) --index;
   return visits_[index].step;
 }
 
@@ -272,7 +244,7 @@ std::vector<std::size_t> Thread::visits_alike() const {
   Value iterations = now().value;
   for (std::size_t index = now().visits; iterations > 0 && index-- > now().stale_visits;) {
     const Visit& visit = visits_[index];
-    if (visit.loop != loop || visit.call != now().call) continue;
+    if (visit.loop != loop) continue;
     --iterations;
     const Value* const its_state = saved_.begin() + visit.state;
     if (found.empty() ? visit.step != now().since : !std::equal(state, state + size, its_state)) continue;

@@ -65,7 +65,6 @@ class Thread {
   /// The start of an iteration.
   struct Visit {
     std::uint32_t loop = 0;
-    std::uint32_t call = 0;
     std::uint32_t step = 0;
     std::uint32_t changes = 0;
     /// Where the loop's state is in `saved_`.
@@ -120,7 +119,6 @@ class Thread {
   std::size_t miss_memory(Stop& stop, std::size_t at);
   bool comes_back(Stop& stop, const Instruction& header);
   bool starts_iteration(Stop& stop, const Instruction& header);
-  std::size_t run_rare(Stop& stop, std::size_t at);
   void save_live_registers(std::size_t at);
   void restore_live_registers(std::size_t at, std::size_t end);
   void cut_stacks(const Stop& stop);

@@ -57,9 +57,7 @@ class ValueTrace {
         known[next.target] = result;
         continue;
       }
-      if (next.op == Opcode::Call || next.op == Opcode::Return ||
-          std::ranges::any_of(operands_of(next), depends))
-        return false;
+      if (std::ranges::any_of(operands_of(next), depends)) return false;
       const bool branches = next.op == Opcode::JumpIf || next.op == Opcode::JumpUnless;
       const Holds test = branches ? holds(known, next.a) : Holds::Other;
       if (branches && test == Holds::Other && !follow(next.other, known)) return false;

@@ -18,6 +18,10 @@
 
 namespace fenceline {
 
+namespace machine {
+struct Image;
+}
+
 /// Code that one or more threads run. Registers start at 0, unless the thread says otherwise.
 struct Body {
   std::vector<Instruction> code;
@@ -94,6 +98,9 @@ struct Program {
   Language language = Language::C;
   Traits traits;
   std::string name;
+
+  /// Set for a real program, which has none of what follows. Its threads and objects come as it runs.
+  std::shared_ptr<const machine::Image> image;
 
   std::vector<Object> objects;
   std::vector<Body> bodies;

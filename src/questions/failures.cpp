@@ -79,10 +79,12 @@ class MemoryFaults {
 std::optional<Execution::Failure> first_failure(const FailsAssertion& question, cat::Evaluator& evaluator) {
   const Execution& execution = evaluator.execution();
   const auto counts = [&](const Execution::Failure& failure) {
-    return !question.counts || question.counts(std::array{FaultSite{failure.thread, failure.origin}});
+    return (failure.kind == FailureKind::Memory) == question.is_memory_error &&
+           (!question.counts || question.counts(std::array{FaultSite{failure.thread, failure.origin}}));
   };
   if (const auto own = std::ranges::find_if(execution.failures, counts); own != execution.failures.end())
     return *own;
+  if (execution.layout->is_program) return std::nullopt;
 
   MemoryFaults faults(evaluator);
   for (std::size_t id = 0; id < execution.events.size(); ++id) {

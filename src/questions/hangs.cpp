@@ -31,7 +31,7 @@ bool hangs(const Promises& promises, cat::Evaluator& evaluator) {
   const Execution& execution = evaluator.execution();
   const EventSet none_withheld(execution.events.size());
   return std::ranges::any_of(execution.threads, is_stuck, &Execution::Thread::fate) &&
-         !execution.has_fate(Fate::Bound) &&
+         !execution.has_fate(Fate::Bound) && !execution.has_fate(Fate::Quit) &&
          can_repeat_for_ever(execution, repeated_events(execution), none_withheld) &&
          sleepers_stay_asleep(evaluator) && keeps_promises(execution, promises) &&
          parks_for_stuck_lanes(execution, promises.lockstep);

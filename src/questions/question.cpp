@@ -46,15 +46,18 @@ bool ends(const Ends& question, const Condition& condition, cat::Evaluator& eval
 
 std::string name_of(const Question& question) {
   using fenceline::name_of;
-  return std::visit(Overloaded{
-                        [](const Ends&) { return name_of(QuestionKind::Holds); },
-                        [](const RaisesFlag& flag) { return flag.name; },
-                        [](const FailsAssertion&) { return name_of(QuestionKind::AssertFails); },
-                        [](const Hangs&) { return name_of(QuestionKind::Hang); },
-                        [](const Reorders&) { return name_of(QuestionKind::DeadlockProne); },
-                        [](const Blocks&) { return name_of(QuestionKind::Hang); },
-                    },
-                    question);
+  return std::visit(
+      Overloaded{
+          [](const Ends&) { return name_of(QuestionKind::Holds); },
+          [](const RaisesFlag& flag) { return flag.name; },
+          [](const FailsAssertion& fails) {
+            return name_of(fails.is_memory_error ? QuestionKind::MemoryError : QuestionKind::AssertFails);
+          },
+          [](const Hangs&) { return name_of(QuestionKind::Hang); },
+          [](const Reorders&) { return name_of(QuestionKind::DeadlockProne); },
+          [](const Blocks&) { return name_of(QuestionKind::Hang); },
+      },
+      question);
 }
 
 bool is_witness(const Question& question, const Condition& condition, cat::Evaluator& evaluator) {

@@ -55,6 +55,8 @@ struct RaisesFlag {
 /// An assertion fails, or a thread does something undefined.
 struct FailsAssertion {
   FaultFilter counts;
+  /// It asks for a memory error of a real program, which otherwise does not count.
+  bool is_memory_error = false;
 };
 
 /// It never ends, although the hardware keeps its promises and every store becomes visible.

@@ -108,7 +108,7 @@ class Withholding {
 std::vector<Denial> denials_in(cat::Evaluator& evaluator) {
   const Execution& execution = evaluator.execution();
   if (execution.has_fate(Fate::Bound) || execution.has_fate(Fate::Preempted) ||
-      execution.has_fate(Fate::Parked))
+      execution.has_fate(Fate::Parked) || execution.has_fate(Fate::Quit))
     return {};
   std::vector<Denial> all = Withholding(evaluator).denials();
   // Of those between two threads, one that releases a lock tells the most.

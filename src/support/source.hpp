@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fenceline/error.hpp>
+#include <fenceline/frame.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -24,6 +25,9 @@ struct Origin {
   Span span;
   /// The inlined calls that led there, innermost first.
   std::vector<Span> calls;
+  /// In a real program: the call stack, innermost first. `span` is then no part of any text. It is the same
+  /// for two operations if the innermost frame outside the standard library is.
+  std::vector<Frame> frames;
 
   friend bool operator==(const Origin&, const Origin&) = default;
 };

@@ -17,6 +17,7 @@ enum class QuestionKind : std::uint8_t {
   States,
   Holds,
   Race,
+  MemoryError,
   AssertFails,
   Hang,
   /// Any flag of a model but `race`.

@@ -55,49 +55,6 @@ TEST(Machine, ConvertsBetweenFloatsAndIntegers) {
 
 TEST(Machine, GivesTheUpperHalfOfAProduct) { EXPECT_EQ(result_of({MultiplyHigh}, -1, -1), -2); }
 
-/// `sum() { v = x; return v == 0 ? 0 : v + sum(); }`, called once.
-Code recursive_sum() {
-  enum : Register { Result, Unused, Routine, Address, Read, Rest, Total };
-  return code_of({{.op = Call, .target = Result, .a = Routine, .c = Unused},
-                  {.op = Jump, .other = 8},
-                  {.op = Load, .target = Read, .a = Address},
-                  {.op = JumpUnless, .a = Read, .other = 7},
-                  {.op = Call, .target = Rest, .a = Routine, .c = Unused},
-                  {.op = Add, .target = Total, .a = Read, .b = Rest},
-                  {.op = Return, .a = Total, .b = Total},
-                  {.op = Return, .a = Read, .b = Read},
-                  {End}},
-                 {0, 0, 2, address_of(0), 0, 0, 0}, Result);
-}
-
-TEST(Machine, GoesBackIntoCallsThatHaveReturned) {
-  const Code code = recursive_sum();
-  Thread thread(code, 0);
-  thread.start({});
-  for (const Value value : {100, 20, 3, 0}) thread.resume({value});
-  ASSERT_EQ(thread.now().op, End);
-  EXPECT_EQ(thread.result(0), 123);
-
-  Thread::Shelf shelf;
-  thread.shelve(1, shelf);
-  for (const Value value : {50, 0}) thread.resume({value});
-  EXPECT_EQ(thread.result(0), 150);
-
-  thread.undo();
-  thread.undo();
-  thread.take_back(shelf);
-  thread.undo();
-  for (const Value value : {4000, 0}) thread.resume({value});
-  EXPECT_EQ(thread.result(0), 4123);
-}
-
-TEST(Machine, CutsCallsThatNeverEnd) {
-  const Code code = code_of({{.op = Call, .target = 1, .a = 0, .c = 1}, {End}}, {0, 0}, 1);
-  Thread thread(code, 0);
-  thread.start({});
-  EXPECT_EQ(thread.now().op, Bound);
-}
-
 TEST(Machine, TellsAnIdleIterationFromOneThatWrites) {
   // `do { old = exchange(x, 1); } while (old != 0);`
   enum : Register { Old, Address, One, Iterations };

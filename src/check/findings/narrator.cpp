@@ -13,7 +13,7 @@ using EventKind = Execution::Event::Kind;
 
 /// By `Fate`.
 constexpr auto fate_names = std::to_array<std::string_view>(
-    {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked", "not started"});
+    {"", "waits", "livelocks", "goes on", "blocked", "asleep", "not scheduled", "parked", "not started", ""});
 
 /// By `EventKind`.
 constexpr auto event_nouns = std::to_array<std::string_view>({"read", "write", "fence", "barrier"});

@@ -46,8 +46,6 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
       has_waits(code.has(Opcode::Wait)),
       has_rival_sleepers(has_waits && may_pick_a_sleeper(code)),
       may_buffer_loads(may_have_cycle_of_causes(code, properties())) {
-  // What the reductions know of loops and of influence does not yet reach across a call.
-  if (code.has(Opcode::Call)) throw InternalError("the explorer needs code whose calls are inlined");
   for (const machine::Function& function : code.functions) {
     for (const machine::Loop& loop : function.loops)
       has_loops_with_state = has_loops_with_state || !loop.can_always_wait();

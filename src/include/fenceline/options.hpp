@@ -66,9 +66,13 @@ struct Progress {
 };
 
 struct Options {
-  /// The questions: `states`, `holds`, `assert_fails`, `hang`, `deadlock_prone`, `executions`, `queries`, or
-  /// a flag of the model such as `race`. Empty means all that apply, except `executions`.
+  /// The questions: `states`, `holds`, `assert_fails`, `memory_error`, `hang`, `deadlock_prone`,
+  /// `executions`, `queries`, or a flag of the model such as `race`. Empty means all that apply, except
+  /// `executions`.
   std::vector<std::string> ask;
+  /// Without this or `ask`, the search of a real program ends at its first violation, and the rest is
+  /// `Verdict::Unknown`.
+  bool keep_going = false;
 
   // What may be assumed of the hardware. Where one is unset, the test's own `Key=value` line says it, or else
   // a verdict assumes only what the test's language promises.

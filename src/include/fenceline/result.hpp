@@ -32,7 +32,7 @@ using State = std::vector<std::int64_t>;
 
 /// An execution that settles a question: the outcome, the counterexample, the race, the hang.
 struct Finding {
-  /// "holds", "assert_fails", "hang", "deadlock_prone" or a flag's name.
+  /// "holds", "assert_fails", "memory_error", "hang", "deadlock_prone" or a flag's name.
   std::string question;
   /// What happens and why, a sentence each, with source lines.
   std::vector<std::string> lines;
@@ -44,6 +44,16 @@ struct Finding {
   std::vector<int> subgroup_sizes;
   /// For "hang": it was found in lockstep, and not with independent lanes.
   bool needs_lockstep = false;
+
+  /// A place in a real program that the finding is about.
+  struct Place {
+    /// What happens there: "thread 1 frees the node".
+    std::string what;
+    /// Innermost first, with the calls inside the standard library left out.
+    std::vector<Frame> stack;
+  };
+  /// The fault itself comes first. Empty for a litmus test.
+  std::vector<Place> places;
 };
 
 /// An expectation line of a Khronos test.
@@ -84,6 +94,8 @@ struct Result {
   /// The flags that come from `undefined_unless`.
   std::vector<std::string> undefined_flags;
   std::optional<Verdict> assert_fails;
+  /// Only a real program is asked this. In a litmus test, memory errors count under `assert_fails`.
+  std::optional<Verdict> memory_error;
   std::optional<Verdict> hang;
   std::optional<Verdict> deadlock_prone;
 
@@ -106,6 +118,8 @@ struct Result {
 
   /// Only its queries can be violations.
   bool is_khronos = false;
+  /// It is about a real program, which has no condition and no states.
+  bool is_program = false;
   std::vector<Query> queries;
   std::vector<Finding> findings;
   /// What `hang` assumed.

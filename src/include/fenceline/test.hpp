@@ -5,25 +5,37 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fenceline {
 
 struct Program;
 
-/// The input languages.
-enum class Language { C, Cpp, Cuda, Glsl, Ptx, Vulkan, Khronos };
+/// The input languages. A real program is `C`, `Cpp`, `Rust` or `Llvm`.
+enum class Language { C, Cpp, Cuda, Glsl, Ptx, Vulkan, Khronos, Rust, Llvm };
 
 struct ParseOptions {
   /// The name that errors and reports give the text. One that ends in `.test` means Khronos's format.
   std::string file = "<text>";
   /// Values that replace or add to the test's `#define`s.
   std::map<std::string, std::string> defines;
+
+  // The rest is for a real program, whose compiler also gets `defines`.
+
+  std::vector<std::filesystem::path> include_folders;
+  /// More source or bitcode files of the same program.
+  std::vector<std::filesystem::path> with;
+  std::vector<std::string> compiler_flags;
+  /// A folder with a `compile_commands.json`, which has the flags of each file.
+  std::filesystem::path build_folder;
 };
 
-/// A parsed litmus test. An immutable value that is cheap to copy and that threads may share.
+/// A parsed litmus test, or a compiled program. An immutable value that is cheap to copy and that threads may
+/// share.
 class Test {
  public:
-  /// Both throw `Error`, with a position. `load` ignores `options.file`.
+  /// Both throw `Error`, with a position. `load` ignores `options.file`. It compiles a file that is named
+  /// as a program is: `.c`, `.cc`, `.cpp`, `.cxx`, `.rs`, `.ll` or `.bc`.
   static Test parse(std::string_view text, const ParseOptions& options = {});
   static Test load(const std::filesystem::path& path, const ParseOptions& options = {});
 
@@ -31,6 +43,8 @@ class Test {
   [[nodiscard]] const std::string& file() const;
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] Language language() const;
+  /// Whether it is a real program, and no litmus test.
+  [[nodiscard]] bool is_program() const;
   /// The built-in model of the test's own language: `cpp20`, `ptx` or `vulkan`.
   [[nodiscard]] std::string default_model() const;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fenceline/frame.hpp>
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -40,6 +42,10 @@ struct Witness {
     bool culprit = false;
     /// It is part of an iteration that repeats for ever.
     bool repeats = false;
+    /// In a real program: the file that `line` is in; and the calls that led here, innermost first, with
+    /// those inside the standard library left out.
+    std::string file;
+    std::vector<Frame> stack;
   };
 
   struct Edge {
@@ -62,6 +68,8 @@ struct Witness {
   std::vector<std::pair<std::string, std::string>> state;
   /// The lanes in a subgroup. Set only if the test was checked with several sizes that can differ.
   std::optional<int> subgroup_size;
+  /// Of a real program, only the events that matter are shown. This counts the others.
+  std::size_t events_left_out = 0;
 };
 
 }  // namespace fenceline
