@@ -14,6 +14,7 @@ Result check(const Test& test, const Model& model, const Options& options) {
 
 bool for_each_execution(const Test& test, const Model& model,
                         const std::function<bool(const ExecutionView&)>& visit, const Options& options) {
+  if (test.is_program()) throw Error("only the executions of a litmus test can be visited", {test.file()});
   Engines engines;
   bool visited_all = false;
   interruption_of([&] {

@@ -1,6 +1,7 @@
 #include "check/blank_result.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fenceline/suggest.hpp>
@@ -8,16 +9,25 @@
 namespace fenceline::checks {
 namespace {
 
-std::vector<std::string> asked_questions(const cat::Model& model, const Options& options) {
+std::vector<std::string> asked_questions(const cat::Model& model, const Options& options, AskedOf subject) {
   const std::vector<std::string> flags = model.flag_names();
-  if (options.ask.empty()) return default_questions(flags);
+  if (options.ask.empty()) return default_questions(flags, subject);
   const std::vector<std::string> known = known_questions(flags);
   std::vector<std::string> asked;
   for (const std::string& question : options.ask) {
     asked.push_back(cat::canonical_flag(question));
-    if (std::ranges::count(known, asked.back()) > 0) continue;
-    throw Error(fmt::format("'{}' is not a question, nor a flag of {}{}", question, model.name,
-                            suggest(question, known)));
+    if (std::ranges::count(known, asked.back()) == 0) {
+      throw Error(fmt::format("'{}' is not a question, nor a flag of {}{}", question, model.name,
+                              suggest(question, known)));
+    }
+    if (can_be_asked(kind_of(asked.back()), subject)) continue;
+    if (subject == AskedOf::Program) {
+      throw Error(fmt::format("'{}' can be asked only of a litmus test: a program has {}", question,
+                              fmt::join(default_questions(flags, subject), ", ")));
+    }
+    throw Error(
+        fmt::format("'{}' can be asked only of a program: in a litmus test, memory errors count under {}",
+                    question, name_of(QuestionKind::AssertFails)));
   }
   return asked;
 }
@@ -47,8 +57,10 @@ Result blank_result(const Context& context) {
       result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.traits.has_queries;
+  result.is_program = program.image != nullptr;
   result.notes = result.translation_notes = context.lowered.translation().notes;
-  for (const std::string& question : asked_questions(context.model, context.options)) {
+  const AskedOf subject = result.is_program ? AskedOf::Program : AskedOf::LitmusTest;
+  for (const std::string& question : asked_questions(context.model, context.options, subject)) {
     mark_asked(result, question);
     if (kind_of(question) == QuestionKind::Queries) result.queries = undecided_queries(program);
   }

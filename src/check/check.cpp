@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "check/blank_result.hpp"
 #include "check/findings/findings.hpp"
@@ -12,6 +13,7 @@
 #include "check/hardware/progress.hpp"
 #include "check/queries.hpp"
 #include "check/states.hpp"
+#include "check/story/findings.hpp"
 #include "questions/inquiry.hpp"
 
 namespace fenceline::checks {
@@ -42,6 +44,8 @@ class Check {
     });
     collect_verdicts();
     collect_states();
+    if (has_stopped_early_ && result_.has_unknown())
+      note("the search stopped at the first violation (see --keep-going)");
     if (interruption) note(interruption->reason);
     return std::move(result_);
   }
@@ -74,10 +78,11 @@ class Check {
   void ask_for_flag(const std::string& name) {
     const questions::RaisesFlag flag{name, unexcused(name)};
     faults_.push_back(&inquiry_.ask(flag, [this, flag](cat::Evaluator& witness) {
-      Finding& finding = result_.findings.emplace_back(flag_finding(flag, witness));
+      Finding& finding = result_.findings.emplace_back(result_.is_program ? story::flag_finding(flag, witness)
+                                                                          : flag_finding(flag, witness));
       if (replay_ != nullptr) replay_->faults = faults_in(flag, witness);
-      stop_if_replaying(witness);
-      if (kind_of(flag.name) == QuestionKind::Race)
+      stop_at_violation(witness);
+      if (kind_of(flag.name) == QuestionKind::Race && !result_.is_program)
         std::ranges::move(race_causes(context_, witness), std::back_inserter(finding.lines));
     }));
   }
@@ -85,29 +90,31 @@ class Check {
   void ask_for_failure(const std::string& name) {
     const questions::FailsAssertion assertion{unexcused(name), kind_of(name) == QuestionKind::MemoryError};
     faults_.push_back(&inquiry_.ask(assertion, [this, assertion](cat::Evaluator& witness) {
-      result_.findings.push_back(assertion_finding(assertion, witness));
+      result_.findings.push_back(result_.is_program ? story::failure_finding(assertion, witness)
+                                                    : assertion_finding(assertion, witness));
       if (replay_ != nullptr) replay_->faults = faults_in(assertion, witness);
-      stop_if_replaying(witness);
+      stop_at_violation(witness);
     }));
   }
 
   /// A handshake is reported only if no lock is at fault, so the two are asked for apart.
   void ask_for_reordering() {
+    const auto describe = result_.is_program ? story::reordering_finding : reordering_finding;
     lock_reordering_ =
-        &inquiry_.ask(questions::Reorders{.needs_lock = true}, [this](cat::Evaluator& witness) {
+        &inquiry_.ask(questions::Reorders{.needs_lock = true}, [this, describe](cat::Evaluator& witness) {
           any_reordering_->withdraw();
           handshake_.reset();
-          result_.findings.push_back(reordering_finding(witness));
+          result_.findings.push_back(describe(witness));
           stop_if_replaying(witness);
         });
     any_reordering_ = &inquiry_.ask(
-        questions::Reorders(), [this](cat::Evaluator& witness) { handshake_ = reordering_finding(witness); });
+        questions::Reorders(), [this, describe](cat::Evaluator& witness) { handshake_ = describe(witness); });
   }
 
   void ask_for_hang() {
     hang_ = &inquiry_.ask(questions::Hangs{promises_of(context_.options)}, [this](cat::Evaluator& witness) {
-      result_.findings.push_back(hang_finding(witness));
-      stop_if_replaying(witness);
+      result_.findings.push_back(result_.is_program ? story::hang_finding(witness) : hang_finding(witness));
+      stop_at_violation(witness);
     });
     faults_.push_back(hang_);
   }
@@ -131,6 +138,18 @@ class Check {
     throw FaultFound{};
   }
 
+  /// A program has too many executions to go on by default. The one at hand may answer other questions too.
+  void stop_at_violation(cat::Evaluator& witness) {
+    stop_if_replaying(witness);
+    if (!result_.is_program || context_.options.keep_going || !context_.options.ask.empty()) return;
+    if (std::exchange(has_stopped_early_, true)) return;
+    for (Asked* const other : faults_) {
+      if (other->is_open() && is_witness(other->question, context_.program.condition, witness))
+        inquiry_.answer_yes(*other, witness.execution());
+    }
+    throw FaultFound{};
+  }
+
   // Searching.
 
   void search() {
@@ -140,6 +159,7 @@ class Check {
       ask_for_states_and_count(inquiry_);
       context_.engine->answer(inquiry_);
     }
+    if (result_.is_program) return;
     answer_queries(context_, result_.queries);
     if (replay_ == nullptr && is_vacuous()) listing().note(why_vacuous(context_));
   }
@@ -213,12 +233,13 @@ class Check {
 
   // The questions of `inquiry_`. Each is null if it is not asked.
   const Asked* outcome_ = nullptr;
-  const Asked* hang_ = nullptr;
+  Asked* hang_ = nullptr;
   const Asked* lock_reordering_ = nullptr;
   Asked* any_reordering_ = nullptr;
   /// Those whose verdicts go into the result as they are.
-  std::vector<const Asked*> faults_;
+  std::vector<Asked*> faults_;
 
+  bool has_stopped_early_ = false;
   std::optional<Finding> handshake_;
   StateList states_{context_};
 };

@@ -28,7 +28,7 @@ questions::FaultFilter Excuses::filter_for(const std::string& question) const {
 
 std::set<Fault> faults_in(const questions::FailsAssertion& assertion, cat::Evaluator& witness) {
   const Execution::Failure failure = first_failure(assertion, witness).value();
-  return {fault_at(name_of(QuestionKind::AssertFails),
+  return {fault_at(questions::name_of(assertion),
                    std::array{questions::FaultSite{failure.thread, failure.origin}})};
 }
 

@@ -117,7 +117,7 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
   for (std::size_t c = 0; c < models.size(); ++c) {
     Comparison::Column& column = comparison.columns[c];
     if (!column.result) continue;
-    column.explanation = try_explain(test, models[c], "", outcome_only);
+    column.explanation = test.is_program() ? Explanation() : try_explain(test, models[c], "", outcome_only);
     column.explanation->result = *column.result;
     for (const std::size_t state : states) {
       const std::string& text = comparison.states[state].text;
@@ -134,7 +134,9 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
                    const CompareOptions& how) {
   Comparison comparison{test.file(), test.name()};
-  const Options shared = with_clock_started(options);
+  Options shared = with_clock_started(options);
+  // Each model might stop at another violation, which would leave nothing to compare.
+  shared.keep_going = true;
   comparison.columns = check_columns(test, models, shared);
   comparison.states = merge_states(comparison.columns);
   if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);

@@ -67,7 +67,8 @@ struct Execution {
 
   /// Something that a thread does and that matters beyond its events, of which it may have none.
   struct Action {
-    enum class Kind : std::uint8_t { Fence, Barrier, Wait, Notify, LifeBegins, LifeEnds };
+    /// `Chance` is a wake-up for no reason, or a timeout, in a real program.
+    enum class Kind : std::uint8_t { Fence, Barrier, Wait, Notify, LifeBegins, LifeEnds, Chance };
 
     Kind kind = Kind::Fence;
     ThreadId thread;

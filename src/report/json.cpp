@@ -45,7 +45,7 @@ Json thread_json(const Witness::Thread& thread) {
 }
 
 Json event_json(const Witness::Event& event) {
-  constexpr std::array<std::string_view, 4> kinds = {"read", "write", "fence", "barrier"};
+  constexpr std::array<std::string_view, 6> kinds = {"read", "write", "fence", "barrier", "update", "step"};
   Json json = object(11);
   append(json, "kind", kinds[static_cast<std::size_t>(event.kind)]);
   append(json, "thread", event.thread ? Json(*event.thread) : Json());

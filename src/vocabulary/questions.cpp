@@ -12,9 +12,10 @@ using Yes = QuestionInfo::Yes;
 
 /// In the order of `QuestionKind`.
 constexpr auto question_table = std::to_array<QuestionInfo>({
-    {.kind = QuestionKind::States, .name = "states"},
+    {.kind = QuestionKind::States, .name = "states", .asked_of = AskedOf::LitmusTest},
     {.kind = QuestionKind::Holds,
      .name = "holds",
+     .asked_of = AskedOf::LitmusTest,
      .verdict = &Result::holds,
      .words = {.label = "condition", .noun = "an outcome that breaks the claim"}},
     {.kind = QuestionKind::Race,
@@ -23,7 +24,7 @@ constexpr auto question_table = std::to_array<QuestionInfo>({
      .words = {"data race", "none", "RACE", "a data race", "A data race", "There is a data race."}},
     {.kind = QuestionKind::MemoryError,
      .name = "memory_error",
-     .is_asked_by_default = false,
+     .asked_of = AskedOf::Program,
      .verdict = &Result::memory_error,
      .yes = Yes::IsAViolation,
      .words = {"memory error", "none", "ERROR", "a memory error", "A memory error",
@@ -49,8 +50,11 @@ constexpr auto question_table = std::to_array<QuestionInfo>({
      .yes = Yes::IsACaution,
      .words = {"reordering", "safe", "DEADLOCK-PRONE", "a deadlock-prone reordering",
                "A deadlock-prone reordering", "It is deadlock-prone."}},
-    {.kind = QuestionKind::Executions, .name = "executions", .is_asked_by_default = false},
-    {.kind = QuestionKind::Queries, .name = "queries"},
+    {.kind = QuestionKind::Executions,
+     .name = "executions",
+     .asked_of = AskedOf::LitmusTest,
+     .is_asked_by_default = false},
+    {.kind = QuestionKind::Queries, .name = "queries", .asked_of = AskedOf::LitmusTest},
 });
 
 }  // namespace
@@ -79,10 +83,16 @@ std::vector<std::string> known_questions(const std::vector<std::string>& flags) 
   return names;
 }
 
-std::vector<std::string> default_questions(const std::vector<std::string>& flags) {
+std::vector<std::string> default_questions(const std::vector<std::string>& flags, AskedOf subject) {
   std::vector<std::string> names = known_questions(flags);
-  std::erase_if(names, [](const std::string& name) { return !info_of(kind_of(name)).is_asked_by_default; });
+  std::erase_if(names, [&](const std::string& name) {
+    return !info_of(kind_of(name)).is_asked_by_default || !can_be_asked(kind_of(name), subject);
+  });
   return names;
+}
+
+bool can_be_asked(QuestionKind kind, AskedOf subject) {
+  return info_of(kind).asked_of == AskedOf::Both || info_of(kind).asked_of == subject;
 }
 
 void mark_asked(Result& result, const std::string& question) {

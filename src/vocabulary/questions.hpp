@@ -27,6 +27,9 @@ enum class QuestionKind : std::uint8_t {
   Queries,
 };
 
+/// What a question can be asked of.
+enum class AskedOf : std::uint8_t { LitmusTest, Program, Both };
+
 /// One row of the table.
 struct QuestionInfo {
   /// What the answer "yes" means for the test.
@@ -47,6 +50,7 @@ struct QuestionInfo {
   QuestionKind kind;
   /// As `--ask` and the JSON spell it. Empty for `OtherFlag`.
   std::string_view name;
+  AskedOf asked_of = AskedOf::Both;
   bool is_asked_by_default = true;
   /// Where a result keeps its verdict. Null for a flag, and for a question whose answer is no verdict.
   std::optional<Verdict> Result::*verdict = nullptr;
@@ -70,7 +74,9 @@ bool has_verdict(QuestionKind kind);
 
 /// Every question that can be asked under a model with these flags; and those that are asked by default.
 std::vector<std::string> known_questions(const std::vector<std::string>& flags);
-std::vector<std::string> default_questions(const std::vector<std::string>& flags);
+std::vector<std::string> default_questions(const std::vector<std::string>& flags,
+                                           AskedOf subject = AskedOf::LitmusTest);
+bool can_be_asked(QuestionKind kind, AskedOf subject);
 
 /// Makes the question one that `result` was asked, and has not decided.
 void mark_asked(Result& result, const std::string& question);

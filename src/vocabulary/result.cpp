@@ -9,9 +9,9 @@
 namespace fenceline {
 namespace {
 
-/// Whether a flag, `assert_fails` or `hang` has this verdict.
+/// Whether a flag, `memory_error`, `assert_fails` or `hang` has this verdict.
 bool some_fault_is(const Result& result, Verdict verdict) {
-  return result.assert_fails == verdict || result.hang == verdict ||
+  return result.memory_error == verdict || result.assert_fails == verdict || result.hang == verdict ||
          std::ranges::any_of(result.flags, [&](const auto& flag) { return flag.second == verdict; });
 }
 
@@ -68,9 +68,11 @@ std::vector<std::pair<std::string, Verdict>> hangs_elsewhere(const ProgressNeeds
   return all;
 }
 
-Result undecided_result(const std::vector<std::string>& ask) {
-  Result result;
-  for (const std::string& question : ask.empty() ? default_questions({name_of(QuestionKind::Race)}) : ask)
+Result undecided_result(const std::vector<std::string>& ask, bool is_program) {
+  Result result{.is_program = is_program};
+  const AskedOf subject = is_program ? AskedOf::Program : AskedOf::LitmusTest;
+  for (const std::string& question :
+       ask.empty() ? default_questions({name_of(QuestionKind::Race)}, subject) : ask)
     mark_asked(result, question);
   return result;
 }

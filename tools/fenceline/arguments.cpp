@@ -166,6 +166,7 @@ class Parser {
     add_model(app);
     add_settings(app);
     add_questions(app);
+    add_keep_going(app);
     add_long_searches(app);
     add_output(app, {Format::Text, Format::Herd, Format::Json});
   }
@@ -192,6 +193,7 @@ class Parser {
     add_count(app, "--max-executions", arguments_.explain.max_executions, 1, 1'000'000,
               "Stop --all there (default 1000)");
     add_ask(app);
+    add_keep_going(app);
     add_settings(app);
     add_output(app, {Format::Text, Format::Json, Format::Dot, Format::Svg, Format::Html});
   }
@@ -257,9 +259,13 @@ class Parser {
 
   void add_ask(CLI::App& app) {
     add_list(app, "--ask", arguments_.options.ask, "Q,...",
-             "Only these: states, holds, race or another flag, assert_fails, hang, deadlock_prone, "
-             "executions, queries")
+             "Only these: states, holds, race or another flag, assert_fails, memory_error, hang, "
+             "deadlock_prone, executions, queries")
         ->delimiter(',');
+  }
+
+  void add_keep_going(CLI::App& app) {
+    app.add_flag("--keep-going", arguments_.options.keep_going, "Search a program past its first violation");
   }
 
   void add_questions(CLI::App& app) {

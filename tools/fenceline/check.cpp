@@ -21,6 +21,8 @@ class CheckTask final : public Task {
   }
 
   Delivery work(const Test& test, const Options& options) override {
+    if (test.is_program() && session_.arguments.format == Format::Herd)
+      throw Error("herd's format is for litmus tests: use text or json");
     const Result result = check(test, session_.models.for_test(test), options);
     return deliver(result, Clock::now() - options.started.value());
   }

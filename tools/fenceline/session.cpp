@@ -82,7 +82,7 @@ void Session::for_each_input(Task& task) {
 Delivery Session::attempt(Task& task, std::size_t index, const Options& options) {
   try {
     const Test test = inputs.load(index);
-    remember(index, {test.name(), test.default_model()});
+    remember(index, {test.name(), test.default_model(), test.is_program()});
     Delivery delivery = task.work(test, options);
     recall(index);
     return delivery;
@@ -109,7 +109,7 @@ Session::Names Session::recall(std::size_t index) {
 Result Session::unanswered(std::size_t index, const std::string& why) {
   const std::string& path = inputs.path(index);
   const Names names = recall(index);
-  Result result = undecided_result(arguments.options.ask);
+  Result result = undecided_result(arguments.options.ask, names.is_program);
   result.file = path;
   result.test = names.test.empty() ? path : names.test;
   result.model = arguments.models.empty() ? names.default_model : arguments.models.front();

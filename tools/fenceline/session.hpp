@@ -64,6 +64,7 @@ class Session {
   struct Names {
     std::string test;
     std::string default_model;
+    bool is_program = false;
   };
 
   void for_each_input(Task& task);

@@ -115,10 +115,23 @@ void settle_outcome(Result& result, Explanation& explanation) {
   result.findings.erase(finding);
 }
 
+/// A program has no outcome, so there are only its findings to explain.
+Explanation explain_program(const Program& program, const cat::Model& model, const ExplainOptions& what,
+                            const Options& options) {
+  if (what.all || !what.state.empty()) {
+    throw Error(fmt::format("{} is for litmus tests: of a program, explain shows how each finding happens",
+                            what.all ? "--all" : "--state"),
+                {program.source->name()});
+  }
+  Engines engines;
+  return {run_everywhere(program, model, options, engines)};
+}
+
 }  // namespace
 
 Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what,
                     const Options& options) {
+  if (program.image != nullptr) return explain_program(program, model, what, options);
   const std::optional<Program> restated =
       what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
   const Program& asked_about = restated ? *restated : program;

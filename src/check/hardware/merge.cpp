@@ -85,6 +85,7 @@ void merge_results(Result& all, Result more, std::size_t max_states) {
   merge_needs(all.needs, more.needs, all.hang, more.hang);
   merge_condition(all, more);
   for (auto& [flag, verdict] : all.flags) verdict = on_either(verdict, more.flags.at(flag));
+  merge_verdict(all.memory_error, more.memory_error);
   merge_verdict(all.assert_fails, more.assert_fails);
   merge_verdict(all.hang, more.hang);
   merge_verdict(all.deadlock_prone, more.deadlock_prone);

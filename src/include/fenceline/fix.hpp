@@ -18,6 +18,8 @@ struct Change {
   int column = 0;
   /// Such as "strengthen `y.load(memory_order_relaxed)` to acquire" or "insert `__threadfence()` after ...".
   std::string description;
+  /// Set for a real program.
+  std::string file;
 };
 
 /// What `fix` or `weaken` did.
@@ -36,7 +38,8 @@ struct Fix {
   };
 
   Status status = Status::Unchanged;
-  /// The whole test with the changes, and everything else as typed.
+  /// The whole test with the changes, and everything else as typed. Empty for a real program, whose changes
+  /// may be in several files.
   std::string text;
   /// A unified diff from the original to `text`, which `patch` accepts. Empty if there are no changes.
   std::string diff;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fenceline/error.hpp>
 #include <fenceline/options.hpp>
 #include <fenceline/witness.hpp>
 
@@ -51,9 +52,13 @@ struct Finding {
     std::string what;
     /// Innermost first, with the calls inside the standard library left out.
     std::vector<Frame> stack;
+    /// The source line of the first of those. Empty if its file cannot be read.
+    std::string text;
   };
   /// The fault itself comes first. Empty for a litmus test.
   std::vector<Place> places;
+  /// Where an editor should point. Its line is 0 if no one place is at fault.
+  Position position;
 };
 
 /// An expectation line of a Khronos test.
@@ -138,8 +143,8 @@ struct Result {
 
   /// The flag "race", if it was asked for.
   [[nodiscard]] std::optional<Verdict> race() const;
-  /// A `forall` or `~exists` claim is false, a flag is raised, an assertion fails, or there is a hang. For a
-  /// Khronos test: a query differs from the file's expectation.
+  /// A `forall` or `~exists` claim is false, a flag is raised, an assertion fails, or there is a memory error
+  /// or a hang. For a Khronos test: a query differs from the file's expectation.
   [[nodiscard]] bool has_violation() const;
   /// Something that was asked is undecided.
   [[nodiscard]] bool has_unknown() const;
@@ -149,6 +154,6 @@ struct Result {
 
 /// A result in which each question of `ask` (see `Options::ask`) is undecided, for a test that could not be
 /// checked in time.
-Result undecided_result(const std::vector<std::string>& ask);
+Result undecided_result(const std::vector<std::string>& ask, bool is_program = false);
 
 }  // namespace fenceline

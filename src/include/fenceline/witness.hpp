@@ -12,7 +12,9 @@ namespace fenceline {
 
 /// One execution, in the user's terms.
 struct Witness {
-  enum class Kind { Read, Write, Fence, Barrier };
+  /// Only a real program has the last two. `Update` is a read-modify-write as one event. `Step` is anything
+  /// else that a thread does, such as to lock a mutex or to free memory.
+  enum class Kind { Read, Write, Fence, Barrier, Update, Step };
 
   struct Thread {
     /// "P0", or "block 1, thread 0".
@@ -21,6 +23,8 @@ struct Witness {
     std::string group;
     /// Empty if the thread ended. Otherwise how it stopped: "waits", "blocked", "not scheduled", ...
     std::string fate;
+    /// In a real program: the function that it was started in, if that is known.
+    std::string function;
   };
 
   struct Event {
@@ -46,6 +50,8 @@ struct Witness {
     /// those inside the standard library left out.
     std::string file;
     std::vector<Frame> stack;
+    /// In a real program: what the thread does, in words. "reads head = &node", "locks queue.mutex".
+    std::string action;
   };
 
   struct Edge {

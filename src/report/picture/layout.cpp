@@ -58,7 +58,7 @@ void add_nodes(Layout& layout, const Witness& witness) {
     for (std::size_t i = 0; i < witness.events.size(); ++i) {
       if (witness.events[i].thread == t) layout.nodes.push_back(make_node(witness, i, layout.columns.size()));
     }
-    const auto& [name, group, fate] = witness.threads[t];
+    const auto& [name, group, fate, function] = witness.threads[t];
     const bool repeats_group = !group.empty() && name.starts_with(group + ", ");
     layout.columns.push_back({repeats_group ? name.substr(group.size() + 2) : name, group, fate});
   }
