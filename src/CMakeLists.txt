@@ -38,6 +38,7 @@ add_layer(compare USES vocabulary)
 add_layer(report USES compare)
 add_layer(api USES fix)
 
+target_compile_definitions(fenceline_report PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
 target_include_directories(fenceline_support SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 target_include_directories(fenceline_solve SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 

@@ -44,6 +44,7 @@ class Check {
     });
     collect_verdicts();
     collect_states();
+    if (!result_.is_program) collect_positions();
     if (has_stopped_early_ && result_.has_unknown())
       note("the search stopped at the first violation (see --keep-going)");
     if (interruption) note(interruption->reason);
@@ -206,6 +207,20 @@ class Check {
           lock_reordering_->verdict() == Verdict::Yes ? Verdict::Yes : any_reordering_->verdict();
     if (handshake_) result_.findings.push_back(std::move(*handshake_));
     for (const std::string& text : inquiry_.notes()) note(text);
+  }
+
+  void collect_positions() {
+    const Source& source = *context_.program.source;
+    const Span claim = context_.program.condition.span;
+    for (Finding& finding : result_.findings) {
+      if (finding.position.line > 0) continue;
+      const auto culprit = std::ranges::find_if(
+          finding.witness.events, [](const Witness::Event& event) { return event.culprit && event.thread; });
+      if (culprit != finding.witness.events.end())
+        finding.position = {source.name(), culprit->line, culprit->column};
+      if (kind_of(finding.question) == QuestionKind::Holds)
+        finding.position = {source.name(), source.line(claim), source.column(claim)};
+    }
   }
 
   void collect_states() {

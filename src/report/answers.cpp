@@ -43,6 +43,10 @@ bool is_only_handshake(const Result& result) {
   return std::ranges::any_of(result.findings, &Finding::is_handshake);
 }
 
+bool is_only_in_library(const Result& result) {
+  return std::ranges::any_of(result.findings, &Finding::is_in_library);
+}
+
 std::vector<Answer> answers(const Result& result) {
   std::vector<Answer> all;
   for (const std::string& question : questions_with_verdicts(result)) {
@@ -53,10 +57,11 @@ std::vector<Answer> answers(const Result& result) {
       answer.label = result.condition;
       answer.word = condition_word(result.quantifier, verdict);
     } else {
-      const bool is_handshake =
-          kind == QuestionKind::DeadlockProne && verdict == Verdict::Yes && is_only_handshake(result);
+      const bool reorders = kind == QuestionKind::DeadlockProne && verdict == Verdict::Yes;
       answer.label = about(info_of(kind).words.label, question);
-      answer.word = is_handshake ? Cell{"handshake"} : verdict_word(kind, verdict);
+      answer.word = reorders && is_only_handshake(result)    ? Cell{"handshake"}
+                    : reorders && is_only_in_library(result) ? Cell{"safe in practice"}
+                                                             : verdict_word(kind, verdict);
     }
   }
   return all;

@@ -32,6 +32,8 @@ Cell verdict_word(QuestionKind kind, Verdict verdict);
 
 /// Whether `deadlock_prone` is "yes" for threads that hold no lock (see `Finding::is_handshake`).
 bool is_only_handshake(const Result& result);
+/// Whether it is "yes" for calls that no compiler reorders (see `Finding::is_in_library`).
+bool is_only_in_library(const Result& result);
 
 /// The answer to each expectation line of a Khronos test.
 std::vector<Answer> query_answers(const Result& result);

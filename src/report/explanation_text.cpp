@@ -18,9 +18,12 @@ void add_steps(std::vector<Row>& rows, const Witness& witness, const std::vector
   }
 }
 
+}  // namespace
+
 std::string figure_text(const Figure& figure, bool colour) {
   std::string text = fmt::format("\n{}\n", paint(figure.title, colour));
   for (const std::string& line : figure.lines) text += fmt::format("  {}\n", printable(line));
+  if (!figure.places.empty()) text += '\n' + align(figure.places, colour);
   if (figure.witness == nullptr) return text;
   text += '\n' + align(witness_rows(*figure.witness), colour);
   if (figure.reason != nullptr && !figure.reason->cycle.empty()) {
@@ -31,7 +34,6 @@ std::string figure_text(const Figure& figure, bool colour) {
   return text;
 }
 
-}  // namespace
 }  // namespace report
 
 std::string to_text(const Explanation& explanation, const TextOptions& options) {

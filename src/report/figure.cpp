@@ -8,6 +8,7 @@
 
 #include "report/answers.hpp"
 #include "report/hardware.hpp"
+#include "report/program.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -26,6 +27,10 @@ Wording wording_of(const Finding& finding) {
   if (finding.is_handshake) {
     return {{"A handshake that relies on stores becoming visible", Tone::Strong},
             "A handshake relies on stores becoming visible."};
+  }
+  if (finding.is_in_library) {
+    return {{"A reordering that is deadlock-prone only on paper", Tone::Strong},
+            "It is deadlock-prone by the letter of the standard, but safe in practice."};
   }
   const QuestionKind kind = kind_of(finding.question);
   const QuestionInfo::Words& words = info_of(kind).words;
@@ -68,8 +73,10 @@ Figure make_figure(Cell title, std::vector<std::string> lines, const Witness& wi
 }
 
 void add_faults(std::vector<Figure>& all, const Result& result) {
-  for (const Finding* const fault : faults_worst_first(result))
+  for (const Finding* const fault : faults_worst_first(result)) {
     all.push_back(make_figure(wording_of(*fault).title, fault->lines, fault->witness));
+    all.back().places = place_rows(fault->places);
+  }
 }
 
 void add_outcome(std::vector<Figure>& all, const Explanation& explanation) {
@@ -156,6 +163,12 @@ std::vector<Figure> figures(const Explanation& explanation) {
   return all;
 }
 
+std::vector<Figure> fault_figures(const Result& result) {
+  std::vector<Figure> all;
+  add_faults(all, result);
+  return all;
+}
+
 std::vector<Row> hardware_table(const Explanation& explanation) {
   std::vector<Row> rows = hardware_rows(explanation.result);
   // The first row is the verdict on `hang`. A "yes" has a figure of its own, which the row would repeat.
@@ -212,6 +225,7 @@ std::string event_name(const Witness& witness, std::size_t event) {
 }
 
 std::string event_action(const Witness::Event& event) {
+  if (!event.action.empty()) return event.action;
   if (event.kind == Witness::Kind::Fence) return "fence";
   if (event.kind == Witness::Kind::Barrier) return "barrier";
   return fmt::format("{} {} = {}", event.kind == Witness::Kind::Read ? 'R' : 'W', event.location,
@@ -219,6 +233,7 @@ std::string event_action(const Witness::Event& event) {
 }
 
 std::string event_place(const Witness::Event& event) {
+  if (!event.action.empty()) return program_place(event);
   std::string text = fmt::format("line {}", event.line);
   for (const int line : event.called_from) text += fmt::format(" via {}", line);
   return text;
@@ -237,6 +252,7 @@ std::string step_arrow(const Witness& witness, const Step& step) {
 }
 
 std::vector<Row> witness_rows(const Witness& witness) {
+  if (is_of_program(witness)) return timeline_rows(witness);
   std::vector<Row> rows;
   for (std::size_t t = 0; t < witness.threads.size(); ++t) {
     const Witness::Thread& thread = witness.threads[t];

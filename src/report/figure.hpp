@@ -18,10 +18,17 @@ struct Figure {
   /// reason.
   const Witness* witness = nullptr;
   const Reason* reason = nullptr;
+  /// Those of a finding in a real program.
+  std::vector<Row> places;
 };
 
 /// The worst finding comes first, unless the user has asked about an outcome.
 std::vector<Figure> figures(const Explanation& explanation);
+
+/// Those of the findings alone, worst first.
+std::vector<Figure> fault_figures(const Result& result);
+/// A figure for a terminal, after an empty line.
+std::string figure_text(const Figure& figure, bool colour);
 
 /// What the explanation comes to, in a sentence.
 Cell headline(const Explanation& explanation);

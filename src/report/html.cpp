@@ -115,13 +115,18 @@ std::string steps_html(const Witness& witness, const std::vector<Step>& steps) {
   return html + "</ul>\n";
 }
 
-std::string listing_html(const Witness& witness, bool is_open) {
-  const std::string text = align(witness_rows(witness), false);
-  std::string html = fmt::format("<details{}><summary>As text</summary><pre>", is_open ? " open" : "");
+std::string rows_html(const std::vector<Row>& rows) {
+  const std::string text = align(rows, false);
+  std::string html = "<pre>";
   for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string::npos; begin = end + 1) {
     html += escape_markup(std::string_view(text).substr(begin, end - begin)) + '\n';
   }
-  return html + "</pre></details>\n";
+  return html + "</pre>";
+}
+
+std::string listing_html(const Witness& witness, bool is_open) {
+  return fmt::format("<details{}><summary>As text</summary>{}</details>\n", is_open ? " open" : "",
+                     rows_html(witness_rows(witness)));
 }
 
 std::string explanation_html(const Explanation& explanation, const Gallery& gallery) {
@@ -136,6 +141,7 @@ std::string explanation_html(const Explanation& explanation, const Gallery& gall
       html += figure.reason != nullptr ? fmt::format("<p><code>{}</code></p>\n", escape_markup(line))
                                        : fmt::format("<p>{}</p>\n", escape_markup(line));
     }
+    if (!figure.places.empty()) html += rows_html(figure.places) + '\n';
     if (figure.witness == nullptr) continue;
     const std::string* const picture = gallery.picture(figure.witness);
     html += picture != nullptr ? fmt::format("<figure>{}</figure>\n", *picture)

@@ -36,11 +36,23 @@ Json array(const std::vector<Item>& items, Convert convert) {
   return json;
 }
 
+Json frame_json(const Frame& frame) {
+  Json json = {
+      {"file", frame.file}, {"line", frame.line}, {"column", frame.column}, {"function", frame.function}};
+  if (frame.owner != Frame::Owner::User) json["in_system_header"] = true;
+  return json;
+}
+
+Json place_json(const Finding::Place& place) {
+  return {{"what", place.what}, {"text", place.text}, {"stack", array(place.stack, frame_json)}};
+}
+
 Json thread_json(const Witness::Thread& thread) {
   Json json = object(3);
   append(json, "name", thread.name);
   if (!thread.group.empty()) append(json, "group", thread.group);
   if (!thread.fate.empty()) append(json, "fate", thread.fate);
+  if (!thread.function.empty()) append(json, "function", thread.function);
   return json;
 }
 
@@ -54,12 +66,15 @@ Json event_json(const Witness::Event& event) {
     append(json, "value", event.value);
   }
   if (!event.mode.empty()) append(json, "mode", event.mode);
+  if (!event.action.empty()) append(json, "action", event.action);
+  if (!event.file.empty()) append(json, "file", event.file);
   if (event.line > 0) {
     append(json, "line", event.line);
     append(json, "column", event.column);
     append(json, "text", event.text);
   }
   if (!event.called_from.empty()) append(json, "called_from", event.called_from);
+  if (!event.stack.empty()) append(json, "stack", array(event.stack, frame_json));
   if (event.culprit) append(json, "culprit", true);
   if (event.repeats) append(json, "repeats", true);
   return json;
@@ -80,6 +95,7 @@ Json witness_json(const Witness& witness) {
   append(json, "threads", array(witness.threads, thread_json));
   append(json, "events", array(witness.events, event_json));
   append(json, "edges", array(witness.edges, edge_json));
+  if (witness.events_left_out > 0) append(json, "events_left_out", witness.events_left_out);
   for (const auto& [variable, value] : witness.state) json["state"][variable] = value;
   return json;
 }
@@ -88,9 +104,11 @@ Json finding_json(const Finding& finding) {
   Json json = object(6);
   json["question"] = finding.question;
   if (finding.is_handshake) json["is_handshake"] = true;
+  if (finding.is_in_library) json["is_in_library"] = true;
   if (finding.needs_lockstep) json["needs_lockstep"] = true;
   if (!finding.subgroup_sizes.empty()) json["subgroup_sizes"] = finding.subgroup_sizes;
   json["lines"] = finding.lines;
+  if (!finding.places.empty()) json["places"] = array(finding.places, place_json);
   json["witness"] = witness_json(finding.witness);
   return json;
 }
@@ -186,7 +204,9 @@ std::string fix_json(const Fix& fix, const std::string& file, const std::string&
                      const std::string& model) {
   constexpr std::array statuses = {"changed", "unchanged", "impossible", "unknown", "partial"};
   const auto change_json = [](const Change& change) {
-    return Json{{"line", change.line}, {"column", change.column}, {"description", change.description}};
+    Json json = {{"line", change.line}, {"column", change.column}, {"description", change.description}};
+    if (!change.file.empty()) json["file"] = change.file;
+    return json;
   };
   Json json = {{"file", file},
                {"test", test},

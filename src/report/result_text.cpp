@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/answers.hpp"
+#include "report/figure.hpp"
 #include "report/hardware.hpp"
 #include "vocabulary/result.hpp"
 
@@ -46,6 +47,9 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
     if (answer.label.empty()) continue;
     if (answer.kind == QuestionKind::DeadlockProne && is_only_handshake(result))
       answer.word.text = "a handshake relies on stores becoming visible";
+    if (answer.kind == QuestionKind::DeadlockProne && !is_only_handshake(result) &&
+        is_only_in_library(result))
+      answer.word.text = "deadlock-prone on paper, but safe in practice";
     if (answer.kind == QuestionKind::Hang) {
       std::ranges::copy(hang_rows(result), std::back_inserter(rows));
     } else {
@@ -59,9 +63,26 @@ std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) 
   return rows;
 }
 
+/// A program's fault is told in full, since its lines are spread over files, and a log may be all that there
+/// is.
+bool has_figure(const Result& result, const Finding& finding) {
+  return result.is_program && !finding.is_handshake && !finding.is_in_library;
+}
+
+std::string figures_text(const Result& result, bool colour) {
+  std::string text;
+  for (const Figure& figure : fault_figures(result)) {
+    const auto finding =
+        std::ranges::find(result.findings, figure.witness, [](const Finding& one) { return &one.witness; });
+    if (has_figure(result, *finding)) text += figure_text(figure, colour);
+  }
+  return text;
+}
+
 std::vector<Row> detail_rows(const Result& result, const std::string& arguments) {
   std::vector<Row> rows;
   for (const Finding& finding : result.findings) {
+    if (has_figure(result, finding)) continue;
     for (const std::string& line : finding.lines) {
       // Advice that several findings share comes once, after the last of them.
       std::erase_if(rows, [&](const Row& row) { return row.front().text == line; });
@@ -69,8 +90,8 @@ std::vector<Row> detail_rows(const Result& result, const std::string& arguments)
     }
   }
   for (const std::string& note : result.notes) rows.push_back({{"note: " + note}});
-  const bool wrong =
-      result.has_violation() || (result.deadlock_prone == Verdict::Yes && !is_only_handshake(result));
+  const bool wrong = result.has_violation() || (result.deadlock_prone == Verdict::Yes &&
+                                                !is_only_handshake(result) && !is_only_in_library(result));
   if (wrong && result.queries.empty() && !arguments.empty()) {
     rows.push_back({{fmt::format("See it: fenceline explain {0}     Mend it: fenceline fix {0}", arguments),
                      Tone::Faint}});
@@ -85,9 +106,9 @@ std::string to_text(const Result& result, const TextOptions& options) {
   using namespace report;
   const std::string file = options.show_file ? "  " + paint({result.file, Tone::Faint}, options.colour) : "";
   const std::string details = align(detail_rows(result, options.arguments), options.colour);
-  return fmt::format("{}{}\n\n{}{}{}", heading(result.test, result.model, options.colour), file,
-                     align(verdict_rows(result, options), options.colour), details.empty() ? "" : "\n",
-                     details);
+  return fmt::format("{}{}\n\n{}{}{}{}", heading(result.test, result.model, options.colour), file,
+                     align(verdict_rows(result, options), options.colour),
+                     figures_text(result, options.colour), details.empty() ? "" : "\n", details);
 }
 
 }  // namespace fenceline

@@ -24,14 +24,15 @@ struct FormatName {
 };
 
 /// In the order of `Format`.
-constexpr std::array<FormatName, 8> format_names = {{{Format::Text, "text", ".txt"},
+constexpr std::array<FormatName, 9> format_names = {{{Format::Text, "text", ".txt"},
                                                      {Format::Herd, "herd", ".log"},
                                                      {Format::Json, "json", ".json"},
                                                      {Format::Markdown, "markdown", ".md"},
                                                      {Format::Csv, "csv", ".csv"},
                                                      {Format::Html, "html", ".html"},
                                                      {Format::Dot, "dot", ".dot"},
-                                                     {Format::Svg, "svg", ".svg"}}};
+                                                     {Format::Svg, "svg", ".svg"},
+                                                     {Format::Sarif, "sarif", ".sarif"}}};
 
 constexpr const char* main_footer = R"(Examples:
   fenceline check lock.litmus                 every question, under the test's own model
@@ -168,7 +169,7 @@ class Parser {
     add_questions(app);
     add_keep_going(app);
     add_long_searches(app);
-    add_output(app, {Format::Text, Format::Herd, Format::Json});
+    add_output(app, {Format::Text, Format::Herd, Format::Json, Format::Sarif});
   }
 
   void add_compare(CLI::App& app) {

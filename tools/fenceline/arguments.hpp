@@ -11,7 +11,7 @@
 namespace fenceline::command {
 
 enum class Command { Print, Check, Compare, Explain, Fix, Models };
-enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg };
+enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg, Sarif };
 
 /// The command line, checked.
 struct Arguments {

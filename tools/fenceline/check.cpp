@@ -22,14 +22,17 @@ class CheckTask final : public Task {
 
   Delivery work(const Test& test, const Options& options) override {
     if (test.is_program() && session_.arguments.format == Format::Herd)
-      throw Error("herd's format is for litmus tests: use text or json");
+      throw Error("herd's format is for litmus tests: use text, json or sarif");
     const Result result = check(test, session_.models.for_test(test), options);
     return deliver(result, Clock::now() - options.started.value());
   }
 
   Delivery give_up(const Result& result) override { return deliver(result, {}); }
 
+  void note_error(const Error& error, const std::string& file) override { sarif_.add(error, file); }
+
   void conclude() override {
+    if (session_.arguments.format == Format::Sarif) session_.print(sarif_.text());
     if (session_.arguments.format != Format::Text || session_.inputs.size() < 2) return;
     const auto [fine, unknown, violations, errors] = session_.counts;
     session_.print(
@@ -41,6 +44,12 @@ class CheckTask final : public Task {
   Delivery deliver(const Result& result, Seconds time) {
     if (session_.arguments.format == Format::Herd)
       return [this, result, time] { write_log_entry(result, time); };
+    if (session_.arguments.format == Format::Sarif) {
+      return [this, result] {
+        session_.record(status_of(result));
+        sarif_.add(result);
+      };
+    }
     return [this, status = status_of(result), text = render(result)] {
       session_.record(status);
       session_.output.write(text);
@@ -70,6 +79,7 @@ class CheckTask final : public Task {
   Session& session_;
   TextOptions style_;
   std::set<std::string> logged_;
+  SarifLog sarif_;
 };
 
 }  // namespace

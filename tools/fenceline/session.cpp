@@ -89,7 +89,8 @@ Delivery Session::attempt(Task& task, std::size_t index, const Options& options)
   } catch (...) {
     if (is_out_of_memory()) return task.give_up(unanswered(index, "the check ran out of memory"));
     const std::string& path = inputs.path(index);
-    return [this, &path, model = recall(index).default_model, error = current_error(path)] {
+    return [this, &task, &path, model = recall(index).default_model, error = current_error(path)] {
+      task.note_error(error, path);
       report(error, path, arguments.command == Command::Compare ? "" : model);
     };
   }

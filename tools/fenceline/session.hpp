@@ -31,6 +31,8 @@ class Task {
   virtual Delivery work(const Test& test, const Options& options) = 0;
   /// Stands in for `work` when that has run out of time or memory. Every verdict of `result` is unknown.
   virtual Delivery give_up(const Result& result) = 0;
+  /// Learns of a test that could not be checked, before that is reported.
+  virtual void note_error(const Error& /*error*/, const std::string& /*file*/) {}
   /// Prints what follows the last test.
   virtual void conclude() {}
 };

@@ -9,7 +9,7 @@ _fenceline() {
   elif [[ $previous == --model || $previous == --models || $previous == -m || $command == models ]]; then
     choices=$("$program" models 2> /dev/null | awk '{ print $1 }')
   elif [[ $previous == --ask ]]; then
-    choices='states holds race assert_fails hang deadlock_prone executions queries'
+    choices='states holds race assert_fails memory_error hang deadlock_prone executions queries'
   elif [[ $previous == --subgroup-size ]]; then
     choices='4 8 16 32 64 128'
   elif [[ $previous == --* ]]; then

@@ -15,7 +15,7 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(EXPORT fenceline NAMESPACE fenceline:: FILE fenceline-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/fenceline-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${here}/fenceline-config.cmake ${generated}/fenceline-config-version.cmake
-  DESTINATION ${package_folder})
+  ${here}/fenceline-add-test.cmake ${here}/fenceline-run-test.cmake DESTINATION ${package_folder})
 
 # The pkg-config file finds the rest from its own folder, so that `cmake --install --prefix` works.
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -25,7 +25,7 @@ install(FILES ${generated}/fenceline.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgc
 if(FENCELINE_TOOLS)
   # A Z3 from outside the system's folders must still be found after installing.
   set_target_properties(fenceline_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS fenceline_command)
+  install(TARGETS fenceline_command EXPORT fenceline)
   install(FILES ${here}/fenceline.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES ${here}/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
     RENAME fenceline)

@@ -48,9 +48,12 @@ Finding outcome_finding(cat::Evaluator& witness) {
 Finding assertion_finding(const questions::FailsAssertion& assertion, cat::Evaluator& witness) {
   const Narrator narrator(witness);
   const Execution::Failure failure = first_failure(assertion, witness).value();
-  return {name_of(QuestionKind::AssertFails),
-          {failure_text(narrator, failure)},
-          narrator.witness(failure.causes)};
+  const Source& source = *narrator.layout.source;
+  return {
+      .question = name_of(QuestionKind::AssertFails),
+      .lines = {failure_text(narrator, failure)},
+      .witness = narrator.witness(failure.causes),
+      .position = {source.name(), source.line(failure.origin->span), source.column(failure.origin->span)}};
 }
 
 Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness) {

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,23 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time = {
 std::string to_json(const Result& result);
 /// The line that stands for a result when `file` could not be checked under `model`.
 std::string to_json(const Error& error, const std::string& file, const std::string& model);
+
+/// The results of some tests as one log in SARIF 2.1.0. Files in the current folder get relative names.
+class SarifLog {
+ public:
+  void add(const Result& result);
+  /// Says that `file` could not be checked.
+  void add(const Error& error, const std::string& file);
+
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::set<std::string> questions_;
+  /// Each as JSON.
+  std::vector<std::string> results_;
+  std::vector<std::string> notifications_;
+  bool has_error_ = false;
+};
 
 /// The outcome, its executions or the reasons against it, and each finding with its witness.
 std::string to_text(const Explanation& explanation, const TextOptions& options = {});

@@ -59,6 +59,9 @@ struct Finding {
   std::vector<Place> places;
   /// Where an editor should point. Its line is 0 if no one place is at fault.
   Position position;
+  /// For "deadlock_prone": it is between calls of the standard library, such as those of `std::mutex`. No
+  /// compiler sees through those, so it is safe in practice.
+  bool is_in_library = false;
 };
 
 /// An expectation line of a Khronos test.

@@ -66,7 +66,8 @@ struct Witness {
   };
 
   std::vector<Thread> threads;
-  /// Initial writes, then each thread's events in program order.
+  /// Initial writes, then each thread's events in program order. Those of a real program are
+  /// interleaved, as nearly in the order of time as the execution allows.
   std::vector<Event> events;
   /// An edge that follows from others by transitivity is left out.
   std::vector<Edge> edges;

@@ -9,10 +9,12 @@
 #include <utility>
 
 #include "report/figure.hpp"
+#include "report/program.hpp"
 
 namespace fenceline::report {
 namespace {
 
+constexpr std::size_t action_columns = 48;
 constexpr std::size_t source_columns = 32;
 constexpr std::size_t source_lines = 3;
 constexpr double heading_height = 30;
@@ -24,8 +26,11 @@ Node make_node(const Witness& witness, std::size_t index, std::size_t column) {
   Node node{.event = index, .action = event_action(event), .column = column};
   if (!event.thread) return node;
   node.action = fmt::format("{}: {}", event_name(witness, index), node.action);
+  if (display_width(node.action) > action_columns)
+    node.action = std::string(start_that_fits(node.action, action_columns)) + "…";
   const auto source = source_of(witness, index);
-  if (source && !witness.events[*source].thread) node.action += " (initial)";
+  if (source && !witness.events[*source].thread && event.kind == Witness::Kind::Read)
+    node.action += " (initial)";
   node.detail =
       event.mode.empty() ? event_place(event) : fmt::format("{}, {}", event.mode, event_place(event));
   node.source = wrap(event.text, source_columns);
@@ -58,9 +63,11 @@ void add_nodes(Layout& layout, const Witness& witness) {
     for (std::size_t i = 0; i < witness.events.size(); ++i) {
       if (witness.events[i].thread == t) layout.nodes.push_back(make_node(witness, i, layout.columns.size()));
     }
-    const auto& [name, group, fate, function] = witness.threads[t];
+    const std::string name = thread_title(witness.threads[t]);
+    const std::string& group = witness.threads[t].group;
     const bool repeats_group = !group.empty() && name.starts_with(group + ", ");
-    layout.columns.push_back({repeats_group ? name.substr(group.size() + 2) : name, group, fate});
+    layout.columns.push_back(
+        {repeats_group ? name.substr(group.size() + 2) : name, group, witness.threads[t].fate});
   }
 }
 
@@ -122,6 +129,22 @@ void assign_rows(Layout& layout, const Deadline& deadline) {
         return;
       }
     }
+  }
+}
+
+/// The events of a real program have an order already. Neighbours in it share a row if no arrow joins them.
+void assign_rows_in_order(Layout& layout) {
+  std::vector<std::size_t> order(layout.nodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t n) { return layout.nodes[n].event; });
+  std::size_t row = 0;
+  for (const std::size_t n : order) {
+    const auto is_in_row = [&](std::size_t other) {
+      return layout.nodes[other].event < layout.nodes[n].event && layout.nodes[other].row == row;
+    };
+    const auto needs_next_row = [&](const Arrow& arrow) { return arrow.to == n && is_in_row(arrow.from); };
+    if (std::ranges::any_of(layout.arrows, needs_next_row)) ++row;
+    layout.nodes[n].row = row;
   }
 }
 
@@ -189,7 +212,11 @@ Layout lay_out(const Witness& witness, const Deadline& deadline) {
   Layout layout;
   add_nodes(layout, witness);
   add_arrows(layout, witness, deadline);
-  assign_rows(layout, deadline);
+  if (is_of_program(witness)) {
+    assign_rows_in_order(layout);
+  } else {
+    assign_rows(layout, deadline);
+  }
   place(layout);
   route(layout, deadline);
   return layout;

@@ -1,0 +1,119 @@
+// Failed assertions, memory errors, races and other flags of a real program, in words.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "check/story/causes.hpp"
+#include "check/story/findings.hpp"
+#include "questions/failures.hpp"
+
+namespace fenceline::checks::story {
+namespace {
+
+/// "writes counter", "reads items.size in std::vector::push_back".
+std::string access_words(const Story& story, std::size_t id) {
+  const Execution::Event& event = story.execution.events[id];
+  if (!event.is_access()) return story.steps[story.steps.of_event(id)].action;
+  const bool is_plain = event.label.tags.has(Tag::NonAtomic);
+  const std::span<const Frame> library = library_frames(event.origin);
+  const bool names_callee = !library.empty() && (is_plain || story.steps.calls(id).told != nullptr) &&
+                            !own_frames(event.origin).empty();
+  return fmt::format("{}{} {}{}", is_plain ? "" : "atomically ", event.is_write() ? "writes" : "reads",
+                     story.steps.name(id),
+                     names_callee ? " in " + without_template_arguments(library.back().function) : "");
+}
+
+/// Points at one of the two events that raise a flag, and gives its clause.
+std::string tell_access(Story& story, std::size_t event) {
+  if (!story.execution.events[event].thread) return fmt::format("{} is initialised", story.steps.name(event));
+  const StepId step = story.steps.of_event(event);
+  const std::string words = access_words(story, event);
+  story.point_at(step, words);
+  return fmt::format("{} {} ({})", story.thread_of(step), words, story.place(step));
+}
+
+/// Empty if it holds none.
+std::string names_of_locks(Story& story, StepId step) {
+  std::vector<std::string> names;
+  for (const StepId lock : locks_held(story, {story.steps[step].thread, story.steps[step].first_event})) {
+    story.show(lock);
+    names.push_back(story.steps.name(*story.steps[lock].subject));
+  }
+  return fmt::format("{}", fmt::join(names, " and "));
+}
+
+void tell_why_unordered(Story& story, StepId first, StepId second) {
+  const std::string first_locks = names_of_locks(story, first);
+  const std::string second_locks = names_of_locks(story, second);
+  const bool has_locks = !first_locks.empty() || !second_locks.empty();
+  if (has_locks) {
+    story.say(fmt::format("{} holds {}, and {} holds {}", story.thread_of(first),
+                          first_locks.empty() ? "no lock" : first_locks, story.thread_of(second),
+                          second_locks.empty() ? "no lock" : second_locks));
+  }
+  if (tell_missing_link(story, first, second) || tell_missing_link(story, second, first) || has_locks) return;
+  story.say(
+      "between the two, neither thread hears from the other: they need a lock, a join, or a release that the "
+      "other acquires");
+}
+
+}  // namespace
+
+Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness) {
+  Story story(witness, flag.name);
+  const std::vector<cat::Fact> pairs = raising_pairs(flag, witness, 1);
+  if (pairs.empty()) {
+    story.say(fmt::format("{} is raised by an execution as a whole", flag.name));
+    for (std::size_t thread = 0; thread < story.execution.threads.size(); ++thread) {
+      const Execution::Thread& its = story.execution.threads[thread];
+      if (its.first_event != its.end_event) story.show(story.steps.of_event(its.end_event - 1));
+    }
+    return story.finish();
+  }
+  const bool is_race = kind_of(flag.name) == QuestionKind::Race;
+  std::size_t first = pairs.front().from;
+  std::size_t second = pairs.front().to;
+  if (is_race && story.timeline.time(second) < story.timeline.time(first)) std::swap(first, second);
+  std::string both = tell_access(story, first);
+  if (first != second) both += " and " + tell_access(story, second);
+  story.say(is_race ? both + ", and nothing orders them"
+                    : fmt::format("{} is raised where {}", flag.name, both));
+  story.point_at_allocation(first);
+  if (first != second && story.execution.events[first].thread && story.execution.events[second].thread) {
+    story.blame_edge(flag.name, story.steps.of_event(first), story.steps.of_event(second));
+    if (is_race) tell_why_unordered(story, story.steps.of_event(first), story.steps.of_event(second));
+  }
+  if (is_race) tell_chances(story);
+  return story.finish();
+}
+
+Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluator& witness) {
+  Story story(witness, questions::name_of(assertion));
+  const Execution::Failure failure = first_failure(assertion, witness).value();
+  std::vector<StepId> related;
+  for (const Execution::Failure::Related& one : failure.related)
+    related.push_back(story.steps.add({one.thread, one.next_event}, one.origin, std::string(one.what)));
+  const StepId fault =
+      story.steps.add({failure.thread, failure.next_event}, failure.origin, std::string(failure.reason));
+  story.point_at(fault);
+  story.say(story.clause(fault));
+
+  std::vector<std::string> clauses;
+  for (const StepId step : related) {
+    story.point_at(step);
+    clauses.push_back(story.clause(step));
+  }
+  if (!clauses.empty()) story.say(fmt::format("{}", fmt::join(clauses, ", and ")));
+  const bool lacks_link =
+      assertion.is_memory_error && std::ranges::any_of(related, [&](StepId step) {
+        return story.steps[step].thread != failure.thread &&
+               (tell_missing_link(story, fault, step) || tell_missing_link(story, step, fault));
+      });
+  tell_chances(story);
+  if (!lacks_link) tell_reorderings(story);
+  return story.finish();
+}
+
+}  // namespace fenceline::checks::story

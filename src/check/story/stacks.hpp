@@ -1,0 +1,36 @@
+#pragma once
+
+#include <fenceline/frame.hpp>
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/source.hpp"
+
+/// Call stacks as a user reads them. An origin may be null, and then has no frames.
+namespace fenceline::checks::story {
+
+/// The innermost frames, as far as they are in the standard library or the runtime.
+std::span<const Frame> library_frames(const Origin* origin);
+/// All the frames that are in neither.
+std::vector<Frame> own_frames(const Origin* origin);
+
+/// "queue.hpp:41".
+std::string short_place(const Frame& frame);
+/// "std::vector::push_back" for "std::vector<int, std::allocator<int> >::push_back".
+std::string without_template_arguments(std::string_view function);
+
+/// Reads the lines that frames point to, each file once.
+class SourceLines {
+ public:
+  /// Without its indent. Empty if there is no such line.
+  std::string text(const Frame& frame);
+
+ private:
+  std::map<std::string, std::optional<Source>> files_;
+};
+
+}  // namespace fenceline::checks::story

@@ -1,0 +1,250 @@
+// Hangs and deadlock-prone reorderings of a real program, in words: who waits for what, and who withholds it.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/story/causes.hpp"
+#include "check/story/findings.hpp"
+#include "questions/reordering.hpp"
+
+namespace fenceline::checks::story {
+namespace {
+
+/// The steps that a thread repeats for ever.
+std::vector<StepId> endless_steps(const Story& story, ThreadId thread) {
+  const Execution::Thread& its = story.execution.threads[thread];
+  std::vector<StepId> steps;
+  for (std::size_t id = its.first_repeated; id < its.end_event; ++id) {
+    const StepId step = story.steps.of_event(id);
+    if (story.execution.events[id].is_access() && std::ranges::count(steps, step) == 0) steps.push_back(step);
+  }
+  return steps;
+}
+
+class HangTeller {
+ public:
+  explicit HangTeller(Story& story) : story_(story), steps_(story.steps), execution_(story.execution) {}
+
+  void tell(ThreadId id) {
+    const Execution::Thread& thread = execution_.threads[id];
+    const std::vector<StepId> endless = endless_steps(story_, id);
+    if (thread.fate == Fate::Blocked) return tell_join(id);
+    if (endless.empty()) {
+      const StepId loop = steps_.add({id, thread.end_event}, thread.place, "loops for ever", true);
+      story_.point_at(loop);
+      return story_.say(story_.clause(loop) + ", and reads nothing that another thread could change");
+    }
+    if (endless.size() > 1 || steps_[endless.front()].call == nullptr) return tell_loop(id, endless);
+    const StepId wait = endless.front();
+    story_.point_at(wait);
+    const Call::Kind kind = steps_[wait].call->kind;
+    story_.say(story_.clause(wait) + (kind <= Call::Kind::TryLock ? holders(wait)
+                                      : kind == Call::Kind::Sleep ? wake_ups(wait)
+                                                                  : supplies(wait)));
+    if (kind == Call::Kind::Sleep) tell_outdated_reason(wait);
+  }
+
+ private:
+  void tell_join(ThreadId id) {
+    const Execution::Thread& thread = execution_.threads[id];
+    const std::string_view other =
+        thread.awaited.empty() ? "a thread" : story_.thread(thread.awaited.front());
+    const StepId join =
+        steps_.add({id, thread.end_event}, thread.place, fmt::format("waits to join {}", other), true);
+    story_.show(join);
+    story_.say(story_.clause(join));
+  }
+
+  /// A loop of the user's own.
+  void tell_loop(ThreadId id, const std::vector<StepId>& endless) {
+    std::vector<std::string> awaited;
+    std::optional<std::size_t> first_read;
+    for (const StepId step : endless) {
+      story_.blame(step);
+      const std::size_t read = steps_[step].first_event;
+      if (!steps_[step].is_access() || !execution_.events[read].is_read()) continue;
+      if (!first_read) first_read = read;
+      const std::string words = fmt::format("{} to change from {}", steps_.name(read), steps_.value(read));
+      if (std::ranges::count(awaited, words) == 0) awaited.push_back(words);
+    }
+    const StepId step = first_read ? steps_.of_event(*first_read) : endless.front();
+    const bool only_waits = first_read && execution_.threads[id].fate == Fate::Idle;
+    const std::string words = only_waits ? fmt::format("waits for {}", fmt::join(awaited, ", or "))
+                                         : "repeats a loop for ever, with no progress";
+    story_.point_at(step, words);
+    story_.say(fmt::format("{} {} ({}){}", story_.thread(id), words, story_.place(step),
+                           only_waits ? last_change(*first_read) : ""));
+  }
+
+  /// Who has left a location with the value that a read keeps seeing. For a spin lock that is its holder.
+  std::string last_change(std::size_t read) {
+    const std::vector<Execution::Event>& events = execution_.events;
+    std::size_t write = events[read].source.value();
+    while (events[write].partner && events[*events[write].partner].value == events[write].value)
+      write = events[*events[write].partner].source.value();
+    if (!events[write].thread) return ", but no thread writes it";
+    const StepId step = steps_.of_event(write);
+    story_.blame(step);
+    if (events[write].thread == events[read].thread)
+      return fmt::format(", which it has written itself ({})", story_.place(step));
+    return fmt::format(", which {} has written ({}){}", story_.thread_of(step), story_.place(step),
+                       has_ended(step) ? " before it ended" : "");
+  }
+
+  [[nodiscard]] bool has_ended(StepId step) const {
+    return execution_.threads[steps_[step].thread].fate == Fate::Ended;
+  }
+
+  std::string holders(StepId wait) {
+    std::vector<std::string> all;
+    for (std::size_t id = 0; id < execution_.threads.size(); ++id) {
+      for (const StepId lock : locks_held(story_, {ThreadId(id), execution_.threads[id].end_event})) {
+        if (!execution_.same_location(*steps_[lock].subject, *steps_[wait].subject)) continue;
+        story_.point_at(lock);
+        all.push_back(steps_[lock].thread == steps_[wait].thread
+                          ? fmt::format("it has locked itself ({})", story_.place(lock))
+                          : fmt::format("{} has locked ({}){}", story_.thread_of(lock), story_.place(lock),
+                                        has_ended(lock) ? " and did not unlock before it ended" : ""));
+      }
+    }
+    return all.empty() ? "" : fmt::format(", which {}", fmt::join(all, " and "));
+  }
+
+  /// The last call of a kind that touches what a wait does.
+  [[nodiscard]] std::optional<StepId> last_call(Call::Kind kind, StepId wait) const {
+    std::set<Value> addresses;
+    for (std::size_t id = steps_[wait].first_event; id < steps_[wait].end_event; ++id) {
+      if (execution_.events[id].is_access()) addresses.insert(execution_.events[id].address);
+    }
+    std::optional<StepId> last;
+    for (StepId id = 0; id < steps_.size(); ++id) {
+      if (!steps_[id].is(kind) || !addresses.contains(execution_.events[*steps_[id].subject].address))
+        continue;
+      if (!last || story_.time(id) > story_.time(*last)) last = id;
+    }
+    return last;
+  }
+
+  std::string wake_ups(StepId wait) {
+    const std::optional<StepId> notify = last_call(Call::Kind::Notify, wait);
+    if (!notify) return ", and no thread wakes it";
+    story_.point_at(*notify);
+    const bool is_early = story_.time(*notify) < story_.time(wait);
+    return fmt::format(", and the last wake-up, by {} ({}), {}", story_.thread_of(*notify),
+                       story_.place(*notify), is_early ? "comes before it sleeps" : "goes to another thread");
+  }
+
+  std::string supplies(StepId wait) {
+    const std::optional<StepId> taker = last_call(Call::Kind::Await, wait);
+    const std::optional<StepId> giver = last_call(Call::Kind::Supply, wait);
+    if (giver) story_.show(*giver);
+    if (taker) story_.show(*taker);
+    return ", for ever";
+  }
+
+  /// A sleeper has looked at something in order to decide to sleep. If that has changed since, the change was
+  /// the reason to wake it.
+  void tell_outdated_reason(StepId wait) {
+    const std::size_t first = execution_.threads[steps_[wait].thread].first_event;
+    for (std::size_t id = steps_[wait].first_event;
+         id-- > first && steps_[steps_.of_event(id)].call == nullptr;) {
+      const StepId look = steps_.of_event(id);
+      const std::optional<std::size_t> write =
+          steps_[look].kind == Witness::Kind::Read ? story_.timeline.next_write(id) : std::nullopt;
+      if (!write || execution_.events[*write].thread == steps_[wait].thread ||
+          execution_.events[*write].value == execution_.events[id].value)
+        continue;
+      const StepId change = steps_.of_event(*write);
+      story_.blame_edge("fr", look, change);
+      return story_.say(fmt::format("the wake-up is lost: {} and so decides to sleep, but {}",
+                                    story_.clause(look), story_.clause(change)));
+    }
+  }
+
+  Story& story_;
+  Steps& steps_;
+  const Execution& execution_;
+};
+
+bool is_in_library_call(const Story& story, StepId step) { return story.steps[step].call != nullptr; }
+
+/// A fence of any kind between a write and the wait of its thread. No compiler moves a store across one.
+const Origin* fence_between(const Execution& execution, std::size_t write) {
+  const auto found = std::ranges::find_if(execution.actions, [&](const Execution::Action& action) {
+    return action.kind == Execution::Action::Kind::Fence && action.thread == execution.events[write].thread &&
+           action.first_event > write && !action.repeats;
+  });
+  return found == execution.actions.end() ? nullptr : found->origin;
+}
+
+/// Returns whether a library's call keeps the write in its place.
+bool tell_denial(Story& story, const questions::Denial& denial) {
+  const StepId write = story.steps.of_event(denial.write);
+  const std::vector<StepId> endless = endless_steps(story, story.steps[write].thread);
+  const std::string& written = story.steps.name(denial.write);
+  story.point_at(write);
+  if (endless.empty()) {
+    story.say(fmt::format("in {}, {} is not ordered before a loop that never ends", story.thread_of(write),
+                          story.noun(write)));
+    return false;
+  }
+  const StepId wait = endless.front();
+  const std::string& awaited = story.steps.name(*story.steps[wait].subject);
+  story.point_at(wait, "waits for " + awaited);
+  story.blame_edge("reordered", write, wait);
+  story.say(fmt::format(
+      fmt::runtime(denial.releases_lock ? "{} holds {} and waits for {}: {} is not ordered before {}"
+                                        : "{} relies on its store to {} becoming visible while it waits for "
+                                          "{}: {} is not ordered before {}"),
+      story.thread_of(write), written, awaited, story.noun(write), story.noun(wait)));
+  return is_in_library_call(story, write) || is_in_library_call(story, wait);
+}
+
+}  // namespace
+
+Finding hang_finding(cat::Evaluator& witness) {
+  Story story(witness, name_of(QuestionKind::Hang));
+  HangTeller teller(story);
+  // A thread that joins is only held up by the others, so it comes last.
+  for (const bool joins : {false, true}) {
+    for (std::size_t id = 0; id < story.execution.threads.size(); ++id) {
+      const Fate fate = story.execution.threads[id].fate;
+      if (is_stuck(fate) && (fate == Fate::Blocked) == joins) teller.tell(ThreadId(id));
+    }
+  }
+  tell_chances(story);
+  tell_reorderings(story);
+  return story.finish();
+}
+
+Finding reordering_finding(cat::Evaluator& witness) {
+  Story story(witness, name_of(QuestionKind::DeadlockProne));
+  const std::vector<questions::Denial> denials = questions::denials_in(witness);
+  bool is_in_library = false;
+  std::set<std::size_t> told;
+  for (const questions::Denial& denial : denials) {
+    if (told.insert(denial.write).second) is_in_library = tell_denial(story, denial) || is_in_library;
+  }
+  if (is_in_library) {
+    story.say(
+        "the reordering is safe in practice: a compiler cannot see through the library's calls, so it moves "
+        "neither past the other, and hardware delays a store only briefly");
+  }
+  for (const std::size_t write : told) {
+    const std::vector<Frame> fence = own_frames(fence_between(story.execution, write));
+    if (is_in_library || fence.empty()) continue;
+    story.say(
+        fmt::format("in {} it is safe in practice: no compiler moves the store past the fence ({}), and "
+                    "hardware delays it only briefly",
+                    story.thread_of(story.steps.of_event(write)), short_place(fence.front())));
+  }
+  Finding finding = story.finish();
+  finding.is_handshake = std::ranges::none_of(denials, &questions::Denial::releases_lock);
+  finding.is_in_library = is_in_library;
+  return finding;
+}
+
+}  // namespace fenceline::checks::story

@@ -1,0 +1,109 @@
+#include "report/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "report/figure.hpp"
+
+namespace fenceline::report {
+namespace {
+
+std::string file_and_line(const std::string& file, int line) {
+  if (file.empty()) return "?";
+  return line == 0 ? file : fmt::format("{}:{}", file, line);
+}
+
+std::string brief_place(const Frame& frame) {
+  return file_and_line(std::filesystem::path(frame.file).filename().string(), frame.line);
+}
+
+/// The arguments of a template can fill a screen.
+std::string shortened(const std::string& text, std::size_t columns) {
+  return display_width(text) <= columns ? text : std::string(start_that_fits(text, columns)) + "...";
+}
+
+void add_stack(std::vector<Row>& rows, const std::vector<Frame>& stack) {
+  constexpr std::size_t most_frames = 10;
+  constexpr std::size_t widest_function = 90;
+  for (std::size_t i = 0; i < stack.size(); ++i) {
+    const std::string function = shortened(stack[i].function, widest_function);
+    if (i + 1 == most_frames && stack.size() > most_frames) {
+      rows.push_back({{fmt::format("    and {} more calls", stack.size() - i), Tone::Faint}});
+      return;
+    }
+    rows.push_back({{i == 0 ? "    in " + function
+                            : fmt::format("    called from {}, in {}",
+                                          file_and_line(stack[i].file, stack[i].line), function),
+                     Tone::Faint}});
+  }
+}
+
+/// Where a read has its value from, and the earlier write that it has not seen.
+std::string timeline_remarks(const Witness& witness, std::size_t index) {
+  std::string text;
+  const auto add = [&](const std::string& remark) { text += (text.empty() ? "" : ", ") + remark; };
+  const std::optional<std::size_t> source = source_of(witness, index);
+  if (source && witness.events[*source].thread) add("from " + event_name(witness, *source));
+  for (const Witness::Edge& edge : witness.edges) {
+    if (edge.relation == "fr" && edge.from == index && edge.to < index)
+      add("missing " + event_name(witness, edge.to));
+  }
+  if (witness.events[index].repeats) add("for ever");
+  return text.empty() ? text : ", " + text;
+}
+
+}  // namespace
+
+bool is_of_program(const Witness& witness) {
+  return !witness.events.empty() && !witness.events.back().action.empty();
+}
+
+std::string thread_title(const Witness::Thread& thread) {
+  constexpr std::size_t widest_function = 24;
+  if (thread.function.empty()) return thread.name;
+  return fmt::format("{} ({})", thread.name, shortened(thread.function, widest_function));
+}
+
+std::string program_place(const Witness::Event& event) {
+  if (event.stack.empty()) return {};
+  const std::string innermost = brief_place(event.stack.front());
+  const auto call = std::ranges::find(event.stack, Frame::Owner::User, &Frame::owner);
+  if (call == event.stack.begin() || call == event.stack.end()) return innermost;
+  return fmt::format("{} via {}", innermost, brief_place(*call));
+}
+
+std::vector<Row> place_rows(const std::vector<Finding::Place>& places) {
+  std::vector<Row> rows;
+  for (const Finding::Place& place : places) {
+    const Frame& frame = place.stack.front();
+    rows.push_back(
+        {{fmt::format("{}: {}", file_and_line(frame.file, frame.line), place.what), Tone::Strong}});
+    if (!place.text.empty()) rows.push_back({{"    " + place.text}});
+    add_stack(rows, place.stack);
+  }
+  return rows;
+}
+
+std::vector<Row> timeline_rows(const Witness& witness) {
+  constexpr std::size_t widest_action = 60;
+  std::vector<Row> rows;
+  for (std::size_t i = 0; i < witness.events.size(); ++i) {
+    const Witness::Event& event = witness.events[i];
+    if (!event.thread) continue;
+    const Tone tone = event.culprit ? Tone::Bad : Tone::Plain;
+    rows.push_back({{fmt::format("{} {}: {}", event.culprit ? '*' : ' ', event_name(witness, i),
+                                 witness.threads[*event.thread].name),
+                     tone},
+                    {shortened(event.action, widest_action) + timeline_remarks(witness, i), tone},
+                    {event.mode, tone},
+                    {program_place(event), Tone::Faint}});
+  }
+  if (witness.events_left_out > 0)
+    rows.push_back(
+        {{fmt::format("  ({} left out)", count_of(witness.events_left_out, "other event")), Tone::Faint}});
+  return rows;
+}
+
+}  // namespace fenceline::report
