@@ -99,6 +99,16 @@ struct Message {
   std::string reason;
 };
 
+/// A change that `fix` tries, to the atomic operations and fences of one place.
+struct Edit {
+  /// A fence that is made `Relaxed` is dropped.
+  std::optional<Order> order;
+  std::optional<Order> failure;
+  /// Around an atomic operation, unless they are `Plain`.
+  Order fence_before = Order::Plain;
+  Order fence_after = Order::Plain;
+};
+
 struct Image {
   /// Of all routines. No jump leaves its routine.
   std::vector<Instruction> code;
@@ -126,6 +136,9 @@ struct Image {
   std::vector<Type> types;
   /// For some instructions, the type that their `target` points to. This is how a heap object gets a type.
   std::unordered_map<std::uint32_t, TypeId> pointees;
+
+  /// By the innermost place of an operation that is outside the standard library.
+  std::unordered_map<PlaceId, Edit> edits;
 
   /// Gives it an address, and returns that. Throws `Error` if it is too large, or there are too many.
   Address add_global(Variable global);

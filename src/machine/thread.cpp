@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "machine/arithmetic.hpp"
-#include "machine/floats.hpp"
+#include "machine/process/process.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::machine {
@@ -17,11 +17,15 @@ constexpr Value most_iterations = 100'000;
 
 }  // namespace
 
-Thread::Thread(const Code& code, std::size_t index)
-    : code_(code), entry_(code.threads[index]), function_(code.function_of(index)) {}
+Thread::Thread(const Code& code, std::size_t index, Process* process)
+    : code_(code), entry_(code.threads[index]), function_(code.function_of(index)), process_(process), index_(index) {}
 
 void Thread::start(LoopLimits limits, const Watcher* watcher) {
   limits_ = {std::min(limits.open, limits.any), std::min(limits.any, most_iterations)};
+  if (process_ != nullptr) {
+    work_ += process_->start(index_, limits_, stops_);
+    return;
+  }
   watcher_ = watcher;
   registers_ = entry_.frame;
   stops_.cut(0);
@@ -29,6 +33,8 @@ void Thread::start(LoopLimits limits, const Watcher* watcher) {
   cut_stacks(now());
   watcher_ == nullptr ? run<false>(stops_.back()) : run<true>(stops_.back());
 }
+
+void Thread::undo_in_process() { process_->undo(index_); }
 
 void Thread::cut_stacks(const Stop& stop) {
   visits_.cut(stop.visits);
@@ -48,6 +54,10 @@ inline void Thread::restore_live_registers(std::size_t at, std::size_t end) {
 }
 
 void Thread::resume(Answer answer) {
+  if (process_ != nullptr) {
+    work_ += process_->resume(index_, answer, stops_);
+    return;
+  }
   stops_.push(now());
   Stop& stop = stops_.back();
   cut_stacks(stop);
@@ -231,12 +241,14 @@ Value Thread::result(Register id) const {
 }
 
 std::size_t Thread::last_iteration() const {
+  if (process_ != nullptr) return process_->last_iteration(index_);
   std::size_t index = now().visits - 1;
   while (visits_[index].loop != instruction(now()).other) --index;
   return visits_[index].step;
 }
 
 std::vector<std::size_t> Thread::visits_alike() const {
+  if (process_ != nullptr) return process_->visits_alike(index_, now().since);
   const std::uint32_t loop = instruction(now()).other;
   const std::size_t size = function_.loops[loop].state.size();
   std::vector<std::size_t> found;
@@ -263,6 +275,7 @@ bool Thread::may_be_repeated(std::size_t step) const {
 }
 
 void Thread::shelve(std::size_t step, Shelf& shelf) {
+  if (process_ != nullptr) process_->shelve(index_, step);
   cut_stacks(now());
   const std::array counts = {steps() - step, saved_.size() - stops_[step].saved,
                              visits_.size() - stops_[step].visits};
@@ -276,7 +289,9 @@ void Thread::take_back(Shelf& shelf) {
   cut_stacks(now());
   shelf.visits.move_top(shelf.counts.pop(), visits_);
   shelf.saved.move_top(shelf.counts.pop(), saved_);
-  shelf.stops.move_top(shelf.counts.pop(), stops_);
+  const std::size_t steps = shelf.counts.pop();
+  shelf.stops.move_top(steps, stops_);
+  if (process_ != nullptr) process_->take_back(index_, steps);
 }
 
 }  // namespace fenceline::machine

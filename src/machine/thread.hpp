@@ -1,59 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <limits>
 
-#include "machine/code.hpp"
+#include "machine/stop.hpp"
 #include "support/stack.hpp"
 
 namespace fenceline::machine {
 
-/// A place where a thread has stopped, with what it asks for there.
-struct Stop {
-  /// What it writes, expects or waits on; the address that it notifies, or whose life it changes; the place
-  /// of its barrier. At a loop, the iterations that it has done.
-  Value value = 0;
-  std::uint32_t at = 0;
-  Opcode op = Opcode::End;
-  /// An update writes what it has read.
-  bool writes_back = false;
-  /// It has met something that the machine does not support.
-  bool is_refused = false;
-  CellId cell = no_cell;
-  /// Of `Idle` and `Repeat`: how many steps it had taken when it was last in this state.
-  std::uint32_t since = 0;
-
-  /// Where the record of the call that it is in ends, among the saved values; 0 if it is in none.
-  std::uint32_t call = 0;
-
-  // Counts of what it has done so far.
-
-  std::uint32_t failures = 0;
-  /// Steps that other threads can notice.
-  std::uint32_t changes = 0;
-  /// Stops of the kind `Repeat` that it has gone on from.
-  std::uint32_t repeats = 0;
-  /// The sizes of the thread's stacks.
-  std::uint32_t visits = 0;
-  std::uint32_t saved = 0;
-  /// The visits before its last barrier. The state of other threads is part of those, so none is repeated.
-  std::uint32_t stale_visits = 0;
-};
-
-/// What a thread is told, so that it can go on.
-struct Answer {
-  /// What it reads, or chooses.
-  Value value = 0;
-  bool fails_spuriously = false;
-  /// Its write does not count as a change.
-  bool is_unseen = false;
-};
-
-struct LoopLimits {
-  /// The most iterations of an open loop, and of any loop.
-  Value open = std::numeric_limits<Value>::max();
-  Value any = std::numeric_limits<Value>::max();
-};
+class Process;
 
 /// One thread, with every stop that it has made. It can go back to any of them at no cost, since each has
 /// saved the few registers that were live there.
@@ -79,7 +33,8 @@ class Thread {
     Stack<std::size_t> counts;
   };
 
-  Thread(const Code& code, std::size_t index);
+  /// A thread of a real program is run by its process. It is started once, and has no watcher.
+  Thread(const Code& code, std::size_t index, Process* process = nullptr);
 
   /// Forgets everything, and runs to the first stop. The watcher, if any, must last until the next call.
   void start(LoopLimits limits, const Watcher* watcher = nullptr);
@@ -106,7 +61,10 @@ class Thread {
   /// Whether a step that it has taken may turn out to be in iterations that bring it back to a state.
   [[nodiscard]] bool may_be_repeated(std::size_t step) const;
 
-  void undo() { stops_.pop(); }
+  void undo() {
+    stops_.pop();
+    if (process_ != nullptr) undo_in_process();
+  }
   /// Goes back to an earlier stop, in such a way that `take_back` can return.
   void shelve(std::size_t step, Shelf& shelf);
   void take_back(Shelf& shelf);
@@ -122,10 +80,13 @@ class Thread {
   void save_live_registers(std::size_t at);
   void restore_live_registers(std::size_t at, std::size_t end);
   void cut_stacks(const Stop& stop);
+  void undo_in_process();
 
   const Code& code_;
   const Entry& entry_;
   const Function& function_;
+  Process* process_;
+  std::size_t index_;
   LoopLimits limits_;
   const Watcher* watcher_ = nullptr;
   std::uint64_t work_ = 0;
@@ -133,8 +94,7 @@ class Thread {
   std::vector<Value> registers_;
   Stack<Stop> stops_;
   Stack<Visit> visits_;
-  /// The live registers of each stop, the state of each visit, and a record of each call: the caller's live
-  /// registers, the `Call`, and the caller's own `Stop::call`. A later stop only adds to them.
+  /// The live registers of each stop, and the state of each visit. A later stop only adds to them.
   Stack<Value> saved_;
 };
 

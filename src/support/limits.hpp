@@ -24,6 +24,10 @@ inline constexpr std::size_t events = 20'000;
 inline constexpr std::size_t unrolled_instructions = 2'000'000;
 /// The steps of all threads in one execution of the explorer.
 inline constexpr std::size_t explored_steps = 5000;
+/// In a real program: nested calls; and instructions before the first thread starts, and between two steps.
+inline constexpr std::size_t call_depth = 10'000;
+inline constexpr std::size_t set_up_instructions = 300'000'000;
+inline constexpr std::size_t private_instructions = 30'000'000;
 /// What the bounds on a model's relations may take, which can grow with the square of the events.
 inline constexpr std::size_t relation_bytes = 640 << 20;
 inline constexpr int include_depth = 32;

@@ -1,0 +1,171 @@
+// A waiting loop often counts its rounds, to choose between spinning, yielding and sleeping. It is then never
+// back in a state, and each round would be one more chance to read a new value.
+//
+// So what an iteration has changed is taken for a counter. Values that come from it are marked, and are left
+// out when states are compared. If the next iteration changes nothing else, the thread spins on alone: each
+// read finds what it found before, and is no step. That ends when a branch on a counter goes a new way, so
+// that the search sees the loop in each of its phases. If none is left to go, the thread is idle.
+//
+// This loses executions only if the counter matters in some other way, as in `assert(rounds < 5)`. Each use
+// is recorded. `CounterUses::that_matter` finds those counters, and the next search leaves them unmarked.
+
+#include "machine/process/set_up.hpp"
+
+namespace fenceline::machine {
+namespace {
+
+bool is_same_branch(const CounterUse& use, std::uint32_t at, bool outcome) {
+  return use.at == at && use.outcome == outcome;
+}
+
+}  // namespace
+
+std::vector<Process::Difference> Process::differences_from(const LoopVisit& visit, bool of_memory_alone) {
+  std::vector<Difference> found;
+  const std::span<const Register> live = image_.live_at(now_.at);
+  for (std::size_t i = 0; i < live.size() && !of_memory_alone; ++i) {
+    const Word& then = own_->states[visit.registers + i];
+    const Word& word = registers_[live[i]];
+    if (word.bits != then.bits && word.unset == then.unset) found.push_back({.id = live[i], .counter = word.counter});
+  }
+  std::vector<Flip> net;
+  for (std::size_t index = visit.flips; index < own_->flips.size(); ++index) {
+    const Flip& flip = own_->flips[index];
+    if (flip.body != no_id && objects_.with_id(flip.body).is_alive()) net.push_back(flip);
+  }
+  std::ranges::sort(net, {}, [&](const Flip& flip) { return std::pair(objects_.with_id(flip.body).start, flip.word); });
+  for (auto first = net.begin(); first != net.end();) {
+    Flip all = *first;
+    for (++first; first != net.end() && first->word == all.word; ++first) {
+      all.bits ^= first->bits;
+      all.bytes |= first->bytes;
+    }
+    if (all.bits == 0) continue;
+    Body& body = objects_.with_id(all.body);
+    const std::size_t index = reinterpret_cast<Granule*>(all.word) - body.granules.get();
+    found.push_back({0, &body, index, all.bytes, body.read(8 * index + std::countr_zero(all.bits) / 8, 1).counter});
+  }
+  return found;
+}
+
+void Process::mark_counters(const LoopVisit& visit) {
+  for (const Difference& changed : differences_from(visit)) {
+    const Counter counter{now_.at, changed.body != nullptr ? changed.body->start + 8 * changed.granule : changed.id};
+    if (changed.counter != 0 || blueprint_->shape.exact_counters.contains(counter)) continue;
+    const std::size_t id = std::ranges::find(counters_, counter) - counters_.begin();
+    if (id > std::numeric_limits<CounterId>::max()) throw InternalError("a program has too many loop counters");
+    if (id == counters_.size()) counters_.push_back(counter);
+    if (changed.body == nullptr) {
+      registers_[changed.id].counter = static_cast<CounterId>(id);
+      continue;
+    }
+    Granule granule = changed.body->granules[changed.granule];
+    for (std::size_t byte = 0; byte < 8; ++byte) {
+      if ((changed.bytes >> byte & 1) != 0 && (granule.counters >> 8 * byte & 0xFFU) == 0) granule.counters |= id << 8 * byte;
+    }
+    set_granule(*changed.body, changed.granule, granule, 0);
+  }
+}
+
+void Process::ignore(std::span<const Difference> differences) {
+  for (const Difference& changed : differences) {
+    if (changed.counter != 0) counter_uses_.ignored.insert(counters_[changed.counter]);
+  }
+}
+
+bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last, std::span<const Difference> differences) {
+  const bool is_quiet = earlier.changes == stop_.changes;
+  const std::span<const CounterUse> uses(own_->uses.begin() + earlier.uses, own_->uses.end());
+  const auto matters = [&](const CounterUse& use) {
+    return (!is_quiet || !use.is_branch) && std::ranges::count(differences, use.counter, &Difference::counter) > 0;
+  };
+  if (std::ranges::any_of(uses, matters) || std::ranges::count(differences, 0, &Difference::counter) > 0) {
+    note_uses_since(earlier, false);
+    return start_iteration(last);
+  }
+  ignore(differences);
+  bool has_failed_spuriously = now_.was_spurious;
+  for (std::size_t step = earlier.step + 1; step < steps_; ++step)
+    has_failed_spuriously = has_failed_spuriously || own_->pauses[step].was_spurious;
+  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) || std::ranges::none_of(uses, &CounterUse::is_branch))
+    return come_back(earlier, last);
+  note_uses_since(earlier, true);
+  const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
+  if (!start_iteration(last)) return false;
+  if (spins) spin_ = {last - 1, earlier.step};
+  return true;
+}
+
+/// Whether the reads of the last iteration may surely find the same again. One read may keep an earlier one
+/// from that, unless it has not done so before.
+bool Process::can_spin_alone(const LoopVisit& earlier) const {
+  const Stack<Stop>& stops = *stops_;
+  const std::size_t length = steps_ - earlier.step;
+  if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back)) return is_event(stops[earlier.step].op);
+  if (earlier.previous == 0 || own_->visits[earlier.previous - 1].step + length != earlier.step) return false;
+  for (std::size_t step = earlier.step; step < steps_; ++step) {
+    if (!is_event(stops[step].op) || stops[step].site != stops[step - length].site ||
+        stops[step].cell != stops[step - length].cell || told(step) != told(step - length))
+      return false;
+  }
+  return true;
+}
+
+std::optional<Answer> Process::answer_alone() {
+  const std::size_t step = spin_.value().step++;
+  if (step < steps_ && own_->pauses[step].at == now_.at && (*stops_)[step].op == stop_.op &&
+      (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value)
+    return Answer{told(step)};
+  spin_.reset();
+  if (stop_.op == Opcode::FinishUpdate) throw InternalError("a spinning thread writes something new");
+  return std::nullopt;
+}
+
+/// Whether the thread goes on; or nothing if it no longer spins alone.
+std::optional<bool> Process::pass_header_alone() {
+  constexpr std::uint64_t rounds_to_be_sure = 16;
+  Spin& spin = spin_.value();
+  const LoopVisit earlier = own_->visits[spin.visit];
+  if (earlier.at != now_.at || earlier.call != now_.call) {
+    ++now_.at;
+    return true;
+  }
+  if (spin.step != steps_ || hash_of_state(image_.live_at(now_.at)) != earlier.state) {
+    spin_.reset();
+    return std::nullopt;
+  }
+  spin.step = earlier.step;
+  const std::uint32_t last = last_visit(*own_, now_);
+  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure || differences_from(own_->visits[last - 1]).empty())
+    return come_back(earlier, last);
+  return start_iteration(last);
+}
+
+void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
+  Stack<CounterUse>& uses = own_->uses;
+  const auto has_gone = [&](std::size_t first, bool way) {
+    return std::any_of(uses.begin() + first, uses.end(), [&](const CounterUse& use) { return is_same_branch(use, now_.at, way); });
+  };
+  if (spin_) {
+    const LoopVisit* first = &own_->visits[spin_->visit];
+    while (first->previous != 0) first = &own_->visits[first->previous - 1];
+    if (!has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
+    if (!has_gone(first->uses, outcome)) spin_.reset();
+  }
+  const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);
+  const auto is_this = [&](const CounterUse& use) { return use.counter == counter && is_same_branch(use, now_.at, outcome); };
+  if (std::any_of(uses.begin() + recent, uses.end(), is_this)) return;
+  uses.push({now_.at, counter, is_branch, outcome});
+  if (noted_uses_.insert(std::uint64_t{now_.at} << 16U | counter << 2U | std::uint64_t{outcome}).second)
+    counter_uses_.uses.insert({counters_[counter], {now_.at, outcome}});
+}
+
+void Process::note_uses_since(const LoopVisit& visit, bool is_quiet) {
+  for (std::size_t index = visit.uses; index < own_->uses.size(); ++index) {
+    const CounterUse& use = own_->uses[index];
+    if (is_quiet && use.is_branch) counter_uses_.quiet.insert({use.at, use.outcome});
+    if (!is_quiet && noted_uses_.insert(use.counter << 2U | 2U).second) counter_uses_.outlast_changes.insert(counters_[use.counter]);
+  }
+}
+
+}  // namespace fenceline::machine

@@ -1,0 +1,115 @@
+// A thread is back in a state if it is at the same header in the same call, with the same live registers, if
+// its changes to plain memory cancel out, and if nobody has written the plain memory that it has read since.
+
+#include "machine/process/set_up.hpp"
+
+namespace fenceline::machine {
+
+/// The last visit to the present header, plus 1; or 0. A header that comes earlier in the code is taken to be
+/// that of an outer loop, whose next iteration starts this loop afresh.
+std::uint32_t Process::last_visit(const History& history, const Pause& pause) {
+  for (auto index = static_cast<std::uint32_t>(history.visits.size()); index > history.calls[pause.call].visits; --index) {
+    const LoopVisit& visit = history.visits[index - 1];
+    if (visit.call == pause.call && visit.at <= pause.at) return visit.at == pause.at ? index : 0;
+  }
+  return 0;
+}
+
+std::uint64_t Process::hash_of_state(std::span<const Register> live) {
+  std::uint64_t hash = now_.written;
+  for (const Register id : live) {
+    const Word& word = registers_[id];
+    hash = mix(hash, word.counter != 0 ? 0x5851F42D4C957F2D : word.bits + word.unset * 0x2545F4914F6CDD1D);
+  }
+  return hash;
+}
+
+bool Process::pass_header() {
+  constexpr std::size_t most_compared = 32;
+  if (!keeps_to_budget()) return false;
+  if (const std::optional<bool> goes_on = spin_ ? pass_header_alone() : std::nullopt) return *goes_on;
+  const std::uint32_t last = last_visit(*own_, now_);
+  if (last == 0) return start_iteration(last);
+  const std::uint64_t state = hash_of_state(image_.live_at(now_.at));
+  std::size_t compared = 0;
+  for (std::uint32_t index = last; index != 0 && compared++ < most_compared; index = own_->visits[index - 1].previous) {
+    const LoopVisit earlier = own_->visits[index - 1];
+    if (earlier.state != state || (earlier.step < steps_ && has_missed_a_write(earlier.step))) continue;
+    const std::vector<Difference> counters = counters_.size() > 1 ? differences_from(earlier) : std::vector<Difference>();
+    if (counters.empty()) return come_back(earlier, last);
+    if (earlier.step < steps_) return come_back_but_for_counters(earlier, last, counters);
+  }
+  if (const LoopVisit earlier = own_->visits[last - 1]; earlier.step < steps_) {
+    note_uses_since(earlier, false);
+    if (earlier.changes == stop_.changes || earlier.iterations >= 2) mark_counters(earlier);
+  }
+  return start_iteration(last);
+}
+
+bool Process::has_had_a_chance(std::size_t since) const {
+  for (std::size_t step = since; step < steps_; ++step) {
+    if (own_->pauses[step].is_chance && told(step) != 0) return true;
+  }
+  return false;
+}
+
+// What happens by chance does not happen for ever. If it has led to writes, `choose` puts an end to it.
+bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
+  const bool is_idle = earlier.changes == stop_.changes;
+  if (is_idle) note_uses_since(earlier, true);
+  if (has_had_a_chance(earlier.step)) return is_idle ? stop_for_good(Stop::Ending::Quit) : start_iteration(last);
+  stop_.op = is_idle ? Opcode::Idle : Opcode::Repeat;
+  stop_.at = 1;
+  stop_.cell = no_cell;
+  stop_.since = earlier.step;
+  stop_.value = own_->visits[last - 1].iterations + 1;
+  now_.is_chance = false;
+  return false;
+}
+
+// Of the iterations since the last step, only the latest is kept.
+bool Process::start_iteration(std::uint32_t last) {
+  const std::span<const Register> live = image_.live_at(now_.at);
+  const auto size = [](const auto& stack) { return static_cast<std::uint32_t>(stack.size()); };
+  if (last == 0 || own_->visits[last - 1].step < steps_) {
+    const std::uint32_t iterations = last == 0 ? 0 : own_->visits[last - 1].iterations + 1;
+    if (iterations > limits_.open) {
+      stop_.value = limits_.open;
+      return stop_for_good(Stop::Ending::Cut);
+    }
+    own_->visits.push({.at = now_.at, .call = now_.call, .previous = last, .iterations = iterations, .step = steps_,
+                       .changes = stop_.changes, .registers = size(own_->states), .uses = size(own_->uses)});
+    own_->states.extend(live.size());
+    last = size(own_->visits);
+  }
+  LoopVisit& visit = own_->visits[last - 1];
+  visit.flips = size(own_->flips);
+  visit.state = hash_of_state(live);
+  Word* word = own_->states.begin() + visit.registers;
+  for (const Register id : live) *word++ = registers_[id];
+  ++now_.at;
+  return true;
+}
+
+std::size_t Process::last_iteration(std::size_t thread) const {
+  const History& history = histories_[thread];
+  const std::size_t steps = history.pauses.size() - 1;
+  const LoopVisit& last = history.visits[last_visit(history, history.pauses.back()) - 1];
+  return last.step < steps || last.previous == 0 ? last.step : history.visits[last.previous - 1].step;
+}
+
+std::vector<std::size_t> Process::visits_alike(std::size_t thread, std::size_t since) const {
+  const History& history = histories_[thread];
+  std::vector<std::size_t> found;
+  std::uint64_t state = 0;
+  for (std::uint32_t index = last_visit(history, history.pauses.back()); index != 0;) {
+    const LoopVisit& visit = history.visits[index - 1];
+    index = visit.previous;
+    if (found.empty() ? visit.step != since : visit.state != state) continue;
+    state = visit.state;
+    found.push_back(visit.step);
+  }
+  return found;
+}
+
+}  // namespace fenceline::machine

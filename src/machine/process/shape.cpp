@@ -1,0 +1,90 @@
+#include "machine/process/shape.hpp"
+
+namespace fenceline::machine {
+namespace {
+
+class CellCutter {
+ public:
+  /// Adds the bytes of the claim that no cell has yet.
+  void fill(const Claim& claim) {
+    const Address end = claim.address + claim.size;
+    for (Address at = claim.address; at < end;) {
+      const auto next = cells_.upper_bound(at);
+      if (next != cells_.begin() && end_of(std::prev(next)->second) > at) {
+        at = end_of(std::prev(next)->second);
+        continue;
+      }
+      const Address stop = next == cells_.end() ? end : std::min(end, next->first);
+      cells_[at] = {claim.kind, static_cast<std::uint8_t>(stop - at), at};
+      at = stop;
+    }
+  }
+
+  /// Starts a new cell at the address, if that is in the middle of one that only races have claimed.
+  void cut(Address address) {
+    const auto next = cells_.lower_bound(address);
+    if (next == cells_.begin()) return;
+    Claim& cell = std::prev(next)->second;
+    if (cell.kind != Claim::Kind::Race || end_of(cell) <= address) return;
+    cells_[address] = {cell.kind, static_cast<std::uint8_t>(end_of(cell) - address), address};
+    cell.size = static_cast<std::uint8_t>(address - cell.address);
+  }
+
+  [[nodiscard]] std::vector<Claim> cells() const {
+    std::vector<Claim> all;
+    all.reserve(cells_.size());
+    for (const auto& [address, cell] : cells_) all.push_back(cell);
+    return all;
+  }
+
+ private:
+  static Address end_of(const Claim& cell) { return cell.address + cell.size; }
+
+  std::map<Address, Claim> cells_;
+};
+
+template <typename Set>
+void add_all(Set& set, const Set& other) {
+  set.insert(other.begin(), other.end());
+}
+
+}  // namespace
+
+void Shape::add(const Shape& other) {
+  for (const auto& thread : other.threads) {
+    if (std::ranges::count(threads, thread) == 0 && threads.size() + 1 < most_threads) threads.push_back(thread);
+  }
+  add_all(claims, other.claims);
+  add_all(forms, other.forms);
+  add_all(shared_locals, other.shared_locals);
+  add_all(exact_counters, other.exact_counters);
+}
+
+std::vector<Claim> cells_of(const Shape& shape) {
+  CellCutter cutter;
+  for (const Claim& claim : shape.claims) {
+    cutter.fill(claim);
+    cutter.cut(claim.address);
+    cutter.cut(claim.address + claim.size);
+  }
+  return cutter.cells();
+}
+
+void CounterUses::add(const CounterUses& other) {
+  add_all(uses, other.uses);
+  add_all(quiet, other.quiet);
+  add_all(ignored, other.ignored);
+  add_all(outlast_changes, other.outlast_changes);
+}
+
+std::set<Counter> CounterUses::that_matter() const {
+  std::set<Counter> found;
+  for (const auto& [counter, use] : uses) {
+    if (!ignored.contains(counter) || quiet.contains(use)) continue;
+    const bool only_ends_the_wait = quiet.contains({use.first, !use.second});
+    if (!only_ends_the_wait || outlast_changes.contains(counter)) found.insert(counter);
+  }
+  return found;
+}
+
+}  // namespace fenceline::machine

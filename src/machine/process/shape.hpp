@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "machine/image.hpp"
+
+namespace fenceline::machine {
+
+/// Some bytes whose accesses must be events, and why.
+struct Claim {
+  /// Where claims overlap, an earlier kind decides how the bytes are cut into cells.
+  enum class Kind : std::uint8_t { AtomicWrite, AtomicRead, Race };
+
+  Kind kind = Kind::Race;
+  std::uint8_t size = 0;
+  Address address = 0;
+
+  friend auto operator<=>(const Claim&, const Claim&) = default;
+};
+
+/// All that the explorer needs to know of a step's instruction.
+struct Form {
+  Opcode op = Opcode::End;
+  LabelId label = 0;
+  LabelId failed_label = 0;
+  bool is_weak = false;
+
+  friend auto operator<=>(const Form&, const Form&) = default;
+};
+
+/// A variable that a loop has been seen to change: the loop's instruction, and a register or an address.
+using Counter = std::pair<std::uint32_t, std::uint64_t>;
+
+/// What a search must know beforehand of a program, and can learn only by running it. A thread that needs
+/// more stops, and says what. The search then starts again with that added.
+struct Shape {
+  /// For each thread but the first: its parent, and how many threads that had started before.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> threads;
+  std::set<Claim> claims;
+  std::set<Form> forms;
+  /// The local variables and thread-locals that another thread uses.
+  std::set<Address> shared_locals;
+  /// Their values matter: see `counters.cpp`.
+  std::set<Counter> exact_counters;
+
+  [[nodiscard]] std::size_t size() const {
+    return threads.size() + claims.size() + forms.size() + shared_locals.size() + exact_counters.size();
+  }
+  void add(const Shape& other);
+};
+
+/// The cells that the claims come to, by address. None overlaps another.
+std::vector<Claim> cells_of(const Shape& shape);
+
+/// How the threads have used the values that were taken for mere counters.
+struct CounterUses {
+  /// An instruction, and the way that it has gone if it is a branch.
+  using Use = std::pair<std::uint32_t, bool>;
+
+  std::set<std::pair<Counter, Use>> uses;
+  /// Those in an iteration that has changed nothing but counters.
+  std::set<Use> quiet;
+  /// The counters that were left out when two states were compared; and those that were used in an iteration
+  /// that changed something else.
+  std::set<Counter> ignored;
+  std::set<Counter> outlast_changes;
+
+  void add(const CounterUses& other);
+  /// Those that it was wrong to ignore. The answer is final only once a search is.
+  [[nodiscard]] std::set<Counter> that_matter() const;
+};
+
+}  // namespace fenceline::machine

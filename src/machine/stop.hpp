@@ -1,0 +1,79 @@
+#pragma once
+
+#include <limits>
+
+#include "machine/code.hpp"
+
+namespace fenceline::machine {
+
+/// A place where a thread has stopped, with what it asks for there.
+struct Stop {
+  /// What it writes, expects or waits on; the address that it notifies, or whose life it changes; the place
+  /// of its barrier. At a loop, the iterations that it has done.
+  Value value = 0;
+  std::uint32_t at = 0;
+  Opcode op = Opcode::End;
+  /// An update writes what it has read.
+  bool writes_back = false;
+  /// It has met something that the machine does not support.
+  bool is_refused = false;
+  CellId cell = no_cell;
+  /// Of `Idle` and `Repeat`: how many steps it had taken when it was last in this state.
+  std::uint32_t since = 0;
+
+  // Counts of what it has done so far.
+
+  std::uint32_t failures = 0;
+  /// Steps that other threads can notice.
+  std::uint32_t changes = 0;
+  /// Stops of the kind `Repeat` that it has gone on from.
+  std::uint32_t repeats = 0;
+  /// The sizes of the thread's stacks.
+  std::uint32_t visits = 0;
+  std::uint32_t saved = 0;
+  /// The visits before its last barrier. The state of other threads is part of those, so none is repeated.
+  std::uint32_t stale_visits = 0;
+
+  // The rest is about a real program.
+
+  /// Why it is at `End`, or from `Cut` on at `Bound`.
+  enum class Ending : std::uint8_t {
+    Returned,
+    /// It has failed, has ended the program, or is in an execution that does not count.
+    Quit,
+    Cut,
+    NeedsShape,
+    Refused,
+  };
+  Ending ending = Ending::Returned;
+  /// Some of its failures are memory errors; some are not.
+  bool has_memory_error = false;
+  bool has_failed = false;
+  /// A hash of the instruction, and of the calls that have led to it.
+  std::uint32_t site = 0;
+  /// Counts the accesses that are no steps, but that can conflict with another thread's write or `free`.
+  std::uint32_t exposures = 0;
+};
+
+/// What a thread is told, so that it can go on.
+struct Answer {
+  /// What it reads, or chooses.
+  Value value = 0;
+  bool fails_spuriously = false;
+  /// Its write does not count as a change.
+  bool is_unseen = false;
+
+  /// In a real program: the thread and the step of the write that it reads, or one of these.
+  static constexpr std::uint16_t initial = UINT16_MAX;
+  static constexpr std::uint16_t unknown = UINT16_MAX - 1;
+  std::uint16_t writer = unknown;
+  std::uint32_t write_step = 0;
+};
+
+struct LoopLimits {
+  /// The most iterations of an open loop, and of any loop.
+  Value open = std::numeric_limits<Value>::max();
+  Value any = std::numeric_limits<Value>::max();
+};
+
+}  // namespace fenceline::machine
