@@ -30,6 +30,7 @@ Engines::~Engines() = default;
 // The direct search and Z3 work on the same unrolling, and can hand a goal from one to the other. So they are
 // one `Engine`, which reads `Options::engine` itself.
 std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
+  if (task.lowered.program().image) return explore::make_program_explorer(task);
   const Options& options = task.options;
   const std::optional<std::string> why_not = explore::why_not_searchable(task.model);
   if (options.engine == Engine::Explore || options.part || options.sample) {

@@ -41,4 +41,8 @@ std::optional<std::string> why_not_searchable(const cat::Model& model);
 std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,
                                                  Partner* partner = nullptr);
 
+/// For a real program. It answers the questions about faults, and nothing else. Throws `Error` for a model or
+/// an option that it cannot take.
+std::unique_ptr<questions::Engine> make_program_explorer(const questions::Task& task);
+
 }  // namespace fenceline::explore

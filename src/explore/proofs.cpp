@@ -77,6 +77,7 @@ void allow_for(const Question& question, const Subject& subject, Plan& plan) {
 }  // namespace
 
 bool is_ruled_out_by_the_code(const Subject& subject, const Question& question) {
+  if (subject.is_program()) return false;
   const auto* const flag = std::get_if<RaisesFlag>(&question);
   if (flag != nullptr) return subject.rules->is_never_raised(flag->name);
   return std::holds_alternative<FailsAssertion>(question) && never_fails(subject);
@@ -110,9 +111,15 @@ std::string Proofs::line_of(const Origin* origin) const {
   return fmt::format("line {}", subject_.layout().source->line(origin->span));
 }
 
+std::string Proofs::place_of(const Gaps::Cut& cut) const {
+  return cut.origin != nullptr ? "on " + line_of(cut.origin) : "at " + cut.place;
+}
+
 std::string Proofs::why_cut(const Gaps::Cut& cut) const {
-  return fmt::format("the loop on {} can run more than {} time{}, and the search stopped there (see --bound)",
-                     line_of(cut.origin), cut.iterations, cut.iterations == 1 ? "" : "s");
+  if (!cut.why.empty())
+    return fmt::format("{} a thread {}, and the search stopped there", place_of(cut), cut.why);
+  return fmt::format("the loop {} can run more than {} time{}, and the search stopped there (see --bound)",
+                     place_of(cut), cut.iterations, cut.iterations == 1 ? "" : "s");
 }
 
 std::string Proofs::why_undecided() const {
@@ -137,7 +144,8 @@ bool Proofs::has_all_guesses() const {
 }
 
 bool Proofs::is_void() const {
-  return gaps_.needs_order || std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
+  return gaps_.needs_order || gaps_.sinking_writes.is_false() || gaps_.repeated_writes.is_false() ||
+         std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
            return use.needs_order() || (use.relied_on & use.dashed) != 0;
          });
 }
@@ -150,10 +158,10 @@ std::string Proofs::why_not_all_executions() const {
   if (gaps_.bound) return why_cut(*gaps_.bound);
   if (!covers_repeats()) {
     return fmt::format(
-        "the loop on {} may go on writing without end, and the search stopped after {} iterations (see "
-        "--engine)",
-        line_of(gaps_.repeat->origin), gaps_.repeat->iterations);
+        "the loop {} may go on writing without end, and the search stopped after {} iterations{}",
+        place_of(*gaps_.repeat), gaps_.repeat->iterations, see_engine());
   }
+  if (!gaps_.omission.empty()) return fmt::format("only some of the values of {} were tried", gaps_.omission);
   if (gaps_.undefined_value != nullptr)
     return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)",
                        line_of(gaps_.undefined_value));
@@ -166,7 +174,9 @@ std::string Proofs::why_not_all_executions() const {
     return "a barrier may wait for a thread that is in a loop, and what follows takes Z3 to decide (see "
            "--engine)";
   if (!has_all_guesses())
-    return "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
+    return subject_.is_program()
+               ? "load buffering keeps leading to new values; rc11 is a model that has none"
+               : "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
   return is_void() ? "a reduction has turned out not to apply" : "";
 }
 
@@ -302,6 +312,8 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
 std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) const {
   Plan next = plan_;
   next.dashed.resize(subject_.code.memory.cells());
+  next.sinking_writes.add(gaps_.sinking_writes.dashed);
+  next.repeated_writes.add(gaps_.repeated_writes.dashed);
   if (gaps_.needs_order) next.reductions.commuting = false;
   for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
     if (gaps_.cells[cell].needs_order()) next.ordered_cells.insert(cell);

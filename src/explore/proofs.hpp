@@ -37,6 +37,8 @@ class Proofs {
 
  private:
   [[nodiscard]] std::string line_of(const Origin* origin) const;
+  [[nodiscard]] std::string place_of(const Gaps::Cut& cut) const;
+  [[nodiscard]] std::string_view see_engine() const { return subject_.is_program() ? "" : " (see --engine)"; }
   [[nodiscard]] std::string why_cut(const Gaps::Cut& cut) const;
   [[nodiscard]] std::string why_undecided() const;
   [[nodiscard]] std::string why_not_absent(const questions::RaisesFlag& flag) const;

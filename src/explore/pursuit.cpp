@@ -66,7 +66,8 @@ bool Pursuit::run_whole(Plan plan) {
     for (Asked* const asked : aims_.questions) {
       if (asked->is_open() && is_ruled_out_by_the_code(subject_, asked->question)) inquiry_.answer_no(*asked);
     }
-    if (proofs.is_short_of_iterations() && (end == End::Finished || plan.repeats > 1 || gaps_.bound))
+    if (!subject_.is_program() && proofs.is_short_of_iterations() &&
+        (end == End::Finished || plan.repeats > 1 || gaps_.bound))
       prove_ending_at_any_depth(plan);
     if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
@@ -159,6 +160,10 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     rounds.run(open_goals(), take_and_go_on);
     known_states_.merge(new_states_);
     if (is_answered()) return End::Answered;
+    if (rounds.is_finished() || is_given_up) {
+      if (std::set<machine::Counter> counters = gaps_.counter_uses.that_matter(); !counters.empty())
+        throw ShapeIsShort{{.exact_counters = std::move(counters)}};
+    }
     if (rounds.is_finished()) break;
     if (is_given_up) return End::GaveUp;
     report_progress(rounds);
@@ -184,6 +189,8 @@ void Pursuit::take(Rounds::Outcome& outcome) {
     if (inquiry_.wants_states() && new_states_.insert(final_state_of(execution)).second)
       inquiry_.add_state(execution);
   }
+  if (outcome.gaps.needs.size() > 0 && !is_answered())
+    throw ShapeIsShort{std::move(outcome.gaps.needs), work_};
   gaps_.add(outcome.gaps);
   count_.all += findings.count.all;
   count_.satisfying += findings.count.satisfying;

@@ -6,6 +6,13 @@
 
 namespace fenceline::explore {
 
+/// Ends the searches of a real program, which must start again with a larger shape.
+struct ShapeIsShort {
+  machine::Shape needs;
+  /// What the last search had taken.
+  Work lost = 0;
+};
+
 /// Works on some questions of an inquiry, with one search after another, until it has proved all that it can.
 class Pursuit {
  public:

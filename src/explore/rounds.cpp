@@ -46,16 +46,17 @@ auto Rounds::with_enough_slots(std::size_t worker, const Task& task) {
   std::unique_ptr<Worker>& own = workers_[worker];
   if (!own) own = std::make_unique<Worker>(subject_, plan_, 1);
   while (true) {
-    own->state.gaps = {.cells = std::vector<CellUse>(subject_.code.memory.cells())};
-    own->state.suspicions = 0;
-    own->state.work = 0;
+    own->state.forget();
     try {
       return task(*own);
     } catch (const OutOfSlots&) {
       const std::size_t blocks = own->state.graph.blocks();
-      if (blocks * slots_in_a_block > limits::explored_steps)
-        throw Refusal(subject_.layout().source->error(
-            {}, fmt::format("an execution has more than the limit of {} steps", limits::explored_steps)));
+      if (blocks * slots_in_a_block > limits::explored_steps) {
+        const std::string why =
+            fmt::format("an execution has more than the limit of {} steps", limits::explored_steps);
+        if (subject_.is_program()) throw Interrupted{Interrupted::Cause::Budget, why};
+        throw Refusal(subject_.layout().source->error({}, why));
+      }
       own = std::make_unique<Worker>(subject_, plan_, blocks + 1 + blocks / 2);
     }
   }
@@ -66,7 +67,10 @@ Rounds::Outcome Rounds::visit(std::size_t worker, const Region& region, const Go
   return with_enough_slots(worker, [&](Worker& own) {
     Outcome outcome;
     own.judge.begin(goals);
-    const Walk::AtLeaf at_leaf = [&] { return own.judge.look_at_leaf(); };
+    const Walk::AtLeaf at_leaf = [&] {
+      return own.judge.look_at_leaf() &&
+             (own.state.gaps.needs.size() == 0 || own.state.work < turn_of_work / 10);
+    };
     if (options.sample) {
       std::uint64_t next = region.fixed;
       for (; next < *options.sample && own.state.work < turn_of_work; next += most_regions)
@@ -77,6 +81,10 @@ Rounds::Outcome Rounds::visit(std::size_t worker, const Region& region, const Go
     }
     outcome.findings = own.judge.take_findings();
     outcome.gaps = std::move(own.state.gaps);
+    if (own.state.process) {
+      outcome.gaps.counter_uses = own.state.process->counter_uses();
+      outcome.gaps.omission = own.state.process->omission();
+    }
     outcome.work = own.state.work;
     return outcome;
   });

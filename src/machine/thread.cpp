@@ -18,7 +18,11 @@ constexpr Value most_iterations = 100'000;
 }  // namespace
 
 Thread::Thread(const Code& code, std::size_t index, Process* process)
-    : code_(code), entry_(code.threads[index]), function_(code.function_of(index)), process_(process), index_(index) {}
+    : code_(code),
+      entry_(code.threads[index]),
+      function_(code.function_of(index)),
+      process_(process),
+      index_(index) {}
 
 void Thread::start(LoopLimits limits, const Watcher* watcher) {
   limits_ = {std::min(limits.open, limits.any), std::min(limits.any, most_iterations)};

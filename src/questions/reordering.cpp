@@ -47,10 +47,20 @@ class Withholding {
     return execution_.threads[events_[event].thread.value()];
   }
 
+  /// In a real program: a wake-up is no store, and a call that waits has made its own stores by then.
+  [[nodiscard]] bool is_part_of_the_wait(std::size_t write) const {
+    const Execution::Event& event = events_[write];
+    const Execution::Thread& thread = thread_of(write);
+    return execution_.layout->objects[object_of(event.address)].role != Object::Role::Data ||
+           (thread.first_repeated < thread.end_event &&
+            events_[thread.first_repeated].origin->span == event.origin->span);
+  }
+
   /// Condition 1.
   [[nodiscard]] bool precedes_a_wait(std::size_t write) const {
     const Execution::Event& event = events_[write];
     if (!event.is_write() || !event.thread || repeated_[write]) return false;
+    if (execution_.layout->is_program && is_part_of_the_wait(write)) return false;
     if (!loops(thread_of(write).fate) && thread_of(write).fate != Fate::Asleep) return false;
     if (event.partner &&
         (events_[*event.partner].value == event.value || events_[*event.partner].wait_begins))

@@ -1,5 +1,6 @@
 #include "explore/leaves/execution_builder.hpp"
 
+#include "explore/programs/witness.hpp"
 #include "explore/search/barriers.hpp"
 #include "machine/arithmetic.hpp"
 
@@ -27,7 +28,8 @@ const std::vector<bool>& ExecutionBuilder::slice(std::size_t thread, std::size_t
 
 Execution& ExecutionBuilder::build(const Request& request) {
   replays_.reserve(state_.threads.size());
-  while (replays_.size() < state_.threads.size()) replays_.emplace_back(subject_.code, replays_.size());
+  while (!state_.process && replays_.size() < state_.threads.size())
+    replays_.emplace_back(subject_.code, replays_.size());
   execution_.events.clear();
   execution_.unsequenced.clear();
   execution_.edges.clear();
@@ -43,14 +45,40 @@ Execution& ExecutionBuilder::build(const Request& request) {
     // The reads behind a failure are found as dependencies are.
     tracks_dependencies_ = request.wants_dependencies || stop.failures > 0;
     const std::size_t edges = execution_.edges.size();
-    replay(thread, may_cycle ? request.repeated_from[thread] : is_idle ? stop.since : SIZE_MAX);
+    const std::size_t repeated_from = may_cycle ? request.repeated_from[thread]
+                                      : is_idle ? stop.since
+                                                : SIZE_MAX;
+    state_.process ? add_events(thread, repeated_from) : replay(thread, repeated_from);
     if (!request.wants_dependencies) execution_.edges.resize(edges);
     describe_stop(thread, may_cycle);
   }
   add_initial_writes();
   add_links();
   add_coherence();
+  if (state_.process) lay_out_program(state_, *this);
   return execution_;
+}
+
+/// Of a thread of a real program.
+void ExecutionBuilder::add_events(std::size_t thread, std::size_t repeated_from) {
+  thread_ = thread;
+  repeated_from_ = repeated_from;
+  Execution::Thread& result = execution_.threads[thread];
+  result = {.first_event = execution_.events.size(), .first_repeated = SIZE_MAX};
+  for (const Slot slot : graph_.steps(thread)) {
+    if (graph_[slot].step == repeated_from) result.first_repeated = execution_.events.size();
+    if (graph_[slot].is_visible())
+      add_event(slot, state_.threads[thread].instruction(state_.stop_of(graph_[slot])));
+  }
+  result.end_event = execution_.events.size();
+  result.first_repeated = std::min(result.first_repeated, result.end_event);
+}
+
+std::vector<CellId> ExecutionBuilder::cells() const {
+  std::vector<CellId> all;
+  all.reserve(initial_writes_.size());
+  for (const auto& [cell, index] : initial_writes_) all.push_back(cell);
+  return all;
 }
 
 void ExecutionBuilder::describe_stop(std::size_t thread, bool may_cycle) {
@@ -63,13 +91,16 @@ void ExecutionBuilder::describe_stop(std::size_t thread, bool may_cycle) {
     result.fate = Fate::Preempted;
   } else if (stop.op == Opcode::Idle) {
     result.fate = repeated_from_ == stop.since ? Fate::Idle : Fate::Cycle;
-  } else if (stop.op != Opcode::End) {
+  } else if (stop.ending == machine::Stop::Ending::Quit) {
+    result.fate = Fate::Quit;
+  } else if (stop.op != Opcode::End && !is_unstarted(state_, thread)) {
     result.fate = stop.op == Opcode::Asleep ? Fate::Asleep : Fate::Blocked;
   }
   result.has_started = result.has_started || result.fate != Fate::Preempted;
   if (result.fate == Fate::Ended) return;
   result.place = running.function().sites[stop.at].origin;
   result.repeats_nothing = repeated_from_ >= running.steps();
+  if (state_.process) return;
   if (result.fate == Fate::Blocked) result.awaited = threads_missing(state_, graph_.steps(thread).back());
   add_possible_writes(thread);
 }

@@ -28,6 +28,9 @@ class ExecutionBuilder {
 
   // About the last execution.
 
+  [[nodiscard]] Execution& execution() { return execution_; }
+  /// The cells that it has events of, in order.
+  [[nodiscard]] std::vector<CellId> cells() const;
   /// The slot of an event that is no initial write.
   [[nodiscard]] Slot slot_of(std::size_t event) const { return slots_[event]; }
   /// Set if it does something that the machine does not support.
@@ -51,6 +54,7 @@ class ExecutionBuilder {
   void mark_waiting(Execution::Event& read, std::size_t at);
 
   // In `execution_builder.cpp`.
+  void add_events(std::size_t thread, std::size_t repeated_from);
   void describe_stop(std::size_t thread, bool may_cycle);
   void add_possible_writes(std::size_t thread);
   void add_initial_writes();

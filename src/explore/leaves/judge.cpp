@@ -2,7 +2,10 @@
 
 #include "explore/leaves/guesses.hpp"
 #include "explore/leaves/repeats.hpp"
+#include "explore/programs/dependencies.hpp"
+#include "explore/programs/witness.hpp"
 #include "explore/search/load_buffering.hpp"
+#include "explore/search/sinking.hpp"
 #include "explore/search/waiting.hpp"
 #include "machine/arithmetic.hpp"
 
@@ -64,11 +67,13 @@ bool Judge::survey_stops() {
   for (std::size_t thread = 0; thread < state_.threads.size(); ++thread) {
     const machine::Stop& stop = state_.threads[thread].now();
     const bool is_halted = state_.is_halted[thread] != 0;
-    stops_.has_failure = stops_.has_failure || stop.failures > 0;
+    stops_.has_failure = stops_.has_failure || (state_.process ? stop.has_failed : stop.failures > 0);
     stops_.is_refused = stops_.is_refused || stop.is_refused;
     if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
       count_noticed_repeats(state_, thread);
-    if (stop.op == Opcode::End && !is_halted) continue;
+    stops_.has_quit = stops_.has_quit || stop.ending == machine::Stop::Ending::Quit;
+    stops_.has_memory_error = stops_.has_memory_error || stop.has_memory_error;
+    if ((stop.op == Opcode::End && !is_halted) || is_unstarted(state_, thread)) continue;
     stops_.all_end = false;
     if (stop.op == Opcode::Bound || (stop.op == Opcode::Repeat && !is_halted)) note_cut(thread);
     stops_.has_bound = stops_.has_bound || stop.op == Opcode::Bound;
@@ -77,6 +82,7 @@ bool Judge::survey_stops() {
     stops_.has_stuck = true;
     stops_.has_blocked = stops_.has_blocked || stop.op == Opcode::Depart;
     if (stop.op == Opcode::Idle) note_idle_accesses(state_, thread, false);
+    if (stop.op == Opcode::Repeat && state_.process) note_sinking_writes(state_, thread);
     is_any_waiting = is_any_waiting || stop.op != Opcode::Depart;
   }
   if (stops_.has_blocked && is_any_waiting) state_.gaps.may_end_in_a_circle = true;
@@ -87,6 +93,10 @@ void Judge::note_cut(std::size_t thread) {
   const machine::Thread& running = state_.threads[thread];
   const machine::Stop& stop = running.now();
   std::optional<Gaps::Cut>& cut = stop.op == Opcode::Bound ? state_.gaps.bound : state_.gaps.repeat;
+  if (state_.process) {
+    if (!cut && stop.ending < machine::Stop::Ending::NeedsShape) cut = cut_of_program(state_, thread);
+    return;
+  }
   const machine::Loop& loop = running.function().loops[running.instruction(stop).other];
   if (!cut) cut = {running.function().sites[stop.at].origin, stop.value};
   for (const Slot slot : graph_.steps(thread)) {
@@ -99,18 +109,19 @@ void Judge::note_cut(std::size_t thread) {
 void Judge::look_at_execution() {
   standing_ = Standing::Unknown;
   if (!state_.plan.untracked_cells.empty()) return look_for_endless();
-  if (stops_.is_refused && standing() != Standing::Forbidden) findings_.refusal = builder_.refusal();
+  if (stops_.is_refused && standing() != Standing::Forbidden)
+    findings_.refusal = state_.process ? refusal_of_program() : builder_.refusal();
   if (findings_.refusal) return;
-  if (stops_.all_end) look_at_ending();
+  if (stops_.all_end && !state_.process) look_at_ending();
   look_for_faults();
-  if (stops_.has_stuck && !stops_.has_bound) look_for_endless();
+  if (stops_.has_stuck && !stops_.has_bound && !stops_.has_quit) look_for_endless();
 }
 
 // Executions.
 
 Judge::Standing Judge::build(std::span<const std::size_t> repeated_from) {
   const cat::Model& model = subject_.task.model;
-  const bool needs_real = has_guesses_ && model.uses(Base::RealDependency);
+  const bool needs_real = has_guesses_ && !state_.process && model.uses(Base::RealDependency);
   const bool wants_dependencies = needs_real || goals_.each != nullptr || model.uses(Base::Address) ||
                                   model.uses(Base::Data) || model.uses(Base::Control);
   Execution& execution = builder_.build({wants_dependencies, repeated_from});
@@ -139,10 +150,13 @@ bool Judge::try_witness(std::size_t goal) {
   if (standing() == Standing::Forbidden) return false;
   if (!std::exchange(is_loaded_, true)) evaluator_.load(*execution_);
   state_.work += 1000 * execution_->events.size();
+  if (state_.process && std::holds_alternative<FailsAssertion>(*goals_.questions[goal])) put_into_words();
   if (!is_witness(*goals_.questions[goal], subject_.condition(), evaluator_)) {
     state_.gaps.needs_order = state_.gaps.needs_order || has_commuted_;
     return false;
   }
+  if (state_.process && !is_free_of_thin_air()) return false;
+  if (state_.process) put_into_words();
   if (standing_ == Standing::Undecided) {
     state_.gaps.undecided_goals.insert(goal);
   } else {
@@ -150,6 +164,25 @@ bool Judge::try_witness(std::size_t goal) {
     goals_.questions[goal] = nullptr;
   }
   return true;
+}
+
+// Executions of a real program. What takes another run of its threads is put off until it matters.
+
+void Judge::put_into_words() {
+  if (execution_->layout->source != nullptr) return;
+  state_.work += describe_program(state_, builder_, evaluator_.value(subject_.task.model.happens_before));
+}
+
+bool Judge::is_free_of_thin_air() {
+  if (!has_guesses_ || !subject_.task.model.uses(Base::RealDependency)) return true;
+  add_real_dependencies_of_program(state_, builder_);
+  evaluator_.load(*execution_);
+  if (!evaluator_.is_consistent()) standing_ = Standing::Forbidden;
+  return standing_ != Standing::Forbidden;
+}
+
+std::optional<Error> Judge::refusal_of_program() {
+  return is_free_of_thin_air() ? std::optional(explore::refusal_of_program(state_)) : std::nullopt;
 }
 
 // Executions in which every thread ends.
@@ -224,9 +257,11 @@ void Judge::look_for_faults() {
       [&](const RaisesFlag& flag) {
         const std::size_t index = subject_.rules->index_of(flag.name);
         return index < flags.size() &&
-               (has_guesses_ || flags[index].is_always_possible || (suspicions & suspects_flag(index)) != 0);
+               ((has_guesses_ && !subject_.rules->is_never_raised(flag.name)) ||
+                flags[index].is_always_possible || (suspicions & suspects_flag(index)) != 0);
       },
-      [&](const FailsAssertion&) {
+      [&](const FailsAssertion& assertion) {
+        if (assertion.is_memory_error) return stops_.has_memory_error;
         return (suspicions & suspects_failure) != 0 || (subject_.has_lives && may_outlive_a_variable());
       },
       [&](const Blocks&) { return stops_.has_blocked; },

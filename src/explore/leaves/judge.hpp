@@ -50,6 +50,8 @@ class Judge {
     bool has_stuck = false;
     bool has_blocked = false;
     bool has_failure = false;
+    bool has_memory_error = false;
+    bool has_quit = false;
     bool is_refused = false;
   };
 
@@ -64,6 +66,9 @@ class Judge {
   Standing build(std::span<const std::size_t> repeated_from = {});
   Standing standing();
   bool try_witness(std::size_t goal);
+  void put_into_words();
+  bool is_free_of_thin_air();
+  std::optional<Error> refusal_of_program();
 
   // In `endless.cpp`.
   void look_for_endless();

@@ -118,6 +118,8 @@ void count_noticed_repeats(State& state, std::size_t thread) {
     if (stop.op != Opcode::Repeat) continue;
     overlap = overlap || stop.since < last_end;
     last_end = step;
+    for (std::size_t own = stop.since; own < step && state.process; ++own)
+      state.gaps.repeated_writes.dashed.add(running.stop(own).site);
     const Notice notice = notice_of(state, {thread, stop.since, step});
     by_another += static_cast<std::uint32_t>(notice == Notice::ByAnother);
     by_any += static_cast<std::uint32_t>(notice != Notice::None);

@@ -33,6 +33,13 @@ void Gaps::add(const Gaps& other) {
   undecided_goals.insert(other.undecided_goals.begin(), other.undecided_goals.end());
   undecided_states.insert(other.undecided_states.begin(), other.undecided_states.end());
   untracked_writes.insert(other.untracked_writes.begin(), other.untracked_writes.end());
+  for (SiteHope Gaps::*const hope : {&Gaps::sinking_writes, &Gaps::repeated_writes}) {
+    (this->*hope).relied_on.add((other.*hope).relied_on);
+    (this->*hope).dashed.add((other.*hope).dashed);
+  }
+  needs.add(other.needs);
+  counter_uses.add(other.counter_uses);
+  if (omission.empty()) omission = other.omission;
   cells.resize(std::max(cells.size(), other.cells.size()));
   for (std::size_t cell = 0; cell < other.cells.size(); ++cell) add_use(cells[cell], other.cells[cell]);
 }

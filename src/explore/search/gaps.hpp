@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "explore/search/plan.hpp"
+#include "machine/process/shape.hpp"
 
 namespace fenceline::explore {
 
@@ -36,6 +37,10 @@ struct Gaps {
   struct Cut {
     const Origin* origin = nullptr;
     Value iterations = 0;
+    /// In a real program, in place of the origin: where it is. And why it has stopped, if not at the limit of
+    /// a loop.
+    std::string place;
+    std::string why;
   };
 
   std::optional<Cut> bound;
@@ -75,6 +80,24 @@ struct Gaps {
 
   std::vector<CellUse> cells;
   UntrackedWrites untracked_writes;
+
+  // The rest is about a real program.
+
+  /// The writes that were hoped not to be of some kind, and those that were seen to be. Asking notes the
+  /// hope.
+  struct SiteHope {
+    mutable Sites relied_on;
+    Sites dashed;
+
+    [[nodiscard]] bool is_false() const { return relied_on.overlaps(dashed); }
+  };
+  SiteHope sinking_writes;
+  SiteHope repeated_writes;
+  /// What threads have stopped for.
+  machine::Shape needs;
+  machine::CounterUses counter_uses;
+  /// What a thread has tried only some values of.
+  std::string omission;
 
   void add(const Gaps& other);
 };

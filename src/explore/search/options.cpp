@@ -25,6 +25,7 @@ inline bool Steps::can_step(std::size_t thread) const {
   if (op == Opcode::End || op >= Opcode::Bound || state_.is_halted[thread] != 0) return false;
   const Stack<Slot>& steps = graph_.steps(thread);
   if (subject_.task.prefix && !steps.empty() && graph_[steps.back()].leaves_prefix) return false;
+  if (op == Opcode::Receive) return !graph_.writes(state_.threads[thread].now().cell).empty();
   if (op < Opcode::Depart) return true;
   return op == Opcode::Depart ? threads_missing(state_, steps.back()).empty()
                               : goes_round_again(state_, thread);
@@ -147,7 +148,7 @@ inline void Steps::list_read(std::size_t thread, Option option, Stack<Option>& o
 
 inline void Steps::list_sources(std::size_t thread, Stack<Option>& options) const {
   const CellId cell = state_.threads[thread].now().cell;
-  const std::size_t lowest = lowest_rank(thread);
+  const std::size_t lowest = state_.threads[thread].now().op == Opcode::Receive ? 1 : lowest_rank(thread);
   for (auto rank = static_cast<std::uint32_t>(graph_.writes(cell).size() + 1); rank-- > lowest;)
     list_read(thread, {Option::Kind::Read, false, rank, state_.value_of(cell, graph_.write_at(cell, rank))},
               options);

@@ -2,6 +2,7 @@
 
 #include <fenceline/options.hpp>
 
+#include <bitset>
 #include <map>
 #include <set>
 #include <tuple>
@@ -24,6 +25,18 @@ using Hopes = std::uint8_t;
 inline constexpr Hopes is_written_once = 1;
 /// No execution gives it a value that it has had.
 inline constexpr Hopes never_recurs = 2;
+
+/// Some steps of a real program, by a hash of `machine::Stop::site`. It may have more than were added.
+class Sites {
+ public:
+  void add(std::uint32_t site) { bits_.set(site % bits_.size()); }
+  void add(const Sites& other) { bits_ |= other.bits_; }
+  [[nodiscard]] bool has(std::uint32_t site) const { return bits_.test(site % bits_.size()); }
+  [[nodiscard]] bool overlaps(const Sites& other) const { return (bits_ & other.bits_).any(); }
+
+ private:
+  std::bitset<4096> bits_;
+};
 
 /// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and
 /// reports where that was too little. See `Gaps`.
@@ -61,6 +74,10 @@ struct Plan {
   std::set<CellId> ordered_cells;
   /// By cell: the hopes that an earlier search has found to be false. It may be empty.
   std::vector<Hopes> dashed;
+  /// In a real program: the writes that have been seen before a wait that they may sink below; and in a
+  /// repeat. The search hopes that there are no others.
+  Sites sinking_writes;
+  Sites repeated_writes;
 
   /// A read of one of these finds any of its values, and a write to one changes nothing. Such a search allows
   /// more than the test can do, so it serves only to prove that there is no hang.

@@ -7,12 +7,45 @@ State::State(const Subject& its_subject, const Plan& its_plan, std::size_t block
       plan(its_plan),
       graph({subject.code.threads.size(), subject.code.memory.cells(), subject.code.labels.size(),
              subject.rules->columns().count(), blocks}),
+      process(subject.is_program()
+                  ? std::make_unique<machine::Process>(
+                        *subject.blueprint, static_cast<const Ordering&>(*this), subject.task.options, false)
+                  : nullptr),
       is_halted(subject.code.threads.size()),
       pinned_(blocks) {
   threads.reserve(is_halted.size());
-  for (std::size_t index = 0; index < is_halted.size(); ++index)
-    threads.emplace_back(subject.code, index).start(plan.limits);
+  for (std::size_t index = 0; index < is_halted.size(); ++index) {
+    threads.emplace_back(subject.code, index, process.get()).start(plan.limits);
+    if (threads.back().now().ending == machine::Stop::Ending::NeedsShape) first_needs_.add(process->needs());
+  }
   mark();
+}
+
+void State::forget() {
+  gaps = {.cells = std::vector<CellUse>(subject.code.memory.cells()), .needs = first_needs_};
+  suspicions = 0;
+  work = 0;
+}
+
+bool State::is_before(std::size_t thread, std::size_t step, std::size_t second, std::size_t steps) const {
+  const Stack<Slot>& own = graph.steps(thread);
+  while (step < own.size() && !graph[own[step]].is_visible()) ++step;
+  if (step >= own.size() || steps == 0) return false;
+  return has(
+      graph.column(graph.last_visible(second), subject.rules->happens_before().value_or(program_order)),
+      own[step]);
+}
+
+machine::Answer State::answer_for(Slot slot) const {
+  const Event& event = graph[slot];
+  machine::Answer answer{event.value, event.fails_spuriously};
+  if (!event.is_read()) return answer;
+  if (event.anchor == initial_write) answer.writer = machine::Answer::initial;
+  if (has(graph.column(slot, causes), event.anchor)) {
+    answer.writer = graph[event.anchor].thread;
+    answer.write_step = graph[event.anchor].step;
+  }
+  return answer;
 }
 
 void State::restart() { undo_to({}); }
@@ -68,7 +101,10 @@ void State::add(Slot slot, std::size_t position, machine::Answer answer) {
   trail_.push({Change::Kind::Added, static_cast<std::uint32_t>(position)});
   machine::Thread& thread = threads[graph[slot].thread];
   const std::uint64_t instructions = thread.work();
-  thread.resume(answer);
+  // The plain accesses that follow the event need to know what happens before it.
+  if (process && graph[slot].is_visible()) subject.rules->columns().compute(graph, slot);
+  thread.resume(process ? answer_for(slot) : answer);
+  if (thread.now().ending == machine::Stop::Ending::NeedsShape) gaps.needs.add(process->needs());
   work += 70 + order.size() / 4 + 2 * (thread.work() - instructions);
 }
 

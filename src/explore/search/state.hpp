@@ -10,13 +10,15 @@ namespace fenceline::explore {
 /// An event is **pinned** if it is in every graph below this node. The search takes an event out only if it
 /// was added in the one canonical way: last in coherence, or reading the write that was. So any other choice
 /// pins an event and its causes. So does a write's being given to an earlier read.
-class State {
+class State final : private machine::Ordering {
  public:
   State(const Subject& its_subject, const Plan& its_plan, std::size_t blocks);
 
   const Subject& subject;
   const Plan& plan;
   Graph graph;
+  /// Null, unless it is of a real program.
+  const std::unique_ptr<machine::Process> process;
   std::vector<machine::Thread> threads;
   /// The events, in the order in which they were added. A read keeps its place when it gets a new source.
   Stack<Slot> order;
@@ -27,7 +29,11 @@ class State {
   /// All the suspicions that any event has had.
   Suspicions suspicions = 0;
   Work work = 0;
+  /// For two labels, whether the model keeps such accesses of one thread in order. See `sinking.cpp`.
+  std::map<std::pair<LabelId, LabelId>, bool> kept_orders;
 
+  /// Forgets the gaps, the suspicions and the work.
+  void forget();
   /// Goes back to the empty graph.
   void restart();
 
@@ -53,6 +59,9 @@ class State {
   [[nodiscard]] const machine::Site& site_of(const Event& event) const {
     return threads[event.thread].function().sites[stop_of(event).at];
   }
+
+  /// What a thread of a real program is told for an event whose `causes` are known.
+  [[nodiscard]] machine::Answer answer_for(Slot slot) const;
 
   /// Fills a free slot with the thread's next step, as far as no choice has a part in it.
   Slot prepare(std::size_t thread, Event::Kind kind);
@@ -83,9 +92,13 @@ class State {
     std::uint32_t threads = 0;
   };
 
+  [[nodiscard]] bool is_before(std::size_t thread, std::size_t step, std::size_t second,
+                               std::size_t steps) const override;
   void leave_out_unsequenced(Slot slot);
   void put_back(const Change& change);
 
+  /// What threads have stopped for before their first steps.
+  machine::Shape first_needs_;
   std::vector<Block> pinned_;
   Stack<Change> trail_;
   Stack<Block> marked_pinned_;

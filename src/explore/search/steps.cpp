@@ -154,7 +154,7 @@ inline bool Steps::is_pruned(std::size_t thread, bool has_pinned) {
 
 /// Returns whether the model allows the graph with its new event.
 inline bool Steps::admit(Slot slot, bool is_last_in_coherence) {
-  rules_.columns().compute(graph_, slot);
+  if (!state_.process) rules_.columns().compute(graph_, slot);
   if (!is_last_in_coherence) {
     state_.work += 300 + 2 * state_.order.size();
     if (!rules_.allow(graph_, slot, scratch_)) return false;

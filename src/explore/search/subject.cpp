@@ -1,5 +1,7 @@
 #include "explore/search/subject.hpp"
 
+#include <numeric>
+
 #include "explore/search/load_buffering.hpp"
 #include "explore/search/symmetry.hpp"
 #include "machine/constants.hpp"
@@ -64,6 +66,17 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
     hidden_cycles = find_hidden_cycles(code, *rules, task.deadline);
   if (has_lives) owners = find_owners(code, layout().objects.size());
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());
+}
+
+Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint)
+    : task(its_task),
+      code(its_blueprint.code()),
+      blueprint(&its_blueprint),
+      may_buffer_loads(!properties().no_load_buffering) {
+  code.labels.push_back({{Tag::Write, Tag::Initial}});
+  std::vector<LabelId> unweakened(may_buffer_loads ? code.labels.size() : 0);
+  std::iota(unweakened.begin(), unweakened.end(), 0);
+  rules = std::make_unique<const Rules>(task.model, code.labels, false, unweakened);
 }
 
 }  // namespace fenceline::explore

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "explore/search/hidden_cycles.hpp"
+#include "machine/process/process.hpp"
 #include "questions/engine.hpp"
 
 namespace fenceline::explore {
@@ -18,15 +19,19 @@ struct Twins {
 /// share it.
 struct Subject {
   Subject(const questions::Task& its_task, machine::Code its_code);
+  /// The blueprint must outlive it.
+  Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint);
 
   const questions::Task& task;
   /// Its labels also have that of the initial writes, and those of orderings that are in doubt.
   machine::Code code;
-  const bool has_barriers;
-  const bool has_lives;
-  const bool has_waits;
+  /// Set for a real program. Nothing can then be learnt from `code` but the labels of its steps.
+  const machine::Blueprint* const blueprint = nullptr;
+  const bool has_barriers = false;
+  const bool has_lives = false;
+  const bool has_waits = false;
   /// A `notify_one` may have several sleepers to pick from.
-  const bool has_rival_sleepers;
+  const bool has_rival_sleepers = false;
   bool has_unsequenced = false;
   /// Some loop is not sure to be able to wait in every iteration.
   bool has_loops_with_state = false;
@@ -41,6 +46,7 @@ struct Subject {
   /// For each object, the thread whose local variable it is.
   std::vector<std::optional<std::size_t>> owners;
 
+  [[nodiscard]] bool is_program() const { return blueprint != nullptr; }
   [[nodiscard]] const Condition& condition() const { return task.lowered.program().condition; }
   [[nodiscard]] const TestLayout& layout() const { return task.lowered.layout(); }
   [[nodiscard]] const cat::Properties& properties() const { return task.model.properties; }

@@ -14,6 +14,8 @@
 
 #include "explore/search/waiting.hpp"
 
+#include "explore/search/sinking.hpp"
+
 namespace fenceline::explore {
 namespace {
 
@@ -22,8 +24,23 @@ std::span<const Slot> idle_iteration(const State& state, std::size_t thread) {
   return {steps.begin() + state.threads[thread].now().since, steps.end()};
 }
 
+/// For a real program, whose code does not tell.
+bool is_among(const Sites& known, const Gaps::SiteHope& hope, std::uint32_t site) {
+  if (!known.has(site)) hope.relied_on.add(site);
+  return known.has(site);
+}
+
+/// Whether the iteration of a real program makes accesses that another thread can conflict with, that the
+/// graph does not show, and that another iteration from the same state need not make.
+bool is_exposed(const machine::Thread& thread) {
+  return thread.now().exposures != thread.stop(thread.now().since).exposures;
+}
+
 bool may_be_repeated(const State& state, Slot write) {
   if (write == initial_write || write == future_write || state.plan.expects_repeats_to_end) return false;
+  if (state.process)
+    return is_among(state.plan.repeated_writes, state.gaps.repeated_writes,
+                    state.stop_of(state.graph[write]).site);
   return state.threads[state.graph[write].thread].may_be_repeated(state.graph[write].step);
 }
 
@@ -60,7 +77,7 @@ bool is_of_interest(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   // Its first instructions come before its first step, and may have failed too.
   const std::size_t since = running.now().since;
-  if (running.now().is_refused ||
+  if (running.now().is_refused || is_exposed(running) ||
       running.now().failures != (since == 0 ? 0 : running.stop(since - 1).failures))
     return true;
   const std::span<const Slot> iteration = idle_iteration(state, thread);
@@ -161,11 +178,14 @@ bool goes_round_again(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   const Plan& plan = state.plan;
   if (running.now().op == Opcode::Repeat) return running.now().repeats < plan.repeats;
-  if (!plan.continues_every_loop && plan.continued_cells.empty()) return false;
+  const bool is_wanted = plan.continues_every_loop || is_exposed(running);
+  if (!is_wanted && plan.continued_cells.empty()) return false;
   for (std::size_t step = 0; step < running.steps(); ++step) {
-    if (running.stop(step).op == Opcode::Idle && running.stop(step).at == running.now().at) return false;
+    const machine::Stop& stop = running.stop(step);
+    if (stop.op == Opcode::Idle && stop.at == running.now().at && stop.site == running.now().site)
+      return false;
   }
-  return plan.continues_every_loop || std::ranges::any_of(idle_iteration(state, thread), [&](Slot slot) {
+  return is_wanted || std::ranges::any_of(idle_iteration(state, thread), [&](Slot slot) {
            return plan.continued_cells.contains(state.graph[slot].cell);
          });
 }
@@ -198,6 +218,7 @@ bool waits_in_vain(State& state, std::size_t thread) {
 void note_idle_accesses(State& state, std::size_t thread, bool is_pruned) {
   const Subject& subject = state.subject;
   state.gaps.has_idled = true;
+  if (state.process && state.plan.keeps_stale_waits) note_sinking_writes(state, thread);
   for (const Slot slot : idle_iteration(state, thread)) {
     const Event& event = state.graph[slot];
     if (!event.is_access()) continue;
@@ -212,6 +233,8 @@ void note_idle_accesses(State& state, std::size_t thread, bool is_pruned) {
 }
 
 bool may_sink(const State& state, const Event& write) {
+  if (state.process)
+    return is_among(state.plan.sinking_writes, state.gaps.sinking_writes, state.stop_of(write).site);
   const machine::Thread& thread = state.threads[write.thread];
   const machine::Function& function = thread.function();
   const machine::Stop& stop = thread.stop(write.step);

@@ -22,7 +22,8 @@ std::size_t size_of(const Instruction& access) { return access.is_wide ? 16 : ac
 Form fence_form(Order order) { return {Opcode::Fence, program_label(Opcode::Fence, order)}; }
 
 /// Some bytes of the value of a cell.
-Word part_of_cell(const WideValues& wide, const Claim& cell, Word value, std::size_t first, std::size_t size) {
+Word part_of_cell(const WideValues& wide, const Claim& cell, Word value, std::size_t first,
+                  std::size_t size) {
   if (cell.size > 8) {
     const WideValues::Halves halves = wide.unpack(value.bits);
     std::memcpy(&(value.bits = 0), reinterpret_cast<const char*>(halves.data()) + first, size);
@@ -33,7 +34,8 @@ Word part_of_cell(const WideValues& wide, const Claim& cell, Word value, std::si
 }
 
 /// The value of a cell, with some bytes replaced.
-Word with_part(const WideValues& wide, const Claim& cell, const Word& value, std::size_t first, std::size_t size, const Word& part) {
+Word with_part(const WideValues& wide, const Claim& cell, const Word& value, std::size_t first,
+               std::size_t size, const Word& part) {
   if (cell.size > 8) {
     WideValues::Halves halves = wide.unpack(value.bits);
     const std::uint64_t bits = part.bits & ~part.unset;
@@ -41,7 +43,8 @@ Word with_part(const WideValues& wide, const Claim& cell, const Word& value, std
     return {wide.pack(halves), 0, part.counter};
   }
   const std::uint64_t mask = mask_of_bytes(size) << 8 * first;
-  return {(value.bits & ~mask) | (part.bits << 8 * first & mask), (value.unset & ~mask) | (part.unset << 8 * first & mask), part.counter};
+  return {(value.bits & ~mask) | (part.bits << 8 * first & mask),
+          (value.unset & ~mask) | (part.unset << 8 * first & mask), part.counter};
 }
 
 }  // namespace
@@ -57,8 +60,8 @@ bool Process::access(const Instruction& instruction) {
   const Address address = use(registers_[instruction.a]) + (is_atomic ? 0 : instruction.other);
   const std::size_t size = size_of(instruction);
   Body* body = objects_.find(address);
-  if (!is_atomic && body != nullptr && body->only_user == thread_ && body->is_alive() && body->cells.empty() &&
-      offset_of(address) + size <= body->size)
+  if (!is_atomic && body != nullptr && body->only_user == thread_ && body->is_alive() &&
+      body->cells.empty() && offset_of(address) + size <= body->size)
     return access_alone(instruction, body, address);
   if (blueprint_ == nullptr && (instruction.is_weak || is_companion(address))) return end_set_up();
   if (!is_companion(address)) body = reach(address, size, instruction.op != Opcode::Load);
@@ -75,8 +78,9 @@ bool Process::access(const Instruction& instruction) {
     now_.done = 0;
     now_.partial = {};
   }
-  return is_atomic && (instruction.op != Opcode::Load || instruction.is_wide) ? update_cell(instruction, body, address)
-                                                                              : access_pieces(instruction, body, address);
+  return is_atomic && (instruction.op != Opcode::Load || instruction.is_wide)
+             ? update_cell(instruction, body, address)
+             : access_pieces(instruction, body, address);
 }
 
 /// To an object that no other thread can see yet.
@@ -92,7 +96,8 @@ bool Process::access_alone(const Instruction& instruction, Body* body, Address a
     write_bytes(*body, offset, size, operand);
   } else {
     Word read = body->read(offset, size);
-    if (instruction.is_wide) read.bits = set_up_.wide_values.pack({read.bits, body->read(offset + 8, 8).bits});
+    if (instruction.is_wide)
+      read.bits = set_up_.wide_values.pack({read.bits, body->read(offset + 8, 8).bits});
     note_read(read, body, address, size);
     registers_[instruction.target] = read;
     if (instruction.op != Opcode::CompareExchange) return true;
@@ -117,7 +122,8 @@ bool Process::access_pieces(const Instruction& instruction, Body* body, Address 
   const bool writes = is_write(instruction.op);
   while (now_.done < size) {
     const Address next = address + now_.done;
-    if (const Claim* const cell = cell_holding(body, next)) return stop_at_piece(instruction, body, *cell, next);
+    if (const Claim* const cell = cell_holding(body, next))
+      return stop_at_piece(instruction, body, *cell, next);
     if (!is_plain(instruction) || body == nullptr) return claim(Claim::Kind::AtomicRead, address, size);
     const std::uint64_t offset = offset_of(next);
     const unsigned cells_ahead = (body->granules[offset / 8].cell_bytes | 0x100U) >> offset % 8;
@@ -138,9 +144,11 @@ bool Process::access_pieces(const Instruction& instruction, Body* body, Address 
   return finish_access(instruction, now_.at + 1);
 }
 
-bool Process::stop_at_piece(const Instruction& instruction, const Body* body, const Claim& cell, Address address) {
+bool Process::stop_at_piece(const Instruction& instruction, const Body* body, const Claim& cell,
+                            Address address) {
   const std::size_t first = address - cell.address;
-  now_.piece = static_cast<std::uint8_t>(std::min<std::size_t>(size_of(instruction) - now_.done, cell.size - first));
+  now_.piece =
+      static_cast<std::uint8_t>(std::min<std::size_t>(size_of(instruction) - now_.done, cell.size - first));
   if (!is_write(instruction.op)) return stop_at_cell(form_of(instruction), body, cell, {});
   const Word part = registers_[instruction.b].without_first(now_.done);
   if (now_.piece == cell.size) return stop_at_cell(form_of(instruction), body, cell, part);
@@ -149,7 +157,8 @@ bool Process::stop_at_piece(const Instruction& instruction, const Body* body, co
     now_.phase = Phase::ReadToMerge;
     return stop_at_cell({Opcode::Load, plain_read}, body, cell, {});
   }
-  return stop_at_cell(form_of(instruction), body, cell, with_part(set_up_.wide_values, cell, now_.partial, first, now_.piece, part));
+  return stop_at_cell(form_of(instruction), body, cell,
+                      with_part(set_up_.wide_values, cell, now_.partial, first, now_.piece, part));
 }
 
 bool Process::stop_at_cell(const Form& form, const Body* body, const Claim& cell, const Word& value) {
@@ -157,11 +166,13 @@ bool Process::stop_at_cell(const Form& form, const Body* body, const Claim& cell
   const std::uint64_t bits = use({value.bits & ~value.unset & mask, 0, value.counter});
   now_.unset = value.unset & mask;
   now_.born = body != nullptr ? body->born : 0;
-  const bool may_die = body != nullptr && body->is_mortal() && (body->kind == Body::Kind::Heap || owner_of(body->start) != thread_ + 1);
+  const bool may_die = body != nullptr && body->is_mortal() &&
+                       (body->kind == Body::Kind::Heap || owner_of(body->start) != thread_ + 1);
   if (may_die && body != now_.last_body) ++stop_.exposures;
   if (body != nullptr) now_.last_body = body;
   const bool writes_back = form.op == Opcode::FinishUpdate && bits == registers_[image_.code[now_.at].c].bits;
-  return stop_at_step(form, static_cast<CellId>(&cell - blueprint_->cells.data()), static_cast<Value>(bits), writes_back);
+  return stop_at_step(form, static_cast<CellId>(&cell - blueprint_->cells.data()), static_cast<Value>(bits),
+                      writes_back);
 }
 
 bool Process::claim(Claim::Kind kind, Address address, std::size_t size) {
@@ -173,10 +184,12 @@ bool Process::claim(Claim::Kind kind, Address address, std::size_t size) {
 }
 
 const Claim* Process::cell_holding(const Body* body, Address address) const {
-  if (body != nullptr && (body->granules[offset_of(address) / 8].cell_bytes >> address % 8 & 1) == 0) return nullptr;
+  if (body != nullptr && (body->granules[offset_of(address) / 8].cell_bytes >> address % 8 & 1) == 0)
+    return nullptr;
   const std::span<const Claim> cells = body != nullptr ? body->cells : blueprint_->cells;
   const auto after = std::ranges::upper_bound(cells, address, {}, &Claim::address);
-  return after != cells.begin() && address - (after - 1)->address < (after - 1)->size ? &*(after - 1) : nullptr;
+  return after != cells.begin() && address - (after - 1)->address < (after - 1)->size ? &*(after - 1)
+                                                                                      : nullptr;
 }
 
 // Going on from a step.
@@ -195,7 +208,8 @@ bool Process::finish_step(const Instruction& instruction, const Answer& answer) 
   }
   if (now_.phase == Phase::FenceBefore) return access(instruction);
   const Word read = is_read(stop_.op) ? word_read(answer) : Word();
-  if (is_plain(instruction) || (instruction.op == Opcode::Load && !instruction.is_wide)) return finish_piece(instruction, read);
+  if (is_plain(instruction) || (instruction.op == Opcode::Load && !instruction.is_wide))
+    return finish_piece(instruction, read);
   if (is_write(instruction.op)) return finish_access(instruction, now_.at + 1);
   const Claim& cell = blueprint_->cells[stop_.cell];
   note_read(read, now_.last_body, cell.address, cell.size);
@@ -221,9 +235,11 @@ bool Process::finish_piece(const Instruction& instruction, Word read) {
     now_.phase = Phase::WriteMerged;
     return access(instruction);
   }
-  if (is_read(stop_.op)) read = part_of_cell(set_up_.wide_values, cell, read, address + now_.done - cell.address, now_.piece);
+  if (is_read(stop_.op))
+    read = part_of_cell(set_up_.wide_values, cell, read, address + now_.done - cell.address, now_.piece);
   if (now_.phase == Phase::PiecesAgain) {
-    if (read.bits != (now_.partial.without_first(now_.done).bits & mask_of_bytes(now_.piece))) return stop_for_good(Stop::Ending::Quit);
+    if (read.bits != (now_.partial.without_first(now_.done).bits & mask_of_bytes(now_.piece)))
+      return stop_for_good(Stop::Ending::Quit);
   } else {
     now_.phase = Phase::Pieces;
     now_.partial.append(read, now_.done);
@@ -236,7 +252,8 @@ bool Process::finish_piece(const Instruction& instruction, Word read) {
   // The last piece has been read after the first reads of the others, and before their second.
   if (now_.phase == Phase::PiecesAgain && now_.done > 0) {
     const Claim* const next = cell_holding(nullptr, address + now_.done);
-    if (next != nullptr && next->address + next->size >= address + size) now_.done = static_cast<std::uint8_t>(size);
+    if (next != nullptr && next->address + next->size >= address + size)
+      now_.done = static_cast<std::uint8_t>(size);
   }
   if (now_.done < size) return access(instruction);
   if (is_read(instruction.op)) {
@@ -279,10 +296,12 @@ const Edit* Process::edit_here() const {
 
 Form Process::form_of(const Instruction& instruction) const {
   const bool compares = instruction.op == Opcode::CompareExchange;
-  Form form{instruction.op, instruction.label, compares ? instruction.failed_label : LabelId{0}, compares && instruction.is_weak};
+  Form form{instruction.op, instruction.label, compares ? instruction.failed_label : LabelId{0},
+            compares && instruction.is_weak};
   const Edit* const edit = is_plain(instruction) ? nullptr : edit_here();
   if (edit != nullptr && edit->order) form.label = program_label(form.op, *edit->order);
-  if (edit != nullptr && edit->failure && compares) form.failed_label = program_label(Opcode::Load, *edit->failure);
+  if (edit != nullptr && edit->failure && compares)
+    form.failed_label = program_label(Opcode::Load, *edit->failure);
   return form;
 }
 

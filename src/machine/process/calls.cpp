@@ -43,7 +43,8 @@ bool Process::call(const Instruction& instruction) {
 
 bool Process::return_from_call(const Instruction& instruction) {
   arguments_.clear();
-  for (const Register id : image_.transfers[instruction.other].arguments) arguments_.push_back(registers_[id]);
+  for (const Register id : image_.transfers[instruction.other].arguments)
+    arguments_.push_back(registers_[id]);
   if (now_.call == 0) return stop_for_good(Stop::Ending::Returned);
   pop_call();
   const std::vector<Register>& results = image_.transfers[image_.code[now_.at].other].results;

@@ -26,14 +26,16 @@ std::vector<Process::Difference> Process::differences_from(const LoopVisit& visi
   for (std::size_t i = 0; i < live.size() && !of_memory_alone; ++i) {
     const Word& then = own_->states[visit.registers + i];
     const Word& word = registers_[live[i]];
-    if (word.bits != then.bits && word.unset == then.unset) found.push_back({.id = live[i], .counter = word.counter});
+    if (word.bits != then.bits && word.unset == then.unset)
+      found.push_back({.id = live[i], .counter = word.counter});
   }
   std::vector<Flip> net;
   for (std::size_t index = visit.flips; index < own_->flips.size(); ++index) {
     const Flip& flip = own_->flips[index];
     if (flip.body != no_id && objects_.with_id(flip.body).is_alive()) net.push_back(flip);
   }
-  std::ranges::sort(net, {}, [&](const Flip& flip) { return std::pair(objects_.with_id(flip.body).start, flip.word); });
+  std::ranges::sort(
+      net, {}, [&](const Flip& flip) { return std::pair(objects_.with_id(flip.body).start, flip.word); });
   for (auto first = net.begin(); first != net.end();) {
     Flip all = *first;
     for (++first; first != net.end() && first->word == all.word; ++first) {
@@ -43,17 +45,25 @@ std::vector<Process::Difference> Process::differences_from(const LoopVisit& visi
     if (all.bits == 0) continue;
     Body& body = objects_.with_id(all.body);
     const std::size_t index = reinterpret_cast<Granule*>(all.word) - body.granules.get();
-    found.push_back({0, &body, index, all.bytes, body.read(8 * index + std::countr_zero(all.bits) / 8, 1).counter});
+    found.push_back(
+        {0, &body, index, all.bytes, body.read(8 * index + std::countr_zero(all.bits) / 8, 1).counter});
   }
   return found;
 }
 
-void Process::mark_counters(const LoopVisit& visit) {
+bool Process::mark_counters(const LoopVisit& visit) {
   for (const Difference& changed : differences_from(visit)) {
-    const Counter counter{now_.at, changed.body != nullptr ? changed.body->start + 8 * changed.granule : changed.id};
+    const Counter counter{now_.at,
+                          changed.body != nullptr ? changed.body->start + 8 * changed.granule : changed.id};
     if (changed.counter != 0 || blueprint_->shape.exact_counters.contains(counter)) continue;
     const std::size_t id = std::ranges::find(counters_, counter) - counters_.begin();
-    if (id > std::numeric_limits<CounterId>::max()) throw InternalError("a program has too many loop counters");
+    if (id > std::numeric_limits<CounterId>::max()) {
+      needs_ = {.exact_counters = {counter}};
+      for (const Counter& known : counters_) {
+        if (!counter_uses_.ignored.contains(known)) needs_.exact_counters.insert(known);
+      }
+      return needs_shape();
+    }
     if (id == counters_.size()) counters_.push_back(counter);
     if (changed.body == nullptr) {
       registers_[changed.id].counter = static_cast<CounterId>(id);
@@ -61,10 +71,12 @@ void Process::mark_counters(const LoopVisit& visit) {
     }
     Granule granule = changed.body->granules[changed.granule];
     for (std::size_t byte = 0; byte < 8; ++byte) {
-      if ((changed.bytes >> byte & 1) != 0 && (granule.counters >> 8 * byte & 0xFFU) == 0) granule.counters |= id << 8 * byte;
+      if ((changed.bytes >> byte & 1) != 0 && (granule.counters >> 8 * byte & 0xFFU) == 0)
+        granule.counters |= id << 8 * byte;
     }
     set_granule(*changed.body, changed.granule, granule, 0);
   }
+  return true;
 }
 
 void Process::ignore(std::span<const Difference> differences) {
@@ -73,11 +85,13 @@ void Process::ignore(std::span<const Difference> differences) {
   }
 }
 
-bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last, std::span<const Difference> differences) {
+bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last,
+                                         std::span<const Difference> differences) {
   const bool is_quiet = earlier.changes == stop_.changes;
   const std::span<const CounterUse> uses(own_->uses.begin() + earlier.uses, own_->uses.end());
   const auto matters = [&](const CounterUse& use) {
-    return (!is_quiet || !use.is_branch) && std::ranges::count(differences, use.counter, &Difference::counter) > 0;
+    return (!is_quiet || !use.is_branch) &&
+           std::ranges::count(differences, use.counter, &Difference::counter) > 0;
   };
   if (std::ranges::any_of(uses, matters) || std::ranges::count(differences, 0, &Difference::counter) > 0) {
     note_uses_since(earlier, false);
@@ -87,7 +101,8 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   bool has_failed_spuriously = now_.was_spurious;
   for (std::size_t step = earlier.step + 1; step < steps_; ++step)
     has_failed_spuriously = has_failed_spuriously || own_->pauses[step].was_spurious;
-  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) || std::ranges::none_of(uses, &CounterUse::is_branch))
+  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) ||
+      std::ranges::none_of(uses, &CounterUse::is_branch))
     return come_back(earlier, last);
   note_uses_since(earlier, true);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
@@ -136,7 +151,8 @@ std::optional<bool> Process::pass_header_alone() {
   }
   spin.step = earlier.step;
   const std::uint32_t last = last_visit(*own_, now_);
-  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure || differences_from(own_->visits[last - 1]).empty())
+  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure ||
+      differences_from(own_->visits[last - 1]).empty())
     return come_back(earlier, last);
   return start_iteration(last);
 }
@@ -144,7 +160,8 @@ std::optional<bool> Process::pass_header_alone() {
 void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
   Stack<CounterUse>& uses = own_->uses;
   const auto has_gone = [&](std::size_t first, bool way) {
-    return std::any_of(uses.begin() + first, uses.end(), [&](const CounterUse& use) { return is_same_branch(use, now_.at, way); });
+    return std::any_of(uses.begin() + first, uses.end(),
+                       [&](const CounterUse& use) { return is_same_branch(use, now_.at, way); });
   };
   if (spin_) {
     const LoopVisit* first = &own_->visits[spin_->visit];
@@ -153,7 +170,9 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
     if (!has_gone(first->uses, outcome)) spin_.reset();
   }
   const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);
-  const auto is_this = [&](const CounterUse& use) { return use.counter == counter && is_same_branch(use, now_.at, outcome); };
+  const auto is_this = [&](const CounterUse& use) {
+    return use.counter == counter && is_same_branch(use, now_.at, outcome);
+  };
   if (std::any_of(uses.begin() + recent, uses.end(), is_this)) return;
   uses.push({now_.at, counter, is_branch, outcome});
   if (noted_uses_.insert(std::uint64_t{now_.at} << 16U | counter << 2U | std::uint64_t{outcome}).second)
@@ -164,7 +183,8 @@ void Process::note_uses_since(const LoopVisit& visit, bool is_quiet) {
   for (std::size_t index = visit.uses; index < own_->uses.size(); ++index) {
     const CounterUse& use = own_->uses[index];
     if (is_quiet && use.is_branch) counter_uses_.quiet.insert({use.at, use.outcome});
-    if (!is_quiet && noted_uses_.insert(use.counter << 2U | 2U).second) counter_uses_.outlast_changes.insert(counters_[use.counter]);
+    if (!is_quiet && noted_uses_.insert(use.counter << 2U | 2U).second)
+      counter_uses_.outlast_changes.insert(counters_[use.counter]);
   }
 }
 

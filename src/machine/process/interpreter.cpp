@@ -50,7 +50,8 @@ void Process::run_instructions() {
         if ((a.unset | b.unset | a.counter | b.counter) != 0) {
           compute_marked(next);
         } else {
-          registers[next.target] = {static_cast<std::uint64_t>(compute(next.op, next.type, Value(a.bits), Value(b.bits)))};
+          registers[next.target] = {
+              static_cast<std::uint64_t>(compute(next.op, next.type, Value(a.bits), Value(b.bits)))};
         }
         ++now_.at;
     }
@@ -68,7 +69,8 @@ bool Process::run_rare(const Instruction& instruction) {
     case Opcode::Local:
       return add_local(instruction);
     case Opcode::ThreadLocal:
-      if (instruction.other >= thread_local_slots || image_.thread_locals[instruction.other].size > largest_small_object)
+      if (instruction.other >= thread_local_slots ||
+          image_.thread_locals[instruction.other].size > largest_small_object)
         return refuse("the program's thread-local variables are too many or too large");
       target = {address_in_slot(thread_ + 1, instruction.other, 0)};
       break;
@@ -84,11 +86,13 @@ bool Process::run_rare(const Instruction& instruction) {
       break;
     case Opcode::Pack: {
       const Word& b = registers_[instruction.b];
-      target = {set_up_.wide_values.pack({use({a.bits & ~a.unset, 0, a.counter}), use({b.bits & ~b.unset, 0, b.counter})})};
+      target = {set_up_.wide_values.pack(
+          {use({a.bits & ~a.unset, 0, a.counter}), use({b.bits & ~b.unset, 0, b.counter})})};
       break;
     }
     case Opcode::Unpack:
-      target = {set_up_.wide_values.unpack(a.bits).at(instruction.other), a.unset == UINT64_MAX ? UINT64_MAX : 0};
+      target = {set_up_.wide_values.unpack(a.bits).at(instruction.other),
+                a.unset == UINT64_MAX ? UINT64_MAX : 0};
       break;
     case Opcode::Fail: {
       const Message& message = image_.messages[instruction.other];
@@ -108,8 +112,9 @@ bool Process::run_rare(const Instruction& instruction) {
 void Process::compute_marked(const Instruction& instruction) {
   const Word a = registers_[instruction.a];
   const Word b = operands_of(instruction).count > 1 ? registers_[instruction.b] : Word();
-  const Value bits = instruction.op <= Opcode::Less ? compute(instruction.op, instruction.type, Value(a.bits), Value(b.bits))
-                                                    : compute_rare(instruction, Value(a.bits), Value(b.bits));
+  const Value bits = instruction.op <= Opcode::Less
+                         ? compute(instruction.op, instruction.type, Value(a.bits), Value(b.bits))
+                         : compute_rare(instruction, Value(a.bits), Value(b.bits));
   registers_[instruction.target] = {static_cast<std::uint64_t>(bits), unset_bits(instruction, a, b),
                                     a.counter != 0 ? a.counter : b.counter};
 }
@@ -140,9 +145,10 @@ bool Process::look_at_budget() {
   next_look_ = work_ + between_looks;
   deadline_.poll();
   if (own_->flips.size() > most_flips_) merge_flips();
-  const std::size_t budget = blueprint_ == nullptr ? limits::set_up_instructions : limits::private_instructions;
-  return work_ < budget ||
-         stop_for_good(Stop::Ending::Cut, "runs for more than " + std::to_string(budget) + " instructions on its own");
+  const std::size_t budget =
+      blueprint_ == nullptr ? limits::set_up_instructions : limits::private_instructions;
+  return work_ < budget || stop_for_good(Stop::Ending::Cut, "runs for more than " + std::to_string(budget) +
+                                                                " instructions on its own");
 }
 
 void Process::note_pointee(std::uint32_t at) {

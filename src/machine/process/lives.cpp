@@ -21,7 +21,8 @@ struct SlotRange {
 };
 
 SlotRange slots_for(bool is_heap, std::uint64_t size) {
-  if (size > largest_small_object) return is_heap ? SlotRange{large_slots / 4, large_slots / 4 * 3} : SlotRange{0, large_slots / 4};
+  if (size > largest_small_object)
+    return is_heap ? SlotRange{large_slots / 4, large_slots / 4 * 3} : SlotRange{0, large_slots / 4};
   return is_heap ? SlotRange{small_slots / 4, small_slots / 4 * 3}
                  : SlotRange{thread_local_slots, small_slots / 4 - thread_local_slots};
 }
@@ -29,7 +30,8 @@ SlotRange slots_for(bool is_heap, std::uint64_t size) {
 constexpr std::size_t most_probes = 1000;
 
 std::string too_large(std::uint64_t size) {
-  return fmt::format("asks for {} bytes, which is more than the limit of {} for one object", size, largest_object);
+  return fmt::format("asks for {} bytes, which is more than the limit of {} for one object", size,
+                     largest_object);
 }
 
 }  // namespace
@@ -102,7 +104,8 @@ void Process::begin_life(Body& body) {
 // The contents of a freed object stay, so that a thread which uses it can go on to show other faults.
 void Process::end_life(Body& body) {
   for (const Touch* use = body.uses; use != nullptr; use = use->next) {
-    if (use->thread == thread_ || use->read[0] == 0 || ordering_->is_before(use->thread, use->read[0] - 1, thread_, steps_))
+    if (use->thread == thread_ || use->read[0] == 0 ||
+        ordering_->is_before(use->thread, use->read[0] - 1, thread_, steps_))
       continue;
     Fault fault{Fault::Kind::UnorderedDeath, body.start, &body};
     if (is_traced_) fault.access = body.story.accesses.at(use->thread);
@@ -126,14 +129,18 @@ void Process::end_life(Body& body) {
 /// The object that has these bytes. Null if the thread has stopped.
 Body* Process::reach(Address address, std::uint64_t size, bool writes) {
   Body* const body = objects_.find(address);
-  const auto fault = [&](Fault::Kind kind, const Body* its) { return Fault{kind, address, its, size, writes}; };
+  const auto fault = [&](Fault::Kind kind, const Body* its) {
+    return Fault{kind, address, its, size, writes};
+  };
   bool goes_on = true;
   if (body == nullptr) {
     const Body* const next = objects_.find(address + largest_small_object / 2);
     const bool is_null = address + largest_small_object < 2 * largest_small_object;
-    goes_on = fail(is_null ? fault(Fault::Kind::Null, nullptr) : fault(next != nullptr ? Fault::Kind::OutOfBounds : Fault::Kind::Wild, next));
+    goes_on = fail(is_null ? fault(Fault::Kind::Null, nullptr)
+                           : fault(next != nullptr ? Fault::Kind::OutOfBounds : Fault::Kind::Wild, next));
   } else if (body->kind == Body::Kind::Missing) {
-    goes_on = refuse(fmt::format("'{}' is defined outside the program: give its source with --with", body->variable->name));
+    goes_on = refuse(fmt::format("'{}' is defined outside the program: give its source with --with",
+                                 body->variable->name));
   } else if (size > body->size || offset_of(address) > body->size - size) {
     goes_on = fail(fault(Fault::Kind::OutOfBounds, body));
   } else if (body->only_user != no_id && body->only_user != thread_) {

@@ -8,7 +8,8 @@ namespace fenceline::machine {
 /// The last visit to the present header, plus 1; or 0. A header that comes earlier in the code is taken to be
 /// that of an outer loop, whose next iteration starts this loop afresh.
 std::uint32_t Process::last_visit(const History& history, const Pause& pause) {
-  for (auto index = static_cast<std::uint32_t>(history.visits.size()); index > history.calls[pause.call].visits; --index) {
+  for (auto index = static_cast<std::uint32_t>(history.visits.size());
+       index > history.calls[pause.call].visits; --index) {
     const LoopVisit& visit = history.visits[index - 1];
     if (visit.call == pause.call && visit.at <= pause.at) return visit.at == pause.at ? index : 0;
   }
@@ -32,16 +33,19 @@ bool Process::pass_header() {
   if (last == 0) return start_iteration(last);
   const std::uint64_t state = hash_of_state(image_.live_at(now_.at));
   std::size_t compared = 0;
-  for (std::uint32_t index = last; index != 0 && compared++ < most_compared; index = own_->visits[index - 1].previous) {
+  for (std::uint32_t index = last; index != 0 && compared++ < most_compared;
+       index = own_->visits[index - 1].previous) {
     const LoopVisit earlier = own_->visits[index - 1];
     if (earlier.state != state || (earlier.step < steps_ && has_missed_a_write(earlier.step))) continue;
-    const std::vector<Difference> counters = counters_.size() > 1 ? differences_from(earlier) : std::vector<Difference>();
+    const std::vector<Difference> counters =
+        counters_.size() > 1 ? differences_from(earlier) : std::vector<Difference>();
     if (counters.empty()) return come_back(earlier, last);
     if (earlier.step < steps_) return come_back_but_for_counters(earlier, last, counters);
   }
   if (const LoopVisit earlier = own_->visits[last - 1]; earlier.step < steps_) {
     note_uses_since(earlier, false);
-    if (earlier.changes == stop_.changes || earlier.iterations >= 2) mark_counters(earlier);
+    if ((earlier.changes == stop_.changes || earlier.iterations >= 2) && !mark_counters(earlier))
+      return false;
   }
   return start_iteration(last);
 }
@@ -57,7 +61,8 @@ bool Process::has_had_a_chance(std::size_t since) const {
 bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
   const bool is_idle = earlier.changes == stop_.changes;
   if (is_idle) note_uses_since(earlier, true);
-  if (has_had_a_chance(earlier.step)) return is_idle ? stop_for_good(Stop::Ending::Quit) : start_iteration(last);
+  if (has_had_a_chance(earlier.step))
+    return is_idle ? stop_for_good(Stop::Ending::Quit) : start_iteration(last);
   stop_.op = is_idle ? Opcode::Idle : Opcode::Repeat;
   stop_.at = 1;
   stop_.cell = no_cell;
@@ -77,8 +82,14 @@ bool Process::start_iteration(std::uint32_t last) {
       stop_.value = limits_.open;
       return stop_for_good(Stop::Ending::Cut);
     }
-    own_->visits.push({.at = now_.at, .call = now_.call, .previous = last, .iterations = iterations, .step = steps_,
-                       .changes = stop_.changes, .registers = size(own_->states), .uses = size(own_->uses)});
+    own_->visits.push({.at = now_.at,
+                       .call = now_.call,
+                       .previous = last,
+                       .iterations = iterations,
+                       .step = steps_,
+                       .changes = stop_.changes,
+                       .registers = size(own_->states),
+                       .uses = size(own_->uses)});
     own_->states.extend(live.size());
     last = size(own_->visits);
   }

@@ -62,7 +62,8 @@ void Objects::add_variable(const Variable& variable, Body::Kind kind, Address st
   const std::size_t size = std::min<std::size_t>(variable.bytes.size(), variable.size);
   body.granules_in_use = (size + 7) / 8;
   for (std::size_t offset = 0; offset < size; offset += 8) {
-    std::memcpy(&body.granules[offset / 8].bits, &variable.bytes[offset], std::min<std::size_t>(8, size - offset));
+    std::memcpy(&body.granules[offset / 8].bits, &variable.bytes[offset],
+                std::min<std::size_t>(8, size - offset));
     body.granules[offset / 8].set = UINT64_MAX;
   }
 }
@@ -89,7 +90,8 @@ Body& Objects::body_for(Slot& slot, Address start, Body::Kind kind, std::uint64_
   body.cells = {std::ranges::lower_bound(cells_, start, {}, &Claim::address),
                 std::ranges::lower_bound(cells_, start + size, {}, &Claim::address)};
   for (const Claim& cell : body.cells) {
-    for (std::uint64_t byte = cell.address - start; byte < std::min(size, cell.address - start + cell.size); ++byte)
+    for (std::uint64_t byte = cell.address - start; byte < std::min(size, cell.address - start + cell.size);
+         ++byte)
       body.granules[byte / 8].cell_bytes |= 1U << byte % 8;
   }
   return body;

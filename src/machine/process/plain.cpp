@@ -56,7 +56,9 @@ void Process::flip(std::uint64_t& word, std::uint64_t value) {
 // which may be another thread's.
 std::uint64_t Process::hash_of_granule(const Body& body, std::size_t index) {
   const Granule& granule = body.granules[index];
-  const auto folded = [](std::uint64_t word) { return (word & UINT32_MAX) + (word >> 32U) * 0x9FB21C651E98DF25; };
+  const auto folded = [](std::uint64_t word) {
+    return (word & UINT32_MAX) + (word >> 32U) * 0x9FB21C651E98DF25;
+  };
   std::uint64_t sum = body.is_zeroed ? 0 : folded(granule.set) * 0xC2B2AE3D27D4EB4F;
   const std::uint64_t counters = granule.counters == 0 ? 0 : whole_bytes(granule.counters);
   sum += folded(granule.bits & ~counters) + folded(counters) * 0xA0761D6478BD642F;
@@ -68,7 +70,8 @@ void Process::set_granule(Body& body, std::size_t index, const Granule& value, s
   if (granule.bits == value.bits && granule.set == value.set && granule.counters == value.counters) return;
   now_.written -= hash_of_granule(body, index);
   if (granule.bits != value.bits && blueprint_ != nullptr)
-    own_->flips.push({&granule.bits, granule.bits ^ value.bits, body.only_user == thread_ ? body.id : no_id, bytes});
+    own_->flips.push(
+        {&granule.bits, granule.bits ^ value.bits, body.only_user == thread_ ? body.id : no_id, bytes});
   granule.bits = value.bits;
   flip(granule.set, value.set);
   flip(granule.counters, value.counters);
@@ -81,7 +84,9 @@ void Process::write_bytes(Body& body, std::uint64_t offset, std::size_t size, co
   const std::size_t here = std::min<std::size_t>(size, 8 - offset % 8);
   const std::uint64_t shift = offset % 8 * 8;
   const std::uint64_t mask = mask_of_bytes(here) << shift;
-  const auto merged = [&](std::uint64_t old, std::uint64_t fresh) { return (old & ~mask) | (fresh << shift & mask); };
+  const auto merged = [&](std::uint64_t old, std::uint64_t fresh) {
+    return (old & ~mask) | (fresh << shift & mask);
+  };
   // What another thread may read is no mere counter.
   const bool keeps_counter = body.only_user == thread_;
   if (word.counter != 0 && !keeps_counter) use_counter(word.counter, false, false);
@@ -98,7 +103,8 @@ bool Process::is_ordered(Body& body, std::uint64_t offset, std::size_t size, boo
   const std::uint8_t bytes = bytes_at(offset, size);
   for (const Touch* touch = body.granules[offset / 8].touches; touch != nullptr; touch = touch->next) {
     if (touch->thread == thread_) continue;
-    const std::uint32_t last = std::max(latest(touch->written, bytes), writes ? latest(touch->read, bytes) : 0);
+    const std::uint32_t last =
+        std::max(latest(touch->written, bytes), writes ? latest(touch->read, bytes) : 0);
     if (last != 0 && !ordering_->is_before(touch->thread, last - 1, thread_, steps_)) return false;
   }
   return true;
@@ -129,13 +135,15 @@ bool Process::has_missed_a_write(std::size_t step) const {
 }
 
 /// Copies, or with no source fills. Returns whether it could, or nothing if the thread has stopped.
-std::optional<bool> Process::try_copy(Address target, std::optional<Address> source, Word byte, std::uint64_t size) {
+std::optional<bool> Process::try_copy(Address target, std::optional<Address> source, Word byte,
+                                      std::uint64_t size) {
   if (size == 0) return true;
   Body* const from = source ? reach(*source, size, false) : nullptr;
   Body* const to = source && from == nullptr ? nullptr : reach(target, size, true);
   work_ += size / 2;
   if (to == nullptr || !keeps_to_budget()) return std::nullopt;
-  const std::array<std::pair<Body*, std::uint64_t>, 2> sides = {{{from, offset_of(source.value_or(0))}, {to, offset_of(target)}}};
+  const std::array<std::pair<Body*, std::uint64_t>, 2> sides = {
+      {{from, offset_of(source.value_or(0))}, {to, offset_of(target)}}};
   bool has_cells = false;
   std::set<Claim> races;
   for (const bool writes : {false, true}) {
@@ -160,7 +168,8 @@ std::optional<bool> Process::try_copy(Address target, std::optional<Address> sou
   for (std::uint64_t done = 0; done < size; done += 8) {
     const std::size_t bytes = std::min<std::uint64_t>(8, size - done);
     const std::uint64_t at = goes_backward ? size - done - bytes : done;
-    write_bytes(*to, sides[1].second + at, bytes, from != nullptr ? from->read(sides[0].second + at, bytes) : filling);
+    write_bytes(*to, sides[1].second + at, bytes,
+                from != nullptr ? from->read(sides[0].second + at, bytes) : filling);
     if (done % (1U << 20U) == 8 * 1024) deadline_.poll();
   }
   for (const bool writes : {false, true}) {
@@ -175,7 +184,8 @@ std::optional<bool> Process::try_copy(Address target, std::optional<Address> sou
 /// Leaves one flip for each word that has changed since the last step.
 void Process::merge_flips() {
   Stack<Flip>& flips = own_->flips;
-  std::sort(flips.begin() + floor_.flips, flips.end(), [](const Flip& a, const Flip& b) { return std::less()(a.word, b.word); });
+  std::sort(flips.begin() + floor_.flips, flips.end(),
+            [](const Flip& a, const Flip& b) { return std::less()(a.word, b.word); });
   std::size_t kept = floor_.flips;
   for (std::size_t index = floor_.flips; index < flips.size(); ++index) {
     if (kept == floor_.flips || flips[kept - 1].word != flips[index].word) {
@@ -187,7 +197,8 @@ void Process::merge_flips() {
   }
   flips.cut(kept);
   most_flips_ = kept + std::max<std::size_t>(kept - floor_.flips, 1U << 16U);
-  for (std::size_t index = floor_.visits; index < own_->visits.size(); ++index) own_->visits[index].flips = floor_.flips;
+  for (std::size_t index = floor_.visits; index < own_->visits.size(); ++index)
+    own_->visits[index].flips = floor_.flips;
 }
 
 }  // namespace fenceline::machine

@@ -13,7 +13,10 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
   const auto texts = [&] { return text_at(argument(0)) + text_at(argument(1)); };
   switch (primitive) {
     case Primitive::None:
-      return refuse(fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its source with --with", routine.name));
+      return refuse(
+          fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its "
+                      "source with --with",
+                      routine.name));
     case Primitive::Fail:
       return fail({.failure = FailureKind::User, .text = texts()});
     case Primitive::Refuse:
@@ -42,7 +45,8 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     }
     case Primitive::TryCopy:
     case Primitive::TryFill: {
-      const std::optional<Address> source = primitive == Primitive::TryCopy ? std::optional(argument(1)) : std::nullopt;
+      const std::optional<Address> source =
+          primitive == Primitive::TryCopy ? std::optional(argument(1)) : std::nullopt;
       const std::optional<bool> is_done = try_copy(argument(0), source, arguments_[1], argument(2));
       return is_done && give(transfer, std::uint64_t{*is_done});
     }
@@ -78,7 +82,8 @@ bool Process::new_thread(const Transfer& transfer) {
   const std::size_t index = std::ranges::find(known, child) - known.begin();
   if (index == known.size()) {
     if (index + 1 == most_threads)
-      return stop_for_good(Stop::Ending::Cut, fmt::format("starts more than the limit of {} threads", most_threads - 1));
+      return stop_for_good(Stop::Ending::Cut,
+                           fmt::format("starts more than the limit of {} threads", most_threads - 1));
     needs_ = {.threads = {child}};
     return needs_shape();
   }
@@ -93,7 +98,8 @@ bool Process::use_box(Opcode op) {
   const Claim* const cell = cell_holding(nullptr, address);
   if (cell == nullptr) return claim(Claim::Kind::AtomicWrite, address, 8);
   const bool sends = op == Opcode::Store;
-  const LabelId label = sends ? program_label(op, Order::Release) : program_label(Opcode::Load, Order::Acquire);
+  const LabelId label =
+      sends ? program_label(op, Order::Release) : program_label(Opcode::Load, Order::Acquire);
   return stop_at_cell({op, label}, nullptr, *cell, sends ? arguments_[2] : Word());
 }
 
@@ -105,7 +111,9 @@ bool Process::choose(bool is_chance) {
     for (const Register id : image_.live_at(now_.at)) now_.state = mix(now_.state, registers_[id].bits);
     for (std::size_t step = 0; step < steps_; ++step) {
       const Pause& earlier = own_->pauses[step];
-      if (!earlier.is_chance || earlier.state != now_.state || told(step) == 0 || !has_undone_its_writes(step)) continue;
+      if (!earlier.is_chance || earlier.state != now_.state || told(step) == 0 ||
+          !has_undone_its_writes(step))
+        continue;
       ignore(differences_from({.flips = earlier.sizes.flips}, true));
       return stop_for_good(Stop::Ending::Quit);
     }
@@ -137,7 +145,8 @@ std::string Process::text_at(Address address) {
   constexpr std::size_t longest = 1000;
   const Body* const body = objects_.find(address);
   std::string text;
-  for (std::uint64_t offset = offset_of(address); body != nullptr && offset < body->size && text.size() < longest; ++offset) {
+  for (std::uint64_t offset = offset_of(address);
+       body != nullptr && offset < body->size && text.size() < longest; ++offset) {
     const auto letter = static_cast<char>(body->read(offset, 1).bits);
     if (letter == '\0') break;
     text += letter;

@@ -10,7 +10,8 @@ namespace {
 
 Stacks::Sizes sizes_of(const Stacks& stacks) {
   Stacks::Sizes sizes;
-  Stacks::for_each([&](auto stack, auto size) { sizes.*size = static_cast<std::uint32_t>((stacks.*stack).size()); });
+  Stacks::for_each(
+      [&](auto stack, auto size) { sizes.*size = static_cast<std::uint32_t>((stacks.*stack).size()); });
   return sizes;
 }
 

@@ -237,8 +237,9 @@ class Process {
   };
   std::vector<Difference> differences_from(const LoopVisit& visit, bool of_memory_alone = false);
   void ignore(std::span<const Difference> differences);
-  void mark_counters(const LoopVisit& visit);
-  bool come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last, std::span<const Difference> differences);
+  bool mark_counters(const LoopVisit& visit);
+  bool come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last,
+                                  std::span<const Difference> differences);
   void note_uses_since(const LoopVisit& visit, bool is_quiet);
   void use_counter(CounterId counter, bool is_branch, bool outcome);
   [[nodiscard]] bool can_spin_alone(const LoopVisit& earlier) const;

@@ -5,9 +5,9 @@ namespace {
 
 /// In the order of `Primitive`.
 constexpr auto primitive_names = std::to_array<std::string_view>(
-    {"", "fail", "refuse", "discard", "exit", "end_thread", "choose", "by_chance", "incomplete", "allocate",
-     "free", "size_of", "try_copy", "try_fill", "companion", "thread", "new_thread", "send", "receive",
-     "unwind", "note_throw"});
+    {"",          "fail",       "refuse",     "discard", "exit",    "end_thread", "choose",
+     "by_chance", "incomplete", "allocate",   "free",    "size_of", "try_copy",   "try_fill",
+     "companion", "thread",     "new_thread", "send",    "receive", "unwind",     "note_throw"});
 
 std::vector<Primitive> primitives_of(const Image& image) {
   constexpr std::string_view prefix = "fenceline_";
@@ -45,7 +45,8 @@ std::vector<Word> initial_values_of(std::span<const Claim> cells, const SetUp& s
     const std::uint64_t offset = offset_of(address);
     if (body == nullptr || offset + size > body->size) continue;
     values[index] = body->read(offset, std::min<std::size_t>(size, 8));
-    if (size > 8) values[index].bits = set_up.wide_values.pack({values[index].bits, body->read(offset + 8, 8).bits});
+    if (size > 8)
+      values[index].bits = set_up.wide_values.pack({values[index].bits, body->read(offset + 8, 8).bits});
   }
   return values;
 }
@@ -84,7 +85,8 @@ std::uint32_t Blueprint::index_of(const Form& form) const {
 
 // A model is compiled for the labels that are in use, so only those are listed.
 Code Blueprint::code() const {
-  Code code{.functions = {{}}, .threads = std::vector<Entry>(shape.threads.size() + 1), .memory = Memory(objects_)};
+  Code code{
+      .functions = {{}}, .threads = std::vector<Entry>(shape.threads.size() + 1), .memory = Memory(objects_)};
   const auto label_of = [&](LabelId id) {
     const EventLabel& label = program_labels()[id];
     const auto index = static_cast<LabelId>(std::ranges::find(code.labels, label) - code.labels.begin());
@@ -93,11 +95,12 @@ Code Blueprint::code() const {
   };
   Function& function = code.functions[0];
   for (const Form& form : forms_) {
-    function.code.push_back({.op = form.op,
-                             .type = form.op == Opcode::Choose ? bool_type : long_type,
-                             .label = is_event(form.op) ? label_of(form.label) : LabelId{0},
-                             .failed_label = form.op == Opcode::CompareExchange ? label_of(form.failed_label) : LabelId{0},
-                             .is_weak = form.is_weak});
+    function.code.push_back(
+        {.op = form.op,
+         .type = form.op == Opcode::Choose ? bool_type : long_type,
+         .label = is_event(form.op) ? label_of(form.label) : LabelId{0},
+         .failed_label = form.op == Opcode::CompareExchange ? label_of(form.failed_label) : LabelId{0},
+         .is_weak = form.is_weak});
   }
   function.sites.resize(forms_.size());
   return code;

@@ -52,7 +52,8 @@ void add_all(Set& set, const Set& other) {
 
 void Shape::add(const Shape& other) {
   for (const auto& thread : other.threads) {
-    if (std::ranges::count(threads, thread) == 0 && threads.size() + 1 < most_threads) threads.push_back(thread);
+    if (std::ranges::count(threads, thread) == 0 && threads.size() + 1 < most_threads)
+      threads.push_back(thread);
   }
   add_all(claims, other.claims);
   add_all(forms, other.forms);

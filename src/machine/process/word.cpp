@@ -9,7 +9,9 @@ std::uint64_t unset_bits(const Instruction& instruction, const Word& left, const
   const auto moved = [&](std::uint64_t bits) {
     return static_cast<std::uint64_t>(compute(instruction.op, type, Value(bits), Value(right.bits)));
   };
-  const auto wrapped = [&](std::uint64_t bits) { return static_cast<std::uint64_t>(wrap(Value(bits), type)); };
+  const auto wrapped = [&](std::uint64_t bits) {
+    return static_cast<std::uint64_t>(wrap(Value(bits), type));
+  };
   const std::uint64_t either = left.unset | right.unset;
   switch (instruction.op) {
     case Opcode::Move:

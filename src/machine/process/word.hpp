@@ -25,7 +25,9 @@ struct Word {
     unset |= other.unset << 8 * bytes;
     if (counter == 0) counter = other.counter;
   }
-  [[nodiscard]] Word without_first(std::size_t bytes) const { return {bits >> 8 * bytes, unset >> 8 * bytes, counter}; }
+  [[nodiscard]] Word without_first(std::size_t bytes) const {
+    return {bits >> 8 * bytes, unset >> 8 * bytes, counter};
+  }
 };
 
 constexpr std::uint64_t mask_of_bytes(std::size_t bytes) {

@@ -1,0 +1,77 @@
+#include "explore/programs/names.hpp"
+
+#include <fmt/format.h>
+
+namespace fenceline::explore {
+
+using machine::Body;
+using machine::no_id;
+
+Names::Named Names::look_up(const Body& body, std::uint64_t offset, std::uint64_t size) const {
+  if (body.variable == nullptr) return look_up_on_heap(body, offset, size);
+  const machine::Variable& variable = *body.variable;
+  if (variable.name.empty()) return {"a temporary"};
+  if (variable.type == no_id)
+    return {offset == 0 ? variable.name : fmt::format("byte {} of {}", offset, variable.name)};
+  const machine::Part part = part_of(image_, variable.type, offset, size);
+  return {variable.name + part.path, part.type};
+}
+
+/// Of the types that pointers into it have had, the largest of the user's own says the most.
+Names::Named Names::look_up_on_heap(const Body& body, std::uint64_t offset, std::uint64_t size) const {
+  Named best{offset == 0 ? "an allocation" : fmt::format("byte {} of an allocation", offset)};
+  std::tuple<bool, bool, std::uint64_t> best_score;
+  for (const auto& [start, id] : body.story.types) {
+    const machine::Type& type = image_.types[id];
+    if (type.size == 0 || start > offset || start + type.size > body.size) continue;
+    const bool is_in_array =
+        body.size > type.size && body.size % type.size == 0 && start == 0 && (type.size > 1 || size == 1);
+    const std::uint64_t inside = is_in_array ? offset % type.size : offset - start;
+    const std::tuple score(inside + size <= type.size, !type.is_standard && !type.members.empty(), type.size);
+    if (inside >= type.size || score <= best_score) continue;
+    best_score = score;
+    const machine::Part part = part_of(image_, id, inside, size);
+    best = {type.name + (is_in_array ? fmt::format("[{}]", offset / type.size) : "") + part.path, part.type};
+  }
+  return best;
+}
+
+std::string Names::of_bytes(const Body* body, machine::Address address, std::size_t size) const {
+  if (body == nullptr) return fmt::format("the address {:#x}", address);
+  return look_up(*body, machine::offset_of(address), size).name;
+}
+
+std::string Names::of_object(const Body& body) const {
+  if (body.variable != nullptr) return body.variable->name.empty() ? "a temporary" : body.variable->name;
+  const std::string name = look_up_on_heap(body, 0, body.size).name;
+  return name.ends_with("[0]") ? name.substr(0, name.size() - 2) + "]" : name;
+}
+
+std::string Names::of_value(const machine::Claim& cell, std::uint64_t value) const {
+  if (cell.size > 8) {
+    const machine::WideValues::Halves halves = set_up_.wide_values.unpack(value);
+    const machine::Claim half{cell.kind, 8, 0};
+    const auto text = [&](std::uint64_t bits) {
+      return of_value(half, bits).empty() ? std::to_string(bits) : of_value(half, bits);
+    };
+    return fmt::format("{{{}, {}}}", text(halves[0]), text(halves[1]));
+  }
+  const Body* const own = process_.objects().known(cell.address);
+  const machine::TypeId id =
+      own != nullptr ? look_up(*own, machine::offset_of(cell.address), cell.size).type : no_id;
+  const machine::Type type = id != no_id ? image_.types[id] : machine::Type{.is_signed = true};
+  if (value == 0) return type.is_pointer ? "null" : "";
+  if (type.is_float) {
+    if (cell.size == 4) return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(value)));
+    if (cell.size == 8) return fmt::format("{}", std::bit_cast<double>(value));
+  }
+  if (const Body* const target = cell.size == 8 ? process_.objects().known(value) : nullptr) {
+    const std::uint64_t offset = machine::offset_of(value);
+    if (offset == 0) return "&" + of_object(*target);
+    if (offset < target->size) return "&" + look_up(*target, offset, 0).name;
+  }
+  const Value number = wrap(static_cast<Value>(value), {static_cast<std::uint8_t>(8 * cell.size), true});
+  return type.is_signed && number < 0 ? std::to_string(number) : "";
+}
+
+}  // namespace fenceline::explore
