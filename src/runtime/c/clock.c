@@ -1,0 +1,111 @@
+// Clocks and sleeps. Each thread has a clock of its own, since a shared one would be an event at each
+// reading. It stands for every clock of the system. A sleep or a timeout moves it to the deadline, and orders
+// nothing.
+
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "services.h"
+
+static const long second = 1000000000;
+/// The clock starts well after 0, so that a program can subtract from it.
+static _Thread_local long now = 1000000 * 1000000000L;
+
+// The step doubles with every other reading, from 128 ns to about a second. So a loop that polls until a
+// deadline runs at least once if that is near, and does not run long if it is far.
+enum { held_readings = 4, last_reading = held_readings + 2 * 23 };
+static _Thread_local int readings = held_readings;
+
+static long read_clock(void) {
+  if (readings >= held_readings) now = fenceline_time_after(128L << (readings - held_readings) / 2);
+  if (readings < last_reading) readings++;
+  return now;
+}
+
+void fenceline_hold_clock(void) { readings = 0; }
+
+long fenceline_time(void) { return now; }
+
+void fenceline_reach_time(long time) {
+  if (time > now) now = time;
+  readings = held_readings;
+}
+
+long fenceline_time_after(long duration) { return duration > LONG_MAX - now ? LONG_MAX : now + duration; }
+
+long fenceline_nanoseconds(const struct timespec* time) {
+  if (time->tv_sec < 0) return 0;
+  return time->tv_sec >= LONG_MAX / second ? LONG_MAX : time->tv_sec * second + time->tv_nsec;
+}
+
+int fenceline_is_valid_time(const struct timespec* time) {
+  return time->tv_nsec >= 0 && time->tv_nsec < second;
+}
+
+void fenceline_pass_time(long duration) { fenceline_reach_time(fenceline_time_after(duration)); }
+
+int clock_gettime(clockid_t clock, struct timespec* time) {
+  const long reading = read_clock();
+  time->tv_sec = reading / second;
+  time->tv_nsec = reading % second;
+  return 0;
+}
+
+int clock_getres(clockid_t clock, struct timespec* resolution) {
+  if (resolution) {
+    resolution->tv_sec = 0;
+    resolution->tv_nsec = 1;
+  }
+  return 0;
+}
+
+int timespec_get(struct timespec* time, int base) {
+  if (base != TIME_UTC) return 0;
+  clock_gettime(CLOCK_REALTIME, time);
+  return base;
+}
+
+int gettimeofday(struct timeval* time, void* zone) {
+  const long reading = read_clock();
+  time->tv_sec = reading / second;
+  time->tv_usec = reading % second / 1000;
+  return 0;
+}
+
+time_t time(time_t* copy) {
+  const time_t seconds = read_clock() / second;
+  if (copy) *copy = seconds;
+  return seconds;
+}
+
+clock_t clock(void) { return read_clock() / (second / CLOCKS_PER_SEC); }
+
+double difftime(time_t later, time_t earlier) { return (double)(later - earlier); }
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec* time, struct timespec* left) {
+  if (time->tv_sec < 0 || !fenceline_is_valid_time(time)) return EINVAL;
+  const long given = fenceline_nanoseconds(time);
+  fenceline_reach_time(flags & TIMER_ABSTIME ? given : fenceline_time_after(given));
+  return 0;
+}
+
+int nanosleep(const struct timespec* duration, struct timespec* left) {
+  const int error = clock_nanosleep(CLOCK_REALTIME, 0, duration, left);
+  if (error) errno = error;
+  return error ? -1 : 0;
+}
+
+int usleep(useconds_t microseconds) {
+  fenceline_pass_time(microseconds * 1000L);
+  return 0;
+}
+
+unsigned sleep(unsigned seconds) {
+  fenceline_pass_time(seconds * second);
+  return 0;
+}
+
+int sched_yield(void) { return 0; }

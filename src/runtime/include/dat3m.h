@@ -1,0 +1,3 @@
+// For tests that were written for Dartagnan.
+
+#include <bits/fenceline_verifier.h>
