@@ -100,6 +100,11 @@ __attribute__((noreturn)) void fenceline_terminate(void);
 /// handler gets.
 int fenceline_handler_matches(const void* handler, const void* thrown, void** object);
 
+// printing.c
+
+/// Reads the bytes without using their values.
+void fenceline_skim(const void* bytes, size_t size);
+
 // format.c, format_float.c
 
 /// Text that is counted in full, and kept as far as there is room.

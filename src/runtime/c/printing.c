@@ -13,7 +13,6 @@ FILE* stdin = &standard_streams[STDIN_FILENO];
 FILE* stdout = &standard_streams[STDOUT_FILENO];
 FILE* stderr = &standard_streams[STDERR_FILENO];
 
-/// Reads the bytes without using their values.
 void fenceline_skim(const void* bytes, size_t size) {
   char copy[256];
   for (size_t at = 0; at < size; at += sizeof copy)
