@@ -1,5 +1,6 @@
 #include <fenceline/test.hpp>
 
+#include "compile/compile.hpp"
 #include "parse/parse.hpp"
 
 namespace fenceline {
@@ -10,6 +11,8 @@ Test Test::parse(std::string_view text, const ParseOptions& options) {
 }
 
 Test Test::load(const std::filesystem::path& path, const ParseOptions& options) {
+  if (compile::language_of(path) && !parse::is_litmus_test(path))
+    return Test(std::make_shared<const Program>(compile::load_program(path, options)));
   return Test(std::make_shared<const Program>(parse::parse_test(
       std::make_shared<const Source>(Source::read(path)), {path.string(), options.defines})));
 }

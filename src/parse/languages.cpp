@@ -25,6 +25,11 @@ constexpr Traits cpp_traits = {
                  .has_methods = true},
 };
 
+constexpr Traits rust_traits = {
+    .forbids_empty_loops = false,
+    .notation = {.fence_orders = every_fence_order, .order_prefix = "Ordering::", .has_methods = true},
+};
+
 constexpr Traits cuda_traits = {
     .vocabulary = Vocabulary::Ptx,
     .default_model = "ptx",
@@ -99,8 +104,8 @@ constexpr Traits khronos_traits = {
 
 Traits traits_of(Language language) {
   // In the order of `Language`.
-  constexpr std::array all = {c_traits,   cpp_traits,    cuda_traits,   glsl_traits,
-                              ptx_traits, vulkan_traits, khronos_traits};
+  constexpr std::array all = {c_traits,      cpp_traits,     cuda_traits, glsl_traits, ptx_traits,
+                              vulkan_traits, khronos_traits, rust_traits, c_traits};
   return all.at(static_cast<std::size_t>(language));
 }
 

@@ -209,6 +209,14 @@ Program parse_test(std::shared_ptr<const Source> source, const ParseOptions& opt
   return parse(std::move(source), options, {});
 }
 
+bool is_litmus_test(const std::filesystem::path& file) {
+  try {
+    return Header(Source::read(file)).read_language() != Language::Khronos;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Program for_editing(const Program& program) {
   return parse(program.source, program.options, {}, &program.sites);
 }

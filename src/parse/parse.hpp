@@ -9,6 +9,9 @@ namespace fenceline::parse {
 /// Reads a test in any language. Throws `Error`.
 Program parse_test(std::shared_ptr<const Source> source, const ParseOptions& options);
 
+/// Whether a file starts as a litmus test does, with the name of a language. No real program can.
+bool is_litmus_test(const std::filesystem::path& file);
+
 /// The same test, in a form whose code `fix` can change without the text. Beside each of its statement sites
 /// stand placeholders (`Instruction::placeholder`), which exactly the paths that would pass a fence typed
 /// there pass. Each access says which declarations give it its mode. An ordinary parse pays for neither.

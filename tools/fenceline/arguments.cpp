@@ -144,6 +144,8 @@ class Parser {
           equals == std::string::npos ? "1" : define.substr(equals + 1);
     }
     arguments_.model_options.include_folders.assign(include_folders_.begin(), include_folders_.end());
+    arguments_.parse_options.include_folders = arguments_.model_options.include_folders;
+    arguments_.parse_options.with.assign(other_files_.begin(), other_files_.end());
     if (!format_given_) infer_format();
     // An entry of herd's log always has the states and the verdict.
     std::vector<std::string>& ask = arguments_.options.ask;
@@ -236,13 +238,15 @@ class Parser {
   }
 
   void add_file(CLI::App& app) {
-    add_single(app, "file", arguments_.paths, "A test, or - for standard input")->required();
+    add_single(app, "file", arguments_.paths, "A litmus test, a program, or - for standard input")
+        ->required();
     add_jobs(app);
   }
 
   void add_paths(CLI::App& app) {
     app.add_option("path", arguments_.paths,
-                   "Tests, folders of .litmus and .test files, or - for standard input")
+                   "Litmus tests, programs (.c .cc .cpp .cxx .rs .ll .bc), folders of .litmus and .test "
+                   "files, or - for standard input")
         ->type_name("")
         ->take_all()
         ->required();
@@ -279,8 +283,16 @@ class Parser {
     Options& options = arguments_.options;
     add_list(app, "--variant", arguments_.model_options.variants, "V", "Turn on a variant of the cat model")
         ->delimiter(',');
-    add_list(app, "-I", include_folders_, "DIR", "A folder for cat includes");
-    add_list(app, "-D", defines_, "NAME=VALUE", "Override a #define of the test");
+    add_list(app, "-I", include_folders_, "DIR", "A folder for a program's headers, and for cat includes");
+    add_list(app, "-D", defines_, "NAME[=VALUE]",
+             "Define a macro, or override a #define of a litmus test; for Rust, a --cfg");
+    add_list(app, "--with", other_files_, "FILE", "One more source or bitcode file of the same program");
+    add_list(app, "--cflag", arguments_.parse_options.compiler_flags, "FLAG",
+             "One more flag for the compiler, as in --cflag=-std=c++17");
+    app.add_option_function<std::string>(
+           "-p", [this](const std::string& word) { arguments_.parse_options.build_folder = word; },
+           "Take a program's flags from the compile_commands.json there")
+        ->type_name("DIR");
     add_hardware(app);
     add_limits(app);
     add_choice(
@@ -385,6 +397,7 @@ class Parser {
   Arguments arguments_;
   std::vector<std::string> defines_;
   std::vector<std::string> include_folders_;
+  std::vector<std::string> other_files_;
   std::vector<Format> formats_;
   bool format_given_ = false;
 };

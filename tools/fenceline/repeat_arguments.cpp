@@ -32,6 +32,10 @@ std::string repeat_arguments(const Arguments& arguments, const std::string& path
   for (const auto& folder : arguments.model_options.include_folders) add("-I", folder.string());
   for (const auto& [name, value] : arguments.parse_options.defines)
     add("-D", fmt::format("{}={}", name, value));
+  const ParseOptions& input = arguments.parse_options;
+  for (const auto& file : input.with) add("--with", file.string());
+  for (const std::string& flag : input.compiler_flags) words += ' ' + shell_word("--cflag=" + flag);
+  if (!input.build_folder.empty()) add("-p", input.build_folder.string());
   for (const auto& [option, scheduler] :
        {std::pair{"--scheduler", options.scheduler}, {"--subgroup-scheduler", options.subgroup_scheduler}}) {
     if (scheduler) add(option, scheduler_names[static_cast<std::size_t>(*scheduler)]);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "program/program.hpp"
+
+/// From the name of a source file to a loaded program, by way of the system's compilers.
+namespace fenceline::compile {
+
+/// Texts that stand in for files, which are left as they are.
+using Replacements = std::map<std::filesystem::path, std::string>;
+
+/// Of a real program, by its extension.
+std::optional<Language> language_of(const std::filesystem::path& file);
+
+/// Compiles the file and those of `options.with`, and links them with the runtime. Throws `Error`. Threads
+/// may call it at the same time.
+Program load_program(const std::filesystem::path& file, const ParseOptions& options,
+                     const Replacements& replacements = {});
+
+}  // namespace fenceline::compile

@@ -1,0 +1,115 @@
+#include "compile/toolchain.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <fenceline/error.hpp>
+
+#include <charconv>
+
+namespace fenceline::compile {
+namespace {
+
+constexpr int oldest_llvm = 14;
+constexpr int newest_llvm = 22;
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const auto can_run = [](const fs::path& file) {
+    std::error_code unreadable;
+    return fs::is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0;
+  };
+  if (name.find('/') != std::string::npos) return can_run(name) ? std::optional(name) : std::nullopt;
+  const std::string folders = setting("PATH").value_or("/usr/bin:/bin");
+  for (std::size_t at = 0; at < folders.size();) {
+    const std::size_t end = std::min(folders.find(':', at), folders.size());
+    const fs::path file = fs::path(folders.substr(at, end - at)) / name;
+    if (end > at && can_run(file)) return file;
+    at = end + 1;
+  }
+  return std::nullopt;
+}
+
+fs::path find_compiler(const char* variable, const Words& names) {
+  if (const std::optional<std::string> chosen = setting(variable)) {
+    if (const std::optional<fs::path> program = find_program(*chosen)) return *program;
+    throw Error(fmt::format("cannot run '{}', which {} names", *chosen, variable));
+  }
+  for (const std::string& name : names) {
+    if (const std::optional<fs::path> program = find_program(name)) return *program;
+  }
+  throw Error(fmt::format("cannot find '{0}': install the package {0}, or set {1}", names.front(), variable));
+}
+
+/// The newest in the first folder that has any, since it also reads what an older one has written.
+std::optional<fs::path> find_library(const std::vector<fs::path>& folders) {
+  if (std::optional<std::string> chosen = setting("FENCELINE_LIBLLVM")) return chosen;
+  // Some files of such a name are only scripts for the linker.
+  constexpr std::uintmax_t least_size = 1U << 20U;
+  for (const fs::path& folder : folders) {
+    std::optional<fs::path> best;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      const std::string name = entry->path().filename().string();
+      if (!name.starts_with("libLLVM.so") &&
+          !(name.starts_with("libLLVM-") && name.find(".so") != std::string::npos))
+        continue;
+      std::error_code is_broken;
+      const fs::path file = fs::canonical(entry->path(), is_broken);
+      if (is_broken || fs::file_size(file, is_broken) < least_size) continue;
+      if (!best || version_of(file) > version_of(*best)) best = file;
+    }
+    if (best) return best;
+  }
+  return std::nullopt;
+}
+
+fs::path ask(const fs::path& program, const Words& question, Scratch& scratch) {
+  const Job::Outcome outcome = Job(program, question, scratch).wait();
+  if (!outcome.has_succeeded)
+    throw Error(fmt::format("'{}' does not work: {}", program.string(), outcome.output));
+  return outcome.output.substr(outcome.output.rfind('\n') + 1);
+}
+
+Compiler with_library(const fs::path& program, const std::optional<fs::path>& library) {
+  if (library) return {program, *library};
+  throw Error(
+      fmt::format("cannot find the libLLVM of '{}': install the package llvm, or set FENCELINE_LIBLLVM",
+                  program.string()));
+}
+
+}  // namespace
+
+int version_of(const fs::path& library) {
+  const std::string name = library.filename().string();
+  int version = 0;
+  std::from_chars(name.data() + std::min(name.find_first_of("0123456789"), name.size()),
+                  name.data() + name.size(), version);
+  return version;
+}
+
+Compiler find_clang(Scratch& scratch) {
+  Words names = {"clang"};
+  for (int version = newest_llvm; version >= oldest_llvm; --version)
+    names.push_back(fmt::format("clang-{}", version));
+  const fs::path program = find_compiler("FENCELINE_CLANG", names);
+  // Asking takes as long as compiling a small file, so it is only for a wrapper such as ccache.
+  std::error_code unreadable;
+  const fs::path real = fs::canonical(program, unreadable);
+  const fs::path prefix = real.parent_path().parent_path();
+  std::optional<fs::path> library;
+  if (real.filename().string().starts_with("clang"))
+    library = find_library({prefix / "lib", prefix / "lib64"});
+  if (library) return {program, *library};
+  const fs::path folder = ask(program, {"-print-resource-dir"}, scratch).parent_path().parent_path();
+  return with_library(program, find_library({folder, folder.parent_path() / "lib64"}));
+}
+
+Compiler find_rustc(Scratch& scratch) {
+  const fs::path program = find_compiler("FENCELINE_RUSTC", {"rustc"});
+  const fs::path root = ask(program, {"--print", "sysroot"}, scratch);
+  // rustup ships its own. A distribution's rustc uses the distribution's.
+  return with_library(program, find_library({root / "lib", root / "lib64", root / "lib/x86_64-linux-gnu",
+                                             root / "lib/aarch64-linux-gnu"}));
+}
+
+}  // namespace fenceline::compile

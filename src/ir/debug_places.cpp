@@ -1,0 +1,191 @@
+#include "ir/debug_places.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+namespace fenceline::ir {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The operands of every scope.
+constexpr std::size_t parent_operand = 1;
+constexpr std::size_t name_operand = 2;
+
+constexpr std::array standard_folders = {"/include/c++/", "/lib/clang/", "/lib64/clang/",  "/lib/gcc/",
+                                         "/rustlib/src/", "/rust/deps/", "/usr/src/rustc-"};
+constexpr std::array usual_system_folders = {"/usr/include/", "/usr/local/include/", "/usr/lib/"};
+/// The C library shares its folder with every other. These are the parts of it that have code or structs.
+constexpr std::array libc_folders = {"bits", "sys", "gnu", "linux", "asm", "asm-generic"};
+constexpr std::array libc_headers = {"ctype.h",     "inttypes.h", "math.h",   "pthread.h", "sched.h",
+                                     "semaphore.h", "stdio.h",    "stdlib.h", "string.h",  "strings.h",
+                                     "threads.h",   "time.h",     "unistd.h", "wchar.h"};
+
+bool is_of_libc(std::string_view file) {
+  if (!file.starts_with(usual_system_folders[0])) return false;
+  file.remove_prefix(std::string_view(usual_system_folders[0]).size());
+  if (const std::size_t slash = file.find('/'); file.find("-linux-") < slash) file.remove_prefix(slash + 1);
+  return std::ranges::count(libc_headers, file) > 0 ||
+         std::ranges::count(libc_folders, file.substr(0, file.find('/'))) > 0;
+}
+
+Frame::Owner owner_of_file(const std::string& file, const Request& request) {
+  const auto is_in = [&](std::string_view folder) { return file.starts_with(folder); };
+  const auto has = [&](std::string_view folder) { return file.find(folder) != std::string::npos; };
+  if (file == request.units.front().file) return Frame::Owner::User;
+  if (is_in(runtime_folder)) return Frame::Owner::Runtime;
+  if (is_in("/rustc/") || std::ranges::any_of(standard_folders, has) || is_of_libc(file))
+    return Frame::Owner::Standard;
+  const bool is_system = std::ranges::any_of(usual_system_folders, is_in) ||
+                         std::ranges::any_of(request.system_folders, is_in) || has("/.cargo/registry/");
+  return is_system ? Frame::Owner::Library : Frame::Owner::User;
+}
+
+/// "f(int) const" without all that follows the name.
+std::string without_parameters(const std::string& name) {
+  std::size_t at = name.rfind(')');
+  if (at == std::string::npos || name.find("::", at) != std::string::npos) return name;
+  for (int depth = 1; depth > 0 && at > 0;) {
+    --at;
+    depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
+  }
+  return at > 0 ? name.substr(0, at) : name;
+}
+
+}  // namespace
+
+std::string demangled(std::string_view symbol) {
+  std::string name(symbol);
+  if (!symbol.starts_with("_Z")) return name;
+  int status = 0;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, &status), std::free);
+  if (!text) return name;
+  name = without_parameters(text.get());
+  // rustc ends a name with "::h" and a hash.
+  constexpr std::size_t hash_size = 19;
+  if (name.size() > hash_size && name.compare(name.size() - hash_size, 3, "::h") == 0 &&
+      name.find_first_not_of("0123456789abcdef", name.size() - hash_size + 3) == std::string::npos)
+    name.resize(name.size() - hash_size);
+  return name;
+}
+
+DebugPlaces::DebugPlaces(const Modules& modules, assemble::Places& places, const Request& request)
+    : llvm(modules.llvm), context_(modules.context), places_(places), request_(request) {}
+
+std::vector<Node> DebugPlaces::operands_of(MetadataRef node) const {
+  if (node == nullptr) return {};
+  const Node value = llvm.MetadataAsValue(context_, node);
+  std::vector<Node> operands(llvm.GetMDNodeNumOperands(value));
+  llvm.GetMDNodeOperands(value, operands.data());
+  return operands;
+}
+
+Node DebugPlaces::operand(MetadataRef node, std::size_t index) const {
+  const std::vector<Node> operands = operands_of(node);
+  return index < operands.size() ? operands[index] : nullptr;
+}
+
+MetadataRef DebugPlaces::node_in(Node operand) const {
+  return operand != nullptr && llvm.IsAMDNode(operand) != nullptr ? llvm.ValueAsMetadata(operand) : nullptr;
+}
+
+std::string_view DebugPlaces::string_in(Node operand) const {
+  unsigned size = 0;
+  const char* const text = operand != nullptr ? llvm.GetMDString(operand, &size) : nullptr;
+  return {text, size};
+}
+
+const Frame& DebugPlaces::frame_of(MetadataRef file) {
+  const auto [entry, is_new] = files_.try_emplace(file);
+  if (!is_new || file == nullptr) return entry->second;
+  const auto part = [&](auto get) {
+    unsigned size = 0;
+    const char* const text = get(file, &size);
+    return fs::path(std::string_view(text, size));
+  };
+  fs::path path = part(llvm.DIFileGetDirectory) / part(llvm.DIFileGetFilename);
+  // Clang finds the C++ library by a path that goes up from its own folder, perhaps through links.
+  if (path.is_absolute() && path.string().find("/../") != std::string::npos) {
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    if (!error) path = real;
+  }
+  std::string name = path.string();
+  while (name.starts_with("./")) name.erase(0, name.find_first_not_of('/', 1));
+  entry->second = {.file = name, .owner = owner_of_file(name, request_)};
+  return entry->second;
+}
+
+const std::string& DebugPlaces::qualified_name(MetadataRef scope) {
+  using enum MetadataKind;
+  const auto [entry, is_new] = names_.try_emplace(scope);
+  std::string& whole = entry->second;
+  if (!is_new || scope == nullptr) return whole;
+  const MetadataKind kind = llvm.GetMetadataKind(scope);
+  if (kind == File || kind == CompileUnit) return whole;
+  const std::string& outer = qualified_name(node_in(operand(scope, parent_operand)));
+  std::string_view name = string_in(operand(scope, name_operand));
+  // What the user cannot have written is left out: Rust's `{impl#0}`, and the C++ library's `__cxx11`.
+  if (name.starts_with("{impl#") || (kind == Namespace && (name == "__cxx11" || name == "__1"))) name = "";
+  if (name.starts_with("{closure#")) name = "closure";
+  if (const MetadataRef parent = node_in(operand(scope, parent_operand));
+      name.starts_with("operator()") && parent != nullptr && llvm.GetMetadataKind(parent) == CompositeType &&
+      string_in(operand(parent, name_operand)).empty())
+    name = "lambda";
+  return whole = outer + (outer.empty() || name.empty() ? "" : "::") + std::string(name);
+}
+
+std::uint32_t DebugPlaces::scope_of(MetadataRef file, MetadataRef scope) {
+  const auto [function, is_new_scope] = functions_.try_emplace(scope, scope);
+  MetadataRef& around = function->second;
+  while (is_new_scope && around != nullptr && llvm.GetMetadataKind(around) != MetadataKind::Subprogram) {
+    const MetadataKind kind = llvm.GetMetadataKind(around);
+    const bool is_block = kind == MetadataKind::LexicalBlock || kind == MetadataKind::LexicalBlockFile;
+    around = is_block ? node_in(operand(around, parent_operand)) : nullptr;
+  }
+  const auto [entry, is_new] = scopes_.try_emplace({file, around});
+  if (is_new) {
+    Frame frame = frame_of(file);
+    frame.function = qualified_name(around);
+    entry->second = places_.add_scope(std::move(frame));
+  }
+  return entry->second;
+}
+
+machine::PlaceId DebugPlaces::place_of(MetadataRef location) {
+  if (location == nullptr) return machine::no_id;
+  if (const auto known = locations_.find(location); known != locations_.end()) return known->second;
+  const MetadataRef scope = llvm.DILocationGetScope(location);
+  const machine::PlaceId call = place_of(llvm.DILocationGetInlinedAt(location));
+  return locations_[location] =
+             places_.add(scope_of(llvm.DIScopeGetFile(scope), scope), llvm.DILocationGetLine(location),
+                         llvm.DILocationGetColumn(location), call);
+}
+
+machine::PlaceId DebugPlaces::place_of_function(Node function) {
+  const MetadataRef scope = llvm.GetSubprogram(function);
+  if (scope == nullptr) return places_.add(places_.add_scope({.function = name_of_function(function)}), 0, 0);
+  return places_.add(scope_of(llvm.DIScopeGetFile(scope), scope), llvm.DISubprogramGetLine(scope), 0);
+}
+
+machine::PlaceId DebugPlaces::place_of_variable(MetadataRef variable) {
+  return places_.add(scope_of(llvm.DIVariableGetFile(variable), node_in(operand(variable, 0))),
+                     llvm.DIVariableGetLine(variable), 0);
+}
+
+std::string DebugPlaces::name_of_function(Node function) {
+  const std::string& name = qualified_name(llvm.GetSubprogram(function));
+  return name.empty() ? demangled(llvm.name_of(function)) : name;
+}
+
+Frame::Owner DebugPlaces::owner_of_function(Node function) { return owner_of(llvm.GetSubprogram(function)); }
+
+Frame::Owner DebugPlaces::owner_of(MetadataRef scope) {
+  return frame_of(scope != nullptr ? llvm.DIScopeGetFile(scope) : nullptr).owner;
+}
+
+}  // namespace fenceline::ir
