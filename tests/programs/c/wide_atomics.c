@@ -1,0 +1,51 @@
+// expect cpp20 -D RUN=whole: race=no assert_fails=no memory_error=no hang=no
+// expect cpp20 -D RUN=relaxed_orders_nothing: race=yes
+// refuse cpp20 -D RUN=too_wide: 16 bytes
+
+#include "scenario.h"
+
+struct pair {
+  long first;
+  long second;
+};
+
+// With no `_Atomic` to align it, the compiler calls the library.
+static struct pair shared __attribute__((aligned(16)));
+static int order = __ATOMIC_ACQ_REL;
+
+static void add(void) {
+  struct pair seen = {0, 0};
+  struct pair next;
+  do {
+    assert(seen.first == -seen.second);
+    next = (struct pair){seen.first + 1, seen.second - 1};
+  } while (!__atomic_compare_exchange(&shared, &seen, &next, 0, order, __ATOMIC_RELAXED));
+}
+
+static void first(void) {
+  data = 1;
+  add();
+  give_turn();
+}
+
+static void second(void) {
+  await_turn();
+  add();
+  data = 2;
+}
+
+void whole(void) {
+  both(add, add);
+  both(first, second);
+  assert(shared.first == 4 && shared.second == -4);
+}
+
+void relaxed_orders_nothing(void) {
+  order = __ATOMIC_RELAXED;
+  both(first, second);
+}
+
+void too_wide(void) {
+  static _Atomic struct { long words[3]; } wide;
+  (void)atomic_load(&wide);
+}
