@@ -15,6 +15,8 @@ foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND ${suite}_tests --gtest_brief=1)
 endforeach()
 
+target_sources(programs_tests PRIVATE litmus/expectation.cpp)
+
 # The programs that run both natively and in fenceline, each in a namespace of its own.
 file(GLOB natives CONFIGURE_DEPENDS parse/native/*.inc)
 foreach(native ${natives})

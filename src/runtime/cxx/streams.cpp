@@ -36,6 +36,7 @@ namespace std {
 locale::locale() noexcept : _M_impl(nullptr) {}
 locale::locale(const locale&) noexcept : _M_impl(nullptr) {}
 locale::~locale() noexcept {}
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): there is only one locale.
 const locale& locale::operator=(const locale&) noexcept { return *this; }
 
 ios_base::ios_base() noexcept
