@@ -1,5 +1,5 @@
 // expect cpp20: race=no assert_fails=no memory_error=no hang=no
-// expect cpp20 -D BUG: race=yes assert_fails=yes hang=yes
+// expect cpp20 -D BUG=1: race=yes assert_fails=yes hang=yes
 
 use std::cell::Cell;
 use std::collections::HashMap;
