@@ -6,6 +6,7 @@
 extern "C" {
 [[noreturn]] void fenceline_fail(const char* __reason, const char* __detail) noexcept;
 [[noreturn]] void fenceline_discard() noexcept;
+int fenceline_choose() noexcept;
 int fenceline_by_chance() noexcept;
 void fenceline_enlist(const volatile void* __address) noexcept;
 void fenceline_sleep(const volatile void* __address) noexcept;
