@@ -111,3 +111,36 @@ __int128 __modti3(__int128 top, __int128 bottom) {
   const wide_unsigned remainder = __umodti3(wide_magnitude(top), wide_magnitude(bottom));
   return (__int128)(top < 0 ? -remainder : remainder);
 }
+
+// Conversions between those and floating point.
+
+/// The upper 64 of its significant bits. The last also says if any below is set, which decides a tie.
+static unsigned long leading_bits(wide_unsigned value, int* dropped) {
+  *dropped = value >> 64 == 0 ? 0 : 64 - __builtin_clzl((unsigned long)(value >> 64));
+  return (unsigned long)(value >> *dropped) | (value >> *dropped << *dropped != value);
+}
+
+#define WIDE_CONVERSIONS(Float, mode)                                          \
+  Float __floatunti##mode(wide_unsigned value) {                               \
+    int dropped;                                                               \
+    const Float top = (Float)leading_bits(value, &dropped);                    \
+    return dropped == 0 ? top : top * 2 * (Float)(1UL << (dropped - 1));       \
+  }                                                                            \
+  Float __floatti##mode(__int128 value) {                                      \
+    const Float size = __floatunti##mode(wide_magnitude(value));               \
+    return value < 0 ? -size : size;                                           \
+  }                                                                            \
+  wide_unsigned __fixuns##mode##ti(Float value) {                              \
+    if (!(value >= 1)) return 0;                                               \
+    if (value >= 0x1p128) return ~(wide_unsigned)0;                            \
+    const unsigned long high = (unsigned long)(value / 0x1p64);                \
+    return (wide_unsigned)high << 64 | (unsigned long)(value - high * 0x1p64); \
+  }                                                                            \
+  __int128 __fix##mode##ti(Float value) {                                      \
+    const wide_unsigned least = (wide_unsigned)1 << 127;                       \
+    const wide_unsigned size = __fixuns##mode##ti(value < 0 ? -value : value); \
+    if (size >= least) return (__int128)(value < 0 ? least : least - 1);       \
+    return value < 0 ? -(__int128)size : (__int128)size;                       \
+  }
+WIDE_CONVERSIONS(float, sf)
+WIDE_CONVERSIONS(double, df)
