@@ -12,14 +12,20 @@ declare -A evidence=(
   [libgtest-dev]=gtest/gtest.h [libgmock-dev]=gmock/gmock.h [pkg-config]=pkg-config
   [libbenchmark-dev]=benchmark/benchmark.h
   [clang-format]=clang-format [clang-tidy]=clang-tidy [chromium]=chromium [python3]=python3 [git]=git
-  [patch]=patch
+  [patch]=patch [clang]=${FENCELINE_CLANG:-clang} [rustc]=${FENCELINE_RUSTC:-rustc}
+  [libatomic-queue-dev]=atomic_queue/atomic_queue.h [libboost-dev]=boost/lockfree/spsc_queue.hpp
+  [libck-dev]=ck_ring.h [libconcurrentqueue-dev]=concurrentqueue/concurrentqueue.h
 )
 command_packages=(g++ make cmake graphviz libz3-dev libboost-graph-dev libfmt-dev nlohmann-json3-dev libcli11-dev
   libutf8proc-dev)
-test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch)
+test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch clang rustc)
+# The libraries that the conformance suite's programs use.
+library_packages=(libatomic-queue-dev libboost-dev libck-dev libconcurrentqueue-dev)
 
 has_package() {
   local sign=${evidence[$1]} prefix prefixes
+  # rustup's folder is often on the PATH of a login shell only.
+  [[ $sign != rustc || ! -x ${CARGO_HOME:-${HOME:-}/.cargo}/bin/rustc ]] || return 0
   [[ $sign == *.h || $sign == *.hpp ]] || { command -v "$sign" > /dev/null; return; }
   IFS=: read -ra prefixes <<< "/usr:/usr/local:/opt/homebrew:${CONDA_PREFIX:-}:${CMAKE_PREFIX_PATH:-}"
   for prefix in "${prefixes[@]}"; do

@@ -43,5 +43,7 @@ Has the command, and the C++ library with its headers.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The library is static, so programs that use it link Z3, {fmt} and utf8proc themselves.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libfmt-dev, libutf8proc-dev, libz3-dev")
+  # Only real programs need these.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, rustc")
   include(CPack)
 endif()
