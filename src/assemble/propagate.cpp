@@ -143,8 +143,8 @@ class Propagation {
 
   void simplify_access(Step& step) {
     const Fact address = fact_of(step.a);
-    if (address.kind == Fact::Kind::Sum && address.number < machine::largest_object &&
-        step.other < machine::largest_object && step.is_plain_access()) {
+    if (address.kind == Fact::Kind::Sum && address.number < machine::largest_small_object &&
+        step.other < machine::largest_small_object && step.is_plain_access()) {
       step.a = address.base;
       step.other += address.number;
     }

@@ -1,13 +1,18 @@
 #include "compile/system.hpp"
 
 #include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <fenceline/error.hpp>
 
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 
+#include "support/memory.hpp"
 #include "support/process.hpp"
 
 namespace fenceline::compile {
@@ -28,6 +33,41 @@ File open_file(const fs::path& path, bool writes) {
   if (!file) throw file_error(writes ? "write" : "read", path);
   return file;
 }
+
+/// The temporary folders that exist. A process that is interrupted, or is out of time, may end with
+/// `quick_exit` while a thread still waits for a compiler.
+class Leftovers {
+ public:
+  static Leftovers& all() {
+    static Leftovers leftovers;
+    return leftovers;
+  }
+
+  void add(const fs::path& folder) {
+    const std::scoped_lock lock(mutex_);
+    folders_.insert(folder);
+  }
+
+  void remove(const fs::path& folder) {
+    const std::scoped_lock lock(mutex_);
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+    folders_.erase(folder);
+  }
+
+ private:
+  Leftovers() {
+    std::at_quick_exit([] {
+      // It stays locked, so that no other folder is made.
+      all().mutex_.lock();
+      std::error_code ignored;
+      for (const fs::path& folder : all().folders_) fs::remove_all(folder, ignored);
+    });
+  }
+
+  std::mutex mutex_;
+  std::set<fs::path> folders_;
+};
 
 }  // namespace
 
@@ -72,20 +112,22 @@ Scratch::Scratch() {
                             std::generic_category().message(errno)));
   }
   path_ = name;
+  Leftovers::all().add(path_);
 }
 
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+Scratch::~Scratch() { Leftovers::all().remove(path_); }
 
 struct Job::Child {
   process::child process;
 };
 
 Job::Job(const fs::path& program, const Words& arguments, Scratch& scratch) : log_(scratch.fresh(".log")) {
-  // The child must not inherit the signals that the caller blocks.
-  const auto unblock_signals = [](auto& /*executor*/) {
+  static const rlimit memory{default_memory_limit(), default_memory_limit()};
+  const auto prepare = [](auto& /*executor*/) {
+    // Some sources keep a compiler busy for ever. It must neither outlive us, nor take all memory.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_DATA, &memory);
+    // It must not inherit the signals that the caller blocks.
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -93,10 +135,10 @@ Job::Job(const fs::path& program, const Words& arguments, Scratch& scratch) : lo
   const File nothing = open_file("/dev/null", false);
   const File log = open_file(log_, true);
   try {
-    child_ = std::make_unique<Child>(Child{
-        process::child(process::exe = program.string(), process::args = arguments,
-                       process::std_in = nothing.get(), process::std_out = log.get(),
-                       process::std_err = log.get(), process::extend::on_exec_setup = unblock_signals)});
+    child_ = std::make_unique<Child>(
+        Child{process::child(process::exe = program.string(), process::args = arguments,
+                             process::std_in = nothing.get(), process::std_out = log.get(),
+                             process::std_err = log.get(), process::extend::on_exec_setup = prepare)});
   } catch (const process::process_error& error) {
     throw Error(fmt::format("cannot run '{}': {}", program.string(), error.code().message()));
   }

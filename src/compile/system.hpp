@@ -42,7 +42,7 @@ class Scratch {
   int names_ = 0;
 };
 
-/// A running program. It is killed if nothing waits for it.
+/// A running program. It is killed if the thread that has started it does not wait for it.
 class Job {
  public:
   Job(const fs::path& program, const Words& arguments, Scratch& scratch);

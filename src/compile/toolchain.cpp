@@ -105,7 +105,9 @@ Compiler find_clang(Scratch& scratch) {
 }
 
 Compiler find_rustc(Scratch& scratch) {
-  const fs::path program = find_compiler("FENCELINE_RUSTC", {"rustc"});
+  // rustup's folder is often on the PATH of a login shell only.
+  const fs::path cargo = setting("CARGO_HOME").value_or(setting("HOME").value_or("") + "/.cargo");
+  const fs::path program = find_compiler("FENCELINE_RUSTC", {"rustc", cargo / "bin/rustc"});
   const fs::path root = ask(program, {"--print", "sysroot"}, scratch);
   // rustup ships its own. A distribution's rustc uses the distribution's.
   return with_library(program, find_library({root / "lib", root / "lib64", root / "lib/x86_64-linux-gnu",

@@ -126,10 +126,10 @@ Number multiply_and_add(Translation& in, const Numbers& x, unsigned /*bits*/) {
   return float_operator(in, Opcode::FloatAdd, float_operator(in, Opcode::FloatMultiply, x[0], x[1]), x[2]);
 }
 
-/// The machine's conversion saturates.
+/// The machine's conversion saturates, and so does the runtime's.
 template <Operation Conversion>
 Number clamped(Translation& in, const Numbers& x, unsigned bits) {
-  if (bits < 8 || !assemble::is_machine_width(bits))
+  if (bits < 8 || bits > 128 || !std::has_single_bit(bits))
     throw Unsupported{"a saturating conversion to this width"};
   return convert_float(in, Conversion, x[0], bits);
 }

@@ -72,6 +72,9 @@ Register pack_arguments(Translation& in, Node call, unsigned first, unsigned lea
 /// Passing an unset value is a use of it, but for a byte, which C and C++ let a program copy.
 void use_if_required(Translation& in, Node call, unsigned at, const Registers& value) {
   if (in.llvm.GetCallSiteEnumAttribute(call, at + 1, in.llvm.noundef) == nullptr) return;
+  // Clang itself passes this for the object of a lambda that captures nothing.
+  const NodeKind kind = in.llvm.GetValueKind(in.llvm.GetOperand(call, at));
+  if (kind == NodeKind::Undef || kind == NodeKind::Poison) return;
   if (value.size() == 1 && in.module.leaves_of(in.llvm.TypeOf(in.llvm.GetOperand(call, at)))[0].bits == 8)
     return;
   for (const Register id : value) in.out.emit({.op = Opcode::Use, .a = id});

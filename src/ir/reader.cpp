@@ -32,7 +32,7 @@ void parse_and_verify(const Llvm& llvm, const Unit& unit) {
 }
 
 /// LLVM ends the process on some invalid IR, and damaged bitcode can crash it. So a child process goes first.
-/// This gives what the child has printed, which ends in `is_parsed` if it has survived.
+/// This gives what the child has printed, followed by `is_parsed` if it has survived.
 std::string try_in_child(const Llvm& llvm, const Unit& unit) {
   const auto failure = [] {
     return Error("cannot start a process: " + std::generic_category().message(errno));
@@ -42,8 +42,7 @@ std::string try_in_child(const Llvm& llvm, const Unit& unit) {
   std::unique_lock lock(library_in_use);
   const pid_t child = fork();
   if (child == 0) {
-    // A damaged length can ask for any amount of memory or time.
-    constexpr rlim_t most_bytes = 4ULL << 30U;
+    // A damaged length can ask for any amount of time.
     constexpr rlim_t most_seconds = 60;
     for (const auto& [resource, most] : {std::pair{RLIMIT_CORE, rlim_t{0}}, {RLIMIT_CPU, most_seconds}}) {
       const rlimit limit{most, most};
@@ -57,10 +56,7 @@ std::string try_in_child(const Llvm& llvm, const Unit& unit) {
     } catch (...) {
       _exit(1);
     }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    if (static_cast<rlim_t>(usage.ru_maxrss) << 10U < most_bytes)
-      std::ignore = write(STDERR_FILENO, is_parsed.data(), is_parsed.size());
+    std::ignore = write(STDERR_FILENO, is_parsed.data(), is_parsed.size());
     _exit(0);
   }
   lock.unlock();
@@ -88,8 +84,8 @@ void verify(const std::filesystem::path& library, const Unit& unit) {
   open_library(library);
   const Llvm& llvm = Llvm::open(library);
   const std::string printed = try_in_child(llvm, unit);
-  if (!printed.ends_with(is_parsed)) {
-    const std::string reason = printed.substr(0, printed.find('\n'));
+  if (printed != is_parsed) {
+    const std::string reason = printed.substr(0, printed.find_first_of("\n\x01"));
     throw Error("invalid LLVM IR: " + (reason.empty() ? "LLVM crashes on it" : reason), {unit.file});
   }
   const std::shared_lock lock(library_in_use);

@@ -13,6 +13,8 @@ function(forbid layer)
 endfunction()
 
 forbid(machine cat program)
+forbid(assemble ir program)
+forbid(ir compile program)
 forbid(load cat explore solve)
 forbid(explore load parse graph solve)
 forbid(parse graph solve)

@@ -56,7 +56,7 @@ void Watchdog::remove_at_exit(std::string temporary_file) {
 void Watchdog::exit(int code) {
   const std::scoped_lock lock(mutex_);
   for (const std::string& file : temporary_files_) unlink(file.c_str());
-  std::_Exit(code);
+  std::quick_exit(code);
 }
 
 Seconds Watchdog::time_left() const {
