@@ -139,8 +139,8 @@ bool Proofs::covers_repeats(std::uint32_t noticed) const {
 // that are still new after that come out of thin air.
 bool Proofs::has_all_guesses() const {
   const auto is_known = [&](const auto& guesses) { return plan_.guesses.contains(guesses.first); };
-  return gaps_.guesses.empty() ||
-         (plan_.generations > 2 * gaps_.most_guessers && std::ranges::all_of(gaps_.guesses, is_known));
+  return gaps_.guesses.empty() || (!subject_.is_program() && plan_.generations > 2 * gaps_.most_guessers &&
+                                   std::ranges::all_of(gaps_.guesses, is_known));
 }
 
 bool Proofs::is_void() const {

@@ -41,6 +41,8 @@ struct Stop {
     Returned,
     /// It has failed, has ended the program, or is in an execution that does not count.
     Quit,
+    /// Its last chance has led to nothing that could not happen without it.
+    Wasted,
     Cut,
     NeedsShape,
     Refused,
@@ -51,8 +53,14 @@ struct Stop {
   bool has_failed = false;
   /// A hash of the instruction, and of the calls that have led to it.
   std::uint32_t site = 0;
+  /// A hash of all its stops so far, and of what it was told there.
+  std::uint64_t history = 0;
+  /// It is at `fenceline_by_chance`.
+  bool is_chance = false;
   /// Counts the accesses that are no steps, but that can conflict with another thread's write or `free`.
   std::uint32_t exposures = 0;
+
+  [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }
 };
 
 /// What a thread is told, so that it can go on.

@@ -91,7 +91,7 @@ void ExecutionBuilder::describe_stop(std::size_t thread, bool may_cycle) {
     result.fate = Fate::Preempted;
   } else if (stop.op == Opcode::Idle) {
     result.fate = repeated_from_ == stop.since ? Fate::Idle : Fate::Cycle;
-  } else if (stop.ending == machine::Stop::Ending::Quit) {
+  } else if (stop.has_quit()) {
     result.fate = Fate::Quit;
   } else if (stop.op != Opcode::End && !is_unstarted(state_, thread)) {
     result.fate = stop.op == Opcode::Asleep ? Fate::Asleep : Fate::Blocked;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "explore/search/load_buffering.hpp"
+
 namespace fenceline::explore {
 namespace {
 
@@ -16,7 +18,7 @@ class Fulfilments {
 
   void try_from(std::size_t index) {
     if (index == guessed_.size()) {
-      if (guessed_.empty() || has_the_canonical_guesses()) visit_();
+      if (guessed_.empty() || (state_.process ? are_all_on_cycles() : has_the_canonical_guesses())) visit_();
       return;
     }
     Event& read = graph_[guessed_[index]];
@@ -31,6 +33,21 @@ class Fulfilments {
   }
 
  private:
+  [[nodiscard]] bool are_all_on_cycles() const {
+    return std::ranges::all_of(guessed_, [&](Slot read) {
+      std::vector<Slot> sources = {graph_[read].anchor};
+      for (std::size_t next = 0; next < sources.size(); ++next) {
+        const ConstSet before = graph_.column(sources[next], causes);
+        if (has(before, read)) return true;
+        for (const Slot other : guessed_) {
+          if (has(before, other) && std::ranges::count(sources, graph_[other].anchor) == 0)
+            sources.push_back(graph_[other].anchor);
+        }
+      }
+      return false;
+    });
+  }
+
   /// Runs the threads as far as their reads' sources allow. When all are stuck, the first that may guess
   /// does.
   [[nodiscard]] bool has_the_canonical_guesses() const {
@@ -69,7 +86,7 @@ class Fulfilments {
     for (std::size_t thread = 0; thread < done.size(); ++thread) {
       if (done[thread] == graph_.steps(thread).size()) continue;
       const Event& read = graph_[graph_.steps(thread)[done[thread]]];
-      const auto values = state_.plan.guesses.find({thread, read.cell});
+      const auto values = state_.plan.guesses.find(guesser(state_, thread, read.step));
       if (read.is_read() && values != state_.plan.guesses.end() &&
           values->second.contains(graph_[read.anchor].value))
         return thread;

@@ -46,12 +46,8 @@ bool Judge::look_at_leaf() {
   };
   if (has_commuted_ && is_in_graph(needs_order)) return false;
   is_surely_allowed_ = subject_.rules->are_exact() && !has_guesses_ && !has_commuted_;
-  if (!state_.plan.guesses.empty()) find_races_of_guesses(state_, scratch_);
-  if (has_guesses_) {
-    for_each_fulfilment(state_, [this] { look_at_execution(); });
-  } else {
-    look_at_execution();
-  }
+  if (!state_.plan.guesses.empty() && !state_.process) find_races_of_guesses(state_, scratch_);
+  has_guesses_ ? look_at_fulfilments() : look_at_execution();
   const auto is_open = [](const questions::Question* question) { return question != nullptr; };
   return !findings_.refusal && (goals_.known_states != nullptr || goals_.wants_count ||
                                 goals_.each != nullptr || std::ranges::any_of(goals_.questions, is_open));
@@ -71,7 +67,7 @@ bool Judge::survey_stops() {
     stops_.is_refused = stops_.is_refused || stop.is_refused;
     if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
       count_noticed_repeats(state_, thread);
-    stops_.has_quit = stops_.has_quit || stop.ending == machine::Stop::Ending::Quit;
+    stops_.has_quit = stops_.has_quit || stop.has_quit();
     stops_.has_memory_error = stops_.has_memory_error || stop.has_memory_error;
     if ((stop.op == Opcode::End && !is_halted) || is_unstarted(state_, thread)) continue;
     stops_.all_end = false;
@@ -104,6 +100,15 @@ void Judge::note_cut(std::size_t thread) {
     if (is_write(event.op) && loop.contains(state_.stop_of(event).at))
       state_.gaps.cells[event.cell].keeps_changing = true;
   }
+}
+
+void Judge::look_at_fulfilments() {
+  bool is_borne_out = false;
+  for_each_fulfilment(state_, [&] {
+    look_at_execution();
+    is_borne_out = is_borne_out || (state_.process && standing() != Standing::Forbidden);
+  });
+  if (is_borne_out) find_all_races(state_, scratch_);
 }
 
 void Judge::look_at_execution() {

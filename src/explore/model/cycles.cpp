@@ -189,13 +189,15 @@ bool CycleSearch::finds_cycle(const Graph& graph, Slot access, Scratch& scratch)
   return !is_empty(goals) && search(graph, access, scratch);
 }
 
-bool CycleSearch::finds_cycle_into(const Graph& graph, Slot read, Scratch& scratch) const {
+bool CycleSearch::finds_cycle_into(const Graph& graph, Slot read, bool is_alone, Scratch& scratch) const {
   const std::size_t blocks = graph.blocks();
   const Slot write = graph[read].anchor;
   Block* const extras = prepare(graph, scratch);
   insert({extras + Goals * blocks, blocks}, read);
   const Set allowed(extras + Allowed * blocks, blocks);
   assign(allowed, graph.column(write, causes));
+  if (is_alone) subtract(allowed, graph.at_cell(graph[read].cell));
+  insert(allowed, read);
   insert(allowed, write);
   intersect(allowed, graph.visible());
   return search(graph, write, scratch);

@@ -34,7 +34,8 @@ class CycleSearch {
   /// For the first kind.
   bool finds_cycle(const Graph& graph, Slot access, Scratch& scratch) const;
   /// For the second kind. The cycle must lie among the causes of the read's source.
-  bool finds_cycle_into(const Graph& graph, Slot read, Scratch& scratch) const;
+  /// If `is_alone`, it may pass no other access to the read's cell.
+  bool finds_cycle_into(const Graph& graph, Slot read, bool is_alone, Scratch& scratch) const;
 
  private:
   using State = Automaton::State;

@@ -138,10 +138,12 @@ bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch
   });
 }
 
-bool Rules::allow_cycle_into(const Graph& graph, Slot read, CycleSearch::Scratch& scratch) const {
+bool Rules::allow_cycle_into(const Graph& graph, Slot read, bool is_alone,
+                             CycleSearch::Scratch& scratch) const {
   // The search that found the last cycle is likely to find the next.
   for (std::size_t left = through_reads_from_.size(); left > 0; --left) {
-    if (through_reads_from_[scratch.last_to_find].finds_cycle_into(graph, read, scratch)) return false;
+    if (through_reads_from_[scratch.last_to_find].finds_cycle_into(graph, read, is_alone, scratch))
+      return false;
     scratch.last_to_find = (scratch.last_to_find + 1) % through_reads_from_.size();
   }
   return true;

@@ -68,8 +68,9 @@ class Rules {
   /// Whether a graph keeps the axioms, given that it did before this access was added. Some write must come
   /// after the access in coherence.
   bool allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const;
-  /// Whether the axioms may allow a read to have a source that it is a cause of.
-  bool allow_cycle_into(const Graph& graph, Slot read, CycleSearch::Scratch& scratch) const;
+  /// Whether the axioms may allow a read to have a source that it is a cause of. If `is_alone`, the other
+  /// accesses to its cell have no say.
+  bool allow_cycle_into(const Graph& graph, Slot read, bool is_alone, CycleSearch::Scratch& scratch) const;
 
  private:
   void add_axiom(const cat::Check& axiom, std::span<const LabelId> weakened);

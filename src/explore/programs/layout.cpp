@@ -13,19 +13,14 @@ Object::Role role_of(machine::Address address) {
                                                            : Object::Role::ThreadStart;
 }
 
-bool is_in_the_runtime(const State& state, const machine::Spot& spot) {
-  const machine::Image& image = state.subject.blueprint->set_up.image;
-  const machine::PlaceId place = image.place_of[spot.at];
-  return place != machine::no_id && image.places[place].frame.owner == Frame::Owner::Runtime;
-}
-
 /// A read is taken to be in a waiting loop if some thread is stuck at that very read.
 void mark_waiting_reads(const State& state, ExecutionBuilder& builder) {
   Execution& execution = builder.execution();
   const auto identity = [&](std::size_t id) {
     const Event& event = state.graph[builder.slot_of(id)];
     const machine::Spot spot = state.process->spot_of(event.thread, event.step);
-    return std::pair(spot.at, is_in_the_runtime(state, spot) ? 0 : execution.events[id].origin->span.begin);
+    return std::pair(spot.at,
+                     state.process->is_in_the_runtime(spot) ? 0 : execution.events[id].origin->span.begin);
   };
   std::set<std::pair<std::uint32_t, std::uint32_t>> waits;
   for (const Execution::Thread& thread : execution.threads) {
@@ -47,7 +42,7 @@ bool leaves_only_sleepers(const State& state, const Execution& execution) {
     const Execution::Thread& thread = execution.threads[index];
     if (!is_stuck(thread.fate)) continue;
     if (thread.fate != Fate::Idle ||
-        !is_in_the_runtime(state, state.process->spot_of(index, state.threads[index].steps())))
+        !state.process->is_in_the_runtime(state.process->spot_of(index, state.threads[index].steps())))
       return false;
     for (std::size_t id = thread.first_repeated; id < thread.end_event; ++id) {
       const Execution::Event& read = execution.events[id];

@@ -30,7 +30,12 @@ class Description final : public machine::Ordering {
     storage_.layout.source = state_.subject.layout().source;
     for (std::size_t thread = 0; thread < state_.threads.size(); ++thread) describe_thread(thread);
     describe_cells();
-    for (const Fault& fault : rerun_.process.faults()) add_failure(fault);
+    for (const Fault& fault : rerun_.process.faults()) {
+      // A guessed pointer may be to an object that has only been made since.
+      if (fault.kind != Fault::Kind::Wild || state_.plan.guesses.empty() ||
+          rerun_.process.objects().known(fault.address) == nullptr)
+        add_failure(fault);
+    }
     return rerun_.work();
   }
 
@@ -75,8 +80,8 @@ class Description final : public machine::Ordering {
     std::size_t id = thread.first_event;
     for (const Slot slot : state_.graph.steps(index)) {
       const Event& event = state_.graph[slot];
-      const bool is_chance = event.value != 0 && event.op == Opcode::Choose &&
-                             state_.process->pause(index, event.step).is_chance;
+      const bool is_chance =
+          event.value != 0 && event.op == Opcode::Choose && state_.stop_of(event).is_chance;
       if (is_chance || event.op == Opcode::Fence) {
         execution_.actions.push_back(
             {is_chance ? Execution::Action::Kind::Chance : Execution::Action::Kind::Fence, ThreadId(index),

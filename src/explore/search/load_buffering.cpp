@@ -161,20 +161,38 @@ bool is_update_that_can_make_way(const State& state, Slot read, Slot write) {
          (!state.subject.properties().no_load_buffering || state.subject.has_barriers);
 }
 
-bool has_guess(const Guesses& guesses, const Event& read, Value value) {
-  const auto found = guesses.find({read.thread, read.cell});
+/// Coherence allows no cycle whose threads talk through one cell alone.
+bool leads_through_another_cell(const Graph& graph, Slot read, Slot write) {
+  bool is_found = false;
+  for_each_slot(graph.column(write, causes), [&](Slot slot) {
+    const Event& event = graph[slot];
+    is_found = is_found ||
+               (event.is_read() && event.cell != graph[read].cell &&
+                graph[event.anchor].thread != event.thread && has(graph.column(event.anchor, causes), read));
+  });
+  return is_found;
+}
+
+bool has_guess(const Guesses& guesses, const Guesser& read, Value value) {
+  const auto found = guesses.find(read);
   return found != guesses.end() && found->second.contains(value);
 }
 
 void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch) {
   const bool can_make_way = is_update_that_can_make_way(state, slot, write);
   if (!can_make_way && is_ruled_out_by_coherence(state, slot, write)) return;
+  if (state.process && !leads_through_another_cell(state.graph, slot, write)) return;
   Event& read = state.graph[slot];
   const Value value = state.graph[write].value;
   state.work += 400;
-  if (has_guess(state.plan.guesses, read, value) || has_guess(state.gaps.guesses, read, value)) return;
+  const Guesser key = guesser(state, read.thread, read.step);
+  if (has_guess(state.plan.guesses, key, value) || has_guess(state.gaps.guesses, key, value)) return;
+  // A real lock or futex does not let its own reads see the future.
+  if (state.process && state.process->is_in_the_runtime(state.process->spot_of(read.thread, read.step)))
+    return;
   const Slot source = std::exchange(read.anchor, write);
-  const bool is_race = can_make_way || state.subject.rules->allow_cycle_into(state.graph, slot, scratch);
+  const bool is_race = (can_make_way && !state.process) ||
+                       state.subject.rules->allow_cycle_into(state.graph, slot, can_make_way, scratch);
   read.anchor = source;
   if (!is_race) return;
   // The write may come after a barrier that opens only because this read has let its thread end.
@@ -185,8 +203,21 @@ void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch
       std::ranges::any_of(state.threads[read.thread].function().loops, holds_the_read)) {
     state.gaps.may_end_in_a_circle = true;
   } else {
-    state.gaps.guesses[{read.thread, read.cell}].insert(value);
+    state.gaps.guesses[key].insert(value);
   }
+}
+
+void find_races_with(State& state, Slot write, CycleSearch::Scratch& scratch) {
+  const Graph& graph = state.graph;
+  const ConstSet ordered = graph.column(write, state.subject.rules->surely_coherent_with().value_or(causes));
+  const bool is_coherent = state.subject.rules->surely_coherent_with().has_value();
+  const auto suspects = [&](std::size_t i) {
+    const Block all = graph.at_cell(graph[write].cell)[i] & graph.column(write, causes)[i];
+    return is_coherent ? all & ~ordered[i] : all;
+  };
+  for_each_slot(graph.blocks(), suspects, [&](Slot read) {
+    if (graph[read].is_read() && graph[read].anchor != future_write) try_race(state, read, write, scratch);
+  });
 }
 
 }  // namespace
@@ -212,16 +243,15 @@ std::vector<LabelId> relabel_doubtful_orderings(machine::Code& code, const Deadl
 }
 
 void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& scratch) {
-  const Graph& graph = state.graph;
-  const ConstSet ordered = graph.column(write, state.subject.rules->surely_coherent_with().value_or(causes));
-  const bool is_coherent = state.subject.rules->surely_coherent_with().has_value();
-  const auto suspects = [&](std::size_t i) {
-    const Block all = graph.at_cell(graph[write].cell)[i] & graph.column(write, causes)[i];
-    return is_coherent ? all & ~ordered[i] : all;
-  };
-  for_each_slot(graph.blocks(), suspects, [&](Slot read) {
-    if (graph[read].is_read() && graph[read].anchor != future_write) try_race(state, read, write, scratch);
-  });
+  const auto has_guessed = [&](Slot slot) { return state.graph[slot].anchor == future_write; };
+  if (!state.process || state.plan.guesses.empty() || std::ranges::none_of(state.order, has_guessed))
+    find_races_with(state, write, scratch);
+}
+
+void find_all_races(State& state, CycleSearch::Scratch& scratch) {
+  for (const Slot slot : state.order) {
+    if (state.graph[slot].is_write()) find_races_with(state, slot, scratch);
+  }
 }
 
 // A guess that no write bears out may be all that makes the write happen. Each new guess would then lead to
@@ -229,7 +259,8 @@ void find_load_buffering_races(State& state, Slot write, CycleSearch::Scratch& s
 void find_races_of_guesses(State& state, CycleSearch::Scratch& scratch) {
   const Graph& graph = state.graph;
   const std::size_t guessers = std::ranges::count_if(state.order, [&](Slot read) {
-    return graph[read].is_read() && state.plan.guesses.contains({graph[read].thread, graph[read].cell});
+    return graph[read].is_read() &&
+           state.plan.guesses.contains(guesser(state, graph[read].thread, graph[read].step));
   });
   state.gaps.most_guessers = std::max(state.gaps.most_guessers, guessers);
   for (const Slot read : state.order) {

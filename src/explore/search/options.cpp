@@ -1,6 +1,8 @@
 // Which thread goes next, and what it can do.
 
 #include "explore/search/barriers.hpp"
+#include "explore/search/chances.hpp"
+#include "explore/search/load_buffering.hpp"
 #include "explore/search/steps.hpp"
 #include "explore/search/waiting.hpp"
 
@@ -61,7 +63,7 @@ void Steps::list(const Turn& turn, Stack<Option>& options) {
 }
 
 inline void Steps::list_step(std::size_t thread, Stack<Option>& options) {
-  const machine::Stop& stop = state_.threads[thread].now();
+  const machine::Stop stop = state_.threads[thread].now();
   if (is_access(stop.op) && is_untracked(thread)) {
     list_untracked(thread, options);
   } else if (is_read(stop.op)) {
@@ -70,7 +72,8 @@ inline void Steps::list_step(std::size_t thread, Stack<Option>& options) {
     list_revisits(thread, list_places(thread, options), options);
   } else if (stop.op == Opcode::Choose) {
     options.push({Option::Kind::Choose});
-    if (state_.threads[thread].instruction(stop).type == bool_type)
+    if (state_.threads[thread].instruction(stop).type == bool_type &&
+        !(stop.is_chance && is_wasted_chance(state_, thread)))
       options.push({Option::Kind::Choose, false, 1, 1});
   } else {
     options.push({Option::Kind::Proceed});
@@ -153,7 +156,7 @@ inline void Steps::list_sources(std::size_t thread, Stack<Option>& options) cons
     list_read(thread, {Option::Kind::Read, false, rank, state_.value_of(cell, graph_.write_at(cell, rank))},
               options);
   if (plan_.guesses.empty()) return;
-  const auto guesses = plan_.guesses.find({thread, cell});
+  const auto guesses = plan_.guesses.find(guesser(state_, thread, state_.threads[thread].steps()));
   if (guesses == plan_.guesses.end()) return;
   for (const Value value : guesses->second)
     list_read(thread, {Option::Kind::Guess, false, 0, value}, options);

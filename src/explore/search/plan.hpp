@@ -12,8 +12,10 @@
 
 namespace fenceline::explore {
 
-/// For a thread and a cell, the values that its reads may take from writes that are yet to come.
-using Guesses = std::map<std::pair<std::size_t, CellId>, std::set<Value>>;
+/// A thread and a cell. In a real program, whose reads are many, it is a thread and its history.
+using Guesser = std::pair<std::size_t, std::uint64_t>;
+/// The values that reads may take from writes that are yet to come.
+using Guesses = std::map<Guesser, std::set<Value>>;
 
 /// Each thread that writes an untracked cell, with the cell and the value.
 using UntrackedWrites = std::set<std::tuple<std::size_t, CellId, Value>>;

@@ -112,6 +112,11 @@ PlaceId Process::user_place_at(const Spot& spot) const {
   return place != no_id ? place : image_.place_of[spot.at];
 }
 
+bool Process::is_in_the_runtime(const Spot& spot) const {
+  const PlaceId place = image_.place_of[spot.at];
+  return place != no_id && image_.places[place].frame.owner == Frame::Owner::Runtime;
+}
+
 std::vector<PlaceId> Process::stack_at(const Spot& spot) const {
   const Stack<Activation>& calls = histories_[spot.thread].calls;
   std::vector<PlaceId> places;

@@ -58,6 +58,8 @@ struct LoopVisit {
   std::uint32_t iterations = 0;
   std::uint32_t step = 0;
   std::uint32_t changes = 0;
+  std::uint32_t exposures = 0;
+  std::uint32_t shared_writes = 0;
   /// Where the live registers are among `History::states`; and the sizes of two more stacks.
   std::uint32_t registers = 0;
   std::uint32_t flips = 0;
@@ -129,8 +131,9 @@ struct Pause {
   std::uint32_t call = 0;
   /// The head of the list of locals, plus 1; or 0.
   std::uint32_t local = 0;
-  /// How many threads it has started.
+  /// How many threads it has started; and how many plain writes it has made that another could see.
   std::uint32_t children = 0;
+  std::uint32_t shared_writes = 0;
   Stacks::Sizes sizes;
   /// The sum of a hash of each change that it has made to plain memory. A change back takes that away again.
   std::uint64_t written = 0;
@@ -139,8 +142,6 @@ struct Pause {
   /// The bytes of the access that are done, and those of the present piece.
   std::uint8_t done = 0;
   std::uint8_t piece = 0;
-  /// It is at `fenceline_by_chance`.
-  bool is_chance = false;
   /// The instruction that follows a `FenceAfter`.
   std::uint32_t next = 0;
   /// What the pieces so far have read.

@@ -32,6 +32,8 @@ bool Process::pass_header() {
   const std::uint32_t last = last_visit(*own_, now_);
   if (last == 0) return start_iteration(last);
   const std::uint64_t state = hash_of_state(image_.live_at(now_.at));
+  if (own_->visits[last - 1].state == state && has_only_relocked(own_->visits[last - 1]))
+    return stop_for_good(Stop::Ending::Wasted);
   std::size_t compared = 0;
   for (std::uint32_t index = last; index != 0 && compared++ < most_compared;
        index = own_->visits[index - 1].previous) {
@@ -52,9 +54,26 @@ bool Process::pass_header() {
 
 bool Process::has_had_a_chance(std::size_t since) const {
   for (std::size_t step = since; step < steps_; ++step) {
-    if (own_->pauses[step].is_chance && told(step) != 0) return true;
+    if ((*stops_)[step].is_chance && told(step) != 0) return true;
   }
   return false;
+}
+
+/// Whether the iteration has come right after taking a lock, and has by chance only given that back and taken
+/// it again. The thread might as well have taken it later. This is `lock(); while (!ready) wait();`.
+bool Process::has_only_relocked(const LoopVisit& visit) {
+  const Stack<Stop>& stops = *stops_;
+  if (visit.step < 2 || steps_ < visit.step + 4 || stop_.changes != visit.changes + 2 ||
+      !has_had_a_chance(visit.step))
+    return false;
+  const Stop& first = stops[visit.step - 1];
+  const Stop& unlock = stops[steps_ - 3];
+  const Stop& second = stops[steps_ - 1];
+  return first.op == Opcode::FinishUpdate && first.exposures == visit.exposures &&
+         unlock.op == Opcode::Store && unlock.cell == first.cell && unlock.value == told(visit.step - 2) &&
+         second.at == first.at && second.cell == first.cell && second.value == first.value &&
+         !second.writes_back && told(steps_ - 2) == unlock.value && second.exposures == stop_.exposures &&
+         visit.shared_writes == now_.shared_writes && differences_from(visit).empty();
 }
 
 // What happens by chance does not happen for ever. If it has led to writes, `choose` puts an end to it.
@@ -62,13 +81,12 @@ bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
   const bool is_idle = earlier.changes == stop_.changes;
   if (is_idle) note_uses_since(earlier, true);
   if (has_had_a_chance(earlier.step))
-    return is_idle ? stop_for_good(Stop::Ending::Quit) : start_iteration(last);
+    return is_idle ? stop_for_good(Stop::Ending::Wasted) : start_iteration(last);
   stop_.op = is_idle ? Opcode::Idle : Opcode::Repeat;
   stop_.at = 1;
   stop_.cell = no_cell;
   stop_.since = earlier.step;
   stop_.value = own_->visits[last - 1].iterations + 1;
-  now_.is_chance = false;
   return false;
 }
 
@@ -95,6 +113,8 @@ bool Process::start_iteration(std::uint32_t last) {
   }
   LoopVisit& visit = own_->visits[last - 1];
   visit.flips = size(own_->flips);
+  visit.shared_writes = now_.shared_writes;
+  visit.exposures = stop_.exposures;
   visit.state = hash_of_state(live);
   Word* word = own_->states.begin() + visit.registers;
   for (const Register id : live) *word++ = registers_[id];

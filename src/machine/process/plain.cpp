@@ -114,6 +114,7 @@ bool Process::is_ordered(Body& body, std::uint64_t offset, std::size_t size, boo
 void Process::touch(Body& body, std::uint64_t offset, std::size_t size, bool writes) {
   if (blueprint_ == nullptr || body.only_user == thread_ || body.kind == Body::Kind::Constant) return;
   ++stop_.exposures;
+  now_.shared_writes += static_cast<std::uint32_t>(writes);
   Granule& granule = body.granules[offset / 8];
   const std::uint8_t bytes = bytes_at(offset, size);
   Touch& own = objects_.touch_of(granule.touches, thread_);

@@ -111,15 +111,15 @@ bool Process::choose(bool is_chance) {
     for (const Register id : image_.live_at(now_.at)) now_.state = mix(now_.state, registers_[id].bits);
     for (std::size_t step = 0; step < steps_; ++step) {
       const Pause& earlier = own_->pauses[step];
-      if (!earlier.is_chance || earlier.state != now_.state || told(step) == 0 ||
+      if (!(*stops_)[step].is_chance || earlier.state != now_.state || told(step) == 0 ||
           !has_undone_its_writes(step))
         continue;
       ignore(differences_from({.flips = earlier.sizes.flips}, true));
-      return stop_for_good(Stop::Ending::Quit);
+      return stop_for_good(Stop::Ending::Wasted);
     }
   }
   stop_at_step({Opcode::Choose});
-  now_.is_chance = is_chance && stop_.op == Opcode::Choose;
+  stop_.is_chance = is_chance && stop_.op == Opcode::Choose;
   return false;
 }
 

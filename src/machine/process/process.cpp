@@ -82,6 +82,9 @@ std::uint64_t Process::resume(std::size_t thread, const Answer& answer, Stack<St
   now_ = own_->pauses.back();
   stop_ = stops.back();
   floor_ = now_.sizes;
+  stop_.is_chance = false;
+  stop_.history = mix(mix(stop_.history, stop_.site),
+                      2 * static_cast<std::uint64_t>(answer.value) + std::uint64_t{answer.fails_spuriously});
   now_.told = answer.value;
   now_.was_spurious = answer.fails_spuriously;
   const Instruction& instruction = image_.code[now_.at];
@@ -167,7 +170,6 @@ bool Process::stop_at_step(const Form& form, CellId cell, Value value, bool writ
   stop_.cell = cell;
   stop_.value = value;
   stop_.writes_back = writes_back;
-  now_.is_chance = false;
   if (!spin_) return false;
   const std::optional<Answer> answer = answer_alone();
   return answer && finish_step(image_.code[now_.at], *answer);

@@ -115,6 +115,7 @@ class Process {
   [[nodiscard]] std::vector<PlaceId> stack_at(const Spot& spot) const;
   /// The innermost that is outside the standard library, or else the innermost.
   [[nodiscard]] PlaceId user_place_at(const Spot& spot) const;
+  [[nodiscard]] bool is_in_the_runtime(const Spot& spot) const;
   [[nodiscard]] const std::string& text(std::uint32_t index) const { return texts_[index]; }
   /// Why some thread has left out values, or nothing.
   [[nodiscard]] const std::string& omission() const { return omission_; }
@@ -222,6 +223,7 @@ class Process {
   bool pass_header();
   [[nodiscard]] static std::uint32_t last_visit(const History& history, const Pause& pause);
   [[nodiscard]] bool has_had_a_chance(std::size_t since) const;
+  bool has_only_relocked(const LoopVisit& visit);
   bool come_back(const LoopVisit& earlier, std::uint32_t last);
   std::uint64_t hash_of_state(std::span<const Register> live);
   bool start_iteration(std::uint32_t last);
