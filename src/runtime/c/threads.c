@@ -13,10 +13,11 @@ struct thread_record {
   void* argument;
   long time;
   const struct fenceline_exit_handler* exit_handlers;
-  long claim;
 };
 
 static struct thread_record thread_records[fenceline_most_threads];
+/// Two joins of one thread that nothing orders are a race on this, and a report shows its name.
+static long joined_or_detached[fenceline_most_threads];
 static _Thread_local int has_company;
 
 int fenceline_is_alone(void) { return !has_company; }
@@ -69,7 +70,7 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
                    void* argument) {
   const pthread_t thread = fenceline_reserve_thread();
   if (attributes && ((const struct thread_attributes*)attributes)->detach_state == PTHREAD_CREATE_DETACHED)
-    thread_records[thread - 1].claim = detached_thread;
+    joined_or_detached[thread - 1] = detached_thread;
   fenceline_start_thread(thread, routine, argument);
   // POSIX does not promise that the new thread sees this (the rationale of pthread_create).
   *handle = thread;
@@ -79,10 +80,10 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
 static void claim_thread(pthread_t thread, enum thread_claim claim) {
   const char* action = claim == joined_thread ? "joins" : "detaches";
   if (thread == 0 || thread > fenceline_most_threads) fenceline_fail(action, " a thread that does not exist");
-  struct thread_record* record = &thread_records[thread - 1];
-  if (record->claim == joined_thread) fenceline_fail(action, " a thread that has been joined");
-  if (record->claim == detached_thread) fenceline_fail(action, " a thread that is detached");
-  record->claim = claim;
+  long* earlier = &joined_or_detached[thread - 1];
+  if (*earlier == joined_thread) fenceline_fail(action, " a thread that has been joined");
+  if (*earlier == detached_thread) fenceline_fail(action, " a thread that is detached");
+  *earlier = claim;
 }
 
 int pthread_join(pthread_t thread, void** result) {
