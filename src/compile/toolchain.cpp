@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <fenceline/error.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 namespace fenceline::compile {
@@ -39,30 +40,49 @@ fs::path find_compiler(const char* variable, const Words& names) {
   throw Error(fmt::format("cannot find '{0}': install the package {0}, or set {1}", names.front(), variable));
 }
 
-/// The newest in the first folder that has any, since it also reads what an older one has written.
-std::optional<fs::path> find_library(const std::vector<fs::path>& folders) {
+/// Those that can be read.
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error))
+    files.push_back(entry->path());
+  return files;
+}
+
+/// The oldest that is new enough, in the first folder that has one.
+std::optional<fs::path> find_library(const std::vector<fs::path>& folders, int least_version) {
   if (std::optional<std::string> chosen = setting("FENCELINE_LIBLLVM")) return chosen;
   // Some files of such a name are only scripts for the linker.
   constexpr std::uintmax_t least_size = 1U << 20U;
   for (const fs::path& folder : folders) {
     std::optional<fs::path> best;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-      const std::string name = entry->path().filename().string();
+    for (const fs::path& link : files_in(folder)) {
+      const std::string name = link.filename().string();
       if (!name.starts_with("libLLVM.so") &&
           !(name.starts_with("libLLVM-") && name.find(".so") != std::string::npos))
         continue;
       std::error_code is_broken;
-      const fs::path file = fs::canonical(entry->path(), is_broken);
-      if (is_broken || fs::file_size(file, is_broken) < least_size) continue;
-      if (!best || version_of(file) > version_of(*best)) best = file;
+      const fs::path file = fs::canonical(link, is_broken);
+      if (is_broken || fs::file_size(file, is_broken) < least_size || version_of(file) < least_version)
+        continue;
+      if (!best || version_of(file) < version_of(*best)) best = file;
     }
     if (best) return best;
   }
   return std::nullopt;
 }
 
+/// Where distributions keep the libraries that belong with `lib`, which is `/usr/lib` or
+/// `/usr/lib/llvm-14/lib`.
+std::vector<fs::path> folders_near(const fs::path& lib) {
+  std::vector<fs::path> folders = {lib, lib.parent_path() / "lib64"};
+  for (const fs::path& shared : {lib, lib.parent_path().parent_path()})
+    folders.insert(folders.end(), {shared / "x86_64-linux-gnu", shared / "aarch64-linux-gnu"});
+  return folders;
+}
+
+/// The last line that a program prints.
 fs::path ask(const fs::path& program, const Words& question, Scratch& scratch) {
   const Job::Outcome outcome = Job(program, question, scratch).wait();
   if (!outcome.has_succeeded)
@@ -92,16 +112,18 @@ Compiler find_clang(Scratch& scratch) {
   for (int version = newest_llvm; version >= oldest_llvm; --version)
     names.push_back(fmt::format("clang-{}", version));
   const fs::path program = find_compiler("FENCELINE_CLANG", names);
-  // Asking takes as long as compiling a small file, so it is only for a wrapper such as ccache.
+  // Its own headers are in `lib/clang/VERSION`. Asking it takes as long as compiling a small file, so that is
+  // only for a wrapper such as ccache.
   std::error_code unreadable;
   const fs::path real = fs::canonical(program, unreadable);
-  const fs::path prefix = real.parent_path().parent_path();
-  std::optional<fs::path> library;
+  std::vector<fs::path> homes;
   if (real.filename().string().starts_with("clang"))
-    library = find_library({prefix / "lib", prefix / "lib64"});
-  if (library) return {program, *library};
-  const fs::path folder = ask(program, {"-print-resource-dir"}, scratch).parent_path().parent_path();
-  return with_library(program, find_library({folder, folder.parent_path() / "lib64"}));
+    homes = files_in(real.parent_path().parent_path() / "lib/clang");
+  const auto differs = [&](const fs::path& home) { return version_of(home) != version_of(homes.front()); };
+  if (homes.empty() || std::ranges::any_of(homes, differs))
+    homes = {ask(program, {"-print-resource-dir"}, scratch)};
+  return with_library(program, find_library(folders_near(homes.front().parent_path().parent_path()),
+                                            version_of(homes.front())));
 }
 
 Compiler find_rustc(Scratch& scratch) {
@@ -109,9 +131,11 @@ Compiler find_rustc(Scratch& scratch) {
   const fs::path cargo = setting("CARGO_HOME").value_or(setting("HOME").value_or("") + "/.cargo");
   const fs::path program = find_compiler("FENCELINE_RUSTC", {"rustc", cargo / "bin/rustc"});
   const fs::path root = ask(program, {"--print", "sysroot"}, scratch);
-  // rustup ships its own. A distribution's rustc uses the distribution's.
-  return with_library(program, find_library({root / "lib", root / "lib64", root / "lib/x86_64-linux-gnu",
-                                             root / "lib/aarch64-linux-gnu"}));
+  // rustup ships its own. A distribution's rustc uses one of the distribution's.
+  std::optional<fs::path> library = find_library({root / "lib"}, 0);
+  if (!library || root == "/usr")
+    library = find_library(folders_near(root / "lib"), version_of(ask(program, {"-vV"}, scratch)));
+  return with_library(program, library);
 }
 
 }  // namespace fenceline::compile

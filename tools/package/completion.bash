@@ -12,6 +12,10 @@ _fenceline() {
     choices='states holds race assert_fails memory_error hang deadlock_prone executions queries'
   elif [[ $previous == --subgroup-size ]]; then
     choices='4 8 16 32 64 128'
+  elif [[ $previous == -p || $previous == -I ]]; then
+    mapfile -t COMPREPLY < <(compgen -d -S / -- "$word")
+    compopt -o nospace 2> /dev/null
+    return 0
   elif [[ $previous == --* ]]; then
     choices=$("$program" "$command" --help 2> /dev/null |
       awk -v option="$previous" '$1 == option && gsub(/\|/, " ", $2) { print $2 }')
