@@ -18,7 +18,9 @@ enum { fenceline_most_threads = 62 };
 
 // clock.c
 
-/// This thread's time, in nanoseconds. These two do not count as a reading of the clock.
+/// This thread's time, in nanoseconds.
+long fenceline_read_clock(void);
+/// These two do not count as a reading of the clock.
 long fenceline_time(void);
 void fenceline_reach_time(long time);
 /// Each saturates.

@@ -19,7 +19,7 @@ static _Thread_local long now = 1000000 * 1000000000L;
 enum { held_readings = 4, last_reading = held_readings + 2 * 23 };
 static _Thread_local int readings = held_readings;
 
-static long read_clock(void) {
+long fenceline_read_clock(void) {
   if (readings >= held_readings) now = fenceline_time_after(128L << (readings - held_readings) / 2);
   if (readings < last_reading) readings++;
   return now;
@@ -29,26 +29,37 @@ void fenceline_hold_clock(void) { readings = 0; }
 
 long fenceline_time(void) { return now; }
 
+/// All ones if it is negative, or else 0.
+static long sign_mask(long value) { return value >> 63; }
+
+/// Both must be 0 or more.
+static long later_of(long first, long second) {
+  return first - ((first - second) & sign_mask(first - second));
+}
+
 void fenceline_reach_time(long time) {
-  if (time > now) now = time;
+  now = later_of(now, time);
   readings = held_readings;
 }
 
-long fenceline_time_after(long duration) { return duration > LONG_MAX - now ? LONG_MAX : now + duration; }
+long fenceline_time_after(long duration) {
+  const long sum = (long)((unsigned long)now + duration);
+  return (sum | sign_mask(sum)) & LONG_MAX;
+}
 
 long fenceline_nanoseconds(const struct timespec* time) {
-  if (time->tv_sec < 0) return 0;
-  return time->tv_sec >= LONG_MAX / second ? LONG_MAX : time->tv_sec * second + time->tv_nsec;
+  const long is_past = sign_mask(time->tv_sec);
+  const long is_too_far = sign_mask(LONG_MAX / second - 1 - (time->tv_sec & ~is_past));
+  const long count = (long)((unsigned long)time->tv_sec * second + time->tv_nsec);
+  return (count | is_too_far) & ~is_past & LONG_MAX;
 }
 
-int fenceline_is_valid_time(const struct timespec* time) {
-  return time->tv_nsec >= 0 && time->tv_nsec < second;
-}
+int fenceline_is_valid_time(const struct timespec* time) { return (unsigned long)time->tv_nsec < second; }
 
 void fenceline_pass_time(long duration) { fenceline_reach_time(fenceline_time_after(duration)); }
 
 int clock_gettime(clockid_t clock, struct timespec* time) {
-  const long reading = read_clock();
+  const long reading = fenceline_read_clock();
   time->tv_sec = reading / second;
   time->tv_nsec = reading % second;
   return 0;
@@ -69,19 +80,19 @@ int timespec_get(struct timespec* time, int base) {
 }
 
 int gettimeofday(struct timeval* time, void* zone) {
-  const long reading = read_clock();
+  const long reading = fenceline_read_clock();
   time->tv_sec = reading / second;
   time->tv_usec = reading % second / 1000;
   return 0;
 }
 
 time_t time(time_t* copy) {
-  const time_t seconds = read_clock() / second;
+  const time_t seconds = fenceline_read_clock() / second;
   if (copy) *copy = seconds;
   return seconds;
 }
 
-clock_t clock(void) { return read_clock() / (second / CLOCKS_PER_SEC); }
+clock_t clock(void) { return fenceline_read_clock() / (second / CLOCKS_PER_SEC); }
 
 double difftime(time_t later, time_t earlier) { return (double)(later - earlier); }
 

@@ -3,6 +3,7 @@
 //
 // defines: _ZNSt6chrono3_V2 _ZSt15__once_callable _ZSt11__once_call __once_proxy _ZSt11_Hash_bytes
 // defines: _ZNSt8ios_base4Init _ZSt21ios_base_library_init _ZNSt13random_device
+// _ZNSt8ios_base15sync_with_stdio
 
 #include <sys/random.h>
 
@@ -29,10 +30,14 @@ struct ios_base {
     Init();
     ~Init();
   };
+  static bool sync_with_stdio(bool is_wanted);
 };
 ios_base::Init::Init() {}
 ios_base::Init::~Init() {}
 void ios_base_library_init() {}
+
+/// The streams have no buffers, so they stay in step with those of C whatever is asked.
+bool ios_base::sync_with_stdio(bool) { return true; }
 
 }  // namespace std
 
@@ -40,13 +45,8 @@ void ios_base_library_init() {}
 long system_clock_now() __asm__("_ZNSt6chrono3_V212system_clock3nowEv");
 long steady_clock_now() __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
 
-long system_clock_now() {
-  timespec time;
-  clock_gettime(CLOCK_REALTIME, &time);
-  return fenceline_nanoseconds(&time);
-}
-
-long steady_clock_now() { return system_clock_now(); }
+long system_clock_now() { return fenceline_read_clock(); }
+long steady_clock_now() { return fenceline_read_clock(); }
 
 // `random_device` keeps no state of its own.
 void open_device(void* device, const void* token) __asm__(
