@@ -145,10 +145,12 @@ Compilation start_rustc(const Compiler& rustc, const fs::path& file, bool is_mai
   const fs::path folder = scratch.fresh("");
   const fs::path output = folder / "program.bc";
   fs::create_directory(folder);
-  // The standard library is merged in only on the way to a linker, which `true` stands in for.
-  append(words, {is_main ? "--crate-type=bin" : "--crate-type=staticlib", "-Copt-level=0", "-Clto=fat",
-                 "-Cpanic=abort", "-Cdebuginfo=2", "-Ccodegen-units=1", "-Clinker=true",
-                 "--emit=link,llvm-bc=" + output.string(), "--out-dir=" + folder.string()});
+  // The standard library is merged in only on the way to a linker, which `true` stands in for. As that
+  // is said to take bitcode, no time goes into machine code.
+  append(words,
+         {is_main ? "--crate-type=bin" : "--crate-type=staticlib", "-Copt-level=0", "-Clto=fat",
+          "-Cpanic=abort", "-Cdebuginfo=2", "-Ccodegen-units=1", "-Clinker=true", "-Clinker-plugin-lto",
+          "--emit=link,llvm-bc=" + output.string(), "--out-dir=" + folder.string()});
   append(words, crate_root(file, replacements, scratch));
   return {rustc.program, words, file.string(), output, scratch};
 }

@@ -1,10 +1,9 @@
 #include "ir/debug_places.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
-#include <memory>
+
+#include "ir/demangle.hpp"
 
 namespace fenceline::ir {
 namespace {
@@ -14,6 +13,8 @@ namespace fs = std::filesystem;
 /// The operands of every scope.
 constexpr std::size_t parent_operand = 1;
 constexpr std::size_t name_operand = 2;
+/// Of a function.
+constexpr std::size_t symbol_operand = 3;
 
 constexpr std::array standard_folders = {"/include/c++/", "/lib/clang/", "/lib64/clang/",  "/lib/gcc/",
                                          "/rustlib/src/", "/rust/deps/", "/usr/src/rustc-"};
@@ -44,41 +45,14 @@ Frame::Owner owner_of_file(const std::string& file, const Request& request) {
   return is_system ? Frame::Owner::Library : Frame::Owner::User;
 }
 
-/// "f(int) const" without all that follows the name.
-std::string without_parameters(const std::string& name) {
-  std::size_t at = name.rfind(')');
-  if (at == std::string::npos || name.find("::", at) != std::string::npos) return name;
-  for (int depth = 1; depth > 0 && at > 0;) {
-    --at;
-    depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
-  }
-  return at > 0 ? name.substr(0, at) : name;
-}
-
 }  // namespace
 
-std::string demangled(std::string_view symbol) {
-  std::string name(symbol);
-  if (!symbol.starts_with("_Z")) return name;
-  int status = 0;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, &status), std::free);
-  if (!text) return name;
-  name = without_parameters(text.get());
-  // rustc ends a name with "::h" and a hash.
-  constexpr std::size_t hash_size = 19;
-  if (name.size() > hash_size && name.compare(name.size() - hash_size, 3, "::h") == 0 &&
-      name.find_first_not_of("0123456789abcdef", name.size() - hash_size + 3) == std::string::npos)
-    name.resize(name.size() - hash_size);
-  return name;
-}
-
-DebugPlaces::DebugPlaces(const Modules& modules, assemble::Places& places, const Request& request)
-    : llvm(modules.llvm), context_(modules.context), places_(places), request_(request) {}
+DebugPlaces::DebugPlaces(Modules& modules, assemble::Places& places, const Request& request)
+    : llvm(modules.llvm), modules_(modules), places_(places), request_(request) {}
 
 std::vector<Node> DebugPlaces::operands_of(MetadataRef node) const {
   if (node == nullptr) return {};
-  const Node value = llvm.MetadataAsValue(context_, node);
+  const Node value = llvm.MetadataAsValue(modules_.context, node);
   std::vector<Node> operands(llvm.GetMDNodeNumOperands(value));
   llvm.GetMDNodeOperands(value, operands.data());
   return operands;
@@ -127,6 +101,10 @@ const std::string& DebugPlaces::qualified_name(MetadataRef scope) {
   if (!is_new || scope == nullptr) return whole;
   const MetadataKind kind = llvm.GetMetadataKind(scope);
   if (kind == File || kind == CompileUnit) return whole;
+  if (kind == Subprogram) {
+    // Only its symbol says which type and trait a method of Rust's belongs to.
+    if (auto path = rust_path_in(string_in(operand(scope, symbol_operand)))) return whole = std::move(*path);
+  }
   const std::string& outer = qualified_name(node_in(operand(scope, parent_operand)));
   std::string_view name = string_in(operand(scope, name_operand));
   // What the user cannot have written is left out: Rust's `{impl#0}`, and the C++ library's `__cxx11`.
@@ -168,7 +146,10 @@ machine::PlaceId DebugPlaces::place_of(MetadataRef location) {
 
 machine::PlaceId DebugPlaces::place_of_function(Node function) {
   const MetadataRef scope = llvm.GetSubprogram(function);
-  if (scope == nullptr) return places_.add(places_.add_scope({.function = name_of_function(function)}), 0, 0);
+  if (scope == nullptr) {
+    const Frame frame{.function = name_of_function(function), .owner = owner_of_function(function)};
+    return places_.add(places_.add_scope(frame), 0, 0);
+  }
   return places_.add(scope_of(llvm.DIScopeGetFile(scope), scope), llvm.DISubprogramGetLine(scope), 0);
 }
 
@@ -182,7 +163,13 @@ std::string DebugPlaces::name_of_function(Node function) {
   return name.empty() ? demangled(llvm.name_of(function)) : name;
 }
 
-Frame::Owner DebugPlaces::owner_of_function(Node function) { return owner_of(llvm.GetSubprogram(function)); }
+Frame::Owner DebugPlaces::owner_of_function(Node function) {
+  if (const MetadataRef scope = llvm.GetSubprogram(function)) return owner_of(scope);
+  // Where the others have debug information, this one is the compiler's own, as Rust's `main` is.
+  const Module& module = modules_.module_of(function);
+  if (module.is_runtime) return Frame::Owner::Runtime;
+  return module.has_debug_information ? Frame::Owner::Standard : Frame::Owner::User;
+}
 
 Frame::Owner DebugPlaces::owner_of(MetadataRef scope) {
   return frame_of(scope != nullptr ? llvm.DIScopeGetFile(scope) : nullptr).owner;

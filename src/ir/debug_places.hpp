@@ -5,14 +5,11 @@
 
 namespace fenceline::ir {
 
-/// "Ring<int>::push", for the symbol of a function or a variable of C++ or Rust.
-std::string demangled(std::string_view symbol);
-
 /// Reads files, lines and the names of functions from debug information. LLVM's C interface has few accessors
 /// for it, so most is taken from the operands of its nodes, whose order is the same in all versions.
 class DebugPlaces {
  public:
-  DebugPlaces(const Modules& modules, assemble::Places& places, const Request& request);
+  DebugPlaces(Modules& modules, assemble::Places& places, const Request& request);
 
   const Llvm& llvm;
 
@@ -35,7 +32,7 @@ class DebugPlaces {
   const Frame& frame_of(MetadataRef file);
   std::uint32_t scope_of(MetadataRef file, MetadataRef scope);
 
-  ContextRef context_;
+  Modules& modules_;
   assemble::Places& places_;
   const Request& request_;
   std::unordered_map<MetadataRef, Frame> files_;

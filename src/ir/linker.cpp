@@ -1,5 +1,6 @@
 #include "ir/linker.hpp"
 
+#include "ir/demangle.hpp"
 #include "ir/translation.hpp"
 
 namespace fenceline::ir {

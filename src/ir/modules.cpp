@@ -54,6 +54,9 @@ Module::Module(const Llvm& library, ContextRef context, const Unit& unit)
                             llvm.GetTarget(handle)),
                 {file});
   }
+  for (Node function = llvm.GetFirstFunction(handle); function != nullptr && !has_debug_information;
+       function = llvm.GetNextFunction(function))
+    has_debug_information = llvm.GetSubprogram(function) != nullptr;
   // LLVM 19 to 21 keep what is known of variables in records, which their C interface cannot read.
   if (llvm.DbgRecordGetKind == nullptr && llvm.SetIsNewDbgInfoFormat != nullptr)
     llvm.SetIsNewDbgInfoFormat(handle, 0);

@@ -25,6 +25,7 @@ class Module {
   ModuleRef handle = nullptr;
   std::string file;
   bool is_runtime = false;
+  bool has_debug_information = false;
 
   [[nodiscard]] std::uint64_t size_of(TypeRef type) const;
   [[nodiscard]] unsigned alignment_of(TypeRef type) const { return llvm.ABIAlignmentOfType(layout_, type); }

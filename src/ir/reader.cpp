@@ -18,7 +18,9 @@ namespace {
 /// A child of `fork` would inherit the locks that another thread holds inside LLVM.
 std::shared_mutex library_in_use;
 
-constexpr std::string_view is_parsed = "\x01";
+/// What the child says last, if it survives.
+constexpr std::string_view is_valid = "\x01";
+constexpr std::string_view is_invalid = "\x02";
 
 /// Throws `Error`.
 void parse_and_verify(const Llvm& llvm, const Unit& unit) {
@@ -32,7 +34,7 @@ void parse_and_verify(const Llvm& llvm, const Unit& unit) {
 }
 
 /// LLVM ends the process on some invalid IR, and damaged bitcode can crash it. So a child process goes first.
-/// This gives what the child has printed, followed by `is_parsed` if it has survived.
+/// This gives what the child has printed.
 std::string try_in_child(const Llvm& llvm, const Unit& unit) {
   const auto failure = [] {
     return Error("cannot start a process: " + std::generic_category().message(errno));
@@ -49,14 +51,15 @@ std::string try_in_child(const Llvm& llvm, const Unit& unit) {
       setrlimit(resource, &limit);
     }
     dup2(ends[1], STDERR_FILENO);
+    std::string_view verdict = is_valid;
     try {
       parse_and_verify(llvm, unit);
     } catch (const Error&) {
-      // The parent meets the same error.
+      verdict = is_invalid;
     } catch (...) {
       _exit(1);
     }
-    std::ignore = write(STDERR_FILENO, is_parsed.data(), is_parsed.size());
+    std::ignore = write(STDERR_FILENO, verdict.data(), verdict.size());
     _exit(0);
   }
   lock.unlock();
@@ -84,12 +87,11 @@ void verify(const std::filesystem::path& library, const Unit& unit) {
   open_library(library);
   const Llvm& llvm = Llvm::open(library);
   const std::string printed = try_in_child(llvm, unit);
-  if (printed != is_parsed) {
-    const std::string reason = printed.substr(0, printed.find_first_of("\n\x01"));
-    throw Error("invalid LLVM IR: " + (reason.empty() ? "LLVM crashes on it" : reason), {unit.file});
-  }
+  if (printed == is_valid) return;
   const std::shared_lock lock(library_in_use);
-  parse_and_verify(llvm, unit);
+  if (printed == is_invalid) parse_and_verify(llvm, unit);
+  const std::string reason = printed.substr(0, printed.find_first_of("\n\x01\x02"));
+  throw Error("invalid LLVM IR: " + (reason.empty() ? "LLVM crashes on it" : reason), {unit.file});
 }
 
 machine::Image read(const std::filesystem::path& library, const Request& request) {

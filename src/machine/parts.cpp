@@ -25,8 +25,12 @@ Part part_of(const Image& image, TypeId whole, std::uint64_t offset, std::uint64
       const Type& inner = image.types[member.type];
       return offset - member.offset + size <= inner.size || is_open(inner);
     };
-    const auto member = std::ranges::find_if(type.members, holds);
-    if (member == type.members.end()) break;
+    // A member may lie in the padding at the end of a base class.
+    const Type::Member* member = nullptr;
+    for (const Type::Member& other : type.members) {
+      if (holds(other) && (member == nullptr || other.offset > member->offset)) member = &other;
+    }
+    if (member == nullptr) break;
     if (!type.is_standard && !member->name.empty()) part.path += '.' + member->name;
     part.type = member->type;
     offset -= member->offset;

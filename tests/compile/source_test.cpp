@@ -1,6 +1,7 @@
 // The verdict is about the source: what an optimiser would hide is still found, and is told in its words.
 
 #include "compile/helpers.hpp"
+#include "ir/demangle.hpp"
 #include "machine/image.hpp"
 #include "program/program.hpp"
 
@@ -103,9 +104,12 @@ TEST_F(Loaded, NamesThePartsOfCppObjects) {
     #include <atomic>
     struct Empty {};
     struct Base : Empty { int inherited; };
+    struct Padded { Padded() {} long first; int second; };
+    struct Filled : Padded { int third; } filled;
     struct Slot { std::atomic<int> turn; short grid[2][3]; };
     struct Ring : Base { static int shared; unsigned a : 1, b : 9; std::array<Slot, 2> slots_; } ring;
     int main() { ring.slots_[1].turn.store(ring.slots_[0].turn.load(std::memory_order_acquire)); })"));
+  EXPECT_EQ(path_in(test, "filled", 12, 4), ".third");
   EXPECT_EQ(path_in(test, "ring", 0, 4), ".inherited");
   EXPECT_EQ(path_in(test, "ring", 4, 2), ".{a, b}");
   EXPECT_EQ(path_in(test, "ring", 24, 4), ".slots_[1].turn");
@@ -125,6 +129,27 @@ TEST_F(Loaded, NamesThePartsOfRustObjects) {
     fn main() { #[cfg(all(ON, SIZE = "2"))] RING.pair.1[1].store(1, Ordering::Relaxed); })"),
                                           {.defines = {{"ON", "1"}, {"SIZE", "2"}}});
   EXPECT_EQ(path_in(test, "RING", 16, 4), ".pair.1[1]");
+}
+
+TEST_F(Loaded, CanHaveRustBesideC) {
+  const fs::path rust =
+      write("two.rs", "#[no_mangle] pub extern \"C\" fn two() -> usize { vec![1, 2].len() }");
+  EXPECT_EQ(faults_of(write("test.c", "long two(void); int main() { if (two() != 2) __builtin_trap(); }"),
+                      {.with = {rust}}),
+            "");
+}
+
+TEST(Symbols, ReadAsTheirSourceDoes) {
+  for (const auto& [symbol, name] : {
+           std::pair{"main", "main"},
+           {"_ZNK4RingIiE4pushEPFviE", "Ring<int>::push"},
+           {"_ZGVZ1fvE1x", "guard variable for f()::x"},
+           {"_ZN48_$LT$a..Guard$LT$T$GT$$u20$as$u20$core..Drop$GT$4drop17h0123456789abcdefE",
+            "<a::Guard<T> as core::Drop>::drop"},
+           {"_RNvNtCsjrHSEGnQ3l9_3std9panicking5COUNT", "std::panicking::COUNT"},
+           {"_RNvNtC3std99short", "_RNvNtC3std99short"},
+       })
+    EXPECT_EQ(ir::demangled(symbol), name);
 }
 
 }  // namespace
