@@ -20,12 +20,12 @@ enum { fenceline_most_threads = 62 };
 
 /// This thread's time, in nanoseconds.
 long fenceline_read_clock(void);
-/// These two do not count as a reading of the clock.
-long fenceline_time(void);
+/// For a thread that this one starts, or that joins it.
+long fenceline_time_to_pass_on(void);
 void fenceline_reach_time(long time);
-/// Each saturates.
+void fenceline_pass_time(long duration);
+/// It saturates, at 0 and at the largest `long`.
 long fenceline_nanoseconds(const struct timespec* time);
-long fenceline_time_after(long duration);
 int fenceline_is_valid_time(const struct timespec* time);
 /// Makes the next few readings equal, so that a wait that wakes early finds its deadline ahead, and comes
 /// round to wait again with nothing changed.

@@ -12,39 +12,56 @@
 
 static const long second = 1000000000;
 /// The clock starts well after 0, so that a program can subtract from it.
-static _Thread_local long now = 1000000 * 1000000000L;
+#define FIRST_TIME (1000000 * 1000000000L)
+static _Thread_local long now = FIRST_TIME;
+
+// The time that other threads are told is the last that this one has seen, plus its longest sleep since. The
+// sum of its sleeps would make the number of a polling loop's iterations matter.
+static _Thread_local long last_seen = FIRST_TIME;
+static _Thread_local long longest_sleep;
 
 // The step doubles with every other reading, from 128 ns to about a second. So a loop that polls until a
 // deadline runs at least once if that is near, and does not run long if it is far.
 enum { held_readings = 4, last_reading = held_readings + 2 * 23 };
 static _Thread_local int readings = held_readings;
 
+/// All ones if it is negative, or else 0.
+static long sign_mask(long value) { return value >> 63; }
+
+// For these two, both times must be 0 or more.
+
+static long later_of(long first, long second) {
+  return first - ((first - second) & sign_mask(first - second));
+}
+
+static long saturating_sum(long first, long second) {
+  const long sum = (long)((unsigned long)first + second);
+  return (sum | sign_mask(sum)) & LONG_MAX;
+}
+
 long fenceline_read_clock(void) {
-  if (readings >= held_readings) now = fenceline_time_after(128L << (readings - held_readings) / 2);
+  if (readings >= held_readings) now = saturating_sum(now, 128L << (readings - held_readings) / 2);
   if (readings < last_reading) readings++;
+  last_seen = now;
+  longest_sleep = 0;
   return now;
 }
 
 void fenceline_hold_clock(void) { readings = 0; }
 
-long fenceline_time(void) { return now; }
-
-/// All ones if it is negative, or else 0.
-static long sign_mask(long value) { return value >> 63; }
-
-/// Both must be 0 or more.
-static long later_of(long first, long second) {
-  return first - ((first - second) & sign_mask(first - second));
-}
+long fenceline_time_to_pass_on(void) { return saturating_sum(last_seen, longest_sleep); }
 
 void fenceline_reach_time(long time) {
   now = later_of(now, time);
+  last_seen = later_of(fenceline_time_to_pass_on(), time);
+  longest_sleep = 0;
   readings = held_readings;
 }
 
-long fenceline_time_after(long duration) {
-  const long sum = (long)((unsigned long)now + duration);
-  return (sum | sign_mask(sum)) & LONG_MAX;
+void fenceline_pass_time(long duration) {
+  now = saturating_sum(now, duration);
+  longest_sleep = later_of(longest_sleep, duration);
+  readings = held_readings;
 }
 
 long fenceline_nanoseconds(const struct timespec* time) {
@@ -55,8 +72,6 @@ long fenceline_nanoseconds(const struct timespec* time) {
 }
 
 int fenceline_is_valid_time(const struct timespec* time) { return (unsigned long)time->tv_nsec < second; }
-
-void fenceline_pass_time(long duration) { fenceline_reach_time(fenceline_time_after(duration)); }
 
 int clock_gettime(clockid_t clock, struct timespec* time) {
   const long reading = fenceline_read_clock();
@@ -98,8 +113,7 @@ double difftime(time_t later, time_t earlier) { return (double)(later - earlier)
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec* time, struct timespec* left) {
   if (time->tv_sec < 0 || !fenceline_is_valid_time(time)) return EINVAL;
-  const long given = fenceline_nanoseconds(time);
-  fenceline_reach_time(flags & TIMER_ABSTIME ? given : fenceline_time_after(given));
+  (flags & TIMER_ABSTIME ? fenceline_reach_time : fenceline_pass_time)(fenceline_nanoseconds(time));
   return 0;
 }
 

@@ -91,7 +91,7 @@ int poll(struct pollfd* files, nfds_t count, int milliseconds) {
       fenceline_refuse("polling a file is not supported", NULL);
     files[at].revents = 0;
   }
-  fenceline_reach_time(fenceline_time_after(milliseconds * 1000000L));
+  fenceline_pass_time(milliseconds * 1000000L);
   return 0;
 }
 

@@ -26,8 +26,7 @@ static long futex_wait(unsigned* word, unsigned expected, const struct timespec*
     return 0;
   }
   if (fenceline_withdraw(word)) return 0;
-  const long time = fenceline_nanoseconds(timeout);
-  fenceline_reach_time(is_absolute ? time : fenceline_time_after(time));
+  (is_absolute ? fenceline_reach_time : fenceline_pass_time)(fenceline_nanoseconds(timeout));
   return -ETIMEDOUT;
 }
 

@@ -23,7 +23,7 @@ static _Thread_local int has_company;
 int fenceline_is_alone(void) { return !has_company; }
 
 static void hand_over(struct thread_record* record) {
-  record->time = fenceline_time();
+  record->time = fenceline_time_to_pass_on();
   record->exit_handlers = fenceline_exit_handlers();
 }
 
