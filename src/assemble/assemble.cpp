@@ -17,6 +17,8 @@ constexpr std::size_t large_routine = 3000;
 /// Each round of inlining can show the constants that the next needs.
 constexpr int inlining_rounds = 5;
 constexpr int simplifying_rounds = 10;
+/// A place has an entry for each call that it is inlined into.
+constexpr int deepest_inlining = 32;
 
 std::size_t size_of(const Body& body) {
   std::size_t size = 0;
@@ -89,28 +91,31 @@ void for_each_routine(Draft& draft, Visit visit) {
 
 class Optimiser {
  public:
-  explicit Optimiser(Draft& draft) : draft_(draft), is_done_(draft.bodies.size()) {}
+  explicit Optimiser(Draft& draft) : draft_(draft), depths_(draft.bodies.size(), deepest_inlining) {}
 
   void optimise(std::size_t routine) {
     Body& body = draft_.bodies[routine];
     simplify(draft_, body);
+    int depth = 0;
     for (int round = 0; round < inlining_rounds; ++round) {
       std::size_t size = size_of(body);
       const auto choose = [&](const Step& call) {
         const Body* const callee = size < large_routine ? body_for(call) : nullptr;
-        if (callee != nullptr) size += size_of(*callee);
+        if (callee == nullptr) return callee;
+        size += size_of(*callee);
+        depth = std::max(depth, depths_[*draft_.callee_of(call)] + 1);
         return callee;
       };
       if (!inline_calls(draft_, body, choose)) break;
       simplify(draft_, body);
     }
-    is_done_[routine] = true;
+    depths_[routine] = depth;
   }
 
  private:
   const Body* body_for(const Step& call) {
     const std::optional<std::size_t> routine = draft_.callee_of(call);
-    if (!routine || !is_done_[*routine]) return nullptr;
+    if (!routine || depths_[*routine] >= deepest_inlining) return nullptr;
     const Body& general = draft_.bodies[*routine];
     if (can_be_inlined(general)) return &general;
     if (size_of(general) > shrinkable_routine) return nullptr;
@@ -138,7 +143,8 @@ class Optimiser {
   }
 
   Draft& draft_;
-  std::vector<bool> is_done_;
+  /// How deeply routines are inlined into each. One that is not yet done counts as too deep.
+  std::vector<int> depths_;
   std::map<std::pair<std::size_t, Registers>, std::optional<Body>> special_;
 };
 

@@ -1,6 +1,6 @@
 // Drops the steps that do nothing that can be seen. A load is never one of them: it may race.
 
-#include <ranges>
+#include <boost/range/adaptor/reversed.hpp>
 
 #include "assemble/passes.hpp"
 
@@ -55,9 +55,9 @@ void drop_useless_registers(Body& body) {
     return only_gives_its_target(step) && !useful.has(step.target);
   };
   do {
-    for (const Block& block : std::views::reverse(body.blocks)) {
+    for (const Block& block : boost::adaptors::reverse(body.blocks)) {
       useful.add(block.exit.tested);
-      for (const Step& step : std::views::reverse(block.steps)) {
+      for (const Step& step : boost::adaptors::reverse(block.steps)) {
         if (!is_useless(step)) for_each_operand(step, [&](Register id) { useful.add(id); });
       }
     }
@@ -77,7 +77,7 @@ bool drop_dead_assignments(Body& body) {
     std::ranges::for_each(live_after[at], need);
     need(body.blocks[at].exit.tested);
     auto kept = steps.end();
-    for (Step& step : std::views::reverse(steps)) {
+    for (Step& step : boost::adaptors::reverse(steps)) {
       const bool is_own_copy = step.op == Opcode::Move && step.a == step.target;
       if (only_gives_its_target(step) && (is_own_copy || live_in[step.target] != at)) continue;
       for_each_result(step, [&](Register id) { live_in[id] = no_id; });

@@ -90,13 +90,13 @@ class Build {
   /// One that reads all units. IR that Clang's cannot read may have come from rustc.
   fs::path choose_library() {
     const bool prefers_rust = rustc_ && version_of(rustc_->library) >= version_of(clang_.library);
-    const fs::path library = prefers_rust ? rustc_->library : clang_.library;
+    fs::path library = prefers_rust ? rustc_->library : clang_.library;
     try {
       verify_given(library);
       return library;
     } catch (const Error& first) {
       try {
-        const fs::path newer = find_rustc(scratch_).library;
+        fs::path newer = find_rustc(scratch_).library;
         if (version_of(newer) <= version_of(library)) throw first;
         verify_given(newer);
         return newer;

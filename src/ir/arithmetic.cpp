@@ -129,7 +129,7 @@ Number multiply_and_add(Translation& in, const Numbers& x, unsigned /*bits*/) {
 /// The machine's conversion saturates, and so does the runtime's.
 template <Operation Conversion>
 Number clamped(Translation& in, const Numbers& x, unsigned bits) {
-  if (bits < 8 || bits > 128 || !std::has_single_bit(bits))
+  if (x[0].bits > 64 || bits < 8 || bits > 128 || !std::has_single_bit(bits))
     throw Unsupported{"a saturating conversion to this width"};
   return convert_float(in, Conversion, x[0], bits);
 }
@@ -138,6 +138,18 @@ Number clamped(Translation& in, const Numbers& x, unsigned bits) {
 Number is_in_class(Translation& in, const Numbers& x, unsigned /*bits*/) {
   Integers& integers = in.integers;
   const unsigned bits = x[0].bits;
+  if (bits == 80) {
+    // A `double` of the same class: its sign, the outline of its exponent, and the outline of its fraction.
+    const Number exponent = integers.slice(x[0], 64, 15);
+    const Number middling =
+        integers.select(integers.is_zero(exponent), integers.constant(0, 11), integers.constant(1, 11));
+    const Register is_top = integers.equal(exponent, integers.all_ones(15));
+    const Number has_rest = truth(integers.negate(integers.is_zero(integers.slice(x[0], 0, 62))));
+    const Number outline = integers.join({integers.resize(has_rest, 51), integers.slice(x[0], 62, 1),
+                                          integers.select(is_top, integers.all_ones(11), middling),
+                                          integers.slice(x[0], 79, 1)});
+    return is_in_class(in, {outline, x[1]}, 1);
+  }
   if (bits != 32 && bits != 64) throw Unsupported{"the class of such a float"};
   const std::uint64_t normal = 1ULL << (bits == 32 ? 23 : 52);
   const std::uint64_t infinity = assemble::mask_of(bits - 1) & -normal;

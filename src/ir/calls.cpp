@@ -139,7 +139,7 @@ Registers translate_call(Translation& in, Node call) {
   // `syscall` takes six arguments, however many it is given.
   if (is_variadic)
     arguments.push_back(pack_arguments(in, call, fixed, llvm.name_of(callee) == "syscall" ? 6 : 0));
-  const Registers results = emit_call(in, address, arguments, in.fresh_for(llvm.TypeOf(call)));
+  Registers results = emit_call(in, address, arguments, in.fresh_for(llvm.TypeOf(call)));
   in.out.block().steps.back().gives_set_values =
       llvm.GetCallSiteEnumAttribute(call, 0, llvm.noundef) != nullptr;
   return results;

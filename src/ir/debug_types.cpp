@@ -153,6 +153,12 @@ TypeId DebugTypes::type_of(MetadataRef named) {
   const Frame::Owner owner = places_.owner_of(type);
   made.is_standard =
       owner == Frame::Owner::Standard || owner == Frame::Owner::Runtime || is_of_rust_library(made.name);
+  // It names objects on the heap, where `Node.next` says as much as `list::Stack<int>::Node<int>.next`.
+  if (!made.is_standard) {
+    const std::string_view own =
+        places_.string_in(places_.operand(has_name ? type : named, type_name_operand));
+    made.name = own.substr(0, own.find('<'));
+  }
   add_members(made, parts);
   return known_[type] = add(std::move(made));
 }

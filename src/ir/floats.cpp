@@ -1,4 +1,5 @@
-// Floating point. The machine has `float` and `double`; other types can only be copied.
+// Floating point. The machine has `float` and `double`, and the runtime has the `long double` of x86. Other
+// types can only be copied.
 
 #include <fmt/format.h>
 
@@ -7,14 +8,22 @@
 namespace fenceline::ir {
 namespace {
 
+constexpr unsigned extended_bits = 80;
+
 unsigned usual_width(unsigned bits) {
   if (bits == 32 || bits == 64) return bits;
-  throw Unsupported{bits == 80 ? "arithmetic on 'long double'"
-                               : fmt::format("arithmetic on floats of {} bits", bits)};
+  throw Unsupported{fmt::format("this operation on a float of {} bits", bits)};
 }
 
 /// compiler-rt's name for a type.
-std::string_view mode_of(unsigned bits) { return usual_width(bits) == 32 ? "sf" : "df"; }
+std::string_view mode_of(unsigned bits) {
+  if (bits == extended_bits) return "xf";
+  return usual_width(bits) == 32 ? "sf" : "df";
+}
+
+Number call_for(Translation& in, const std::string& symbol, const Registers& arguments, unsigned bits) {
+  return {call_runtime(in, symbol, arguments, bits > 64 ? 2 : 1), bits};
+}
 
 }  // namespace
 
@@ -23,9 +32,15 @@ void require_usual_float(const Translation& in, TypeRef type) {
 }
 
 Number float_operator(Translation& in, Opcode op, const Number& a, const Number& b) {
+  const unsigned bits = op >= Opcode::FloatEqual ? 1 : a.bits;
+  if (a.bits == extended_bits) {
+    constexpr std::array names = {"add", "subtract", "multiply", "divide", "equal", "less"};
+    const char* const name = names.at(static_cast<int>(op) - static_cast<int>(Opcode::FloatAdd));
+    return call_for(in, fmt::format("fenceline_extended_{}", name), registers_of({a, b}), bits);
+  }
   const Register result = in.out.compute(
       {.op = op, .type = assemble::word_type, .a = a.low(), .b = b.low(), .other = usual_width(a.bits)});
-  return {{result}, op >= Opcode::FloatEqual ? 1 : a.bits};
+  return {{result}, bits};
 }
 
 Register compare_floats(Translation& in, unsigned predicate, const Number& a, const Number& b) {
@@ -61,27 +76,32 @@ Number convert_float(Translation& in, Operation operation, const Number& from, u
     const IntType type{static_cast<std::uint8_t>(type_bits), is_signed};
     return in.out.compute({.op = op, .type = type, .a = operand, .other = usual_width(width)});
   };
-  if (operation == FPTrunc || operation == FPExt)
-    return {{emit(Opcode::FloatToFloat, usual_width(bits), from.low(), from.bits)}, bits};
+  if (operation == FPTrunc || operation == FPExt) {
+    if (std::max(from.bits, bits) != extended_bits)
+      return {{emit(Opcode::FloatToFloat, usual_width(bits), from.low(), from.bits)}, bits};
+    const char* const verb = operation == FPExt ? "extend" : "trunc";
+    return call_for(in, fmt::format("__{}{}{}2", verb, mode_of(from.bits), mode_of(bits)), from.words, bits);
+  }
   if (std::max(from.bits, bits) > 128) throw Unsupported{"a conversion of more than 128 bits"};
+  const bool fits_machine = std::max(from.bits, bits) <= 64;
   if (operation == UIToFP || operation == SIToFP) {
-    if (from.bits <= 64)
+    if (fits_machine)
       return {{emit(Opcode::IntegerToFloat, 64, integers.resize(from, 64, is_signed).low(), bits)}, bits};
     const std::string symbol = fmt::format("__float{}ti{}", is_signed ? "" : "un", mode_of(bits));
-    return {call_runtime(in, symbol, integers.resize(from, 128, is_signed).words, 1), bits};
+    return call_for(in, symbol, integers.resize(from, 128, is_signed).words, bits);
   }
-  if (bits <= 64) {
+  if (fits_machine) {
     const unsigned type_bits = assemble::is_machine_width(bits) && bits > 1 ? bits : 64;
     return integers.resize({{emit(Opcode::FloatToInteger, type_bits, from.low(), from.bits)}, 64}, bits);
   }
   const std::string symbol = fmt::format("__fix{}{}ti", is_signed ? "" : "uns", mode_of(from.bits));
-  return integers.resize({call_runtime(in, symbol, from.words, 2), 128}, bits);
+  return integers.resize(call_for(in, symbol, from.words, 128), bits);
 }
 
 Number call_math(Translation& in, std::string_view name, const std::vector<Number>& arguments) {
-  const unsigned bits = usual_width(arguments.front().bits);
-  return {call_runtime(in, fmt::format("{}{}", name, bits == 32 ? "f" : ""), registers_of(arguments), 1),
-          bits};
+  const unsigned bits = arguments.front().bits;
+  const char* const suffix = bits == extended_bits ? "l" : usual_width(bits) == 32 ? "f" : "";
+  return call_for(in, fmt::format("{}{}", name, suffix), registers_of(arguments), bits);
 }
 
 }  // namespace fenceline::ir

@@ -27,31 +27,31 @@ using Node = struct OpaqueValue*;
 
 // clang-format off
 enum class Operation {
-  None, Ret, Br, Switch, IndirectBr, Invoke, Unreachable = 7, Add, FAdd, Sub, FSub, Mul, FMul, UDiv, SDiv, FDiv,
-  URem, SRem, FRem, Shl, LShr, AShr, And, Or, Xor, Alloca, Load, Store, GetElementPtr, Trunc, ZExt, SExt, FPToUI,
-  FPToSI, UIToFP, SIToFP, FPTrunc, FPExt, PtrToInt, IntToPtr, BitCast, ICmp, FCmp, Phi, Call, Select, VAArg = 49,
-  ExtractElement, InsertElement, ShuffleVector, ExtractValue, InsertValue, Fence, CmpXchg, AtomicRmw, Resume,
-  LandingPad, FNeg = 66, CallBr, Freeze, PtrToAddr,
+  None, Ret, Br, Switch, IndirectBr, Invoke, Unreachable = 7, Add, FAdd, Sub, FSub, Mul, FMul, UDiv, SDiv,
+  FDiv, URem, SRem, FRem, Shl, LShr, AShr, And, Or, Xor, Alloca, Load, Store, GetElementPtr, Trunc, ZExt,
+  SExt, FPToUI, FPToSI, UIToFP, SIToFP, FPTrunc, FPExt, PtrToInt, IntToPtr, BitCast, ICmp, FCmp, Phi, Call,
+  Select, VAArg = 49, ExtractElement, InsertElement, ShuffleVector, ExtractValue, InsertValue, Fence,
+  CmpXchg, AtomicRmw, Resume, LandingPad, FNeg = 66, CallBr, Freeze, PtrToAddr,
 };
 enum class NodeKind {
-  Argument, Function = 5, Alias, IFunc, Variable, BlockAddress, Expression, Array, Struct, Vector, Undef, Zero,
-  DataArray, DataVector, Integer, Float, Null, Token, Metadata, Assembly, Instruction, Poison,
+  Argument, Function = 5, Alias, IFunc, Variable, BlockAddress, Expression, Array, Struct, Vector, Undef,
+  Zero, DataArray, DataVector, Integer, Float, Null, Token, Metadata, Assembly, Instruction, Poison,
 };
 enum class TypeKind {
-  Void, Half, Float, Double, Extended, Quad, DoubleDouble, Label, Integer, Function, Struct, Array, Pointer, Vector,
-  BFloat = 18,
+  Void, Half, Float, Double, Extended, Quad, DoubleDouble, Label, Integer, Function, Struct, Array, Pointer,
+  Vector, BFloat = 18,
 };
 enum class Linkage {
   External, AvailableExternally, Appending = 7, Internal, Private, ExternalWeak = 12,
 };
 enum class MetadataKind {
-  Subrange = 9, Enumerator, BasicType, DerivedType, CompositeType, File = 15, CompileUnit, Subprogram, LexicalBlock,
-  LexicalBlockFile, Namespace,
+  Subrange = 9, Enumerator, BasicType, DerivedType, CompositeType, File = 15, CompileUnit, Subprogram,
+  LexicalBlock, LexicalBlockFile, Namespace,
 };
 enum class Predicate { Eq = 32, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle };
 enum class Update {
-  Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap, USubCond,
-  USubSat,
+  Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap,
+  USubCond, USubSat,
 };
 
 // Each is `LLVM` and then its name. LLVM 14 and all later versions have these.

@@ -164,7 +164,7 @@ TEST_F(Driver, TakesTheFlagsOfABuildButKeepsAssertions) {
   write("build/compile_commands.json", fmt::format(R"([
     {{"directory": "{0}", "file": "../other.c", "arguments": ["cc", "-DNAME=1L"]}},
     {{"directory": "{0}", "file": "../src/test.c",
-      "command": "gcc -I../include -DNAME=\"\\\"a b\\\"\" -O3 -DNDEBUG -fno-tree-vrp -MD -MF a.d -o a.o -c ../src/test.c"}}])",
+      "command": "gcc -I../include -DNAME=\"\\\"a b\\\"\" -O3 -DNDEBUG -fno-tree-vrp -MF a.d -o a.o -c test.c"}}])",
                                                    path("build").string()));
   EXPECT_THAT(faults_of(file, {.build_folder = path("build")}), StartsWith("assert_fails"));
   EXPECT_THAT(flags_from_database(path("build"), path("other.c")), ElementsAre("-DNAME=1L"));

@@ -40,7 +40,7 @@ class Native : public testing::Test {
 
   /// An optimiser makes other instructions of the same source.
   fs::path optimised(const fs::path& file) {
-    const fs::path bitcode = project_.path("optimised.bc");
+    fs::path bitcode = project_.path("optimised.bc");
     run_clang({"-O2", "-fno-jump-tables", "-emit-llvm", "-c", file, "-o", bitcode});
     return bitcode;
   }

@@ -46,7 +46,10 @@ TEST_F(Loaded, CopiesUnsetBytesWithoutUsingThem) {
   EXPECT_EQ(faults_in_c(R"(
     struct S { char set; char unset; int bit : 1, other : 5; };
     static struct S copy(struct S s) { return s; }
-    int main() { struct S s; s.set = 1; s.bit = 0; struct S t = copy(s); if (t.set != 1 || t.bit) __builtin_trap(); })"),
+    int main() {
+      struct S s; s.set = 1; s.bit = 0;
+      struct S t = copy(s); if (t.set != 1 || t.bit) __builtin_trap();
+    })"),
             "");
 }
 
@@ -73,7 +76,7 @@ TEST_F(Loaded, RefusesOnlyWhatIsReached) {
   };
   for (const auto& [statement, words] :
        {std::pair{"__asm__ volatile(\"brk\\n\\tagain\");", "inline assembly 'brk again'"},
-        {"long double x = n; x *= x;", "'long double'"},
+        {"__float128 x = n; x *= x;", "a float of 128 bits"},
         {"void* p = &&end; goto *p; end:;", "label"},
         {"unknown();", "unknown"}}) {
     EXPECT_EQ(faults("n == 2", statement), "");
@@ -95,6 +98,20 @@ TEST_F(Loaded, RunsWhatOldClangsGetWrong) {
       int (*const plain)() = [] { return 2; };
       std::vector<Point> points;
       assert(std::make_shared<Point>(1, plain())->y == points.emplace_back(2).x);
+    })")),
+            "");
+}
+
+TEST_F(Loaded, RunsTheLibrarysLongDoubles) {
+  EXPECT_EQ(faults_of(write("test.cpp", R"(#include <cassert>
+    #include <random>
+    #include <thread>
+    using namespace std::chrono_literals;
+    int main() {
+      std::minstd_rand random;
+      const double share = std::uniform_real_distribution<>(1, 2)(random);
+      assert(share >= 1 && share < 2);
+      std::this_thread::sleep_for(0.5s * share);
     })")),
             "");
 }

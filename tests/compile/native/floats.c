@@ -30,13 +30,43 @@ static void mix_float(double number) {
   }                                                                                              \
   compare()
 
+static long double extended_edges[] = {0.0L,
+                                       -0.0L,
+                                       1,
+                                       -1,
+                                       0.1L,
+                                       -1e18L / 3,
+                                       0x1.0000000000000802p0L,
+                                       0x1p-64L,
+                                       0x1.8p-1074L,
+                                       0x1.ffffffffffffffp1023L,
+                                       7e-4950L,
+                                       1e-4931L,
+                                       1e4932L,
+                                       -INFINITY,
+                                       NAN};
+enum { extended_count = sizeof extended_edges / sizeof *extended_edges };
+
+static void mix_extended(long double number) {
+  uint64_t words[2] = {0};
+  if (!isnan(number)) memcpy(words, &number, 10);
+  mix(words[0]), mix(words[1]);
+}
+
+static void extended_operators(long double a, long double b) {
+  mix_extended(a + b), mix_extended(a - b), mix_extended(a * b), mix_extended(a / b);
+  mix((a < b) | (a <= b) << 1 | (a != b) << 2), mix(fpclassify(a)), mix(isnormal(a));
+  mix_extended((double)a), mix_extended((float)(a * b));
+  if (fabsl(a) < 1e18) mix((int64_t)a), mix_extended((int64_t)a), mix_extended((uint64_t)(int64_t)a);
+}
+
 int main(void) {
   OPERATORS(float);
   OPERATORS(double);
-  static long double kept = 2.5L;
-  const long double copy = -kept;
-  uint16_t top;
-  memcpy(&top, (const char*)&copy + 8, sizeof top);
-  mix(top);
+#ifdef __x86_64__
+  for (int i = 0; i < extended_count * extended_count; ++i)
+    extended_operators(extended_edges[opaque(i / extended_count)],
+                       extended_edges[opaque(i % extended_count)]);
   compare();
+#endif
 }
