@@ -277,6 +277,12 @@ std::optional<Registers> translate_arithmetic(Translation& in, Node call, std::s
   } else if (std::ranges::count(sign_masks, name) > 0) {
     for_each_lane(in, call, [&](const Numbers& x) { lanes.push_back(truth(in.integers.is_negative(x[0]))); });
     lanes = {in.integers.resize(in.integers.join(lanes), bits())};
+  } else if (name == "experimental.cttz.elts") {
+    for_each_lane(in, call, [&](const Numbers& x) {
+      lanes.push_back(truth(in.integers.negate(in.integers.is_zero(x[0]))));
+    });
+    const Number mask = in.integers.join(lanes);
+    lanes = {in.integers.resize(trailing_zeros(in, {mask}, mask.bits), bits())};
   } else if (const auto reduction = reductions().find(name); reduction != reductions().end()) {
     for (unsigned at = 0; at < in.llvm.GetNumArgOperands(call); ++at) {
       for (const Number& lane : in.lanes_of(in.llvm.GetOperand(call, at)))
