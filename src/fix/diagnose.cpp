@@ -3,6 +3,7 @@
 #include "fix/diagnose.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -119,6 +120,13 @@ void append_details(const Trial& trial, std::vector<std::string>& reasons) {
   reasons.insert(reasons.end(), lines.begin(), lines.end());
 }
 
+void append_fixed_places(const Trials& trials, std::vector<std::string>& reasons) {
+  if (trials.patcher() == nullptr || trials.patcher()->fixed_places().empty()) return;
+  reasons.push_back(fmt::format(
+      "No other order was tried at {}: there it comes from an operator, a parameter or the body of a macro.",
+      fmt::join(trials.patcher()->fixed_places(), ", ")));
+}
+
 Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& counterexample) {
   const QuestionKind kind = kind_of(counterexample.question());
   if (kind == QuestionKind::Race) return {cause_of_race(trials.program(), counterexample.result)};
@@ -131,12 +139,15 @@ Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& coun
           "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
           "in opposite orders, a barrier that some thread skips, or a wait that nothing ends."};
     }
-  } else if ((kind == QuestionKind::Holds || kind == QuestionKind::AssertFails) &&
+  } else if ((kind == QuestionKind::Holds || kind == QuestionKind::AssertFails ||
+              kind == QuestionKind::MemoryError) &&
              fails_when_interleaved(trials, options)) {
     return {
         "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
         "orders."};
   }
+  if (trials.patcher() != nullptr)
+    return {"What would have to change is not an order that is typed in your files."};
   return {
       "Nothing that this language can say makes the model rule it out. Vulkan, for one, cannot order a "
       "store before a later load, and no fence orders plain accesses alone."};

@@ -8,6 +8,8 @@ namespace fenceline::fixes {
 std::string describe_failure(const Trial& trial);
 /// The lines of the trial's finding, or its notes if it has none.
 void append_details(const Trial& trial, std::vector<std::string>& reasons);
+/// A sentence on the operations of a real program that no edit point changes, if there are any.
+void append_fixed_places(const Trials& trials, std::vector<std::string>& reasons);
 
 /// Why no change mends a finding.
 struct Diagnosis {

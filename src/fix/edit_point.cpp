@@ -119,6 +119,18 @@ std::vector<std::size_t> EditPoint::steps_from(std::size_t from) const {
 
 std::vector<EditPoint> find_edit_points(const Program& program, const AllowedStrengths& allowed,
                                         Direction direction) {
+  const std::set<std::pair<Span, Side>> placeholders = placeholders_of(program);
+  const bool has_columns = program.traits.notation.layout == Notation::Layout::Columns;
+  std::vector<FenceSlot> slots =
+      has_columns ? slots_between_cells(program) : slots_between_statements(program);
+  std::erase_if(slots, [&](const FenceSlot& slot) {
+    return !placeholders.contains({slot.statement->span, slot.side});
+  });
+  return find_edit_points(program, slots, allowed, direction);
+}
+
+std::vector<EditPoint> find_edit_points(const Program& program, const std::vector<FenceSlot>& slots,
+                                        const AllowedStrengths& allowed, Direction direction) {
   PointCollector collector(direction);
   for (const OperationSite& site : program.sites.operations) {
     if (can_rewrite(program, site))
@@ -132,11 +144,7 @@ std::vector<EditPoint> find_edit_points(const Program& program, const AllowedStr
   if (direction == Direction::Weaker) return collector.finish();
 
   const std::vector<std::vector<Strength>> fences = allowed.of_new_fences();
-  const std::set<std::pair<Span, Side>> placeholders = placeholders_of(program);
-  const bool has_columns = program.traits.notation.layout == Notation::Layout::Columns;
-  for (const FenceSlot& slot :
-       has_columns ? slots_between_cells(program) : slots_between_statements(program)) {
-    if (!placeholders.contains({slot.statement->span, slot.side})) continue;
+  for (const FenceSlot& slot : slots) {
     const int bias = touches_operation(program, slot) ? 0 : 1;
     for (const std::vector<Strength>& strengths : fences)
       collector.add(slot, {.present = false}, strengths, bias);

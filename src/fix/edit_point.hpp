@@ -51,5 +51,8 @@ enum class Direction : std::uint8_t { Stronger, Weaker };
 /// In the order of the text. They point into `program`, which comes from `parse::for_editing`.
 std::vector<EditPoint> find_edit_points(const Program& program, const AllowedStrengths& allowed,
                                         Direction direction);
+/// The same, where a new fence can go only into `slots`.
+std::vector<EditPoint> find_edit_points(const Program& program, const std::vector<FenceSlot>& slots,
+                                        const AllowedStrengths& allowed, Direction direction);
 
 }  // namespace fenceline::fixes

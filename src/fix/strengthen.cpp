@@ -173,6 +173,7 @@ class Strengthening {
         reasons.emplace_back(
             "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");
     }
+    if (!leftovers_.empty()) append_fixed_places(trials_, reasons);
     if (trial.has_handshake) {
       reasons.push_back(fmt::format(
           "Left as it is: a handshake that relies on stores becoming visible. To have that ordered too, at "

@@ -6,6 +6,7 @@
 
 #include "check/hardware/cases.hpp"
 #include "check/hardware/everywhere.hpp"
+#include "fix/diagnose.hpp"
 #include "fix/edit_code.hpp"
 #include "fix/same_program.hpp"
 #include "fix/writer.hpp"
@@ -20,13 +21,17 @@ Program editable_form(const Program& program) {
         "a Khronos test has queries, not claims, so it has nothing to mend: write it as a Vulkan test",
         {program.source->name()});
   }
-  return parse::for_editing(program);
+  return program.image != nullptr ? Program() : parse::for_editing(program);
 }
 
 /// Those of the questions asked that can have a finding.
 std::vector<std::string> questions_to_mend(const Program& program, const cat::Model& model,
                                            const Options& options) {
-  std::vector<std::string> ask = options.ask.empty() ? default_questions(model.flag_names()) : options.ask;
+  std::vector<std::string> ask =
+      options.ask.empty()
+          ? default_questions(model.flag_names(),
+                              program.image != nullptr ? AskedOf::Program : AskedOf::LitmusTest)
+          : options.ask;
   std::erase_if(ask, [](const std::string& question) { return !has_verdict(kind_of(question)); });
   if (program.condition.quantifier == Quantifier::Exists) std::erase(ask, name_of(QuestionKind::Holds));
   return ask;
@@ -60,6 +65,10 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
       deadline_(given_) {
   options_.ask = questions_to_mend(program, model, options);
   options_.survey_progress = false;
+  if (program.image != nullptr) {
+    points_ = patcher_.emplace(program, direction).points();
+    return;
+  }
   const SubgroupScope subgroup_scope =
       checks::hides_subgroups(program, options) ? SubgroupScope::Withheld : SubgroupScope::Offered;
   points_ =
@@ -84,7 +93,7 @@ bool Trials::excuse(const Trial& trial) {
 }
 
 Program Trials::version_with(const Candidate& candidate) const {
-  return edit_code(editable_, points_, candidate);
+  return patcher_ ? patcher_->version_with(candidate) : edit_code(editable_, points_, candidate);
 }
 
 Trial Trials::run(const Candidate& candidate) {
@@ -105,11 +114,18 @@ Trial Trials::attempt(const Candidate& candidate) {
 Trial Trials::replay(const Candidate& candidate, const Trial& counterexample) {
   Options options = options_;
   options.ask = {counterexample.question()};
+  if (patcher_) return check(version_with(candidate), model_, std::move(options));
   return check(version_with(candidate), model_, std::move(options), {counterexample.replay.reads, true});
 }
 
 Trial Trials::run_under(const Candidate& candidate, const cat::Model* model, Options options) {
   return check(version_with(candidate), model != nullptr ? *model : model_, std::move(options));
+}
+
+bool Trials::reaches(std::size_t point) {
+  Options options = options_;
+  options.ask = {name_of(QuestionKind::AssertFails)};
+  return check(patcher_.value().version_that_fails_at(point), model_, std::move(options)).failed.has_value();
 }
 
 Trial Trials::check(const Program& version, const cat::Model& model, Options options, checks::Replay replay) {
@@ -120,12 +136,14 @@ Trial Trials::check(const Program& version, const cat::Model& model, Options opt
   trial.replay.excuses = {excused_};
   trial.result = checks::run_everywhere(version, model, options, engines_, &trial.replay);
   trial.failed = failed_question(trial.result);
-  if (handshakes_ == Handshakes::AreTolerated && trial.fails_on(QuestionKind::DeadlockProne) &&
-      std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
-    // The check has stopped at the handshake, before it came to the other questions.
+  const bool is_in_library = std::ranges::any_of(trial.result.findings, &Finding::is_in_library);
+  const bool is_tolerated_handshake = handshakes_ == Handshakes::AreTolerated &&
+                                      std::ranges::any_of(trial.result.findings, &Finding::is_handshake);
+  if (trial.fails_on(QuestionKind::DeadlockProne) && (is_in_library || is_tolerated_handshake)) {
+    // The check has stopped at the reordering, before it came to the other questions.
     std::erase(options.ask, trial.question());
     trial = check(version, model, std::move(options), std::move(replay));
-    trial.has_handshake = true;
+    trial.has_handshake = !is_in_library;
   }
   if (trial.result.has_unknown()) deadline_.poll();
   return trial;
@@ -174,8 +192,56 @@ void Trials::confirm(Fix& fix, const Candidate& candidate) {
                             : "The changed text was checked again, but was not proved correct.");
 }
 
+std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
+  Options options = options_;
+  // An excused fault is named by its place in the code as it was first loaded. It is reported as left.
+  for (const checks::Fault& fault : excused_) std::erase(options.ask, fault.question);
+  Trial trial;
+  try {
+    const Program patched = program_;
+    const std::optional<Interrupted> interrupted =
+        interruption_of([&] { trial = check(patched, model_, std::move(options)); });
+    if (interrupted) return {"The patched files were not checked again, since " + interrupted->reason + '.'};
+  } catch (const InternalError&) {
+    throw;
+  } catch (const Error& error) {
+    return {"These changes are right for the loaded code, but the patch needs mending by hand: " +
+            error.message()};
+  }
+  if (trial.is_correct()) return {};
+  if (!trial.failed) return {"The patched files were checked again, but were not proved correct."};
+  std::vector<std::string> doubts = {
+      fmt::format("These changes are right for the loaded code, but the patched files have {}.",
+                  describe_failure(trial))};
+  append_details(trial, doubts);
+  return doubts;
+}
+
+void Trials::write_patch(Fix& fix, const Candidate& candidate) {
+  Patcher::Patch patch = patcher_->write(candidate);
+  for (const std::string& header : patch.system_headers)
+    fix.reasons.push_back(
+        fmt::format("{} is a system header, but no change to your own files would do.", header));
+  const std::vector<std::string> doubts =
+      patch.texts.empty() ? std::vector<std::string>() : doubts_about(patch);
+  if (!doubts.empty()) fix.status = Fix::Status::Unknown;
+  fix.reasons.insert(fix.reasons.end(), doubts.begin(), doubts.end());
+  fix.diff = std::move(patch.diff);
+  fix.changes = std::move(patch.changes);
+}
+
 Fix Trials::conclude(Fix::Status status, const Candidate& candidate, std::vector<std::string> reasons) {
   const Source& source = *program_.source;
+  if (patcher_) {
+    Fix fix{
+        .status = status,
+        .reasons = std::move(reasons),
+        .counterexamples = counterexamples_,
+        .checks = checks_,
+        .result = {.file = source.name(), .test = program_.name, .model = model_.name, .is_program = true}};
+    write_patch(fix, candidate);
+    return fix;
+  }
   const std::vector<Edit> edits = write_candidate(editable_, points_, candidate);
   Fix fix{status, apply_edits(source, edits), unified_diff(source, edits),
           {},     std::move(reasons),         counterexamples_,

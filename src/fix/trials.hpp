@@ -4,6 +4,7 @@
 
 #include "check/check.hpp"
 #include "fix/edit_point.hpp"
+#include "fix/patch/patcher.hpp"
 #include "support/deadline.hpp"
 #include "vocabulary/questions.hpp"
 
@@ -44,6 +45,8 @@ class Trials {
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const std::vector<EditPoint>& points() const { return points_; }
+  /// Null for a litmus test.
+  [[nodiscard]] const Patcher* patcher() const { return patcher_ ? &*patcher_ : nullptr; }
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
   [[nodiscard]] Handshakes handshakes() const { return handshakes_; }
   [[nodiscard]] Candidate no_changes() const { return Candidate(points_.size(), 0); }
@@ -53,10 +56,13 @@ class Trials {
   /// The same, for a candidate that the search can do without. It may be left undecided if a proof is out of
   /// reach.
   Trial attempt(const Candidate& candidate);
-  /// The same question as in `counterexample`, about only the executions that read the same values.
+  /// The same question as in `counterexample`, about only the executions that read the same values. For
+  /// a real program it is about all of them.
   Trial replay(const Candidate& candidate, const Trial& counterexample);
   /// Under other options, and under another model if one is given.
   Trial run_under(const Candidate& candidate, const cat::Model* model, Options options);
+  /// Whether some execution of a real program, which must be correct, gets to the operation of an edit point.
+  bool reaches(std::size_t point);
 
   void stop_asking(const std::string& question) { std::erase(options_.ask, question); }
   /// From now on, the trial's races or failed assertion do not count. False if none of them is new.
@@ -70,7 +76,8 @@ class Trials {
   /// Checks the candidate to the end, with the user's own options, but only for one question.
   Result report_on(const Candidate& candidate, const std::string& question);
   /// Writes the candidate, in which its trial has found nothing, as text, and parses that. Unless it gives
-  /// the very program of the trial, it is checked anew, and a finding in it throws `InternalError`.
+  /// the very program of the trial, it is checked anew, and a finding in it throws `InternalError`. A real
+  /// program is always compiled and checked anew.
   [[nodiscard]] Fix conclude(Fix::Status status, const Candidate& candidate,
                              std::vector<std::string> reasons);
 
@@ -82,9 +89,16 @@ class Trials {
   /// the status becomes `Unknown`.
   void confirm(Fix& fix, const Candidate& candidate);
 
+  /// Writes the patch of a real program into `fix`. Unless the patched files compile and are proved correct,
+  /// the status becomes `Unknown`.
+  void write_patch(Fix& fix, const Candidate& candidate);
+  /// Why the patched files are not known to be correct. Empty if they are.
+  std::vector<std::string> doubts_about(const Patcher::Patch& patch);
+
   const Program& program_;
-  /// The same test, from `parse::for_editing`.
+  /// The same test, from `parse::for_editing`. A real program has a patcher instead.
   Program editable_;
+  std::optional<Patcher> patcher_;
   const cat::Model& model_;
   /// As the user gave them, and as the search has narrowed them.
   Options given_;

@@ -1,6 +1,8 @@
 // Weakening, one edit point after another. A step that is unsafe stays unsafe when other points get weaker,
 // so one pass leaves no single step that is safe.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -19,7 +21,14 @@ class Weakening {
     const std::optional<Interrupted> interrupted = interruption_of([&] {
       refusal = check_start();
       if (refusal) return;
-      for (const std::size_t point : costliest_first()) lower(point);
+      for (const std::size_t point : costliest_first()) {
+        // Anything is safe in code that never runs.
+        if (trials_.patcher() == nullptr || trials_.reaches(point)) {
+          lower(point);
+        } else {
+          ++unreached_;
+        }
+      }
     });
     if (refusal) return std::move(*refusal);
     if (interrupted) {
@@ -33,6 +42,7 @@ class Weakening {
     } else if (!changed) {
       reasons_.emplace_back("No order, scope or fence can be weakened safely.");
     }
+    if (trials_.patcher() != nullptr) add_cautions(changed);
     const Fix::Status settled = changed ? Fix::Status::Changed : Fix::Status::Unchanged;
     return trials_.conclude(undecided_steps_ > 0 ? Fix::Status::Unknown : settled, candidate_, reasons_);
   }
@@ -55,6 +65,16 @@ class Weakening {
     append_details(trial, reasons);
     return trials_.conclude(trial.failed ? Fix::Status::Impossible : Fix::Status::Unknown, candidate_,
                             std::move(reasons));
+  }
+
+  /// A real program is a test of code that has other uses too.
+  void add_cautions(bool changed) {
+    if (changed)
+      reasons_.emplace_back("These changes are safe for this test. Other uses of the code may need more.");
+    if (unreached_ > 0)
+      reasons_.push_back(fmt::format(
+          "The test never runs {} of the atomic operations, so those stay as they are.", unreached_));
+    append_fixed_places(trials_, reasons_);
   }
 
   void tolerate(const Trial& trial) {
@@ -116,6 +136,7 @@ class Weakening {
   std::vector<std::string> reasons_;
   /// Those that were proved neither safe nor unsafe.
   std::size_t undecided_steps_ = 0;
+  std::size_t unreached_ = 0;
 };
 
 }  // namespace

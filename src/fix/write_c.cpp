@@ -34,12 +34,17 @@ std::string usual_prefix(const Program& program) {
   return std::string(program.traits.notation.order_prefix);
 }
 
-std::string spell_order(const Program& program, const OperationSite& site, Order order) {
-  const std::string prefix = order_prefix(program, site).value_or(usual_prefix(program));
+std::string with_prefix(const std::string& prefix, Order order) {
   std::string word(c_order_word(order));
   if (prefix.ends_with("ATOMIC_"))
     std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::toupper(c); });
   return fmt::format("{}{}", prefix, word);
+}
+
+std::string spell_order(const Program& program, const OperationSite& site, Order order) {
+  const bool is_built_in = program.source->text(site.name).starts_with("__atomic_");
+  return with_prefix(order_prefix(program, site).value_or(is_built_in ? "__ATOMIC_" : usual_prefix(program)),
+                     order);
 }
 
 void rewrite_scope(TextEditor& editor, Span typed, Scope scope, Span owner) {
@@ -130,8 +135,9 @@ std::string spell_cuda_fence(const Mode& mode) {
 
 std::string spell_c_fence(const Program& program, const Mode& mode) {
   const std::string prefix = usual_prefix(program);
-  return fmt::format("{}atomic_thread_fence({}{})", prefix.substr(0, prefix.find("memory_order")), prefix,
-                     c_order_word(mode.order));
+  return fmt::format("{}atomic_thread_fence({})",
+                     prefix == "__ATOMIC_" ? "__" : prefix.substr(0, prefix.find("memory_order")),
+                     with_prefix(prefix, mode.order));
 }
 
 void rewrite_c_operation(TextEditor& editor, const OperationSite& site, const Strength& strength) {

@@ -44,6 +44,8 @@ void rewrite(TextEditor& editor, const OperationSite& site, const Strength& stre
     drop_fence(editor, site);
   } else if (site.spelling == Spelling::Glsl) {
     rewrite_glsl_operation(editor, site, strength);
+  } else if (site.spelling == Spelling::Rust) {
+    rewrite_rust_operation(editor, site, strength);
   } else {
     rewrite_c_operation(editor, site, strength);
   }
@@ -69,6 +71,8 @@ std::string spell_fence(const Program& program, const Mode& mode) {
   switch (program.traits.notation.fence_form) {
     case Notation::FenceForm::TakesOrder:
       return spell_c_fence(program, mode);
+    case Notation::FenceForm::Rust:
+      return spell_rust_fence(program, mode);
     case Notation::FenceForm::ScopeInName:
       return spell_cuda_fence(mode);
     case Notation::FenceForm::TakesSemantics:

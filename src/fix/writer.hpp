@@ -63,6 +63,11 @@ std::string spell_cuda_fence(const Mode& mode);
 void rewrite_c_operation(TextEditor& editor, const OperationSite& site, const Strength& strength);
 void rewrite_cuda_declaration(TextEditor& editor, const DeclarationSite& site, const Mode& mode);
 
+// Rust.
+
+std::string spell_rust_fence(const Program& program, const Mode& mode);
+void rewrite_rust_operation(TextEditor& editor, const OperationSite& site, const Strength& strength);
+
 // GLSL.
 
 std::string spell_glsl_fence(const Mode& mode);

@@ -20,6 +20,8 @@ struct OperationSite {
     Arguments,
     /// `x = 1`, `x++` or a bare `x` on an atomic.
     Operator,
+    /// `x.load(Ordering::Acquire)`.
+    Rust,
     /// `atomicAdd_block`, `__threadfence`: the scope is in the name, and the order is fixed.
     CudaIntrinsic,
     /// `atomicAdd(x, 1)` or `memoryBarrierBuffer()`, and their forms with scope and semantics.

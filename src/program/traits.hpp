@@ -21,6 +21,8 @@ struct Notation {
   enum class FenceForm : std::uint8_t {
     /// `atomic_thread_fence(order)`.
     TakesOrder,
+    /// `fence(Ordering::Acquire)`.
+    Rust,
     /// `__threadfence_block()`.
     ScopeInName,
     /// `memoryBarrier(scope, storage, semantics)`.

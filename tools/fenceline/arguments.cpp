@@ -212,7 +212,8 @@ class Parser {
         app, "--format", {"text", "json"},
         [this](std::size_t i) { arguments_.format = i == 0 ? Format::Text : Format::Json; },
         "Of the report (default text)");
-    app.add_option("--output,-o", arguments_.new_test, "Write the new test there")->type_name("FILE");
+    app.add_option("--output,-o", arguments_.new_test, "Write the new test there, or the patch of a program")
+        ->type_name("FILE");
   }
 
   void add_models(CLI::App& app) { add_single(app, "name", arguments_.models, "The model to print"); }

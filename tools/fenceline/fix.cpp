@@ -2,6 +2,7 @@
 #include <fenceline/report.hpp>
 
 #include "commands.hpp"
+#include "overwrite.hpp"
 #include "session.hpp"
 
 namespace fenceline::command {
@@ -20,7 +21,10 @@ class FixTask final : public Task {
 
   Delivery work(const Test& test, const Options& options) override {
     const Model model = session_.models.for_test(test);
-    return deliver(session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options));
+    if (test.is_program()) refuse_patch_over_source(session_.arguments, {});
+    Fix result = session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options);
+    if (test.is_program()) refuse_patch_over_source(session_.arguments, result.changes);
+    return deliver(std::move(result));
   }
 
   Delivery give_up(const Result& result) override {
@@ -42,7 +46,7 @@ class FixTask final : public Task {
       }
       const bool has_test = result.status != Fix::Status::Impossible && result.status != Fix::Status::Unknown;
       if (!writes_test || !has_test || session_.watchdog.status() != 0) return;
-      new_test_.write(result.text);
+      new_test_.write(result.result.is_program ? result.diff : result.text);
       new_test_.commit();
     };
   }

@@ -62,6 +62,9 @@ struct Fix {
 /// order, widens a scope, inserts a fence or adds a qualifier. `options.ask` narrows the findings that count,
 /// and `options.timeout` is for the whole search. A handshake (`Finding::is_handshake`) counts only if
 /// `options.ask` names `deadlock_prone`. Throws as `check` does, and `Error` for a Khronos test.
+///
+/// For a real program the result is `Fix::diff`, and the files were compiled and checked again with it. No
+/// file is written. A system header changes only if no change to the user's own files would do.
 Fix fix(const Test& test, const Model& model, const Options& options = {});
 
 /// From a correct test, weakens orders, scopes and qualifiers and drops fences, until no single further step
