@@ -100,7 +100,7 @@ struct Execution {
 
     /// The index of the thread's next event.
     std::size_t next_event = 0;
-    /// Something else that the failure is about: "allocates it", "frees it", "throws it".
+    /// Something else that the failure is about: "allocates node", "frees node", "throws it".
     struct Related {
       std::string_view what;
       ThreadId thread;

@@ -6,6 +6,7 @@
 
 #include "check/hardware/cases.hpp"
 #include "check/hardware/everywhere.hpp"
+#include "compile/compile.hpp"
 #include "fix/diagnose.hpp"
 #include "fix/edit_code.hpp"
 #include "fix/same_program.hpp"
@@ -198,7 +199,7 @@ std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
   for (const checks::Fault& fault : excused_) std::erase(options.ask, fault.question);
   Trial trial;
   try {
-    const Program patched = program_;
+    const Program patched = compile::load_program(program_.source->name(), program_.options, patch.texts);
     const std::optional<Interrupted> interrupted =
         interruption_of([&] { trial = check(patched, model_, std::move(options)); });
     if (interrupted) return {"The patched files were not checked again, since " + interrupted->reason + '.'};

@@ -19,8 +19,9 @@ constexpr std::size_t symbol_operand = 3;
 constexpr std::array standard_folders = {"/include/c++/", "/lib/clang/", "/lib64/clang/",  "/lib/gcc/",
                                          "/rustlib/src/", "/rust/deps/", "/usr/src/rustc-"};
 constexpr std::array usual_system_folders = {"/usr/include/", "/usr/local/include/", "/usr/lib/"};
-/// The C library shares its folder with every other. These are the parts of it that have code or structs.
-constexpr std::array libc_folders = {"bits", "sys", "gnu", "linux", "asm", "asm-generic"};
+/// The C library shares its folder with every other. These are the parts of it that have code or structs, and
+/// the target's own part of the C++ library.
+constexpr std::array libc_folders = {"c++", "bits", "sys", "gnu", "linux", "asm", "asm-generic"};
 constexpr std::array libc_headers = {"ctype.h",     "inttypes.h", "math.h",   "pthread.h", "sched.h",
                                      "semaphore.h", "stdio.h",    "stdlib.h", "string.h",  "strings.h",
                                      "threads.h",   "time.h",     "unistd.h", "wchar.h"};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/hardware.hpp"
+#include "report/program.hpp"
 #include "report/table.hpp"
 
 namespace fenceline {
@@ -45,8 +46,8 @@ std::string coloured(std::string_view diff) {
 std::string fix_text(const Fix& fix, const std::string& test, const std::string& model, bool colour) {
   std::vector<Row> rows = {{outcome(fix)}};
   for (const Change& change : fix.changes)
-    rows.push_back({{fmt::format("{}{}: {}", change.file.empty() ? "line " : change.file + ':', change.line,
-                                 change.description)}});
+    rows.push_back({{fmt::format("{}{}: {}", change.file.empty() ? "line " : nearby_path(change.file) + ':',
+                                 change.line, change.description)}});
   for (const std::string& reason : fix.reasons) rows.push_back({{reason}});
   std::string text = fmt::format("{}\n\n{}", heading(test, model, colour), align(rows, colour));
   for (const std::string& part :

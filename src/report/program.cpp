@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "report/figure.hpp"
+#include "support/code_names.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -19,23 +20,28 @@ std::string brief_place(const Frame& frame) {
   return file_and_line(std::filesystem::path(frame.file).filename().string(), frame.line);
 }
 
-/// The arguments of a template can fill a screen.
 std::string shortened(const std::string& text, std::size_t columns) {
   return display_width(text) <= columns ? text : std::string(start_that_fits(text, columns)) + "...";
 }
 
+/// The arguments of a template can fill a screen.
+std::string function_name(const std::string& function, std::size_t columns) {
+  return display_width(function) <= columns ? function
+                                            : shortened(without_template_arguments(function), columns);
+}
+
 void add_stack(std::vector<Row>& rows, const std::vector<Frame>& stack) {
   constexpr std::size_t most_frames = 10;
-  constexpr std::size_t widest_function = 90;
+  constexpr std::size_t widest_function = 60;
   for (std::size_t i = 0; i < stack.size(); ++i) {
-    const std::string function = shortened(stack[i].function, widest_function);
+    const std::string function = function_name(stack[i].function, widest_function);
     if (i + 1 == most_frames && stack.size() > most_frames) {
       rows.push_back({{fmt::format("    and {} more calls", stack.size() - i), Tone::Faint}});
       return;
     }
     rows.push_back({{i == 0 ? "    in " + function
                             : fmt::format("    called from {}, in {}",
-                                          file_and_line(stack[i].file, stack[i].line), function),
+                                          file_and_line(nearby_path(stack[i].file), stack[i].line), function),
                      Tone::Faint}});
   }
 }
@@ -45,16 +51,25 @@ std::string timeline_remarks(const Witness& witness, std::size_t index) {
   std::string text;
   const auto add = [&](const std::string& remark) { text += (text.empty() ? "" : ", ") + remark; };
   const std::optional<std::size_t> source = source_of(witness, index);
-  if (source && witness.events[*source].thread) add("from " + event_name(witness, *source));
+  if (source && witness.events[*source].thread)
+    add((witness.events[index].kind == Witness::Kind::Read ? "from " : "after ") +
+        event_name(witness, *source));
   for (const Witness::Edge& edge : witness.edges) {
     if (edge.relation == "fr" && edge.from == index && edge.to < index)
-      add("missing " + event_name(witness, edge.to));
+      add("misses " + event_name(witness, edge.to));
   }
   if (witness.events[index].repeats) add("for ever");
-  return text.empty() ? text : ", " + text;
+  return text.empty() ? text : " (" + text + ')';
 }
 
 }  // namespace
+
+std::string nearby_path(const std::string& file) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path inside = fs::path(file).lexically_relative(fs::current_path(error));
+  return inside.empty() || *inside.begin() == ".." ? file : inside.string();
+}
 
 bool is_of_program(const Witness& witness) {
   return !witness.events.empty() && !witness.events.back().action.empty();
@@ -63,7 +78,7 @@ bool is_of_program(const Witness& witness) {
 std::string thread_title(const Witness::Thread& thread) {
   constexpr std::size_t widest_function = 24;
   if (thread.function.empty()) return thread.name;
-  return fmt::format("{} ({})", thread.name, shortened(thread.function, widest_function));
+  return fmt::format("{} ({})", thread.name, function_name(thread.function, widest_function));
 }
 
 std::string program_place(const Witness::Event& event) {
@@ -78,8 +93,8 @@ std::vector<Row> place_rows(const std::vector<Finding::Place>& places) {
   std::vector<Row> rows;
   for (const Finding::Place& place : places) {
     const Frame& frame = place.stack.front();
-    rows.push_back(
-        {{fmt::format("{}: {}", file_and_line(frame.file, frame.line), place.what), Tone::Strong}});
+    rows.push_back({{fmt::format("{}: {}", file_and_line(nearby_path(frame.file), frame.line), place.what),
+                     Tone::Strong}});
     if (!place.text.empty()) rows.push_back({{"    " + place.text}});
     add_stack(rows, place.stack);
   }

@@ -10,6 +10,9 @@
 /// What a finding of a real program has beyond its sentences.
 namespace fenceline::report {
 
+/// Relative to the current folder, if the file is in that.
+std::string nearby_path(const std::string& file);
+
 /// Whether the witness is of a real program, and so has its events in the order of time.
 bool is_of_program(const Witness& witness);
 

@@ -82,7 +82,7 @@ std::string figures_text(const Result& result, bool colour) {
 std::vector<Row> detail_rows(const Result& result, const std::string& arguments) {
   std::vector<Row> rows;
   for (const Finding& finding : result.findings) {
-    if (has_figure(result, finding)) continue;
+    if (has_figure(result, finding) || (result.is_program && result.has_violation())) continue;
     for (const std::string& line : finding.lines) {
       // Advice that several findings share comes once, after the last of them.
       std::erase_if(rows, [&](const Row& row) { return row.front().text == line; });

@@ -22,10 +22,13 @@ struct Call {
   };
 
   Kind kind;
-  /// `{}` stands for what it is called on: "locks {}".
+  /// For a call that returns, and for one that never does. `{}` stands for what it is called on: "locks {}".
   std::string_view words;
+  std::string_view endless_words;
   /// The ends of the functions' names, with blanks between them.
   std::string_view functions;
+  /// It sleeps only while what it is called on has a certain value.
+  bool compares = false;
 };
 
 /// The calls that an operation is part of.

@@ -137,9 +137,15 @@ bool tell_missing_link(Story& story, StepId earlier, StepId later) {
   for (const Link link : way) {
     const StepId write = story.steps.of_event(link.write);
     const StepId read = story.steps.of_event(link.read);
-    if (write == earlier && read == later) return false;
+    const std::optional<std::size_t> subject = story.steps[later].subject;
+    // A race does not explain itself.
+    if (subject && !is_atomic(story.execution.events[link.read]) &&
+        story.execution.same_location(*subject, link.read))
+      return false;
     story.say(fmt::format("{} and then {}, but that orders nothing: {}", story.clause(write),
                           story.clause(read), what_lacks(story.execution, search, link)));
+    if (!search.releases(link.write)) story.point_at(write);
+    if (!search.acquires(link.read)) story.point_at(read);
     story.blame(write);
     story.blame(read);
     if (story.execution.events[link.read].source == link.write) story.blame_edge("rf", write, read);
@@ -151,8 +157,8 @@ void tell_chances(Story& story) {
   constexpr std::size_t most_told = 3;
   const std::vector<StepId>& chances = story.steps.chances();
   for (std::size_t i = 0; i < std::min(chances.size(), most_told); ++i) {
-    story.say(story.clause(chances[i]) + ", as it may");
-    story.blame(chances[i]);
+    story.say(story.clause(chances[i]) + ", as can always happen");
+    story.point_at(chances[i]);
   }
 }
 
@@ -163,7 +169,7 @@ void tell_reorderings(Story& story) {
       return thread.first_event != thread.end_event;
     };
     if (std::ranges::count_if(execution.threads, has_run) > 1)
-      story.say("this is a plain interleaving of the threads, so no stronger memory order rules it out");
+      story.say("nothing is reordered here, so no stronger memory order would help");
     return;
   }
   std::vector<bool> dull(execution.events.size());
@@ -179,8 +185,10 @@ void tell_reorderings(Story& story) {
     story.blame(later);
     if (earlier == later || ordered.has(first, last) || execution.same_location(first, last)) continue;
     story.say(fmt::format("{}in {}, {} is not ordered before {}",
-                          has_told ? "and " : "no interleaving gives this: ", story.thread_of(earlier),
+                          has_told ? "and " : "this takes a reordering: ", story.thread_of(earlier),
                           story.noun(earlier), story.noun(later)));
+    story.point_at(earlier);
+    story.point_at(later);
     story.blame_edge("reordered", earlier, later);
     has_told = true;
   }

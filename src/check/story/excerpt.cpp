@@ -11,12 +11,15 @@ namespace fenceline::checks::story {
 namespace {
 
 constexpr std::size_t usual_steps = 12;
+/// It is better to show all of an execution than to leave out a few steps.
+constexpr std::size_t steps_shown_whole = 16;
 constexpr std::size_t most_steps = 20;
 
 class Excerpt {
  public:
-  explicit Excerpt(const Story& story)
+  Excerpt(const Story& story, const Topics& topics)
       : story_(story),
+        topics_(topics),
         steps_(story.steps),
         events_(story.execution.events),
         by_thread_(story.execution.threads.size()) {
@@ -25,8 +28,8 @@ class Excerpt {
       std::ranges::sort(own, {}, [&](StepId id) { return story.time(id); });
   }
 
-  Witness make(const Topics& topics, SourceLines& source) {
-    choose(topics.shown);
+  Witness make(SourceLines& source) {
+    choose(topics_.shown);
     std::ranges::sort(chosen_, {}, [&](StepId id) { return story_.time(id); });
     add_threads();
     add_initial_writes();
@@ -35,16 +38,18 @@ class Excerpt {
     for (const StepId id : chosen_) {
       index_[id] = witness_.events.size();
       witness_.events.push_back(event_of(id, source));
-      witness_.events.back().culprit = std::ranges::count(topics.culprits, id) > 0;
+      witness_.events.back().culprit = is_culprit(id);
       witness_.events_left_out -= steps_[id].end_event - steps_[id].first_event;
     }
-    for (const Witness::Edge& edge : topics.edges) link(edge.relation, edge.from, edge.to, true);
+    for (const Witness::Edge& edge : topics_.edges) link(edge.relation, edge.from, edge.to, true);
     for (const StepId id : chosen_) add_edges_of(id);
     return std::move(witness_);
   }
 
  private:
   // Choosing.
+
+  [[nodiscard]] bool is_culprit(StepId id) const { return std::ranges::count(topics_.culprits, id) > 0; }
 
   /// The step of another thread that gives a step its last value from outside.
   [[nodiscard]] std::optional<StepId> supplier(StepId id) const {
@@ -76,6 +81,14 @@ class Excerpt {
   }
 
   void choose(const std::vector<StepId>& topics) {
+    if (topics.empty()) return;
+    const auto end = story_.time(std::ranges::max(topics, {}, [&](StepId id) { return story_.time(id); }));
+    const auto can_matter = [&](StepId id) { return !steps_[id].is_internal && story_.time(id) <= end; };
+    for (StepId id = 0; id < steps_.size() && chosen_.size() <= steps_shown_whole; ++id) {
+      if (can_matter(id) || std::ranges::count(topics, id) > 0) chosen_.push_back(id);
+    }
+    if (chosen_.size() <= steps_shown_whole) return;
+    chosen_.clear();
     // How far a step is from the finding. What passes between threads tells more than what comes before in
     // one.
     std::set<std::pair<std::size_t, StepId>> open;
@@ -86,7 +99,8 @@ class Excerpt {
       open.erase(open.begin());
       if (distance > 0 && chosen_.size() >= usual_steps) return;
       if (!seen.insert(id).second) continue;
-      if (distance == 0 || !steps_[id].is_internal) chosen_.push_back(id);
+      if (distance == 0 || can_matter(id)) chosen_.push_back(id);
+      if (distance == 0 && !is_culprit(id) && !topics_.culprits.empty()) continue;
       for (const auto& [next, length] :
            {std::pair{supplier(id), 1}, {overwriter(id), 2}, {previous(id), 3}}) {
         if (next) open.emplace(distance + length, *next);
@@ -108,7 +122,7 @@ class Excerpt {
     for (std::size_t id = 0; id < by_thread_.size(); ++id) {
       const ThreadId thread(id);
       if (std::ranges::none_of(chosen_, [&](StepId step) { return steps_[step].thread == thread; })) continue;
-      const Fate fate = story_.execution.threads[id].fate;
+      const Fate fate = topics_.are_waits ? story_.execution.threads[id].fate : Fate::Ended;
       threads_[thread] = witness_.threads.size();
       witness_.threads.push_back({.name = std::string(story_.thread(thread)),
                                   .fate = fate == Fate::Cycle ? "livelocks"
@@ -134,7 +148,7 @@ class Excerpt {
     Witness::Event event{.kind = step.kind,
                          .thread = threads_.at(step.thread),
                          .mode = step.mode,
-                         .repeats = step.is_endless,
+                         .repeats = step.is_endless && topics_.are_waits,
                          .stack = story_.stack(id),
                          .action = step.action};
     if (step.is_access()) {
@@ -155,7 +169,8 @@ class Excerpt {
     if (!from || !to || !index_.contains(*from) || !index_.contains(*to)) return;
     const Witness::Edge edge{relation, index_[*from], index_[*to], culprit};
     const auto is_same = [&](const Witness::Edge& other) {
-      return other.relation == relation && other.from == edge.from && other.to == edge.to;
+      return (other.relation == relation || (relation == "fr" && other.relation == "race")) &&
+             other.from == edge.from && other.to == edge.to;
     };
     if (std::ranges::none_of(witness_.edges, is_same)) witness_.edges.push_back(edge);
   }
@@ -175,7 +190,10 @@ class Excerpt {
     const auto is_own = [&](StepId other) { return steps_[other].thread == step.thread; };
     const auto next = std::find_if(std::ranges::find(chosen_, id) + 1, chosen_.end(), is_own);
     if (next != chosen_.end()) link("po", id, *next);
-    link("fr", id, overwriter(id));
+    // That a read does not see a later write goes without saying.
+    if (const std::optional<StepId> write = overwriter(id);
+        write && (story_.time(*write) < story_.time(id) || (is_culprit(id) && is_culprit(*write))))
+      link("fr", id, write);
     if (const std::optional<StepId> from = supplier(id); from && synchronise(*from, id)) link("sw", from, id);
     if (!step.is_access()) return;
     const std::optional<std::size_t> source = events_[step.first_event].source;
@@ -185,6 +203,7 @@ class Excerpt {
   }
 
   const Story& story_;
+  const Topics& topics_;
   const Steps& steps_;
   const std::vector<Execution::Event>& events_;
   /// In program order.
@@ -201,7 +220,7 @@ class Excerpt {
 }  // namespace
 
 Witness excerpt(const Story& story, const Topics& topics, SourceLines& source) {
-  return Excerpt(story).make(topics, source);
+  return Excerpt(story, topics).make(source);
 }
 
 }  // namespace fenceline::checks::story

@@ -91,26 +91,47 @@ Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness)
 
 Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluator& witness) {
   Story story(witness, questions::name_of(assertion));
-  const Execution::Failure failure = first_failure(assertion, witness).value();
-  std::vector<StepId> related;
-  for (const Execution::Failure::Related& one : failure.related)
-    related.push_back(story.steps.add({one.thread, one.next_event}, one.origin, std::string(one.what)));
-  const StepId fault =
-      story.steps.add({failure.thread, failure.next_event}, failure.origin, std::string(failure.reason));
-  story.point_at(fault);
-  story.say(story.clause(fault));
-
-  std::vector<std::string> clauses;
-  for (const StepId step : related) {
-    story.point_at(step);
-    clauses.push_back(story.clause(step));
+  Execution::Failure failure = first_failure(assertion, witness).value();
+  // An exception that has left all the user's code has only the place of its throw.
+  if (own_frames(failure.origin).empty() && !failure.related.empty() &&
+      failure.related.back().what.starts_with("throws")) {
+    failure.origin = failure.related.back().origin;
+    failure.related.pop_back();
   }
-  if (!clauses.empty()) story.say(fmt::format("{}", fmt::join(clauses, ", and ")));
+  std::vector<StepId> related;
+  for (const Execution::Failure::Related& one : failure.related) {
+    // Most faults are long after the allocation, which then only tells which object is meant.
+    if (one.what.starts_with("allocates") && failure.reason.find("its allocation") == std::string_view::npos)
+      continue;
+    related.push_back(story.steps.add({one.thread, one.next_event}, one.origin, std::string(one.what)));
+  }
+  // What is wrong with a use of memory goes after its place.
+  const std::size_t comma = assertion.is_memory_error
+                                ? std::min(failure.reason.find(", and "), failure.reason.find(", which "))
+                                : std::string_view::npos;
+  const std::string_view deed = failure.reason.substr(0, comma);
+  const StepId fault =
+      story.steps.add({failure.thread, failure.next_event}, failure.origin, std::string(deed));
+  story.point_at(fault);
+  story.say(fmt::format("{}{}", story.clause(fault), failure.reason.substr(deed.size())));
+  for (const StepId step : related) {
+    story.tell_after(fault, step);
+    story.point_at(step);
+    story.say(story.clause(step));
+  }
+  for (const Execution::Failure::Related& one : failure.related)
+    story.add_place(fmt::format("{} {}", story.thread(one.thread), one.what), own_frames(one.origin));
+  const bool is_unordered =
+      !related.empty() && failure.reason.find("nothing orders") != std::string_view::npos;
+  if (is_unordered) story.blame_edge("unordered", related.front(), fault);
   const bool lacks_link =
       assertion.is_memory_error && std::ranges::any_of(related, [&](StepId step) {
         return story.steps[step].thread != failure.thread &&
                (tell_missing_link(story, fault, step) || tell_missing_link(story, step, fault));
       });
+  if (is_unordered && !lacks_link && story.timeline.is_interleaving())
+    story.say(fmt::format("from then on, {} hears nothing from {}", story.thread_of(fault),
+                          story.thread_of(related.front())));
   tell_chances(story);
   if (!lacks_link) tell_reorderings(story);
   return story.finish();

@@ -10,9 +10,23 @@
 namespace fenceline::checks::story {
 namespace {
 
-bool is_own(const Frame& frame) {
-  return frame.owner == Frame::Owner::User || frame.owner == Frame::Owner::Library;
-}
+/// Tells the user's frames of one stack from the rest.
+class IsOwn {
+ public:
+  explicit IsOwn(const Origin& origin)
+      : has_source_(std::ranges::any_of(origin.frames, [](const Frame& frame) {
+          return !frame.file.empty() && frame.owner != Frame::Owner::Runtime;
+        })) {}
+
+  /// Next to code with debug information, a function that has none is glue that the compiler has made up.
+  bool operator()(const Frame& frame) const {
+    return (frame.owner == Frame::Owner::User || frame.owner == Frame::Owner::Library) &&
+           (!frame.file.empty() || !has_source_);
+  }
+
+ private:
+  bool has_source_;
+};
 
 /// Debug information can name anything, such as a pipe, or a file that is gone.
 std::optional<Source> read_if_text(const std::string& file) {
@@ -29,12 +43,12 @@ std::optional<Source> read_if_text(const std::string& file) {
 
 std::span<const Frame> library_frames(const Origin* origin) {
   if (origin == nullptr) return {};
-  return {origin->frames.begin(), std::ranges::find_if(origin->frames, is_own)};
+  return {origin->frames.begin(), std::ranges::find_if(origin->frames, IsOwn(*origin))};
 }
 
 std::vector<Frame> own_frames(const Origin* origin) {
   std::vector<Frame> frames;
-  if (origin != nullptr) std::ranges::copy_if(origin->frames, std::back_inserter(frames), is_own);
+  if (origin != nullptr) std::ranges::copy_if(origin->frames, std::back_inserter(frames), IsOwn(*origin));
   return frames;
 }
 
@@ -42,18 +56,6 @@ std::string short_place(const Frame& frame) {
   if (frame.file.empty()) return "in " + frame.function;
   const std::string name = std::filesystem::path(frame.file).filename().string();
   return frame.line == 0 ? name : fmt::format("{}:{}", name, frame.line);
-}
-
-std::string without_template_arguments(std::string_view function) {
-  std::string name;
-  int depth = 0;
-  for (std::size_t at = 0; at < function.size(); ++at) {
-    if (depth == 0 && name.ends_with("operator")) return name.append(function.substr(at));
-    if (function[at] == '<') ++depth;
-    if (depth == 0) name += function[at];
-    if (function[at] == '>' && depth > 0 && function[at - 1] != '-') --depth;
-  }
-  return name;
 }
 
 std::string SourceLines::text(const Frame& frame) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "support/code_names.hpp"
 #include "support/source.hpp"
 
 /// Call stacks as a user reads them. An origin may be null, and then has no frames.
@@ -20,8 +21,6 @@ std::vector<Frame> own_frames(const Origin* origin);
 
 /// "queue.hpp:41".
 std::string short_place(const Frame& frame);
-/// "std::vector::push_back" for "std::vector<int, std::allocator<int> >::push_back".
-std::string without_template_arguments(std::string_view function);
 
 /// Reads the lines that frames point to, each file once.
 class SourceLines {

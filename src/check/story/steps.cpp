@@ -17,17 +17,28 @@ std::string update_mode(const std::string& of_read, const std::string& of_write)
 }
 
 std::string chance_words(const Origin* origin) {
-  const auto has_limit = [](const Frame& frame) {
-    return std::ranges::any_of(
-        std::array{"timed", "clock", "timeout", "_until", "_for"}, [&](const char* word) {
-          return without_template_arguments(frame.function).find(word) != std::string::npos;
-        });
-  };
   const Call* const call = calls_of(origin).told;
-  const bool is_timed = std::ranges::any_of(library_frames(origin), has_limit);
-  if (call != nullptr && call->kind == Call::Kind::Sleep)
-    return is_timed ? "times out, or wakes for no reason" : "wakes for no reason";
-  return is_timed ? "times out" : "gives up for no reason";
+  if (call != nullptr && call->kind == Call::Kind::Sleep) return "wakes for no reason";
+  const std::span<const Frame> library = library_frames(origin);
+  return fmt::format("sees {} fail for no reason",
+                     library.empty() ? "a call" : without_template_arguments(library.back().function));
+}
+
+/// Whether an access is one that the user has typed, or made through an atomic type.
+bool is_typed(const Origin* origin) {
+  const std::span<const Frame> library = library_frames(origin);
+  if (library.empty()) return true;
+  const std::string callee = without_template_arguments(library.back().function);
+  return callee.find("atomic") != std::string::npos;
+}
+
+/// Whether a sleeper stops waiting although nothing has woken it.
+bool times_out(const Execution& execution, const Step& step) {
+  const Execution::Event* const events = execution.events.data();
+  return std::any_of(events + step.first_event, events + step.end_event, [&](const Execution::Event& event) {
+    return event.partner && events[*event.partner].value != event.value &&
+           std::ranges::count(library_frames(event.origin), "fenceline_withdraw", &Frame::function) > 0;
+  });
 }
 
 }  // namespace
@@ -37,9 +48,14 @@ Steps::Steps(const Execution& execution) : execution_(execution), of_event_(exec
     if (!calls_.contains(event.origin)) calls_[event.origin] = calls_of(event.origin);
   }
   for (const Execution::Action& action : execution.actions) {
-    if (action.kind == Execution::Action::Kind::Chance && !action.repeats)
-      chances_.push_back(
-          add({action.thread, action.first_event}, action.origin, chance_words(action.origin)));
+    if (action.kind != Execution::Action::Kind::Chance || action.repeats) continue;
+    // A wait on a condition variable makes its choice before it gives up the mutex.
+    std::size_t next = action.first_event;
+    while (next < execution.threads[action.thread].end_event &&
+           calls(next).told == calls_of(action.origin).told && calls(next).on_lock != nullptr &&
+           calls(next).on_lock != calls(next).told)
+      ++next;
+    chances_.push_back(add({action.thread, next}, action.origin, chance_words(action.origin)));
   }
   for (std::size_t id = 0; id < execution.events.size() && execution.events[id].thread;) {
     const Execution::Event& event = execution.events[id];
@@ -56,6 +72,7 @@ Steps::Steps(const Execution& execution) : execution_(execution), of_event_(exec
       describe_access(step);
     }
     for (; id < step.end_event; ++id) of_event_[id] = steps_.size();
+    if (times_out(execution, step) && !step.is_endless) chances_.push_back(steps_.size());
     steps_.push_back(std::move(step));
   }
 }
@@ -93,14 +110,17 @@ std::size_t Steps::end_of_step(std::size_t first) const {
   const auto follows_chance = [&](StepId chance) {
     return steps_[chance].thread == thread && steps_[chance].first_event == end;
   };
-  while (end < limit && calls(end).told == calls(first).told && own_frames(events[end].origin) == caller &&
-         std::ranges::none_of(chances_, follows_chance)) {
+  std::optional<std::size_t> written;
+  for (; end < limit && calls(end).told == calls(first).told; ++end) {
+    if (own_frames(events[end].origin) != caller || std::ranges::any_of(chances_, follows_chance)) break;
+    if (events[end - 1].is_write() && object(end - 1).role == Role::Data) written = end - 1;
     // A loop may take several locks, one after the other.
-    const bool has_written = events[end - 1].is_write() && events[end].is_access();
-    if (calls(first).told->kind <= Call::Kind::Unlock && has_written && object(end).role == Role::Data &&
-        name(end) != name(end - 1))
+    const bool starts_anew =
+        events[end].is_write() || events[end].label.tags.has(Tag::Rmw) || execution_.repeats(end);
+    const bool is_about_one = calls(first).told->kind <= Call::Kind::Unlock;
+    if (is_about_one && written && starts_anew && events[end].is_access() && object(end).role == Role::Data &&
+        name(end) != name(*written))
       break;
-    ++end;
   }
   return end;
 }
@@ -112,10 +132,9 @@ std::size_t Steps::subject_of_call(const Step& step) const {
     const Execution::Event& event = execution_.events[id];
     if (!event.is_access()) return 0;
     if (!is_about_lock && calls(id).on_lock != nullptr) return 1;
-    if (is_about_lock && object(id).role != Role::Data) return 1;
-    const bool is_asleep = step.call->kind == Call::Kind::Sleep;
-    if (step.is_endless && !is_asleep && object(id).role == Role::Data) return 4;
-    return event.is_write() ? 3 : 2;
+    const bool is_data = object(id).role == Role::Data;
+    if (step.is(Call::Kind::Sleep) || step.is(Call::Kind::Notify)) return event.is_write() ? 3 : 2;
+    return 2 + (is_data ? 2 : 0) + (event.is_write() && !step.is_endless ? 1 : 0);
   };
   const bool wants_last = step.call->kind < Call::Kind::Unlock || step.call->kind == Call::Kind::Await;
   std::size_t best = step.first_event;
@@ -125,16 +144,32 @@ std::size_t Steps::subject_of_call(const Step& step) const {
   return best;
 }
 
+std::optional<std::size_t> Steps::look_before_sleep(const Step& step) const {
+  for (std::size_t id = *step.subject + 1; step.call->compares && id < step.end_event; ++id) {
+    const Execution::Event& event = execution_.events[id];
+    if (event.is_read() && !event.label.tags.has(Tag::NonAtomic) && object(id).role == Role::Data &&
+        calls(id).on_lock == nullptr)
+      return id;
+  }
+  return std::nullopt;
+}
+
 void Steps::describe_call(Step& step) const {
   step.subject = subject_of_call(step);
   const Execution::Event& subject = execution_.events[*step.subject];
-  std::string_view words = step.call->words;
-  if (step.call->kind <= Call::Kind::TryLock && step.is_endless) {
-    words = "waits to lock {}";
-  } else if (step.call->kind <= Call::Kind::TryLock && !subject.is_write()) {
+  std::string words(step.is_endless ? step.call->endless_words : step.call->words);
+  if (step.call->kind <= Call::Kind::TryLock && !step.is_endless && !subject.is_write())
     words = "finds {} locked";
-  }
-  step.action = fmt::format(fmt::runtime(words), subject.is_access() ? name(*step.subject) : "it");
+  if (step.is(Call::Kind::Sleep) && calls(*step.subject).on_lock != nullptr)
+    words = "unlocks {} in order to wait";
+  if (times_out(execution_, step)) words += ", and times out";
+  std::string what = subject.is_access() ? name(*step.subject) : "it";
+  if (what.starts_with("byte ") && calls(*step.subject).on_lock != nullptr) what.insert(0, "the lock at ");
+  step.action = fmt::format(fmt::runtime(words), what);
+  // Such as the lock on Rust's environment.
+  if (subject.is_access() && name(*step.subject).find("std::") != std::string::npos) step.is_internal = true;
+  if (const std::optional<std::size_t> look = look_before_sleep(step))
+    step.action += ", which is " + value(*look);
 }
 
 void Steps::describe_access(Step& step) const {
@@ -147,7 +182,8 @@ void Steps::describe_access(Step& step) const {
   if (!event.is_access()) {
     step.kind = Witness::Kind::Fence;
     step.mode = mode(last);
-    step.action = "has a fence";
+    step.action = "runs a fence";
+    step.is_internal = step.is_internal || !is_typed(event.origin);
     return;
   }
   const Role role = object(last).role;
@@ -158,7 +194,7 @@ void Steps::describe_access(Step& step) const {
     step.is_internal = !is_about_another;
     return;
   }
-  step.is_internal = step.is_internal || role == Role::Sleepers;
+  step.is_internal = step.is_internal || !is_typed(event.origin);
   if (last != step.first_event) {
     step.kind = Witness::Kind::Update;
     step.mode = update_mode(mode(step.first_event), mode(last));

@@ -35,7 +35,7 @@ struct Step {
   std::string mode;
   /// The thread never gets past it.
   bool is_endless = false;
-  /// No code of the user's has led to it, as with the start of a thread.
+  /// It is the standard library's own business, such as the count of a `shared_ptr`.
   bool is_internal = false;
 
   [[nodiscard]] bool is_access() const {
@@ -63,6 +63,9 @@ class Steps {
 
   /// Adds a step that has no event.
   StepId add(Moment moment, const Origin* origin, std::string action, bool is_endless = false);
+
+  /// The read with which a wait on a futex or an atomic makes sure of the value, once it has enlisted.
+  [[nodiscard]] std::optional<std::size_t> look_before_sleep(const Step& step) const;
 
   /// Of an access.
   [[nodiscard]] const Object& object(std::size_t event) const;

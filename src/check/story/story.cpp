@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/story/excerpt.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::checks::story {
 
@@ -57,9 +58,22 @@ std::string Story::noun(StepId id) const {
 std::pair<std::size_t, std::size_t> Story::time(StepId id) const {
   const Step& step = steps[id];
   if (step.subject) return {timeline.time(*step.subject), 0};
+  if (const auto moved = moved_.find(id); moved != moved_.end()) return moved->second;
   const Execution::Thread& thread = execution.threads[step.thread];
   if (step.first_event == thread.end_event && thread.fate != Fate::Ended) return {SIZE_MAX, id};
-  return {step.first_event == thread.first_event ? 0 : timeline.time(step.first_event - 1), id + 1};
+  return {time_before(step), id + 1};
+}
+
+std::size_t Story::time_before(const Step& step) const {
+  return step.first_event == execution.threads[step.thread].first_event ? 0
+                                                                        : timeline.time(step.first_event - 1);
+}
+
+void Story::tell_after(StepId step, StepId earlier) {
+  // The reader should not think that it has waited for all that a thread did later.
+  const std::size_t at = std::max(time_before(steps[step]), time_before(steps[earlier]));
+  moved_[earlier] = {time_before(steps[earlier]), earlier + 1};
+  moved_[step] = {at, std::max(step, earlier) + 2};
 }
 
 void Story::say(std::string sentence) {
@@ -88,12 +102,14 @@ void Story::add_place(std::string what, std::vector<Frame> frames) {
 
 void Story::point_at(StepId step, const std::string& what) {
   blame(step);
+  if (std::ranges::count(pointed_at_, step) > 0) return;
+  pointed_at_.push_back(step);
   add_place(fmt::format("{} {}", thread_of(step), what.empty() ? steps[step].action : what), stack(step));
 }
 
 void Story::point_at_allocation(std::size_t event) {
   if (!execution.events[event].is_access()) return;
-  add_place(fmt::format("the object with {} is allocated", steps.name(event)),
+  add_place(fmt::format("{} is in the object that is allocated here", steps.name(event)),
             own_frames(steps.object(event).allocated_at));
 }
 
@@ -104,7 +120,10 @@ void Story::blame_edge(std::string relation, StepId from, StepId to) {
 }
 
 Finding Story::finish() {
-  finding_.witness = excerpt(*this, {shown_, culprits_, edges_}, source_);
+  const QuestionKind kind = kind_of(finding_.question);
+  finding_.witness = excerpt(
+      *this, {shown_, culprits_, edges_, kind == QuestionKind::Hang || kind == QuestionKind::DeadlockProne},
+      source_);
   return std::move(finding_);
 }
 

@@ -37,6 +37,9 @@ class Story {
   /// Steps come in the order of these.
   [[nodiscard]] std::pair<std::size_t, std::size_t> time(StepId step) const;
 
+  /// Puts a step as early as it can be while it follows another. Neither has an event.
+  void tell_after(StepId step, StepId earlier);
+
   /// A sentence that is there already is left out.
   void say(std::string sentence);
   /// The witness will have the step; and will mark it as at fault.
@@ -44,6 +47,8 @@ class Story {
   void blame(StepId step);
   /// Blames the step, and gives its call stack under the heading `what`, or else under its action.
   void point_at(StepId step, const std::string& what = {});
+  /// Gives a call stack under a heading, with no step in the witness.
+  void add_place(std::string what, std::vector<Frame> frames);
   /// The same for where the object that an event accesses was allocated, if it is on the heap.
   void point_at_allocation(std::size_t event);
   /// Marks an edge of the witness as at fault.
@@ -52,12 +57,15 @@ class Story {
   [[nodiscard]] Finding finish();
 
  private:
-  void add_place(std::string what, std::vector<Frame> frames);
+  /// The time of the event before a step in its thread.
+  [[nodiscard]] std::size_t time_before(const Step& step) const;
 
   Finding finding_;
   SourceLines source_;
   std::vector<StepId> shown_;
   std::vector<StepId> culprits_;
+  std::vector<StepId> pointed_at_;
+  std::map<StepId, std::pair<std::size_t, std::size_t>> moved_;
   /// Between steps.
   std::vector<Witness::Edge> edges_;
 };

@@ -45,6 +45,7 @@ class HangTeller {
                                       : kind == Call::Kind::Sleep ? wake_ups(wait)
                                                                   : supplies(wait)));
     if (kind == Call::Kind::Sleep) tell_outdated_reason(wait);
+    if (kind == Call::Kind::Await) tell_of_ended_threads();
   }
 
  private:
@@ -73,7 +74,7 @@ class HangTeller {
     const StepId step = first_read ? steps_.of_event(*first_read) : endless.front();
     const bool only_waits = first_read && execution_.threads[id].fate == Fate::Idle;
     const std::string words = only_waits ? fmt::format("waits for {}", fmt::join(awaited, ", or "))
-                                         : "repeats a loop for ever, with no progress";
+                                         : "livelocks: it goes round a loop for ever, and gets nowhere";
     story_.point_at(step, words);
     story_.say(fmt::format("{} {} ({}){}", story_.thread(id), words, story_.place(step),
                            only_waits ? last_change(*first_read) : ""));
@@ -104,6 +105,7 @@ class HangTeller {
       for (const StepId lock : locks_held(story_, {ThreadId(id), execution_.threads[id].end_event})) {
         if (!execution_.same_location(*steps_[lock].subject, *steps_[wait].subject)) continue;
         story_.point_at(lock);
+        story_.blame_edge("blocks", lock, wait);
         all.push_back(steps_[lock].thread == steps_[wait].thread
                           ? fmt::format("it has locked itself ({})", story_.place(lock))
                           : fmt::format("{} has locked ({}){}", story_.thread_of(lock), story_.place(lock),
@@ -121,7 +123,8 @@ class HangTeller {
     }
     std::optional<StepId> last;
     for (StepId id = 0; id < steps_.size(); ++id) {
-      if (!steps_[id].is(kind) || !addresses.contains(execution_.events[*steps_[id].subject].address))
+      if (!steps_[id].is(kind) || steps_[id].is_endless ||
+          !addresses.contains(execution_.events[*steps_[id].subject].address))
         continue;
       if (!last || story_.time(id) > story_.time(*last)) last = id;
     }
@@ -132,22 +135,65 @@ class HangTeller {
     const std::optional<StepId> notify = last_call(Call::Kind::Notify, wait);
     if (!notify) return ", and no thread wakes it";
     story_.point_at(*notify);
-    const bool is_early = story_.time(*notify) < story_.time(wait);
-    return fmt::format(", and the last wake-up, by {} ({}), {}", story_.thread_of(*notify),
-                       story_.place(*notify), is_early ? "comes before it sleeps" : "goes to another thread");
+    const std::string last =
+        fmt::format(", and the last wake-up, by {} ({}), ", story_.thread_of(*notify), story_.place(*notify));
+    if (story_.time(wait) < story_.time(*notify)) return last + "goes to " + woken_by(*notify);
+    story_.blame_edge("too early", *notify, wait);
+    return last + "comes before it sleeps";
+  }
+
+  std::string woken_by(StepId notify) {
+    for (std::size_t id = 0; id < execution_.events.size() && execution_.events[id].thread; ++id) {
+      const std::optional<std::size_t> source = execution_.events[id].source;
+      const StepId step = steps_.of_event(id);
+      if (!source || !execution_.events[*source].thread || steps_.of_event(*source) != notify ||
+          !steps_[step].is(Call::Kind::Sleep) || steps_[step].is_endless)
+        continue;
+      // What it does next shows why it does not pass the wake-up on.
+      story_.show(step);
+      if (steps_[step].end_event < execution_.threads[steps_[step].thread].end_event)
+        story_.blame(steps_.of_event(steps_[step].end_event));
+      return std::string(story_.thread_of(step));
+    }
+    return "another thread";
   }
 
   std::string supplies(StepId wait) {
     const std::optional<StepId> taker = last_call(Call::Kind::Await, wait);
-    const std::optional<StepId> giver = last_call(Call::Kind::Supply, wait);
-    if (giver) story_.show(*giver);
-    if (taker) story_.show(*taker);
-    return ", for ever";
+    if (const std::optional<StepId> giver = last_call(Call::Kind::Supply, wait)) story_.show(*giver);
+    if (!taker || steps_[wait].call->words.find("permit") == std::string_view::npos ||
+        !execution_.events[*steps_[*taker].subject].partner)
+      return "";
+    story_.blame_edge("blocks", *taker, wait);
+    return fmt::format(", and {} has taken the last ({})", story_.thread_of(*taker), story_.place(*taker));
+  }
+
+  void tell_of_ended_threads() {
+    std::vector<std::string_view> ended;
+    for (std::size_t id = 0; id < execution_.threads.size(); ++id) {
+      const bool has_run = id == 0 || execution_.layout->threads[id].started_at != nullptr;
+      if (has_run && execution_.threads[id].fate == Fate::Ended) ended.push_back(story_.thread(ThreadId(id)));
+    }
+    if (!ended.empty())
+      story_.say(fmt::format("{} {} ended", fmt::join(ended, " and "), ended.size() == 1 ? "has" : "have"));
+  }
+
+  void tell_change_in_sleep(StepId wait, std::size_t look) {
+    std::optional<std::size_t> last;
+    for (auto write = story_.timeline.next_write(look); write; write = story_.timeline.next_write(*write))
+      last = write;
+    if (!last || execution_.events[*last].value == execution_.events[look].value) return;
+    const StepId change = steps_.of_event(*last);
+    story_.point_at(change);
+    story_.say(fmt::format("the wake-up is lost: {}, but {} sleeps on", story_.clause(change),
+                           story_.thread_of(wait)));
   }
 
   /// A sleeper has looked at something in order to decide to sleep. If that has changed since, the change was
   /// the reason to wake it.
   void tell_outdated_reason(StepId wait) {
+    if (const std::optional<std::size_t> look = steps_.look_before_sleep(steps_[wait]))
+      return tell_change_in_sleep(wait, *look);
     const std::size_t first = execution_.threads[steps_[wait].thread].first_event;
     for (std::size_t id = steps_[wait].first_event;
          id-- > first && steps_[steps_.of_event(id)].call == nullptr;) {
@@ -228,6 +274,11 @@ Finding reordering_finding(cat::Evaluator& witness) {
   for (const questions::Denial& denial : denials) {
     if (told.insert(denial.write).second) is_in_library = tell_denial(story, denial) || is_in_library;
   }
+  const bool is_handshake = std::ranges::none_of(denials, &questions::Denial::releases_lock);
+  if (!is_in_library && !is_handshake)
+    story.say(
+        "so a compiler may move those writes below the waiting loops, and then the threads wait for each "
+        "other for ever");
   if (is_in_library) {
     story.say(
         "the reordering is safe in practice: a compiler cannot see through the library's calls, so it moves "
@@ -242,7 +293,7 @@ Finding reordering_finding(cat::Evaluator& witness) {
                     story.thread_of(story.steps.of_event(write)), short_place(fence.front())));
   }
   Finding finding = story.finish();
-  finding.is_handshake = std::ranges::none_of(denials, &questions::Denial::releases_lock);
+  finding.is_handshake = is_handshake;
   finding.is_in_library = is_in_library;
   return finding;
 }

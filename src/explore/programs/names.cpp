@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "support/code_names.hpp"
+
 namespace fenceline::explore {
 
 using machine::Body;
@@ -17,9 +19,32 @@ Names::Named Names::look_up(const Body& body, std::uint64_t offset, std::uint64_
   return {variable.name + part.path, part.type};
 }
 
+std::string Names::type_name_of(const Body& body) const {
+  std::string name = "allocation";
+  std::pair<bool, std::uint64_t> best;
+  for (const auto& [start, id] : body.story.types) {
+    const machine::Type& type = image_.types[id];
+    const std::pair score(!type.is_standard && !type.members.empty(), type.size);
+    if (start + type.size > body.size || type.name.empty() || score <= best) continue;
+    best = score;
+    name = unqualified(type.name);
+  }
+  return name;
+}
+
+std::string Names::number_of(const Body& body) const {
+  if (by_type_.empty()) {
+    for (const Body& other : process_.objects().all_known()) {
+      if (other.kind == Body::Kind::Heap) by_type_[type_name_of(other)].push_back(&other);
+    }
+  }
+  const std::vector<const Body*>& alike = by_type_[type_name_of(body)];
+  return alike.size() < 2 ? "" : fmt::format("#{}", std::ranges::find(alike, &body) - alike.begin() + 1);
+}
+
 /// Of the types that pointers into it have had, the largest of the user's own says the most.
 Names::Named Names::look_up_on_heap(const Body& body, std::uint64_t offset, std::uint64_t size) const {
-  Named best{offset == 0 ? "an allocation" : fmt::format("byte {} of an allocation", offset)};
+  Named best{offset == 0 ? of_object(body) : fmt::format("byte {} of {}", offset, of_object(body))};
   std::tuple<bool, bool, std::uint64_t> best_score;
   for (const auto& [start, id] : body.story.types) {
     const machine::Type& type = image_.types[id];
@@ -31,7 +56,9 @@ Names::Named Names::look_up_on_heap(const Body& body, std::uint64_t offset, std:
     if (inside >= type.size || score <= best_score) continue;
     best_score = score;
     const machine::Part part = part_of(image_, id, inside, size);
-    best = {type.name + (is_in_array ? fmt::format("[{}]", offset / type.size) : "") + part.path, part.type};
+    best = {unqualified(type.name) + number_of(body) +
+                (is_in_array ? fmt::format("[{}]", offset / type.size) : "") + part.path,
+            part.type};
   }
   return best;
 }
@@ -43,8 +70,7 @@ std::string Names::of_bytes(const Body* body, machine::Address address, std::siz
 
 std::string Names::of_object(const Body& body) const {
   if (body.variable != nullptr) return body.variable->name.empty() ? "a temporary" : body.variable->name;
-  const std::string name = look_up_on_heap(body, 0, body.size).name;
-  return name.ends_with("[0]") ? name.substr(0, name.size() - 2) + "]" : name;
+  return type_name_of(body) + number_of(body);
 }
 
 std::string Names::of_value(const machine::Claim& cell, std::uint64_t value) const {

@@ -10,7 +10,7 @@ class Names {
   Names(const machine::SetUp& set_up, const machine::Process& process)
       : set_up_(set_up), image_(set_up.image), process_(process) {}
 
-  /// "ring.slots_[1]", or on the heap "node.next".
+  /// "ring.slots_[1]", or on the heap "node.next". Where there are several nodes, "node#2.next".
   [[nodiscard]] std::string of_bytes(const machine::Body* body, machine::Address address,
                                      std::size_t size) const;
   [[nodiscard]] std::string of_object(const machine::Body& body) const;
@@ -23,6 +23,9 @@ class Names {
     machine::TypeId type = machine::no_id;
   };
 
+  /// "#2", or nothing if the object is the only one of its type.
+  [[nodiscard]] std::string number_of(const machine::Body& body) const;
+  [[nodiscard]] std::string type_name_of(const machine::Body& body) const;
   [[nodiscard]] Named look_up(const machine::Body& body, std::uint64_t offset, std::uint64_t size) const;
   [[nodiscard]] Named look_up_on_heap(const machine::Body& body, std::uint64_t offset,
                                       std::uint64_t size) const;
@@ -30,6 +33,8 @@ class Names {
   const machine::SetUp& set_up_;
   const machine::Image& image_;
   const machine::Process& process_;
+  /// The objects on the heap, by the name of their type. It is filled when it is first needed.
+  mutable std::map<std::string, std::vector<const machine::Body*>> by_type_;
 };
 
 }  // namespace fenceline::explore

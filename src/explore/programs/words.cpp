@@ -168,18 +168,19 @@ class Description final : public machine::Ordering {
                                .origin = origin_of(spot),
                                .reason = storage_.keep(reason_of(fault)),
                                .next_event = next_event(spot.thread, spot.step)};
-    const auto relate = [&](std::string_view what, const std::optional<Spot>& other) {
+    const std::string object = fault.body != nullptr ? names_.of_object(*fault.body) : "it";
+    const auto relate = [&](std::string_view verb, const std::optional<Spot>& other) {
       if (other)
-        failure.related.push_back(
-            {what, ThreadId(other->thread), origin_of(*other), next_event(other->thread, other->step)});
+        failure.related.push_back({storage_.keep(fmt::format("{} {}", verb, object)), ThreadId(other->thread),
+                                   origin_of(*other), next_event(other->thread, other->step)});
     };
     using enum Fault::Kind;
     const bool is_heap = fault.body != nullptr && fault.body->kind == machine::Body::Kind::Heap;
-    if (fault.kind == UnorderedDeath) relate("uses it", fault.access);
+    if (fault.kind == UnorderedDeath) relate("uses", fault.access);
     if (fault.kind == AfterDeath || fault.kind == DoubleFree)
-      relate(is_heap ? "frees it" : "ends its life", fault.death);
-    relate("allocates it", fault.birth);
-    relate("throws it", fault.thrown);
+      relate(is_heap ? "frees" : "ends the life of", fault.death);
+    relate("allocates", fault.birth);
+    relate("throws", fault.thrown);
     // The read that is most likely to have led there.
     for (std::size_t id = failure.next_event;
          id-- > execution_.threads[spot.thread].first_event && failure.causes.empty();) {

@@ -3,6 +3,7 @@
 #include <fenceline/fix.hpp>
 
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -35,7 +36,7 @@ class Patcher {
     std::string diff;
     std::vector<Change> changes;
     /// The new text of each file that changes.
-    std::map<std::string, std::string> texts;
+    std::map<std::filesystem::path, std::string> texts;
     /// Those of them that are system headers.
     std::vector<std::string> system_headers;
   };

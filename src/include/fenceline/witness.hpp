@@ -56,7 +56,8 @@ struct Witness {
 
   struct Edge {
     /// "po", "rf", "co", "fr", "rmw", "sw" (the model's synchronisation), "barrier", "fence-order",
-    /// "race" (which has no direction) or "reordered"; in a forbidden cycle, any name of the model.
+    /// "race" (which has no direction) or "reordered"; in a forbidden cycle, any name of the model. A real
+    /// program also has "unordered", "blocks" (from a lock to its waiter) and "too early" (from a wake-up).
     std::string relation;
     /// Indices into `events`.
     std::size_t from = 0;

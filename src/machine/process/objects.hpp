@@ -125,6 +125,8 @@ class Objects {
   Body& with_id(std::uint32_t id) { return *bodies_[id + 1]; }
   /// The same for one that has been looked for.
   [[nodiscard]] const Body* known(Address address) const;
+  /// Those that have been looked for or made, in that order.
+  [[nodiscard]] const std::deque<Body>& all_known() const { return owned_; }
 
   /// A body for the slot, which is not yet put there.
   Body& body_for(Slot& slot, Address start, Body::Kind kind, std::uint64_t size, const Variable* variable,

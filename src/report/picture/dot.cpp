@@ -25,7 +25,7 @@ struct Pen {
 };
 
 /// herd7's colours where it has them, darkened for print.
-constexpr std::array<Pen, 11> pens = {{
+constexpr std::array<Pen, 14> pens = {{
     {"po", "program order", "#222222"},
     {"rmw", "one atomic update", "#7a4a1d"},
     {"rf", "reads-from", "#d62020"},
@@ -36,6 +36,9 @@ constexpr std::array<Pen, 11> pens = {{
     {"fence-order", "order of fences", "#0b7f8c"},
     {"race", "data race", "#c4128f", "dashed", false},
     {"reordered", "may swap", "#c4128f", "dashed"},
+    {"unordered", "nothing orders them", "#c4128f", "dashed", false},
+    {"blocks", "takes what the other waits for", "#c4128f"},
+    {"too early", "the wake-up comes before the sleep", "#c4128f"},
     {"", "as the model defines it", "#6b35b8"},
 }};
 

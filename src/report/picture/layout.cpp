@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t action_columns = 48;
 constexpr std::size_t source_columns = 32;
+constexpr std::size_t whole_line_columns = 44;
 constexpr std::size_t source_lines = 3;
 constexpr double heading_height = 30;
 constexpr double group_heading_height = 18;
@@ -33,7 +34,7 @@ Node make_node(const Witness& witness, std::size_t index, std::size_t column) {
     node.action += " (initial)";
   node.detail =
       event.mode.empty() ? event_place(event) : fmt::format("{}, {}", event.mode, event_place(event));
-  node.source = wrap(event.text, source_columns);
+  node.source = wrap(event.text, event.action.empty() ? source_columns : whole_line_columns);
   if (node.source.size() > source_lines) {
     node.source.resize(source_lines);
     node.source.back() += "…";
@@ -78,6 +79,9 @@ bool is_implied(const Witness& witness, const Witness::Edge& edge) {
       return other.from == from && other.to == to && other.relation == relation;
     });
   };
+  if (edge.relation == "rf" && is_of_program(witness))
+    return witness.events[edge.from].thread == witness.events[edge.to].thread ||
+           has("sw", edge.from, edge.to);
   if (edge.relation != "co")
     return (edge.relation == "po" || edge.relation == "fr") && has("rmw", edge.from, edge.to);
   const bool in_order =
