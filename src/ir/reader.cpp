@@ -7,6 +7,7 @@
 
 #include <array>
 #include <csignal>
+#include <mutex>
 #include <shared_mutex>
 #include <system_error>
 

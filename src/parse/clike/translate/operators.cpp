@@ -4,6 +4,7 @@
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/calls.hpp"
 #include "parse/clike/translate/class_operators.hpp"
+#include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/declarations.hpp"
 #include "parse/clike/translate/expressions.hpp"
