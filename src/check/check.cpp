@@ -14,6 +14,7 @@
 #include "check/queries.hpp"
 #include "check/states.hpp"
 #include "check/story/findings.hpp"
+#include "check/story/timeline.hpp"
 #include "questions/inquiry.hpp"
 
 namespace fenceline::checks {
@@ -136,6 +137,7 @@ class Check {
   void stop_if_replaying(const cat::Evaluator& witness) {
     if (replay_ == nullptr) return;
     if (!replay_->pinned) replay_->reads = values_read(witness.execution());
+    replay_->is_interleaving = result_.is_program && story::Timeline(witness.execution()).is_interleaving();
     throw FaultFound{};
   }
 

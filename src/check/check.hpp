@@ -23,6 +23,8 @@ struct Replay {
   Excuses excuses;
   /// Where the violation is, if it is a failed assertion or a flag that events raise.
   std::set<Fault> faults;
+  /// The violation is in a real program, and needs no reordering.
+  bool is_interleaving = false;
 };
 
 /// Answers the questions of `options`. Throws `Error`.

@@ -14,6 +14,10 @@
 namespace fenceline::fixes {
 namespace {
 
+constexpr const char* advice_on_race =
+    "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
+    "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
+
 /// Whether the question has a finding under `options` and sequential consistency.
 bool fails_when_interleaved(Trials& trials, const Options& options) {
   const std::string text(cat::library_file("sc.cat").value_or(""));
@@ -104,8 +108,19 @@ std::string cause_of_race(const Program& program, const Result& result) {
     return fmt::format("Line {} waits on `{}`, which is a plain access. It must become atomic.",
                        program.source->line(flag->origin.span), program.source->flat_text(flag->origin.span));
   }
-  return "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
-         "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
+  return advice_on_race;
+}
+
+/// The witness shows whether it needs a reordering, so that takes no further search.
+std::string cause_in_program(const Trial& counterexample) {
+  if (counterexample.fails_on(QuestionKind::Race)) return advice_on_race;
+  const Witness& witness = finding_on(counterexample.result, counterexample.question())->witness;
+  if (std::ranges::count(witness.edges, "unordered", &Witness::Edge::relation) > 0)
+    return "An object may end only once a release and an acquire, a lock or a join has followed each use of "
+           "it.";
+  if (counterexample.replay.is_interleaving && !counterexample.fails_on(QuestionKind::DeadlockProne))
+    return "The threads only take turns, so the fault is in the algorithm and not in its orders.";
+  return "What would have to change is not an order that is typed in your files.";
 }
 
 }  // namespace
@@ -122,12 +137,14 @@ void append_details(const Trial& trial, std::vector<std::string>& reasons) {
 
 void append_fixed_places(const Trials& trials, std::vector<std::string>& reasons) {
   if (trials.patcher() == nullptr || trials.patcher()->fixed_places().empty()) return;
-  reasons.push_back(fmt::format(
-      "No other order was tried at {}: there it comes from an operator, a parameter or the body of a macro.",
-      fmt::join(trials.patcher()->fixed_places(), ", ")));
+  reasons.push_back(
+      fmt::format("No other order was tried at {}: it is not typed there in a form that can be changed, as "
+                  "in the body of a macro.",
+                  fmt::join(trials.patcher()->fixed_places(), ", ")));
 }
 
 Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& counterexample) {
+  if (trials.patcher() != nullptr) return {cause_in_program(counterexample)};
   const QuestionKind kind = kind_of(counterexample.question());
   if (kind == QuestionKind::Race) return {cause_of_race(trials.program(), counterexample.result)};
   Options options = trials.options();
@@ -139,15 +156,12 @@ Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& coun
           "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "
           "in opposite orders, a barrier that some thread skips, or a wait that nothing ends."};
     }
-  } else if ((kind == QuestionKind::Holds || kind == QuestionKind::AssertFails ||
-              kind == QuestionKind::MemoryError) &&
+  } else if ((kind == QuestionKind::Holds || kind == QuestionKind::AssertFails) &&
              fails_when_interleaved(trials, options)) {
     return {
         "It happens under sequential consistency too, so the fault is in the algorithm and not in its "
         "orders."};
   }
-  if (trials.patcher() != nullptr)
-    return {"What would have to change is not an order that is typed in your files."};
   return {
       "Nothing that this language can say makes the model rule it out. Vulkan, for one, cannot order a "
       "store before a later load, and no fence orders plain accesses alone."};

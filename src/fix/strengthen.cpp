@@ -167,13 +167,16 @@ class Strengthening {
                   : "Nothing was found that a change could mend, but the test is not proved correct.");
       append_details(trial, reasons);
     } else if (leftovers_.empty()) {
-      if (!changed && !trial.has_handshake)
+      if (!changed && !trial.has_handshake && !trial.has_library_reordering)
         reasons.emplace_back("The test has no finding, so there is nothing to fix.");
       if (trials_.program().condition.quantifier == Quantifier::Exists)
         reasons.emplace_back(
             "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");
     }
     if (!leftovers_.empty()) append_fixed_places(trials_, reasons);
+    if (trial.has_library_reordering)
+      reasons.emplace_back(
+          "Left as it is: a reordering of a library's lock calls, which is safe in practice.");
     if (trial.has_handshake) {
       reasons.push_back(fmt::format(
           "Left as it is: a handshake that relies on stores becoming visible. To have that ordered too, at "

@@ -47,6 +47,11 @@ std::optional<std::string> failed_question(const Result& result) {
   return flag != failed.end() ? *flag : failed.front();
 }
 
+/// A compiler's message up to the end of the first line that tells of an error.
+std::string first_error(const std::string& message) {
+  return message.substr(0, message.find('\n', message.find("error")));
+}
+
 }  // namespace
 
 std::set<std::string> Trial::variables() const {
@@ -144,7 +149,7 @@ Trial Trials::check(const Program& version, const cat::Model& model, Options opt
     // The check has stopped at the reordering, before it came to the other questions.
     std::erase(options.ask, trial.question());
     trial = check(version, model, std::move(options), std::move(replay));
-    trial.has_handshake = !is_in_library;
+    (is_in_library ? trial.has_library_reordering : trial.has_handshake) = true;
   }
   if (trial.result.has_unknown()) deadline_.poll();
   return trial;
@@ -207,7 +212,7 @@ std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
     throw;
   } catch (const Error& error) {
     return {"These changes are right for the loaded code, but the patch needs mending by hand: " +
-            error.message()};
+            first_error(error.message())};
   }
   if (trial.is_correct()) return {};
   if (!trial.failed) return {"The patched files were checked again, but were not proved correct."};

@@ -19,6 +19,8 @@ struct Trial {
   checks::Replay replay;
   /// It has a handshake, which was not counted as a finding.
   bool has_handshake = false;
+  /// The same for a reordering of the standard library's calls.
+  bool has_library_reordering = false;
 
   [[nodiscard]] bool is_correct() const { return !failed && !result.has_unknown(); }
   [[nodiscard]] bool is_undecided() const { return !failed && result.has_unknown(); }

@@ -55,7 +55,10 @@ void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::stri
   const Span span = slot.statement->span;
   const Span indent = editor.indent_of(span.begin);
   const bool own_line = slot.statement->in_block && indent.end == span.begin;
-  const std::string separator = editor.newline().append(editor.text(indent));
+  const bool enters_block = slot.side == Side::After && editor.text(span).ends_with('{');
+  const Span new_indent =
+      enters_block ? editor.indent_of(skip_blanks(*editor.program.source, span.end, Syntax::CLike)) : indent;
+  const std::string separator = editor.newline().append(editor.text(new_indent));
   if (slot.side == Side::Before) {
     editor.insert(span.begin, fence + ";" + (own_line ? separator : " "), span);
   } else if (const std::optional<std::uint32_t> end = own_line ? editor.line_end_after(span) : std::nullopt) {

@@ -7,6 +7,7 @@
 
 #include "report/figure.hpp"
 #include "support/code_names.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::report {
 namespace {
@@ -57,6 +58,7 @@ std::string timeline_remarks(const Witness& witness, std::size_t index) {
   for (const Witness::Edge& edge : witness.edges) {
     if (edge.relation == "fr" && edge.from == index && edge.to < index)
       add("misses " + event_name(witness, edge.to));
+    if (edge.relation == "reordered" && edge.from == index) add("may follow " + event_name(witness, edge.to));
   }
   if (witness.events[index].repeats) add("for ever");
   return text.empty() ? text : " (" + text + ')';
@@ -73,6 +75,20 @@ std::string nearby_path(const std::string& file) {
 
 bool is_of_program(const Witness& witness) {
   return !witness.events.empty() && !witness.events.back().action.empty();
+}
+
+bool orders_may_help(const Finding& finding) {
+  const auto is_reordering = [](const Witness::Edge& edge) {
+    return edge.relation == "reordered" || (edge.relation == "fr" && edge.to < edge.from);
+  };
+  const auto is_weak_link = [](const Witness::Event& event) {
+    return event.culprit && !event.mode.empty() && event.mode != "seq_cst";
+  };
+  const QuestionKind kind = kind_of(finding.question);
+  if (kind == QuestionKind::DeadlockProne || std::ranges::any_of(finding.witness.edges, is_reordering))
+    return true;
+  return kind != QuestionKind::AssertFails && kind != QuestionKind::Hang &&
+         std::ranges::any_of(finding.witness.events, is_weak_link);
 }
 
 std::string thread_title(const Witness::Thread& thread) {

@@ -7,6 +7,7 @@
 #include "report/answers.hpp"
 #include "report/figure.hpp"
 #include "report/hardware.hpp"
+#include "report/program.hpp"
 #include "vocabulary/result.hpp"
 
 namespace fenceline {
@@ -79,6 +80,16 @@ std::string figures_text(const Result& result, bool colour) {
   return text;
 }
 
+std::string next_commands(const Result& result, const std::string& arguments) {
+  const std::string mend = "     Mend it: fenceline fix " + arguments;
+  if (!result.is_program) return "See it: fenceline explain " + arguments + mend;
+  const auto is_mendable = [&](const Finding& finding) {
+    return has_figure(result, finding) && orders_may_help(finding);
+  };
+  return fmt::format("Draw it: fenceline explain {} -o finding.html{}", arguments,
+                     std::ranges::any_of(result.findings, is_mendable) ? mend : "");
+}
+
 std::vector<Row> detail_rows(const Result& result, const std::string& arguments) {
   std::vector<Row> rows;
   for (const Finding& finding : result.findings) {
@@ -92,10 +103,8 @@ std::vector<Row> detail_rows(const Result& result, const std::string& arguments)
   for (const std::string& note : result.notes) rows.push_back({{"note: " + note}});
   const bool wrong = result.has_violation() || (result.deadlock_prone == Verdict::Yes &&
                                                 !is_only_handshake(result) && !is_only_in_library(result));
-  if (wrong && result.queries.empty() && !arguments.empty()) {
-    rows.push_back({{fmt::format("See it: fenceline explain {0}     Mend it: fenceline fix {0}", arguments),
-                     Tone::Faint}});
-  }
+  if (wrong && result.queries.empty() && !arguments.empty())
+    rows.push_back({{next_commands(result, arguments), Tone::Faint}});
   return rows;
 }
 

@@ -59,6 +59,32 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
       "other acquires");
 }
 
+/// What the author may have taken for safe.
+void tell_pitfalls(Story& story, std::size_t first, std::size_t second) {
+  const std::string& name = story.steps.name(first);
+  const auto is_plain = [&](std::size_t id) {
+    return story.execution.events[id].label.tags.has(Tag::NonAtomic);
+  };
+  if (name.ends_with('}')) story.say("bit-fields that lie next to each other are one memory location");
+  if (is_plain(first) != is_plain(second) &&
+      story.steps[story.steps.of_event(is_plain(first) ? second : first)].is_access())
+    story.say("only one of the two is atomic: a plain access races with it, even one that is volatile");
+}
+
+/// The step for something that a failure is about. A use of an object may have an event, which says more.
+StepId step_of_related(Story& story, const Execution::Failure::Related& related) {
+  const Execution& execution = story.execution;
+  const std::size_t next = related.next_event;
+  if (related.what.starts_with("uses") && next < execution.threads[related.thread].end_event) {
+    const StepId step = story.steps.of_event(next);
+    const bool is_same =
+        story.steps[step].is_access() && own_frames(story.steps[step].origin) == own_frames(related.origin);
+    if (is_same && story.steps.name(next).starts_with(related.what.substr(related.what.find(' ') + 1)))
+      return step;
+  }
+  return story.steps.add({related.thread, next}, related.origin, std::string(related.what));
+}
+
 }  // namespace
 
 Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness) {
@@ -84,6 +110,7 @@ Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness)
   if (first != second && story.execution.events[first].thread && story.execution.events[second].thread) {
     story.blame_edge(flag.name, story.steps.of_event(first), story.steps.of_event(second));
     if (is_race) tell_why_unordered(story, story.steps.of_event(first), story.steps.of_event(second));
+    if (is_race) tell_pitfalls(story, first, second);
   }
   if (is_race) tell_chances(story);
   return story.finish();
@@ -103,7 +130,7 @@ Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluat
     // Most faults are long after the allocation, which then only tells which object is meant.
     if (one.what.starts_with("allocates") && failure.reason.find("its allocation") == std::string_view::npos)
       continue;
-    related.push_back(story.steps.add({one.thread, one.next_event}, one.origin, std::string(one.what)));
+    related.push_back(step_of_related(story, one));
   }
   // What is wrong with a use of memory goes after its place.
   const std::size_t comma = assertion.is_memory_error
@@ -119,8 +146,10 @@ Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluat
     story.point_at(step);
     story.say(story.clause(step));
   }
-  for (const Execution::Failure::Related& one : failure.related)
-    story.add_place(fmt::format("{} {}", story.thread(one.thread), one.what), own_frames(one.origin));
+  for (const Execution::Failure::Related& one : failure.related) {
+    if (one.what.starts_with("allocates"))
+      story.add_place(fmt::format("{} {}", story.thread(one.thread), one.what), own_frames(one.origin));
+  }
   const bool is_unordered =
       !related.empty() && failure.reason.find("nothing orders") != std::string_view::npos;
   if (is_unordered) story.blame_edge("unordered", related.front(), fault);

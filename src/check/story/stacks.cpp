@@ -49,6 +49,12 @@ std::span<const Frame> library_frames(const Origin* origin) {
 std::vector<Frame> own_frames(const Origin* origin) {
   std::vector<Frame> frames;
   if (origin != nullptr) std::ranges::copy_if(origin->frames, std::back_inserter(frames), IsOwn(*origin));
+  // The destructor that deletes calls the one that the user has written.
+  const auto is_twin = [](const Frame& inner, const Frame& outer) {
+    return inner.function == outer.function && inner.line == outer.line &&
+           inner.function.find('~') != std::string::npos;
+  };
+  frames.erase(std::unique(frames.begin(), frames.end(), is_twin), frames.end());
   return frames;
 }
 

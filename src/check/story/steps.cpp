@@ -32,6 +32,15 @@ bool is_typed(const Origin* origin) {
   return callee.find("atomic") != std::string::npos;
 }
 
+/// Rust's library parks and unparks threads for its own ends. Unset for any other step.
+std::optional<std::string_view> parking_words(const Step& step) {
+  const std::string callee = without_template_arguments(library_frames(step.origin).back().function);
+  if (!step.call->functions.ends_with("park") || callee.find("park") != std::string::npos)
+    return std::nullopt;
+  if (step.is(Call::Kind::Supply)) return "wakes a thread";
+  return callee.ends_with("::scope") ? "waits for the threads of its scope" : "waits in the standard library";
+}
+
 /// Whether a sleeper stops waiting although nothing has woken it.
 bool times_out(const Execution& execution, const Step& step) {
   const Execution::Event* const events = execution.events.data();
@@ -72,7 +81,9 @@ Steps::Steps(const Execution& execution) : execution_(execution), of_event_(exec
       describe_access(step);
     }
     for (; id < step.end_event; ++id) of_event_[id] = steps_.size();
-    if (times_out(execution, step) && !step.is_endless) chances_.push_back(steps_.size());
+    const bool fails_by_chance = step.call == nullptr && !step.is_internal && event.fails_spuriously;
+    if ((fails_by_chance || times_out(execution, step)) && !step.is_endless)
+      chances_.push_back(steps_.size());
     steps_.push_back(std::move(step));
   }
 }
@@ -162,6 +173,10 @@ void Steps::describe_call(Step& step) const {
     words = "finds {} locked";
   if (step.is(Call::Kind::Sleep) && calls(*step.subject).on_lock != nullptr)
     words = "unlocks {} in order to wait";
+  if (const std::optional<std::string_view> wait = parking_words(step)) {
+    words = *wait;
+    step.is_internal = true;
+  }
   if (times_out(execution_, step)) words += ", and times out";
   std::string what = subject.is_access() ? name(*step.subject) : "it";
   if (what.starts_with("byte ") && calls(*step.subject).on_lock != nullptr) what.insert(0, "the lock at ");
@@ -204,6 +219,8 @@ void Steps::describe_access(Step& step) const {
   step.kind = event.is_write() ? Witness::Kind::Write : Witness::Kind::Read;
   step.mode = mode(last);
   step.action = fmt::format("{} {} = {}", event.is_write() ? "writes" : "reads", name(last), value(last));
+  if (event.fails_spuriously)
+    step.action = fmt::format("fails a weak compare-exchange of {} for no reason", name(last));
 }
 
 }  // namespace fenceline::checks::story

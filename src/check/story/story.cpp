@@ -71,8 +71,10 @@ std::size_t Story::time_before(const Step& step) const {
 
 void Story::tell_after(StepId step, StepId earlier) {
   // The reader should not think that it has waited for all that a thread did later.
-  const std::size_t at = std::max(time_before(steps[step]), time_before(steps[earlier]));
-  moved_[earlier] = {time_before(steps[earlier]), earlier + 1};
+  const std::optional<std::size_t> event = steps[earlier].subject;
+  const std::size_t start = event ? timeline.time(*event) : time_before(steps[earlier]);
+  const std::size_t at = std::max(time_before(steps[step]), start);
+  moved_[earlier] = {start, earlier + 1};
   moved_[step] = {at, std::max(step, earlier) + 2};
 }
 

@@ -37,7 +37,7 @@ class Story {
   /// Steps come in the order of these.
   [[nodiscard]] std::pair<std::size_t, std::size_t> time(StepId step) const;
 
-  /// Puts a step as early as it can be while it follows another. Neither has an event.
+  /// Puts a step as early as it can be while it follows another. It has no event.
   void tell_after(StepId step, StepId earlier);
 
   /// A sentence that is there already is left out.

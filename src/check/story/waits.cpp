@@ -45,7 +45,7 @@ class HangTeller {
                                       : kind == Call::Kind::Sleep ? wake_ups(wait)
                                                                   : supplies(wait)));
     if (kind == Call::Kind::Sleep) tell_outdated_reason(wait);
-    if (kind == Call::Kind::Await) tell_of_ended_threads();
+    if (kind == Call::Kind::Await) tell_of_ended_threads(wait);
   }
 
  private:
@@ -165,17 +165,34 @@ class HangTeller {
         !execution_.events[*steps_[*taker].subject].partner)
       return "";
     story_.blame_edge("blocks", *taker, wait);
-    return fmt::format(", and {} has taken the last ({})", story_.thread_of(*taker), story_.place(*taker));
+    const bool is_own = steps_[*taker].thread == steps_[wait].thread;
+    return fmt::format(", and {} has taken the last{} ({})", is_own ? "it" : story_.thread_of(*taker),
+                       is_own ? " itself" : "", story_.place(*taker));
   }
 
-  void tell_of_ended_threads() {
+  [[nodiscard]] bool has_supplied(ThreadId thread) const {
+    for (StepId id = 0; id < steps_.size(); ++id) {
+      if (steps_[id].thread == thread && steps_[id].is(Call::Kind::Supply)) return true;
+    }
+    return false;
+  }
+
+  void tell_of_ended_threads(StepId wait) {
+    const bool wants_permit = steps_[wait].call->words.find("permit") != std::string_view::npos;
     std::vector<std::string_view> ended;
     for (std::size_t id = 0; id < execution_.threads.size(); ++id) {
       const bool has_run = id == 0 || execution_.layout->threads[id].started_at != nullptr;
-      if (has_run && execution_.threads[id].fate == Fate::Ended) ended.push_back(story_.thread(ThreadId(id)));
+      if (!has_run || execution_.threads[id].fate != Fate::Ended) continue;
+      if (wants_permit && !has_supplied(ThreadId(id))) {
+        story_.say(fmt::format("{} has ended without giving a permit", story_.thread(ThreadId(id))));
+      } else {
+        ended.push_back(story_.thread(ThreadId(id)));
+      }
     }
     if (!ended.empty())
       story_.say(fmt::format("{} {} ended", fmt::join(ended, " and "), ended.size() == 1 ? "has" : "have"));
+    if (steps_[wait].call->functions.starts_with("Receiver::"))
+      story_.say("the channel stays open, since some Sender has not been dropped");
   }
 
   void tell_change_in_sleep(StepId wait, std::size_t look) {

@@ -9,25 +9,43 @@ namespace fenceline::explore {
 using machine::Body;
 using machine::no_id;
 
+namespace {
+
+/// An object on the heap goes by its type. "int[0]" would not look like a name, so that is "heap int[0]".
+std::string heap_name(const machine::Type& type) {
+  std::string name = unqualified(type.name);
+  if (!type.is_standard && !type.members.empty()) return name;
+  return "heap " + (name == "basic_string" ? "string" : name);
+}
+
+std::string variable_name(const machine::Variable& variable) {
+  constexpr std::string_view guard = "guard variable for ";
+  if (variable.name.empty()) return "a temporary";
+  if (!variable.name.starts_with(guard)) return variable.name;
+  return "the once-flag of " + unqualified(std::string_view(variable.name).substr(guard.size()));
+}
+
+}  // namespace
+
 Names::Named Names::look_up(const Body& body, std::uint64_t offset, std::uint64_t size) const {
   if (body.variable == nullptr) return look_up_on_heap(body, offset, size);
   const machine::Variable& variable = *body.variable;
-  if (variable.name.empty()) return {"a temporary"};
-  if (variable.type == no_id)
-    return {offset == 0 ? variable.name : fmt::format("byte {} of {}", offset, variable.name)};
+  const std::string name = variable_name(variable);
+  if (variable.name.empty()) return {name};
+  if (variable.type == no_id) return {offset == 0 ? name : fmt::format("byte {} of {}", offset, name)};
   const machine::Part part = part_of(image_, variable.type, offset, size);
-  return {variable.name + part.path, part.type};
+  return {name + part.path, part.type};
 }
 
 std::string Names::type_name_of(const Body& body) const {
-  std::string name = "allocation";
+  std::string name = "heap block";
   std::pair<bool, std::uint64_t> best;
   for (const auto& [start, id] : body.story.types) {
     const machine::Type& type = image_.types[id];
     const std::pair score(!type.is_standard && !type.members.empty(), type.size);
     if (start + type.size > body.size || type.name.empty() || score <= best) continue;
     best = score;
-    name = unqualified(type.name);
+    name = heap_name(type);
   }
   return name;
 }
@@ -56,8 +74,8 @@ Names::Named Names::look_up_on_heap(const Body& body, std::uint64_t offset, std:
     if (inside >= type.size || score <= best_score) continue;
     best_score = score;
     const machine::Part part = part_of(image_, id, inside, size);
-    best = {unqualified(type.name) + number_of(body) +
-                (is_in_array ? fmt::format("[{}]", offset / type.size) : "") + part.path,
+    best = {heap_name(type) + number_of(body) + (is_in_array ? fmt::format("[{}]", offset / type.size) : "") +
+                part.path,
             part.type};
   }
   return best;
@@ -69,7 +87,7 @@ std::string Names::of_bytes(const Body* body, machine::Address address, std::siz
 }
 
 std::string Names::of_object(const Body& body) const {
-  if (body.variable != nullptr) return body.variable->name.empty() ? "a temporary" : body.variable->name;
+  if (body.variable != nullptr) return variable_name(*body.variable);
   return type_name_of(body) + number_of(body);
 }
 
@@ -94,7 +112,10 @@ std::string Names::of_value(const machine::Claim& cell, std::uint64_t value) con
   if (const Body* const target = cell.size == 8 ? process_.objects().known(value) : nullptr) {
     const std::uint64_t offset = machine::offset_of(value);
     if (offset == 0) return "&" + of_object(*target);
-    if (offset < target->size) return "&" + look_up(*target, offset, 0).name;
+    if (offset < target->size) {
+      const std::string part = look_up(*target, offset, 0).name;
+      return part.starts_with("byte ") ? fmt::format("&{} + {}", of_object(*target), offset) : "&" + part;
+    }
   }
   const Value number = wrap(static_cast<Value>(value), {static_cast<std::uint8_t>(8 * cell.size), true});
   return type.is_signed && number < 0 ? std::to_string(number) : "";

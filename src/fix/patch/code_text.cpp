@@ -29,11 +29,11 @@ std::size_t past(const std::string& text, std::string_view closing, std::size_t 
 
 }  // namespace
 
-CodeText::CodeText(const Source& source, bool has_preprocessor) : text_(source.text()) {
+CodeText::CodeText(const Source& source) : text_(source.text()), is_rust_(source.name().ends_with(".rs")) {
   std::fill_n(text_.begin(), source.start(), ' ');
   bool starts_line = true;
   for (std::size_t at = 0; at < text_.size();) {
-    const bool is_directive = has_preprocessor && starts_line && text_[at] == '#';
+    const bool is_directive = !is_rust_ && starts_line && text_[at] == '#';
     const bool is_quote = text_[at] == '"' || text_[at] == '\'';
     if (is_directive) directives_.push_back(static_cast<Offset>(at));
     const std::size_t end = is_directive || text_.compare(at, 2, "//") == 0 ? end_of_line(text_, at)

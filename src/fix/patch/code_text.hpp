@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,14 @@
 
 namespace fenceline::fixes {
 
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+inline bool has_part(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 /// The text of a file in C, C++ or Rust, as far as it takes to find brackets and words. Comments, the insides
 /// of literals and the preprocessor's lines are blanked out, so offsets are those of the file.
 class CodeText {
@@ -16,7 +25,9 @@ class CodeText {
   using Offset = std::uint32_t;
   static constexpr Offset nowhere = UINT32_MAX;
 
-  CodeText(const Source& source, bool has_preprocessor);
+  explicit CodeText(const Source& source);
+
+  [[nodiscard]] bool is_rust() const { return is_rust_; }
 
   /// A blank, past either end.
   [[nodiscard]] char operator[](Offset at) const { return at < text_.size() ? text_[at] : ' '; }
@@ -44,6 +55,7 @@ class CodeText {
   [[nodiscard]] std::size_t end_of_literal(std::size_t at) const;
 
   std::string text_;
+  bool is_rust_;
   std::vector<Offset> directives_;
 };
 

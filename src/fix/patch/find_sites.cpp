@@ -9,14 +9,6 @@ namespace {
 using Offset = CodeText::Offset;
 using SiteKind = OperationSite::Kind;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
-
-bool has_part(std::string_view name, std::string_view part) {
-  return name.find(part) != std::string_view::npos;
-}
-
 /// What a function of C, a built-in or a method of an atomic does, going by its name.
 std::optional<SiteKind> kind_named(std::string_view name) {
   const bool is_function =
@@ -39,6 +31,16 @@ Offset joint_at(const CodeText& code, Offset at) {
   return (code[at] == ':' && code[at + 1] == ':') || (code[at] == '-' && code[at + 1] == '>') ? 2 : 0;
 }
 
+/// Where the `<...>` begins that ends at `end`. Gives `end` if there is none.
+Offset start_of_template_arguments(const CodeText& code, Offset end) {
+  int depth = 0;
+  for (Offset at = end; code[end - 1] == '>' && at-- > 0 && !has_part(";{}()", code.text({at, at + 1}));) {
+    depth += code[at] == '>' ? 1 : code[at] == '<' ? -1 : 0;
+    if (depth == 0) return at;
+  }
+  return end;
+}
+
 /// The start of the qualifiers, or of the object, of the name that starts at `at`.
 Offset start_of_operand(const CodeText& code, Offset at) {
   while (true) {
@@ -48,13 +50,8 @@ Offset start_of_operand(const CodeText& code, Offset at) {
     at = code.skip_back(end - joint);
     while ((code[at - 1] == ')' || code[at - 1] == ']') && code.partner(at - 1) != CodeText::nowhere)
       at = code.partner(at - 1);
-    at = code.word_before(at).begin;
+    at = code.word_before(start_of_template_arguments(code, at)).begin;
   }
-}
-
-bool spells_order(std::string_view text) {
-  return (has_part(text, "memory_order") || text.starts_with("__ATOMIC_")) &&
-         text.find_first_of("(?") == std::string_view::npos;
 }
 
 /// How many of a call's last arguments are orders. Unset if the call is not known to take any.
@@ -70,9 +67,9 @@ std::optional<std::size_t> orders_given(const CodeText& code, const OperationSit
     return count >= operands && count <= operands + most ? std::optional(count - operands) : std::nullopt;
   }
   if (count < most) return std::nullopt;
-  // A macro of the user's own will do, if it is given the orders.
+  // Any function or macro will do, if it is given the orders.
   if (std::all_of(site.arguments.end() - static_cast<std::ptrdiff_t>(most), site.arguments.end(),
-                  [&](Span span) { return spells_order(code.text(span)); }))
+                  [&](Span span) { return order_named(code.text(span)).has_value(); }))
     return most;
   if (kind_named(name) != site.kind) return std::nullopt;
   if (site.kind == SiteKind::Fence || name.ends_with("_explicit") || name.starts_with("__")) return most;
@@ -99,29 +96,73 @@ std::optional<OperationSite> call_named_at(const CodeText& code, Span name, cons
   return site;
 }
 
-/// Whether the text has a call, or may skip what follows.
-bool may_do_more(const CodeText& code, Span span) {
-  for (Offset at = span.begin; at < span.end; ++at) {
-    const Span callee = code.word_before(code.skip_back(at));
-    if (code[at] == '(' && callee.begin != callee.end &&
-        !is_one_of(code.text(callee), {"if", "return", "sizeof"}))
-      return true;
-  }
-  const std::string_view text = code.text(span);
-  return text.find_first_of("?{}") != std::string_view::npos || has_part(text, "&&") ||
-         has_part(text, "||") || has_part(text, "=>");
+/// The name, with its object and its subscripts, that ends at `end`.
+Span operand_before(const CodeText& code, Offset end) {
+  Offset at = end;
+  while (code[at - 1] == ']' && code.partner(at - 1) != CodeText::nowhere) at = code.partner(at - 1);
+  const Span name = code.word_before(at);
+  return name.begin == name.end ? Span{end, end} : Span{start_of_operand(code, name.begin), end};
 }
 
-/// Whether a statement that starts at `at` is the bare body of an `if` or a loop.
-bool is_bare_body(const CodeText& code, Offset at) {
-  const Offset end = code.skip_back(at);
-  if (code[end - 1] != ')') return is_one_of(code.text(code.word_before(end)), {"else", "do"});
-  const Offset open = code.partner(end - 1);
-  return open != CodeText::nowhere &&
-         is_one_of(code.text(code.word_before(code.skip_back(open))), {"if", "for", "while"});
+/// Clang points at the start of an atomic that is read in C++, and at its last name in C.
+std::optional<OperationSite> bare_read_at(const CodeText& code, Offset at, bool is_c) {
+  const Span name = code.word_from(code[at] == '*' ? at + 1 : at);
+  Span whole = find_operand(code, name.begin);
+  if (code[at] == '*') whole.begin = at;
+  const bool may_be_macro =
+      std::ranges::none_of(code.text(name), [](char c) { return c >= 'a' && c <= 'z'; });
+  // In C, what follows the name may be done to the pointer that has been read.
+  const bool is_ambiguous = is_c && code[at] != '*' && whole.end != name.end;
+  if (may_be_macro || is_ambiguous || code[whole.end - 1] == ')') return std::nullopt;
+  return OperationSite{.whole = whole};
+}
+
+std::optional<OperationSite> increment_at(const CodeText& code, Offset at) {
+  const Span name{at, at + 2};
+  if (const Span object = operand_before(code, code.skip_back(at)); object.begin != object.end)
+    return OperationSite{.whole = {object.begin, name.end}, .name = name, .arguments = {object}};
+  const Span first = code.word_from(code.skip_forward(name.end));
+  if (first.begin == first.end) return std::nullopt;
+  const Span object = find_operand(code, first.begin);
+  return OperationSite{.whole = {at, object.end}, .name = name, .arguments = {object}};
+}
+
+std::optional<OperationSite> assignment_at(const CodeText& code, Span name) {
+  Span object = operand_before(code, code.skip_back(name.begin));
+  if (object.begin == object.end) return std::nullopt;
+  if (code[object.begin - 1] == '*') --object.begin;
+  Offset end = name.end;
+  for (; code[end] != ';'; ++end) {
+    if (code[end] == '(' || code[end] == '[') end = code.partner(end);
+    if (end >= code.size() || code[end] == ',' || code[end] == '{') return std::nullopt;
+  }
+  const Span value{code.skip_forward(name.end), code.skip_back(end)};
+  return OperationSite{.whole = {object.begin, value.end}, .name = name, .arguments = {object, value}};
 }
 
 }  // namespace
+
+std::optional<Order> order_named(std::string_view text) {
+  struct Spellings {
+    Order order;
+    std::array<std::string_view, 4> ends;
+  };
+  using enum Order;
+  static constexpr auto all = std::to_array<Spellings>(
+      {{Relaxed, {"memory_order_relaxed", "memory_order::relaxed", "__ATOMIC_RELAXED", "Relaxed"}},
+       {Acquire, {"memory_order_consume", "memory_order::consume", "__ATOMIC_CONSUME", "Acquire"}},
+       {Acquire, {"memory_order_acquire", "memory_order::acquire", "__ATOMIC_ACQUIRE", "Acquire"}},
+       {Release, {"memory_order_release", "memory_order::release", "__ATOMIC_RELEASE", "Release"}},
+       {AcqRel, {"memory_order_acq_rel", "memory_order::acq_rel", "__ATOMIC_ACQ_REL", "AcqRel"}},
+       {SeqCst, {"memory_order_seq_cst", "memory_order::seq_cst", "__ATOMIC_SEQ_CST", "SeqCst"}}});
+  const auto is_spelled = [&](std::string_view end) {
+    return text == end || (text.ends_with(end) && text[text.size() - end.size() - 1] == ':');
+  };
+  for (const auto& [order, ends] : all) {
+    if (!has_part(text, "?") && std::ranges::any_of(ends, is_spelled)) return order;
+  }
+  return std::nullopt;
+}
 
 Span find_operand(const CodeText& code, Offset at) {
   Offset end = code.word_from(at).end;
@@ -152,31 +193,20 @@ std::optional<OperationSite> find_call(const CodeText& code, Offset at, const Lo
   return inside.size() == 1 ? std::optional(inside.front()) : std::nullopt;
 }
 
-std::optional<FencedStatement> find_statement(const CodeText& code, Span operation) {
-  const Offset after = code.skip_forward(operation.end);
-  if (code[after] == ';' && is_bare_body(code, operation.begin))
-    return FencedStatement{{{operation.begin, after + 1}, false}, true};
-
-  Offset begin = operation.begin;
-  while (begin > 0 && std::string_view(";{}").find(code[begin - 1]) == std::string_view::npos) --begin;
-  if (code[code.enclosing(begin)] != '{') return std::nullopt;
-  begin = code.skip_forward(begin);
-  const std::string_view first = code.text(code.word_from(begin));
-  const bool has_label = code[code.word_from(begin).end] == ':' && code[code.word_from(begin).end + 1] != ':';
-  if ((first.empty() && code[begin] != '*') || has_label ||
-      is_one_of(first, {"while", "for", "do", "else", "case", "switch", "static"}) ||
-      may_do_more(code, {begin, operation.begin}) || code.has_directive({begin, operation.end}))
-    return std::nullopt;
-  if (first == "if" || first == "return") {
-    // In the body of an `if`, the operation may not run.
-    const bool is_reached = first == "return" || !has_part(code.text({begin, operation.begin}), ")");
-    return is_reached ? std::optional(FencedStatement{{{begin, operation.end}}}) : std::nullopt;
-  }
-  Offset end = operation.end;
-  while (end < code.size() && code[end] != ';') ++end;
-  if (end == code.size() || may_do_more(code, {operation.end, end}) || code.has_directive({begin, end}))
-    return std::nullopt;
-  return FencedStatement{{{begin, end + 1}}, true};
+std::optional<OperationSite> find_operator(const CodeText& code, Offset at, const LoadedShape& shape,
+                                           bool is_c) {
+  const std::string_view pair = code.text({at, at + 2});
+  std::optional<OperationSite> site;
+  if (shape.kind == SiteKind::Load) site = bare_read_at(code, at, is_c);
+  if (shape.kind == SiteKind::Store && code[at] == '=') site = assignment_at(code, {at, at + 1});
+  if (shape.kind == SiteKind::Update && is_one_of(pair, {"++", "--"})) site = increment_at(code, at);
+  if (shape.kind == SiteKind::Update && is_one_of(pair, {"+=", "-=", "&=", "|=", "^="}))
+    site = assignment_at(code, {at, at + 2});
+  if (!site || shape.order != Order::SeqCst || code.has_directive(site->whole)) return std::nullopt;
+  site->kind = shape.kind;
+  site->spelling = OperationSite::Spelling::Operator;
+  site->mode.order = shape.order;
+  return site;
 }
 
 }  // namespace fenceline::fixes

@@ -3,24 +3,23 @@
 #include <optional>
 
 #include "fix/patch/code_text.hpp"
-#include "fix/patch/operations.hpp"
+#include "fix/patch/shape.hpp"
 
-/// Debug information gives only a line and a column. These find the call and the statement there. They need
+/// Debug information gives only a line and a column. These find the operation there. They need
 /// not be sure, since what is written with their help is compiled and checked again.
 namespace fenceline::fixes {
+
+/// The order that the text spells out: `std::memory_order_acquire`, `__ATOMIC_ACQUIRE`, `Ordering::Acquire`.
+std::optional<Order> order_named(std::string_view text);
 
 /// The call that makes the operation at `at`, if its orders can be written there.
 std::optional<OperationSite> find_call(const CodeText& code, CodeText::Offset at, const LoadedShape& shape);
 
+/// The assignment, increment or bare read that makes the operation at `at`. `is_c` rules out C++.
+std::optional<OperationSite> find_operator(const CodeText& code, CodeText::Offset at,
+                                           const LoadedShape& shape, bool is_c);
+
 /// The expression around `at` that is a name with its qualifiers, its object and its arguments.
 Span find_operand(const CodeText& code, CodeText::Offset at);
-
-/// A statement next to which a fence acts as if it were next to one of its operations.
-struct FencedStatement {
-  /// If it takes no fence after it, this ends with the operation.
-  StatementSite site;
-  bool takes_fence_after = false;
-};
-std::optional<FencedStatement> find_statement(const CodeText& code, Span operation);
 
 }  // namespace fenceline::fixes

@@ -1,33 +1,32 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
+#include "fix/patch/code_file.hpp"
+#include "fix/patch/shape.hpp"
 #include "machine/image.hpp"
-#include "program/sites.hpp"
 
 namespace fenceline::fixes {
 
-/// What an atomic operation or a fence of a loaded program does.
-struct LoadedShape {
-  OperationSite::Kind kind = OperationSite::Kind::Load;
-  Order order = Order::Relaxed;
-  Order failure = Order::Relaxed;
-
-  friend bool operator==(const LoadedShape&, const LoadedShape&) = default;
-};
-
-/// All the atomic operations that come from one place in the source, outside the standard library.
+/// All the atomic operations that one place in the source can change, outside the standard library.
 struct LoadedOperation {
   Frame frame;
-  /// One for each instantiation and each inlined copy.
-  std::vector<machine::PlaceId> places;
+  /// Their own places: one for each instantiation and each inlined copy.
+  std::set<machine::PlaceId> places;
   std::vector<std::size_t> instructions;
-  /// Unset if they differ, as they do where the order is a parameter.
+  /// Unset if they differ.
   std::optional<LoadedShape> shape;
+  /// The place is a call of the function that has the operations.
+  bool is_call = false;
+  /// Their order comes from this place.
+  bool takes_order = true;
+  /// Nothing else happens at this place, so a fence next to it is next to them.
+  bool takes_fences = true;
 };
 
 /// By file, line and column.
-std::vector<LoadedOperation> loaded_operations(const machine::Image& image);
+std::vector<LoadedOperation> loaded_operations(const machine::Image& image, CodeFiles& files);
 
 }  // namespace fenceline::fixes

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "fix/patch/find_sites.hpp"
+#include "fix/patch/find_statement.hpp"
 #include "fix/writer.hpp"
 
 namespace fenceline::fixes {
@@ -20,77 +21,78 @@ constexpr int system_header_cost = 32 * change_cost;
 
 constexpr std::array orders_of_fences = {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
 
-std::shared_ptr<const Source> read_source(const std::string& file) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(file, error)) return nullptr;
-  try {
-    return std::make_shared<const Source>(Source::read(file));
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
-Notation notation_of(const Source& source, Language language) {
-  const auto has = [&](std::string_view word) { return source.text().find(word) != std::string::npos; };
-  Notation notation{.fence_orders = orders_of_fences};
-  if (source.name().ends_with(".rs")) {
-    notation.fence_form = Notation::FenceForm::Rust;
-  } else if (!has("memory_order") && !has("atomic>") && !has("atomic.h>") && !has("std::atomic")) {
-    // The built-ins need no header.
-    notation.order_prefix = "__ATOMIC_";
-  } else if (language == Language::Cpp && !source.name().ends_with(".c") && !has("stdatomic.h")) {
-    notation.order_prefix = "std::memory_order_";
-  }
-  return notation;
-}
-
-/// Clang counts a column in bytes, and rustc in characters.
-std::optional<CodeText::Offset> offset_of(const Source& source, const Frame& frame, bool counts_characters) {
-  const auto size = static_cast<std::uint32_t>(source.text().size());
-  if (frame.column < 1 || frame.line > source.line({size, size})) return std::nullopt;
-  const Span line = source.line_span(frame.line);
-  CodeText::Offset at = line.begin;
-  for (int column = 1; column < frame.column && at < line.end; ++column) {
-    do {
-      ++at;
-    } while (counts_characters && (static_cast<unsigned char>(source.text()[at]) & 0xC0U) == 0x80U);
-  }
-  return at < line.end ? std::optional(at) : std::nullopt;
-}
-
 /// The sites of one file, and the operations that they belong to.
 struct FoundSites {
-  std::map<Span, std::pair<OperationSite, const LoadedOperation*>> calls;
+  std::map<Span, std::pair<OperationSite, const LoadedOperation*>> operations;
   /// By where they begin. One that has several operations takes no fence, and has null.
   std::map<std::uint32_t, std::pair<FencedStatement, const LoadedOperation*>> statements;
 };
 
-FoundSites find_sites(const Source& source, bool is_rust, std::span<const LoadedOperation> operations) {
-  const CodeText code(source, !is_rust);
+bool is_in_c(const CodeFile& file, Language language) {
+  const Source& source = *file.source;
+  return language != Language::Cpp || source.name().ends_with(".c") || has_part(source.text(), "stdatomic.h");
+}
+
+/// Where another order can be written for the operation at `at`.
+std::optional<OperationSite> site_of(const CodeFile& file, bool is_c, CodeText::Offset at,
+                                     const LoadedOperation& operation) {
+  if (!operation.shape || !operation.takes_order) return std::nullopt;
+  std::optional<OperationSite> call = find_call(file.code, at, *operation.shape);
+  if (file.code.is_rust() || operation.is_call) {
+    if (call && file.code.is_rust()) call->spelling = OperationSite::Spelling::Rust;
+    return call && call->order ? call : std::nullopt;
+  }
+  // C has operators on `_Atomic` without the header that has the functions.
+  const bool has_functions = !is_c || has_part(file.source->text(), "atomic_");
+  return call || !has_functions ? call : find_operator(file.code, at, *operation.shape, is_c);
+}
+
+FoundSites find_sites(const CodeFile& file, bool is_c, std::span<const LoadedOperation> operations) {
   FoundSites found;
   for (const LoadedOperation& operation : operations) {
-    const std::optional<CodeText::Offset> at = offset_of(source, operation.frame, is_rust);
+    const std::optional<CodeText::Offset> at = file.offset_of(operation.frame);
     if (!at) continue;
-    std::optional<OperationSite> call =
-        operation.shape ? find_call(code, *at, *operation.shape) : std::nullopt;
-    if (call && is_rust && !call->order) call.reset();
-    if (call && is_rust) call->spelling = OperationSite::Spelling::Rust;
-    if (call) found.calls.try_emplace(call->whole, *call, &operation);
-    if (const auto statement = find_statement(code, call ? call->whole : find_operand(code, *at))) {
-      const auto [entry, is_new] =
-          found.statements.try_emplace(statement->site.span.begin, *statement, &operation);
-      const bool is_one_access =
-          is_new && operation.shape && operation.shape->kind != OperationSite::Kind::Fence;
-      if (!is_one_access) entry->second.second = nullptr;
-    }
+    const std::optional<OperationSite> site = site_of(file, is_c, *at, operation);
+    if (site) found.operations.try_emplace(site->whole, *site, &operation);
+    const auto statement = find_statement(file.code, site ? site->whole : find_operand(file.code, *at));
+    if (!statement) continue;
+    const auto [entry, is_new] =
+        found.statements.try_emplace(statement->site.span.begin, *statement, &operation);
+    const bool is_access = operation.shape && operation.shape->kind != OperationSite::Kind::Fence;
+    if (!is_new || !is_access || !operation.takes_fences) entry->second.second = nullptr;
   }
   return found;
+}
+
+Notation notation_of(const CodeFile& file, bool is_c, const Sites& sites) {
+  const auto is_standard = [&](const OperationSite& site) {
+    return !site.order || has_part(file.code.text(*site.order), "memory_order") ||
+           (!is_c && !file.code.text(site.name).starts_with("__"));
+  };
+  Notation notation{.fence_orders = orders_of_fences};
+  if (file.code.is_rust()) {
+    notation.fence_form = Notation::FenceForm::Rust;
+  } else if (std::ranges::none_of(sites.operations, is_standard) &&
+             !has_part(file.source->text(), is_c ? "<stdatomic.h>" : "<atomic>")) {
+    // The built-ins need no header.
+    notation.order_prefix = "__ATOMIC_";
+  } else if (!is_c) {
+    notation.order_prefix = "std::memory_order_";
+    notation.has_methods = true;
+  }
+  return notation;
+}
+
+/// The one fence that does the work of two.
+Order joined(Order first, Order second) {
+  const auto [weaker, stronger] = std::minmax(first, second);
+  return weaker == Order::Acquire && stronger == Order::Release ? Order::AcqRel : stronger;
 }
 
 }  // namespace
 
 Patcher::Patcher(const Program& program, Direction direction)
-    : program_(program), operations_(loaded_operations(*program.image)) {
+    : program_(program), operations_(loaded_operations(*program.image, code_files_)) {
   for (auto first = operations_.begin(); first != operations_.end();) {
     const auto end = std::find_if(first, operations_.end(), [&](const LoadedOperation& other) {
       return other.frame.file != first->frame.file;
@@ -107,7 +109,8 @@ Patcher::Patcher(const Program& program, Direction direction)
     };
     const Order limit = direction == Direction::Stronger ? Order::SeqCst : Order::Relaxed;
     const bool is_at_limit = operation.shape && operation.shape->order == limit;
-    const std::string place = fmt::format("{}:{}", operation.frame.file, operation.frame.line);
+    const std::string place = fmt::format(
+        "{}:{}", std::filesystem::path(operation.frame.file).filename().string(), operation.frame.line);
     if (operation.frame.owner == Frame::Owner::User && !is_at_limit &&
         std::ranges::none_of(points_, changes_it) && std::ranges::count(fixed_places_, place) == 0)
       fixed_places_.push_back(place);
@@ -115,20 +118,21 @@ Patcher::Patcher(const Program& program, Direction direction)
 }
 
 void Patcher::add_file(std::span<const LoadedOperation> operations, Direction direction) {
-  const std::shared_ptr<const Source> source = read_source(operations.front().frame.file);
-  if (!source) return;
-  File& file = files_.emplace_back(
-      File{{source}, operations.front().frame.owner != Frame::Owner::User, points_.size()});
-  const Notation& notation = file.text.traits.notation = notation_of(*source, program_.language);
-  const FoundSites found = find_sites(*source, notation.fence_form == Notation::FenceForm::Rust, operations);
+  const Frame& first = operations.front().frame;
+  const CodeFile* const code = code_files_.find(first.file);
+  if (code == nullptr) return;
+  File& file = files_.emplace_back(File{{code->source}, first.owner != Frame::Owner::User, points_.size()});
+  const bool is_c = is_in_c(*code, program_.language);
+  const FoundSites found = find_sites(*code, is_c, operations);
 
   Sites& sites = file.text.sites;
-  for (const auto& [span, call] : found.calls) sites.operations.push_back(call.first);
+  for (const auto& [span, operation] : found.operations) sites.operations.push_back(operation.first);
   for (const auto& [begin, statement] : found.statements) sites.statements.push_back(statement.first.site);
+  file.text.traits.notation = notation_of(*code, is_c, sites);
   std::vector<FenceSlot> slots;
   for (const StatementSite& site : sites.statements) {
     const auto& [statement, operation] = found.statements.at(site.span.begin);
-    if (operation != nullptr) slots.push_back({&site, Side::Before});
+    if (operation != nullptr && statement.takes_fence_before) slots.push_back({&site, Side::Before});
     if (operation != nullptr && statement.takes_fence_after) slots.push_back({&site, Side::After});
   }
   const AllowedStrengths allowed(file.text, Vocabulary::C, SubgroupScope::Withheld);
@@ -137,7 +141,7 @@ void Patcher::add_file(std::span<const LoadedOperation> operations, Direction di
       alternative.cost += file.is_system_header ? system_header_cost : 0;
     targets_.push_back(std::holds_alternative<FenceSlot>(point.place)
                            ? found.statements.at(point.span().begin).second
-                           : found.calls.at(point.span()).second);
+                           : found.operations.at(point.span()).second);
     points_.push_back(std::move(point));
   }
   file.end_point = points_.size();
@@ -157,10 +161,12 @@ Program Patcher::version_with(const Candidate& candidate) const {
     for (const machine::PlaceId place : targets_[i]->places) {
       machine::Edit& edit = image.edits[place];
       if (const auto* const slot = std::get_if<FenceSlot>(&points_[i].place)) {
-        (slot->side == Side::Before ? edit.fence_before : edit.fence_after) = wanted.mode.order;
+        Order& fence = slot->side == Side::Before ? edit.fence_before : edit.fence_after;
+        fence = joined(fence, wanted.mode.order);
       } else {
         edit.order = wanted.present ? wanted.mode.order : Order::Relaxed;
-        if (targets_[i]->shape->kind == OperationSite::Kind::CompareExchange) edit.failure = wanted.failure;
+        if (std::get<const OperationSite*>(points_[i].place)->kind == OperationSite::Kind::CompareExchange)
+          edit.failure = wanted.failure;
       }
     }
   }

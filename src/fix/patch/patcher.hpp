@@ -56,6 +56,7 @@ class Patcher {
   [[nodiscard]] Program with_image(machine::Image image) const;
 
   const Program& program_;
+  CodeFiles code_files_;
   std::vector<LoadedOperation> operations_;
   std::deque<File> files_;
   std::vector<EditPoint> points_;

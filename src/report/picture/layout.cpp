@@ -203,7 +203,7 @@ std::vector<std::string> wrap(const std::string& text, std::size_t columns) {
   for (std::string_view rest = clean; !rest.empty();) {
     std::size_t end = start_that_fits(rest, columns).size();
     if (const std::size_t gap = rest.find_last_of(" (,", end - 1); end < rest.size() && gap < end)
-      end = gap + 1;
+      end = gap > 0 && rest.substr(gap - 1, 2) == " (" ? gap : gap + 1;
     lines.emplace_back(rest.substr(0, end));
     if (lines.back().ends_with(' ')) lines.back().pop_back();
     if (lines.back().empty()) lines.pop_back();
