@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 # One program for each folder of tests. Those that mirror src/ may include its private headers.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -16,6 +17,7 @@ foreach(suite ${suites})
 endforeach()
 
 target_sources(programs_tests PRIVATE litmus/expectation.cpp)
+target_link_libraries(command_tests PRIVATE nlohmann_json::nlohmann_json)
 
 # The programs that run both natively and in fenceline, each in a namespace of its own.
 file(GLOB natives CONFIGURE_DEPENDS parse/native/*.inc)

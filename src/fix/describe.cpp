@@ -33,7 +33,8 @@ std::string differences(const Program& program, const Strength& before, const St
   const VulkanMode is = after.mode.vulkan.value_or(VulkanMode{});
   std::vector<std::string> parts;
   if (after.mode.order != before.mode.order) parts.emplace_back(c_order_word(after.mode.order));
-  if (after.failure != before.failure)
+  const bool is_implied = !parts.empty() && after.mode.order == Order::Relaxed;
+  if (after.failure != before.failure && !is_implied)
     parts.push_back(fmt::format("{} on failure", c_order_word(after.failure)));
   if (after.mode.scope != before.mode.scope) parts.push_back(scope_phrase(program, after.mode.scope));
   if (after.mode.order > Order::Relaxed && is.semantics != was.semantics) {

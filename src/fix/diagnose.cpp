@@ -116,10 +116,10 @@ std::string cause_in_program(const Trial& counterexample) {
   if (counterexample.fails_on(QuestionKind::Race)) return advice_on_race;
   const Witness& witness = finding_on(counterexample.result, counterexample.question())->witness;
   if (std::ranges::count(witness.edges, "unordered", &Witness::Edge::relation) > 0)
-    return "An object may end only once a release and an acquire, a lock or a join has followed each use of "
-           "it.";
+    return "Each use of an object must be ordered within its life, by a lock, a join, or a release that is "
+           "acquired.";
   if (counterexample.replay.is_interleaving && !counterexample.fails_on(QuestionKind::DeadlockProne))
-    return "The threads only take turns, so the fault is in the algorithm and not in its orders.";
+    return "The fault is in the algorithm and not in its orders.";
   return "What would have to change is not an order that is typed in your files.";
 }
 

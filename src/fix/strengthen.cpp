@@ -4,6 +4,7 @@
 // values. Any fix must then have something that this strongest failing candidate lacks. The cheapest
 // candidate that meets all such demands is tried next, so the first one with no finding is a cheapest fix. A
 // finding that even the strongest of all candidates has is set aside, and the search goes on for the others.
+// In a real program it ends the search: all that follows such a fault is likely to be its effect.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -132,11 +133,27 @@ class Strengthening {
       Growth growth(trials_, candidate, trial);
       const Candidate grown = growth.grow();
       if (grown == strongest_) {
+        if (trials_.patcher() != nullptr && !trial.fails_on(QuestionKind::DeadlockProne))
+          return refuse(growth.counterexample());
         set_aside(growth.counterexample());
         return std::nullopt;
       }
       demands.exclude(grown);
     }
+  }
+
+  Fix refuse(const Trial& counterexample) {
+    std::vector<std::string> reasons = {fmt::format("With every order at its strongest, there is still {}.",
+                                                    describe_failure(counterexample))};
+    append_details(counterexample, reasons);
+    reasons.push_back(diagnose(trials_, strongest_, counterexample).cause);
+    const bool needs_order = counterexample.fails_on(QuestionKind::Race) ||
+                             counterexample.fails_on(QuestionKind::MemoryError) ||
+                             !counterexample.replay.is_interleaving;
+    if (needs_order) append_fixed_places(trials_, reasons);
+    Fix fix = trials_.conclude(Fix::Status::Impossible, trials_.no_changes(), std::move(reasons));
+    fix.left = {counterexample.question()};
+    return fix;
   }
 
   void set_aside(Trial counterexample) {

@@ -199,14 +199,11 @@ void Trials::confirm(Fix& fix, const Candidate& candidate) {
 }
 
 std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
-  Options options = options_;
-  // An excused fault is named by its place in the code as it was first loaded. It is reported as left.
-  for (const checks::Fault& fault : excused_) std::erase(options.ask, fault.question);
   Trial trial;
   try {
     const Program patched = compile::load_program(program_.source->name(), program_.options, patch.texts);
     const std::optional<Interrupted> interrupted =
-        interruption_of([&] { trial = check(patched, model_, std::move(options)); });
+        interruption_of([&] { trial = check(patched, model_, options_); });
     if (interrupted) return {"The patched files were not checked again, since " + interrupted->reason + '.'};
   } catch (const InternalError&) {
     throw;
@@ -226,8 +223,8 @@ std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
 void Trials::write_patch(Fix& fix, const Candidate& candidate) {
   Patcher::Patch patch = patcher_->write(candidate);
   for (const std::string& header : patch.system_headers)
-    fix.reasons.push_back(
-        fmt::format("{} is a system header, but no change to your own files would do.", header));
+    fix.reasons.push_back(fmt::format(
+        "{} is a system header. It changes because no order in your own files would do.", header));
   const std::vector<std::string> doubts =
       patch.texts.empty() ? std::vector<std::string>() : doubts_about(patch);
   if (!doubts.empty()) fix.status = Fix::Status::Unknown;

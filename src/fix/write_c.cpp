@@ -67,11 +67,6 @@ std::string with_scope_suffix(std::string_view name, Scope scope) {
                                                : "");
 }
 
-/// The failure order of a compare-exchange that is given one order.
-Order implied_failure(Order order) {
-  return order == Order::SeqCst ? order : acquires(order) ? Order::Acquire : Order::Relaxed;
-}
-
 void rewrite_call(TextEditor& editor, const OperationSite& site, const Strength& strength) {
   const Mode& mode = strength.mode;
   const auto spell = [&](Order order) { return spell_order(editor.program, site, order); };
@@ -123,6 +118,10 @@ void rewrite_operator(TextEditor& editor, const OperationSite& site, Order order
 }
 
 }  // namespace
+
+Order implied_failure(Order order) {
+  return order == Order::SeqCst ? order : acquires(order) ? Order::Acquire : Order::Relaxed;
+}
 
 std::string_view c_order_word(Order order) {
   return std::array{

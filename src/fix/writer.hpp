@@ -56,6 +56,8 @@ struct TextEditor {
 
 // C, C++ and CUDA.
 
+/// The failure order of a compare-exchange that is given one order.
+Order implied_failure(Order order);
 /// "relaxed", "acq_rel" and so on.
 std::string_view c_order_word(Order order);
 std::string spell_c_fence(const Program& program, const Mode& mode);

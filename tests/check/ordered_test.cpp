@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <fenceline/fenceline.hpp>
 
+#include <algorithm>
 #include <set>
 
 namespace fenceline {

@@ -8,6 +8,7 @@ namespace fenceline {
 namespace {
 
 using testing::AllOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -44,8 +45,52 @@ TEST_F(Package, TheManualsCodeBuildsWithPkgConfigAndRuns) {
     { grep '^#include' blocks; echo 'int main() {'; grep -v '^#include' blocks; echo '}'; } > manual.cpp
     export PKG_CONFIG_PATH=$(find "$PWD/prefix" -name pkgconfig):$PKG_CONFIG_PATH
     ${CXX:-c++} $CXXFLAGS manual.cpp $(pkg-config --cflags --libs fenceline) -o manual
+    cp -r "$ROOT/docs/ring" .
     ./manual)sh"),
-              AllOf(HasSubstr("4 states"), HasSubstr("memory_order_release")));
+              AllOf(HasSubstr("4 states"), HasSubstr("memory_order_release"),
+                    HasSubstr("ring.h:21 in ring_pop"), HasSubstr("+++ ./ring/ring.h")));
+}
+
+TEST_F(Package, AddsCTestTestsWithTheSettingsOfTheirTargets) {
+  shell.write("my project/CMakeLists.txt", R"cmake(cmake_minimum_required(VERSION 3.22)
+    project(user C CXX)
+    find_package(fenceline REQUIRED)
+    enable_testing()
+    add_library(flag flag.c)
+    target_include_directories(flag PUBLIC "my headers")
+    foreach(order RELEASE RELAXED)
+      add_executable(${order} test.cpp)
+      target_link_libraries(${order} PRIVATE flag)
+      target_compile_definitions(${order} PRIVATE "ORDER=(__ATOMIC_${order} + 0)" [[WORD="a\\b"]])
+      target_compile_options(${order} PRIVATE -Wlogical-op -Werror -funsigned-char)
+      set_target_properties(${order} PROPERTIES CXX_STANDARD 14)
+    endforeach()
+    fenceline_add_test(RELEASE WITH flag)
+    fenceline_add_test(RELAXED WITH flag)
+    fenceline_add_test(RELAXED NAME no-hang WITH flag ARGS --ask hang))cmake");
+  shell.write("my project/my headers/flag.h", "int is_set(int* flag);\n");
+  shell.write("my project/flag.c",
+              "int is_set(int* new) { return __atomic_load_n(new, __ATOMIC_ACQUIRE); }\n");
+  shell.write("my project/test.cpp", R"(#include <pthread.h>
+    extern "C" {
+    #include <flag.h>
+    }
+    static_assert(__cplusplus == 201402 && char(-1) > 0, "the settings are the target's");
+    static_assert(sizeof WORD == 4, "quotes and backslashes arrive as they are");
+    int flag, data;
+    void* send(void*) { data = 1; __atomic_store_n(&flag, 1, ORDER); return nullptr; }
+    int main() {
+      pthread_t other;
+      pthread_create(&other, nullptr, send, nullptr);
+      if (is_set(&flag)) data = 2;
+      pthread_join(other, nullptr);
+    })");
+  EXPECT_THAT(
+      run(install + R"(
+    cmake -S "my project" -B build -DCMAKE_PREFIX_PATH="$PWD/prefix" > /dev/null
+    ! ctest --test-dir build --output-on-failure -L fenceline)"),
+      AllOf(ContainsRegex("fenceline.RELEASE [. ]+Passed"), ContainsRegex("fenceline.RELAXED [.*]+Failed"),
+            ContainsRegex("no-hang [. ]+Passed"), HasSubstr("thread 1 writes data (test.cpp:8)")));
 }
 
 TEST_F(Package, FetchContentDragsInNoTestsOrTools) {

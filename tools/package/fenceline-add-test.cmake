@@ -18,26 +18,26 @@ function(fenceline_add_test target)
   # A target's settings are known only once the build is generated, and may differ by language, which
   # add_test() cannot evaluate. So they go into a file for each language, which the test reads.
   set(settings "set(arguments [==[${arg_ARGS}]==])\n")
+  foreach(language C CXX)
+    string(APPEND settings "set(${language}_FLAGS [==[${CMAKE_${language}_FLAGS}]==])\n"
+      "set(${language}_DEFAULT ${CMAKE_${language}_STANDARD_DEFAULT})\n")
+  endforeach()
   foreach(part ${target} ${arg_WITH})
     if(NOT TARGET ${part})
       message(FATAL_ERROR "fenceline_add_test: '${part}' is not a target")
     endif()
-    string(APPEND settings "add_sources([==[$<TARGET_PROPERTY:${part},SOURCE_DIR>]==]\n"
-      "  [==[$<TARGET_PROPERTY:${part},BINARY_DIR>]==]\n"
-      "  [==[$<TARGET_GENEX_EVAL:${part},$<TARGET_PROPERTY:${part},SOURCES>>]==])\n")
-    foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
-      string(APPEND settings "list(APPEND ${property} [==[$<TARGET_PROPERTY:${part},${property}>]==])\n")
+    foreach(property SOURCE_DIR BINARY_DIR INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES
+        C_STANDARD CXX_STANDARD C_EXTENSIONS CXX_EXTENSIONS)
+      string(APPEND settings "set(${property} [==[$<TARGET_PROPERTY:${part},${property}>]==])\n")
     endforeach()
+    string(APPEND settings "add_sources([==[$<TARGET_GENEX_EVAL:${part},$<TARGET_PROPERTY:${part},SOURCES>>]==])\n")
   endforeach()
-  foreach(property C_STANDARD CXX_STANDARD C_EXTENSIONS CXX_EXTENSIONS)
-    string(APPEND settings "set(${property} [==[$<TARGET_PROPERTY:${target},${property}>]==])\n")
-  endforeach()
-  string(SHA1 stem ${arg_NAME})
-  set(stem ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/fenceline/${stem}-$<CONFIG>)
-  file(GENERATE OUTPUT ${stem}-$<COMPILE_LANGUAGE>.cmake CONTENT "${settings}" TARGET ${target})
+  string(SHA1 folder ${arg_NAME})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/fenceline/${folder}-$<CONFIG>)
+  file(GENERATE OUTPUT ${folder}/$<COMPILE_LANGUAGE>.cmake CONTENT "${settings}" TARGET ${target})
 
   add_test(NAME ${arg_NAME}
-    COMMAND ${CMAKE_COMMAND} -DFENCELINE=$<TARGET_FILE:fenceline::command> -DSETTINGS=${stem}
+    COMMAND ${CMAKE_COMMAND} -DFENCELINE=$<TARGET_FILE:fenceline::command> -DSETTINGS=${folder}
       -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fenceline-run-test.cmake)
   set_tests_properties(${arg_NAME} PROPERTIES LABELS fenceline)
 endfunction()

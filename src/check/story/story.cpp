@@ -97,7 +97,10 @@ void Story::add_place(std::string what, std::vector<Frame> frames) {
   };
   if (frames.empty() || std::ranges::any_of(finding_.places, is_same)) return;
   const Frame& innermost = frames.front();
-  if (finding_.places.empty()) finding_.position = {innermost.file, innermost.line, innermost.column};
+  // An editor or a code host has the user's files, but may not have a library's.
+  const auto own = std::ranges::find(frames, Frame::Owner::User, &Frame::owner);
+  const Frame& shown = own != frames.end() ? *own : innermost;
+  if (finding_.places.empty()) finding_.position = {shown.file, shown.line, shown.column};
   std::string text = source_.text(innermost);
   finding_.places.push_back({std::move(what), std::move(frames), std::move(text)});
 }

@@ -3,27 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "fix/writer.hpp"
+
 namespace fenceline::fixes {
 namespace {
 
 using Offset = CodeText::Offset;
 using SiteKind = OperationSite::Kind;
-
-/// What a function of C, a built-in or a method of an atomic does, going by its name.
-std::optional<SiteKind> kind_named(std::string_view name) {
-  const bool is_function =
-      name.starts_with("atomic_") || name.starts_with("__atomic_") || name.starts_with("__c11_atomic_");
-  const auto is = [&](std::string_view stem) {
-    return is_function ? has_part(name, stem) : name.starts_with(stem);
-  };
-  if (name == "fence" || (is_function && has_part(name, "thread_fence"))) return SiteKind::Fence;
-  if (is("compare_exchange")) return SiteKind::CompareExchange;
-  if (name == "fetch_update") return std::nullopt;
-  if (is("exchange") || is("fetch") || is("test_and_set") || name == "swap") return SiteKind::Update;
-  if (is("store") || is("clear")) return SiteKind::Store;
-  if (is("load") || is("test")) return SiteKind::Load;
-  return std::nullopt;
-}
 
 /// The length of the `::`, `.` or `->` that starts at `at`, or 0.
 Offset joint_at(const CodeText& code, Offset at) {
@@ -142,6 +128,21 @@ std::optional<OperationSite> assignment_at(const CodeText& code, Span name) {
 
 }  // namespace
 
+std::optional<SiteKind> kind_named(std::string_view name) {
+  const bool is_function =
+      name.starts_with("atomic_") || name.starts_with("__atomic_") || name.starts_with("__c11_atomic_");
+  const auto is = [&](std::string_view stem) {
+    return is_function ? has_part(name, stem) : name.starts_with(stem);
+  };
+  if (name == "fence" || (is_function && has_part(name, "thread_fence"))) return SiteKind::Fence;
+  if (is("compare_exchange")) return SiteKind::CompareExchange;
+  if (name == "fetch_update") return std::nullopt;
+  if (is("exchange") || is("fetch") || is("test_and_set") || name == "swap") return SiteKind::Update;
+  if (is("store") || is("clear")) return SiteKind::Store;
+  if (is("load") || is("test")) return SiteKind::Load;
+  return std::nullopt;
+}
+
 std::optional<Order> order_named(std::string_view text) {
   struct Spellings {
     Order order;
@@ -191,6 +192,17 @@ std::optional<OperationSite> find_call(const CodeText& code, Offset at, const Lo
       inside.push_back(std::move(*site));
   }
   return inside.size() == 1 ? std::optional(inside.front()) : std::nullopt;
+}
+
+std::optional<LoadedShape> typed_shape(const CodeText& code, Offset at, SiteKind kind) {
+  const std::optional<OperationSite> call = find_call(code, at, {kind, Order::SeqCst});
+  if (!call) return std::nullopt;
+  const std::optional<Order> order = call->order ? order_named(code.text(*call->order)) : Order::SeqCst;
+  if (!order) return std::nullopt;
+  if (kind != SiteKind::CompareExchange) return LoadedShape{kind, *order};
+  const std::optional<Order> failure =
+      call->failure_order ? order_named(code.text(*call->failure_order)) : implied_failure(*order);
+  return failure ? std::optional(LoadedShape{kind, *order, *failure}) : std::nullopt;
 }
 
 std::optional<OperationSite> find_operator(const CodeText& code, Offset at, const LoadedShape& shape,

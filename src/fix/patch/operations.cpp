@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "fix/patch/find_sites.hpp"
+#include "support/code_names.hpp"
 
 namespace fenceline::fixes {
 namespace {
@@ -47,6 +48,14 @@ std::optional<LoadedShape> shape_at(const machine::Image& image, std::size_t at)
   return LoadedShape{Kind::CompareExchange, both, order_with_label(Opcode::Load, instruction.failed_label)};
 }
 
+/// The function that a `Call` calls. Empty for any other instruction, and for a call through a pointer.
+std::string_view callee_at(const machine::Image& image, std::size_t at) {
+  if (image.code[at].op != Opcode::Call) return {};
+  const std::size_t callee =
+      machine::routine_at(static_cast<machine::Address>(image.registers[image.code[at].a]));
+  return callee < image.routines.size() ? std::string_view(image.routines[callee].name) : std::string_view();
+}
+
 bool may_touch_memory(Opcode op) {
   return op == Opcode::Load || op == Opcode::Store || op == Opcode::Update || op == Opcode::CompareExchange ||
          op == Opcode::Fence || op == Opcode::Call;
@@ -62,17 +71,19 @@ class OperationCollector {
     }
   }
 
-  void add(std::size_t at, const LoadedShape& shape) {
-    const PlaceId own = innermost(image_.place_of[at], Frame::Owner::Library);
-    if (own == no_id || frame(own).line == 0) return;
-    const PlaceId user = innermost(own, Frame::Owner::User);
-    // A library's function that is nothing but the operation does what it is asked to.
-    const bool is_wrapped = user != no_id && user != own && accesses_[user] == 1;
-    const PlaceId home = place_of_order(own, shape).value_or(is_wrapped ? user : own);
-    record(home, own, at, shape);
-    if (is_wrapped && frame(home).owner != Frame::Owner::User)
-      record(user, own, at, shape).takes_order = false;
-    if (home != own) passed_through_.insert(key_of(own));
+  void add(std::size_t at) {
+    const std::optional<LoadedShape> shape = shape_at(image_, at);
+    // The methods of `std::atomic` on a small struct or a float are not inlined to the end.
+    std::string_view callee = callee_at(image_, at);
+    if (!shape && !callee.starts_with("std::atomic") && !callee.starts_with("std::__atomic")) return;
+    PlaceId own = image_.place_of[at];
+    for (; own != no_id && frame(own).owner >= Frame::Owner::Standard; own = image_.places[own].inlined_at)
+      callee = frame(own).function;
+    // The standard library has atomics for its own ends too, as in a mutex or a `shared_ptr`.
+    const bool is_asked_for = callee.empty() || has_part(without_template_arguments(callee), "atomic");
+    if (own == no_id || frame(own).line == 0 || !is_asked_for) return;
+    if (shape) return add_access(at, own, *shape);
+    if (const auto kind = kind_named(unqualified(callee))) record(own, own, at, shape_in_text(own, *kind));
   }
 
   std::vector<LoadedOperation> finish() {
@@ -103,6 +114,23 @@ class OperationCollector {
     return id;
   }
 
+  std::optional<LoadedShape> shape_in_text(PlaceId id, OperationSite::Kind kind) {
+    const CodeFile* const file = files_.find(frame(id).file);
+    const std::optional<CodeText::Offset> at = file != nullptr ? file->offset_of(frame(id)) : std::nullopt;
+    return at ? typed_shape(file->code, *at, kind) : std::nullopt;
+  }
+
+  void add_access(std::size_t at, PlaceId own, const LoadedShape& shape) {
+    const PlaceId user = innermost(own, Frame::Owner::User);
+    // A library's function that is nothing but the operation does what it is asked to.
+    const bool is_wrapped = user != no_id && user != own && accesses_[user] == 1;
+    const PlaceId home = place_of_order(own, shape).value_or(is_wrapped ? user : own);
+    record(home, own, at, shape);
+    if (is_wrapped && frame(home).owner != Frame::Owner::User)
+      record(user, own, at, shape).takes_order = false;
+    if (home != own) passed_through_.insert(key_of(own));
+  }
+
   /// The innermost call that names the order, or that leaves it out.
   std::optional<PlaceId> place_of_order(PlaceId own, const LoadedShape& shape) {
     for (PlaceId id = own; id != no_id; id = innermost(image_.places[id].inlined_at, Frame::Owner::Library)) {
@@ -115,7 +143,7 @@ class OperationCollector {
     return std::nullopt;
   }
 
-  LoadedOperation& record(PlaceId home, PlaceId own, std::size_t at, const LoadedShape& shape) {
+  LoadedOperation& record(PlaceId home, PlaceId own, std::size_t at, std::optional<LoadedShape> shape) {
     LoadedOperation& operation =
         found_.try_emplace(key_of(home), LoadedOperation{.frame = frame(home), .shape = shape}).first->second;
     operation.places.insert(own);
@@ -138,9 +166,7 @@ class OperationCollector {
 
 std::vector<LoadedOperation> loaded_operations(const machine::Image& image, CodeFiles& files) {
   OperationCollector collector(image, files);
-  for (std::size_t at = 0; at < image.code.size(); ++at) {
-    if (const std::optional<LoadedShape> shape = shape_at(image, at)) collector.add(at, *shape);
-  }
+  for (std::size_t at = 0; at < image.code.size(); ++at) collector.add(at);
   return collector.finish();
 }
 
