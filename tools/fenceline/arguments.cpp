@@ -36,6 +36,7 @@ constexpr std::array<FormatName, 9> format_names = {{{Format::Text, "text", ".tx
 
 constexpr const char* main_footer = R"(Examples:
   fenceline check lock.litmus                 every question, under the test's own model
+  fenceline check queue_test.cpp -I include   the same for a real program in C, C++ or Rust
   fenceline compare lock.litmus               the same under each model, side by side
   fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
   fenceline fix lock.litmus                   the least change that makes it correct
@@ -46,6 +47,7 @@ Exit status: 2 bad usage or input; 1 a violation; 3 something is unknown; 0 othe
 constexpr const char* check_footer = R"(Examples:
   fenceline check mp.litmus --model rc11
   fenceline check kernel.litmus --scheduler lobe --lockstep --ask hang
+  fenceline check queue_test.cpp -p build --output queue.sarif
   fenceline check suite/ --format json --timeout 10 --shard 2/8)";
 
 constexpr const char* compare_footer = R"(Examples:
@@ -60,7 +62,8 @@ constexpr const char* explain_footer = R"(Examples:
 
 constexpr const char* fix_footer = R"(Examples:
   fenceline fix lock.litmus
-  fenceline fix lock.litmus --weaken --output weaker.litmus)";
+  fenceline fix lock.litmus --weaken --output weaker.litmus
+  fenceline fix queue_test.cpp -I include --output queue.patch)";
 
 constexpr const char* models_footer = R"(Examples:
   fenceline models
@@ -393,7 +396,7 @@ class Parser {
                             suggest(word, names)));
   }
 
-  CLI::App app_{"fenceline checks concurrent C, C++ and GPU code against axiomatic memory models.",
+  CLI::App app_{"fenceline checks concurrent C, C++, Rust and GPU code against axiomatic memory models.",
                 "fenceline"};
   Arguments arguments_;
   std::vector<std::string> defines_;

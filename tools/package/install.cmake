@@ -34,7 +34,7 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The fenceline authors")
-  set(CPACK_PACKAGE_DESCRIPTION "Checks concurrent C, C++, CUDA, GLSL, PTX and Vulkan code for races, failed
+  set(CPACK_PACKAGE_DESCRIPTION "Checks concurrent C, C++, Rust, CUDA, GLSL, PTX and Vulkan code for races, failed
 assertions and hangs, under memory models written in the cat language.
 Has the command, and the C++ library with its headers.")
   set(CPACK_STRIP_FILES ON)

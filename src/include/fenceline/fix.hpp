@@ -64,7 +64,8 @@ struct Fix {
 /// `options.ask` names `deadlock_prone`. Throws as `check` does, and `Error` for a Khronos test.
 ///
 /// For a real program the result is `Fix::diff`, and the files were compiled and checked again with it. No
-/// file is written. A system header changes only if no change to the user's own files would do.
+/// file is written. A system header changes only if no change to the user's own files would do. If some
+/// finding cannot be mended, the status is `Impossible`, and there is no patch.
 Fix fix(const Test& test, const Model& model, const Options& options = {});
 
 /// From a correct test, weakens orders, scopes and qualifiers and drops fences, until no single further step
