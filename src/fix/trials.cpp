@@ -22,6 +22,9 @@ Program editable_form(const Program& program) {
         "a Khronos test has queries, not claims, so it has nothing to mend: write it as a Vulkan test",
         {program.source->name()});
   }
+  if (program.language == Language::Llvm)
+    throw Error("fix changes source files and compiles them again, so give it the source and not the IR",
+                {program.source->name()});
   return program.image != nullptr ? Program() : parse::for_editing(program);
 }
 

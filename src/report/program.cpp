@@ -13,11 +13,11 @@ namespace fenceline::report {
 namespace {
 
 std::string file_and_line(const std::string& file, int line) {
-  if (file.empty()) return "?";
-  return line == 0 ? file : fmt::format("{}:{}", file, line);
+  return line == 0 || file.empty() ? file : fmt::format("{}:{}", file, line);
 }
 
 std::string brief_place(const Frame& frame) {
+  if (frame.file.empty()) return "in " + without_template_arguments(frame.function);
   return file_and_line(std::filesystem::path(frame.file).filename().string(), frame.line);
 }
 
@@ -40,10 +40,11 @@ void add_stack(std::vector<Row>& rows, const std::vector<Frame>& stack) {
       rows.push_back({{fmt::format("    and {} more calls", stack.size() - i), Tone::Faint}});
       return;
     }
-    rows.push_back({{i == 0 ? "    in " + function
-                            : fmt::format("    called from {}, in {}",
-                                          file_and_line(nearby_path(stack[i].file), stack[i].line), function),
-                     Tone::Faint}});
+    const std::string place = file_and_line(nearby_path(stack[i].file), stack[i].line);
+    const std::string start = i == 0          ? "in"
+                              : place.empty() ? "called from"
+                                              : fmt::format("called from {}, in", place);
+    rows.push_back({{fmt::format("    {} {}", start, function), Tone::Faint}});
   }
 }
 
@@ -99,7 +100,7 @@ std::string thread_title(const Witness::Thread& thread) {
 
 std::string program_place(const Witness::Event& event) {
   if (event.stack.empty()) return {};
-  const std::string innermost = brief_place(event.stack.front());
+  std::string innermost = brief_place(event.stack.front());
   const auto call = std::ranges::find(event.stack, Frame::Owner::User, &Frame::owner);
   if (call == event.stack.begin() || call == event.stack.end()) return innermost;
   return fmt::format("{} via {}", innermost, brief_place(*call));
@@ -109,8 +110,8 @@ std::vector<Row> place_rows(const std::vector<Finding::Place>& places) {
   std::vector<Row> rows;
   for (const Finding::Place& place : places) {
     const Frame& frame = place.stack.front();
-    rows.push_back({{fmt::format("{}: {}", file_and_line(nearby_path(frame.file), frame.line), place.what),
-                     Tone::Strong}});
+    const std::string where = file_and_line(nearby_path(frame.file), frame.line);
+    rows.push_back({{where.empty() ? place.what : fmt::format("{}: {}", where, place.what), Tone::Strong}});
     if (!place.text.empty()) rows.push_back({{"    " + place.text}});
     add_stack(rows, place.stack);
   }

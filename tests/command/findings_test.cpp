@@ -146,6 +146,18 @@ TEST_F(Findings, RustSpeaksOfChannelsAndScopes) {
                     HasSubstr("main waits for the threads of its scope (test.rs:3)")));
 }
 
+TEST_F(Findings, CodeWithoutDebugInformationIsToldByItsFunctions) {
+  EXPECT_THAT(report_on("test.ll", R"(define i32 @peek(ptr %p) {
+  %value = load i32, ptr %p
+  ret i32 %value
+}
+define i32 @main() {
+  %value = call i32 @peek(ptr null)
+  ret i32 %value
+})"),
+              HasSubstr("  main reads through a null pointer\n      in peek\n      called from main\n"));
+}
+
 TEST_F(Findings, ExplainDrawsThemAndTheSourceStaysText) {
   std::string text = weak_message;
   text.insert(text.find("static void receive"), "/*<script>\"&*/");

@@ -217,6 +217,13 @@ static void receive(void) { if (__atomic_load_n(&flag, __ATOMIC_ACQUIRE)) assert
   EXPECT_EQ(output_of("ls"), "test.c\ntwo.h\n");
 }
 
+TEST_F(Patch, NeedsASource) {
+  shell.write("test.ll", "define i32 @main() {\n  ret i32 0\n}\n");
+  const Shell::Outcome outcome = shell.run("fenceline fix test.ll");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("give it the source and not the IR"));
+}
+
 TEST_F(Patch, NeverOverwritesASource) {
   shell.write("test.c", weak_message);
   const std::string header = shell.read("two.h");

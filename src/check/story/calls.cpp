@@ -1,7 +1,7 @@
 #include "check/story/calls.hpp"
 
+#include <algorithm>
 #include <array>
-#include <ranges>
 
 #include "check/story/stacks.hpp"
 
@@ -54,8 +54,9 @@ constexpr auto known_calls = std::to_array<Call>({
 const Call* call_named(const std::string& function) {
   const std::string name = "::" + without_template_arguments(function);
   for (const Call& call : known_calls) {
-    for (const auto word : std::views::split(call.functions, ' ')) {
-      const std::string_view end(word.begin(), word.end());
+    for (std::string_view rest = call.functions; !rest.empty();) {
+      const std::string_view end = rest.substr(0, rest.find(' '));
+      rest.remove_prefix(std::min(end.size() + 1, rest.size()));
       if (name.ends_with(end) && name[name.size() - end.size() - 1] == ':') return &call;
     }
   }

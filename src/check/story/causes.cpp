@@ -101,8 +101,8 @@ class LinkSearch {
 
   std::vector<Link> way_back(const std::vector<std::vector<Link>>& rounds) {
     std::vector<Link> way;
-    for (auto round = rounds.rbegin(); round != rounds.rend(); ++round) {
-      const Link link = std::ranges::max(*round, {}, [&](Link one) { return likelihood(one); });
+    for (std::size_t round = rounds.size(); round-- > 0;) {
+      const Link link = std::ranges::max(rounds[round], {}, [&](Link one) { return likelihood(one); });
       if (!leads_on_[link.read]) break;
       way.insert(way.begin(), link);
       aim_at(link.write);

@@ -24,7 +24,7 @@ std::vector<Frame> Story::stack(StepId step) const {
 std::string Story::place(StepId step) const {
   const std::vector<Frame> frames = stack(step);
   if (frames.empty()) return "in the standard library";
-  const std::string innermost = short_place(frames.front());
+  std::string innermost = short_place(frames.front());
   if (own_frames(steps[step].origin).empty()) return "in the standard library, started at " + innermost;
   // A line of someone else's header means little without the user's call.
   const auto call = std::ranges::find(frames, Frame::Owner::User, &Frame::owner);
