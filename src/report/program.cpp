@@ -82,14 +82,15 @@ bool orders_may_help(const Finding& finding) {
   const auto is_reordering = [](const Witness::Edge& edge) {
     return edge.relation == "reordered" || (edge.relation == "fr" && edge.to < edge.from);
   };
-  const auto is_weak_link = [](const Witness::Event& event) {
-    return event.culprit && !event.mode.empty() && event.mode != "seq_cst";
+  const auto is_atomic_culprit = [](const Witness::Event& event) {
+    return event.culprit && !event.mode.empty();
   };
   const QuestionKind kind = kind_of(finding.question);
   if (kind == QuestionKind::DeadlockProne || std::ranges::any_of(finding.witness.edges, is_reordering))
     return true;
+  // The two ends of a link that does not synchronise.
   return kind != QuestionKind::AssertFails && kind != QuestionKind::Hang &&
-         std::ranges::any_of(finding.witness.events, is_weak_link);
+         std::ranges::count_if(finding.witness.events, is_atomic_culprit) > 1;
 }
 
 std::string thread_title(const Witness::Thread& thread) {

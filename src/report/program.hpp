@@ -16,7 +16,7 @@ std::string nearby_path(const std::string& file);
 /// Whether the witness is of a real program, and so has its events in the order of time.
 bool is_of_program(const Witness& witness);
 
-/// Whether the witness turns on a reordering, or on an atomic access that is weaker than it could be.
+/// Whether the witness turns on a reordering, or on atomic accesses that do not synchronise.
 bool orders_may_help(const Finding& finding);
 
 /// "thread 1 (producer)".

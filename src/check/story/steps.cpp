@@ -219,7 +219,6 @@ void Steps::describe_access(Step& step) const {
   step.kind = event.is_write() ? Witness::Kind::Write : Witness::Kind::Read;
   step.mode = mode(last);
   step.action = fmt::format("{} {} = {}", event.is_write() ? "writes" : "reads", name(last), value(last));
-  if (event.label.tags.has(Tag::Failed)) step.action += " and fails to exchange it";
   if (event.fails_spuriously)
     step.action = fmt::format("fails a weak compare-exchange of {} for no reason", name(last));
 }
