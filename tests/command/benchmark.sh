@@ -19,6 +19,9 @@ for family in "${families[@]}"; do
   done
 done
 
+programs=$("$bench" --seconds 1000 --c --family=mcs-lock:2) || fail "the C program was answered wrongly"
+[[ $(grep -c ' 1 of 1 decided$' <<< "$programs") == 2 ]] || fail "the C program was not decided"
+
 # The benchmark has just read the 32,767 states of c-ring 15. That memory must not be charged to the next run.
 mebibytes=$(awk '/^c-ring 15 broken / { print $6 }' <<< "$table")
 ((mebibytes > 0 && mebibytes < 20)) || fail "c-ring 15 broken was charged $mebibytes MiB"

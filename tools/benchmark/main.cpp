@@ -77,13 +77,22 @@ std::vector<std::pair<const Family&, int>> choose_families(const Settings& setti
   std::vector<std::pair<const Family&, int>> chosen;
   for (const std::string& word : settings.families) chosen.push_back(find_family(word));
   if (!chosen.empty() || settings.no_families) return chosen;
-  const bool wants_targets = !settings.grow && std::ranges::count(settings.engines, "auto") > 0;
+  const bool wants_targets =
+      !settings.grow && !settings.as_c && std::ranges::count(settings.engines, "auto") > 0;
   for (const Family& family : families) {
-    if (family.structure != nullptr || !settings.only_structures) chosen.emplace_back(family, family.size);
+    if (family.structure != nullptr || !(settings.only_structures || settings.as_c))
+      chosen.emplace_back(family, family.size);
     if (family.structure != nullptr && wants_targets)
       chosen.emplace_back(family, family.structure->target_size);
   }
   return chosen;
+}
+
+std::string text_of(const Family& family, int size, bool broken, bool as_c) {
+  if (!as_c) return family.text(size, broken);
+  if (family.structure == nullptr)
+    throw std::runtime_error(fmt::format("'{}' has no C program", family.name));
+  return family.structure->c_program(size, broken);
 }
 
 /// The broken form is there to show that the claim does not always hold, so it is asked only that.
@@ -166,7 +175,9 @@ class Benchmark {
   bool family(const Family& family, int size) {
     bool decided = true;
     for (const bool broken : {false, true}) {
-      const Work work = family_work(family, write("family.litmus", family.text(size, broken)), broken);
+      const std::string text = text_of(family, size, broken, settings_.as_c);
+      const Work work =
+          family_work(family, write(settings_.as_c ? "family.c" : "family.litmus", text), broken);
       const std::string label = fmt::format("{} {}{}", family.name, size, broken ? " broken" : "");
       const Run ours = fenceline(label, work, settings_.limits, [&](const Work&) { return claim(broken); });
       if (work.wants_states) herd(work, settings_.limits, ours);
@@ -243,20 +254,14 @@ class Benchmark {
   bool all_right_ = true;
 };
 
-std::string printed(const Family& family, int size, const Settings& settings) {
-  if (!settings.as_c) return family.text(size, settings.broken);
-  if (family.structure == nullptr)
-    throw std::runtime_error(fmt::format("'{}' has no C program", family.name));
-  return family.structure->c_program(size, settings.broken);
-}
-
 int run(const Settings& settings) {
   if (!settings.herd.empty() && settings.models.front() != "rc11") {
     throw std::runtime_error("herd7 is compared with the first --model, which must be rc11");
   }
   const auto chosen = choose_families(settings);
   if (settings.print) {
-    for (const auto& [family, size] : chosen) fmt::print("{}", printed(family, size, settings));
+    for (const auto& [family, size] : chosen)
+      fmt::print("{}", text_of(family, size, settings.broken, settings.as_c));
     return 0;
   }
   Benchmark benchmark(settings);
@@ -287,7 +292,7 @@ void declare(CLI::App& app, Settings& settings) {
   auto* print =
       app.add_flag("--print", settings.print, "Print the family's test, and measure nothing")->needs(family);
   app.add_flag("--broken", settings.broken, "Print the form whose claim fails")->needs(print);
-  app.add_flag("--c", settings.as_c, "Print a structure as the C program that GenMC gets")->needs(print);
+  app.add_flag("--c", settings.as_c, "Take a structure as the C program that GenMC gets");
   app.add_option("--fenceline", settings.fenceline, "The path of the command to measure");
   const auto add_list = [&](const std::string& name, auto& values, const std::string& help) {
     return app.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
