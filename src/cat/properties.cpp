@@ -142,6 +142,16 @@ bool is_closed_under_removal(const Model& model) {
 
 }  // namespace
 
+// Such a cycle leaves each thread by a write or a read, and enters it by a read, or by `co` or `fr`. So it
+// needs no `po` from a write to a read. A read of the thread's own write is skipped on the way to its next
+// write.
+bool is_coherent_with_causes(const Model& model) {
+  const Patterns links = {{"RR", "aa", {{0, po, 1}}}, {"RW", "aa", {{0, po, 1}}},
+                          {"WW", "aa", {{0, po, 1}}}, {"WR", "ab", {{0, rf, 1}}},
+                          {"WW", "??", {{0, co, 1}}}, {"RWW", "???", {{1, rf, 0}, {1, co, 2}}}};
+  return model.properties.coherence && Prover(model).forbids_cycles_of(links);
+}
+
 Properties derive_properties(const Model& model) {
   Prover prover(model);
   Properties result = model.properties;

@@ -39,4 +39,9 @@ struct Properties {
 /// `model.properties`, with those that follow from the axioms worked out anew.
 Properties derive_properties(const Model& model);
 
+/// Whether no chain of `rf`, `co` and `fr` leads back to an event from which `po` and `rf` lead to its start.
+/// That is so under TSO and all stronger models. Few checks need to know, so it is not among the
+/// `Properties`.
+bool is_coherent_with_causes(const Model& model);
+
 }  // namespace fenceline::cat

@@ -24,6 +24,14 @@ std::string shown(const Model& model) {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
+TEST(Properties, CoherenceWithCausesTakesTsoOrMore) {
+  for (const auto& [name, holds] : {std::pair("sc", true), {"tso", true}, {"rc11", false}, {"cpp20", false}})
+    EXPECT_EQ(is_coherent_with_causes(Model::builtin(name).compiled()), holds) << name;
+  const Model partial_store_order =
+      Model::parse("acyclic po-loc | rf | co | fr\nacyclic [R]; po | rfe | co | fr");
+  EXPECT_FALSE(is_coherent_with_causes(partial_store_order.compiled()));
+}
+
 TEST(Properties, OfTheBuiltInModels) {
   for (const auto& [name, properties] : Cases{
            {"sc", "coherence atomicity po-rf dependencies thin-air"},
