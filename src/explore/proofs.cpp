@@ -131,7 +131,7 @@ std::string Proofs::why_undecided() const {
 bool Proofs::covers_repeats(std::uint32_t noticed) const {
   return !gaps_.repeat ||
          (!plan_.expects_repeats_to_end && noticed < plan_.repeats && subject_.rules->are_exact() &&
-          subject_.properties().closed_under_removal && plan_.guesses.empty());
+          subject_.properties().closed_under_removal && (plan_.guesses.empty() || subject_.is_program()));
 }
 
 // The guesses that one execution needs have an order, in which each value depends only on earlier ones. So
@@ -145,7 +145,7 @@ bool Proofs::has_all_guesses() const {
 
 bool Proofs::is_void() const {
   return gaps_.needs_order || gaps_.sinking_writes.is_false() || gaps_.repeated_writes.is_false() ||
-         std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
+         gaps_.hazards.is_false() || std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
            return use.needs_order() || (use.relied_on & use.dashed) != 0;
          });
 }
@@ -313,6 +313,7 @@ std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) cons
   Plan next = plan_;
   next.dashed.resize(subject_.code.memory.cells());
   next.sinking_writes.add(gaps_.sinking_writes.dashed);
+  next.hazards.add(gaps_.hazards.dashed);
   next.repeated_writes.add(gaps_.repeated_writes.dashed);
   if (gaps_.needs_order) next.reductions.commuting = false;
   for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {

@@ -160,8 +160,9 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
     rounds.run(open_goals(), take_and_go_on);
     known_states_.merge(new_states_);
     if (is_answered()) return End::Answered;
-    if (rounds.is_finished() || is_given_up) {
-      if (std::set<machine::Counter> counters = gaps_.counter_uses.that_matter(); !counters.empty())
+    const bool is_over = rounds.is_finished() || is_given_up;
+    if (is_over || work_ > patience_between_plans) {
+      if (std::set<machine::Counter> counters = gaps_.counter_uses.that_matter(is_over); !counters.empty())
         throw ShapeIsShort{{.exact_counters = std::move(counters)}};
     }
     if (rounds.is_finished()) break;

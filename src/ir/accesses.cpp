@@ -234,8 +234,7 @@ Registers translate_exchange(Translation& in, Node exchange) {
   const Order order = order_of(llvm.GetCmpXchgSuccessOrdering(exchange));
   machine::Instruction read = atomic_access(in, Opcode::CompareExchange, exchange, 0,
                                             llvm.TypeOf(llvm.GetOperand(exchange, 1)), order);
-  read.failed_label =
-      machine::program_label(Opcode::Load, order_of(llvm.GetCmpXchgFailureOrdering(exchange)));
+  read.failed_label = machine::label_of_failure(order_of(llvm.GetCmpXchgFailureOrdering(exchange)));
   read.is_weak = llvm.GetWeak(exchange) != 0;
   read.b = packed(in, in.operand(exchange, 1));
   read.c = in.out.fresh();

@@ -4,6 +4,7 @@
 // they would on the stack, and its address is one more argument. `va_start` says that the registers are used
 // up, so the code that a compiler has emitted for `va_arg` looks there.
 
+#include "ir/rust_library.hpp"
 #include "ir/translation.hpp"
 
 namespace fenceline::ir {
@@ -86,6 +87,11 @@ Registers emit_call(Translation& in, Register address, const Registers& argument
   return step.results = results;
 }
 
+machine::Address address_called(Linker& linker, Node call, Node callee) {
+  const std::string_view stand_in = RustLibrary(linker.modules, linker.places).stand_in_for(call, callee);
+  return stand_in.empty() ? linker.address_to_call(callee) : linker.address_in_runtime(stand_in);
+}
+
 /// Whether the exception has that type. Null stands for any.
 Register catches(Translation& in, Node type_info) {
   return call_runtime(in, "fenceline_catches", in.value_of(type_info), 1)[0];
@@ -123,7 +129,7 @@ Registers translate_call(Translation& in, Node call) {
   const Node callee = in.linker.target_of(named);
   const bool is_direct = llvm.GetValueKind(callee) == NodeKind::Function;
   const Register address =
-      is_direct ? in.out.constant(in.linker.address_to_call(callee)) : in.value_of(named)[0];
+      is_direct ? in.out.constant(address_called(in.linker, call, callee)) : in.value_of(named)[0];
   // The definition knows best, since the caller may have no prototype, or another.
   const TypeRef type = is_direct && llvm.IsDeclaration(callee) == 0 ? llvm.GlobalGetValueType(callee)
                                                                     : llvm.GetCalledFunctionType(call);

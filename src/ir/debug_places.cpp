@@ -118,7 +118,7 @@ const std::string& DebugPlaces::qualified_name(MetadataRef scope) {
   return whole = outer + (outer.empty() || name.empty() ? "" : "::") + std::string(name);
 }
 
-std::uint32_t DebugPlaces::scope_of(MetadataRef file, MetadataRef scope) {
+MetadataRef DebugPlaces::function_around(MetadataRef scope) {
   const auto [function, is_new_scope] = functions_.try_emplace(scope, scope);
   MetadataRef& around = function->second;
   while (is_new_scope && around != nullptr && llvm.GetMetadataKind(around) != MetadataKind::Subprogram) {
@@ -126,6 +126,11 @@ std::uint32_t DebugPlaces::scope_of(MetadataRef file, MetadataRef scope) {
     const bool is_block = kind == MetadataKind::LexicalBlock || kind == MetadataKind::LexicalBlockFile;
     around = is_block ? node_in(operand(around, parent_operand)) : nullptr;
   }
+  return around;
+}
+
+std::uint32_t DebugPlaces::scope_of(MetadataRef file, MetadataRef scope) {
+  const MetadataRef around = function_around(scope);
   const auto [entry, is_new] = scopes_.try_emplace({file, around});
   if (is_new) {
     Frame frame = frame_of(file);
@@ -143,6 +148,13 @@ machine::PlaceId DebugPlaces::place_of(MetadataRef location) {
   return locations_[location] =
              places_.add(scope_of(llvm.DIScopeGetFile(scope), scope), llvm.DILocationGetLine(location),
                          llvm.DILocationGetColumn(location), call);
+}
+
+bool DebugPlaces::is_within(MetadataRef location, std::string_view function) {
+  for (; location != nullptr; location = llvm.DILocationGetInlinedAt(location)) {
+    if (qualified_name(function_around(llvm.DILocationGetScope(location))) == function) return true;
+  }
+  return false;
 }
 
 machine::PlaceId DebugPlaces::place_of_function(Node function) {

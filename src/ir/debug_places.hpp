@@ -16,6 +16,8 @@ class DebugPlaces {
   machine::PlaceId place_of(MetadataRef location);
   machine::PlaceId place_of_function(Node function);
   machine::PlaceId place_of_variable(MetadataRef variable);
+  /// Whether the location is in the function with that qualified name, or in what was inlined there.
+  bool is_within(MetadataRef location, std::string_view function);
   std::string name_of_function(Node function);
   Frame::Owner owner_of_function(Node function);
   /// Of a type, a function or a namespace.
@@ -30,6 +32,7 @@ class DebugPlaces {
 
  private:
   const Frame& frame_of(MetadataRef file);
+  MetadataRef function_around(MetadataRef scope);
   std::uint32_t scope_of(MetadataRef file, MetadataRef scope);
 
   Modules& modules_;

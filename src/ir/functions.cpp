@@ -15,7 +15,9 @@ class FunctionTranslation {
 
   assemble::Body run() {
     const Frame::Owner owner = in_.linker.places.owner_of_function(function_);
-    in_.marks_pointers = owner == Frame::Owner::User || owner == Frame::Owner::Library;
+    // Only `Arc`'s own code has a variable that points to what is in one.
+    in_.marks_pointers = owner == Frame::Owner::User || owner == Frame::Owner::Library ||
+                         in_.linker.places.name_of_function(function_).starts_with("alloc::sync::Arc<");
     in_.variables = in_.linker.types.variables_in(function_);
     out_.block().place = out_.place = in_.linker.places.place_of_function(function_);
     const BlockRef entry = llvm_.GetFirstBasicBlock(function_);

@@ -1,6 +1,7 @@
 #include "ir/linker.hpp"
 
 #include "ir/demangle.hpp"
+#include "ir/rust_library.hpp"
 #include "ir/translation.hpp"
 
 namespace fenceline::ir {
@@ -80,7 +81,11 @@ machine::Variable Linker::variable_for(Node global) {
 
 machine::Address Linker::add_list(std::string_view symbol) {
   machine::Variable list{.name = std::string(symbol), .is_constant = true};
-  for (const Node function : symbol == constructors_symbol ? modules.constructors() : modules.destructors()) {
+  const bool constructs = symbol == constructors_symbol;
+  std::vector<Node> functions = constructs ? modules.constructors() : modules.destructors();
+  if (constructs)
+    std::ranges::copy(RustLibrary(modules, places).lazy_initializers(), std::back_inserter(functions));
+  for (const Node function : functions) {
     const machine::Address address = address_of(target_of(function));
     for (unsigned shift = 0; address != 0 && shift < 64; shift += 8)
       list.bytes += static_cast<char>(address >> shift);

@@ -21,6 +21,7 @@ using MetadataRef = struct OpaqueMetadata*;
 using AttributeRef = struct OpaqueAttribute*;
 using LayoutRef = struct OpaqueLayout*;
 using EntriesRef = struct OpaqueEntries*;
+using UseRef = struct OpaqueUse*;
 using RecordRef = struct OpaqueRecord*;
 /// An instruction, a constant, an argument or a global.
 using Node = struct OpaqueValue*;
@@ -119,6 +120,10 @@ enum class Update {
   F(GetFirstInstruction, Node(BlockRef)) \
   F(GetNextInstruction, Node(Node)) \
   F(GetInstructionParent, BlockRef(Node)) \
+  F(GetBasicBlockParent, Node(BlockRef)) \
+  F(GetFirstUse, UseRef(Node)) \
+  F(GetNextUse, UseRef(UseRef)) \
+  F(GetUser, Node(UseRef)) \
   F(GetInstructionOpcode, Operation(Node)) \
   F(GetNumSuccessors, unsigned(Node)) \
   F(GetSuccessor, BlockRef(Node, unsigned)) \

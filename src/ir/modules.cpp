@@ -169,6 +169,17 @@ Node Modules::resolve(Node global) {
   return definition != nullptr ? definition : global;
 }
 
+std::vector<Node> Modules::functions_named_with(std::string_view part) const {
+  std::vector<Node> found;
+  for (const Module& module : modules_) {
+    for (Node function = llvm.GetFirstFunction(module.handle); function != nullptr;
+         function = llvm.GetNextFunction(function)) {
+      if (llvm.name_of(function).find(part) != std::string_view::npos) found.push_back(function);
+    }
+  }
+  return found;
+}
+
 /// Clang lists them in one global. rustc puts each in a section whose name may end in a priority.
 std::vector<Node> Modules::listed(std::string_view list, std::string_view section) {
   constexpr std::uint64_t no_priority = 65535;

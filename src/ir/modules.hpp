@@ -72,6 +72,8 @@ class Modules {
   /// The functions to call before `main`, or after it, in their order.
   std::vector<Node> constructors();
   std::vector<Node> destructors();
+  /// Those whose symbols have this text, private ones too.
+  [[nodiscard]] std::vector<Node> functions_named_with(std::string_view part) const;
 
  private:
   using Table = std::unordered_map<std::string_view, Node>;

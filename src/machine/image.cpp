@@ -87,18 +87,21 @@ class Liveness {
 
 constexpr std::array all_orders = {Order::Plain,   Order::Relaxed, Order::Acquire,
                                    Order::Release, Order::AcqRel,  Order::SeqCst};
-constexpr std::array labelled_opcodes = {Opcode::Load, Opcode::Store, Opcode::Update, Opcode::FinishUpdate,
-                                         Opcode::Fence};
+/// The last row is for a compare-exchange that fails.
+constexpr std::array labelled_opcodes = {Opcode::Load,         Opcode::Store, Opcode::Update,
+                                         Opcode::FinishUpdate, Opcode::Fence, Opcode::CompareExchange};
 
 struct LabelTable {
   LabelTable() {
     using Kind = OperationShape::Kind;
-    constexpr std::array kinds = {Kind::Load, Kind::Store, Kind::Update, Kind::Update, Kind::Fence};
+    constexpr std::array kinds = {Kind::Load,   Kind::Store, Kind::Update,
+                                  Kind::Update, Kind::Fence, Kind::Load};
     for (std::size_t row = 0; row < kinds.size(); ++row) {
       for (const Order order : all_orders) {
         const InstructionLabels events =
             c_events({kinds[row], {.order = row < 2 ? order : std::max(order, Order::Relaxed)}});
-        const EventLabel label = (is_write(labelled_opcodes[row]) ? events.write : events.first).value();
+        EventLabel label = (is_write(labelled_opcodes[row]) ? events.write : events.first).value();
+        label.tags.add(Tag::Failed, labelled_opcodes[row] == Opcode::CompareExchange);
         const auto id = static_cast<LabelId>(std::ranges::find(labels, label) - labels.begin());
         if (id == labels.size()) labels.push_back(label);
         ids[row][static_cast<std::size_t>(order)] = id;
@@ -151,6 +154,8 @@ LabelId program_label(Opcode op, Order order) {
       std::ranges::find(labelled_opcodes, op == Opcode::CompareExchange ? Opcode::Update : op);
   return label_table().ids.at(row - labelled_opcodes.begin())[static_cast<std::size_t>(order)];
 }
+
+LabelId label_of_failure(Order order) { return label_table().ids.back()[static_cast<std::size_t>(order)]; }
 
 const std::vector<EventLabel>& program_labels() { return label_table().labels; }
 

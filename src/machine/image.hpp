@@ -157,9 +157,10 @@ struct Image {
   std::vector<std::uint32_t> first_live_;
 };
 
-/// The label of a `Load`, a `Store`, a `Fence`, or a half of a read-modify-write with this order. The
-/// `failed_label` of a compare-exchange is that of a `Load`.
+/// The label of a `Load`, a `Store`, a `Fence`, or a half of a read-modify-write with this order.
 LabelId program_label(Opcode op, Order order);
+/// The `failed_label` of a compare-exchange.
+LabelId label_of_failure(Order order);
 /// By `LabelId`.
 const std::vector<EventLabel>& program_labels();
 

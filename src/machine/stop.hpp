@@ -57,7 +57,10 @@ struct Stop {
   std::uint64_t history = 0;
   /// It is at `fenceline_by_chance`.
   bool is_chance = false;
-  /// Counts the accesses that are no steps, but that can conflict with another thread's write or `free`.
+  /// Its cell is one that no other thread can be using, or can come to use but through a later write of this
+  /// one.
+  bool has_no_rival = false;
+  /// Counts its accesses to plain memory that is shared.
   std::uint32_t exposures = 0;
 
   [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }

@@ -33,6 +33,9 @@ int fenceline_choose(void);
 int fenceline_by_chance(void);
 /// Says that the thread has taken only some of the values that `what` can have, so no "no" is proved.
 void fenceline_incomplete(const char* what);
+/// The thread's last step is a read whose value makes it wait, and it could as well have made that read
+/// later. So the read counts as an idle iteration. This may return, as if a loop went round.
+void fenceline_wait_at_last_read(void);
 
 // Memory.
 

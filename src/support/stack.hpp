@@ -50,7 +50,9 @@ class Stack {
  private:
   [[gnu::noinline]] void grow(std::size_t needed) {
     constexpr std::size_t least = 8;
-    capacity_ = std::max(2 * needed, least);
+    // The vector doubles its room, but only what is in use takes memory.
+    constexpr std::size_t most_spare = 1U << 16U;
+    capacity_ = std::max(needed + std::min(needed, most_spare), least);
     items_.resize(capacity_);
   }
 

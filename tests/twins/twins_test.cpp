@@ -140,7 +140,7 @@ static void back_off(int* limit) {{
     const std::string inner = statement(false);
     const std::string first = load(at);
     const std::string second = load(atomic());
-    switch (dice_.below(9)) {
+    switch (dice_.below(11)) {
       case 0:
       case 1:
         return fmt::format("if ({} == {}) {{ {} }}", target, dice_.below(2), inner);
@@ -161,6 +161,17 @@ static void back_off(int* limit) {{
             first, at, any_order());
       case 7:
         return fmt::format("do {{ lock(); {0} = f; unlock(); PAUSE; }} while ({0} == 0);", target);
+      case 8: {
+        const std::string guard = order({"release", "seq_cst"});
+        return fmt::format(
+            "do {{ atomic_store_explicit(&z, 1, {0}); {1} = {2}; atomic_store_explicit(&z, 0, {0}); PAUSE; "
+            "}} while ({1} == 0);",
+            guard, target, first);
+      }
+      case 9:
+        return fmt::format(
+            "for (int i = 0; i < 6; i++) {{ e = 0; if (i > 3) e = 1; if ({} != 0) {{ r = e; break; }} }}",
+            first);
       default:
         return fmt::format("lock(); {} {} unlock();", inner, dice_.pick({"", "f = 1;"}));
     }
@@ -181,16 +192,14 @@ TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
     Threads threads(dice);
     const Model model = Model::builtin(dice.pick({"rc11", "rc11", "cpp20", "sc", "tso"}));
     const Result expected =
-        check(fenceline::Test::parse(threads.litmus()), model,
-              {.ask = {"states", "race", "hang"}, .timeout = std::chrono::seconds(getenv("FL_T") ? 5 : 500)});
+        check(fenceline::Test::parse(threads.litmus()), model, {.ask = {"states", "race", "hang"}});
     if (!expected.states_complete) continue;
     const State chosen =
         expected.states.empty() ? State() : expected.states[dice.below(expected.states.size())];
     const std::string program = threads.program(expected.states, chosen);
     std::ofstream(file) << program;
-    const Result found = check(fenceline::Test::load(file), model,
-                               {.ask = {"race", "hang", "assert_fails", "memory_error"},
-                                .timeout = std::chrono::seconds(getenv("FL_T") ? 5 : 500)});
+    const Result found =
+        check(fenceline::Test::load(file), model, {.ask = {"race", "hang", "assert_fails", "memory_error"}});
     const auto expect_alike = [&](std::string_view question, std::optional<Verdict> own,
                                   std::optional<Verdict> other) {
       if (own == Verdict::Unknown || other == Verdict::Unknown) return;
@@ -202,8 +211,6 @@ TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
     expect_alike("another state", found.assert_fails, Verdict::No);
     expect_alike("the chosen state", found.memory_error, chosen.empty() ? Verdict::No : Verdict::Yes);
     decided += static_cast<unsigned>(!found.has_unknown());
-    if (found.has_unknown() && getenv("FL_T"))
-      fmt::print("unknown {} {} {}\n", seed, expected.model, found.notes);
   }
   std::filesystem::remove(file);
   EXPECT_GE(decided, seeds.count() * 3 / 4);

@@ -32,10 +32,21 @@ bool is_observed(const State& state, CellId cell) {
   });
 }
 
+/// Whether a read gets no more ordering from `earlier` than from `last`, a later write of the same value.
+bool passes_on_no_more(const State& state, Slot earlier, const Event& last) {
+  if (earlier == initial_write) return true;
+  const Event& write = state.graph[earlier];
+  const auto is_atomic = [&](const Event& event) {
+    return state.subject.code.labels[event.label].tags.has(Tag::Atomic);
+  };
+  return !is_atomic(write) || (write.thread == last.thread && !write.finishes_update() && is_atomic(last) &&
+                               (!orders(state, write, Tag::Release) || orders(state, last, Tag::Release)));
+}
+
 /// Whether the writes of the repeat to a cell, of which `last` is the last, leave it as they found it. They
-/// must come one after the other, starting with an update. Whoever reads the last then reads the write before
-/// the first instead. That must not synchronize more than before: so if the last is a store, which ends a
-/// release sequence, the repeat must acquire and then release.
+/// must come one after the other. Whoever reads the last then reads the write before the first instead, which
+/// must not synchronize more. If the first is an update and the last a store, which ends a release sequence,
+/// it is enough that the repeat acquires and then releases.
 bool is_taken_back(const State& state, const Stretch& repeat, const Event& last) {
   const Graph& graph = state.graph;
   std::size_t rank = last.rank;
@@ -46,9 +57,13 @@ bool is_taken_back(const State& state, const Stretch& repeat, const Event& last)
   const Stack<Slot>& writes = graph.writes(last.cell);
   const std::size_t count =
       std::ranges::count_if(writes, [&](Slot write) { return repeat.has(graph[write]); });
-  if (count != last.rank - rank + 1 || !first.finishes_update() ||
-      !state.subject.rules->keep_updates_whole() || graph[first.previous].value != last.value)
-    return false;
+  if (count != last.rank - rank + 1 || !state.subject.rules->keep_updates_whole()) return false;
+  if (!first.finishes_update()) {
+    const Slot earlier = graph.write_at(last.cell, rank - 1);
+    return state.process && state.value_of(last.cell, earlier) == last.value &&
+           passes_on_no_more(state, earlier, last);
+  }
+  if (graph[first.previous].value != last.value) return false;
   return are_all_updates ||
          (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
 }
@@ -69,7 +84,8 @@ Notice notice_of(const State& state, const Stretch& repeat) {
     Notice own = is_final ? Notice::ByAnother : Notice::None;
     for_each_slot(graph.at_cell(event.cell), [&](Slot other) {
       const Event& read = graph[other];
-      if (read.anchor != slot || repeat.has(read)) return;
+      const bool has_guessed_it = read.anchor == future_write && read.value == event.value;
+      if ((read.anchor != slot && !has_guessed_it) || repeat.has(read)) return;
       const machine::Stop& stop = state.threads[read.thread].now();
       const bool only_waits =
           stop.op == Opcode::Idle && read.step >= stop.since && waits_with_one_read(state, read.thread);

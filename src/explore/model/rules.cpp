@@ -113,7 +113,15 @@ bool Rules::is_never_raised(std::string_view flag) const {
 }
 
 bool Rules::synchronizes(LabelId write, LabelId read, std::optional<LabelId> fence) const {
-  if (!coherent_with_) return false;
+  return coherent_with_ && leads_through_read(*coherent_with_, write, read, fence);
+}
+
+bool Rules::happens_before_acquire(LabelId write, LabelId read) const {
+  return happens_before_ && leads_through_read(*happens_before_, write, read, std::nullopt);
+}
+
+bool Rules::leads_through_read(Column order, LabelId write, LabelId read,
+                               std::optional<LabelId> fence) const {
   Graph graph({.threads = 2, .cells = 1, .labels = paths_.label_count(), .columns = columns_.count()});
   const auto add = [&](Event event) {
     const Slot slot = graph.free_slot();
@@ -128,7 +136,7 @@ bool Rules::synchronizes(LabelId write, LabelId read, std::optional<LabelId> fen
   Slot last = add({.anchor = source, .thread = 1, .kind = Event::Kind::Read, .label = read});
   if (fence)
     last = add({.cell = 1, .previous = last, .thread = 1, .kind = Event::Kind::Fence, .label = *fence});
-  return has(graph.column(last, *coherent_with_), source);
+  return has(graph.column(last, order), source);
 }
 
 bool Rules::allow(const Graph& graph, Slot access, CycleSearch::Scratch& scratch) const {

@@ -64,6 +64,8 @@ class Rules {
   /// Whether a read that sees a write of another thread, and then perhaps a fence, orders that write before
   /// all that follows, in the sense of `coherent_with`.
   [[nodiscard]] bool synchronizes(LabelId write, LabelId read, std::optional<LabelId> fence) const;
+  /// Whether a write happens before a read of it in another thread.
+  [[nodiscard]] bool happens_before_acquire(LabelId write, LabelId read) const;
 
   /// Whether a graph keeps the axioms, given that it did before this access was added. Some write must come
   /// after the access in coherence.
@@ -73,6 +75,8 @@ class Rules {
   bool allow_cycle_into(const Graph& graph, Slot read, bool is_alone, CycleSearch::Scratch& scratch) const;
 
  private:
+  [[nodiscard]] bool leads_through_read(Column order, LabelId write, LabelId read,
+                                        std::optional<LabelId> fence) const;
   void add_axiom(const cat::Check& axiom, std::span<const LabelId> weakened);
   void add_flag(const cat::Check& flag);
   [[nodiscard]] bool is_atomicity(const cat::Node& node) const;

@@ -16,12 +16,13 @@ using questions::Asked;
 std::optional<std::string> why_not_for_programs(const cat::Model& model, const Rules& rules) {
   if (std::optional<std::string> why = why_not_searchable(model)) return why;
   if (!rules.happens_before()) return "it defines no 'hb' that is a closure of po and synchronisation";
-  if (!model.properties.coherence_with_hb) return "it may let a read miss a write that happens before it";
+  if (!model.properties.coherence_with_hb && !cat::is_coherent_with_causes(model))
+    return "it may let a read miss a write that happens before it";
   if (model.uses(Base::Address) || model.uses(Base::Data) || model.uses(Base::Control))
     return "it uses addr, data or ctrl";
   const auto label_of = [](Opcode op, Order order) { return machine::program_label(op, order); };
-  if (!rules.synchronizes(label_of(Opcode::Store, Order::Release), label_of(Opcode::Load, Order::Acquire),
-                          std::nullopt))
+  if (!rules.happens_before_acquire(label_of(Opcode::Store, Order::Release),
+                                    label_of(Opcode::Load, Order::Acquire)))
     return "a release does not synchronize with an acquire in it";
   return std::nullopt;
 }
@@ -45,7 +46,8 @@ class ProgramExplorer final : public questions::Engine {
     if (task.model.vocabulary != Vocabulary::C) throw NotExpressible(cannot("it is a model of a GPU"));
     const std::vector<EventLabel> labels = all_labels();
     const Rules rules(task.model, labels, false, {});
-    if (const std::optional<std::string> why = why_not_for_programs(task.model, rules)) throw cannot(*why);
+    if (const std::optional<std::string> why = why_not_for_programs(task.model, rules))
+      throw NotExpressible(cannot(*why));
     for (const FlagWatch& flag : rules.flags()) {
       if (!flag.is_about_conflicts || !flag.is_cleared_by_order) other_flags_.insert(flag.name);
     }
@@ -76,9 +78,6 @@ class ProgramExplorer final : public questions::Engine {
         shape_.add(short_of.needs);
         if (shape_.size() == before) throw InternalError("a thread asks for what it has");
         lost = std::max(lost, short_of.lost);
-        if (getenv("FL_TRACE"))
-          fmt::print(stderr, "shape {} lost {} claims {} exact {}\n", shape_.size(), short_of.lost,
-                     shape_.claims.size(), shape_.exact_counters.size());
       }
       task_.deadline.poll();
     }

@@ -170,8 +170,10 @@ class Description final : public machine::Ordering {
                                .next_event = next_event(spot.thread, spot.step)};
     const std::string object = fault.body != nullptr ? names_.of_object(*fault.body) : "it";
     const auto relate = [&](std::string_view verb, const std::optional<Spot>& other) {
+      const bool is_use = &other == &fault.access && fault.size > 0;
+      const std::string what = is_use ? names_.of_bytes(fault.body, fault.address, fault.size) : object;
       if (other)
-        failure.related.push_back({storage_.keep(fmt::format("{} {}", verb, object)), ThreadId(other->thread),
+        failure.related.push_back({storage_.keep(fmt::format("{} {}", verb, what)), ThreadId(other->thread),
                                    origin_of(*other), next_event(other->thread, other->step)});
     };
     using enum Fault::Kind;

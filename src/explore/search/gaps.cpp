@@ -33,7 +33,7 @@ void Gaps::add(const Gaps& other) {
   undecided_goals.insert(other.undecided_goals.begin(), other.undecided_goals.end());
   undecided_states.insert(other.undecided_states.begin(), other.undecided_states.end());
   untracked_writes.insert(other.untracked_writes.begin(), other.untracked_writes.end());
-  for (SiteHope Gaps::*const hope : {&Gaps::sinking_writes, &Gaps::repeated_writes}) {
+  for (Hope Gaps::*const hope : {&Gaps::sinking_writes, &Gaps::repeated_writes, &Gaps::hazards}) {
     (this->*hope).relied_on.add((other.*hope).relied_on);
     (this->*hope).dashed.add((other.*hope).dashed);
   }

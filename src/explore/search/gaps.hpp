@@ -83,16 +83,17 @@ struct Gaps {
 
   // The rest is about a real program.
 
-  /// The writes that were hoped not to be of some kind, and those that were seen to be. Asking notes the
+  /// The things that were hoped not to be of some kind, and those that were seen to be. Asking notes the
   /// hope.
-  struct SiteHope {
-    mutable Sites relied_on;
-    Sites dashed;
+  struct Hope {
+    mutable HashSet relied_on;
+    HashSet dashed;
 
     [[nodiscard]] bool is_false() const { return relied_on.overlaps(dashed); }
   };
-  SiteHope sinking_writes;
-  SiteHope repeated_writes;
+  Hope sinking_writes;
+  Hope repeated_writes;
+  Hope hazards;
   /// What threads have stopped for.
   machine::Shape needs;
   machine::CounterUses counter_uses;

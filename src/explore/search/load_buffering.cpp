@@ -181,20 +181,22 @@ bool has_guess(const Guesses& guesses, const Guesser& read, Value value) {
 void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch) {
   const bool can_make_way = is_update_that_can_make_way(state, slot, write);
   if (!can_make_way && is_ruled_out_by_coherence(state, slot, write)) return;
+  if (state.process && state.process->is_in_the_runtime(
+                           state.process->spot_of(state.graph[slot].thread, state.graph[slot].step)))
+    return;
   if (state.process && !leads_through_another_cell(state.graph, slot, write)) return;
   Event& read = state.graph[slot];
   const Value value = state.graph[write].value;
   state.work += 400;
   const Guesser key = guesser(state, read.thread, read.step);
   if (has_guess(state.plan.guesses, key, value) || has_guess(state.gaps.guesses, key, value)) return;
-  // A real lock or futex does not let its own reads see the future.
-  if (state.process && state.process->is_in_the_runtime(state.process->spot_of(read.thread, read.step)))
-    return;
   const Slot source = std::exchange(read.anchor, write);
   const bool is_race = (can_make_way && !state.process) ||
                        state.subject.rules->allow_cycle_into(state.graph, slot, can_make_way, scratch);
   read.anchor = source;
   if (!is_race) return;
+  // What the standard library reads for its own ends is taken not to see the future.
+  if (state.process && !state.process->is_the_users(state.process->spot_of(read.thread, read.step))) return;
   // The write may come after a barrier that opens only because this read has let its thread end.
   const auto holds_the_read = [&](const machine::Loop& loop) {
     return loop.contains(state.stop_of(read).at);

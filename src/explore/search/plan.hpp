@@ -2,12 +2,12 @@
 
 #include <fenceline/options.hpp>
 
-#include <bitset>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "explore/graph/graph.hpp"
+#include "machine/process/hash_set.hpp"
 #include "machine/thread.hpp"
 
 namespace fenceline::explore {
@@ -28,17 +28,7 @@ inline constexpr Hopes is_written_once = 1;
 /// No execution gives it a value that it has had.
 inline constexpr Hopes never_recurs = 2;
 
-/// Some steps of a real program, by a hash of `machine::Stop::site`. It may have more than were added.
-class Sites {
- public:
-  void add(std::uint32_t site) { bits_.set(site % bits_.size()); }
-  void add(const Sites& other) { bits_ |= other.bits_; }
-  [[nodiscard]] bool has(std::uint32_t site) const { return bits_.test(site % bits_.size()); }
-  [[nodiscard]] bool overlaps(const Sites& other) const { return (bits_ & other.bits_).any(); }
-
- private:
-  std::bitset<4096> bits_;
-};
+using machine::HashSet;
 
 /// All that decides the shape of one search tree. A search starts with a plan that assumes the best, and
 /// reports where that was too little. See `Gaps`.
@@ -78,8 +68,10 @@ struct Plan {
   std::vector<Hopes> dashed;
   /// In a real program: the writes that have been seen before a wait that they may sink below; and in a
   /// repeat. The search hopes that there are no others.
-  Sites sinking_writes;
-  Sites repeated_writes;
+  HashSet sinking_writes;
+  HashSet repeated_writes;
+  /// The same for `machine::Process::hazards`.
+  HashSet hazards;
 
   /// A read of one of these finds any of its values, and a write to one changes nothing. Such a search allows
   /// more than the test can do, so it serves only to prove that there is no hang.

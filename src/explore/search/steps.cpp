@@ -72,6 +72,8 @@ inline bool Steps::read(std::size_t thread, const Option& option, std::size_t po
   const bool is_last = !guesses && option.number == graph_.writes(event.cell).size();
   const bool is_canonical = is_last && !option.fails_spuriously;
   if (!is_canonical) state_.pin(slot);
+  // An idle iteration may race with what has come before, although that had no rival at the time.
+  if (state_.process && state_.threads[thread].now().op == Opcode::Idle) suspect_flags(slot);
   return !is_pruned(thread, has_pinned || !is_canonical) && admit(slot, is_last || guesses);
 }
 
@@ -188,7 +190,7 @@ inline void Steps::suspect_flags(Slot slot) {
     }
   }
   state_.suspicions |= event.suspicions;
-  if (!event.is_access()) return;
+  if (!event.is_access() || state_.stop_of(event).has_no_rival) return;
   CellUse& use = state_.gaps.cells[event.cell];
   use.labels |= label;
   if ((use.late_labels & label) != 0) return;

@@ -25,15 +25,22 @@ std::span<const Slot> idle_iteration(const State& state, std::size_t thread) {
 }
 
 /// For a real program, whose code does not tell.
-bool is_among(const Sites& known, const Gaps::SiteHope& hope, std::uint32_t site) {
+bool is_among(const HashSet& known, const Gaps::Hope& hope, std::uint32_t site) {
   if (!known.has(site)) hope.relied_on.add(site);
   return known.has(site);
 }
 
 /// Whether the iteration of a real program makes accesses that another thread can conflict with, that the
 /// graph does not show, and that another iteration from the same state need not make.
-bool is_exposed(const machine::Thread& thread) {
-  return thread.now().exposures != thread.stop(thread.now().since).exposures;
+bool is_exposed(const State& state, std::size_t thread) {
+  if (!state.process) return false;
+  const bool has_written = std::ranges::any_of(idle_iteration(state, thread),
+                                               [&](Slot slot) { return state.graph[slot].is_write(); });
+  const auto is_hazard = [&](std::uint32_t hash) {
+    return is_among(state.plan.hazards, state.gaps.hazards, hash);
+  };
+  return std::ranges::any_of(
+      state.process->exposures_after(thread, state.threads[thread].now().since, has_written), is_hazard);
 }
 
 bool may_be_repeated(const State& state, Slot write) {
@@ -77,7 +84,7 @@ bool is_of_interest(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   // Its first instructions come before its first step, and may have failed too.
   const std::size_t since = running.now().since;
-  if (running.now().is_refused || is_exposed(running) ||
+  if (running.now().is_refused || is_exposed(state, thread) ||
       running.now().failures != (since == 0 ? 0 : running.stop(since - 1).failures))
     return true;
   const std::span<const Slot> iteration = idle_iteration(state, thread);
@@ -178,7 +185,7 @@ bool goes_round_again(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   const Plan& plan = state.plan;
   if (running.now().op == Opcode::Repeat) return running.now().repeats < plan.repeats;
-  const bool is_wanted = plan.continues_every_loop || is_exposed(running);
+  const bool is_wanted = plan.continues_every_loop || is_exposed(state, thread);
   if (!is_wanted && plan.continued_cells.empty()) return false;
   for (std::size_t step = 0; step < running.steps(); ++step) {
     const machine::Stop& stop = running.stop(step);

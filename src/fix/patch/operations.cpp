@@ -20,7 +20,7 @@ using machine::PlaceId;
 /// The weakest order that gives an instruction its label.
 Order order_with_label(Opcode op, machine::LabelId label) {
   for (const Order order : {Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
-    if (machine::program_label(op, order) == label) return order;
+    if (machine::program_label(op, order) == label || machine::label_of_failure(order) == label) return order;
   }
   return Order::Plain;
 }

@@ -63,7 +63,8 @@ bool Process::access(const Instruction& instruction) {
   if (!is_atomic && body != nullptr && body->only_user == thread_ && body->is_alive() &&
       body->cells.empty() && offset_of(address) + size <= body->size)
     return access_alone(instruction, body, address);
-  if (blueprint_ == nullptr && (instruction.is_weak || is_companion(address))) return end_set_up();
+  if (blueprint_ == nullptr && (may_fail_spuriously(instruction) || is_companion(address)))
+    return end_set_up();
   if (!is_companion(address)) body = reach(address, size, instruction.op != Opcode::Load);
   if (body == nullptr && !is_companion(address)) return false;
   if (blueprint_ == nullptr) return access_alone(instruction, body, address);
@@ -166,10 +167,10 @@ bool Process::stop_at_cell(const Form& form, const Body* body, const Claim& cell
   const std::uint64_t bits = use({value.bits & ~value.unset & mask, 0, value.counter});
   now_.unset = value.unset & mask;
   now_.born = body != nullptr ? body->born : 0;
-  const bool may_die = body != nullptr && body->is_mortal() &&
-                       (body->kind == Body::Kind::Heap || owner_of(body->start) != thread_ + 1);
-  if (may_die && body != now_.last_body) ++stop_.exposures;
   if (body != nullptr) now_.last_body = body;
+  now_.may_publish = body == nullptr || !is_unpublished(*body);
+  stop_.has_no_rival =
+      (form.label == plain_read || form.label == plain_write) && (!now_.may_publish || is_alone());
   const bool writes_back = form.op == Opcode::FinishUpdate && bits == registers_[image_.code[now_.at].c].bits;
   return stop_at_step(form, static_cast<CellId>(&cell - blueprint_->cells.data()), static_cast<Value>(bits),
                       writes_back);
@@ -200,6 +201,7 @@ bool Process::finish_step(const Instruction& instruction, const Answer& answer) 
     return start_iteration(last_visit(*own_, now_));
   }
   stop_.changes += static_cast<std::uint32_t>(is_write(stop_.op) && !stop_.writes_back);
+  if (is_write(stop_.op) && now_.may_publish) now_.published = steps_;
   if (instruction.op == Opcode::Call) return give(image_.transfers[instruction.other], answer.value);
   if (instruction.op == Opcode::Fence || now_.phase == Phase::FenceAfter) {
     now_.at = instruction.op == Opcode::Fence ? now_.at + 1 : now_.next;
@@ -294,14 +296,19 @@ const Edit* Process::edit_here() const {
   return found == image_.edits.end() ? nullptr : &found->second;
 }
 
+/// The standard library is trusted to try again.
+bool Process::may_fail_spuriously(const Instruction& instruction) const {
+  return instruction.op == Opcode::CompareExchange && instruction.is_weak &&
+         is_the_users(now_.at, own_->calls[now_.call]);
+}
+
 Form Process::form_of(const Instruction& instruction) const {
   const bool compares = instruction.op == Opcode::CompareExchange;
   Form form{instruction.op, instruction.label, compares ? instruction.failed_label : LabelId{0},
-            compares && instruction.is_weak};
+            may_fail_spuriously(instruction)};
   const Edit* const edit = is_plain(instruction) ? nullptr : edit_here();
   if (edit != nullptr && edit->order) form.label = program_label(form.op, *edit->order);
-  if (edit != nullptr && edit->failure && compares)
-    form.failed_label = program_label(Opcode::Load, *edit->failure);
+  if (edit != nullptr && edit->failure && compares) form.failed_label = label_of_failure(*edit->failure);
   return form;
 }
 

@@ -32,7 +32,8 @@ bool Process::call(const Instruction& instruction) {
   if (!keeps_to_budget()) return false;
   const auto size = [](const auto& stack) { return static_cast<std::uint32_t>(stack.size()); };
   own_->calls.push({now_.call, now_.at, size(own_->saved), now_.local, size(own_->locals), size(own_->visits),
-                    caller.depth + 1, user_place(now_.at, caller), mix(caller.path, now_.at)});
+                    caller.depth + 1, user_place(now_.at, caller), is_the_users(now_.at, caller),
+                    mix(caller.path, now_.at)});
   save(image_.live_at(now_.at));
   now_.call = size(own_->calls) - 1;
   now_.at = routine.first;
@@ -115,6 +116,15 @@ PlaceId Process::user_place_at(const Spot& spot) const {
 bool Process::is_in_the_runtime(const Spot& spot) const {
   const PlaceId place = image_.place_of[spot.at];
   return place != no_id && image_.places[place].frame.owner == Frame::Owner::Runtime;
+}
+
+bool Process::is_the_users(const Spot& spot) const {
+  return is_the_users(spot.at, histories_[spot.thread].calls[spot.call]);
+}
+
+bool Process::is_the_users(std::uint32_t at, const Activation& call) const {
+  const Author author = set_up_.authors[at];
+  return author == Author::Caller ? call.is_the_users : author == Author::User;
 }
 
 std::vector<PlaceId> Process::stack_at(const Spot& spot) const {

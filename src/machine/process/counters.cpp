@@ -3,11 +3,14 @@
 //
 // So what an iteration has changed is taken for a counter. Values that come from it are marked, and are left
 // out when states are compared. If the next iteration changes nothing else, the thread spins on alone: each
-// read finds what it found before, and is no step. That ends when a branch on a counter goes a new way, so
-// that the search sees the loop in each of its phases. If none is left to go, the thread is idle.
+// read finds what it found before, and is no step. That ends when a branch on a counter has led to
+// another read or another state, so that the search sees the loop in each phase that differs. If no branch
+// has a new way left to go, the thread is idle.
 //
 // This loses executions only if the counter matters in some other way, as in `assert(rounds < 5)`. Each use
 // is recorded. `CounterUses::that_matter` finds those counters, and the next search leaves them unmarked.
+
+#include <utility>
 
 #include "machine/process/set_up.hpp"
 
@@ -17,6 +20,8 @@ namespace {
 bool is_same_branch(const CounterUse& use, std::uint32_t at, bool outcome) {
   return use.at == at && use.outcome == outcome;
 }
+
+CounterUses::Way way_of(bool outcome) { return outcome ? CounterUses::Way::True : CounterUses::Way::False; }
 
 }  // namespace
 
@@ -51,8 +56,8 @@ std::vector<Process::Difference> Process::differences_from(const LoopVisit& visi
   return found;
 }
 
-bool Process::mark_counters(const LoopVisit& visit) {
-  for (const Difference& changed : differences_from(visit)) {
+bool Process::mark_counters(std::span<const Difference> differences) {
+  for (const Difference& changed : differences) {
     const Counter counter{now_.at,
                           changed.body != nullptr ? changed.body->start + 8 * changed.granule : changed.id};
     if (changed.counter != 0 || blueprint_->shape.exact_counters.contains(counter)) continue;
@@ -94,7 +99,7 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
            std::ranges::count(differences, use.counter, &Difference::counter) > 0;
   };
   if (std::ranges::any_of(uses, matters) || std::ranges::count(differences, 0, &Difference::counter) > 0) {
-    note_uses_since(earlier, false);
+    note_change_beside(differences);
     return start_iteration(last);
   }
   ignore(differences);
@@ -104,7 +109,7 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) ||
       std::ranges::none_of(uses, &CounterUse::is_branch))
     return come_back(earlier, last);
-  note_uses_since(earlier, true);
+  note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
   if (!start_iteration(last)) return false;
   if (spins) spin_ = {last - 1, earlier.step};
@@ -129,11 +134,37 @@ bool Process::can_spin_alone(const LoopVisit& earlier) const {
 std::optional<Answer> Process::answer_alone() {
   const std::size_t step = spin_.value().step++;
   if (step < steps_ && own_->pauses[step].at == now_.at && (*stops_)[step].op == stop_.op &&
-      (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value)
+      (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value &&
+      (!std::exchange(spin_->may_have_changed, false) || is_as_it_was(step)))
     return Answer{told(step)};
   spin_.reset();
   if (stop_.op == Opcode::FinishUpdate) throw InternalError("a spinning thread writes something new");
   return std::nullopt;
+}
+
+/// Whether the thread's state is the one that it had at an earlier step, but for counters.
+bool Process::is_as_it_was(std::size_t step) const {
+  const auto are_alike = [](const Word& a, const Word& b) {
+    return a.counter == b.counter && (a.counter != 0 || (a.bits == b.bits && a.unset == b.unset));
+  };
+  const Pause& then = own_->pauses[step];
+  const std::span<const Register> live = image_.live_at(now_.at);
+  const Word* const saved = own_->saved.begin() + then.sizes.saved - live.size();
+  for (std::size_t i = 0; i < live.size(); ++i) {
+    if (!are_alike(saved[i], registers_[live[i]])) return false;
+  }
+  for (std::uint32_t call = now_.call, earlier = then.call; call != earlier;) {
+    const Activation& own = own_->calls[call];
+    const Activation& other = own_->calls[earlier];
+    const Word* const first = own_->saved.begin() + own.saved;
+    if (own.depth != other.depth || own.from != other.from ||
+        !std::equal(first, first + image_.live_at(own.from).size(), own_->saved.begin() + other.saved,
+                    are_alike))
+      return false;
+    call = own.caller;
+    earlier = other.caller;
+  }
+  return now_.written == then.written;
 }
 
 /// Whether the thread goes on; or nothing if it no longer spins alone.
@@ -150,6 +181,7 @@ std::optional<bool> Process::pass_header_alone() {
     return std::nullopt;
   }
   spin.step = earlier.step;
+  if (std::exchange(spin.has_new_uses, false)) note_quiet_uses(earlier);
   const std::uint32_t last = last_visit(*own_, now_);
   if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure ||
       differences_from(own_->visits[last - 1]).empty())
@@ -166,8 +198,11 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
   if (spin_) {
     const LoopVisit* first = &own_->visits[spin_->visit];
     while (first->previous != 0) first = &own_->visits[first->previous - 1];
-    if (!has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
-    if (!has_gone(first->uses, outcome)) spin_.reset();
+    const bool may_change = counters_[counter].first == first->at || hides_another_[counter];
+    if (is_branch && may_change && !has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
+    const bool is_new = !has_gone(first->uses, outcome);
+    if (is_new) spin_->may_have_changed = spin_->has_new_uses = true;
+    if (is_new && !is_branch) spin_.reset();
   }
   const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);
   const auto is_this = [&](const CounterUse& use) {
@@ -176,15 +211,34 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
   if (std::any_of(uses.begin() + recent, uses.end(), is_this)) return;
   uses.push({now_.at, counter, is_branch, outcome});
   if (noted_uses_.insert(std::uint64_t{now_.at} << 16U | counter << 2U | std::uint64_t{outcome}).second)
-    counter_uses_.uses.insert({counters_[counter], {now_.at, outcome}});
+    counter_uses_.uses.insert(
+        {counters_[counter], {now_.at, is_branch ? way_of(outcome) : CounterUses::Way::NoBranch}});
 }
 
-void Process::note_uses_since(const LoopVisit& visit, bool is_quiet) {
+/// The mark of a value that comes from two, either of which may be 0.
+CounterId Process::mix_counters(CounterId kept, CounterId other) {
+  if (kept == 0) return other;
+  if (other != 0 && other != kept &&
+      noted_uses_.insert(std::uint64_t{1} << 63U | kept << 8U | other).second) {
+    hides_another_.set(kept);
+    counter_uses_.hidden.insert({counters_[kept], counters_[other]});
+  }
+  return kept;
+}
+
+void Process::note_quiet_uses(const LoopVisit& visit) {
   for (std::size_t index = visit.uses; index < own_->uses.size(); ++index) {
     const CounterUse& use = own_->uses[index];
-    if (is_quiet && use.is_branch) counter_uses_.quiet.insert({use.at, use.outcome});
-    if (!is_quiet && noted_uses_.insert(use.counter << 2U | 2U).second)
-      counter_uses_.outlast_changes.insert(counters_[use.counter]);
+    if (use.is_branch && noted_uses_.insert(std::uint64_t{use.at} << 16U | std::uint64_t{use.outcome}).second)
+      counter_uses_.quiet.insert({use.at, way_of(use.outcome)});
+  }
+}
+
+/// For an iteration that has changed more than counters.
+void Process::note_change_beside(std::span<const Difference> differences) {
+  for (const Difference& changed : differences) {
+    if (changed.counter != 0 && noted_uses_.insert(changed.counter << 2U | 2U).second)
+      counter_uses_.outlast_changes.insert(counters_[changed.counter]);
   }
 }
 

@@ -18,6 +18,8 @@ struct Activation {
   std::uint32_t depth = 0;
   /// The innermost of the calls that lead here that is outside the standard library.
   PlaceId user_place = no_id;
+  /// See `Process::is_the_users`.
+  bool is_the_users = true;
   /// A hash of those calls; and one of the callers' registers too, or 0 until that is needed.
   std::uint64_t path = 0;
   std::uint64_t state = 0;
@@ -86,6 +88,8 @@ struct Stacks {
   Stack<LoopVisit> visits;
   Stack<Word> states;
   Stack<CounterUse> uses;
+  /// See `hazards.cpp`.
+  Stack<std::uint32_t> exposed;
 
   struct Sizes {
     std::uint32_t saved = 0;
@@ -96,6 +100,7 @@ struct Stacks {
     std::uint32_t visits = 0;
     std::uint32_t states = 0;
     std::uint32_t uses = 0;
+    std::uint32_t exposed = 0;
   };
 
   /// Calls `visit` with pointers to each member, and to its size.
@@ -109,6 +114,7 @@ struct Stacks {
     visit(&Stacks::visits, &Sizes::visits);
     visit(&Stacks::states, &Sizes::states);
     visit(&Stacks::uses, &Sizes::uses);
+    visit(&Stacks::exposed, &Sizes::exposed);
   }
 };
 
@@ -154,6 +160,11 @@ struct Pause {
   std::uint64_t state = 0;
   /// The object of its last access to a cell.
   const Body* last_body = nullptr;
+  /// The steps that it had taken after its last write to a cell that another thread can reach; and whether
+  /// the cell of this step is such.
+  std::uint32_t published = 0;
+  bool may_publish = false;
+  bool has_ended = false;
   /// Why it has stopped for good, as an index into the process's texts; or 0.
   std::uint32_t why = 0;
 

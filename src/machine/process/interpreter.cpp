@@ -116,7 +116,7 @@ void Process::compute_marked(const Instruction& instruction) {
                          ? compute(instruction.op, instruction.type, Value(a.bits), Value(b.bits))
                          : compute_rare(instruction, Value(a.bits), Value(b.bits));
   registers_[instruction.target] = {static_cast<std::uint64_t>(bits), unset_bits(instruction, a, b),
-                                    a.counter != 0 ? a.counter : b.counter};
+                                    mix_counters(a.counter, b.counter)};
 }
 
 void Process::select(const Instruction& instruction) {
@@ -126,7 +126,7 @@ void Process::select(const Instruction& instruction) {
   Word result = test.bits != 0 ? first : second;
   if (test.unset != 0 && (test.bits & ~test.unset) == 0)
     result.unset = first.unset | second.unset | (first.bits ^ second.bits);
-  if (test.counter != 0) result.counter = test.counter;
+  result.counter = mix_counters(test.counter, result.counter);
   registers_[instruction.target] = result;
 }
 

@@ -108,7 +108,12 @@ void Process::end_life(Body& body) {
         ordering_->is_before(use->thread, use->read[0] - 1, thread_, steps_))
       continue;
     Fault fault{Fault::Kind::UnorderedDeath, body.start, &body};
-    if (is_traced_) fault.access = body.story.accesses.at(use->thread);
+    if (is_traced_) {
+      const Body::Story::Access& last = body.story.accesses.at(use->thread);
+      fault.access = last.spot;
+      fault.address = last.address;
+      fault.size = last.size;
+    }
     report(std::move(fault));
     break;
   }
@@ -121,6 +126,7 @@ void Process::end_life(Body& body) {
     }
   }
   work_ += body.granules_in_use / 4;
+  if (blueprint_ != nullptr && body.only_user == no_id) note_change(body, body.start, true);
   flip(body.life, Body::held);
   now_.written -= mix(0, body.start);
   if (is_traced_ && body.only_user == no_id) body.story.death = here();
@@ -161,10 +167,11 @@ bool Process::note_use(Body& body, Address address, std::uint64_t size, bool wri
   }
   const std::size_t owner = owner_of(body.start) - 1;
   if (blueprint_ == nullptr || (owner == thread_ && body.kind == Body::Kind::Local)) return true;
-  if (is_traced_) body.story.accesses[thread_] = here();
+  if (is_traced_) body.story.accesses[thread_] = {here(), address, size};
   Touch& use = objects_.touch_of(body.uses, thread_);
   if (use.read[0] == steps_ + 1) return true;
   flip(use.read[0], steps_ + 1);
+  expose(body.start, true);
   if (owner != thread_ && body.born != 0 && !ordering_->is_before(owner, body.born - 1, thread_, steps_)) {
     Fault fault{Fault::Kind::UnorderedBirth, address, &body, size, writes};
     fault.access = spot_of(owner, body.born - 1);

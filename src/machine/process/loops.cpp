@@ -44,10 +44,13 @@ bool Process::pass_header() {
     if (counters.empty()) return come_back(earlier, last);
     if (earlier.step < steps_) return come_back_but_for_counters(earlier, last, counters);
   }
-  if (const LoopVisit earlier = own_->visits[last - 1]; earlier.step < steps_) {
-    note_uses_since(earlier, false);
-    if ((earlier.changes == stop_.changes || earlier.iterations >= 2) && !mark_counters(earlier))
-      return false;
+  const LoopVisit& earlier = own_->visits[last - 1];
+  if (earlier.step == steps_) return start_iteration(last);
+  const bool may_count = earlier.changes == stop_.changes || earlier.iterations >= 2;
+  if (may_count || earlier.uses < own_->uses.size()) {
+    const std::vector<Difference> differences = differences_from(earlier);
+    note_change_beside(differences);
+    if (may_count && !mark_counters(differences)) return false;
   }
   return start_iteration(last);
 }
@@ -79,14 +82,19 @@ bool Process::has_only_relocked(const LoopVisit& visit) {
 // What happens by chance does not happen for ever. If it has led to writes, `choose` puts an end to it.
 bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
   const bool is_idle = earlier.changes == stop_.changes;
-  if (is_idle) note_uses_since(earlier, true);
+  if (is_idle) note_quiet_uses(earlier);
   if (has_had_a_chance(earlier.step))
     return is_idle ? stop_for_good(Stop::Ending::Wasted) : start_iteration(last);
-  stop_.op = is_idle ? Opcode::Idle : Opcode::Repeat;
+  return stop_in_a_loop(is_idle ? Opcode::Idle : Opcode::Repeat, earlier.step,
+                        own_->visits[last - 1].iterations + 1);
+}
+
+bool Process::stop_in_a_loop(Opcode op, std::uint32_t since, Value iterations) {
+  stop_.op = op;
   stop_.at = 1;
   stop_.cell = no_cell;
-  stop_.since = earlier.step;
-  stop_.value = own_->visits[last - 1].iterations + 1;
+  stop_.since = since;
+  stop_.value = iterations;
   return false;
 }
 
@@ -125,12 +133,14 @@ bool Process::start_iteration(std::uint32_t last) {
 std::size_t Process::last_iteration(std::size_t thread) const {
   const History& history = histories_[thread];
   const std::size_t steps = history.pauses.size() - 1;
+  if (image_.code[history.pauses.back().at].op != Opcode::Loop) return steps - 1;
   const LoopVisit& last = history.visits[last_visit(history, history.pauses.back()) - 1];
   return last.step < steps || last.previous == 0 ? last.step : history.visits[last.previous - 1].step;
 }
 
 std::vector<std::size_t> Process::visits_alike(std::size_t thread, std::size_t since) const {
   const History& history = histories_[thread];
+  if (image_.code[history.pauses.back().at].op != Opcode::Loop) return {since};
   std::vector<std::size_t> found;
   std::uint64_t state = 0;
   for (std::uint32_t index = last_visit(history, history.pauses.back()); index != 0;) {

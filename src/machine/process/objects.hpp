@@ -50,8 +50,13 @@ struct Body {
   struct Story {
     std::optional<Spot> birth;
     std::optional<Spot> death;
-    /// The last access of each thread.
-    std::map<std::uint32_t, Spot> accesses;
+    struct Access {
+      Spot spot;
+      Address address = 0;
+      std::size_t size = 0;
+    };
+    /// The last of each thread.
+    std::map<std::uint32_t, Access> accesses;
     /// The types that pointers into it have had, with their offsets.
     std::set<std::pair<std::uint64_t, TypeId>> types;
   };

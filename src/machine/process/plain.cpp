@@ -124,7 +124,10 @@ void Process::touch(Body& body, std::uint64_t offset, std::size_t size, bool wri
     const std::uint64_t lanes = lanes_of(bytes, half);
     flip(steps[half], (steps[half] & ~lanes) | ((steps_ + 1) * 0x0001'0001'0001'0001U & lanes));
   }
-  if (!writes && steps != before) own_->reads.push({&granule, bytes, version_of(granule, bytes, thread_)});
+  if (steps == before) return;
+  expose(body.start + offset, false);
+  if (writes) note_change(body, body.start + offset, false);
+  if (!writes) own_->reads.push({&granule, bytes, version_of(granule, bytes, thread_)});
 }
 
 /// Whether another thread has since written what this one has read after so many steps.

@@ -30,6 +30,8 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     case Primitive::Choose:
     case Primitive::ByChance:
       return choose(primitive == Primitive::ByChance);
+    case Primitive::WaitAtLastRead:
+      return wait_at_last_read(transfer);
     case Primitive::Incomplete:
       if (omission_.empty()) omission_ = text_at(argument(0));
       return give(transfer, 0);
@@ -121,6 +123,11 @@ bool Process::choose(bool is_chance) {
   stop_at_step({Opcode::Choose});
   stop_.is_chance = is_chance && stop_.op == Opcode::Choose;
   return false;
+}
+
+bool Process::wait_at_last_read(const Transfer& transfer) {
+  if (steps_ == 0 || spin_ || !is_read((*stops_)[steps_ - 1].op)) return give(transfer, 0);
+  return stop_in_a_loop(Opcode::Idle, steps_ - 1, 1);
 }
 
 /// Whether what it has added to each cell since a step comes to 0. A store is taken to replace the value that

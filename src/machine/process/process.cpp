@@ -179,6 +179,7 @@ bool Process::stop_for_good(Stop::Ending ending, const std::string& why) {
   stop_.op = ending >= Stop::Ending::Cut ? Opcode::Bound : Opcode::End;
   stop_.at = 0;
   stop_.ending = ending;
+  now_.has_ended = ending == Stop::Ending::Returned;
   stop_.is_refused = ending == Stop::Ending::Refused;
   now_.phase = Pause::Phase::Start;
   now_.why = static_cast<std::uint32_t>(std::ranges::find(texts_, why) - texts_.begin());

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "machine/process/hash_set.hpp"
 #include "machine/process/history.hpp"
 #include "machine/stop.hpp"
 #include "support/deadline.hpp"
@@ -107,6 +108,12 @@ class Process {
   [[nodiscard]] const Shape& needs() const { return needs_; }
   [[nodiscard]] const CounterUses& counter_uses() const { return counter_uses_; }
 
+  /// The memory that some thread has written or freed while another might have had a look at it.
+  [[nodiscard]] const HashSet& hazards() const { return hazards_; }
+  /// The memory that the thread has used after arriving at a step, where the graph does not show a conflict.
+  [[nodiscard]] std::vector<std::uint32_t> exposures_after(std::size_t thread, std::size_t step,
+                                                           bool has_written) const;
+
   [[nodiscard]] const Pause& pause(std::size_t thread, std::size_t step) const {
     return histories_[thread].pauses[step];
   }
@@ -116,6 +123,8 @@ class Process {
   /// The innermost that is outside the standard library, or else the innermost.
   [[nodiscard]] PlaceId user_place_at(const Spot& spot) const;
   [[nodiscard]] bool is_in_the_runtime(const Spot& spot) const;
+  /// Whether the code there is the user's, or an atomic operation that the user's code has called.
+  [[nodiscard]] bool is_the_users(const Spot& spot) const;
   [[nodiscard]] const std::string& text(std::uint32_t index) const { return texts_[index]; }
   /// Why some thread has left out values, or nothing.
   [[nodiscard]] const std::string& omission() const { return omission_; }
@@ -172,6 +181,7 @@ class Process {
   void save(std::span<const Register> live);
   void restore(std::span<const Register> live, std::size_t first);
   std::uint64_t state_of_callers(std::uint32_t call);
+  [[nodiscard]] bool is_the_users(std::uint32_t at, const Activation& call) const;
   [[nodiscard]] PlaceId user_place(std::uint32_t at, const Activation& call) const;
 
   // In `lives.cpp`.
@@ -194,6 +204,12 @@ class Process {
   std::optional<bool> try_copy(Address target, std::optional<Address> source, Word byte, std::uint64_t size);
   void merge_flips();
 
+  // In `hazards.cpp`.
+  void expose(Address granule, bool is_life);
+  void note_change(const Body& body, Address granule, bool is_life);
+  [[nodiscard]] bool is_unpublished(const Body& body) const;
+  [[nodiscard]] bool is_alone() const;
+
   // In `accesses.cpp`.
   bool access(const Instruction& instruction);
   bool finish_step(const Instruction& instruction, const Answer& answer);
@@ -208,6 +224,7 @@ class Process {
   [[nodiscard]] const Claim* cell_holding(const Body* body, Address address) const;
   [[nodiscard]] Word word_read(const Answer& answer) const;
   [[nodiscard]] const Edit* edit_here() const;
+  [[nodiscard]] bool may_fail_spuriously(const Instruction& instruction) const;
   [[nodiscard]] Form form_of(const Instruction& instruction) const;
 
   // In `primitives.cpp`.
@@ -216,6 +233,7 @@ class Process {
   bool new_thread(const Transfer& transfer);
   bool use_box(Opcode op);
   bool choose(bool is_chance);
+  bool wait_at_last_read(const Transfer& transfer);
   [[nodiscard]] bool has_undone_its_writes(std::size_t step) const;
   std::string text_at(Address address);
 
@@ -225,6 +243,7 @@ class Process {
   [[nodiscard]] bool has_had_a_chance(std::size_t since) const;
   bool has_only_relocked(const LoopVisit& visit);
   bool come_back(const LoopVisit& earlier, std::uint32_t last);
+  bool stop_in_a_loop(Opcode op, std::uint32_t since, Value iterations);
   std::uint64_t hash_of_state(std::span<const Register> live);
   bool start_iteration(std::uint32_t last);
 
@@ -239,14 +258,17 @@ class Process {
   };
   std::vector<Difference> differences_from(const LoopVisit& visit, bool of_memory_alone = false);
   void ignore(std::span<const Difference> differences);
-  bool mark_counters(const LoopVisit& visit);
+  bool mark_counters(std::span<const Difference> differences);
   bool come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last,
                                   std::span<const Difference> differences);
-  void note_uses_since(const LoopVisit& visit, bool is_quiet);
+  void note_quiet_uses(const LoopVisit& visit);
+  void note_change_beside(std::span<const Difference> differences);
+  CounterId mix_counters(CounterId kept, CounterId other);
   void use_counter(CounterId counter, bool is_branch, bool outcome);
   [[nodiscard]] bool can_spin_alone(const LoopVisit& earlier) const;
   std::optional<bool> pass_header_alone();
   std::optional<Answer> answer_alone();
+  [[nodiscard]] bool is_as_it_was(std::size_t step) const;
 
   const SetUp& set_up_;
   const Image& image_;
@@ -288,13 +310,19 @@ class Process {
     std::uint64_t iterations = 0;
     /// The last iteration in which a branch on a counter may have had a new way left to go.
     std::uint64_t last_doubt = 0;
+    /// A branch on a counter has gone a new way since its last answer; or in this iteration.
+    bool may_have_changed = false;
+    bool has_new_uses = false;
   };
   std::optional<Spin> spin_;
   std::vector<Counter> counters_ = {{}};
   CounterUses counter_uses_;
+  /// By id: whether it comes first in a pair of `CounterUses::hidden`.
+  std::bitset<std::numeric_limits<CounterId>::max() + 1> hides_another_;
   /// The uses that are among those, in a form that is quick to look up.
   std::unordered_set<std::uint64_t> noted_uses_;
 
+  HashSet hazards_;
   std::vector<std::string> texts_ = {""};
   std::string omission_;
   /// The set-up has stopped only because it is over, and the first thread goes on from there.

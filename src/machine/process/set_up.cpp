@@ -5,9 +5,10 @@ namespace {
 
 /// In the order of `Primitive`.
 constexpr auto primitive_names = std::to_array<std::string_view>(
-    {"",          "fail",       "refuse",     "discard", "exit",    "end_thread", "choose",
-     "by_chance", "incomplete", "allocate",   "free",    "size_of", "try_copy",   "try_fill",
-     "companion", "thread",     "new_thread", "send",    "receive", "unwind",     "note_throw"});
+    {"",         "fail",      "refuse",     "discard",          "exit",       "end_thread",
+     "choose",   "by_chance", "incomplete", "allocate",         "free",       "size_of",
+     "try_copy", "try_fill",  "companion",  "thread",           "new_thread", "send",
+     "receive",  "unwind",    "note_throw", "wait_at_last_read"});
 
 std::vector<Primitive> primitives_of(const Image& image) {
   constexpr std::string_view prefix = "fenceline_";
@@ -26,6 +27,24 @@ std::vector<PlaceId> user_places_of(const Image& image) {
   for (PlaceId& place : all) {
     while (place != no_id && image.places[place].frame.owner >= Frame::Owner::Standard)
       place = image.places[place].inlined_at;
+  }
+  return all;
+}
+
+Author author_at(const Image& image, PlaceId place) {
+  for (; place != no_id; place = image.places[place].inlined_at) {
+    const Frame& frame = image.places[place].frame;
+    if (frame.owner < Frame::Owner::Standard) return Author::User;
+    if (frame.file.find("atomic", frame.file.rfind('/') + 1) == std::string::npos) return Author::Standard;
+  }
+  return Author::Caller;
+}
+
+std::vector<Author> authors_of(const Image& image) {
+  std::vector<Author> all(image.code.size(), Author::Caller);
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (image.code[at].op == Opcode::Call || is_read(image.code[at].op))
+      all[at] = author_at(image, image.place_of[at]);
   }
   return all;
 }
@@ -61,6 +80,7 @@ SetUp::SetUp(const Image& its_image, const Deadline& deadline)
       primitives(primitives_of(image)),
       user_places(user_places_of(image)),
       pointees(pointees_of(image)),
+      authors(authors_of(image)),
       process(*this, deadline) {}
 
 Blueprint::Blueprint(const SetUp& its_set_up, Shape its_shape)

@@ -8,9 +8,13 @@ namespace fenceline::machine {
 enum class Primitive : std::uint8_t {
   // clang-format off
   None, Fail, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, SizeOf, TryCopy,
-  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow,
+  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead,
   // clang-format on
 };
+
+/// Who has chosen the operation of an instruction. The standard library's atomic operations only pass on the
+/// choice of their callers.
+enum class Author : std::uint8_t { User, Standard, Caller };
 
 /// The address of the cell that `fenceline_send` writes. It accompanies an address that no object has.
 constexpr Address address_of_box(std::size_t thread, bool is_end) {
@@ -30,6 +34,7 @@ class SetUp {
   /// By instruction: the innermost of its places that is outside the standard library; and `Image::pointees`.
   const std::vector<PlaceId> user_places;
   const std::vector<TypeId> pointees;
+  const std::vector<Author> authors;
   const WideValues wide_values;
   const Shape no_shape;
   const Process process;

@@ -1,5 +1,7 @@
 #include "machine/process/shape.hpp"
 
+#include <utility>
+
 namespace fenceline::machine {
 namespace {
 
@@ -76,14 +78,24 @@ void CounterUses::add(const CounterUses& other) {
   add_all(quiet, other.quiet);
   add_all(ignored, other.ignored);
   add_all(outlast_changes, other.outlast_changes);
+  add_all(hidden, other.hidden);
 }
 
-std::set<Counter> CounterUses::that_matter() const {
+std::set<Counter> CounterUses::that_matter(bool is_over) const {
+  std::set<std::pair<Counter, Use>> all = uses;
+  for (std::size_t known = 0; std::exchange(known, all.size()) < all.size();) {
+    for (const auto& [kept, other] : hidden) {
+      for (auto use = all.lower_bound({kept, {}}); use != all.end() && use->first == kept; ++use)
+        all.insert({other, use->second});
+    }
+  }
   std::set<Counter> found;
-  for (const auto& [counter, use] : uses) {
+  for (const auto& [counter, use] : all) {
     if (!ignored.contains(counter) || quiet.contains(use)) continue;
-    const bool only_ends_the_wait = quiet.contains({use.first, !use.second});
-    if (!only_ends_the_wait || outlast_changes.contains(counter)) found.insert(counter);
+    const bool is_branch = use.second != Way::NoBranch;
+    const bool only_ends_the_wait =
+        is_branch && quiet.contains({use.first, use.second == Way::True ? Way::False : Way::True});
+    if (only_ends_the_wait ? outlast_changes.contains(counter) : is_over || !is_branch) found.insert(counter);
   }
   return found;
 }

@@ -56,20 +56,24 @@ std::vector<Claim> cells_of(const Shape& shape);
 
 /// How the threads have used the values that were taken for mere counters.
 struct CounterUses {
-  /// An instruction, and the way that it has gone if it is a branch.
-  using Use = std::pair<std::uint32_t, bool>;
+  enum class Way : std::uint8_t { False, True, NoBranch };
+  /// An instruction, and the way that it has gone.
+  using Use = std::pair<std::uint32_t, Way>;
 
   std::set<std::pair<Counter, Use>> uses;
   /// Those in an iteration that has changed nothing but counters.
   std::set<Use> quiet;
-  /// The counters that were left out when two states were compared; and those that were used in an iteration
-  /// that changed something else.
+  /// The counters that were left out when two states were compared; and those that an iteration has changed
+  /// along with something else.
   std::set<Counter> ignored;
   std::set<Counter> outlast_changes;
+  /// A value has come from both, and is marked with the first alone.
+  std::set<std::pair<Counter, Counter>> hidden;
 
   void add(const CounterUses& other);
-  /// Those that it was wrong to ignore. The answer is final only once a search is.
-  [[nodiscard]] std::set<Counter> that_matter() const;
+  /// Those that it was wrong to ignore. Until a search is over, that leaves out the ones whose branches it
+  /// may yet see in a quiet iteration.
+  [[nodiscard]] std::set<Counter> that_matter(bool is_over) const;
 };
 
 }  // namespace fenceline::machine

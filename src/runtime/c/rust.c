@@ -1,0 +1,18 @@
+// Stand-ins for parts of Rust's standard library: see `ir/rust_library.hpp`.
+
+#include "services.h"
+
+/// The original spins, marks the lock as contended, and sleeps on a futex. No caller can tell that from
+/// trying its compare-exchange later.
+void fenceline_rust_lock_contended(int* word) {
+  fenceline_wait_at_last_read();
+  fenceline_acquire(word);
+}
+
+/// For the futex wait of `thread::park`, which has just read that there is no token, and will look again.
+long fenceline_rust_park(long number) {
+  fenceline_wait_at_last_read();
+  return 0;
+}
+
+void fenceline_rust_nothing(void* unused) {}

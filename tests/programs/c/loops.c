@@ -1,0 +1,130 @@
+// expect cpp20 -D RUN=backs_off: race=no assert_fails=no hang=no
+// expect cpp20 -D RUN=backs_off_in_vain: hang=yes
+// expect cpp20 -D RUN=rounds_matter: assert_fails=yes
+// expect cpp20 -D RUN=a_late_phase_differs: assert_fails=yes
+// expect cpp20 -D RUN=gives_up: assert_fails=yes hang=no
+// expect cpp20 -D RUN=limit_from_an_earlier_loop: assert_fails=yes
+// expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
+// expect cpp20 -D RUN=guard_is_seen_twice: assert_fails=yes
+// expect cpp20 -D RUN=polls_while_it_is_freed: memory_error=yes
+// expect cpp20 -D RUN=polls_an_unordered_start: race=yes
+// expect cpp20 -D RUN=idle_round_races: race=yes
+
+#include <sched.h>
+
+#include "scenario.h"
+
+static atomic_int ready;
+static atomic_int is_polling;
+
+static int is_ready(void) { return atomic_load_explicit(&ready, memory_order_acquire); }
+
+static void publish(void) {
+  data = 1;
+  atomic_store_explicit(&ready, 1, memory_order_release);
+}
+
+static void wait_with_backoff(void) {
+  for (int rounds = 0; !is_ready(); rounds++) {
+    if (rounds > 100) sched_yield();
+  }
+  assert(data == 1);
+}
+
+void backs_off(void) { both(wait_with_backoff, publish); }
+void backs_off_in_vain(void) { both(wait_with_backoff, give_turn); }
+
+static void count_rounds(void) {
+  int rounds = 0;
+  while (!is_ready()) rounds++;
+  assert(rounds != 7);
+}
+
+void rounds_matter(void) { both(count_rounds, publish); }
+
+static void wait_in_phases(void) {
+  for (int rounds = 0;; rounds++) {
+    int is_slow = 0;
+    if (rounds > 50) is_slow = 1;
+    if (is_ready()) {
+      assert(!is_slow);
+      return;
+    }
+  }
+}
+
+void a_late_phase_differs(void) { both(wait_in_phases, publish); }
+
+static void poll_a_while(void) {
+  for (int rounds = 0; rounds < 1000; rounds++) {
+    if (is_ready()) return;
+  }
+  assert(!"it has given up");
+}
+
+void gives_up(void) { both(poll_a_while, publish); }
+
+static void wait_twice(void) {
+  int limit = 40;
+  while (!atomic_load(&turn)) limit++;
+  for (int rounds = 0; limit > rounds; rounds++) {
+    if (is_ready()) return;
+  }
+  assert(limit == 40);
+}
+
+void limit_from_an_earlier_loop(void) { both(wait_twice, give_turn); }
+
+static void poll_under_a_guard(void) {
+  for (int has_data = 0; !has_data;) {
+    assert(!atomic_load(&is_polling));
+    atomic_store(&is_polling, 1);
+    has_data = is_ready();
+    atomic_store(&is_polling, 0);
+  }
+}
+
+void polls_under_a_guard(void) { both(poll_under_a_guard, publish); }
+
+static void watch_the_guard(void) {
+  int changes = 0;
+  for (int look = 1; look <= 5; look++) changes += atomic_load(&is_polling) == look % 2;
+  publish();
+  assert(changes < 5);
+}
+
+void guard_is_seen_twice(void) { both(poll_under_a_guard, watch_the_guard); }
+
+static _Atomic(atomic_int*) box;
+
+static void poll_the_box(void) {
+  while (!is_ready()) {
+    atomic_int* seen = atomic_load_explicit(&box, memory_order_relaxed);
+    if (seen) atomic_load_explicit(seen, memory_order_relaxed);
+  }
+}
+
+static void free_the_box(void) {
+  free(atomic_exchange(&box, NULL));
+  publish();
+}
+
+void polls_while_it_is_freed(void) {
+  box = calloc(1, sizeof(atomic_int));
+  both(poll_the_box, free_the_box);
+}
+
+static void fill_the_box(void) {
+  atomic_int* fresh = malloc(sizeof *fresh);
+  atomic_init(fresh, 0);
+  atomic_store_explicit(&box, fresh, memory_order_relaxed);
+  publish();
+}
+
+void polls_an_unordered_start(void) { both(poll_the_box, fill_the_box); }
+
+static void peek_while_waiting(void) {
+  while (!is_ready()) (void)*(volatile int*)&data;
+}
+
+void idle_round_races(void) { both(peek_while_waiting, publish); }
