@@ -116,6 +116,9 @@ Compilation start_clang(const Compiler& clang, const fs::path& file, const Words
 #ifdef __x86_64__
   words.emplace_back("-mcx16");
 #endif
+  // Clang makes it `seq_cst`, but it is only promised to acquire.
+  words.emplace_back(
+      "-D__sync_lock_test_and_set(object,value,...)=__atomic_exchange_n(object,value,__ATOMIC_ACQUIRE)");
   append(words, flags);
   // At -O1, Clang marks where each variable lives, and emits the bodies that are only there to be inlined.
   append(words, {"-O1", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE",

@@ -59,7 +59,10 @@ class Build {
   machine::Image finish() {
     const fs::path library = choose_library();
     ir::open_library(library);
-    for (auto& [unit, compilation] : running_) request_.units[unit].content = compilation.finish();
+    for (auto& [unit, compilation] : running_) {
+      request_.units[unit].content = compilation.finish();
+      split_coroutines(request_.units[unit]);
+    }
     // rustc is told to abort on a panic, so only other code can throw.
     request_.can_unwind = std::ranges::any_of(
         request_.units, [](const ir::Unit& unit) { return language_of(unit.file) != Language::Rust; });
@@ -79,6 +82,19 @@ class Build {
     ParseOptions options = options_;
     if (is_rust != flags_are_for_rust_) options.compiler_flags.clear();
     return options;
+  }
+
+  /// Clang leaves it to LLVM's passes to cut a coroutine into functions. At -O0, no pass that optimises runs
+  /// with them.
+  void split_coroutines(ir::Unit& unit) {
+    if (language_of(unit.file) != Language::Cpp || unit.content.find("llvm.coro.id") == std::string::npos)
+      return;
+    const fs::path whole = scratch_.fresh(".bc");
+    const fs::path split = scratch_.fresh(".bc");
+    write_file(whole, unit.content);
+    const Words words = {"-w", "-O0", "-fno-crash-diagnostics", "-emit-llvm",
+                         "-c", "-o",  split.string(),           whole.string()};
+    unit.content = Compilation(clang_.program, words, unit.file, split, scratch_).finish();
   }
 
   void verify_given(const fs::path& library) const {

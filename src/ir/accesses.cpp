@@ -192,6 +192,54 @@ Registers translate_load(Translation& in, Node load) {
   return unpacked(in, in.out.compute(access), access.is_wide);
 }
 
+namespace {
+
+/// Without casts and offsets.
+Node base_of(const Llvm& llvm, Node pointer) {
+  while (llvm.operation_of(pointer) == Operation::BitCast ||
+         llvm.operation_of(pointer) == Operation::GetElementPtr)
+    pointer = llvm.GetOperand(pointer, 0);
+  return pointer;
+}
+
+/// Whether a value is read from the list of tables that a destructor with a virtual base gets as its second
+/// parameter.
+bool is_from_table_list(const Llvm& llvm, Node function, Node value) {
+  if (llvm.CountParams(function) != 2 || llvm.operation_of(value) != Operation::Load) return false;
+  const Node list = base_of(llvm, llvm.GetOperand(value, 0));
+  if (llvm.operation_of(list) != Operation::Load) return list == llvm.GetParam(function, 1);
+  for (Node at = llvm.GetFirstInstruction(llvm.GetFirstBasicBlock(function)); at != nullptr;
+       at = llvm.GetNextInstruction(at)) {
+    if (llvm.operation_of(at) == Operation::Store && llvm.GetOperand(at, 0) == llvm.GetParam(function, 1))
+      return llvm.GetOperand(at, 1) == llvm.GetOperand(list, 0);
+  }
+  return false;
+}
+
+/// Whether a destructor stores the address of a virtual table.
+bool resets_virtual_table(const Llvm& llvm, Node store) {
+  const Node function = llvm.GetBasicBlockParent(llvm.GetInstructionParent(store));
+  const std::string_view name = llvm.name_of(function);
+  if (!name.starts_with("_Z") || !(name.ends_with("D1Ev") || name.ends_with("D2Ev"))) return false;
+  const Node value = base_of(llvm, llvm.GetOperand(store, 0));
+  if (llvm.GetValueKind(value) == NodeKind::Variable) return llvm.name_of(value).starts_with("_ZTV");
+  return is_from_table_list(llvm, function, value);
+}
+
+/// The first destructor of an object leaves its type as it is. So it may join a thread that still makes
+/// virtual calls.
+void store_if_different(Translation& in, Register address, TypeRef type, const Registers& value) {
+  const BlockId differs = in.out.add_block();
+  const BlockId after = in.out.add_block();
+  in.out.branch(in.out.apply(Opcode::Xor, load_plain(in, address, type)[0], value[0]), 0, after, differs);
+  in.out.enter(differs);
+  store_plain(in, address, type, value);
+  in.out.jump(after);
+  in.out.enter(after);
+}
+
+}  // namespace
+
 void translate_store(Translation& in, Node store) {
   const Order order = order_of(in.llvm.GetOrdering(store));
   const TypeRef type = in.llvm.TypeOf(in.llvm.GetOperand(store, 0));
@@ -203,6 +251,8 @@ void translate_store(Translation& in, Node store) {
     return;
   }
   const Node pointer = in.llvm.GetOperand(store, 1);
+  if (resets_virtual_table(in.llvm, store))
+    return store_if_different(in, in.value_of(pointer)[0], type, value);
   if (in.marks_pointers && in.llvm.GetTypeKind(type) == TypeKind::Pointer) {
     const auto variable = in.variables.find(pointer);
     const MetadataRef described = variable != in.variables.end() ? variable->second

@@ -1,4 +1,4 @@
-// Inline assembly: the forms that do nothing, and the fences.
+// Inline assembly: the forms that do nothing, the fences, the bit scans and the time stamp counter.
 
 #include <fmt/format.h>
 
@@ -103,14 +103,73 @@ Registers outputs_of(Translation& in, Node call, const std::vector<std::string>&
   return all;
 }
 
+/// `bsr` or `bsf` from operand 1 to operand 0.
+struct BitScan {
+  bool is_reverse;
+  /// More instructions follow, which count from 1 and give 0 if no bit is set.
+  bool counts_from_one;
+};
+
+std::optional<BitScan> bit_scan_in(std::string_view text) {
+  for (const std::string_view name : {"bsr", "bsf"}) {
+    for (const std::string_view size : {"", "w", "l", "q"}) {
+      const std::string scan = fmt::format("{}{}$1,$0", name, size);
+      const std::string rest = fmt::format("jnz1fxor{0}$0,$0sub{0}$$1,$01:add{0}$$1,$0", size);
+      if (text == scan || text == scan + rest) return BitScan{name == "bsr", text != scan};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether it has one result, and its first input is a value of the same type.
+bool maps_integer(const Translation& in, Node call, const std::vector<std::string>& constraints) {
+  const TypeRef type = in.llvm.TypeOf(call);
+  return in.llvm.GetTypeKind(type) == TypeKind::Integer && in.llvm.GetNumArgOperands(call) > 0 &&
+         in.llvm.TypeOf(in.llvm.GetOperand(call, 0)) == type && !constraints[1].starts_with('=');
+}
+
+/// A scan of 0 leaves its output as it was.
+Registers scan_bits(Translation& in, Node call, BitScan scan, const Registers& before) {
+  Integers& integers = in.integers;
+  const Number source = in.number_of(in.llvm.GetOperand(call, 0));
+  const auto constant = [&](unsigned value) { return integers.constant(value, source.bits); };
+  // It has a 1 at the bit that is looked for, and at each below.
+  Number mask = source;
+  if (scan.is_reverse) {
+    for (unsigned step = 1; step < source.bits; step *= 2)
+      mask = integers.bitwise(Opcode::Or, mask, integers.shift_right(mask, step));
+  } else {
+    mask = integers.bitwise(Opcode::Xor, source, integers.subtract(source, constant(1)));
+  }
+  const Number place = integers.count_ones(mask);
+  const Register is_zero = integers.is_zero(source);
+  if (scan.counts_from_one) return integers.select(is_zero, constant(0), place).words;
+  return integers.select(is_zero, {before, source.bits}, integers.subtract(place, constant(1))).words;
+}
+
+/// Whether its only operands are the two registers that `rdtsc` writes.
+bool takes_time_stamp(const std::vector<std::string>& constraints) {
+  return constraints.size() >= 2 && constraints[0] == "={ax}" && constraints[1] == "={dx}" &&
+         (constraints.size() == 2 || constraints[2].starts_with('~'));
+}
+
+Registers read_time_stamp(Translation& in) {
+  return registers_of(in.integers.split({call_runtime(in, "fenceline_read_clock", {}, 1), 64}, 32));
+}
+
 }  // namespace
 
 Registers translate_assembly(Translation& in, Node call, Node assembly) {
   const auto [text, constraints] = parse_assembly(in.llvm.text_of(assembly));
   const std::string instruction = squeezed(text);
   const bool clobbers_memory = std::ranges::count(constraints, "~{memory}") > 0;
-  if (std::ranges::count(idle_instructions, instruction) > 0) {
+  const std::optional<BitScan> scan =
+      maps_integer(in, call, constraints) ? bit_scan_in(instruction) : std::nullopt;
+  const bool reads_time = instruction == "rdtsc" && takes_time_stamp(constraints);
+  if (scan || reads_time || std::ranges::count(idle_instructions, instruction) > 0) {
     if (clobbers_memory) in.out.emit({.op = Opcode::CompilerFence});
+    if (scan) return scan_bits(in, call, *scan, outputs_of(in, call, constraints));
+    if (reads_time) return read_time_stamp(in);
   } else if (const std::optional<Order> order = fence_in(instruction); order && clobbers_memory) {
     emit_fence(in, *order);
   } else {

@@ -54,6 +54,10 @@ Registers fence(Translation& in, Node /*call*/) {
   return {};
 }
 
+Registers time_stamp(Translation& in, Node /*call*/) {
+  return call_runtime(in, "fenceline_read_clock", {}, 1);
+}
+
 /// The second argument says whether the answer for "unknown" is the least size, or the greatest.
 Registers object_size(Translation& in, Node call) {
   const unsigned bits = in.module.bits_of(in.llvm.TypeOf(call));
@@ -117,6 +121,8 @@ const std::unordered_map<std::string_view, Handler>& handlers() {
       {"x86.sse2.mfence", fence<Order::SeqCst>},
       {"x86.sse2.lfence", fence<Order::Acquire>},
       {"x86.sse.sfence", fence<Order::Release>},
+      {"x86.rdtsc", time_stamp},
+      {"readcyclecounter", time_stamp},
       {"objectsize", object_size},
       {"eh.typeid.for", selector},
       {"load.relative", relative_load},

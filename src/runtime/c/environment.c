@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -41,6 +42,16 @@ int sched_setaffinity(pid_t thread, size_t size, const cpu_set_t* set) { return 
 int sched_getaffinity(pid_t thread, size_t size, cpu_set_t* set) {
   memset(set, 0, size);
   *(unsigned char*)set = (1 << processors) - 1;
+  return 0;
+}
+
+// The scheduler is fair, whatever the priorities are.
+int sched_get_priority_min(int policy) { return policy == SCHED_FIFO || policy == SCHED_RR; }
+int sched_get_priority_max(int policy) { return 99 * sched_get_priority_min(policy); }
+int sched_setscheduler(pid_t thread, int policy, const struct sched_param* priority) { return 0; }
+
+int prctl(int option, ...) {
+  if (option != PR_SET_NAME) fenceline_refuse("prctl is supported only with PR_SET_NAME", NULL);
   return 0;
 }
 

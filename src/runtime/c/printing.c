@@ -1,6 +1,7 @@
 // Output to the standard streams goes nowhere, takes no lock, and orders nothing. The text is still read, so
 // that printing freed or racy memory is found. No other stream can be opened.
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/uio.h>
@@ -62,6 +63,15 @@ void setbuf(FILE* stream, char* buffer) {}
 int setvbuf(FILE* stream, char* buffer, int mode, size_t size) { return 0; }
 int fileno(FILE* stream) { return (int)(stream - standard_streams); }
 int isatty(int file) { return 0; }
+void setlinebuf(FILE* stream) {}
+
+// Only those who ask for a stream's lock take it.
+static pthread_mutex_t stream_locks[3] = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                                          PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                                          PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+void flockfile(FILE* stream) { pthread_mutex_lock(&stream_locks[fileno(stream)]); }
+int ftrylockfile(FILE* stream) { return pthread_mutex_trylock(&stream_locks[fileno(stream)]); }
+void funlockfile(FILE* stream) { pthread_mutex_unlock(&stream_locks[fileno(stream)]); }
 
 /// Rust reports a panic in one write, "\nthread 'NAME' panicked at PLACE:\nMESSAGE\n", and then aborts. To
 /// fail here keeps the message. One that is too long for a single write ends in `abort`.

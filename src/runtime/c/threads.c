@@ -168,6 +168,11 @@ int pthread_attr_setguardsize(pthread_attr_t* attributes, size_t size) { return 
 int pthread_attr_setscope(pthread_attr_t* attributes, int scope) { return 0; }
 int pthread_attr_setaffinity_np(pthread_attr_t* attributes, size_t size, const cpu_set_t* set) { return 0; }
 int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t* set) { return 0; }
+int pthread_attr_setinheritsched(pthread_attr_t* attributes, int inherits) { return 0; }
+int pthread_attr_setschedpolicy(pthread_attr_t* attributes, int policy) { return 0; }
+int pthread_attr_setschedparam(pthread_attr_t* attributes, const struct sched_param* priority) { return 0; }
+int pthread_setschedparam(pthread_t thread, int policy, const struct sched_param* priority) { return 0; }
+int pthread_setschedprio(pthread_t thread, int priority) { return 0; }
 int pthread_setname_np(pthread_t thread, const char* name) { return 0; }
 int pthread_setcancelstate(int state, int* old) {
   static _Thread_local int current = PTHREAD_CANCEL_ENABLE;

@@ -3,7 +3,7 @@
 //
 // defines: _ZNSt6chrono3_V2 _ZSt15__once_callable _ZSt11__once_call __once_proxy _ZSt11_Hash_bytes
 // defines: _ZNSt8ios_base4Init _ZSt21ios_base_library_init _ZNSt13random_device
-// _ZNSt8ios_base15sync_with_stdio
+// defines: _ZNSt8ios_base15sync_with_stdio
 
 #include <sys/random.h>
 

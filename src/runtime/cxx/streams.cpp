@@ -1,19 +1,22 @@
-// Output streams of `char`, in the "C" locale. String streams work as they should. The standard streams drop
+// Streams of `char`, in the "C" locale. String streams work as they should. The standard streams drop
 // their text without writing to any memory, so that threads may share them, and are not ordered by it.
 //
-// There are no facets. Numbers are formatted by `snprintf`, and whatever needs a facet, such as formatted
-// input, is refused.
+// There are no facets. Numbers are formatted by `snprintf`. Words, lines and integers can be read, and
+// whatever else needs a facet is refused.
 //
 // defines: _ZSt4cout _ZSt4cerr _ZSt4clog _ZNSo _ZNSd _ZNSi _ZTISo _ZTVSo _ZTTSo _ZSt16__ostream_insertIc
 // defines: _ZNSt9basic_iosIc _ZNKSt9basic_iosIc _ZTISt9basic_iosIc _ZTVSt9basic_iosIc
 // defines: _ZNSt8ios_baseC _ZNSt8ios_baseD _ZTISt8ios_base _ZNSt6localeC _ZNSt6localeD _ZNSt6localea
 // defines: _ZNSt15basic_streambufIc _ZNKSt15basic_streambufIc _ZTISt15basic_streambufIc
-// _ZTVSt15basic_streambufIc defines: _ZNSt7__cxx1115basic_stringbufIc _ZNKSt7__cxx1115basic_stringbufIc
-// _ZTVNSt7__cxx1115basic_stringbufIc defines: _ZNSt7__cxx1119basic_ostringstreamIc
-// _ZNKSt7__cxx1119basic_ostringstreamIc defines: _ZTVNSt7__cxx1119basic_ostringstreamIc
-// _ZTTNSt7__cxx1119basic_ostringstreamIc defines: _ZNSt7__cxx1118basic_stringstreamIc
-// _ZNKSt7__cxx1118basic_stringstreamIc defines: _ZTVNSt7__cxx1118basic_stringstreamIc
-// _ZTTNSt7__cxx1118basic_stringstreamIc defines: _ZSt4endlIc _ZSt5flushIc _ZSt4endsIc _ZStlsI
+// defines: _ZTVSt15basic_streambufIc _ZSt4endlIc _ZSt5flushIc _ZSt4endsIc _ZStlsI _ZStrsI _ZSt7getlineIc
+// defines: _ZNSt7__cxx1115basic_stringbufIc _ZNKSt7__cxx1115basic_stringbufIc
+// defines: _ZTVNSt7__cxx1115basic_stringbufIc
+// defines: _ZNSt7__cxx1119basic_ostringstreamIc _ZNKSt7__cxx1119basic_ostringstreamIc
+// defines: _ZTVNSt7__cxx1119basic_ostringstreamIc _ZTTNSt7__cxx1119basic_ostringstreamIc
+// defines: _ZNSt7__cxx1119basic_istringstreamIc _ZNKSt7__cxx1119basic_istringstreamIc
+// defines: _ZTVNSt7__cxx1119basic_istringstreamIc _ZTTNSt7__cxx1119basic_istringstreamIc
+// defines: _ZNSt7__cxx1118basic_stringstreamIc _ZNKSt7__cxx1118basic_stringstreamIc
+// defines: _ZTVNSt7__cxx1118basic_stringstreamIc _ZTTNSt7__cxx1118basic_stringstreamIc
 
 #include <bits/c++config.h>
 
@@ -24,6 +27,7 @@
 #include <cstdio>
 #include <cstring>
 #include <iomanip>
+#include <limits>
 #include <sstream>
 
 #include "services.h"
@@ -166,6 +170,121 @@ ostream& ostream::_M_insert(const void* value) {
   return write_number(*this, true, "lx", value);
 }
 
+namespace {
+
+bool is_blank(int byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+int digit_value(int byte) {
+  if (byte >= '0' && byte <= '9') return byte - '0';
+  const int letter = byte | ('a' - 'A');
+  return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : 16;
+}
+
+/// [facet.num.get.virtuals]: a number that is out of range fails, and gives the nearest limit.
+template <typename Integer>
+istream& read_integer(istream& stream, Integer& result) {
+  const istream::sentry sentry(stream);
+  if (!sentry) return stream;
+  streambuf& buffer = *stream.rdbuf();
+  const ios_base::fmtflags style = stream.flags() & ios_base::basefield;
+  int base = style == ios_base::oct ? 8 : style == ios_base::hex ? 16 : 10;
+  int byte = buffer.sgetc();
+  const bool is_negative = byte == '-';
+  if (is_negative || byte == '+') byte = buffer.snextc();
+  bool has_digits = byte == '0';
+  if (has_digits && (style == 0 || base == 16)) {
+    byte = buffer.snextc();
+    if (style == 0) base = 8;
+    if (byte == 'x' || byte == 'X') {
+      base = 16;
+      has_digits = false;
+      byte = buffer.snextc();
+    }
+  }
+  const bool wants_least = is_negative && is_signed_v<Integer>;
+  const unsigned long limit =
+      static_cast<unsigned long>(numeric_limits<Integer>::max()) + (wants_least ? 1 : 0);
+  unsigned long value = 0;
+  bool overflows = false;
+  for (; digit_value(byte) < base; byte = buffer.snextc()) {
+    has_digits = true;
+    overflows |= value > (limit - digit_value(byte)) / base;
+    value = value * base + digit_value(byte);
+  }
+  result = static_cast<Integer>(overflows ? limit : is_negative ? -value : value);
+  stream.setstate((byte == EOF ? ios_base::eofbit : ios_base::goodbit) |
+                  (overflows || !has_digits ? ios_base::failbit : ios_base::goodbit));
+  return stream;
+}
+
+}  // namespace
+
+template <>
+istream::sentry::sentry(istream& stream, bool keeps_blanks) : _M_ok(false) {
+  if (stream.good() && stream.tie() != nullptr) stream.tie()->flush();
+  if (stream.good() && !keeps_blanks && (stream.flags() & skipws) != 0) {
+    int byte = stream.rdbuf()->sgetc();
+    while (is_blank(byte)) byte = stream.rdbuf()->snextc();
+    if (byte == EOF) stream.setstate(eofbit | failbit);
+  }
+  _M_ok = stream.good();
+  if (!_M_ok) stream.setstate(failbit);
+}
+
+template <>
+istream& istream::operator>>(short& value) {
+  return read_integer(*this, value);
+}
+
+template <>
+istream& istream::operator>>(int& value) {
+  return read_integer(*this, value);
+}
+
+#define EXTRACT_INTEGER(Integer)                                                 \
+  template <>                                                                    \
+  template <>                                                                    \
+  istream& istream::_M_extract<Integer>(add_lvalue_reference_t<Integer> value) { \
+    return read_integer(*this, value);                                           \
+  }
+EXTRACT_INTEGER(unsigned short)
+EXTRACT_INTEGER(unsigned)
+EXTRACT_INTEGER(long)
+EXTRACT_INTEGER(unsigned long)
+EXTRACT_INTEGER(long long)
+EXTRACT_INTEGER(unsigned long long)
+
+template <>
+istream& operator>>(istream& stream, string& word) {
+  const istream::sentry sentry(stream);
+  if (!sentry) return stream;
+  word.clear();
+  const streamsize width = stream.width(0);
+  const size_t most = width > 0 ? width : word.max_size();
+  int byte = stream.rdbuf()->sgetc();
+  for (; word.size() < most && byte != EOF && !is_blank(byte); byte = stream.rdbuf()->snextc())
+    word += static_cast<char>(byte);
+  stream.setstate((byte == EOF && word.size() < most ? ios_base::eofbit : ios_base::goodbit) |
+                  (word.empty() ? ios_base::failbit : ios_base::goodbit));
+  return stream;
+}
+
+template <>
+istream& getline(istream& stream, string& line, char end) {
+  const istream::sentry sentry(stream, true);
+  if (!sentry) return stream;
+  line.clear();
+  for (int byte = stream.rdbuf()->sbumpc(); byte != static_cast<unsigned char>(end);
+       byte = stream.rdbuf()->sbumpc()) {
+    if (byte == EOF) {
+      stream.setstate(line.empty() ? ios_base::eofbit | ios_base::failbit : ios_base::eofbit);
+      break;
+    }
+    line += static_cast<char>(byte);
+  }
+  return stream;
+}
+
 template class basic_ios<char>;
 template class basic_streambuf<char>;
 template class basic_ostream<char>;
@@ -173,8 +292,11 @@ template class basic_istream<char>;
 template class basic_iostream<char>;
 template class basic_stringbuf<char>;
 template class basic_ostringstream<char>;
+template class basic_istringstream<char>;
 template class basic_stringstream<char>;
 
+template istream& getline(istream&, string&);
+template istream& operator>>(istream&, char&);
 template ostream& endl(ostream&);
 template ostream& ends(ostream&);
 template ostream& flush(ostream&);

@@ -1,6 +1,9 @@
 // The parts of the C library that have nothing to do with threads. The first scenario also passes natively.
 //
 // expect cpp20 -D RUN=results: assert_fails=no memory_error=no hang=no
+// expect cpp20 -D RUN=lock_a_stream: race=no assert_fails=no hang=no
+// expect cpp20 -D RUN=share_a_date: race=yes
+// expect cpp20 -D RUN=publish_with_test_and_set: race=yes
 // expect cpp20 -D RUN=use_after_realloc: memory_error=yes
 // expect cpp20 -D RUN=print_freed_text: memory_error=yes
 // expect cpp20 -D RUN=copy_past_the_end: memory_error=yes
@@ -71,12 +74,75 @@ static void arithmetic(void) {
   assert(wide / 1024 == -((__int128)1 << 90) && wide % 1024 == -5);
 }
 
+static void calendar(void) {
+  struct tm parts;
+  char text[64];
+  assert(strftime(text, sizeof text, "%F %r %A %j", gmtime_r(&(time_t){951831907}, &parts)) == 34);
+  assert(strcmp(text, "2000-02-29 01:45:07 PM Tuesday 060") == 0 && strftime(text, 10, "%F", &parts) == 0);
+  parts.tm_mon += 12;
+  assert(timegm(&parts) == 951831907 + 366 * 86400 && parts.tm_mon == 2 && parts.tm_mday == 1);
+  assert(strcmp(asctime(gmtime(&(time_t){-1})), "Wed Dec 31 23:59:59 1969\n") == 0);
+}
+
+static void processor(void) {
+#ifdef __x86_64__
+  volatile unsigned bits = 0x80000028;
+  int index;
+  __asm__("bsrl %1, %0" : "=r"(index) : "rm"(bits));
+  assert(index == 31);
+  __asm__("bsf %1, %0" : "=r"(index) : "r"(bits));
+  assert(index == 3);
+  __asm__("bsrl %1, %0" : "=r"(index) : "r"(0), "0"(-1));
+  assert(index == -1);
+  for (long value = 0; value < 3; value++) {
+    long place;
+    __asm__("bsfq %1, %0; jnz 1f; xorq %0, %0; subq $1, %0; 1: addq $1, %0"
+            : "=a"(place)
+            : "r"(value)
+            : "cc");
+    assert(place == value);
+  }
+  unsigned low, high;
+  __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+  assert(((unsigned long)high << 32 | low) < __builtin_ia32_rdtsc());
+#endif
+}
+
 void results(void) {
   formats();
   strings();
   heap();
   arithmetic();
+  calendar();
+  processor();
 }
+
+static void count_and_print(void) {
+  const struct sched_param priority = {sched_get_priority_max(SCHED_FIFO)};
+  pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority);
+  flockfile(stdout);
+  printf("%d\n", data++);
+  funlockfile(stdout);
+}
+
+void lock_a_stream(void) { both(count_and_print, count_and_print); }
+
+static void look_at_the_date(void) { localtime(&(time_t){0}); }
+
+void share_a_date(void) { both(look_at_the_date, look_at_the_date); }
+
+static int is_set;
+
+static void write_and_set(void) {
+  data = 1;
+  __sync_lock_test_and_set(&is_set, 1);
+}
+
+static void read_if_set(void) {
+  if (__atomic_load_n(&is_set, __ATOMIC_ACQUIRE)) assert(data == 1);
+}
+
+void publish_with_test_and_set(void) { both(write_and_set, read_if_set); }
 
 void use_after_realloc(void) {
   int* old = calloc(2, sizeof *old);

@@ -2,17 +2,19 @@
 //
 // expect cpp20 -D RUN=results: race=no assert_fails=no memory_error=no hang=no
 // expect cpp20 -D RUN=printing_orders_nothing: race=yes
-// refuse cpp20 -D RUN=read_a_number: facet
+// refuse cpp20 -D RUN=read_a_fraction: facet
 
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
 #include <list>
+#include <memory_resource>
 #include <random>
 #include <set>
 #include <sstream>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "scenario.hpp"
 
@@ -56,12 +58,39 @@ void string_streams() {
   assert(std::to_string(1.5) == "1.500000" && std::stoi("42") == 42);
 }
 
+void input() {
+  std::istringstream text(" -12 word,rest\n0x1f 70000 x");
+  int number = 0;
+  unsigned long wide = 0;
+  short narrow = 0;
+  std::string word;
+  assert(text >> number >> std::setw(4) >> word && number == -12 && word == "word");
+  assert(std::getline(text, word) && word == ",rest");
+  assert(text >> std::hex >> wide >> std::dec && wide == 31);
+  assert(!(text >> narrow) && narrow == 32767);
+  text.clear();
+  assert(!(text >> number) && number == 0);
+  text.clear();
+  assert(text >> word && word == "x" && text.eof() && !std::getline(text, word));
+}
+
+void memory_resources() {
+  char buffer[8];
+  std::pmr::monotonic_buffer_resource arena(buffer, sizeof buffer);
+  std::pmr::vector<int> numbers(&arena);
+  for (int number = 0; number < 9; number++) numbers.push_back(number);
+  assert(numbers[8] == 8 && reinterpret_cast<std::size_t>(arena.allocate(100, 64)) % 64 == 0);
+  assert(std::pmr::set_default_resource(std::pmr::null_memory_resource()) == std::pmr::new_delete_resource());
+}
+
 void print() { std::cout << "thread " << std::this_thread::get_id() << ' ' << 1.5 << std::endl; }
 
 void results() {
   sets();
   lists_and_tables();
   string_streams();
+  input();
+  memory_resources();
   both(print, print);
 }
 
@@ -77,4 +106,7 @@ void printing_orders_nothing() {
       });
 }
 
-void read_a_number() { std::stringstream("12") >> data; }
+void read_a_fraction() {
+  double number = 0;
+  std::stringstream("1.5") >> number;
+}
