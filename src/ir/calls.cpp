@@ -73,6 +73,8 @@ Register pack_arguments(Translation& in, Node call, unsigned first, unsigned lea
 /// Passing an unset value is a use of it, but for a byte, which C and C++ let a program copy.
 void use_if_required(Translation& in, Node call, unsigned at, const Registers& value) {
   if (in.llvm.GetCallSiteEnumAttribute(call, at + 1, in.llvm.noundef) == nullptr) return;
+  // An atomic structure goes to the library as an integer, with its padding.
+  if (in.llvm.name_of(in.llvm.without_casts(in.llvm.GetCalledValue(call))).starts_with("__atomic_")) return;
   // Clang itself passes this for the object of a lambda that captures nothing.
   const NodeKind kind = in.llvm.GetValueKind(in.llvm.GetOperand(call, at));
   if (kind == NodeKind::Undef || kind == NodeKind::Poison) return;

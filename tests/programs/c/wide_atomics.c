@@ -1,5 +1,6 @@
 // expect cpp20 -D RUN=whole: race=no assert_fails=no memory_error=no hang=no
 // expect cpp20 -D RUN=relaxed_orders_nothing: race=yes
+// expect cpp20 -D RUN=padded: race=no assert_fails=no memory_error=no hang=no
 // refuse cpp20 -D RUN=too_wide: 16 bytes
 
 #include "scenario.h"
@@ -43,6 +44,28 @@ void whole(void) {
 void relaxed_orders_nothing(void) {
   order = __ATOMIC_RELAXED;
   both(first, second);
+}
+
+static struct tagged {
+  char tag;
+  int count;
+} with_padding __attribute__((aligned(8)));
+
+static void add_with_padding(void) {
+  // Through a pointer, its alignment is not known, so the compiler calls the library.
+  struct tagged* object = &with_padding;
+  struct tagged seen;
+  struct tagged next;
+  next.tag = 1;
+  __atomic_load(object, &seen, __ATOMIC_RELAXED);
+  do {
+    next.count = seen.count + 1;
+  } while (!__atomic_compare_exchange(object, &seen, &next, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
+void padded(void) {
+  both(add_with_padding, add_with_padding);
+  assert(with_padding.count == 2);
 }
 
 void too_wide(void) {
