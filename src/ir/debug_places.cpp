@@ -95,6 +95,10 @@ const Frame& DebugPlaces::frame_of(MetadataRef file) {
   return entry->second;
 }
 
+std::string_view DebugPlaces::own_name(MetadataRef scope) const {
+  return string_in(operand(scope, name_operand));
+}
+
 const std::string& DebugPlaces::qualified_name(MetadataRef scope) {
   using enum MetadataKind;
   const auto [entry, is_new] = names_.try_emplace(scope);
@@ -107,7 +111,7 @@ const std::string& DebugPlaces::qualified_name(MetadataRef scope) {
     if (auto path = rust_path_in(string_in(operand(scope, symbol_operand)))) return whole = std::move(*path);
   }
   const std::string& outer = qualified_name(node_in(operand(scope, parent_operand)));
-  std::string_view name = string_in(operand(scope, name_operand));
+  std::string_view name = own_name(scope);
   // What the user cannot have written is left out: Rust's `{impl#0}`, and the C++ library's `__cxx11`.
   if (name.starts_with("{impl#") || (kind == Namespace && (name == "__cxx11" || name == "__1"))) name = "";
   if (name.starts_with("{closure#")) name = "closure";

@@ -23,6 +23,8 @@ class DebugPlaces {
   /// Of a type, a function or a namespace.
   Frame::Owner owner_of(MetadataRef scope);
   const std::string& qualified_name(MetadataRef scope);
+  /// With its template arguments, and without the scopes around it.
+  [[nodiscard]] std::string_view own_name(MetadataRef scope) const;
 
   /// An operand that is a node or a string has the kind `Metadata`. An absent one is null.
   [[nodiscard]] std::vector<Node> operands_of(MetadataRef node) const;

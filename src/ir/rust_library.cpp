@@ -15,6 +15,17 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> stand_ins
     {"std::sync::mpmc::utils::Backoff::spin_heavy", "fenceline_rust_nothing"},
 }};
 
+/// Threads would let go of these counted handles in every order, and nothing of the user's is dropped with
+/// them.
+constexpr std::array leaked_handles = {
+    "drop_in_place<alloc::sync::Arc<std::thread::scoped::ScopeData, alloc::alloc::Global>>",
+    "drop_in_place<std::thread::thread::Thread>", "drop_in_place<std::thread::Thread>"};
+
+/// Each has a loop that waits on a futex until some value changes, and makes no other system call.
+constexpr std::array futex_loops = {"std::sys::sync::thread_parking::futex::Parker::park",
+                                    "std::sys::sync::rwlock::futex::RwLock::read_contended",
+                                    "std::sys::sync::rwlock::futex::RwLock::write_contended"};
+
 /// Each tries its operation, sleeps, and tries again. Without the sleep it is a plain waiting loop.
 constexpr std::array channel_loops = {"std::sync::mpmc::list::Channel<T>::recv",
                                       "std::sync::mpmc::array::Channel<T>::recv",
@@ -27,8 +38,11 @@ std::string_view RustLibrary::stand_in_for(Node call, Node callee) {
     return places_.is_within(llvm_.InstructionGetDebugLoc(call), function);
   };
   if (llvm_.name_of(callee) == "syscall")
-    return is_within("std::sys::sync::thread_parking::futex::Parker::park") ? "fenceline_rust_park" : "";
-  const std::string& name = places_.qualified_name(llvm_.GetSubprogram(callee));
+    return std::ranges::any_of(futex_loops, is_within) ? "fenceline_rust_futex_wait" : "";
+  const MetadataRef function = llvm_.GetSubprogram(callee);
+  if (function == nullptr) return "";
+  if (std::ranges::count(leaked_handles, places_.own_name(function)) > 0) return "fenceline_rust_nothing";
+  const std::string& name = places_.qualified_name(function);
   if (name == "std::sync::mpmc::context::Context::with")
     return std::ranges::any_of(channel_loops, is_within) && may_channels_spin() ? "fenceline_rust_nothing"
                                                                                 : "";

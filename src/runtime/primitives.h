@@ -60,7 +60,7 @@ int fenceline_thread(void);
 /// `fenceline_thread_main` from the start, and must first of all receive from its start box.
 int fenceline_new_thread(void);
 /// Each thread has two boxes, each of which is sent to once. A send happens before the receive, which waits
-/// for it.
+/// for it. A thread's thread-locals die when it sends to its own end box.
 enum { fenceline_start_box, fenceline_end_box };
 void fenceline_send(int thread, int box, void* message);
 void* fenceline_receive(int thread, int box);

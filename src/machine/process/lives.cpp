@@ -132,6 +132,14 @@ void Process::end_life(Body& body) {
   if (is_traced_ && body.only_user == no_id) body.story.death = here();
 }
 
+/// Only those that another thread uses can be missed.
+void Process::end_thread_locals() {
+  for (const Address start : blueprint_->shape.shared_locals) {
+    Body* const body = owner_of(start) == thread_ + 1 ? objects_.find(start) : nullptr;
+    if (body != nullptr && body->kind == Body::Kind::ThreadLocal) end_life(*body);
+  }
+}
+
 /// The object that has these bytes. Null if the thread has stopped.
 Body* Process::reach(Address address, std::uint64_t size, bool writes) {
   Body* const body = objects_.find(address);
@@ -166,7 +174,7 @@ bool Process::note_use(Body& body, Address address, std::uint64_t size, bool wri
     return body.kind == Body::Kind::Heap || stop_for_good(Stop::Ending::Quit);
   }
   const std::size_t owner = owner_of(body.start) - 1;
-  if (blueprint_ == nullptr || (owner == thread_ && body.kind == Body::Kind::Local)) return true;
+  if (blueprint_ == nullptr || (owner == thread_ && body.kind != Body::Kind::Heap)) return true;
   if (is_traced_) body.story.accesses[thread_] = {here(), address, size};
   Touch& use = objects_.touch_of(body.uses, thread_);
   if (use.read[0] == steps_ + 1) return true;

@@ -100,7 +100,7 @@ struct Body {
       word.append(read(offset + here, bytes - here), here);
     return word;
   }
-  [[nodiscard]] bool is_mortal() const { return kind >= Kind::Local; }
+  [[nodiscard]] bool is_mortal() const { return kind >= Kind::ThreadLocal; }
 };
 
 /// The objects of a process, by address. One that the set-up has made is copied when it is first looked for.

@@ -100,6 +100,7 @@ bool Process::use_box(Opcode op) {
   const Claim* const cell = cell_holding(nullptr, address);
   if (cell == nullptr) return claim(Claim::Kind::AtomicWrite, address, 8);
   const bool sends = op == Opcode::Store;
+  if (sends && address == address_of_box(thread_, true)) end_thread_locals();
   const LabelId label =
       sends ? program_label(op, Order::Release) : program_label(Opcode::Load, Order::Acquire);
   return stop_at_cell({op, label}, nullptr, *cell, sends ? arguments_[2] : Word());

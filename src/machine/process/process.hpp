@@ -190,6 +190,7 @@ class Process {
   bool free(Address address);
   void begin_life(Body& body);
   void end_life(Body& body);
+  void end_thread_locals();
   Body* reach(Address address, std::uint64_t size, bool writes);
   bool note_use(Body& body, Address address, std::uint64_t size, bool writes);
 

@@ -9,8 +9,8 @@ void fenceline_rust_lock_contended(int* word) {
   fenceline_acquire(word);
 }
 
-/// For the futex wait of `thread::park`, which has just read that there is no token, and will look again.
-long fenceline_rust_park(long number) {
+/// For a caller that has just read the value that it would sleep on, and that will look again.
+long fenceline_rust_futex_wait(long number) {
   fenceline_wait_at_last_read();
   return 0;
 }

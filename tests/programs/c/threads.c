@@ -7,6 +7,8 @@
 // expect cpp20 -D RUN=exit_handlers: race=no assert_fails=no memory_error=no
 // expect cpp20 -D RUN=a_handler_races: race=yes
 // expect cpp20 -D RUN=the_handle_comes_late: race=yes
+// expect cpp20 -D RUN=thread_local_outlived: memory_error=yes
+// expect cpp20 -D RUN=thread_local_lent: race=no memory_error=no
 // expect cpp20 -D RUN=the_library_orders_nothing: race=yes
 
 #include <stdio.h>
@@ -126,3 +128,26 @@ static void second(void) {
 }
 
 void the_library_orders_nothing(void) { both(first, second); }
+
+static _Thread_local int lent;
+static _Atomic(int*) borrowed;
+
+static void lend(void) { borrowed = &lent; }
+
+void thread_local_outlived(void) {
+  pthread_join(start(lend), NULL);
+  data = *borrowed;
+}
+
+static void lend_until_returned(void) {
+  lend();
+  while (borrowed) continue;
+}
+
+static void borrow(void) {
+  while (!borrowed) continue;
+  ++*borrowed;
+  borrowed = NULL;
+}
+
+void thread_local_lent(void) { both(lend_until_returned, borrow); }
