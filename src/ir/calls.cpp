@@ -11,6 +11,8 @@ namespace fenceline::ir {
 namespace {
 
 constexpr std::uint64_t slot_bytes = 8;
+/// As in `runtime/c/libatomic.c`.
+constexpr std::uint64_t is_weak_bit = 0x100;
 
 /// How a target's `va_list` says that all arguments are on the stack.
 struct ListLayout {
@@ -94,6 +96,13 @@ machine::Address address_called(Linker& linker, Node call, Node callee) {
   return stand_in.empty() ? linker.address_to_call(callee) : linker.address_in_runtime(stand_in);
 }
 
+/// The library has no weak compare-exchange, so only the name of the caller shows that one was written.
+bool is_weak_compare_exchange(const Llvm& llvm, Node call, Node callee) {
+  if (!llvm.name_of(callee).starts_with("__atomic_compare_exchange")) return false;
+  const Node caller = llvm.GetBasicBlockParent(llvm.GetInstructionParent(call));
+  return llvm.name_of(caller).find("compare_exchange_weak") != std::string_view::npos;
+}
+
 /// Whether the exception has that type. Null stands for any.
 Register catches(Translation& in, Node type_info) {
   return call_runtime(in, "fenceline_catches", in.value_of(type_info), 1)[0];
@@ -144,6 +153,8 @@ Registers translate_call(Translation& in, Node call) {
     use_if_required(in, call, at, value);
     if (at < fixed) std::ranges::copy(value, std::back_inserter(arguments));
   }
+  if (is_direct && !arguments.empty() && is_weak_compare_exchange(llvm, call, callee))
+    arguments.back() = in.out.apply(Opcode::Or, arguments.back(), in.out.constant(is_weak_bit));
   // `syscall` takes six arguments, however many it is given.
   if (is_variadic)
     arguments.push_back(pack_arguments(in, call, fixed, llvm.name_of(callee) == "syscall" ? 6 : 0));

@@ -62,6 +62,9 @@ struct Stop {
   bool has_no_rival = false;
   /// Counts its accesses to plain memory that is shared.
   std::uint32_t exposures = 0;
+  /// Counts its sleeps and timeouts. Of `Idle` and `Repeat`: that count when it was last in this state.
+  std::uint32_t sleeps = 0;
+  std::uint32_t earlier_sleeps = 0;
 
   [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }
 };

@@ -36,6 +36,8 @@ void fenceline_incomplete(const char* what);
 /// The thread's last step is a read whose value makes it wait, and it could as well have made that read
 /// later. So the read counts as an idle iteration. This may return, as if a loop went round.
 void fenceline_wait_at_last_read(void);
+/// The thread pauses for long enough that those which wait see what it has written.
+void fenceline_note_sleep(void);
 
 // Memory.
 
@@ -51,6 +53,10 @@ int fenceline_try_fill(void* target, int byte, unsigned long size);
 /// A word for the runtime's own atomic operations, of 8 bytes, that belongs to this address. It starts as 0,
 /// and outlives the object.
 unsigned long* fenceline_companion(const volatile void* address);
+/// Once a thread that is not alone has watched an address in some execution, it is watched in all, from their
+/// start. So the runtime can leave out what only a watcher would notice.
+void fenceline_watch(const volatile void* address);
+int fenceline_is_watched(const volatile void* address);
 
 // Threads.
 

@@ -5,6 +5,7 @@
 
 #include "explore/leaves/repeats.hpp"
 
+#include "explore/leaves/sleeps.hpp"
 #include "explore/search/waiting.hpp"
 
 namespace fenceline::explore {
@@ -161,6 +162,8 @@ Staleness staleness_of(const State& state) {
       const Slot slot = graph.steps(thread)[step];
       if (graph[slot].fails_spuriously) return {.rules_out_hang = true, .rules_out_reordering = true};
       if (!graph[slot].is_access()) continue;
+      if (is_let_in_by_a_sleep(state, graph[slot]))
+        return {.rules_out_hang = true, .rules_out_reordering = true};
       const Stack<Slot>& writes = graph.writes(graph[slot].cell);
       const Slot source = graph[slot].anchor;
       if (!is_asleep && !writes.empty() &&

@@ -60,7 +60,11 @@ bool Process::mark_counters(std::span<const Difference> differences) {
   for (const Difference& changed : differences) {
     const Counter counter{now_.at,
                           changed.body != nullptr ? changed.body->start + 8 * changed.granule : changed.id};
-    if (changed.counter != 0 || blueprint_->shape.exact_counters.contains(counter)) continue;
+    if (changed.counter > time_counter || is_in_clock(changed)) continue;
+    if (blueprint_->shape.exact_counters.contains(counter)) {
+      mark(changed, 0);
+      continue;
+    }
     const std::size_t id = std::ranges::find(counters_, counter) - counters_.begin();
     if (id > std::numeric_limits<CounterId>::max()) {
       needs_ = {.exact_counters = {counter}};
@@ -70,23 +74,29 @@ bool Process::mark_counters(std::span<const Difference> differences) {
       return needs_shape();
     }
     if (id == counters_.size()) counters_.push_back(counter);
-    if (changed.body == nullptr) {
-      registers_[changed.id].counter = static_cast<CounterId>(id);
-      continue;
-    }
-    Granule granule = changed.body->granules[changed.granule];
-    for (std::size_t byte = 0; byte < 8; ++byte) {
-      if ((changed.bytes >> byte & 1) != 0 && (granule.counters >> 8 * byte & 0xFFU) == 0)
-        granule.counters |= id << 8 * byte;
-    }
-    set_granule(*changed.body, changed.granule, granule, 0);
+    mark(changed, static_cast<CounterId>(id));
+    has_marks_ = true;
   }
   return true;
 }
 
+void Process::mark(const Difference& changed, CounterId counter) {
+  if (changed.body == nullptr) {
+    registers_[changed.id].counter = counter;
+    return;
+  }
+  Granule granule = changed.body->granules[changed.granule];
+  for (std::size_t byte = 0; byte < 8; ++byte) {
+    const std::uint64_t old = granule.counters >> 8 * byte & 0xFFU;
+    if ((changed.bytes >> byte & 1) != 0 && old <= time_counter)
+      granule.counters ^= (old ^ counter) << 8 * byte;
+  }
+  set_granule(*changed.body, changed.granule, granule, 0);
+}
+
 void Process::ignore(std::span<const Difference> differences) {
   for (const Difference& changed : differences) {
-    if (changed.counter != 0) counter_uses_.ignored.insert(counters_[changed.counter]);
+    if (changed.counter > time_counter) counter_uses_.ignored.insert(counters_[changed.counter]);
   }
 }
 
@@ -95,10 +105,17 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   const bool is_quiet = earlier.changes == stop_.changes;
   const std::span<const CounterUse> uses(own_->uses.begin() + earlier.uses, own_->uses.end());
   const auto matters = [&](const CounterUse& use) {
-    return (!is_quiet || !use.is_branch) &&
+    return (!use.is_branch || (!is_quiet && use.counter != time_counter)) &&
            std::ranges::count(differences, use.counter, &Difference::counter) > 0;
   };
-  if (std::ranges::any_of(uses, matters) || std::ranges::count(differences, 0, &Difference::counter) > 0) {
+  const bool has_read_time = has_read_clock(differences);
+  // A mark of time from before the loop does not show that the value is a new reading.
+  const auto is_unexplained = [&](const Difference& changed) {
+    return changed.counter == 0 || (changed.counter == time_counter && !is_in_clock(changed) &&
+                                    (!has_read_time || earlier.previous == 0));
+  };
+  if (!mark_counters(differences)) return false;
+  if (std::ranges::any_of(uses, matters) || std::ranges::any_of(differences, is_unexplained)) {
     note_change_beside(differences);
     return start_iteration(last);
   }
@@ -106,9 +123,10 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   bool has_failed_spuriously = now_.was_spurious;
   for (std::size_t step = earlier.step + 1; step < steps_; ++step)
     has_failed_spuriously = has_failed_spuriously || own_->pauses[step].was_spurious;
-  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) ||
+  if (has_failed_spuriously || has_had_a_chance(earlier.step) ||
       std::ranges::none_of(uses, &CounterUse::is_branch))
     return come_back(earlier, last);
+  if (!is_quiet) return has_read_time && !earlier.has_leapt ? leap(last) : come_back(earlier, last);
   note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
   if (!start_iteration(last)) return false;
@@ -176,6 +194,7 @@ std::optional<bool> Process::pass_header_alone() {
     ++now_.at;
     return true;
   }
+  if (earlier.time != own_time()) mark_clock();
   if (spin.step != steps_ || hash_of_state(image_.live_at(now_.at)) != earlier.state) {
     spin_.reset();
     return std::nullopt;
@@ -183,8 +202,9 @@ std::optional<bool> Process::pass_header_alone() {
   spin.step = earlier.step;
   if (std::exchange(spin.has_new_uses, false)) note_quiet_uses(earlier);
   const std::uint32_t last = last_visit(*own_, now_);
-  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure ||
-      differences_from(own_->visits[last - 1]).empty())
+  const std::vector<Difference> differences = differences_from(own_->visits[last - 1]);
+  if (has_read_clock(differences)) leap_while_spinning();
+  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure || differences.empty())
     return come_back(earlier, last);
   return start_iteration(last);
 }
@@ -215,11 +235,10 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
         {counters_[counter], {now_.at, is_branch ? way_of(outcome) : CounterUses::Way::NoBranch}});
 }
 
-/// The mark of a value that comes from two, either of which may be 0.
+/// The mark of a value that comes from two, either of which may be 0. Time hides no other mark.
 CounterId Process::mix_counters(CounterId kept, CounterId other) {
-  if (kept == 0) return other;
-  if (other != 0 && other != kept &&
-      noted_uses_.insert(std::uint64_t{1} << 63U | kept << 8U | other).second) {
+  if (kept <= time_counter || other <= time_counter) return std::max(kept, other);
+  if (other != kept && noted_uses_.insert(std::uint64_t{1} << 63U | kept << 8U | other).second) {
     hides_another_.set(kept);
     counter_uses_.hidden.insert({counters_[kept], counters_[other]});
   }
@@ -237,7 +256,7 @@ void Process::note_quiet_uses(const LoopVisit& visit) {
 /// For an iteration that has changed more than counters.
 void Process::note_change_beside(std::span<const Difference> differences) {
   for (const Difference& changed : differences) {
-    if (changed.counter != 0 && noted_uses_.insert(changed.counter << 2U | 2U).second)
+    if (changed.counter > time_counter && noted_uses_.insert(changed.counter << 2U | 2U).second)
       counter_uses_.outlast_changes.insert(counters_[changed.counter]);
   }
 }

@@ -62,12 +62,16 @@ struct LoopVisit {
   std::uint32_t changes = 0;
   std::uint32_t exposures = 0;
   std::uint32_t shared_writes = 0;
+  std::uint32_t sleeps = 0;
   /// Where the live registers are among `History::states`; and the sizes of two more stacks.
   std::uint32_t registers = 0;
   std::uint32_t flips = 0;
   std::uint32_t uses = 0;
   /// A hash of the registers and of all that the thread has written, but for counters.
   std::uint64_t state = 0;
+  /// The thread's time, and whether that has just leapt: see `clock.cpp`.
+  std::uint64_t time = 0;
+  bool has_leapt = false;
 };
 
 /// The use of a value that was computed from a counter.

@@ -31,6 +31,9 @@ bool Process::pass_header() {
   if (const std::optional<bool> goes_on = spin_ ? pass_header_alone() : std::nullopt) return *goes_on;
   const std::uint32_t last = last_visit(*own_, now_);
   if (last == 0) return start_iteration(last);
+  const bool has_taken_time =
+      own_->visits[last - 1].step < steps_ && own_->visits[last - 1].time != own_time();
+  if (has_taken_time) mark_clock();
   const std::uint64_t state = hash_of_state(image_.live_at(now_.at));
   if (own_->visits[last - 1].state == state && has_only_relocked(own_->visits[last - 1]))
     return stop_for_good(Stop::Ending::Wasted);
@@ -40,13 +43,13 @@ bool Process::pass_header() {
     const LoopVisit earlier = own_->visits[index - 1];
     if (earlier.state != state || (earlier.step < steps_ && has_missed_a_write(earlier.step))) continue;
     const std::vector<Difference> counters =
-        counters_.size() > 1 ? differences_from(earlier) : std::vector<Difference>();
+        has_marks_ ? differences_from(earlier) : std::vector<Difference>();
     if (counters.empty()) return come_back(earlier, last);
     if (earlier.step < steps_) return come_back_but_for_counters(earlier, last, counters);
   }
   const LoopVisit& earlier = own_->visits[last - 1];
   if (earlier.step == steps_) return start_iteration(last);
-  const bool may_count = earlier.changes == stop_.changes || earlier.iterations >= 2;
+  const bool may_count = earlier.changes == stop_.changes || earlier.iterations >= 2 || has_taken_time;
   if (may_count || earlier.uses < own_->uses.size()) {
     const std::vector<Difference> differences = differences_from(earlier);
     note_change_beside(differences);
@@ -85,6 +88,7 @@ bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
   if (is_idle) note_quiet_uses(earlier);
   if (has_had_a_chance(earlier.step))
     return is_idle ? stop_for_good(Stop::Ending::Wasted) : start_iteration(last);
+  stop_.earlier_sleeps = earlier.sleeps;
   return stop_in_a_loop(is_idle ? Opcode::Idle : Opcode::Repeat, earlier.step,
                         own_->visits[last - 1].iterations + 1);
 }
@@ -123,7 +127,9 @@ bool Process::start_iteration(std::uint32_t last) {
   visit.flips = size(own_->flips);
   visit.shared_writes = now_.shared_writes;
   visit.exposures = stop_.exposures;
+  visit.sleeps = stop_.sleeps;
   visit.state = hash_of_state(live);
+  visit.time = own_time();
   Word* word = own_->states.begin() + visit.registers;
   for (const Register id : live) *word++ = registers_[id];
   ++now_.at;

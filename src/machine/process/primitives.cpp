@@ -32,6 +32,9 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
       return choose(primitive == Primitive::ByChance);
     case Primitive::WaitAtLastRead:
       return wait_at_last_read(transfer);
+    case Primitive::NoteSleep:
+      ++stop_.sleeps;
+      return give(transfer, 0);
     case Primitive::Incomplete:
       if (omission_.empty()) omission_ = text_at(argument(0));
       return give(transfer, 0);
@@ -54,6 +57,14 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     }
     case Primitive::Companion:
       return give(transfer, companion_of(argument(0) % (2 * large_bit)));
+    case Primitive::Watch:
+      if (blueprint_ == nullptr || blueprint_->shape.watched.contains(argument(0)) || is_alone())
+        return give(transfer, 0);
+      needs_ = {.watched = {argument(0)}};
+      return needs_shape();
+    case Primitive::IsWatched:
+      return give(transfer,
+                  std::uint64_t{blueprint_ != nullptr && blueprint_->shape.watched.contains(argument(0))});
     case Primitive::Thread:
       return give(transfer, thread_);
     case Primitive::NewThread:
@@ -128,6 +139,7 @@ bool Process::choose(bool is_chance) {
 
 bool Process::wait_at_last_read(const Transfer& transfer) {
   if (steps_ == 0 || spin_ || !is_read((*stops_)[steps_ - 1].op)) return give(transfer, 0);
+  stop_.earlier_sleeps = stop_.sleeps;
   return stop_in_a_loop(Opcode::Idle, steps_ - 1, 1);
 }
 

@@ -260,6 +260,7 @@ class Process {
   std::vector<Difference> differences_from(const LoopVisit& visit, bool of_memory_alone = false);
   void ignore(std::span<const Difference> differences);
   bool mark_counters(std::span<const Difference> differences);
+  void mark(const Difference& changed, CounterId counter);
   bool come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last,
                                   std::span<const Difference> differences);
   void note_quiet_uses(const LoopVisit& visit);
@@ -270,6 +271,16 @@ class Process {
   std::optional<bool> pass_header_alone();
   std::optional<Answer> answer_alone();
   [[nodiscard]] bool is_as_it_was(std::size_t step) const;
+
+  // In `clock.cpp`.
+  Body* own_clock();
+  std::uint64_t own_time();
+  void mark_clock();
+  bool is_in_clock(const Difference& changed);
+  bool has_read_clock(std::span<const Difference> differences);
+  void advance_clock(std::uint64_t nanoseconds);
+  bool leap(std::uint32_t last);
+  void leap_while_spinning();
 
   const SetUp& set_up_;
   const Image& image_;
@@ -314,9 +325,13 @@ class Process {
     /// A branch on a counter has gone a new way since its last answer; or in this iteration.
     bool may_have_changed = false;
     bool has_new_uses = false;
+    /// In nanoseconds.
+    std::uint64_t next_leap = 128;
   };
   std::optional<Spin> spin_;
-  std::vector<Counter> counters_ = {{}};
+  /// By id. The first two stand for none, and for `time_counter`.
+  std::vector<Counter> counters_ = {{no_id, 0}, {no_id, 1}};
+  bool has_marks_ = false;
   CounterUses counter_uses_;
   /// By id: whether it comes first in a pair of `CounterUses::hidden`.
   std::bitset<std::numeric_limits<CounterId>::max() + 1> hides_another_;

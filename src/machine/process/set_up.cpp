@@ -4,11 +4,19 @@ namespace fenceline::machine {
 namespace {
 
 /// In the order of `Primitive`.
-constexpr auto primitive_names = std::to_array<std::string_view>(
-    {"",         "fail",      "refuse",     "discard",          "exit",       "end_thread",
-     "choose",   "by_chance", "incomplete", "allocate",         "free",       "size_of",
-     "try_copy", "try_fill",  "companion",  "thread",           "new_thread", "send",
-     "receive",  "unwind",    "note_throw", "wait_at_last_read"});
+constexpr auto primitive_names = std::to_array<std::string_view>({"",           "fail",
+                                                                  "refuse",     "discard",
+                                                                  "exit",       "end_thread",
+                                                                  "choose",     "by_chance",
+                                                                  "incomplete", "allocate",
+                                                                  "free",       "size_of",
+                                                                  "try_copy",   "try_fill",
+                                                                  "companion",  "thread",
+                                                                  "new_thread", "send",
+                                                                  "receive",    "unwind",
+                                                                  "note_throw", "wait_at_last_read",
+                                                                  "note_sleep", "watch",
+                                                                  "is_watched"});
 
 std::vector<Primitive> primitives_of(const Image& image) {
   constexpr std::string_view prefix = "fenceline_";
@@ -55,6 +63,12 @@ std::vector<TypeId> pointees_of(const Image& image) {
   return all;
 }
 
+std::uint32_t clock_of(const Image& image) {
+  const auto found = std::ranges::find(image.thread_locals, "fenceline_clock", &Variable::name);
+  return found == image.thread_locals.end() ? no_id
+                                            : static_cast<std::uint32_t>(found - image.thread_locals.begin());
+}
+
 std::vector<Word> initial_values_of(std::span<const Claim> cells, const SetUp& set_up) {
   Objects objects(set_up.image, set_up.no_shape, {}, &set_up.process.objects());
   std::vector<Word> values(cells.size());
@@ -81,6 +95,7 @@ SetUp::SetUp(const Image& its_image, const Deadline& deadline)
       user_places(user_places_of(image)),
       pointees(pointees_of(image)),
       authors(authors_of(image)),
+      clock(clock_of(image)),
       process(*this, deadline) {}
 
 Blueprint::Blueprint(const SetUp& its_set_up, Shape its_shape)

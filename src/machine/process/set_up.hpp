@@ -8,7 +8,7 @@ namespace fenceline::machine {
 enum class Primitive : std::uint8_t {
   // clang-format off
   None, Fail, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, SizeOf, TryCopy,
-  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead,
+  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead, NoteSleep, Watch, IsWatched,
   // clang-format on
 };
 
@@ -35,6 +35,8 @@ class SetUp {
   const std::vector<PlaceId> user_places;
   const std::vector<TypeId> pointees;
   const std::vector<Author> authors;
+  /// The index of the clock among the thread-locals, or `no_id`.
+  const std::uint32_t clock;
   const WideValues wide_values;
   const Shape no_shape;
   const Process process;

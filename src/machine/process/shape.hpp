@@ -44,9 +44,12 @@ struct Shape {
   std::set<Address> shared_locals;
   /// Their values matter: see `counters.cpp`.
   std::set<Counter> exact_counters;
+  /// See `fenceline_watch`.
+  std::set<Address> watched;
 
   [[nodiscard]] std::size_t size() const {
-    return threads.size() + claims.size() + forms.size() + shared_locals.size() + exact_counters.size();
+    return threads.size() + claims.size() + forms.size() + shared_locals.size() + exact_counters.size() +
+           watched.size();
   }
   void add(const Shape& other);
 };

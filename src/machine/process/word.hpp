@@ -10,6 +10,8 @@ namespace fenceline::machine {
 
 /// The number of a `Counter`, from 1.
 using CounterId = std::uint8_t;
+/// See `clock.cpp`.
+inline constexpr CounterId time_counter = 1;
 
 /// What a register of a real program holds.
 struct Word {

@@ -13,17 +13,20 @@
 static const long second = 1000000000;
 /// The clock starts well after 0, so that a program can subtract from it.
 #define FIRST_TIME (1000000 * 1000000000L)
-static _Thread_local long now = FIRST_TIME;
-
-// The time that other threads are told is the last that this one has seen, plus its longest sleep since. The
-// sum of its sleeps would make the number of a polling loop's iterations matter.
-static _Thread_local long last_seen = FIRST_TIME;
-static _Thread_local long longest_sleep;
 
 // The step doubles with every other reading, from 128 ns to about a second. So a loop that polls until a
 // deadline runs at least once if that is near, and does not run long if it is far.
 enum { held_readings = 4, last_reading = held_readings + 2 * 23 };
-static _Thread_local int readings = held_readings;
+
+/// The machine knows this variable by its name, and its first two members: see `machine/process/clock.cpp`.
+static _Thread_local struct {
+  long now;
+  // The time that other threads are told is the last that this one has seen, plus its longest sleep since.
+  // The sum of its sleeps would make the number of a polling loop's iterations matter.
+  long last_seen;
+  long longest_sleep;
+  long readings;
+} fenceline_clock = {FIRST_TIME, FIRST_TIME, 0, held_readings};
 
 /// All ones if it is negative, or else 0.
 static long sign_mask(long value) { return value >> 63; }
@@ -40,28 +43,34 @@ static long saturating_sum(long first, long second) {
 }
 
 long fenceline_read_clock(void) {
-  if (readings >= held_readings) now = saturating_sum(now, 128L << (readings - held_readings) / 2);
-  if (readings < last_reading) readings++;
-  last_seen = now;
-  longest_sleep = 0;
-  return now;
+  if (fenceline_clock.readings >= held_readings)
+    fenceline_clock.now =
+        saturating_sum(fenceline_clock.now, 128L << (fenceline_clock.readings - held_readings) / 2);
+  if (fenceline_clock.readings < last_reading) fenceline_clock.readings++;
+  fenceline_clock.last_seen = fenceline_clock.now;
+  fenceline_clock.longest_sleep = 0;
+  return fenceline_clock.now;
 }
 
-void fenceline_hold_clock(void) { readings = 0; }
+void fenceline_hold_clock(void) { fenceline_clock.readings = 0; }
 
-long fenceline_time_to_pass_on(void) { return saturating_sum(last_seen, longest_sleep); }
+long fenceline_time_to_pass_on(void) {
+  return saturating_sum(fenceline_clock.last_seen, fenceline_clock.longest_sleep);
+}
 
 void fenceline_reach_time(long time) {
-  now = later_of(now, time);
-  last_seen = later_of(fenceline_time_to_pass_on(), time);
-  longest_sleep = 0;
-  readings = held_readings;
+  fenceline_note_sleep();
+  fenceline_clock.now = later_of(fenceline_clock.now, time);
+  fenceline_clock.last_seen = later_of(fenceline_time_to_pass_on(), time);
+  fenceline_clock.longest_sleep = 0;
+  fenceline_clock.readings = held_readings;
 }
 
 void fenceline_pass_time(long duration) {
-  now = saturating_sum(now, duration);
-  longest_sleep = later_of(longest_sleep, duration);
-  readings = held_readings;
+  fenceline_note_sleep();
+  fenceline_clock.now = saturating_sum(fenceline_clock.now, duration);
+  fenceline_clock.longest_sleep = later_of(fenceline_clock.longest_sleep, duration);
+  fenceline_clock.readings = held_readings;
 }
 
 long fenceline_nanoseconds(const struct timespec* time) {

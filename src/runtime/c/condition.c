@@ -1,5 +1,8 @@
 // Condition variables. Only the mutex orders anything. The coherence order of the sleepers' word is the
 // single order of waits and notifications that [thread.condition.general] asks for.
+//
+// A timed wait can end in either way with no notification. So it enlists only where that may keep one from a
+// thread that needs it, or be seen by the thread that destroys the condition variable. Those two watch it.
 
 #include <errno.h>
 #include <limits.h>
@@ -21,7 +24,9 @@ int pthread_cond_init(pthread_cond_t* condition, const pthread_condattr_t* attri
 
 int pthread_cond_destroy(pthread_cond_t* condition) {
   check_condition(condition);
-  if (!fenceline_is_alone() && __atomic_load_n(fenceline_companion(condition), __ATOMIC_RELAXED) != 0)
+  fenceline_watch(condition);
+  if (fenceline_is_watched(condition) &&
+      __atomic_load_n(fenceline_companion(condition), __ATOMIC_RELAXED) != 0)
     fenceline_fail("destroys a condition variable on which a thread waits", NULL);
   *destroyed_flag(condition) = 1;
   return 0;
@@ -48,13 +53,15 @@ static int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex,
     fenceline_fail("waits on a condition variable with a mutex that it does not hold", NULL);
   }
   if (deadline) fenceline_hold_clock();
+  if (!deadline) fenceline_watch(condition);
   const int is_spurious = fenceline_by_chance();
-  if (!is_spurious) fenceline_enlist_relaxed(condition);
+  const int enlists = !is_spurious && (!deadline || fenceline_is_watched(condition));
+  if (enlists) fenceline_enlist_relaxed(condition);
   pthread_mutex_unlock(mutex);
   int result = 0;
-  if (!is_spurious && !deadline) fenceline_sleep_relaxed(condition);
+  if (enlists && !deadline) fenceline_sleep_relaxed(condition);
   // A wait may use up a notification and still time out (POSIX, pthread_cond_timedwait).
-  if (!is_spurious && deadline && (!fenceline_withdraw(condition) || fenceline_choose())) {
+  if (!is_spurious && deadline && (!enlists || !fenceline_withdraw(condition) || fenceline_choose())) {
     fenceline_reach_time(fenceline_nanoseconds(deadline));
     result = ETIMEDOUT;
   }

@@ -8,6 +8,9 @@ typedef unsigned atomic_word_4;
 typedef unsigned long atomic_word_8;
 typedef unsigned __int128 atomic_word_16;
 
+/// The loader adds it to the order for failure of a weak compare-exchange.
+enum { is_weak_bit = 0x100 };
+
 // The compiler keeps these symbols' names for its builtins, so each function has another, and a label.
 #define SIZED_UPDATE(name, size)                                                                     \
   atomic_word_##size fenceline_##name##_##size(atomic_word_##size*, atomic_word_##size,              \
@@ -37,7 +40,8 @@ typedef unsigned __int128 atomic_word_16;
                                           int) __asm__("__atomic_compare_exchange_" #size);                  \
   _Bool fenceline_compare_exchange_##size(atomic_word_##size* object, atomic_word_##size* expected,          \
                                           atomic_word_##size value, int order, int failed_order) {           \
-    return __atomic_compare_exchange_n(object, expected, value, 0, order, failed_order);                     \
+    return __atomic_compare_exchange_n(object, expected, value, (failed_order & is_weak_bit) != 0, order,    \
+                                       failed_order & ~is_weak_bit);                                         \
   }                                                                                                          \
   SIZED_UPDATE(exchange, size)                                                                               \
   SIZED_UPDATE(fetch_add, size)                                                                              \

@@ -3,6 +3,7 @@
 // expect cpp20 -D RUN=times_out: assert_fails=yes
 // expect cpp20 -D RUN=signal_wakes_only_one: hang=yes
 // expect cpp20 -D RUN=signal_wakes_either: hang=yes
+// expect cpp20 -D RUN=destroyed_under_a_timed_wait: assert_fails=yes
 // expect cpp20 -D RUN=wakes_for_no_reason: assert_fails=yes
 // expect cpp20 -D RUN=a_signal_is_lost: hang=yes
 // expect cpp20 -D RUN=a_signal_orders_nothing: race=yes
@@ -84,6 +85,22 @@ void signal_wakes_either(void) {
   start(wait_later);
   both(wait_first, wake_one);
 }
+
+static void wait_once(void) {
+  const struct timespec deadline = in_a_second();
+  pthread_mutex_lock(&mutex);
+  give_turn();
+  pthread_cond_timedwait(&changed, &mutex, &deadline);
+  pthread_mutex_unlock(&mutex);
+}
+
+static void destroy(void) {
+  await_turn();
+  make_ready();
+  pthread_cond_destroy(&changed);
+}
+
+void destroyed_under_a_timed_wait(void) { both(wait_once, destroy); }
 
 void wakes_for_no_reason(void) {
   pthread_mutex_lock(&mutex);

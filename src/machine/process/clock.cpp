@@ -1,0 +1,77 @@
+// A loop that sleeps or reads the clock is never back in a state, since the time has moved on.
+//
+// So the thread's clock is marked like a counter, with `time_counter`, and so are the values that an
+// iteration takes from it. Which times a loop sees is up to us: all that must not be missed is that a
+// deadline comes. Before a loop that reads the clock counts as going on for ever, the clock leaps ahead by
+// weeks.
+//
+// A value that an iteration computes from its own old value is no mere time. It gets a counter of its own.
+
+#include "machine/process/set_up.hpp"
+
+namespace fenceline::machine {
+namespace {
+
+/// The granules of `fenceline_clock`, in `runtime/c/clock.c`.
+constexpr std::size_t present_time = 0;
+constexpr std::size_t last_reading = 1;
+
+/// 22 days, which an `int` of milliseconds still holds.
+constexpr std::uint64_t longest_leap = 1'900'000'000'000'000;
+
+}  // namespace
+
+Body* Process::own_clock() {
+  return set_up_.clock == no_id ? nullptr : objects_.find(address_in_slot(thread_ + 1, set_up_.clock, 0));
+}
+
+std::uint64_t Process::own_time() {
+  const Body* const clock = own_clock();
+  return clock == nullptr ? 0 : clock->granules[present_time].bits;
+}
+
+void Process::mark_clock() {
+  Body& clock = *own_clock();
+  for (std::size_t index = 0; index < clock.size / 8; ++index) {
+    Granule granule = clock.granules[index];
+    granule.counters = time_counter * 0x0101'0101'0101'0101U;
+    set_granule(clock, index, granule, 0);
+  }
+  has_marks_ = true;
+}
+
+bool Process::is_in_clock(const Difference& changed) {
+  return changed.body != nullptr && changed.body == own_clock();
+}
+
+bool Process::has_read_clock(std::span<const Difference> differences) {
+  return std::ranges::any_of(differences, [&](const Difference& changed) {
+    return is_in_clock(changed) && changed.granule == last_reading;
+  });
+}
+
+void Process::advance_clock(std::uint64_t nanoseconds) {
+  Body& clock = *own_clock();
+  Granule granule = clock.granules[present_time];
+  granule.bits = std::min<std::uint64_t>(granule.bits + nanoseconds, INT64_MAX);
+  set_granule(clock, present_time, granule, 0xFF);
+}
+
+/// Starts an iteration in which every deadline has passed.
+bool Process::leap(std::uint32_t last) {
+  advance_clock(longest_leap);
+  if (!start_iteration(last)) return false;
+  own_->visits.back().has_leapt = true;
+  return true;
+}
+
+/// A thread that spins alone takes no steps, so it can afford to see each deadline come in its turn.
+void Process::leap_while_spinning() {
+  Spin& spin = spin_.value();
+  if (spin.next_leap > longest_leap / 2) return;
+  advance_clock(spin.next_leap);
+  spin.next_leap *= 2;
+  spin.last_doubt = spin.iterations;
+}
+
+}  // namespace fenceline::machine
