@@ -33,8 +33,7 @@ bool ends_at_any_depth(const Subject& subject, const Plan& plan, const std::set<
       !subject.rules->keep_updates_whole() || !subject.properties().no_thin_air ||
       std::get<questions::Hangs>(hang).promises.lockstep)
     return false;
-  Plan simpler{.limits = plan.limits,
-               .repeats = 0,
+  Plan simpler{.limits = {plan.limits.open, plan.limits.any, 0},
                .preemption = plan.preemption,
                .reductions = {false, false, false, false}};
   for (const CellId cell : cells) simpler.untracked_cells[cell] = {subject.code.memory.cell(cell).initial};

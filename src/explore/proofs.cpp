@@ -102,7 +102,7 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   // The model might forbid the execution in which a thread goes on, and allow the one in which it stops.
   plan.continues_every_loop = plan.continues_every_loop && subject.rules->are_exact();
   reductions.confirming = reductions.confirming && reductions.waiting && !options.sample;
-  if (options.sample) plan.repeats = most_repeats;
+  if (options.sample) plan.limits.repeats = most_repeats;
   if (options.sample) plan.limits.open = options.bound.value_or(greatest_depth);
   return plan;
 }
@@ -130,7 +130,7 @@ std::string Proofs::why_undecided() const {
 
 bool Proofs::covers_repeats(std::uint32_t noticed) const {
   return !gaps_.repeat ||
-         (!plan_.expects_repeats_to_end && noticed < plan_.repeats && subject_.rules->are_exact() &&
+         (!plan_.expects_repeats_to_end && noticed < plan_.limits.repeats && subject_.rules->are_exact() &&
           subject_.properties().closed_under_removal && (plan_.guesses.empty() || subject_.is_program()));
 }
 
@@ -293,20 +293,20 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
       may_be_endless = may_be_endless || gaps_.may_reorder || !covers_waits;
   }
   if (covers_repeats() && !may_be_endless && !goals.wants_count) return false;
-  const bool are_all_noticed = plan_.repeats > 2 && gaps_.most_noticed > plan_.repeats;
+  const bool are_all_noticed = plan_.limits.repeats > 2 && gaps_.most_noticed > plan_.limits.repeats;
   if (plan_.stops_after_any_repeat) {
-    if (may_be_endless && plan_.repeats < most_repeats_in_a_livelock) ++next.repeats;
-  } else if (plan_.repeats == 1 || plan_.expects_repeats_to_end) {
+    if (may_be_endless && plan_.limits.repeats < most_repeats_in_a_livelock) ++next.limits.repeats;
+  } else if (plan_.limits.repeats == 1 || plan_.expects_repeats_to_end) {
     next.expects_repeats_to_end = !plan_.expects_repeats_to_end;
-    next.repeats = next.expects_repeats_to_end ? most_repeats : 2;
-  } else if (plan_.repeats < most_repeats && !(may_be_endless ? covers_waits : covers_repeats()) &&
+    next.limits.repeats = next.expects_repeats_to_end ? most_repeats : 2;
+  } else if (plan_.limits.repeats < most_repeats && !(may_be_endless ? covers_waits : covers_repeats()) &&
              !are_all_noticed) {
-    next.repeats *= 2;
+    next.limits.repeats *= 2;
   } else if (may_be_endless) {
     next.stops_after_any_repeat = true;
-    next.repeats = 1;
+    next.limits.repeats = 1;
   }
-  return next.repeats != plan_.repeats;
+  return next.limits.repeats != plan_.limits.repeats;
 }
 
 std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) const {

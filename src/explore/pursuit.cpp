@@ -67,7 +67,7 @@ bool Pursuit::run_whole(Plan plan) {
       if (asked->is_open() && is_ruled_out_by_the_code(subject_, asked->question)) inquiry_.answer_no(*asked);
     }
     if (!subject_.is_program() && proofs.is_short_of_iterations() &&
-        (end == End::Finished || plan.repeats > 1 || gaps_.bound))
+        (end == End::Finished || plan.limits.repeats > 1 || gaps_.bound))
       prove_ending_at_any_depth(plan);
     if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);

@@ -65,6 +65,10 @@ struct Stop {
   /// Counts its sleeps and timeouts. Of `Idle` and `Repeat`: that count when it was last in this state.
   std::uint32_t sleeps = 0;
   std::uint32_t earlier_sleeps = 0;
+  /// Its `Repeat` has read the clock, and may yet meet a deadline; and a leap of its clock has cut some loop
+  /// short. See `process/clock.cpp`.
+  bool awaits_leap = false;
+  bool has_leapt = false;
 
   [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }
 };
@@ -88,6 +92,8 @@ struct LoopLimits {
   /// The most iterations of an open loop, and of any loop.
   Value open = std::numeric_limits<Value>::max();
   Value any = std::numeric_limits<Value>::max();
+  /// A search goes on after so many iterations that write and come back to a state, and stops after the next.
+  std::uint32_t repeats = 1;
 };
 
 }  // namespace fenceline::machine

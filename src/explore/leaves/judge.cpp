@@ -67,6 +67,7 @@ bool Judge::survey_stops() {
     stops_.is_refused = stops_.is_refused || stop.is_refused;
     if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
       count_noticed_repeats(state_, thread);
+    if (stop.has_leapt && !state_.gaps.repeat) note_leap(thread);
     stops_.has_quit = stops_.has_quit || stop.has_quit();
     stops_.has_memory_error = stops_.has_memory_error || stop.has_memory_error;
     if ((stop.op == Opcode::End && !is_halted) || is_unstarted(state_, thread)) continue;
@@ -90,7 +91,8 @@ void Judge::note_cut(std::size_t thread) {
   const machine::Stop& stop = running.now();
   std::optional<Gaps::Cut>& cut = stop.op == Opcode::Bound ? state_.gaps.bound : state_.gaps.repeat;
   if (state_.process) {
-    if (!cut && stop.ending < machine::Stop::Ending::NeedsShape) cut = cut_of_program(state_, thread);
+    if (!cut && stop.ending < machine::Stop::Ending::NeedsShape)
+      cut = cut_of_program(state_, thread, running.steps());
     return;
   }
   const machine::Loop& loop = running.function().loops[running.instruction(stop).other];
@@ -100,6 +102,13 @@ void Judge::note_cut(std::size_t thread) {
     if (is_write(event.op) && loop.contains(state_.stop_of(event).at))
       state_.gaps.cells[event.cell].keeps_changing = true;
   }
+}
+
+/// Without the leap of its clock, the thread could have repeated more often.
+void Judge::note_leap(std::size_t thread) {
+  std::size_t step = state_.threads[thread].steps();
+  while (!state_.threads[thread].stop(step).awaits_leap) --step;
+  state_.gaps.repeat = cut_of_program(state_, thread, step);
 }
 
 void Judge::look_at_fulfilments() {

@@ -5,7 +5,6 @@
 
 #include "explore/leaves/repeats.hpp"
 
-#include "explore/leaves/sleeps.hpp"
 #include "explore/search/waiting.hpp"
 
 namespace fenceline::explore {
@@ -21,6 +20,11 @@ struct Stretch {
     return event.thread == thread && first <= event.step && event.step < end;
   }
 };
+
+bool is_looping(const State& state, std::size_t thread) {
+  const Opcode op = state.threads[thread].now().op;
+  return op == Opcode::Repeat || (op == Opcode::Idle && state.is_halted[thread] == 0);
+}
 
 bool orders(const State& state, const Event& event, Tag direction) {
   const Tags tags = state.subject.code.labels[event.label].tags;
@@ -69,6 +73,49 @@ bool is_taken_back(const State& state, const Stretch& repeat, const Event& last)
          (orders(state, graph[first.previous], Tag::Acquire) && orders(state, last, Tag::Release));
 }
 
+/// Whether the thread sleeps between a write of the repeat and its next to that cell. The first follows the
+/// last.
+bool lasts_for_a_sleep(const State& state, const Stretch& repeat, std::size_t write) {
+  const machine::Thread& thread = state.threads[repeat.thread];
+  const machine::Stop& end = thread.stop(repeat.end);
+  if (end.sleeps == end.earlier_sleeps) return false;
+  const auto next_write = [&](std::size_t step) {
+    while (step < repeat.end &&
+           !(is_write(thread.stop(step).op) && thread.stop(step).cell == thread.stop(write).cell))
+      ++step;
+    return step;
+  };
+  const std::size_t next = next_write(write + 1);
+  return thread.stop(next).sleeps > thread.stop(write).sleeps ||
+         (next == repeat.end && thread.stop(next_write(repeat.first)).sleeps > end.earlier_sleeps);
+}
+
+/// The iterations that the write is in, if they have brought its thread back to a state.
+std::optional<Stretch> repeat_of(const State& state, const Event& write) {
+  const machine::Thread& thread = state.threads[write.thread];
+  if (is_looping(state, write.thread) && thread.now().since <= write.step)
+    return Stretch{write.thread, thread.now().since, thread.steps()};
+  for (std::size_t later = write.step + 1; later < thread.steps() && thread.now().repeats > 0; ++later) {
+    if (thread.stop(later).op == Opcode::Repeat && thread.stop(later).since <= write.step)
+      return Stretch{write.thread, thread.stop(later).since, later};
+  }
+  return std::nullopt;
+}
+
+/// Whether a waiting thread is sure to get another value than it has read: a repeat leaves one there while it
+/// sleeps. So a loop of timed waits does not starve a thread that wants its lock.
+bool is_woken_by_a_sleep(const State& state, Slot slot) {
+  const Event& read = state.graph[slot];
+  if (!state.process || !read.is_read() || state.threads[read.thread].now().op != Opcode::Idle) return false;
+  const Stack<Slot>& writes = state.graph.writes(read.cell);
+  return std::any_of(writes.begin() + state.graph.rank(slot), writes.end(), [&](Slot later) {
+    const Event& write = state.graph[later];
+    const std::optional<Stretch> repeat = repeat_of(state, write);
+    return repeat && !state.same_bits(read.cell, write.value, read.value) &&
+           lasts_for_a_sleep(state, *repeat, write.step);
+  });
+}
+
 enum class Notice : std::uint8_t { None, ByAWaiter, ByAnother };
 
 Notice notice_of(const State& state, const Stretch& repeat) {
@@ -90,26 +137,12 @@ Notice notice_of(const State& state, const Stretch& repeat) {
       const machine::Stop& stop = state.threads[read.thread].now();
       const bool only_waits =
           stop.op == Opcode::Idle && read.step >= stop.since && waits_with_one_read(state, read.thread);
+      if (only_waits && is_woken_by_a_sleep(state, other)) return;
       own = std::max(own, only_waits ? Notice::ByAWaiter : Notice::ByAnother);
     });
     if (own > all && !is_taken_back(state, repeat, event)) all = own;
   }
   return all;
-}
-
-bool is_looping(const State& state, std::size_t thread) {
-  const Opcode op = state.threads[thread].now().op;
-  return op == Opcode::Repeat || (op == Opcode::Idle && state.is_halted[thread] == 0);
-}
-
-/// Whether the write is in iterations that have brought its thread back to a state.
-bool is_repeated(const State& state, const Event& write) {
-  const machine::Thread& thread = state.threads[write.thread];
-  if (is_looping(state, write.thread) && thread.now().since <= write.step) return true;
-  for (std::size_t later = write.step + 1; later < thread.steps() && thread.now().repeats > 0; ++later) {
-    if (thread.stop(later).op == Opcode::Repeat && thread.stop(later).since <= write.step) return true;
-  }
-  return false;
 }
 
 bool may_be_withheld(const State& state, Slot write) {
@@ -135,8 +168,12 @@ void count_noticed_repeats(State& state, std::size_t thread) {
     if (stop.op != Opcode::Repeat) continue;
     overlap = overlap || stop.since < last_end;
     last_end = step;
-    for (std::size_t own = stop.since; own < step && state.process; ++own)
-      state.gaps.repeated_writes.dashed.add(running.stop(own).site);
+    for (std::size_t own = stop.since; own < step && state.process; ++own) {
+      machine::HashSet& sites = state.gaps.repeated_writes.dashed;
+      sites.add(running.stop(own).site);
+      if (!is_write(running.stop(own).op) || !lasts_for_a_sleep(state, {thread, stop.since, step}, own))
+        sites.add(as_missed(running.stop(own).site));
+    }
     const Notice notice = notice_of(state, {thread, stop.since, step});
     by_another += static_cast<std::uint32_t>(notice == Notice::ByAnother);
     by_any += static_cast<std::uint32_t>(notice != Notice::None);
@@ -160,19 +197,18 @@ Staleness staleness_of(const State& state) {
     const std::size_t first = is_asleep ? running.steps() - 1 : running.last_iteration();
     for (std::size_t step = first; step < running.steps(); ++step) {
       const Slot slot = graph.steps(thread)[step];
-      if (graph[slot].fails_spuriously) return {.rules_out_hang = true, .rules_out_reordering = true};
-      if (!graph[slot].is_access()) continue;
-      if (is_let_in_by_a_sleep(state, graph[slot]))
+      if (graph[slot].fails_spuriously || is_woken_by_a_sleep(state, slot))
         return {.rules_out_hang = true, .rules_out_reordering = true};
+      if (!graph[slot].is_access()) continue;
       const Stack<Slot>& writes = graph.writes(graph[slot].cell);
       const Slot source = graph[slot].anchor;
       if (!is_asleep && !writes.empty() &&
           !state.same_bits(graph[slot].cell, graph[writes.back()].value,
                            state.value_of(graph[slot].cell, source)) &&
-          (source == initial_write || !is_repeated(state, graph[source])))
+          (source == initial_write || !repeat_of(state, graph[source])))
         result.has_moved_on = true;
       for (std::size_t later = graph.rank(slot); later < writes.size(); ++later) {
-        if (is_repeated(state, graph[writes[later]])) continue;
+        if (repeat_of(state, graph[writes[later]])) continue;
         result.rules_out_hang = result.rules_out_hang || !is_asleep;
         const bool may_sink = may_be_withheld(state, writes[later]);
         result.has_denial = result.has_denial || may_sink;

@@ -99,13 +99,13 @@ void lay_out_program(const State& state, ExecutionBuilder& builder) {
   }
 }
 
-Gaps::Cut cut_of_program(const State& state, std::size_t thread) {
-  const machine::Spot spot = present_spot(state, thread);
+Gaps::Cut cut_of_program(const State& state, std::size_t thread, std::size_t step) {
+  const machine::Spot spot = state.process->spot_of(thread, step);
   const machine::PlaceId place = state.process->user_place_at(spot);
   const Frame frame =
       place != machine::no_id ? state.subject.blueprint->set_up.image.places[place].frame : Frame();
   const std::string& why = state.process->text(state.process->pause(thread, spot.step).why);
-  return {nullptr, why.empty() ? state.threads[thread].now().value : 0,
+  return {nullptr, why.empty() ? state.threads[thread].stop(step).value : 0,
           frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line) : frame.function, why};
 }
 

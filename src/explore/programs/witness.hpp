@@ -19,7 +19,7 @@ void lay_out_program(const State& state, ExecutionBuilder& builder);
 Work describe_program(const State& state, ExecutionBuilder& builder, const BitMatrix& happens_before);
 
 /// For a thread that has stopped at a limit, or at a repeat.
-Gaps::Cut cut_of_program(const State& state, std::size_t thread);
+Gaps::Cut cut_of_program(const State& state, std::size_t thread, std::size_t step);
 /// Some thread must have been refused.
 Error refusal_of_program(const State& state);
 

@@ -78,7 +78,8 @@ inline void Steps::list_step(std::size_t thread, Stack<Option>& options) {
   } else {
     options.push({Option::Kind::Proceed});
   }
-  if (stop.op == Opcode::Repeat && plan_.stops_after_any_repeat) options.push({Option::Kind::Halt});
+  if (stop.op == Opcode::Repeat && plan_.stops_after_any_repeat && !stop.awaits_leap)
+    options.push({Option::Kind::Halt});
   if (plan_.preemption != Plan::Preemption::Anywhere || graph_.steps(thread).empty()) return;
   if (stop.op <= Opcode::Store || stop.op == Opcode::Arrive || stop.op == Opcode::Notify)
     options.push({Option::Kind::Halt});

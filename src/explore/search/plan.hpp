@@ -37,10 +37,8 @@ struct Plan {
   enum class Preemption : std::uint8_t { Never, AtStart, Anywhere };
 
   machine::LoopLimits limits;
-  /// A thread goes on after so many iterations that write and come back to a state, and stops after the next.
-  std::uint32_t repeats = 1;
-  /// The search is a proof only if no thread is stopped so. It may then prune as if no write were in a
-  /// repeat.
+  /// The search is a proof only if no thread is stopped at a repeat. It may then prune as if no write were in
+  /// a repeat.
   bool expects_repeats_to_end = false;
   /// A thread may also stop after any earlier repeat, so that the threads of a livelock can stop in step.
   bool stops_after_any_repeat = false;

@@ -51,6 +51,13 @@ bool may_be_repeated(const State& state, Slot write) {
   return state.threads[state.graph[write].thread].may_be_repeated(state.graph[write].step);
 }
 
+/// Whether a waiter may miss it for ever.
+bool may_be_missed(const State& state, Slot write) {
+  return may_be_repeated(state, write) &&
+         (!state.process || is_among(state.plan.repeated_writes, state.gaps.repeated_writes,
+                                     as_missed(state.stop_of(state.graph[write]).site)));
+}
+
 bool may_hope(const State& state, CellId cell, Hopes hope) {
   return state.plan.reductions.confirming &&
          (state.plan.dashed.empty() || (state.plan.dashed[cell] & hope) == 0);
@@ -127,7 +134,7 @@ bool is_stale_for_good(const State& state, Slot slot) {
   for (std::size_t later = state.graph.rank(slot); later < writes.size(); ++later) {
     const Slot write = writes[later];
     if (state.is_pinned(write) && !state.same_bits(read.cell, state.graph[write].value, read.value) &&
-        !may_be_repeated(state, write) &&
+        !may_be_missed(state, write) &&
         !(state.plan.keeps_stale_waits && may_be_withheld(state, write, read.thread)))
       return true;
   }
@@ -184,7 +191,8 @@ bool waits_with_one_read(const State& state, std::size_t thread) {
 bool goes_round_again(const State& state, std::size_t thread) {
   const machine::Thread& running = state.threads[thread];
   const Plan& plan = state.plan;
-  if (running.now().op == Opcode::Repeat) return running.now().repeats < plan.repeats;
+  if (running.now().op == Opcode::Repeat)
+    return running.now().repeats < plan.limits.repeats || running.now().awaits_leap;
   const bool is_wanted = plan.continues_every_loop || is_exposed(state, thread);
   if (!is_wanted && plan.continued_cells.empty()) return false;
   for (std::size_t step = 0; step < running.steps(); ++step) {

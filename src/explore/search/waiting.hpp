@@ -4,6 +4,9 @@
 
 namespace fenceline::explore {
 
+/// What `Plan::repeated_writes` also has for a site, unless its write always lasts while its thread sleeps.
+constexpr std::uint32_t as_missed(std::uint32_t site) { return ~site; }
+
 /// Whether a thread that has come back to a state in a loop goes round again.
 bool goes_round_again(const State& state, std::size_t thread);
 

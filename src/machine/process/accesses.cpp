@@ -196,10 +196,8 @@ const Claim* Process::cell_holding(const Body* body, Address address) const {
 // Going on from a step.
 
 bool Process::finish_step(const Instruction& instruction, const Answer& answer) {
-  if (instruction.op == Opcode::Loop) {
-    stop_.repeats += static_cast<std::uint32_t>(stop_.op == Opcode::Repeat);
-    return start_iteration(last_visit(*own_, now_));
-  }
+  if (stop_.op == Opcode::Repeat) leave_repeat();
+  if (instruction.op == Opcode::Loop) return start_iteration(last_visit(*own_, now_));
   stop_.changes += static_cast<std::uint32_t>(is_write(stop_.op) && !stop_.writes_back);
   if (is_write(stop_.op) && now_.may_publish) now_.published = steps_;
   if (instruction.op == Opcode::Call) return give(image_.transfers[instruction.other], answer.value);

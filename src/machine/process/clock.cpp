@@ -25,9 +25,23 @@ Body* Process::own_clock() {
   return set_up_.clock == no_id ? nullptr : objects_.find(address_in_slot(thread_ + 1, set_up_.clock, 0));
 }
 
-std::uint64_t Process::own_time() {
+Time Process::own_time() {
   const Body* const clock = own_clock();
-  return clock == nullptr ? 0 : clock->granules[present_time].bits;
+  return clock == nullptr ? Time()
+                          : Time{clock->granules[present_time].bits, clock->granules[last_reading].bits};
+}
+
+/// At a header. `last` is the last visit to it.
+bool Process::watch_clock(std::uint32_t last) {
+  if (blueprint_ == nullptr) return true;
+  if (blueprint_->shape.timed_loops.contains(now_.at)) {
+    mark_clock();
+    return true;
+  }
+  if (last == 0 || own_->visits[last - 1].step == steps_ || own_->visits[last - 1].time.now == own_time().now)
+    return true;
+  needs_ = {.timed_loops = {now_.at}};
+  return needs_shape();
 }
 
 void Process::mark_clock() {
@@ -44,12 +58,6 @@ bool Process::is_in_clock(const Difference& changed) {
   return changed.body != nullptr && changed.body == own_clock();
 }
 
-bool Process::has_read_clock(std::span<const Difference> differences) {
-  return std::ranges::any_of(differences, [&](const Difference& changed) {
-    return is_in_clock(changed) && changed.granule == last_reading;
-  });
-}
-
 void Process::advance_clock(std::uint64_t nanoseconds) {
   Body& clock = *own_clock();
   Granule granule = clock.granules[present_time];
@@ -57,12 +65,21 @@ void Process::advance_clock(std::uint64_t nanoseconds) {
   set_granule(clock, present_time, granule, 0xFF);
 }
 
-/// Starts an iteration in which every deadline has passed.
-bool Process::leap(std::uint32_t last) {
-  advance_clock(longest_leap);
-  if (!start_iteration(last)) return false;
-  own_->visits.back().has_leapt = true;
-  return true;
+bool Process::stop_at_repeat(std::uint32_t since, const Time& then, Value iterations) {
+  stop_.awaits_leap = own_time().last_read != then.last_read && (now_.leapt_at == 0 || now_.leapt_at < since);
+  return stop_in_a_loop(Opcode::Repeat, since, iterations);
+}
+
+/// The leap comes last, so that the search sees as many repeats as it would with no deadline.
+void Process::leave_repeat() {
+  if (++stop_.repeats >= limits_.repeats && stop_.awaits_leap) {
+    advance_clock(longest_leap);
+    now_.leapt_at = steps_;
+    stop_.has_leapt = true;
+  }
+  stop_.awaits_leap = false;
+  if (now_.sleep.repeat == Sleep::Repeat::StopsHere)
+    now_.sleep = {now_.sleep.state, steps_, stop_.changes, own_time()};
 }
 
 /// A thread that spins alone takes no steps, so it can afford to see each deadline come in its turn.

@@ -108,7 +108,7 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
     return (!use.is_branch || (!is_quiet && use.counter != time_counter)) &&
            std::ranges::count(differences, use.counter, &Difference::counter) > 0;
   };
-  const bool has_read_time = has_read_clock(differences);
+  const bool has_read_time = earlier.time.last_read != own_time().last_read;
   // A mark of time from before the loop does not show that the value is a new reading.
   const auto is_unexplained = [&](const Difference& changed) {
     return changed.counter == 0 || (changed.counter == time_counter && !is_in_clock(changed) &&
@@ -123,10 +123,9 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   bool has_failed_spuriously = now_.was_spurious;
   for (std::size_t step = earlier.step + 1; step < steps_; ++step)
     has_failed_spuriously = has_failed_spuriously || own_->pauses[step].was_spurious;
-  if (has_failed_spuriously || has_had_a_chance(earlier.step) ||
+  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) ||
       std::ranges::none_of(uses, &CounterUse::is_branch))
     return come_back(earlier, last);
-  if (!is_quiet) return has_read_time && !earlier.has_leapt ? leap(last) : come_back(earlier, last);
   note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
   if (!start_iteration(last)) return false;
@@ -194,7 +193,7 @@ std::optional<bool> Process::pass_header_alone() {
     ++now_.at;
     return true;
   }
-  if (earlier.time != own_time()) mark_clock();
+  if (earlier.time.now != own_time().now) mark_clock();
   if (spin.step != steps_ || hash_of_state(image_.live_at(now_.at)) != earlier.state) {
     spin_.reset();
     return std::nullopt;
@@ -202,9 +201,9 @@ std::optional<bool> Process::pass_header_alone() {
   spin.step = earlier.step;
   if (std::exchange(spin.has_new_uses, false)) note_quiet_uses(earlier);
   const std::uint32_t last = last_visit(*own_, now_);
-  const std::vector<Difference> differences = differences_from(own_->visits[last - 1]);
-  if (has_read_clock(differences)) leap_while_spinning();
-  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure || differences.empty())
+  if (own_->visits[last - 1].time.last_read != own_time().last_read) leap_while_spinning();
+  if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure ||
+      differences_from(own_->visits[last - 1]).empty())
     return come_back(earlier, last);
   return start_iteration(last);
 }

@@ -50,6 +50,12 @@ struct SharedRead {
   std::uint32_t version = 0;
 };
 
+/// What a thread's clock says, and what it said when it was last read.
+struct Time {
+  std::uint64_t now = 0;
+  std::uint64_t last_read = 0;
+};
+
 /// The start of an iteration.
 struct LoopVisit {
   std::uint32_t at = 0;
@@ -69,9 +75,7 @@ struct LoopVisit {
   std::uint32_t uses = 0;
   /// A hash of the registers and of all that the thread has written, but for counters.
   std::uint64_t state = 0;
-  /// The thread's time, and whether that has just leapt: see `clock.cpp`.
-  std::uint64_t time = 0;
-  bool has_leapt = false;
+  Time time;
 };
 
 /// The use of a value that was computed from a counter.
@@ -122,6 +126,18 @@ struct Stacks {
   }
 };
 
+/// A thread's last sleep or timeout: see `sleeps.cpp`.
+struct Sleep {
+  /// Whether the thread has come back to a state in a loop, and waits for a sleep to stop at.
+  enum class Repeat : std::uint8_t { None, IsDue, StopsHere, HasFailed };
+
+  std::uint64_t state = 0;
+  std::uint32_t step = 0;
+  std::uint32_t changes = 0;
+  Time time;
+  Repeat repeat = Repeat::None;
+};
+
 /// What it takes to go on from a `Stop`.
 struct Pause {
   /// How far an instruction that takes several steps has got.
@@ -162,6 +178,9 @@ struct Pause {
   std::uint64_t born = 0;
   /// At a chance: a hash of the thread's state.
   std::uint64_t state = 0;
+  Sleep sleep;
+  /// The steps that it had taken when its clock last leapt.
+  std::uint32_t leapt_at = 0;
   /// The object of its last access to a cell.
   const Body* last_body = nullptr;
   /// The steps that it had taken after its last write to a cell that another thread can reach; and whether

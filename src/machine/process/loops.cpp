@@ -18,10 +18,7 @@ std::uint32_t Process::last_visit(const History& history, const Pause& pause) {
 
 std::uint64_t Process::hash_of_state(std::span<const Register> live) {
   std::uint64_t hash = now_.written;
-  for (const Register id : live) {
-    const Word& word = registers_[id];
-    hash = mix(hash, word.counter != 0 ? 0x5851F42D4C957F2D : word.bits + word.unset * 0x2545F4914F6CDD1D);
-  }
+  for (const Register id : live) hash = mix_but_for_counters(hash, registers_[id]);
   return hash;
 }
 
@@ -30,10 +27,8 @@ bool Process::pass_header() {
   if (!keeps_to_budget()) return false;
   if (const std::optional<bool> goes_on = spin_ ? pass_header_alone() : std::nullopt) return *goes_on;
   const std::uint32_t last = last_visit(*own_, now_);
+  if (!watch_clock(last)) return false;
   if (last == 0) return start_iteration(last);
-  const bool has_taken_time =
-      own_->visits[last - 1].step < steps_ && own_->visits[last - 1].time != own_time();
-  if (has_taken_time) mark_clock();
   const std::uint64_t state = hash_of_state(image_.live_at(now_.at));
   if (own_->visits[last - 1].state == state && has_only_relocked(own_->visits[last - 1]))
     return stop_for_good(Stop::Ending::Wasted);
@@ -49,7 +44,8 @@ bool Process::pass_header() {
   }
   const LoopVisit& earlier = own_->visits[last - 1];
   if (earlier.step == steps_) return start_iteration(last);
-  const bool may_count = earlier.changes == stop_.changes || earlier.iterations >= 2 || has_taken_time;
+  const bool may_count =
+      earlier.changes == stop_.changes || earlier.iterations >= 2 || earlier.time.now != own_time().now;
   if (may_count || earlier.uses < own_->uses.size()) {
     const std::vector<Difference> differences = differences_from(earlier);
     note_change_beside(differences);
@@ -79,7 +75,9 @@ bool Process::has_only_relocked(const LoopVisit& visit) {
          unlock.op == Opcode::Store && unlock.cell == first.cell && unlock.value == told(visit.step - 2) &&
          second.at == first.at && second.cell == first.cell && second.value == first.value &&
          !second.writes_back && told(steps_ - 2) == unlock.value && second.exposures == stop_.exposures &&
-         visit.shared_writes == now_.shared_writes && differences_from(visit).empty();
+         visit.shared_writes == now_.shared_writes &&
+         std::ranges::all_of(differences_from(visit),
+                             [&](const Difference& changed) { return is_in_clock(changed); });
 }
 
 // What happens by chance does not happen for ever. If it has led to writes, `choose` puts an end to it.
@@ -88,9 +86,11 @@ bool Process::come_back(const LoopVisit& earlier, std::uint32_t last) {
   if (is_idle) note_quiet_uses(earlier);
   if (has_had_a_chance(earlier.step))
     return is_idle ? stop_for_good(Stop::Ending::Wasted) : start_iteration(last);
+  if (puts_off_repeat(earlier)) return start_iteration(last);
   stop_.earlier_sleeps = earlier.sleeps;
-  return stop_in_a_loop(is_idle ? Opcode::Idle : Opcode::Repeat, earlier.step,
-                        own_->visits[last - 1].iterations + 1);
+  const Value iterations = own_->visits[last - 1].iterations + 1;
+  return is_idle ? stop_in_a_loop(Opcode::Idle, earlier.step, iterations)
+                 : stop_at_repeat(earlier.step, earlier.time, iterations);
 }
 
 bool Process::stop_in_a_loop(Opcode op, std::uint32_t since, Value iterations) {
@@ -139,6 +139,7 @@ bool Process::start_iteration(std::uint32_t last) {
 std::size_t Process::last_iteration(std::size_t thread) const {
   const History& history = histories_[thread];
   const std::size_t steps = history.pauses.size() - 1;
+  if (history.pauses.back().sleep.repeat == Sleep::Repeat::StopsHere) return history.pauses.back().sleep.step;
   if (image_.code[history.pauses.back().at].op != Opcode::Loop) return steps - 1;
   const LoopVisit& last = history.visits[last_visit(history, history.pauses.back()) - 1];
   return last.step < steps || last.previous == 0 ? last.step : history.visits[last.previous - 1].step;

@@ -33,8 +33,7 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     case Primitive::WaitAtLastRead:
       return wait_at_last_read(transfer);
     case Primitive::NoteSleep:
-      ++stop_.sleeps;
-      return give(transfer, 0);
+      return sleep(transfer);
     case Primitive::Incomplete:
       if (omission_.empty()) omission_ = text_at(argument(0));
       return give(transfer, 0);

@@ -274,13 +274,19 @@ class Process {
 
   // In `clock.cpp`.
   Body* own_clock();
-  std::uint64_t own_time();
+  Time own_time();
+  bool watch_clock(std::uint32_t last);
   void mark_clock();
   bool is_in_clock(const Difference& changed);
-  bool has_read_clock(std::span<const Difference> differences);
   void advance_clock(std::uint64_t nanoseconds);
-  bool leap(std::uint32_t last);
+  bool stop_at_repeat(std::uint32_t since, const Time& then, Value iterations);
+  void leave_repeat();
   void leap_while_spinning();
+
+  // In `sleeps.cpp`.
+  bool puts_off_repeat(const LoopVisit& earlier);
+  bool sleep(const Transfer& transfer);
+  [[nodiscard]] std::uint64_t hash_of_whole_state() const;
 
   const SetUp& set_up_;
   const Image& image_;

@@ -61,6 +61,7 @@ void Shape::add(const Shape& other) {
   add_all(forms, other.forms);
   add_all(shared_locals, other.shared_locals);
   add_all(exact_counters, other.exact_counters);
+  add_all(timed_loops, other.timed_loops);
   add_all(watched, other.watched);
 }
 

@@ -44,12 +44,14 @@ struct Shape {
   std::set<Address> shared_locals;
   /// Their values matter: see `counters.cpp`.
   std::set<Counter> exact_counters;
+  /// The headers of the loops in which time passes: see `clock.cpp`.
+  std::set<std::uint32_t> timed_loops;
   /// See `fenceline_watch`.
   std::set<Address> watched;
 
   [[nodiscard]] std::size_t size() const {
     return threads.size() + claims.size() + forms.size() + shared_locals.size() + exact_counters.size() +
-           watched.size();
+           timed_loops.size() + watched.size();
   }
   void add(const Shape& other);
 };

@@ -41,6 +41,10 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t number) {
   return (hash ^ hash >> 32U) * 0xD6E8FEB86659FD93 + 1;
 }
 
+constexpr std::uint64_t mix_but_for_counters(std::uint64_t hash, const Word& word) {
+  return mix(hash, word.counter != 0 ? 0x5851F42D4C957F2D : word.bits + word.unset * 0x2545F4914F6CDD1D);
+}
+
 /// The bits of an operator's result that depend on unset bits of its operands.
 std::uint64_t unset_bits(const Instruction& instruction, const Word& left, const Word& right);
 
