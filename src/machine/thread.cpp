@@ -25,7 +25,7 @@ Thread::Thread(const Code& code, std::size_t index, Process* process)
       index_(index) {}
 
 void Thread::start(LoopLimits limits, const Watcher* watcher) {
-  limits_ = {std::min(limits.open, limits.any), std::min(limits.any, most_iterations)};
+  limits_ = {std::min(limits.open, limits.any), std::min(limits.any, most_iterations), limits.repeats};
   if (process_ != nullptr) {
     work_ += process_->start(index_, limits_, stops_);
     return;

@@ -48,8 +48,8 @@ bool passes_on_no_more(const State& state, Slot earlier, const Event& last) {
                                (!orders(state, write, Tag::Release) || orders(state, last, Tag::Release)));
 }
 
-/// Whether the writes of the repeat to a cell, of which `last` is the last, leave it as they found it. They
-/// must come one after the other. Whoever reads the last then reads the write before the first instead, which
+/// Whether a run of the repeat's writes to a cell, with no other thread's between them, leaves it as it
+/// found it. Whoever reads the last then reads the write before the first instead, which
 /// must not synchronize more. If the first is an update and the last a store, which ends a release sequence,
 /// it is enough that the repeat acquires and then releases.
 bool is_taken_back(const State& state, const Stretch& repeat, const Event& last) {
@@ -59,10 +59,7 @@ bool is_taken_back(const State& state, const Stretch& repeat, const Event& last)
   for (; rank > 1 && repeat.has(graph[graph.write_at(last.cell, rank - 1)]); --rank)
     are_all_updates = are_all_updates && graph[graph.write_at(last.cell, rank - 1)].finishes_update();
   const Event& first = graph[graph.write_at(last.cell, rank)];
-  const Stack<Slot>& writes = graph.writes(last.cell);
-  const std::size_t count =
-      std::ranges::count_if(writes, [&](Slot write) { return repeat.has(graph[write]); });
-  if (count != last.rank - rank + 1 || !state.subject.rules->keep_updates_whole()) return false;
+  if (!state.subject.rules->keep_updates_whole()) return false;
   if (!first.finishes_update()) {
     const Slot earlier = graph.write_at(last.cell, rank - 1);
     return state.process && state.value_of(last.cell, earlier) == last.value &&
@@ -107,12 +104,15 @@ std::optional<Stretch> repeat_of(const State& state, const Event& write) {
 bool is_woken_by_a_sleep(const State& state, Slot slot) {
   const Event& read = state.graph[slot];
   if (!state.process || !read.is_read() || state.threads[read.thread].now().op != Opcode::Idle) return false;
-  const Stack<Slot>& writes = state.graph.writes(read.cell);
-  return std::any_of(writes.begin() + state.graph.rank(slot), writes.end(), [&](Slot later) {
-    const Event& write = state.graph[later];
+  return std::ranges::any_of(state.graph.writes(read.cell), [&](Slot other) {
+    const Event& write = state.graph[other];
     const std::optional<Stretch> repeat = repeat_of(state, write);
-    return repeat && !state.same_bits(read.cell, write.value, read.value) &&
-           lasts_for_a_sleep(state, *repeat, write.step);
+    if (!repeat || state.same_bits(read.cell, write.value, read.value)) return false;
+    // An earlier write comes again if its repeat does.
+    const Event& source = state.graph[read.anchor];
+    const bool is_to_come =
+        write.rank > state.graph.rank(slot) || (read.anchor > future_write && repeat->has(source));
+    return is_to_come && lasts_for_a_sleep(state, *repeat, write.step);
   });
 }
 

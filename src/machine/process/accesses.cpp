@@ -217,7 +217,7 @@ bool Process::finish_step(const Instruction& instruction, const Answer& answer) 
   if (instruction.op == Opcode::CompareExchange) {
     if (read.unset == mask_of_bytes(cell.size)) use(read);
     const bool succeeds = answer.value == stop_.value && !answer.fails_spuriously;
-    registers_[instruction.c] = {std::uint64_t{succeeds}};
+    registers_[instruction.c] = {std::uint64_t{succeeds}, 0, 0, present_read()};
     if (!succeeds) return finish_access(instruction, instruction.other);
   }
   if (instruction.op == Opcode::Load) return finish_access(instruction, now_.at + 1);
@@ -257,6 +257,7 @@ bool Process::finish_piece(const Instruction& instruction, Word read) {
   }
   if (now_.done < size) return access(instruction);
   if (is_read(instruction.op)) {
+    now_.partial.read_at = present_read();
     registers_[instruction.target] = now_.partial;
     note_read(now_.partial, now_.last_body, address, size);
     if (is_traced_) note_pointee(now_.at);
@@ -278,7 +279,7 @@ bool Process::finish_access(const Instruction& instruction, std::uint32_t next) 
 
 /// A write of an earlier life gives no value to a later one.
 Word Process::word_read(const Answer& answer) const {
-  Word word{static_cast<std::uint64_t>(answer.value)};
+  Word word{static_cast<std::uint64_t>(answer.value), 0, 0, present_read()};
   if (answer.writer == Answer::unknown) return word;
   const bool is_initial = answer.writer == Answer::initial;
   const Pause* const write = is_initial ? nullptr : &pause(answer.writer, answer.write_step);

@@ -133,12 +133,11 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   return true;
 }
 
-/// Whether the reads of the last iteration may surely find the same again. One read may keep an earlier one
-/// from that, unless it has not done so before.
+/// Whether the last two iterations have read the same. Only then is it sure that the next one can too, and
+/// likely that it has no need of anything else.
 bool Process::can_spin_alone(const LoopVisit& earlier) const {
   const Stack<Stop>& stops = *stops_;
   const std::size_t length = steps_ - earlier.step;
-  if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back)) return is_event(stops[earlier.step].op);
   if (earlier.previous == 0 || own_->visits[earlier.previous - 1].step + length != earlier.step) return false;
   for (std::size_t step = earlier.step; step < steps_; ++step) {
     if (!is_event(stops[step].op) || stops[step].site != stops[step - length].site ||
@@ -242,6 +241,17 @@ CounterId Process::mix_counters(CounterId kept, CounterId other) {
     counter_uses_.hidden.insert({counters_[kept], counters_[other]});
   }
   return kept;
+}
+
+/// As in `while (turn.load() != rounds++)`, where it is not the same in which iteration a value is read.
+void Process::note_mix_with_read(const Word& word) {
+  if (word.counter <= time_counter || word.read_at == 0) return;
+  const Counter& counter = counters_[word.counter];
+  for (std::size_t index = own_->visits.size(); index-- > 0;) {
+    if (own_->visits[index].at != counter.first) continue;
+    if (word.read_at > own_->visits[index].step) counter_uses_.meet_reads.insert(counter);
+    return;
+  }
 }
 
 void Process::note_quiet_uses(const LoopVisit& visit) {

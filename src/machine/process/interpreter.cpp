@@ -51,7 +51,8 @@ void Process::run_instructions() {
           compute_marked(next);
         } else {
           registers[next.target] = {
-              static_cast<std::uint64_t>(compute(next.op, next.type, Value(a.bits), Value(b.bits)))};
+              static_cast<std::uint64_t>(compute(next.op, next.type, Value(a.bits), Value(b.bits))), 0, 0,
+              std::max(a.read_at, b.read_at)};
         }
         ++now_.at;
     }
@@ -116,7 +117,8 @@ void Process::compute_marked(const Instruction& instruction) {
                          ? compute(instruction.op, instruction.type, Value(a.bits), Value(b.bits))
                          : compute_rare(instruction, Value(a.bits), Value(b.bits));
   registers_[instruction.target] = {static_cast<std::uint64_t>(bits), unset_bits(instruction, a, b),
-                                    mix_counters(a.counter, b.counter)};
+                                    mix_counters(a.counter, b.counter), std::max(a.read_at, b.read_at)};
+  note_mix_with_read(registers_[instruction.target]);
 }
 
 void Process::select(const Instruction& instruction) {
@@ -127,6 +129,8 @@ void Process::select(const Instruction& instruction) {
   if (test.unset != 0 && (test.bits & ~test.unset) == 0)
     result.unset = first.unset | second.unset | (first.bits ^ second.bits);
   result.counter = mix_counters(test.counter, result.counter);
+  result.read_at = std::max(test.read_at, result.read_at);
+  note_mix_with_read(result);
   registers_[instruction.target] = result;
 }
 

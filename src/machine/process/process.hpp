@@ -266,6 +266,11 @@ class Process {
   void note_quiet_uses(const LoopVisit& visit);
   void note_change_beside(std::span<const Difference> differences);
   CounterId mix_counters(CounterId kept, CounterId other);
+  /// See `Word::read_at`. A thread that spins alone takes no step for it.
+  [[nodiscard]] std::uint16_t present_read() const {
+    return static_cast<std::uint16_t>(steps_ + (spin_ ? 1 : 0));
+  }
+  void note_mix_with_read(const Word& word);
   void use_counter(CounterId counter, bool is_branch, bool outcome);
   [[nodiscard]] bool can_spin_alone(const LoopVisit& earlier) const;
   std::optional<bool> pass_header_alone();

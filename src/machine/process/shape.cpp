@@ -80,6 +80,7 @@ void CounterUses::add(const CounterUses& other) {
   add_all(quiet, other.quiet);
   add_all(ignored, other.ignored);
   add_all(outlast_changes, other.outlast_changes);
+  add_all(meet_reads, other.meet_reads);
   add_all(hidden, other.hidden);
 }
 
@@ -93,8 +94,10 @@ std::set<Counter> CounterUses::that_matter(bool is_over) const {
   }
   std::set<Counter> found;
   for (const auto& [counter, use] : all) {
-    if (!ignored.contains(counter) || quiet.contains(use)) continue;
+    if (!ignored.contains(counter)) continue;
     const bool is_branch = use.second != Way::NoBranch;
+    if (is_branch && meet_reads.contains(counter)) found.insert(counter);
+    if (quiet.contains(use)) continue;
     const bool only_ends_the_wait =
         is_branch && quiet.contains({use.first, use.second == Way::True ? Way::False : Way::True});
     if (only_ends_the_wait ? outlast_changes.contains(counter) : is_over || !is_branch) found.insert(counter);

@@ -72,6 +72,8 @@ struct CounterUses {
   /// along with something else.
   std::set<Counter> ignored;
   std::set<Counter> outlast_changes;
+  /// Those that an iteration has combined with a value that it has read.
+  std::set<Counter> meet_reads;
   /// A value has come from both, and is marked with the first alone.
   std::set<std::pair<Counter, Counter>> hidden;
 

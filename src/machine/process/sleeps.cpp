@@ -2,8 +2,9 @@
 // stopped there, no other could go on, and whatever others do during its sleep would be in the middle of its
 // repeat.
 //
-// So where an iteration writes both before and after a sleep, the thread goes on to the next sleep. If it has
-// the state there that it had at the last, the repeat runs from one to the other: lock, look, unlock.
+// So where an iteration writes before a sleep, and has not undone its writes since, the thread goes on to the
+// next sleep. If it has the state there that it had at the last, the repeat runs from one to the other: lock,
+// look, unlock.
 
 #include "machine/process/set_up.hpp"
 
@@ -12,8 +13,8 @@ namespace fenceline::machine {
 /// For a thread that is back in the state of an earlier visit.
 bool Process::puts_off_repeat(const LoopVisit& earlier) {
   Sleep& last = now_.sleep;
-  const bool puts_off =
-      last.repeat == Sleep::Repeat::None && earlier.changes < last.changes && last.changes < stop_.changes;
+  const bool puts_off = last.repeat == Sleep::Repeat::None && earlier.changes < last.changes &&
+                        !has_undone_its_writes(last.step - 1);
   last.repeat = puts_off ? Sleep::Repeat::IsDue : Sleep::Repeat::None;
   return puts_off;
 }

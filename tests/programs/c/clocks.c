@@ -13,6 +13,7 @@
 // expect cpp20 -D RUN=polls_for_a_day: assert_fails=yes hang=no
 // expect cpp20 -D RUN=counts_down_from_a_time: assert_fails=yes hang=no
 // expect cpp20 -D RUN=ticks_until_stopped: race=no assert_fails=no hang=no
+// expect cpp20 -D RUN=a_stress_test_runs_long_enough: assert_fails=yes
 
 #include <sched.h>
 #include <unistd.h>
@@ -175,3 +176,19 @@ static void tick(void) {
 }
 
 void ticks_until_stopped(void) { both(tick, publish); }
+
+static void blink_for_a_second(void) {
+  for (const long end = now() + 1000 * millisecond; now() < end;) {
+    atomic_store(&ready, 1);
+    atomic_store(&ready, 0);
+  }
+}
+
+static void count_blinks(void) {
+  for (int look = 1; look <= 8; look++) {
+    if (atomic_load(&ready) != look % 2) return;
+  }
+  assert(!"it has seen four");
+}
+
+void a_stress_test_runs_long_enough(void) { both(blink_for_a_second, count_blinks); }

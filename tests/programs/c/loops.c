@@ -4,6 +4,10 @@
 // expect cpp20 -D RUN=a_late_phase_differs: assert_fails=yes
 // expect cpp20 -D RUN=gives_up: assert_fails=yes hang=no
 // expect cpp20 -D RUN=limit_from_an_earlier_loop: assert_fails=yes
+// expect cpp20 -D RUN=follows_each_value: assert_fails=yes
+// expect cpp20 -D RUN=follows_slowly: assert_fails=yes
+// expect cpp20 -D RUN=follows_by_branches: assert_fails=yes
+// expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=guard_is_seen_twice: assert_fails=yes
 // expect cpp20 -D RUN=polls_while_it_is_freed: memory_error=yes
@@ -74,6 +78,46 @@ static void wait_twice(void) {
 }
 
 void limit_from_an_earlier_loop(void) { both(wait_twice, give_turn); }
+
+static void count_up(void) {
+  for (int value = 1; value <= 6; value++) atomic_store(&ready, value);
+}
+
+static void follow(int looks_at_each) {
+  for (int look = 0; look < 6 * looks_at_each; look++) {
+    if (is_ready() != look / looks_at_each) return;
+  }
+  assert(!"it has seen each value in its turn");
+}
+
+static void follow_at_once(void) { follow(1); }
+static void follow_slowly(void) { follow(3); }
+void follows_each_value(void) { both(follow_at_once, count_up); }
+void follows_slowly(void) { both(follow_slowly, count_up); }
+
+static void follow_by_branches(void) {
+  for (int look = 0; look < 6; look++) {
+    if (is_ready() % 2 == 0) {
+      if (look % 2 != 0) return;
+    } else if (look % 2 == 0) {
+      return;
+    }
+  }
+  assert(!"it has seen each value in its turn");
+}
+
+void follows_by_branches(void) { both(follow_by_branches, count_up); }
+
+static void outrun(void) {
+  for (int look = 0; look < 20; look++) {
+    const int value = is_ready();
+    if (value > look) return;
+    assert(value != 10);
+  }
+}
+
+static void jump_ahead(void) { atomic_store(&ready, 10); }
+void outruns_the_value(void) { both(outrun, jump_ahead); }
 
 static void poll_under_a_guard(void) {
   for (int has_data = 0; !has_data;) {

@@ -23,6 +23,22 @@ void tick(bool is_stopped) {
       });
 }
 
+void lock_for_each_wait() {
+  std::mutex mutex;
+  std::condition_variable changed;
+  both(
+      [&] {
+        for (bool is_done = false; !is_done;) {
+          std::unique_lock lock(mutex);
+          is_done = changed.wait_for(lock, 10ms, [] { return data == 1; });
+        }
+      },
+      [&] {
+        const std::scoped_lock lock(mutex);
+        data = 1;
+      });
+}
+
 void poll_a_flag() {
   std::mutex mutex;
   std::condition_variable changed;
@@ -66,7 +82,7 @@ void keep_a_period() {
 }
 
 void correct() {
-  one_of([] { tick(true); }, poll_a_flag, poll_a_future, poll_a_semaphore, keep_a_period);
+  one_of([] { tick(true); }, lock_for_each_wait, poll_a_flag, poll_a_future, poll_a_semaphore, keep_a_period);
 }
 
 void never_stopped() { tick(false); }
