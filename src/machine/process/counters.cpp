@@ -7,6 +7,9 @@
 // another read or another state, so that the search sees the loop in each phase that differs. If no branch
 // has a new way left to go, the thread is idle.
 //
+// An iteration that goes a new way after a read might have gone yet another with some other value. So the
+// thread is run again, and spins alone only up to the start of that iteration.
+//
 // This loses executions only if the counter matters in some other way, as in `assert(rounds < 5)`. Each use
 // is recorded. `CounterUses::that_matter` finds those counters, and the next search leaves them unmarked.
 
@@ -129,15 +132,16 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
   if (!start_iteration(last)) return false;
-  if (spins) spin_ = {last - 1, earlier.step};
+  if (spins && spun_ < most_spun_) spin_ = {last - 1, earlier.step};
   return true;
 }
 
-/// Whether the last two iterations have read the same. Only then is it sure that the next one can too, and
-/// likely that it has no need of anything else.
+/// Whether the reads of the last iteration may surely find the same again. One read may keep an earlier one
+/// from that, unless it has not done so before.
 bool Process::can_spin_alone(const LoopVisit& earlier) const {
   const Stack<Stop>& stops = *stops_;
   const std::size_t length = steps_ - earlier.step;
+  if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back)) return is_event(stops[earlier.step].op);
   if (earlier.previous == 0 || own_->visits[earlier.previous - 1].step + length != earlier.step) return false;
   for (std::size_t step = earlier.step; step < steps_; ++step) {
     if (!is_event(stops[step].op) || stops[step].site != stops[step - length].site ||
@@ -151,8 +155,10 @@ std::optional<Answer> Process::answer_alone() {
   const std::size_t step = spin_.value().step++;
   if (step < steps_ && own_->pauses[step].at == now_.at && (*stops_)[step].op == stop_.op &&
       (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value &&
-      (!std::exchange(spin_->may_have_changed, false) || is_as_it_was(step)))
+      (!std::exchange(spin_->may_have_changed, false) || is_as_it_was(step))) {
+    if (!unsettled_spin_) unsettled_spin_ = spun_;
     return Answer{told(step)};
+  }
   spin_.reset();
   if (stop_.op == Opcode::FinishUpdate) throw InternalError("a spinning thread writes something new");
   return std::nullopt;
@@ -193,17 +199,19 @@ std::optional<bool> Process::pass_header_alone() {
     return true;
   }
   if (earlier.time.now != own_time().now) mark_clock();
-  if (spin.step != steps_ || hash_of_state(image_.live_at(now_.at)) != earlier.state) {
+  if (spin.has_turned || spin.step != steps_ || hash_of_state(image_.live_at(now_.at)) != earlier.state) {
     spin_.reset();
     return std::nullopt;
   }
   spin.step = earlier.step;
+  if (unsettled_spin_ == spun_++) unsettled_spin_.reset();
   if (std::exchange(spin.has_new_uses, false)) note_quiet_uses(earlier);
   const std::uint32_t last = last_visit(*own_, now_);
   if (own_->visits[last - 1].time.last_read != own_time().last_read) leap_while_spinning();
   if (++spin.iterations > 2 * spin.last_doubt + rounds_to_be_sure ||
       differences_from(own_->visits[last - 1]).empty())
     return come_back(earlier, last);
+  if (spun_ == most_spun_) spin_.reset();
   return start_iteration(last);
 }
 
@@ -220,6 +228,7 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
     if (is_branch && may_change && !has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
     const bool is_new = !has_gone(first->uses, outcome);
     if (is_new) spin_->may_have_changed = spin_->has_new_uses = true;
+    if (is_new && unsettled_spin_) spin_->has_turned = true;
     if (is_new && !is_branch) spin_.reset();
   }
   const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);

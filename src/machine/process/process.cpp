@@ -78,9 +78,23 @@ std::uint64_t Process::start(std::size_t thread, LoopLimits limits, Stack<Stop>&
 }
 
 std::uint64_t Process::resume(std::size_t thread, const Answer& answer, Stack<Stop>& stops) {
+  const std::size_t faults = faults_.size();
   enter(thread, stops);
+  most_spun_ = UINT64_MAX;
+  run_on(answer);
+  if (unsettled_spin_ && stop_.op != Opcode::Bound) {
+    most_spun_ = *unsettled_spin_;
+    drop_run(thread);
+    faults_.resize(faults);
+    enter(thread, stops);
+    run_on(answer);
+  }
+  return leave();
+}
+
+void Process::run_on(const Answer& answer) {
   now_ = own_->pauses.back();
-  stop_ = stops.back();
+  stop_ = stops_->back();
   floor_ = now_.sizes;
   stop_.is_chance = false;
   stop_.history = mix(mix(stop_.history, stop_.site),
@@ -95,7 +109,6 @@ std::uint64_t Process::resume(std::size_t thread, const Answer& answer, Stack<St
     restore({results.items.data(), results.count}, now_.sizes.saved - live.size() - results.count);
   }
   if (finish_step(instruction, answer)) run();
-  return leave();
 }
 
 void Process::enter(std::size_t thread, Stack<Stop>& stops) {
@@ -107,6 +120,8 @@ void Process::enter(std::size_t thread, Stack<Stop>& stops) {
   next_look_ = 1U << 16U;
   most_flips_ = own_->flips.size() + (1U << 16U);
   spin_.reset();
+  spun_ = 0;
+  unsettled_spin_.reset();
 }
 
 std::uint64_t Process::leave() {
@@ -129,8 +144,13 @@ void Process::flip_since(const History& history, std::size_t first) {
 }
 
 void Process::undo(std::size_t thread) {
+  histories_[thread].pauses.pop();
+  drop_run(thread);
+}
+
+/// Takes back what the thread has done since its last stop.
+void Process::drop_run(std::size_t thread) {
   History& history = histories_[thread];
-  history.pauses.pop();
   const Stacks::Sizes& sizes = history.pauses.back().sizes;
   flip_since(history, sizes.flips);
   Stacks::for_each([&](auto stack, auto size) { (history.*stack).cut(sizes.*size); });

@@ -142,6 +142,8 @@ class Process {
 
   // In `process.cpp`.
   void enter(std::size_t thread, Stack<Stop>& stops);
+  void run_on(const Answer& answer);
+  void drop_run(std::size_t thread);
   std::uint64_t leave();
   void flip_since(const History& history, std::size_t first);
   bool stop_at_step(const Form& form, CellId cell = no_cell, Value value = 0, bool writes_back = false);
@@ -336,10 +338,17 @@ class Process {
     /// A branch on a counter has gone a new way since its last answer; or in this iteration.
     bool may_have_changed = false;
     bool has_new_uses = false;
+    /// It has done so after an answer in this iteration.
+    bool has_turned = false;
     /// In nanoseconds.
     std::uint64_t next_leap = 128;
   };
   std::optional<Spin> spin_;
+  /// The iterations that it has spun alone since its last step, and how many it may.
+  std::uint64_t spun_ = 0;
+  std::uint64_t most_spun_ = 0;
+  /// The first of those that has had an answer, and has not ended as the one before it did.
+  std::optional<std::uint64_t> unsettled_spin_;
   /// By id. The first two stand for none, and for `time_counter`.
   std::vector<Counter> counters_ = {{no_id, 0}, {no_id, 1}};
   bool has_marks_ = false;

@@ -7,6 +7,8 @@
 // expect cpp20 -D RUN=follows_each_value: assert_fails=yes
 // expect cpp20 -D RUN=follows_slowly: assert_fails=yes
 // expect cpp20 -D RUN=follows_by_branches: assert_fails=yes
+// expect cpp20 -D RUN=wants_another_value_later: assert_fails=yes
+// expect cpp20 -D RUN=one_round_differs: assert_fails=yes
 // expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=guard_is_seen_twice: assert_fails=yes
@@ -107,6 +109,30 @@ static void follow_by_branches(void) {
 }
 
 void follows_by_branches(void) { both(follow_by_branches, count_up); }
+
+static void want_another_value_later(void) {
+  for (int look = 0; look < 9; look++) {
+    const int value = is_ready();
+    if (look < 5) {
+      if (value != 0) return;
+    } else if (value != 1) {
+      return;
+    }
+  }
+  assert(!"it has seen the change at the right time");
+}
+
+void wants_another_value_later(void) { both(want_another_value_later, publish); }
+
+static void check_in_one_round(void) {
+  for (int look = 0;; look++) {
+    const int value = is_ready();
+    if (look == 50) assert(!value);
+    if (value) return;
+  }
+}
+
+void one_round_differs(void) { both(check_in_one_round, publish); }
 
 static void outrun(void) {
   for (int look = 0; look < 20; look++) {
