@@ -35,6 +35,8 @@ struct Granule {
   /// A `CounterId` for each byte.
   std::uint64_t counters;
   Touch* touches;
+  /// A `Word::read_at` for each two bytes.
+  std::uint64_t reads_at;
   /// A bit for each byte that is in a cell. Such a byte keeps what the set-up has left there.
   std::uint8_t cell_bytes;
 };
@@ -96,6 +98,9 @@ struct Body {
     Word word{granule.bits >> shift & mask, is_zeroed ? 0 : ~granule.set >> shift & mask};
     if (const std::uint64_t counters = granule.counters >> shift & mask) [[unlikely]]
       word.counter = static_cast<CounterId>(counters >> (std::countr_zero(counters) & ~7));
+    for (std::uint64_t lanes = granule.reads_at >> (shift & ~15U) & mask_of_bytes((here + 1) & ~1U);
+         lanes != 0; lanes >>= 16U)
+      word.read_at = std::max(word.read_at, static_cast<std::uint16_t>(lanes));
     if (here < bytes) [[unlikely]]
       word.append(read(offset + here, bytes - here), here);
     return word;

@@ -38,6 +38,11 @@ std::uint64_t whole_bytes(std::uint64_t word) {
   return ((((word & low) + low) | word) >> 7U & 0x0101'0101'0101'0101) * 0xFF;
 }
 
+/// All the bits of each two bytes that a mask of whole bytes touches.
+std::uint64_t whole_pairs(std::uint64_t mask) {
+  return ((mask | mask >> 8U) & 0x0001'0001'0001'0001) * 0xFFFF;
+}
+
 /// Calls `visit` with the offset and the size of each part that lies in one granule.
 template <typename Visit>
 void for_each_part(std::uint64_t offset, std::uint64_t size, const Visit& visit) {
@@ -93,8 +98,13 @@ void Process::write_bytes(Body& body, std::uint64_t offset, std::size_t size, co
   const Granule& old = body.granules[offset / 8];
   set_granule(body, offset / 8,
               {merged(old.bits, word.bits & ~word.unset), merged(old.set, ~word.unset),
-               merged(old.counters, keeps_counter ? word.counter * 0x0101'0101'0101'0101U : 0), nullptr, 0},
+               merged(old.counters, keeps_counter ? word.counter * 0x0101'0101'0101'0101U : 0)},
               bytes_at(offset, here));
+  if (has_marks_ && keeps_counter) {
+    std::uint64_t& reads_at = body.granules[offset / 8].reads_at;
+    const std::uint64_t pairs = whole_pairs(mask);
+    flip(reads_at, (reads_at & ~pairs) | (word.read_at * 0x0001'0001'0001'0001U & pairs));
+  }
   if (here < size) write_bytes(body, offset + here, size - here, word.without_first(here));
 }
 

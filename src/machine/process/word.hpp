@@ -20,8 +20,7 @@ struct Word {
   std::uint64_t unset = 0;
   /// Set if it was computed from a counter.
   CounterId counter = 0;
-  /// The steps that the thread had taken after the last read of a cell that it was computed from; or 0. It is
-  /// not kept in memory.
+  /// The steps that the thread had taken after the last read of a cell that it was computed from; or 0.
   std::uint16_t read_at = 0;
 
   /// Puts another after its first bytes.

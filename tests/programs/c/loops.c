@@ -10,6 +10,7 @@
 // expect cpp20 -D RUN=wants_another_value_later: assert_fails=yes
 // expect cpp20 -D RUN=one_round_differs: assert_fails=yes
 // expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
+// expect cpp20 -D RUN=outruns_a_stored_value: assert_fails=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=guard_is_seen_twice: assert_fails=yes
 // expect cpp20 -D RUN=polls_while_it_is_freed: memory_error=yes
@@ -134,9 +135,17 @@ static void check_in_one_round(void) {
 
 void one_round_differs(void) { both(check_in_one_round, publish); }
 
+static int (*look_at_it)(void) = is_ready;
+
+static int look_through_memory(void) {
+  int values[2];
+  values[data] = is_ready();
+  return values[0];
+}
+
 static void outrun(void) {
   for (int look = 0; look < 20; look++) {
-    const int value = is_ready();
+    const int value = look_at_it();
     if (value > look) return;
     assert(value != 10);
   }
@@ -144,6 +153,11 @@ static void outrun(void) {
 
 static void jump_ahead(void) { atomic_store(&ready, 10); }
 void outruns_the_value(void) { both(outrun, jump_ahead); }
+
+void outruns_a_stored_value(void) {
+  look_at_it = look_through_memory;
+  outruns_the_value();
+}
 
 static void poll_under_a_guard(void) {
   for (int has_data = 0; !has_data;) {
