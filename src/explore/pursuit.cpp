@@ -165,6 +165,10 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
       if (std::set<machine::Counter> counters = gaps_.counter_uses.that_matter(is_over); !counters.empty())
         throw ShapeIsShort{{.exact_counters = std::move(counters)}};
     }
+    if (is_over) {
+      if (std::set<machine::Counter> counters = gaps_.counter_uses.that_are_late(); !counters.empty())
+        throw ShapeIsShort{{.late_counters = std::move(counters)}};
+    }
     if (rounds.is_finished()) break;
     if (is_given_up) return End::GaveUp;
     report_progress(rounds);

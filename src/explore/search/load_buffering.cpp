@@ -161,14 +161,19 @@ bool is_update_that_can_make_way(const State& state, Slot read, Slot write) {
          (!state.subject.properties().no_load_buffering || state.subject.has_barriers);
 }
 
-/// Coherence allows no cycle whose threads talk through one cell alone.
-bool leads_through_another_cell(const Graph& graph, Slot read, Slot write) {
+/// Coherence allows no cycle whose threads talk through one cell alone, but for where they synchronize. What
+/// the standard library reads for its own ends is taken to be on no cycle.
+bool leads_through_another_cell(const State& state, Slot read, Slot write) {
+  const Graph& graph = state.graph;
+  const Column order = state.subject.rules->surely_coherent_with().value_or(program_order);
   bool is_found = false;
   for_each_slot(graph.column(write, causes), [&](Slot slot) {
     const Event& event = graph[slot];
-    is_found = is_found ||
-               (event.is_read() && event.cell != graph[read].cell &&
-                graph[event.anchor].thread != event.thread && has(graph.column(event.anchor, causes), read));
+    is_found =
+        is_found ||
+        (event.is_read() && event.cell != graph[read].cell && graph[event.anchor].thread != event.thread &&
+         has(graph.column(event.anchor, causes), read) && !has(graph.column(slot, order), event.anchor) &&
+         state.process->is_the_users(state.process->spot_of(event.thread, event.step)));
   });
   return is_found;
 }
@@ -184,7 +189,7 @@ void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch
   if (state.process && state.process->is_in_the_runtime(
                            state.process->spot_of(state.graph[slot].thread, state.graph[slot].step)))
     return;
-  if (state.process && !leads_through_another_cell(state.graph, slot, write)) return;
+  if (state.process && !leads_through_another_cell(state, slot, write)) return;
   Event& read = state.graph[slot];
   const Value value = state.graph[write].value;
   state.work += 400;

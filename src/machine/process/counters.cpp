@@ -7,8 +7,9 @@
 // another read or another state, so that the search sees the loop in each phase that differs. If no branch
 // has a new way left to go, the thread is idle.
 //
-// An iteration that goes a new way after a read might have gone yet another with some other value. So the
-// thread is run again, and spins alone only up to the start of that iteration.
+// An iteration that ends the spin after a read might have gone on with some other value. So the thread is run
+// again, and spins alone only up to the start of that iteration. The same is done at each new way of a
+// counter that is late: one that some iteration has branched on after a read, and then not been quiet.
 //
 // This loses executions only if the counter matters in some other way, as in `assert(rounds < 5)`. Each use
 // is recorded. `CounterUses::that_matter` finds those counters, and the next search leaves them unmarked.
@@ -118,20 +119,15 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
                                     (!has_read_time || earlier.previous == 0));
   };
   if (!mark_counters(differences)) return false;
-  if (std::ranges::any_of(uses, matters) || std::ranges::any_of(differences, is_unexplained)) {
-    note_change_beside(differences);
-    return start_iteration(last);
-  }
+  if (std::ranges::any_of(uses, matters) || std::ranges::any_of(differences, is_unexplained))
+    return start_after_change(last, differences);
   ignore(differences);
-  bool has_failed_spuriously = now_.was_spurious;
-  for (std::size_t step = earlier.step + 1; step < steps_; ++step)
-    has_failed_spuriously = has_failed_spuriously || own_->pauses[step].was_spurious;
-  if (!is_quiet || has_failed_spuriously || has_had_a_chance(earlier.step) ||
-      std::ranges::none_of(uses, &CounterUse::is_branch))
+  if (!is_quiet || has_had_a_chance(earlier.step) || std::ranges::none_of(uses, &CounterUse::is_branch))
     return come_back(earlier, last);
   note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
   if (!start_iteration(last)) return false;
+  if (spins && earlier.change != 0) counter_uses_.spun_after.insert(earlier.change);
   if (spins && spun_ < most_spun_) spin_ = {last - 1, earlier.step};
   return true;
 }
@@ -142,10 +138,17 @@ bool Process::can_spin_alone(const LoopVisit& earlier) const {
   const Stack<Stop>& stops = *stops_;
   const std::size_t length = steps_ - earlier.step;
   if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back)) return is_event(stops[earlier.step].op);
+  return has_read_as_before(earlier);
+}
+
+bool Process::has_read_as_before(const LoopVisit& earlier) const {
+  const Stack<Stop>& stops = *stops_;
+  const std::size_t length = steps_ - earlier.step;
   if (earlier.previous == 0 || own_->visits[earlier.previous - 1].step + length != earlier.step) return false;
   for (std::size_t step = earlier.step; step < steps_; ++step) {
     if (!is_event(stops[step].op) || stops[step].site != stops[step - length].site ||
-        stops[step].cell != stops[step - length].cell || told(step) != told(step - length))
+        stops[step].cell != stops[step - length].cell || told(step) != told(step - length) ||
+        was_spurious(step) != was_spurious(step - length))
       return false;
   }
   return true;
@@ -157,7 +160,7 @@ std::optional<Answer> Process::answer_alone() {
       (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value &&
       (!std::exchange(spin_->may_have_changed, false) || is_as_it_was(step))) {
     if (!unsettled_spin_) unsettled_spin_ = spun_;
-    return Answer{told(step)};
+    return Answer{told(step), was_spurious(step)};
   }
   spin_.reset();
   if (stop_.op == Opcode::FinishUpdate) throw InternalError("a spinning thread writes something new");
@@ -228,7 +231,8 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
     if (is_branch && may_change && !has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
     const bool is_new = !has_gone(first->uses, outcome);
     if (is_new) spin_->may_have_changed = spin_->has_new_uses = true;
-    if (is_new && unsettled_spin_) spin_->has_turned = true;
+    if (is_new && unsettled_spin_ && blueprint_->shape.late_counters.contains(counters_[counter]))
+      spin_->has_turned = true;
     if (is_new && !is_branch) spin_.reset();
   }
   const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);
@@ -236,7 +240,12 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
     return use.counter == counter && is_same_branch(use, now_.at, outcome);
   };
   if (std::any_of(uses.begin() + recent, uses.end(), is_this)) return;
-  uses.push({now_.at, counter, is_branch, outcome});
+  const LoopVisit* const visit = spin_ ? nullptr : last_visit_for(counter);
+  const std::uint64_t after_reads =
+      visit != nullptr && visit->step < steps_ ? hash_of_answers(now_.at, visit->step) : 0;
+  uses.push({now_.at, counter, is_branch, outcome, after_reads});
+  if (after_reads != 0 && !blueprint_->shape.late_counters.contains(counters_[counter]))
+    counter_uses_.after_reads.emplace(counters_[counter], after_reads);
   if (noted_uses_.insert(std::uint64_t{now_.at} << 16U | counter << 2U | std::uint64_t{outcome}).second)
     counter_uses_.uses.insert(
         {counters_[counter], {now_.at, is_branch ? way_of(outcome) : CounterUses::Way::NoBranch}});
@@ -252,31 +261,58 @@ CounterId Process::mix_counters(CounterId kept, CounterId other) {
   return kept;
 }
 
+/// To the loop that it counts in, or null. Time counts in any.
+const LoopVisit* Process::last_visit_for(CounterId counter) const {
+  for (std::size_t index = own_->visits.size(); index-- > 0;) {
+    const LoopVisit& visit = own_->visits[index];
+    if (counter == time_counter ? blueprint_->shape.timed_loops.contains(visit.at)
+                                : visit.at == counters_[counter].first)
+      return &visit;
+  }
+  return nullptr;
+}
+
+std::uint64_t Process::hash_of_answers(std::uint64_t hash, std::size_t since) const {
+  for (std::size_t step = since; step < steps_; ++step)
+    hash = mix(mix(hash, told(step)), std::uint64_t{was_spurious(step)});
+  return hash;
+}
+
 /// As in `while (turn.load() != rounds++)`, where it is not the same in which iteration a value is read.
 void Process::note_mix_with_read(const Word& word) {
   if (word.counter <= time_counter || word.read_at == 0) return;
-  const Counter& counter = counters_[word.counter];
-  for (std::size_t index = own_->visits.size(); index-- > 0;) {
-    if (own_->visits[index].at != counter.first) continue;
-    if (word.read_at > own_->visits[index].step) counter_uses_.meet_reads.insert(counter);
-    return;
-  }
+  const LoopVisit* const visit = last_visit_for(word.counter);
+  if (visit != nullptr && word.read_at > visit->step)
+    counter_uses_.meet_reads.insert(counters_[word.counter]);
 }
 
 void Process::note_quiet_uses(const LoopVisit& visit) {
   for (std::size_t index = visit.uses; index < own_->uses.size(); ++index) {
     const CounterUse& use = own_->uses[index];
+    if (use.after_reads != 0) counter_uses_.quiet_after_reads.insert(use.after_reads);
     if (use.is_branch && noted_uses_.insert(std::uint64_t{use.at} << 16U | std::uint64_t{use.outcome}).second)
       counter_uses_.quiet.insert({use.at, way_of(use.outcome)});
   }
 }
 
-/// For an iteration that has changed more than counters.
-void Process::note_change_beside(std::span<const Difference> differences) {
-  for (const Difference& changed : differences) {
-    if (changed.counter > time_counter && noted_uses_.insert(changed.counter << 2U | 2U).second)
-      counter_uses_.outlast_changes.insert(counters_[changed.counter]);
+/// For an iteration that has not come back to a state.
+bool Process::start_after_change(std::uint32_t last, std::span<const Difference> differences) {
+  const LoopVisit earlier = own_->visits[last - 1];
+  if (!start_iteration(last)) return false;
+  LoopVisit& visit = own_->visits.back();
+  const auto is_counter = [](const Difference& changed) { return changed.counter != 0; };
+  // The states differ only in their marks, as when a value was taken for a counter and is now written anew.
+  if (earlier.changes == visit.changes && earlier.shared_writes == visit.shared_writes &&
+      std::ranges::all_of(differences, is_counter) && has_read_as_before(earlier) && earlier.change != 0) {
+    visit.change = earlier.change;
+    return true;
   }
+  visit.change = hash_of_answers(mix(visit.state, own_->calls[now_.call].path), earlier.step);
+  for (const Difference& changed : differences) {
+    if (changed.counter > time_counter)
+      counter_uses_.outlast_changes.emplace(counters_[changed.counter], visit.change);
+  }
+  return true;
 }
 
 }  // namespace fenceline::machine

@@ -76,6 +76,8 @@ struct LoopVisit {
   /// A hash of the registers and of all that the thread has written, but for counters.
   std::uint64_t state = 0;
   Time time;
+  /// If the iteration before it has changed more than counters: a hash for `CounterUses::outlast_changes`.
+  std::uint64_t change = 0;
 };
 
 /// The use of a value that was computed from a counter.
@@ -84,6 +86,8 @@ struct CounterUse {
   CounterId counter = 0;
   bool is_branch = false;
   bool outcome = false;
+  /// A hash of the instruction, and of what its iteration has read before it; or 0 if that is nothing.
+  std::uint64_t after_reads = 0;
 };
 
 /// The stacks of one thread. A later step only adds to them.

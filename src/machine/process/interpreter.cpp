@@ -1,5 +1,7 @@
 // The inner loop, and the instructions that only compute.
 
+#include <utility>
+
 #include "machine/arithmetic.hpp"
 #include "machine/process/set_up.hpp"
 #include "support/limits.hpp"
@@ -111,8 +113,13 @@ bool Process::run_rare(const Instruction& instruction) {
 }
 
 void Process::compute_marked(const Instruction& instruction) {
-  const Word a = registers_[instruction.a];
-  const Word b = operands_of(instruction).count > 1 ? registers_[instruction.b] : Word();
+  Word a = registers_[instruction.a];
+  Word b = operands_of(instruction).count > 1 ? registers_[instruction.b] : Word();
+  if ((instruction.op == Opcode::And || instruction.op == Opcode::Or) && instruction.type == bool_type) {
+    const std::uint64_t deciding = instruction.op == Opcode::Or ? 1 : 0;
+    short_circuit(a, b, deciding);
+    short_circuit(b, a, deciding);
+  }
   const Value bits = instruction.op <= Opcode::Less
                          ? compute(instruction.op, instruction.type, Value(a.bits), Value(b.bits))
                          : compute_rare(instruction, Value(a.bits), Value(b.bits));
@@ -121,15 +128,25 @@ void Process::compute_marked(const Instruction& instruction) {
   note_mix_with_read(registers_[instruction.target]);
 }
 
+/// A compiler may join a test of a counter and one of a value that was read. They still count as two
+/// branches.
+void Process::short_circuit(Word& counted, const Word& read, std::uint64_t deciding) {
+  if (counted.counter == 0 || read.counter != 0 || read.read_at == 0) return;
+  if (read.bits != deciding) use_counter(counted.counter, true, counted.bits != 0);
+  counted.counter = 0;
+}
+
 void Process::select(const Instruction& instruction) {
-  const Word test = registers_[instruction.a];
+  Word test = registers_[instruction.a];
   const Word first = registers_[instruction.b];
   const Word second = registers_[instruction.c];
   Word result = test.bits != 0 ? first : second;
   if (test.unset != 0 && (test.bits & ~test.unset) == 0)
     result.unset = first.unset | second.unset | (first.bits ^ second.bits);
+  if (test.counter != 0 && test.read_at == 0 && (first.read_at != 0 || second.read_at != 0))
+    use_counter(std::exchange(test.counter, 0), true, test.bits != 0);
+  if (result.counter == 0 || test.counter != 0) result.read_at = std::max(test.read_at, result.read_at);
   result.counter = mix_counters(test.counter, result.counter);
-  result.read_at = std::max(test.read_at, result.read_at);
   note_mix_with_read(result);
   registers_[instruction.target] = result;
 }

@@ -48,8 +48,7 @@ bool Process::pass_header() {
       earlier.changes == stop_.changes || earlier.iterations >= 2 || earlier.time.now != own_time().now;
   if (may_count || earlier.uses < own_->uses.size()) {
     const std::vector<Difference> differences = differences_from(earlier);
-    note_change_beside(differences);
-    if (may_count && !mark_counters(differences)) return false;
+    return (!may_count || mark_counters(differences)) && start_after_change(last, differences);
   }
   return start_iteration(last);
 }

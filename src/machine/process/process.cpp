@@ -242,6 +242,10 @@ bool Process::fail(Fault fault) {
   return stop_for_good(Stop::Ending::Quit);
 }
 
+bool Process::was_spurious(std::size_t step) const {
+  return step + 1 == steps_ ? now_.was_spurious : own_->pauses[step + 1].was_spurious;
+}
+
 Value Process::told(std::size_t step) const {
   return step + 1 == steps_ ? now_.told : own_->pauses[step + 1].told;
 }

@@ -148,6 +148,7 @@ class Process {
   void flip_since(const History& history, std::size_t first);
   bool stop_at_step(const Form& form, CellId cell = no_cell, Value value = 0, bool writes_back = false);
   [[nodiscard]] Value told(std::size_t step) const;
+  [[nodiscard]] bool was_spurious(std::size_t step) const;
   bool stop_for_good(Stop::Ending ending, const std::string& why = {});
   bool needs_shape() { return stop_for_good(Stop::Ending::NeedsShape); }
   bool refuse(const std::string& why) { return stop_for_good(Stop::Ending::Refused, why); }
@@ -162,6 +163,7 @@ class Process {
   void run_instructions();
   bool run_rare(const Instruction& instruction);
   void compute_marked(const Instruction& instruction);
+  void short_circuit(Word& counted, const Word& read, std::uint64_t deciding);
   void select(const Instruction& instruction);
   /// For a value that decides something.
   std::uint64_t use(const Word& word, bool is_branch = false) {
@@ -266,12 +268,15 @@ class Process {
   bool come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t last,
                                   std::span<const Difference> differences);
   void note_quiet_uses(const LoopVisit& visit);
-  void note_change_beside(std::span<const Difference> differences);
+  bool start_after_change(std::uint32_t last, std::span<const Difference> differences);
+  [[nodiscard]] bool has_read_as_before(const LoopVisit& earlier) const;
   CounterId mix_counters(CounterId kept, CounterId other);
   /// See `Word::read_at`. A thread that spins alone takes no step for it.
   [[nodiscard]] std::uint16_t present_read() const {
     return static_cast<std::uint16_t>(steps_ + (spin_ ? 1 : 0));
   }
+  [[nodiscard]] const LoopVisit* last_visit_for(CounterId counter) const;
+  [[nodiscard]] std::uint64_t hash_of_answers(std::uint64_t hash, std::size_t since) const;
   void note_mix_with_read(const Word& word);
   void use_counter(CounterId counter, bool is_branch, bool outcome);
   [[nodiscard]] bool can_spin_alone(const LoopVisit& earlier) const;

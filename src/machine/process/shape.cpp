@@ -61,6 +61,7 @@ void Shape::add(const Shape& other) {
   add_all(forms, other.forms);
   add_all(shared_locals, other.shared_locals);
   add_all(exact_counters, other.exact_counters);
+  add_all(late_counters, other.late_counters);
   add_all(timed_loops, other.timed_loops);
   add_all(watched, other.watched);
 }
@@ -80,8 +81,19 @@ void CounterUses::add(const CounterUses& other) {
   add_all(quiet, other.quiet);
   add_all(ignored, other.ignored);
   add_all(outlast_changes, other.outlast_changes);
+  add_all(spun_after, other.spun_after);
+  add_all(after_reads, other.after_reads);
+  add_all(quiet_after_reads, other.quiet_after_reads);
   add_all(meet_reads, other.meet_reads);
   add_all(hidden, other.hidden);
+}
+
+std::set<Counter> CounterUses::that_are_late() const {
+  std::set<Counter> found;
+  for (const auto& [counter, use] : after_reads) {
+    if (!quiet_after_reads.contains(use)) found.insert(counter);
+  }
+  return found;
 }
 
 std::set<Counter> CounterUses::that_matter(bool is_over) const {
@@ -92,6 +104,10 @@ std::set<Counter> CounterUses::that_matter(bool is_over) const {
         all.insert({other, use->second});
     }
   }
+  std::set<Counter> may_run_out_unseen;
+  for (const auto& [counter, change] : outlast_changes) {
+    if (is_over && !spun_after.contains(change)) may_run_out_unseen.insert(counter);
+  }
   std::set<Counter> found;
   for (const auto& [counter, use] : all) {
     if (!ignored.contains(counter)) continue;
@@ -100,7 +116,8 @@ std::set<Counter> CounterUses::that_matter(bool is_over) const {
     if (quiet.contains(use)) continue;
     const bool only_ends_the_wait =
         is_branch && quiet.contains({use.first, use.second == Way::True ? Way::False : Way::True});
-    if (only_ends_the_wait ? outlast_changes.contains(counter) : is_over || !is_branch) found.insert(counter);
+    if (only_ends_the_wait ? may_run_out_unseen.contains(counter) : is_over || !is_branch)
+      found.insert(counter);
   }
   return found;
 }

@@ -44,6 +44,8 @@ struct Shape {
   std::set<Address> shared_locals;
   /// Their values matter: see `counters.cpp`.
   std::set<Counter> exact_counters;
+  /// An iteration may branch on them after a read, and then leave their loop.
+  std::set<Counter> late_counters;
   /// The headers of the loops in which time passes: see `clock.cpp`.
   std::set<std::uint32_t> timed_loops;
   /// See `fenceline_watch`.
@@ -51,7 +53,7 @@ struct Shape {
 
   [[nodiscard]] std::size_t size() const {
     return threads.size() + claims.size() + forms.size() + shared_locals.size() + exact_counters.size() +
-           timed_loops.size() + watched.size();
+           late_counters.size() + timed_loops.size() + watched.size();
   }
   void add(const Shape& other);
 };
@@ -68,12 +70,18 @@ struct CounterUses {
   std::set<std::pair<Counter, Use>> uses;
   /// Those in an iteration that has changed nothing but counters.
   std::set<Use> quiet;
-  /// The counters that were left out when two states were compared; and those that an iteration has changed
-  /// along with something else.
+  /// The counters that were left out when two states were compared.
   std::set<Counter> ignored;
-  std::set<Counter> outlast_changes;
+  /// Those that an iteration has changed along with something else, with a hash of what it has read and of
+  /// the state that it has led to. The count might run out just there, which the search sees only if the
+  /// thread can spin in that state.
+  std::set<std::pair<Counter, std::uint64_t>> outlast_changes;
+  std::set<std::uint64_t> spun_after;
   /// Those that an iteration has combined with a value that it has read.
   std::set<Counter> meet_reads;
+  /// Each `CounterUse::after_reads`; and those whose iterations have been quiet.
+  std::set<std::pair<Counter, std::uint64_t>> after_reads;
+  std::set<std::uint64_t> quiet_after_reads;
   /// A value has come from both, and is marked with the first alone.
   std::set<std::pair<Counter, Counter>> hidden;
 
@@ -81,6 +89,8 @@ struct CounterUses {
   /// Those that it was wrong to ignore. Until a search is over, that leaves out the ones whose branches it
   /// may yet see in a quiet iteration.
   [[nodiscard]] std::set<Counter> that_matter(bool is_over) const;
+  /// For `Shape::late_counters`, once a search is over.
+  [[nodiscard]] std::set<Counter> that_are_late() const;
 };
 
 }  // namespace fenceline::machine

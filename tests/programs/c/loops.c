@@ -11,6 +11,8 @@
 // expect cpp20 -D RUN=one_round_differs: assert_fails=yes
 // expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
 // expect cpp20 -D RUN=outruns_a_stored_value: assert_fails=yes
+// expect cpp20 -D RUN=keeps_what_it_saw: race=no hang=no
+// expect cpp20 -D RUN=the_last_round_fails_for_no_reason: race=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=guard_is_seen_twice: assert_fails=yes
 // expect cpp20 -D RUN=polls_while_it_is_freed: memory_error=yes
@@ -157,6 +159,30 @@ void outruns_the_value(void) { both(outrun, jump_ahead); }
 void outruns_a_stored_value(void) {
   look_at_it = look_through_memory;
   outruns_the_value();
+}
+
+static int is_weak;
+
+/// It takes a last value of 0 to mean that it has the lock.
+static void spin_and_then_wait(void) {
+  int seen = 0;
+  for (int rounds = 0; rounds < 100; rounds++) {
+    seen = 0;
+    if (is_weak ? atomic_compare_exchange_weak(&ready, &seen, 1)
+                : atomic_compare_exchange_strong(&ready, &seen, 1))
+      break;
+  }
+  while (seen != 0) seen = atomic_exchange(&ready, 2);
+  data++;
+  atomic_store(&ready, 0);
+}
+
+static void two_spin_and_then_wait(void) { both(spin_and_then_wait, spin_and_then_wait); }
+void keeps_what_it_saw(void) { both(spin_and_then_wait, two_spin_and_then_wait); }
+
+void the_last_round_fails_for_no_reason(void) {
+  is_weak = 1;
+  two_spin_and_then_wait();
 }
 
 static void poll_under_a_guard(void) {
