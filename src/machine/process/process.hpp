@@ -269,7 +269,6 @@ class Process {
                                   std::span<const Difference> differences);
   void note_quiet_uses(const LoopVisit& visit);
   bool start_after_change(std::uint32_t last, std::span<const Difference> differences);
-  [[nodiscard]] bool has_read_as_before(const LoopVisit& earlier) const;
   CounterId mix_counters(CounterId kept, CounterId other);
   /// See `Word::read_at`. A thread that spins alone takes no step for it.
   [[nodiscard]] std::uint16_t present_read() const {
@@ -279,7 +278,10 @@ class Process {
   [[nodiscard]] std::uint64_t hash_of_answers(std::uint64_t hash, std::size_t since) const;
   void note_mix_with_read(const Word& word);
   void use_counter(CounterId counter, bool is_branch, bool outcome);
+
+  // In `spins.cpp`.
   [[nodiscard]] bool can_spin_alone(const LoopVisit& earlier) const;
+  [[nodiscard]] bool has_read_as_before(const LoopVisit& earlier) const;
   std::optional<bool> pass_header_alone();
   std::optional<Answer> answer_alone();
   [[nodiscard]] bool is_as_it_was(std::size_t step) const;
@@ -332,7 +334,7 @@ class Process {
   std::size_t most_flips_ = 0;
   Shape needs_;
 
-  /// Set while it repeats an iteration with the answers that it has had: see `counters.cpp`.
+  /// Set while it repeats an iteration with the answers that it has had: see `spins.cpp`.
   struct Spin {
     /// The visit at which that iteration began, and its next step.
     std::uint32_t visit = 0;

@@ -11,6 +11,7 @@
 // expect cpp20 -D RUN=one_round_differs: assert_fails=yes
 // expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
 // expect cpp20 -D RUN=outruns_a_stored_value: assert_fails=yes
+// expect cpp20 -D RUN=a_late_round_writes: hang=no
 // expect cpp20 -D RUN=keeps_what_it_saw: race=no hang=no
 // expect cpp20 -D RUN=the_last_round_fails_for_no_reason: race=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
@@ -160,6 +161,16 @@ void outruns_a_stored_value(void) {
   look_at_it = look_through_memory;
   outruns_the_value();
 }
+
+static void call_for_help(void) {
+  for (int rounds = 0;; rounds++) {
+    int call = 0;
+    if (rounds > 20) call = 1;
+    if (atomic_fetch_or(&ready, call) != 0) return;
+  }
+}
+
+void a_late_round_writes(void) { both(call_for_help, give_turn); }
 
 static int is_weak;
 
