@@ -35,6 +35,25 @@ TEST_F(Findings, ARaceNamesItsFieldItsCallsAndTheOrderThatIsMissing) {
             HasSubstr("Mend it: fenceline fix test.c")));
 }
 
+TEST_F(Findings, AWaitIsSaidToTimeOutOrToWakeForNoReason) {
+  const auto report_unless = [&](const std::string& result) {
+    return report_on("test.c", R"(#include <assert.h>
+#include <errno.h>
+#include <pthread.h>
+pthread_mutex_t mutex;
+pthread_cond_t changed;
+int main(void) {
+  const struct timespec deadline = {1, 0};
+  pthread_mutex_lock(&mutex);
+  assert(pthread_cond_timedwait(&changed, &mutex, &deadline) == )" +
+                                   result + ");\n}\n");
+  };
+  EXPECT_THAT(report_unless("0"), AllOf(HasSubstr("and times out (test.c:9), as can always happen"),
+                                        Not(HasSubstr("for no reason"))));
+  EXPECT_THAT(report_unless("ETIMEDOUT"),
+              AllOf(HasSubstr("wakes for no reason"), Not(HasSubstr("times out"))));
+}
+
 TEST_F(Findings, ALongExecutionIsCutToTheStepsThatMatter) {
   shell.write("test.c", R"(#include <stdatomic.h>
 #include "two.h"

@@ -41,15 +41,6 @@ std::optional<std::string_view> parking_words(const Step& step) {
   return callee.ends_with("::scope") ? "waits for the threads of its scope" : "waits in the standard library";
 }
 
-/// Whether a sleeper stops waiting although nothing has woken it.
-bool times_out(const Execution& execution, const Step& step) {
-  const Execution::Event* const events = execution.events.data();
-  return std::any_of(events + step.first_event, events + step.end_event, [&](const Execution::Event& event) {
-    return event.partner && events[*event.partner].value != event.value &&
-           std::ranges::count(library_frames(event.origin), "fenceline_withdraw", &Frame::function) > 0;
-  });
-}
-
 }  // namespace
 
 Steps::Steps(const Execution& execution) : execution_(execution), of_event_(execution.events.size()) {
@@ -82,8 +73,7 @@ Steps::Steps(const Execution& execution) : execution_(execution), of_event_(exec
     }
     for (; id < step.end_event; ++id) of_event_[id] = steps_.size();
     const bool fails_by_chance = step.call == nullptr && !step.is_internal && event.fails_spuriously;
-    if ((fails_by_chance || times_out(execution, step)) && !step.is_endless)
-      chances_.push_back(steps_.size());
+    if ((fails_by_chance || times_out(step)) && !step.is_endless) chances_.push_back(steps_.size());
     steps_.push_back(std::move(step));
   }
 }
@@ -165,19 +155,36 @@ std::optional<std::size_t> Steps::look_before_sleep(const Step& step) const {
   return std::nullopt;
 }
 
+bool Steps::only_unlocks(const Step& step) const {
+  return step.is(Call::Kind::Sleep) && calls(*step.subject).on_lock != nullptr;
+}
+
+bool Steps::times_out(const Step& step) const {
+  const auto is_its_chance = [&](const Execution::Action& action) {
+    return action.kind == Execution::Action::Kind::Chance && action.thread == step.thread &&
+           step.first_event <= action.first_event && action.first_event < step.end_event;
+  };
+  // A wait that does not enlist ends for no reason, or at its deadline.
+  if (only_unlocks(step)) return std::ranges::none_of(execution_.actions, is_its_chance);
+  const Execution::Event* const events = execution_.events.data();
+  return std::any_of(events + step.first_event, events + step.end_event, [&](const Execution::Event& event) {
+    return event.partner && events[*event.partner].value != event.value &&
+           std::ranges::count(library_frames(event.origin), "fenceline_withdraw", &Frame::function) > 0;
+  });
+}
+
 void Steps::describe_call(Step& step) const {
   step.subject = subject_of_call(step);
   const Execution::Event& subject = execution_.events[*step.subject];
   std::string words(step.is_endless ? step.call->endless_words : step.call->words);
   if (step.call->kind <= Call::Kind::TryLock && !step.is_endless && !subject.is_write())
     words = "finds {} locked";
-  if (step.is(Call::Kind::Sleep) && calls(*step.subject).on_lock != nullptr)
-    words = "unlocks {} in order to wait";
+  if (only_unlocks(step)) words = "unlocks {} in order to wait";
   if (const std::optional<std::string_view> wait = parking_words(step)) {
     words = *wait;
     step.is_internal = true;
   }
-  if (times_out(execution_, step)) words += ", and times out";
+  if (times_out(step)) words += ", and times out";
   std::string what = subject.is_access() ? name(*step.subject) : "it";
   if (what.starts_with("byte ") && calls(*step.subject).on_lock != nullptr) what.insert(0, "the lock at ");
   step.action = fmt::format(fmt::runtime(words), what);

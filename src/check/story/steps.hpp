@@ -75,6 +75,10 @@ class Steps {
  private:
   [[nodiscard]] std::size_t end_of_step(std::size_t first) const;
   [[nodiscard]] std::size_t subject_of_call(const Step& step) const;
+  /// Whether it is a wait on a condition variable whose only event gives up the mutex.
+  [[nodiscard]] bool only_unlocks(const Step& step) const;
+  /// Whether a sleeper stops waiting although nothing has woken it.
+  [[nodiscard]] bool times_out(const Step& step) const;
   void describe_call(Step& step) const;
   void describe_access(Step& step) const;
 
