@@ -65,10 +65,10 @@ struct Stop {
   /// Counts its sleeps and timeouts. Of `Idle` and `Repeat`: that count when it was last in this state.
   std::uint32_t sleeps = 0;
   std::uint32_t earlier_sleeps = 0;
-  /// Its `Repeat` has read the clock, and may yet meet a deadline; and a leap of its clock has cut some loop
-  /// short. See `process/clock.cpp`.
+  /// Its `Repeat` has read the clock, and may yet meet a deadline. See `process/clock.cpp`.
   bool awaits_leap = false;
-  bool has_leapt = false;
+  /// The steps that it had taken when its clock last leapt, or 0.
+  std::uint32_t leapt_at = 0;
 
   [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }
 };

@@ -67,7 +67,9 @@ bool Judge::survey_stops() {
     stops_.is_refused = stops_.is_refused || stop.is_refused;
     if ((stop.repeats > 0 || stop.op == Opcode::Repeat) && !state_.plan.expects_repeats_to_end)
       count_noticed_repeats(state_, thread);
-    if (stop.has_leapt && !state_.gaps.repeat) note_leap(thread);
+    // Without the leap of its clock, the thread could have repeated more often.
+    if (stop.leapt_at > 0 && !state_.gaps.repeat)
+      state_.gaps.repeat = cut_of_program(state_, thread, stop.leapt_at - 1);
     stops_.has_quit = stops_.has_quit || stop.has_quit();
     stops_.has_memory_error = stops_.has_memory_error || stop.has_memory_error;
     if ((stop.op == Opcode::End && !is_halted) || is_unstarted(state_, thread)) continue;
@@ -102,13 +104,6 @@ void Judge::note_cut(std::size_t thread) {
     if (is_write(event.op) && loop.contains(state_.stop_of(event).at))
       state_.gaps.cells[event.cell].keeps_changing = true;
   }
-}
-
-/// Without the leap of its clock, the thread could have repeated more often.
-void Judge::note_leap(std::size_t thread) {
-  std::size_t step = state_.threads[thread].steps();
-  while (!state_.threads[thread].stop(step).awaits_leap) --step;
-  state_.gaps.repeat = cut_of_program(state_, thread, step);
 }
 
 void Judge::look_at_fulfilments() {

@@ -58,7 +58,6 @@ class Judge {
   // In `judge.cpp`.
   bool survey_stops();
   void note_cut(std::size_t thread);
-  void note_leap(std::size_t thread);
   void look_at_fulfilments();
   void look_at_execution();
   void look_at_ending();

@@ -41,9 +41,7 @@ std::optional<LoadedShape> shape_at(const machine::Image& image, std::size_t at)
                        order};
 
   while (image.code.at(at).op != Opcode::FinishUpdate) ++at;
-  const Order of_write = order_with_label(Opcode::FinishUpdate, image.code[at].label);
-  const Order both =
-      order == Order::Acquire && of_write == Order::Release ? Order::AcqRel : std::max(order, of_write);
+  const Order both = joined(order, order_with_label(Opcode::FinishUpdate, image.code[at].label));
   if (op == Opcode::Update) return LoadedShape{Kind::Update, both};
   return LoadedShape{Kind::CompareExchange, both, order_with_label(Opcode::Load, instruction.failed_label)};
 }

@@ -83,12 +83,6 @@ Notation notation_of(const CodeFile& file, bool is_c, const Sites& sites) {
   return notation;
 }
 
-/// The one fence that does the work of two.
-Order joined(Order first, Order second) {
-  const auto [weaker, stronger] = std::minmax(first, second);
-  return weaker == Order::Acquire && stronger == Order::Release ? Order::AcqRel : stronger;
-}
-
 }  // namespace
 
 Patcher::Patcher(const Program& program, Direction direction)

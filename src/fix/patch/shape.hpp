@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "program/sites.hpp"
 
 namespace fenceline::fixes {
@@ -12,5 +14,11 @@ struct LoadedShape {
 
   friend bool operator==(const LoadedShape&, const LoadedShape&) = default;
 };
+
+/// The weakest order that does the work of both.
+inline Order joined(Order first, Order second) {
+  const auto [weaker, stronger] = std::minmax(first, second);
+  return weaker == Order::Acquire && stronger == Order::Release ? Order::AcqRel : stronger;
+}
 
 }  // namespace fenceline::fixes

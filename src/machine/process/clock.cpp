@@ -66,7 +66,8 @@ void Process::advance_clock(std::uint64_t nanoseconds) {
 }
 
 bool Process::stop_at_repeat(std::uint32_t since, const Time& then, Value iterations) {
-  stop_.awaits_leap = own_time().last_read != then.last_read && (now_.leapt_at == 0 || now_.leapt_at < since);
+  stop_.awaits_leap =
+      own_time().last_read != then.last_read && (stop_.leapt_at == 0 || stop_.leapt_at < since);
   return stop_in_a_loop(Opcode::Repeat, since, iterations);
 }
 
@@ -74,8 +75,7 @@ bool Process::stop_at_repeat(std::uint32_t since, const Time& then, Value iterat
 void Process::leave_repeat() {
   if (++stop_.repeats >= limits_.repeats && stop_.awaits_leap) {
     advance_clock(longest_leap);
-    now_.leapt_at = steps_;
-    stop_.has_leapt = true;
+    stop_.leapt_at = steps_;
   }
   stop_.awaits_leap = false;
   if (now_.sleep.repeat == Sleep::Repeat::StopsHere)

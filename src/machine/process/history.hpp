@@ -183,8 +183,6 @@ struct Pause {
   /// At a chance: a hash of the thread's state.
   std::uint64_t state = 0;
   Sleep sleep;
-  /// The steps that it had taken when its clock last leapt.
-  std::uint32_t leapt_at = 0;
   /// The object of its last access to a cell.
   const Body* last_body = nullptr;
   /// The steps that it had taken after its last write to a cell that another thread can reach; and whether

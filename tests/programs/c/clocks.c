@@ -18,7 +18,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "scenario.h"
+#include "ready_flag.h"
 
 static const long millisecond = 1000000;
 
@@ -113,15 +113,6 @@ static void count_slices(void) {
 }
 
 void counts_its_slices(void) { both(count_slices, notify); }
-
-static atomic_int ready;
-
-static int is_ready(void) { return atomic_load_explicit(&ready, memory_order_acquire); }
-
-static void publish(void) {
-  data = 1;
-  atomic_store_explicit(&ready, 1, memory_order_release);
-}
 
 static void back_off(void) {
   for (const long start = now(); !is_ready();) {

@@ -22,17 +22,9 @@
 
 #include <sched.h>
 
-#include "scenario.h"
+#include "ready_flag.h"
 
-static atomic_int ready;
 static atomic_int is_polling;
-
-static int is_ready(void) { return atomic_load_explicit(&ready, memory_order_acquire); }
-
-static void publish(void) {
-  data = 1;
-  atomic_store_explicit(&ready, 1, memory_order_release);
-}
 
 static void wait_with_backoff(void) {
   for (int rounds = 0; !is_ready(); rounds++) {
