@@ -162,6 +162,8 @@ std::string Proofs::why_not_all_executions() const {
         place_of(*gaps_.repeat), gaps_.repeat->iterations, see_engine());
   }
   if (!gaps_.omission.empty()) return fmt::format("only some of the values of {} were tried", gaps_.omission);
+  if (gaps_.counter_uses.may_have_skipped_a_phase())
+    return "a loop that writes tests the clock in several ways, and the times between them were not tried";
   if (gaps_.undefined_value != nullptr)
     return fmt::format("a value on {} can be anything, and only Z3 tries them all (see --engine)",
                        line_of(gaps_.undefined_value));

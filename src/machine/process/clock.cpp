@@ -3,7 +3,7 @@
 // So the thread's clock is marked like a counter, with `time_counter`, and so are the values that an
 // iteration takes from it. Which times a loop sees is up to us: all that must not be missed is that a
 // deadline comes. Before a loop that reads the clock counts as going on for ever, the clock leaps ahead by
-// weeks.
+// weeks. If that may pass two deadlines at once, the search proves nothing.
 //
 // A value that an iteration computes from its own old value is no mere time. It gets a counter of its own.
 
@@ -80,6 +80,12 @@ void Process::leave_repeat() {
   stop_.awaits_leap = false;
   if (now_.sleep.repeat == Sleep::Repeat::StopsHere)
     now_.sleep = {now_.sleep.state, steps_, stop_.changes, own_time()};
+}
+
+void Process::note_branch_on_time(const LoopVisit& visit, CounterUses::Way way) {
+  const PlaceId place = image_.place_of[now_.at];
+  if (place != no_id && image_.places[place].frame.owner >= Frame::Owner::Standard) return;
+  counter_uses_.on_time.insert({visit.at, stop_.leapt_at > first_visit(visit).step, {now_.at, way}});
 }
 
 /// A thread that spins alone takes no steps, so it can afford to see each deadline come in its turn.

@@ -116,10 +116,10 @@ bool Process::come_back_but_for_counters(const LoopVisit& earlier, std::uint32_t
   if (std::ranges::any_of(uses, matters) || std::ranges::any_of(differences, is_unexplained))
     return start_after_change(last, differences);
   ignore(differences);
-  if (!is_quiet || has_had_a_chance(earlier.step) || std::ranges::none_of(uses, &CounterUse::is_branch))
-    return come_back(earlier, last);
+  if (!is_quiet || std::ranges::none_of(uses, &CounterUse::is_branch)) return come_back(earlier, last);
   note_quiet_uses(earlier);
   const bool spins = own_->visits[last - 1].step == earlier.step && can_spin_alone(earlier);
+  if (!spins && takes_turns_with_chance(earlier)) return come_back(earlier, last);
   if (!start_iteration(last)) return false;
   if (spins && earlier.change != 0) counter_uses_.spun_after.insert(earlier.change);
   if (spins && spun_ < most_spun_) spin_ = {last - 1, earlier.step};
@@ -133,11 +133,10 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
                        [&](const CounterUse& use) { return is_same_branch(use, now_.at, way); });
   };
   if (spin_) {
-    const LoopVisit* first = &own_->visits[spin_->visit];
-    while (first->previous != 0) first = &own_->visits[first->previous - 1];
-    const bool may_change = counters_[counter].first == first->at || hides_another_[counter];
-    if (is_branch && may_change && !has_gone(first->uses, !outcome)) spin_->last_doubt = spin_->iterations;
-    const bool is_new = !has_gone(first->uses, outcome);
+    const LoopVisit& first = first_visit(own_->visits[spin_->visit]);
+    const bool may_change = counters_[counter].first == first.at || hides_another_[counter];
+    if (is_branch && may_change && !has_gone(first.uses, !outcome)) spin_->last_doubt = spin_->iterations;
+    const bool is_new = !has_gone(first.uses, outcome);
     if (is_new) spin_->may_have_changed = spin_->has_new_uses = true;
     if (is_new && unsettled_spin_ && blueprint_->shape.late_counters.contains(counters_[counter]))
       spin_->has_turned = true;
@@ -151,6 +150,7 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
   const LoopVisit* const visit = spin_ ? nullptr : last_visit_for(counter);
   const std::uint64_t after_reads =
       visit != nullptr && visit->step < steps_ ? hash_of_answers(now_.at, visit->step) : 0;
+  if (counter == time_counter && is_branch && visit != nullptr) note_branch_on_time(*visit, way_of(outcome));
   uses.push({now_.at, counter, is_branch, outcome, after_reads});
   if (after_reads != 0 && !blueprint_->shape.late_counters.contains(counters_[counter]))
     counter_uses_.after_reads.emplace(counters_[counter], after_reads);

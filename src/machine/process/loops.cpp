@@ -53,11 +53,25 @@ bool Process::pass_header() {
   return start_iteration(last);
 }
 
-bool Process::has_had_a_chance(std::size_t since) const {
-  for (std::size_t step = since; step < steps_; ++step) {
+const LoopVisit& Process::first_visit(const LoopVisit& visit) const {
+  const LoopVisit* first = &visit;
+  while (first->previous != 0) first = &own_->visits[first->previous - 1];
+  return *first;
+}
+
+bool Process::has_had_a_chance(std::size_t since, std::size_t until) const {
+  for (std::size_t step = since; step < std::min<std::size_t>(until, steps_); ++step) {
     if ((*stops_)[step].is_chance && told(step) != 0) return true;
   }
   return false;
+}
+
+/// Whether the iteration has had a chance, the one before it none, and an earlier one again. That could go on
+/// for ever, and never become a spin.
+bool Process::takes_turns_with_chance(const LoopVisit& visit) const {
+  if (visit.previous == 0 || !has_had_a_chance(visit.step)) return false;
+  const std::size_t before = own_->visits[visit.previous - 1].step;
+  return !has_had_a_chance(before, visit.step) && has_had_a_chance(first_visit(visit).step, before);
 }
 
 /// Whether the iteration has come right after taking a lock, and has by chance only given that back and taken

@@ -118,8 +118,8 @@ bool Process::use_box(Opcode op) {
 
 bool Process::choose(bool is_chance) {
   if (blueprint_ == nullptr) return end_set_up();
-  spin_.reset();
-  if (is_chance) {
+  if (!is_chance) spin_.reset();
+  if (is_chance && !spin_) {
     now_.state = mix(mix(state_of_callers(now_.call), now_.at), now_.written);
     for (const Register id : image_.live_at(now_.at)) now_.state = mix(now_.state, registers_[id].bits);
     for (std::size_t step = 0; step < steps_; ++step) {
@@ -127,11 +127,14 @@ bool Process::choose(bool is_chance) {
       if (!(*stops_)[step].is_chance || earlier.state != now_.state || told(step) == 0 ||
           !has_undone_its_writes(step))
         continue;
-      ignore(differences_from({.flips = earlier.sizes.flips}, true));
+      const std::vector<Difference> counters = differences_from({.flips = earlier.sizes.flips}, true);
+      // A loop that has only counted may be about to give up, which a spin finds out.
+      if (!counters.empty() && (*stops_)[step].changes == stop_.changes) continue;
+      ignore(counters);
       return stop_for_good(Stop::Ending::Wasted);
     }
   }
-  stop_at_step({Opcode::Choose});
+  if (stop_at_step({Opcode::Choose})) return true;
   stop_.is_chance = is_chance && stop_.op == Opcode::Choose;
   return false;
 }

@@ -245,7 +245,9 @@ class Process {
   // In `loops.cpp`.
   bool pass_header();
   [[nodiscard]] static std::uint32_t last_visit(const History& history, const Pause& pause);
-  [[nodiscard]] bool has_had_a_chance(std::size_t since) const;
+  [[nodiscard]] const LoopVisit& first_visit(const LoopVisit& visit) const;
+  [[nodiscard]] bool has_had_a_chance(std::size_t since, std::size_t until = SIZE_MAX) const;
+  [[nodiscard]] bool takes_turns_with_chance(const LoopVisit& visit) const;
   bool has_only_relocked(const LoopVisit& visit);
   bool come_back(const LoopVisit& earlier, std::uint32_t last);
   bool stop_in_a_loop(Opcode op, std::uint32_t since, Value iterations);
@@ -295,6 +297,7 @@ class Process {
   void advance_clock(std::uint64_t nanoseconds);
   bool stop_at_repeat(std::uint32_t since, const Time& then, Value iterations);
   void leave_repeat();
+  void note_branch_on_time(const LoopVisit& visit, CounterUses::Way way);
   void leap_while_spinning();
 
   // In `sleeps.cpp`.

@@ -1,5 +1,6 @@
 #include "machine/process/shape.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace fenceline::machine {
@@ -82,6 +83,7 @@ void CounterUses::add(const CounterUses& other) {
   add_all(ignored, other.ignored);
   add_all(outlast_changes, other.outlast_changes);
   add_all(spun_after, other.spun_after);
+  add_all(on_time, other.on_time);
   add_all(after_reads, other.after_reads);
   add_all(quiet_after_reads, other.quiet_after_reads);
   add_all(meet_reads, other.meet_reads);
@@ -94,6 +96,26 @@ std::set<Counter> CounterUses::that_are_late() const {
     if (!quiet_after_reads.contains(use)) found.insert(counter);
   }
   return found;
+}
+
+bool CounterUses::may_have_skipped_a_phase() const {
+  struct Ways {
+    std::set<Way> before;
+    std::set<Way> after;
+  };
+  std::map<std::uint32_t, std::map<std::uint32_t, Ways>> loops;
+  for (const auto& [loop, has_leapt, use] : on_time) {
+    Ways& ways = loops[loop][use.first];
+    (has_leapt ? ways.after : ways.before).insert(use.second);
+  }
+  const auto follows_leap = [](const auto& branch) { return !branch.second.after.empty(); };
+  const auto may_be_deadline = [](const auto& branch) {
+    return branch.second.before.size() < 2 && branch.second.before != branch.second.after;
+  };
+  return std::ranges::any_of(loops, [&](const auto& loop) {
+    return std::ranges::any_of(loop.second, follows_leap) &&
+           std::ranges::count_if(loop.second, may_be_deadline) > 1;
+  });
 }
 
 std::set<Counter> CounterUses::that_matter(bool is_over) const {

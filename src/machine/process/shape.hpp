@@ -82,6 +82,8 @@ struct CounterUses {
   /// Each `CounterUse::after_reads`; and those whose iterations have been quiet.
   std::set<std::pair<Counter, std::uint64_t>> after_reads;
   std::set<std::uint64_t> quiet_after_reads;
+  /// The user's branches on the time: their loop, whether its clock had leapt, and the way.
+  std::set<std::tuple<std::uint32_t, bool, Use>> on_time;
   /// A value has come from both, and is marked with the first alone.
   std::set<std::pair<Counter, Counter>> hidden;
 
@@ -91,6 +93,8 @@ struct CounterUses {
   [[nodiscard]] std::set<Counter> that_matter(bool is_over) const;
   /// For `Shape::late_counters`, once a search is over.
   [[nodiscard]] std::set<Counter> that_are_late() const;
+  /// Whether a leap may have passed two deadlines of one loop at once.
+  [[nodiscard]] bool may_have_skipped_a_phase() const;
 };
 
 }  // namespace fenceline::machine

@@ -11,13 +11,19 @@
 #include "machine/process/set_up.hpp"
 
 namespace fenceline::machine {
+namespace {
+
+bool can_be_told_again(const Stop& stop) { return is_event(stop.op) || stop.is_chance; }
+
+}  // namespace
 
 /// Whether the reads of the last iteration may surely find the same again. One read may keep an earlier one
 /// from that, unless it has not done so before.
 bool Process::can_spin_alone(const LoopVisit& earlier) const {
   const Stack<Stop>& stops = *stops_;
   const std::size_t length = steps_ - earlier.step;
-  if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back)) return is_event(stops[earlier.step].op);
+  if (length == 1 || (length == 2 && stops[steps_ - 1].writes_back))
+    return can_be_told_again(stops[earlier.step]);
   return has_read_as_before(earlier);
 }
 
@@ -26,7 +32,7 @@ bool Process::has_read_as_before(const LoopVisit& earlier) const {
   const std::size_t length = steps_ - earlier.step;
   if (earlier.previous == 0 || own_->visits[earlier.previous - 1].step + length != earlier.step) return false;
   for (std::size_t step = earlier.step; step < steps_; ++step) {
-    if (!is_event(stops[step].op) || stops[step].site != stops[step - length].site ||
+    if (!can_be_told_again(stops[step]) || stops[step].site != stops[step - length].site ||
         stops[step].cell != stops[step - length].cell || told(step) != told(step - length) ||
         was_spurious(step) != was_spurious(step - length))
       return false;

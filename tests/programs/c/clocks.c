@@ -6,6 +6,7 @@
 // expect cpp20 -D RUN=sleeps_with_the_lock: hang=yes
 // expect cpp20 -D RUN=keeps_its_deadline_outside: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=slices_run_out: assert_fails=yes hang=no
+// expect cpp20 -D RUN=a_leap_passes_two_deadlines: assert_fails=unknown
 // expect cpp20 -D RUN=counts_its_slices: assert_fails=yes
 // expect cpp20 -D RUN=backs_off_by_the_clock: race=no assert_fails=no hang=no
 // expect cpp20 -D RUN=backs_off_in_vain: hang=yes
@@ -97,12 +98,28 @@ void keeps_its_deadline_outside(void) { both(wait_with_one_variable, notify); }
 static void wait_for_an_hour(void) {
   const long end = now() + 3600000 * millisecond;
   pthread_mutex_lock(&mutex);
-  while (!data && now() < end) wait_a_slice();
+  while (!data && now() < end) {
+    const struct timespec deadline = in_a_second();
+    pthread_cond_timedwait(&condition, &mutex, &deadline);
+  }
   assert(data);
   pthread_mutex_unlock(&mutex);
 }
 
 void slices_run_out(void) { both(wait_for_an_hour, give_turn); }
+
+static void fail_between_two_deadlines(void) {
+  for (const long start = now();; usleep(10000)) {
+    pthread_mutex_lock(&mutex);
+    const int has_data = data;
+    pthread_mutex_unlock(&mutex);
+    const long elapsed = now() - start;
+    if (has_data || elapsed > 10000 * millisecond) return;
+    assert(elapsed < 2000 * millisecond);
+  }
+}
+
+void a_leap_passes_two_deadlines(void) { both(fail_between_two_deadlines, notify); }
 
 static void count_slices(void) {
   int slices = 0;

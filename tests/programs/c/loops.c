@@ -12,6 +12,8 @@
 // expect cpp20 -D RUN=outruns_the_value: assert_fails=yes
 // expect cpp20 -D RUN=outruns_a_stored_value: assert_fails=yes
 // expect cpp20 -D RUN=a_late_round_writes: hang=no
+// expect cpp20 -D RUN=tries_in_vain_for_no_reason: assert_fails=yes
+// expect cpp20 -D RUN=tries_until_it_succeeds: race=no hang=no
 // expect cpp20 -D RUN=keeps_what_it_saw: race=no hang=no
 // expect cpp20 -D RUN=the_last_round_fails_for_no_reason: race=yes
 // expect cpp20 -D RUN=polls_under_a_guard: race=no assert_fails=no hang=no
@@ -21,6 +23,7 @@
 // expect cpp20 -D RUN=idle_round_races: race=yes
 
 #include <sched.h>
+#include <threads.h>
 
 #include "ready_flag.h"
 
@@ -163,6 +166,31 @@ static void call_for_help(void) {
 }
 
 void a_late_round_writes(void) { both(call_for_help, give_turn); }
+
+static mtx_t mutex;
+
+void tries_in_vain_for_no_reason(void) {
+  mtx_init(&mutex, mtx_plain);
+  int tries[1] = {0};
+  do {
+    if (is_ready()) return;
+    if (mtx_trylock(&mutex) == thrd_success) return;
+  } while (++tries[data] < 50);
+  assert(!"it has given up");
+}
+
+static void try_with_backoff(void) {
+  for (int rounds = 0; is_ready() || mtx_trylock(&mutex) != thrd_success; rounds++) {
+    if (rounds > 100) sched_yield();
+  }
+  data++;
+  mtx_unlock(&mutex);
+}
+
+void tries_until_it_succeeds(void) {
+  mtx_init(&mutex, mtx_plain);
+  both(try_with_backoff, try_with_backoff);
+}
 
 static int is_weak;
 
