@@ -138,8 +138,10 @@ void Process::use_counter(CounterId counter, bool is_branch, bool outcome) {
     if (is_branch && may_change && !has_gone(first.uses, !outcome)) spin_->last_doubt = spin_->iterations;
     const bool is_new = !has_gone(first.uses, outcome);
     if (is_new) spin_->may_have_changed = spin_->has_new_uses = true;
-    if (is_new && unsettled_spin_ && blueprint_->shape.late_counters.contains(counters_[counter]))
-      spin_->has_turned = true;
+    if (is_new && unsettled_spin_) {
+      counter_uses_.turn_after_reads.insert(counters_[counter]);
+      if (blueprint_->shape.late_counters.contains(counters_[counter])) spin_->has_turned = true;
+    }
     if (is_new && !is_branch) spin_.reset();
   }
   const std::size_t recent = std::max(floor_.uses, own_->visits.empty() ? 0 : own_->visits.back().uses);
@@ -215,7 +217,8 @@ bool Process::start_after_change(std::uint32_t last, std::span<const Difference>
     visit.change = earlier.change;
     return true;
   }
-  visit.change = hash_of_answers(mix(visit.state, own_->calls[now_.call].path), earlier.step);
+  if (earlier.changes == visit.changes)
+    visit.change = hash_of_answers(mix(visit.state, own_->calls[now_.call].path), earlier.step);
   for (const Difference& changed : differences) {
     if (changed.counter > time_counter)
       counter_uses_.outlast_changes.emplace(counters_[changed.counter], visit.change);

@@ -76,7 +76,8 @@ struct LoopVisit {
   /// A hash of the registers and of all that the thread has written, but for counters.
   std::uint64_t state = 0;
   Time time;
-  /// If the iteration before it has changed more than counters: a hash for `CounterUses::outlast_changes`.
+  /// If the iteration before it was quiet, but changed more than counters: a hash for
+  /// `CounterUses::outlast_changes`.
   std::uint64_t change = 0;
 };
 

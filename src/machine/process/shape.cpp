@@ -84,6 +84,7 @@ void CounterUses::add(const CounterUses& other) {
   add_all(outlast_changes, other.outlast_changes);
   add_all(spun_after, other.spun_after);
   add_all(on_time, other.on_time);
+  add_all(turn_after_reads, other.turn_after_reads);
   add_all(after_reads, other.after_reads);
   add_all(quiet_after_reads, other.quiet_after_reads);
   add_all(meet_reads, other.meet_reads);
@@ -93,7 +94,7 @@ void CounterUses::add(const CounterUses& other) {
 std::set<Counter> CounterUses::that_are_late() const {
   std::set<Counter> found;
   for (const auto& [counter, use] : after_reads) {
-    if (!quiet_after_reads.contains(use)) found.insert(counter);
+    if (turn_after_reads.contains(counter) && !quiet_after_reads.contains(use)) found.insert(counter);
   }
   return found;
 }
@@ -128,7 +129,7 @@ std::set<Counter> CounterUses::that_matter(bool is_over) const {
   }
   std::set<Counter> may_run_out_unseen;
   for (const auto& [counter, change] : outlast_changes) {
-    if (is_over && !spun_after.contains(change)) may_run_out_unseen.insert(counter);
+    if (change == 0 || (is_over && !spun_after.contains(change))) may_run_out_unseen.insert(counter);
   }
   std::set<Counter> found;
   for (const auto& [counter, use] : all) {

@@ -74,7 +74,7 @@ struct CounterUses {
   std::set<Counter> ignored;
   /// Those that an iteration has changed along with something else, with a hash of what it has read and of
   /// the state that it has led to. The count might run out just there, which the search sees only if the
-  /// thread can spin in that state.
+  /// thread can spin in that state. The hash is 0 if the iteration has written.
   std::set<std::pair<Counter, std::uint64_t>> outlast_changes;
   std::set<std::uint64_t> spun_after;
   /// Those that an iteration has combined with a value that it has read.
@@ -82,6 +82,8 @@ struct CounterUses {
   /// Each `CounterUse::after_reads`; and those whose iterations have been quiet.
   std::set<std::pair<Counter, std::uint64_t>> after_reads;
   std::set<std::uint64_t> quiet_after_reads;
+  /// Those that have gone a new way in a spin, after a read.
+  std::set<Counter> turn_after_reads;
   /// The user's branches on the time: their loop, whether its clock had leapt, and the way.
   std::set<std::tuple<std::uint32_t, bool, Use>> on_time;
   /// A value has come from both, and is marked with the first alone.
