@@ -21,7 +21,7 @@ const std::string& Test::name() const { return program_->name; }
 const std::string& Test::file() const { return program_->source->name(); }
 const std::string& Test::text() const { return program_->source->text(); }
 Language Test::language() const { return program_->language; }
-bool Test::is_program() const { return program_->image != nullptr; }
+bool Test::is_program() const { return program_->is_real(); }
 
 std::string Test::default_model() const { return std::string(program_->traits.default_model); }
 

@@ -57,7 +57,7 @@ Result blank_result(const Context& context) {
       result.undefined_flags.push_back(flag.name);
   }
   result.is_khronos = program.traits.has_queries;
-  result.is_program = program.image != nullptr;
+  result.is_program = program.is_real();
   result.notes = result.translation_notes = context.lowered.translation().notes;
   const AskedOf subject = result.is_program ? AskedOf::Program : AskedOf::LitmusTest;
   for (const std::string& question : asked_questions(context.model, context.options, subject)) {

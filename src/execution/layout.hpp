@@ -23,6 +23,8 @@ struct TestLayout {
     Placement placement;
     /// In a real program: where it was started. Null for the first.
     const Origin* started_at = nullptr;
+    /// In a GPU program: how many others do as it does, and are left out.
+    std::size_t twins = 0;
   };
 
   /// A register or cell whose final value the test asks about.

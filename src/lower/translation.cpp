@@ -106,11 +106,7 @@ class Translator {
       if (access != nullptr && access->reference != 0) refuse(span, "an alias");
     }
     if (foreign_ || program_.traits.says_more_than_its_vocabulary) note_losses(*shape, span);
-    InstructionLabels events = target_ == Vocabulary::C     ? c_events(*shape)
-                               : target_ == Vocabulary::Ptx ? ptx_events(*shape)
-                                                            : vulkan_events(*shape);
-    if (events.failed_read) events.failed_read->tags.add(Tag::Failed);
-    return events;
+    return events_in(target_, *shape);
   }
 
   void note_losses(const OperationShape& shape, Span span) {

@@ -121,12 +121,13 @@ const LabelTable& label_table() {
 }  // namespace
 
 Address Image::add_global(Variable global) {
-  const bool is_large = global.size > largest_small_object;
+  const bool is_large = global.size > largest_small_object || global.is_open;
   if (global.size > largest_object)
     throw Error(fmt::format("'{}' has more than the limit of {} bytes", global.name, largest_object));
   if (is_large ? large_globals_ == large_slots : globals.size() + 1 == small_slots / 2)
     throw Error("the program has too many global variables");
-  global.address = address_in_slot(0, is_large ? large_globals_++ : globals.size() + 1, global.size);
+  global.address = is_large ? address_in_slot(owner_of_globals, large_globals_++, largest_object)
+                            : address_in_slot(owner_of_globals, globals.size() + 1, 0);
   return globals.emplace_back(std::move(global)).address;
 }
 

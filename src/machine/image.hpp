@@ -69,6 +69,10 @@ struct Variable {
   bool is_missing = false;
   /// Of a local: it lives only from a `BeginLife` on.
   bool starts_dead = false;
+  /// Of a GPU's buffer: it is as long as it needs to be, and has zeros past `size`.
+  bool is_open = false;
+  /// Of a GPU's shared variable: it starts with `bytes`, and then zeros.
+  bool starts_set = false;
 };
 
 /// A function of the program.
@@ -140,6 +144,8 @@ struct Image {
   /// By the innermost place of an operation that is outside the standard library.
   std::unordered_map<PlaceId, Edit> edits;
 
+  /// See `address.hpp`.
+  std::size_t owner_of_globals = 0;
   /// Gives it an address, and returns that. Throws `Error` if it is too large, or there are too many.
   Address add_global(Variable global);
 

@@ -105,7 +105,7 @@ constexpr Traits khronos_traits = {
 Traits traits_of(Language language) {
   // In the order of `Language`.
   constexpr std::array all = {c_traits,      cpp_traits,     cuda_traits, glsl_traits, ptx_traits,
-                              vulkan_traits, khronos_traits, rust_traits, c_traits};
+                              vulkan_traits, khronos_traits, rust_traits, c_traits,    glsl_traits};
   return all.at(static_cast<std::size_t>(language));
 }
 

@@ -19,8 +19,9 @@
 namespace fenceline {
 
 namespace machine {
+struct GpuProgram;
 struct Image;
-}
+}  // namespace machine
 
 /// Code that one or more threads run. Registers start at 0, unless the thread says otherwise.
 struct Body {
@@ -99,8 +100,13 @@ struct Program {
   Traits traits;
   std::string name;
 
-  /// Set for a real program, which has none of what follows. Its threads and objects come as it runs.
+  /// A real program has one of these two. Its threads and objects come as it runs, so of what follows it has
+  /// at most assumptions and a condition.
   std::shared_ptr<const machine::Image> image;
+  std::shared_ptr<const machine::GpuProgram> gpu;
+  /// Of the latter: whether its code can tell subgroups apart; and a bound on the threads of a workgroup.
+  bool names_subgroups = false;
+  int largest_workgroup = 0;
 
   std::vector<Object> objects;
   std::vector<Body> bodies;
@@ -113,6 +119,7 @@ struct Program {
   std::vector<Expectation> expectations;
   Sites sites;
 
+  [[nodiscard]] bool is_real() const { return image != nullptr || gpu != nullptr; }
   /// The cell at `address`, or null if there is none.
   [[nodiscard]] const Cell* cell_at(Value address) const { return find_cell(objects, address); }
   [[nodiscard]] Cell* cell_at(Value address) {

@@ -28,6 +28,13 @@ inline constexpr std::size_t explored_steps = 5000;
 inline constexpr std::size_t call_depth = 10'000;
 inline constexpr std::size_t set_up_instructions = 300'000'000;
 inline constexpr std::size_t private_instructions = 30'000'000;
+/// In one execution of a GPU program: threads; instructions of them all; and accesses that are events, but
+/// for updates that commute.
+inline constexpr std::size_t gpu_threads = 1U << 22U;
+inline constexpr std::size_t gpu_instructions = 1'000'000'000;
+inline constexpr std::size_t gpu_events = 60'000;
+/// The events on which a finding in such a program is checked again.
+inline constexpr std::size_t gpu_witness_events = 3000;
 /// What the bounds on a model's relations may take, which can grow with the square of the events.
 inline constexpr std::size_t relation_bytes = 640 << 20;
 inline constexpr int include_depth = 32;

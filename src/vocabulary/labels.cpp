@@ -158,6 +158,14 @@ InstructionLabels vulkan_events(const OperationShape& shape) {
   return events;
 }
 
+InstructionLabels events_in(Vocabulary vocabulary, const OperationShape& shape) {
+  InstructionLabels events = vocabulary == Vocabulary::C     ? c_events(shape)
+                             : vocabulary == Vocabulary::Ptx ? ptx_events(shape)
+                                                             : vulkan_events(shape);
+  if (events.failed_read) events.failed_read->tags.add(Tag::Failed);
+  return events;
+}
+
 std::string mode_text(const EventLabel& label, Vocabulary vocabulary) {
   struct Word {
     Tag tag;

@@ -37,11 +37,15 @@ struct OperationShape {
   std::optional<VulkanMode> failure_semantics;
   /// Of a control barrier that has one apart from the scope of its mode.
   Scope execution_scope = Scope::None;
+
+  friend bool operator==(const OperationShape&, const OperationShape&) = default;
 };
 
 InstructionLabels c_events(const OperationShape& shape);
 InstructionLabels ptx_events(const OperationShape& shape);
 InstructionLabels vulkan_events(const OperationShape& shape);
+/// One of those three. The read of a compare-exchange that fails is marked as such.
+InstructionLabels events_in(Vocabulary vocabulary, const OperationShape& shape);
 
 /// The narrowest scope of the vocabulary that includes `scope`, or else its widest.
 Scope fit_scope(Scope scope, Vocabulary vocabulary);

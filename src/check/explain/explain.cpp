@@ -131,7 +131,7 @@ Explanation explain_program(const Program& program, const cat::Model& model, con
 
 Explanation explain(const Program& program, const cat::Model& model, const ExplainOptions& what,
                     const Options& options) {
-  if (program.image != nullptr) return explain_program(program, model, what, options);
+  if (program.is_real()) return explain_program(program, model, what, options);
   const std::optional<Program> restated =
       what.state.empty() ? std::nullopt : std::optional(parse::with_outcome(program, what.state));
   const Program& asked_about = restated ? *restated : program;

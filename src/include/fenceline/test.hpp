@@ -11,8 +11,9 @@ namespace fenceline {
 
 struct Program;
 
-/// The input languages. A real program is `C`, `Cpp`, `Rust` or `Llvm`.
-enum class Language { C, Cpp, Cuda, Glsl, Ptx, Vulkan, Khronos, Rust, Llvm };
+/// The input languages. A real program is in any but `Vulkan` and `Khronos`, and the last three have no
+/// litmus tests.
+enum class Language { C, Cpp, Cuda, Glsl, Ptx, Vulkan, Khronos, Rust, Llvm, Spirv };
 
 struct ParseOptions {
   /// The name that errors and reports give the text. One that ends in `.test` means Khronos's format.
@@ -28,6 +29,16 @@ struct ParseOptions {
   std::vector<std::string> compiler_flags;
   /// A folder with a `compile_commands.json`, which has the flags of each file.
   std::filesystem::path build_folder;
+
+  // The rest is the launch of a kernel or a shader that has no host code.
+
+  /// The workgroups, and the threads of each, along one to three axes. A shader has its own workgroup size.
+  std::vector<unsigned> groups;
+  std::vector<unsigned> threads;
+  /// Which kernel, if there are several.
+  std::string entry;
+  /// By name: the numbers for a parameter, a push constant, a specialization constant or a buffer member.
+  std::map<std::string, std::vector<std::string>> values;
 };
 
 /// A parsed litmus test, or a compiled program. An immutable value that is cheap to copy and that threads may
@@ -35,7 +46,8 @@ struct ParseOptions {
 class Test {
  public:
   /// Both throw `Error`, with a position. `load` ignores `options.file`. It compiles a file that is named
-  /// as a program is: `.c`, `.cc`, `.cpp`, `.cxx`, `.rs`, `.ll` or `.bc`.
+  /// as a program is: `.c`, `.cc`, `.cpp`, `.cxx`, `.rs`, `.ll`, `.bc`, `.cu`, `.ptx`, `.comp`, `.spv` or
+  /// `.spvasm`.
   static Test parse(std::string_view text, const ParseOptions& options = {});
   static Test load(const std::filesystem::path& path, const ParseOptions& options = {});
 
