@@ -6,6 +6,7 @@
 namespace fenceline {
 
 Test Test::parse(std::string_view text, const ParseOptions& options) {
+  compile::refuse_launch(options.file, options, "a litmus test has its own threads");
   return Test(std::make_shared<const Program>(
       parse::parse_test(std::make_shared<const Source>(options.file, std::string(text)), options)));
 }
@@ -13,6 +14,7 @@ Test Test::parse(std::string_view text, const ParseOptions& options) {
 Test Test::load(const std::filesystem::path& path, const ParseOptions& options) {
   if (compile::language_of(path) && !parse::is_litmus_test(path))
     return Test(std::make_shared<const Program>(compile::load_program(path, options)));
+  compile::refuse_launch(path, options, "a litmus test has its own threads");
   return Test(std::make_shared<const Program>(parse::parse_test(
       std::make_shared<const Source>(Source::read(path)), {path.string(), options.defines})));
 }

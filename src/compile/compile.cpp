@@ -4,25 +4,13 @@
 
 #include <array>
 
+#include "compile/gpu.hpp"
 #include "compile/runtime.hpp"
 #include "parse/languages.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::compile {
 namespace {
-
-const std::string* replacement_of(const fs::path& file, const Replacements& replacements) {
-  for (const auto& [path, text] : replacements) {
-    std::error_code unreadable;
-    if (fs::equivalent(path, file, unreadable)) return &text;
-  }
-  return nullptr;
-}
-
-std::string content_of(const fs::path& file, const Replacements& replacements) {
-  const std::string* const replacement = replacement_of(file, replacements);
-  return replacement != nullptr ? *replacement : read_file(file);
-}
 
 /// Compiles all the files of one program at the same time.
 class Build {
@@ -36,7 +24,8 @@ class Build {
 
   void add(const fs::path& file) {
     const std::optional<Language> language = language_of(file);
-    if (!language) throw Error("its name must end in .c, .cc, .cpp, .cxx, .rs, .ll or .bc", {file.string()});
+    if (!language || parse::traits_of(*language).has_workgroups)
+      throw Error("its name must end in .c, .cc, .cpp, .cxx, .rs, .ll or .bc", {file.string()});
     const bool is_main = request_.units.empty();
     if (language == Language::Llvm) {
       request_.units.push_back({file.string(), content_of(file, replacements_), ir::Unit::Origin::Given});
@@ -139,20 +128,71 @@ class Build {
   std::vector<std::pair<std::size_t, Compilation>> running_;
 };
 
+/// What a file of each kind can take, besides `-I`, which is also for models.
+void refuse_unusable_options(const fs::path& file, Language language, const ParseOptions& options) {
+  const bool is_shader = language == Language::Glsl || language == Language::Spirv;
+  const bool is_compiled = language == Language::Ptx || language == Language::Spirv;
+  const auto refuse = [&](bool is_given, std::string_view option, std::string_view why) {
+    if (is_given) throw Error(fmt::format("{} does not apply: {}", option, why), {file.string()});
+  };
+  if (!is_shader && language != Language::Cuda && language != Language::Ptx)
+    refuse_launch(file, options, "it is no kernel and no shader");
+  if (is_shader) refuse(!options.threads.empty(), "--threads", "a shader has its own workgroup size");
+  if (is_shader || is_compiled) {
+    refuse(!options.with.empty(), "--with", "such a file is checked by itself");
+    refuse(!options.build_folder.empty(), "-p", "only C, C++ and CUDA take their flags from a build");
+  }
+  if (is_compiled) {
+    refuse(!options.defines.empty(), "-D", "the file is compiled already");
+    refuse(!options.compiler_flags.empty(), "--cflag", "the file is compiled already");
+  }
+}
+
+void load_for_processor(Program& program, const Replacements& replacements) {
+  Build build(program.options, replacements);
+  build.add(program.options.file);
+  for (const fs::path& other : program.options.with) build.add(other);
+  program.image = std::make_shared<const machine::Image>(build.finish());
+  program.traits = parse::traits_of(program.language);
+}
+
 }  // namespace
 
+std::string content_of(const fs::path& file, const Replacements& replacements) {
+  for (const auto& [path, text] : replacements) {
+    std::error_code unreadable;
+    if (fs::equivalent(path, file, unreadable)) return text;
+  }
+  return read_file(file);
+}
+
 std::optional<Language> language_of(const fs::path& file) {
-  constexpr std::array<std::pair<std::string_view, Language>, 7> extensions = {{{".c", Language::C},
-                                                                                {".cc", Language::Cpp},
-                                                                                {".cpp", Language::Cpp},
-                                                                                {".cxx", Language::Cpp},
-                                                                                {".rs", Language::Rust},
-                                                                                {".ll", Language::Llvm},
-                                                                                {".bc", Language::Llvm}}};
+  constexpr std::array<std::pair<std::string_view, Language>, 12> extensions = {
+      {{".c", Language::C},
+       {".cc", Language::Cpp},
+       {".cpp", Language::Cpp},
+       {".cxx", Language::Cpp},
+       {".rs", Language::Rust},
+       {".ll", Language::Llvm},
+       {".bc", Language::Llvm},
+       {".cu", Language::Cuda},
+       {".ptx", Language::Ptx},
+       {".comp", Language::Glsl},
+       {".spv", Language::Spirv},
+       {".spvasm", Language::Spirv}}};
   for (const auto& [extension, language] : extensions) {
     if (file.extension() == extension) return language;
   }
   return std::nullopt;
+}
+
+void refuse_launch(const fs::path& file, const ParseOptions& options, std::string_view why) {
+  for (const auto& [is_absent, option] : {std::pair{options.groups.empty(), "--groups"},
+                                          {options.threads.empty(), "--threads"},
+                                          {options.entry.empty(), "--entry"},
+                                          {options.values.empty(), "--set"}}) {
+    if (!is_absent) throw Error(fmt::format("{} does not apply: {}", option, why), {file.string()});
+  }
 }
 
 Program load_program(const fs::path& file, const ParseOptions& options, const Replacements& replacements) {
@@ -163,17 +203,21 @@ Program load_program(const fs::path& file, const ParseOptions& options, const Re
   program.options = options;
   program.options.file = file.string();
   program.name = file.stem().string();
+  // Compiling says what is wrong with any other name.
+  program.language = language_of(file).value_or(Language::C);
+  refuse_unusable_options(file, program.language, options);
   try {
-    Build build(options, replacements);
-    build.add(file);
-    for (const fs::path& other : options.with) build.add(other);
-    program.image = std::make_shared<const machine::Image>(build.finish());
+    if (program.language == Language::Cuda || program.language == Language::Ptx) {
+      load_cuda(program, replacements);
+    } else if (program.language == Language::Glsl || program.language == Language::Spirv) {
+      load_shader(program, replacements);
+    } else {
+      load_for_processor(program, replacements);
+    }
   } catch (const fs::filesystem_error& error) {
     throw Error(fmt::format("cannot use '{}': {}", error.path1().string(), error.code().message()),
                 {file.string()});
   }
-  program.language = language_of(file).value();
-  program.traits = parse::traits_of(program.language);
   return program;
 }
 

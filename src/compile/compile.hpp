@@ -16,6 +16,12 @@ using Replacements = std::map<std::filesystem::path, std::string>;
 /// Of a real program, by its extension.
 std::optional<Language> language_of(const std::filesystem::path& file);
 
+/// The replacement of a file, or else all its bytes. Throws `Error`.
+std::string content_of(const std::filesystem::path& file, const Replacements& replacements);
+
+/// Throws an `Error` that gives the reason, if the options say anything of a launch.
+void refuse_launch(const std::filesystem::path& file, const ParseOptions& options, std::string_view why);
+
 /// Compiles the file and those of `options.with`, and links them with the runtime. Throws `Error`. Threads
 /// may call it at the same time.
 Program load_program(const std::filesystem::path& file, const ParseOptions& options,

@@ -29,17 +29,6 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-fs::path find_compiler(const char* variable, const Words& names) {
-  if (const std::optional<std::string> chosen = setting(variable)) {
-    if (const std::optional<fs::path> program = find_program(*chosen)) return *program;
-    throw Error(fmt::format("cannot run '{}', which {} names", *chosen, variable));
-  }
-  for (const std::string& name : names) {
-    if (const std::optional<fs::path> program = find_program(name)) return *program;
-  }
-  throw Error(fmt::format("cannot find '{0}': install the package {0}, or set {1}", names.front(), variable));
-}
-
 /// Those that can be read.
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -99,6 +88,18 @@ Compiler with_library(const fs::path& program, const std::optional<fs::path>& li
 
 }  // namespace
 
+fs::path find_tool(const char* variable, const Words& names, std::string_view package) {
+  if (const std::optional<std::string> chosen = setting(variable)) {
+    if (const std::optional<fs::path> program = find_program(*chosen)) return *program;
+    throw Error(fmt::format("cannot run '{}', which {} names", *chosen, variable));
+  }
+  for (const std::string& name : names) {
+    if (const std::optional<fs::path> program = find_program(name)) return *program;
+  }
+  throw Error(
+      fmt::format("cannot find '{}': install the package {}, or set {}", names.front(), package, variable));
+}
+
 int version_of(const fs::path& library) {
   const std::string name = library.filename().string();
   int version = 0;
@@ -111,7 +112,7 @@ Compiler find_clang(Scratch& scratch) {
   Words names = {"clang"};
   for (int version = newest_llvm; version >= oldest_llvm; --version)
     names.push_back(fmt::format("clang-{}", version));
-  const fs::path program = find_compiler("FENCELINE_CLANG", names);
+  const fs::path program = find_tool("FENCELINE_CLANG", names, "clang");
   // Its own headers are in `lib/clang/VERSION`. Asking it takes as long as compiling a small file, so that is
   // only for a wrapper such as ccache.
   std::error_code unreadable;
@@ -129,7 +130,7 @@ Compiler find_clang(Scratch& scratch) {
 Compiler find_rustc(Scratch& scratch) {
   // rustup's folder is often on the PATH of a login shell only.
   const fs::path cargo = setting("CARGO_HOME").value_or(setting("HOME").value_or("") + "/.cargo");
-  const fs::path program = find_compiler("FENCELINE_RUSTC", {"rustc", cargo / "bin/rustc"});
+  const fs::path program = find_tool("FENCELINE_RUSTC", {"rustc", cargo / "bin/rustc"}, "rustc");
   const fs::path root = ask(program, {"--print", "sysroot"}, scratch);
   // rustup ships its own. A distribution's rustc uses one of the distribution's.
   std::optional<fs::path> library = find_library({root / "lib"}, 0);

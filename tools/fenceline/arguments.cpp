@@ -37,6 +37,7 @@ constexpr std::array<FormatName, 9> format_names = {{{Format::Text, "text", ".tx
 constexpr const char* main_footer = R"(Examples:
   fenceline check lock.litmus                 every question, under the test's own model
   fenceline check queue_test.cpp -I include   the same for a real program in C, C++ or Rust
+  fenceline check scan.cu                     or for CUDA, PTX, a GLSL shader or SPIR-V
   fenceline compare lock.litmus               the same under each model, side by side
   fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
   fenceline fix lock.litmus                   the least change that makes it correct
@@ -48,6 +49,7 @@ constexpr const char* check_footer = R"(Examples:
   fenceline check mp.litmus --model rc11
   fenceline check kernel.litmus --scheduler lobe --lockstep --ask hang
   fenceline check queue_test.cpp -p build --output queue.sarif
+  fenceline check reduce.comp --groups 4 --set count=100
   fenceline check suite/ --format json --timeout 10 --shard 2/8)";
 
 constexpr const char* compare_footer = R"(Examples:
@@ -145,6 +147,10 @@ class Parser {
       if (equals == 0 || define.empty()) throw Error(fmt::format("-D takes NAME=VALUE, not '{}'", define));
       arguments_.parse_options.defines[define.substr(0, equals)] =
           equals == std::string::npos ? "1" : define.substr(equals + 1);
+    }
+    for (const std::string& assignment : assignments_) {
+      auto [name, values] = read_assignment(assignment);
+      arguments_.parse_options.values[name] = std::move(values);
     }
     arguments_.model_options.include_folders.assign(include_folders_.begin(), include_folders_.end());
     arguments_.parse_options.include_folders = arguments_.model_options.include_folders;
@@ -249,8 +255,8 @@ class Parser {
 
   void add_paths(CLI::App& app) {
     app.add_option("path", arguments_.paths,
-                   "Litmus tests, programs (.c .cc .cpp .cxx .rs .ll .bc), folders of .litmus and .test "
-                   "files, or - for standard input")
+                   "Litmus tests, programs (.c .cc .cpp .cxx .rs .ll .bc .cu .ptx .comp .spv .spvasm), "
+                   "folders of .litmus and .test files, or - for standard input")
         ->type_name("")
         ->take_all()
         ->required();
@@ -297,12 +303,29 @@ class Parser {
            "-p", [this](const std::string& word) { arguments_.parse_options.build_folder = word; },
            "Take a program's flags from the compile_commands.json there")
         ->type_name("DIR");
+    add_launch(app);
     add_hardware(app);
     add_limits(app);
     add_choice(
         app, "--engine", {engine_names.begin(), engine_names.end()},
         [&](std::size_t i) { options.engine = static_cast<Engine>(i); },
         "z3 answers everything; direct and explore refuse what they cannot do (default auto)");
+  }
+
+  void add_launch(CLI::App& app) {
+    ParseOptions& options = arguments_.parse_options;
+    app.add_option_function<std::string>(
+           "--groups", [&](const std::string& word) { options.groups = read_sides("--groups", word); },
+           "Workgroups to launch, of a shader or a kernel with no main (default 1)")
+        ->type_name("X[,Y[,Z]]");
+    app.add_option_function<std::string>(
+           "--threads", [&](const std::string& word) { options.threads = read_sides("--threads", word); },
+           "Threads in each, of such a kernel")
+        ->type_name("X[,Y[,Z]]");
+    app.add_option("--entry", options.entry, "The kernel or entry point, if the file has several")
+        ->type_name("NAME");
+    add_list(app, "--set", assignments_, "NAME=V[,V...]",
+             "A kernel's parameter, a push or specialization constant, or a buffer's member");
   }
 
   void add_hardware(CLI::App& app) {
@@ -400,6 +423,7 @@ class Parser {
                 "fenceline"};
   Arguments arguments_;
   std::vector<std::string> defines_;
+  std::vector<std::string> assignments_;
   std::vector<std::string> include_folders_;
   std::vector<std::string> other_files_;
   std::vector<Format> formats_;

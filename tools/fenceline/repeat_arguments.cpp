@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -36,6 +37,11 @@ std::string repeat_arguments(const Arguments& arguments, const std::string& path
   for (const auto& file : input.with) add("--with", file.string());
   for (const std::string& flag : input.compiler_flags) words += ' ' + shell_word("--cflag=" + flag);
   if (!input.build_folder.empty()) add("-p", input.build_folder.string());
+  if (!input.groups.empty()) add("--groups", fmt::format("{}", fmt::join(input.groups, ",")));
+  if (!input.threads.empty()) add("--threads", fmt::format("{}", fmt::join(input.threads, ",")));
+  if (!input.entry.empty()) add("--entry", input.entry);
+  for (const auto& [name, values] : input.values)
+    add("--set", fmt::format("{}={}", name, fmt::join(values, ",")));
   for (const auto& [option, scheduler] :
        {std::pair{"--scheduler", options.scheduler}, {"--subgroup-scheduler", options.subgroup_scheduler}}) {
     if (scheduler) add(option, scheduler_names[static_cast<std::size_t>(*scheduler)]);

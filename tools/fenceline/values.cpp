@@ -7,8 +7,20 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <sstream>
 
 namespace fenceline::command {
+namespace {
+
+/// Empty parts are kept.
+std::vector<std::string> split_at_commas(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text + ',');
+  for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
+  return parts;
+}
+
+}  // namespace
 
 std::chrono::duration<double> read_timeout(const std::string& word) {
   constexpr double longest = 1e9;
@@ -42,6 +54,28 @@ Part read_part(std::string_view option, std::string_view word) {
     throw Error(fmt::format("{} takes I/N with I from 1 to N, such as 2/8, not '{}'", option, word));
   }
   return part;
+}
+
+std::vector<unsigned> read_sides(std::string_view option, const std::string& word) {
+  std::vector<unsigned> sides;
+  const auto add = [&](const std::string& part) {
+    return read_number(part, sides.emplace_back()) && sides.back() > 0;
+  };
+  if (!std::ranges::all_of(split_at_commas(word), add) || sides.empty() || sides.size() > 3) {
+    throw Error(
+        fmt::format("{} takes one to three positive numbers, such as 64 or 16,16, not '{}'", option, word));
+  }
+  return sides;
+}
+
+std::pair<std::string, std::vector<std::string>> read_assignment(const std::string& word) {
+  const std::size_t equals = word.find('=');
+  std::vector<std::string> values;
+  if (equals != 0 && equals != std::string::npos) values = split_at_commas(word.substr(equals + 1));
+  if (values.empty() || std::ranges::count(values, "") > 0)
+    throw Error(
+        fmt::format("--set takes NAME=VALUE, or several values with commas between them, not '{}'", word));
+  return {word.substr(0, equals), values};
 }
 
 }  // namespace fenceline::command

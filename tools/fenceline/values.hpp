@@ -20,5 +20,9 @@ std::chrono::duration<double> read_timeout(const std::string& word);
 /// A number of bytes, or of K, M, G or T, each 1024 times the last.
 std::size_t read_size(const std::string& word);
 Part read_part(std::string_view option, std::string_view word);
+/// One to three positive numbers, with commas between them.
+std::vector<unsigned> read_sides(std::string_view option, const std::string& word);
+/// `NAME=V[,V...]`. Only the file can tell which values are good.
+std::pair<std::string, std::vector<std::string>> read_assignment(const std::string& word);
 
 }  // namespace fenceline::command

@@ -12,6 +12,8 @@ _fenceline() {
     choices='states holds race assert_fails memory_error hang deadlock_prone executions queries'
   elif [[ $previous == --subgroup-size ]]; then
     choices='4 8 16 32 64 128'
+  elif [[ $previous == --threads ]]; then
+    choices='32 64 128 256 512 1024'
   elif [[ $previous == -p || $previous == -I ]]; then
     mapfile -t COMPREPLY < <(compgen -d -S / -- "$word")
     compopt -o nospace 2> /dev/null
