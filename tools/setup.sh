@@ -13,12 +13,14 @@ declare -A evidence=(
   [libbenchmark-dev]=benchmark/benchmark.h
   [clang-format]=clang-format [clang-tidy]=clang-tidy [chromium]=chromium [python3]=python3 [git]=git
   [patch]=patch [clang]=${FENCELINE_CLANG:-clang} [rustc]=${FENCELINE_RUSTC:-rustc}
+  [glslang-tools]=${FENCELINE_GLSLANG:-glslangValidator} [spirv-tools]=${FENCELINE_SPIRV_DIS:-spirv-dis}
   [libatomic-queue-dev]=atomic_queue/atomic_queue.h [libboost-dev]=boost/lockfree/spsc_queue.hpp
   [libck-dev]=ck_ring.h [libconcurrentqueue-dev]=concurrentqueue/concurrentqueue.h
 )
 command_packages=(g++ make cmake graphviz libz3-dev libboost-graph-dev libfmt-dev nlohmann-json3-dev libcli11-dev
   libutf8proc-dev)
-test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch clang rustc)
+test_packages=("${command_packages[@]}" libgtest-dev libgmock-dev pkg-config git patch clang rustc
+  glslang-tools spirv-tools)
 # The libraries that the conformance suite's programs use.
 library_packages=(libatomic-queue-dev libboost-dev libck-dev libconcurrentqueue-dev)
 

@@ -39,7 +39,9 @@ Mode mode_at(Translation& in, Scope scope, std::size_t index, Space space = Spac
 class Atomic {
  public:
   explicit Atomic(Translation& in) : in_(in), pointer_(in.pointer(0)) {
-    const Type& type = *pointer_.reference.pointee;
+    // clspv keeps the type of a pointer that the source has cast.
+    const Type& type = in.now->type != absent ? in.type() : *in.operand(3).type;
+    pointer_.reference.pointee = &type;
     if (!type.is_scalar() || type.bits == 1)
       refuse("{} on anything but a number is not supported", in.now->op);
     cell_ = in.number_of(0, type);
@@ -49,7 +51,7 @@ class Atomic {
   Number value(std::size_t index) {
     const Numbers all = in_.numbers(index);
     in_.expect(all.size() == 1 && all[0].bits == cell_.bits,
-               "a value of the type that its pointer points to");
+               "values of one type");
     return all[0];
   }
 

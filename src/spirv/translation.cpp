@@ -40,6 +40,12 @@ void Translation::expect(bool holds, std::string_view what) const {
   if (!holds) fail(fmt::format("{} needs {}", now->op, what));
 }
 
+const Type& Translation::type() const {
+  const Type& found = types.at(now->type, *now);
+  if (found.innermost().is_odd) refuse("only integers of 8, 16, 32 or 64 bits are supported");
+  return found;
+}
+
 const Object& Translation::object(Id id) {
   for (const Activation* const owner : {activation, &globals}) {
     const auto entry = owner->definitions.find(id);

@@ -111,7 +111,7 @@ class Translation {
   [[nodiscard]] std::size_t count() const { return now->operands.size(); }
   [[nodiscard]] std::string_view word(std::size_t index) const { return module.word(*now, index); }
   [[nodiscard]] std::uint32_t literal(std::size_t index) const { return module.number(*now, index); }
-  [[nodiscard]] const Type& type() const { return types.at(now->type, *now); }
+  [[nodiscard]] const Type& type() const;
   const Object& object(Id id);
   const Object& operand(std::size_t index);
   const Object& pointer(std::size_t index);

@@ -2,6 +2,8 @@
 
 #include "spirv/types.hpp"
 
+#include <bit>
+
 #include "support/limits.hpp"
 
 namespace fenceline::spirv {
@@ -118,11 +120,13 @@ Type Types::read(const Instruction& instruction, std::uint64_t length) {
 Type Types::read_scalar(const Instruction& instruction, Type::Kind kind) const {
   const unsigned bits = module_.number(instruction, 0);
   const bool is_integer = kind == Type::Kind::Integer;
-  if (bits != 16 && bits != 32 && bits != 64 && (bits != 8 || !is_integer))
+  const unsigned kept = std::bit_ceil(std::clamp(bits, is_integer ? 8U : 16U, 64U));
+  if (bits > kept || (bits < kept && !is_integer))
     refuse("{} of {} bits is not supported", instruction.op, bits);
   if (!is_integer && instruction.operands.size() > 1)
     refuse("floats in the encoding {} are not supported", module_.word(instruction, 1));
-  Type type = leaf_type(kind, bits);
+  Type type = leaf_type(kind, kept);
+  type.is_odd = bits != kept;
   type.is_signed = is_integer && module_.number(instruction, 1) != 0;
   return type;
 }

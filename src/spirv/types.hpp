@@ -31,6 +31,8 @@ struct Type {
   /// Of a leaf.
   unsigned bits = 0;
   bool is_signed = false;
+  /// An integer of a width that nothing computes with. It is kept in the next that there is.
+  bool is_odd = false;
 
   /// Of an array. For an image, the type of a channel.
   const Type* element = nullptr;
