@@ -56,7 +56,8 @@ spirv::Assembly read_binary(const std::string& file, const Replacements& replace
       run_spirv_tool("FENCELINE_SPIRV_VAL", "spirv-val",
                      {"--skip-block-layout", "--before-hlsl-legalization", copy.string()}, scratch);
   // Compilers often get their debug information wrong, and the reader does not trust it.
-  if (outcome.has_succeeded || outcome.output.find(".DebugInfo.100 Debug") != std::string::npos) return {disassemble(copy, file, scratch)};
+  if (outcome.has_succeeded || outcome.output.find(".DebugInfo.100 Debug") != std::string::npos)
+    return {disassemble(copy, file, scratch)};
   std::string reason = outcome.output;
   replace_all(reason, copy.string(), file);
   throw Error("it is not valid SPIR-V:\n" + reason, {file});

@@ -50,8 +50,7 @@ class Atomic {
   /// An operand that is a value for it.
   Number value(std::size_t index) {
     const Numbers all = in_.numbers(index);
-    in_.expect(all.size() == 1 && all[0].bits == cell_.bits,
-               "values of one type");
+    in_.expect(all.size() == 1 && all[0].bits == cell_.bits, "values of one type");
     return all[0];
   }
 

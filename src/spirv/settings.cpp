@@ -130,7 +130,8 @@ void Settings::fill(const Initial& initial, const Type& type, std::uint64_t offs
                     Contents& contents) const {
   if (type.is_leaf()) return contents.write(offset, type, parse(initial, type));
   // As in C, the braces around a first value may be left out.
-  if (!initial.is_list && type.leaves > 0) return fill(initial, *type.part(0).type, offset + type.part(0).offset, contents);
+  if (!initial.is_list && type.leaves > 0)
+    return fill(initial, *type.part(0).type, offset + type.part(0).offset, contents);
   const bool is_endless = type.is(Type::Kind::Array) && type.is_open;
   if (!initial.is_list || (!is_endless && initial.parts.size() > type.parts())) {
     throw module_.error(initial.span, is_endless

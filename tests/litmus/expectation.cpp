@@ -17,6 +17,13 @@ std::pair<std::string, std::string> split(const std::string& text, char separato
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
+std::vector<std::string> between_commas(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
+  return parts;
+}
+
 Scheduler scheduler_named(const std::string& name) {
   const auto* const found = std::ranges::find(scheduler_names, name);
   if (found == scheduler_names.end()) throw std::invalid_argument("unknown scheduler " + name);
@@ -40,6 +47,17 @@ void read_option(const std::string& option, std::istream& words, Expectation& ex
     expectation.model_options.variants.push_back(value);
   } else if (option == "-D") {
     expectation.parse_options.defines.insert(split(value, '='));
+  } else if (option == "--groups" || option == "--threads") {
+    ParseOptions& launch = expectation.parse_options;
+    for (const std::string& side : between_commas(value))
+      (option == "--groups" ? launch.groups : launch.threads).push_back(std::stoul(side));
+  } else if (option == "--entry") {
+    expectation.parse_options.entry = value;
+  } else if (option == "--set") {
+    const auto [name, values] = split(value, '=');
+    expectation.parse_options.values[name] = between_commas(values);
+  } else if (option == "--cflag") {
+    expectation.parse_options.compiler_flags.push_back(value);
   } else {
     throw std::invalid_argument("unknown option " + option);
   }
