@@ -1,0 +1,66 @@
+// Checks each shader in this folder against its comments `expect MODEL [options]: QUESTION=ANSWER ...`
+// and `refuse MODEL [options]: WORDS`. With `also optimised`, the first must hold after spirv-opt too.
+
+#include <fstream>
+
+#include "litmus/expectation.hpp"
+#include "spirv/tools.hpp"
+
+namespace fenceline::compile {
+namespace {
+
+const fs::path shader_folder = fs::path(FENCELINE_ROOT) / "tests/shaders";
+
+std::vector<std::string> shader_files() {
+  std::vector<std::string> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(shader_folder)) {
+    const fs::path extension = entry.path().extension();
+    if (extension == ".comp" || extension == ".spvasm") found.push_back(entry.path().filename().string());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+Result run_shader(const fs::path& path, const Expectation& expectation) {
+  return check(Test::load(path, expectation.parse_options), Model::builtin(expectation.model),
+               expectation.options);
+}
+
+void expect_answers(const fs::path& path, const std::string& line) {
+  const Expectation expectation = read_expectation(line);
+  const Result result = run_shader(path, expectation);
+  for (const auto& [question, expected] : expectation.answers)
+    EXPECT_EQ(answer(result, question), expected) << question;
+}
+
+void expect_refusal(const fs::path& path, const std::string& line) {
+  const std::size_t colon = line.find(": ");
+  try {
+    run_shader(path, read_expectation(line.substr(0, colon) + ": assert_fails=no"));
+    ADD_FAILURE() << "it was accepted";
+  } catch (const Error& error) {
+    EXPECT_THAT(error.message(), testing::HasSubstr(line.substr(colon + 2)));
+  }
+}
+
+class Shaders : public ShaderTest, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Shaders, GiveTheirExpectedAnswers) {
+  const fs::path path = shader_folder / GetParam();
+  std::ifstream file(path);
+  std::vector<std::string> expectations;
+  for (std::string line, comment, verb; file >> comment >> verb && std::getline(file >> std::ws, line);) {
+    SCOPED_TRACE(line);
+    if (comment != "//" && comment != ";") break;
+    if (verb == "expect") expect_answers(path, expectations.emplace_back(line));
+    if (verb == "refuse") expect_refusal(path, line);
+    if (verb == "also") expect_answers(compile(path, "-g", true), expectations.at(0));
+  }
+  EXPECT_FALSE(expectations.empty());
+}
+
+INSTANTIATE_TEST_SUITE_P(, Shaders, testing::ValuesIn(shader_files()),
+                         [](const auto& file) { return fs::path(file.param).stem().string(); });
+
+}  // namespace
+}  // namespace fenceline::compile
