@@ -16,6 +16,8 @@ class Compilation {
         file_(std::move(file)),
         output_(std::move(output)) {}
 
+  /// For a file that stands in for the user's.
+  void blame(const fs::path& file) { file_ = file.string(); }
   /// Waits for the bitcode. Throws an `Error` that has the compiler's own words.
   std::string finish();
 

@@ -4,129 +4,13 @@
 
 #include <array>
 
+#include "compile/build.hpp"
 #include "compile/gpu.hpp"
-#include "compile/runtime.hpp"
 #include "parse/languages.hpp"
 #include "support/limits.hpp"
 
 namespace fenceline::compile {
 namespace {
-
-/// Compiles all the files of one program at the same time.
-class Build {
- public:
-  Build(const ParseOptions& options, const Replacements& replacements)
-      : options_(options),
-        replacements_(replacements),
-        clang_(find_clang(scratch_)),
-        runtime_(clang_, scratch_),
-        overlay_(overlay_flags(replacements, scratch_)) {}
-
-  void add(const fs::path& file) {
-    const std::optional<Language> language = language_of(file);
-    if (!language || parse::traits_of(*language).has_workgroups)
-      throw Error("its name must end in .c, .cc, .cpp, .cxx, .rs, .ll or .bc", {file.string()});
-    const bool is_main = request_.units.empty();
-    if (language == Language::Llvm) {
-      request_.units.push_back({file.string(), content_of(file, replacements_), ir::Unit::Origin::Given});
-      return;
-    }
-    if (language == Language::Rust) {
-      if (!rustc_) rustc_ = find_rustc(scratch_);
-      running_.emplace_back(request_.units.size(),
-                            start_rustc(*rustc_, file, is_main, options_for(file), replacements_, scratch_));
-    } else {
-      Words flags = clang_flags(file, options_for(file));
-      std::ranges::copy(system_folders_in(flags), std::back_inserter(request_.system_folders));
-      std::ranges::copy(overlay_, std::back_inserter(flags));
-      running_.emplace_back(request_.units.size(),
-                            start_clang(clang_, file, flags, runtime_.folder(), scratch_));
-    }
-    request_.units.push_back({file.string()});
-  }
-
-  machine::Image finish() {
-    const fs::path library = choose_library();
-    ir::open_library(library);
-    for (auto& [unit, compilation] : running_) {
-      request_.units[unit].content = compilation.finish();
-      split_coroutines(request_.units[unit]);
-    }
-    // rustc is told to abort on a panic, so only other code can throw.
-    request_.can_unwind = std::ranges::any_of(
-        request_.units, [](const ir::Unit& unit) { return language_of(unit.file) != Language::Rust; });
-    std::ranges::move(runtime_.take(), std::back_inserter(request_.units));
-    request_.supply = [this](const Words& symbols) {
-      runtime_.request(symbols);
-      return runtime_.take();
-    };
-    return ir::read(library, request_);
-  }
-
- private:
-  /// The user's flags are for the compiler of the first file that has one.
-  ParseOptions options_for(const fs::path& file) {
-    const bool is_rust = language_of(file) == Language::Rust;
-    if (running_.empty()) flags_are_for_rust_ = is_rust;
-    ParseOptions options = options_;
-    if (is_rust != flags_are_for_rust_) options.compiler_flags.clear();
-    return options;
-  }
-
-  /// Clang leaves it to LLVM's passes to cut a coroutine into functions. At -O0, no pass that optimises runs
-  /// with them.
-  void split_coroutines(ir::Unit& unit) {
-    if (language_of(unit.file) != Language::Cpp || unit.content.find("llvm.coro.id") == std::string::npos)
-      return;
-    const fs::path whole = scratch_.fresh(".bc");
-    const fs::path split = scratch_.fresh(".bc");
-    write_file(whole, unit.content);
-    const Words words = {"-w", "-O0", "-fno-crash-diagnostics", "-emit-llvm",
-                         "-c", "-o",  split.string(),           whole.string()};
-    unit.content = Compilation(clang_.program, words, unit.file, split, scratch_).finish();
-  }
-
-  void verify_given(const fs::path& library) const {
-    for (const ir::Unit& unit : request_.units) {
-      if (unit.origin == ir::Unit::Origin::Given) ir::verify(library, unit);
-    }
-  }
-
-  /// One that reads all units. IR that Clang's cannot read may have come from rustc.
-  fs::path choose_library() {
-    const bool prefers_rust = rustc_ && version_of(rustc_->library) >= version_of(clang_.library);
-    fs::path library = prefers_rust ? rustc_->library : clang_.library;
-    try {
-      verify_given(library);
-      return library;
-    } catch (const Error& first) {
-      try {
-        fs::path newer = find_rustc(scratch_).library;
-        if (version_of(newer) <= version_of(library)) throw first;
-        verify_given(newer);
-        return newer;
-      } catch (const Error& second) {
-        // The one that has read further knows the language better.
-        const bool says_more =
-            second.position().line > first.position().line ||
-            (first.position().line > 0 && second.position().line == 0 && !second.position().file.empty());
-        throw says_more ? second : first;
-      }
-    }
-  }
-
-  const ParseOptions& options_;
-  const Replacements& replacements_;
-  Scratch scratch_;
-  Compiler clang_;
-  std::optional<Compiler> rustc_;
-  Runtime runtime_;
-  Words overlay_;
-  bool flags_are_for_rust_ = false;
-  ir::Request request_;
-  /// Each with the index of its unit.
-  std::vector<std::pair<std::size_t, Compilation>> running_;
-};
 
 /// What a file of each kind can take, besides `-I`, which is also for models.
 void refuse_unusable_options(const fs::path& file, Language language, const ParseOptions& options) {
@@ -146,6 +30,13 @@ void refuse_unusable_options(const fs::path& file, Language language, const Pars
     refuse(!options.defines.empty(), "-D", "the file is compiled already");
     refuse(!options.compiler_flags.empty(), "--cflag", "the file is compiled already");
   }
+}
+
+/// It is empty for a file that is no text.
+std::shared_ptr<const Source> source_of(const fs::path& file, const Replacements& replacements) {
+  std::string text = content_of(file, replacements);
+  if (text.size() > limits::file_bytes || text.find('\0') != std::string::npos) text.clear();
+  return std::make_shared<const Source>(file.string(), std::move(text));
 }
 
 void load_for_processor(Program& program, const Replacements& replacements) {
@@ -197,14 +88,17 @@ void refuse_launch(const fs::path& file, const ParseOptions& options, std::strin
 
 Program load_program(const fs::path& file, const ParseOptions& options, const Replacements& replacements) {
   Program program;
-  std::string text = content_of(file, replacements);
-  if (text.size() > limits::file_bytes || text.find('\0') != std::string::npos) text.clear();
-  program.source = std::make_shared<const Source>(file.string(), std::move(text));
+  program.source = source_of(file, replacements);
   program.options = options;
   program.options.file = file.string();
   program.name = file.stem().string();
   // Compiling says what is wrong with any other name.
   program.language = language_of(file).value_or(Language::C);
+  // Host code may have its kernels in another file.
+  const auto is_cuda = [](const fs::path& other) { return language_of(other) == Language::Cuda; };
+  if ((program.language == Language::C || program.language == Language::Cpp) &&
+      std::ranges::any_of(options.with, is_cuda))
+    program.language = Language::Cuda;
   refuse_unusable_options(file, program.language, options);
   try {
     if (program.language == Language::Cuda || program.language == Language::Ptx) {
@@ -219,6 +113,13 @@ Program load_program(const fs::path& file, const ParseOptions& options, const Re
                 {file.string()});
   }
   return program;
+}
+
+Program reload_kernels(const Program& program, const Replacements& replacements) {
+  Program changed = program;
+  changed.source = source_of(program.options.file, replacements);
+  if (program.gpu->host && replace_kernels(changed, replacements)) return changed;
+  return load_program(program.options.file, program.options, replacements);
 }
 
 }  // namespace fenceline::compile

@@ -27,4 +27,8 @@ void refuse_launch(const std::filesystem::path& file, const ParseOptions& option
 Program load_program(const std::filesystem::path& file, const ParseOptions& options,
                      const Replacements& replacements = {});
 
+/// A GPU program again, with replacements that change only its kernels. It keeps the host code if it can,
+/// whose lines may then be out of date.
+Program reload_kernels(const Program& program, const Replacements& replacements);
+
 }  // namespace fenceline::compile

@@ -15,8 +15,8 @@ namespace fenceline::compile {
 namespace {
 
 /// These take a value, in the same word or in the next.
-constexpr std::array folder_flags = {"-isystem",   "-iquote",   "-idirafter", "-isysroot",
-                                     "--sysroot=", "--sysroot", "-I"};
+constexpr std::array folder_flags = {"-isystem=", "-isystem",   "-iquote",   "-idirafter",
+                                     "-isysroot", "--sysroot=", "--sysroot", "-I"};
 constexpr std::array header_flags = {"-include", "-imacros"};
 constexpr std::array macro_flags = {"-D", "-U"};
 /// These are dropped with the word after them.
@@ -26,6 +26,9 @@ constexpr std::array flags_with_values = {"-o",           "-MF",      "-MT",    
 constexpr std::array kept_starts = {
     "-std=", "-stdlib=", "-nostdinc", "-ansi",   "-march=", "-m32",     "-msse",   "-mssse",
     "-mavx", "-mbmi",    "-mpopcnt",  "-mlzcnt", "-mfma",   "-mno-sse", "-mno-avx"};
+/// nvcc's own. Each takes a value, after `=` or in the next word.
+constexpr std::array nvcc_flags = {"-arch",           "--gpu-architecture", "-gencode",
+                                   "--generate-code", "--default-stream",   "-default-stream"};
 constexpr std::array kept_features = {"access-control",
                                       "aligned-new",
                                       "blocks",
@@ -71,7 +74,11 @@ std::string with_draft_name(std::string flag) {
 
 Words with_response_files(const Words& words, const fs::path& folder) {
   Words all;
-  for (const std::string& word : words) {
+  bool is_file = false;
+  for (const std::string& given : words) {
+    // nvcc has an option for them.
+    const std::string word =
+        std::exchange(is_file, given == "--options-file" || given == "-optf") ? '@' + given : given;
     const Words more =
         word.starts_with('@') ? split_command(read_file(folder / word.substr(1))) : Words{word};
     // These only pass on the next word.
@@ -81,7 +88,7 @@ Words with_response_files(const Words& words, const fs::path& folder) {
   return all;
 }
 
-Words useful_flags(const Words& words, const fs::path& folder) {
+Words useful_flags(const Words& words, const fs::path& folder, bool is_for_nvcc) {
   Words flags;
   for (std::size_t at = 1; at < words.size(); ++at) {
     const std::string& word = words[at];
@@ -98,7 +105,7 @@ Words useful_flags(const Words& words, const fs::path& folder) {
     if (std::ranges::count(flags_with_values, word) > 0) {
       ++at;
     } else if (is_one_of(folder_flags)) {
-      flags.insert(flags.end(), {flag == "--sysroot=" ? "--sysroot" : flag, (folder / value).string()});
+      flags.insert(flags.end(), {flag.substr(0, flag.find('=')), (folder / value).string()});
     } else if (is_one_of(header_flags)) {
       // Clang's driver would take a precompiled header of GCC's that lies beside it.
       std::error_code unreadable;
@@ -107,6 +114,8 @@ Words useful_flags(const Words& words, const fs::path& folder) {
     } else if (is_one_of(macro_flags)) {
       // A release build must not take away the assertions that are to be checked.
       if (value != "NDEBUG" && !value.starts_with("NDEBUG=")) flags.push_back(flag + value);
+    } else if (is_for_nvcc && is_one_of(nvcc_flags)) {
+      flags.push_back(flag + (value.starts_with('=') ? "" : "=") + value);
     } else if (is_kept(word)) {
       flags.push_back(with_draft_name(word));
     }
@@ -184,7 +193,8 @@ Words flags_from_database(const fs::path& build_folder, const fs::path& file) {
                   {database.string()});
     const Words words = best->contains("arguments") ? best->at("arguments").get<Words>()
                                                     : split_command(best->at("command").get<std::string>());
-    return useful_flags(with_response_files(words, folder_of(*best)), folder_of(*best));
+    return useful_flags(with_response_files(words, folder_of(*best)), folder_of(*best),
+                        file.extension() == ".cu");
   } catch (const nlohmann::json::exception& error) {
     const std::string_view reason = error.what();
     throw Error(fmt::format("it is no compilation database: {}", reason.substr(reason.find(' ') + 1)),

@@ -21,8 +21,9 @@ constexpr SourceFile runtime_files[] = {
 #include "runtime.inc"
 };
 
-/// The one file that includes all of the C.
-constexpr const char* c_part = "all.c";
+/// Each of these includes all the C files of a folder.
+constexpr const char* c_part = "c.c";
+constexpr const char* cuda_part = "cuda.c";
 
 std::string checksum_of(std::string_view content) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(content));
@@ -87,9 +88,19 @@ bool defines_any(std::string_view text, const Words& symbols) {
   return false;
 }
 
-bool is_in_c_part(const SourceFile& file) { return file.name.starts_with("c/") && file.name.ends_with(".c"); }
+/// Only those are needed if every part is in the cache.
+bool is_for_programs(const SourceFile& file) {
+  return file.name.starts_with("include/") || file.name.find('/') == std::string_view::npos;
+}
 bool is_cpp_part(const SourceFile& file) {
   return file.name.starts_with("cxx/") && file.name.ends_with(".cpp");
+}
+
+fs::path cache_entry(const std::string& name, std::size_t key) {
+  fs::path folder = setting("XDG_CACHE_HOME").value_or("");
+  if (!folder.is_absolute()) folder = fs::path(setting("HOME").value_or("")) / ".cache";
+  if (!folder.is_absolute()) return {};
+  return folder / "fenceline" / fmt::format("runtime-{:016x}-{}.bc", key, fs::path(name).filename().string());
 }
 
 }  // namespace
@@ -103,32 +114,28 @@ Runtime::Runtime(const Compiler& clang, Scratch& scratch)
     all += identity_of(file);
   for (const SourceFile& file : runtime_files) {
     all.append(file.name).append(file.text);
-    if (!is_in_c_part(file) && !is_cpp_part(file)) write_file(folder_ / file.name, file.text);
+    if (is_for_programs(file)) write_file(folder_ / file.name, file.text);
   }
   key_ = std::hash<std::string>()(all);
-  start(c_part, {"-std=gnu11", "-fno-builtin", "-fexceptions", "-D_GNU_SOURCE"});
+  start(c_part, {"-std=gnu11", "-fno-builtin", "-fexceptions", "-D_GNU_SOURCE"}, key_);
 }
 
-fs::path Runtime::cached(const std::string& name) const {
-  fs::path folder = setting("XDG_CACHE_HOME").value_or("");
-  if (!folder.is_absolute()) folder = fs::path(setting("HOME").value_or("")) / ".cache";
-  if (!folder.is_absolute()) return {};
-  return folder / "fenceline" /
-         fmt::format("runtime-{:016x}-{}.bc", key_, fs::path(name).filename().string());
-}
-
-void Runtime::start(const std::string& name, const Words& flags) {
-  if (!started_.insert(name).second) return;
-  Part& part = parts_.emplace_back(Part{name, read_entry(cached(name))});
-  if (!part.bitcode.empty()) return;
-  if (!std::exchange(has_written_sources_, true)) {
-    std::string includes;
-    for (const SourceFile& file : runtime_files) {
-      if (is_in_c_part(file) || is_cpp_part(file)) write_file(folder_ / file.name, file.text);
-      if (is_in_c_part(file)) includes += fmt::format("#include \"{}\"\n", file.name);
-    }
-    write_file(folder_ / c_part, includes);
+void Runtime::write_sources() const {
+  std::map<fs::path, std::string> includes;
+  for (const SourceFile& file : runtime_files) {
+    if (!is_for_programs(file)) write_file(folder_ / file.name, file.text);
+    if (file.name.ends_with(".c"))
+      includes[fs::path(file.name).parent_path() += ".c"] += fmt::format("#include \"{}\"\n", file.name);
   }
+  for (const auto& [part, text] : includes) write_file(folder_ / part, text);
+}
+
+void Runtime::start(const std::string& name, const Words& flags, std::size_t key) {
+  if (!started_.insert(name).second) return;
+  const fs::path entry = cache_entry(name, key);
+  Part& part = parts_.emplace_back(Part{name, entry, read_entry(entry)});
+  if (!part.bitcode.empty()) return;
+  if (!std::exchange(has_written_sources_, true)) write_sources();
   Words all = flags;
   all.push_back("-I" + folder_.string());
   part.compilation.emplace(start_clang(clang_, folder_ / name, all, folder_, scratch_));
@@ -137,8 +144,13 @@ void Runtime::start(const std::string& name, const Words& flags) {
 void Runtime::request(const Words& symbols) {
   for (const SourceFile& file : runtime_files) {
     if (is_cpp_part(file) && defines_any(file.text, symbols))
-      start(std::string(file.name), {"-std=c++20", "-fsized-deallocation"});
+      start(std::string(file.name), {"-std=c++20", "-fsized-deallocation"}, key_);
   }
+}
+
+void Runtime::request_cuda(const fs::path& headers) {
+  start(cuda_part, {"-std=gnu11", "-fno-builtin", "-fexceptions", "-isystem", headers.string()},
+        key_ ^ std::hash<std::string>()(identity_of(headers / "cuda_runtime_api.h")));
 }
 
 std::vector<ir::Unit> Runtime::take() {
@@ -146,7 +158,7 @@ std::vector<ir::Unit> Runtime::take() {
   for (Part& part : std::exchange(parts_, {})) {
     if (part.compilation) {
       part.bitcode = part.compilation->finish();
-      write_entry(cached(part.name), part.bitcode, scratch_);
+      write_entry(part.entry, part.bitcode, scratch_);
     }
     units.push_back({part.name, std::move(part.bitcode), ir::Unit::Origin::Runtime});
   }

@@ -9,7 +9,8 @@ namespace fenceline::compile {
 
 /// The sources in `src/runtime`, which the user's Clang compiles. Their bitcode is kept in the user's cache.
 /// All of the C is one part, which every program has. Each C++ file is a part, and a program has it only if
-/// it lacks a symbol that starts as one of the file's `// defines:` lines says.
+/// it lacks a symbol that starts as one of the file's `// defines:` lines says. The
+/// folder `cuda` is one more part.
 class Runtime {
  public:
   /// Writes the headers, and starts on the C part.
@@ -19,18 +20,21 @@ class Runtime {
 
   /// Starts on the C++ parts that may define some of these, unless it has before.
   void request(const Words& symbols);
+  /// Starts on CUDA's runtime API, for the toolkit that has these headers.
+  void request_cuda(const fs::path& headers);
   /// Waits for the parts that it has started on.
   std::vector<ir::Unit> take();
 
  private:
   struct Part {
     std::string name;
+    fs::path entry;
     std::string bitcode;
     std::optional<Compilation> compilation;
   };
 
-  void start(const std::string& name, const Words& flags);
-  [[nodiscard]] fs::path cached(const std::string& name) const;
+  void start(const std::string& name, const Words& flags, std::size_t key);
+  void write_sources() const;
 
   const Compiler& clang_;
   Scratch& scratch_;

@@ -39,7 +39,8 @@ Frame::Owner owner_of_file(const std::string& file, const Request& request) {
   const auto has = [&](std::string_view folder) { return file.find(folder) != std::string::npos; };
   if (file == request.units.front().file) return Frame::Owner::User;
   if (is_in(runtime_folder)) return Frame::Owner::Runtime;
-  if (is_in("/rustc/") || std::ranges::any_of(standard_folders, has) || is_of_libc(file))
+  if (is_in("/rustc/") || std::ranges::any_of(standard_folders, has) || is_of_libc(file) ||
+      std::ranges::any_of(request.standard_folders, is_in))
     return Frame::Owner::Standard;
   const bool is_system = std::ranges::any_of(usual_system_folders, is_in) ||
                          std::ranges::any_of(request.system_folders, is_in) || has("/.cargo/registry/");

@@ -35,6 +35,8 @@ struct Request {
   std::function<std::vector<Unit>(const std::vector<std::string>& symbols)> supply;
   /// Besides the usual ones.
   std::vector<std::string> system_folders;
+  /// Those whose files belong to the language, as CUDA's headers do.
+  std::vector<std::string> standard_folders;
   /// If it is false, landing pads are left out.
   bool can_unwind = true;
 };

@@ -14,6 +14,9 @@ extern const program_constructor fenceline_constructors[];
 extern const program_destructor fenceline_destructors[];
 int main(int count, char** arguments, char** environment);
 
+/// Only CUDA's part has it.
+__attribute__((weak)) void fenceline_check_end(int status);
+
 void* __dso_handle;
 
 /// One list for the whole process would be a lock that unrelated threads share. So each thread has a list of
@@ -109,11 +112,13 @@ void fenceline_main(void) {
   char** environment = arguments + 1;
   for (const program_constructor* constructor = fenceline_constructors; *constructor; constructor++)
     (*constructor)(1, arguments, environment);
-  main(1, arguments, environment);
+  const int status = main(1, arguments, environment);
+  if (fenceline_check_end) fenceline_check_end(status);
   clean_up_process();
 }
 
 void exit(int status) {
+  if (fenceline_check_end) fenceline_check_end(status);
   clean_up_process();
   fenceline_exit();
 }
