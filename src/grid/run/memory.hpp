@@ -1,0 +1,116 @@
+#pragma once
+
+#include <deque>
+
+#include "grid/run/log.hpp"
+
+namespace fenceline::grid {
+
+inline constexpr std::uint8_t by_host = 1;
+inline constexpr std::uint8_t by_device = 2;
+
+/// A variable, a workgroup's copy of one, or an allocation.
+struct Region {
+  enum class Kind : std::uint8_t { Global, Constant, Missing, Shared, Local, Heap };
+
+  Kind kind = Kind::Global;
+  /// The sides that may access it.
+  std::uint8_t reach = 0;
+  bool is_alive = true;
+  /// It grows as it is accessed.
+  bool is_open = false;
+  bool has_cells = false;
+  /// Its `variable` and its `type` are those of the host's image.
+  bool is_from_host = false;
+  Address start = 0;
+  std::uint64_t size = 0;
+  /// The value of each byte, and its bits that nothing has written. They may be fewer than `size`, and then
+  /// the rest are 0 or unset.
+  std::vector<std::uint8_t> bytes;
+  std::vector<std::uint8_t> unset;
+  bool starts_unset = false;
+  /// For each 4 bytes, the first of its `Memory::trails`.
+  std::vector<Index> trails;
+
+  const machine::Variable* variable = nullptr;
+  /// Of an allocation: the variable that it is named after, with the offset in that; and its elements' type.
+  const machine::Variable* namesake = nullptr;
+  std::uint64_t namesake_offset = 0;
+  machine::TypeId type = machine::no_id;
+  /// The thread of a local, or the workgroup of a shared variable.
+  Index owner = none;
+  /// Of a local: what the writes to it have added to `Thread::written`.
+  std::uint64_t written = 0;
+  std::optional<Spot> birth;
+  std::optional<Spot> death;
+
+  /// Makes room for the bytes up to `end`.
+  void fill_up_to(std::uint64_t end);
+  [[nodiscard]] Word read(std::uint64_t offset, std::size_t count) const;
+  void write(std::uint64_t offset, std::size_t count, const Word& word);
+};
+
+/// The accesses of one kind to some of 4 bytes, which later ones may race with.
+struct Trail {
+  Label label = no_label;
+  /// A bit for each byte; and the size of the whole access, which is 0 for a copy.
+  std::uint8_t bytes = 0;
+  std::uint8_t size = 0;
+  bool is_event = false;
+  /// The newest of its marks, their number, and the next trail of the same bytes.
+  Index first = none;
+  Index count = 0;
+  Index next = none;
+};
+
+struct Mark {
+  Spot spot;
+  Index next = none;
+};
+
+class Memory {
+ public:
+  /// Null if there is none. A shared variable must have been added.
+  [[nodiscard]] Region* find(Address address);
+  [[nodiscard]] const Region* find(Address address) const { return const_cast<Memory*>(this)->find(address); }
+
+  /// At the address that it has.
+  Region& add(Region region);
+  /// These give it an address. They return null if there is no room.
+  Region* allocate(Region region);
+  Region* add_local(Region region);
+  /// Its address will be given to another local, after a while.
+  void retire_local(Address start);
+
+  std::deque<Region> regions;
+  std::vector<Trail> trails;
+  std::vector<Mark> marks;
+  /// A list of those that are unused.
+  Index free_marks = none;
+  /// The cells whose histories go on, by address.
+  std::map<Address, Index> cells;
+  /// Addresses are those of `address_of`.
+  bool is_of_litmus_test = false;
+
+ private:
+  [[nodiscard]] Index& slot_of(Address address);
+  Region* add_in_next_slot(Region region, std::size_t first_owner, std::size_t owners);
+
+  /// Each region's index: by whether it is large, its owner and its slot.
+  std::array<std::vector<Index>, 128> slots_;
+  std::unordered_map<Address, Index> shared_;
+  std::array<std::uint64_t, 4> used_slots_{};
+  std::deque<Address> retired_;
+};
+
+/// The start of the slot that an address lies in.
+Address slot_start(Address address);
+
+/// "tile[3]", "d_best.index".
+std::string name_of_bytes(const Subject& subject, const Region& region, Address address, std::size_t size);
+std::string name_of(const Subject& subject, const Region& region);
+/// As the type of those bytes would show it. Empty if that is as an unsigned number.
+std::string text_of_value(const Subject& subject, const Region& region, Address address, std::size_t size,
+                          std::uint64_t value);
+
+}  // namespace fenceline::grid

@@ -1,0 +1,300 @@
+#pragma once
+
+#include <bitset>
+#include <set>
+
+#include "grid/run/memory.hpp"
+
+namespace fenceline::grid {
+
+using Lanes = std::bitset<largest_subgroup_size>;
+
+struct Thread {
+  enum class Status : std::uint8_t {
+    Ready,
+    /// It is at a read, and waits for its turn to choose a source.
+    Choosing,
+    /// It has chosen to read a write that is yet to come.
+    Deferred,
+    /// It has run an idle iteration, and waits for something that it has read to change.
+    Idle,
+    /// It is at a collective; or waits for a task, or for its copies.
+    Meeting,
+    Awaiting,
+    /// In lockstep: it waits for the lanes that are with it; or for those of another arm.
+    Stepped,
+    Parked,
+    /// The scheduler does not run it again.
+    Halted,
+    /// It has reached a limit.
+    Cut,
+    Quit,
+    Ended,
+  };
+
+  struct Call {
+    Index from = 0;
+    Index path = 0;
+    /// The sizes of the thread's stacks.
+    Index saved = 0;
+    Index locals = 0;
+    Index visits = 0;
+  };
+  /// Its last pass of a loop's header.
+  struct Visit {
+    Index header = 0;
+    Index iterations = 0;
+    std::uint64_t state = 0;
+    Index events = 0;
+    Index stores = 0;
+    Index tick = 0;
+    NumberSet causes;
+  };
+  /// What it brings to a collective.
+  struct Arrival {
+    Index collective = none;
+    Word operand;
+    std::uint64_t key = 0;
+    std::uint64_t extra = 0;
+    Index event = none;
+    /// A hash of its state.
+    std::uint64_t state = 0;
+  };
+
+  Status status = Status::Ready;
+  bool is_on_host = false;
+  /// It has done something that a scheduler can see.
+  bool has_started = false;
+  /// Nothing else can go on, so it must take the value on which it idles.
+  bool is_forced = false;
+  Index task = none;
+  /// Of a kernel's thread. `number` counts within its workgroup.
+  Index group = none;
+  Index subgroup = none;
+  Index number = 0;
+  Index lane = 0;
+  /// Of an asynchronous copy: the thread that has started it.
+  Index parent = none;
+
+  Index at = 0;
+  Index path = 0;
+  /// The registers of its callers; and after them, while it is stopped, the values of `kept`.
+  std::vector<Word> saved;
+  std::span<const Register> kept;
+  std::vector<Call> calls;
+  std::vector<Address> locals;
+  std::vector<Visit> visits;
+  std::vector<Address> thread_locals;
+
+  std::vector<Index> events;
+  NumberSet causes;
+  /// How many of its events there are up to the last that releases.
+  Index released = 0;
+  /// A hash of its net change to memory, and of the meetings that it has been at. See `waiting.cpp`.
+  std::uint64_t written = 0;
+  /// Its writes that are events; and its iterations that have made some, but have come back to a state.
+  Index stores = 0;
+  Index repeats = 0;
+  /// How often it has read the same write again, or has taken a chance, since it last wrote.
+  Index rereads = 0;
+  Index chances = 0;
+  Index clock_reads = 0;
+  /// The writes before this one are not for its next read.
+  Index first_new_write = 0;
+  /// While it is idle: the first event of the iteration that it would repeat.
+  Index first_repeated = 0;
+
+  Arrival arrival;
+  /// The meeting that it has arrived at, if it has not waited for it and that has opened.
+  Index opened = none;
+  /// Its last read of unset bits.
+  Address unset_address = 0;
+  std::uint8_t unset_size = 0;
+
+  [[nodiscard]] bool has_exited() const { return status >= Status::Quit; }
+  [[nodiscard]] bool is_copy() const { return parent != none; }
+};
+
+/// Threads that have come to a collective that has not yet opened.
+struct Gathering {
+  machine::Collective::Members members = machine::Collective::Members::Named;
+  /// Together they tell it from the others of its workgroup, cluster or subgroup.
+  int name = 0;
+  std::uint64_t key = 0;
+  /// Of `Members::Named`: how many it takes, or 0.
+  std::uint64_t count = 0;
+  /// Each with its event, if that has one.
+  std::vector<std::pair<Index, Index>> arrivals;
+  NumberSet causes;
+};
+
+struct Subgroup {
+  /// The lanes that run together in lockstep, and the instruction at which they rejoin those below them.
+  struct Arm {
+    Lanes lanes;
+    Index rejoin = none;
+    Index depth = 0;
+    /// That of the order of its arms, if there was one.
+    Index choice = none;
+  };
+
+  std::vector<Index> threads;
+  Index living = 0;
+  std::vector<Gathering> gatherings;
+  std::vector<Arm> arms;
+};
+
+struct Group {
+  Index task = none;
+  Index cluster = none;
+  /// Within its launch, and its cluster.
+  machine::Triple id{};
+  Index rank = 0;
+  Placement placement;
+  std::vector<Index> threads;
+  Index living = 0;
+  std::vector<Gathering> gatherings;
+  /// For each barrier with a count: the number, among the causes, of its last opening.
+  std::map<std::uint64_t, Index> openings;
+  std::vector<Address> shared;
+};
+
+struct Cluster {
+  std::vector<Index> groups;
+  std::vector<Gathering> gatherings;
+};
+
+/// A launch, or a routine that runs beside the host, or only a point after other tasks.
+struct Task {
+  std::optional<machine::Launch> launch;
+  std::optional<std::size_t> routine;
+  Word argument;
+  std::string name;
+  Address workspace = 0;
+
+  /// The tasks that it directly follows, and all that it does, but for those that the host had waited for.
+  std::vector<Index> after;
+  NumberSet before;
+  /// How many events the host had up to the one that starts it; and up to the one that waits for it.
+  Index started_at = 0;
+  Index awaited_at = none;
+  NumberSet causes;
+  /// Its clusters, or 1; how many of those have been started; and its threads that have not ended.
+  std::uint64_t parts = 0;
+  std::uint64_t started_parts = 0;
+  std::uint64_t living = 0;
+  bool is_done = false;
+  /// Some thread of it has waited on global memory.
+  bool has_waited = false;
+};
+
+/// The asynchronous copies of one thread.
+struct Copies {
+  /// Those that it has not yet waited for; and for each group of them, where that ends.
+  std::vector<Index> threads;
+  std::vector<std::size_t> groups;
+  /// How many of the first it is waiting for.
+  std::size_t awaited = 0;
+  /// Those that start after others, each with the ones that it follows.
+  std::vector<std::pair<Index, std::vector<Index>>> followers;
+};
+
+/// One access of two that may race.
+struct Side {
+  Spot spot;
+  Label label = no_label;
+};
+
+/// Something that a run may have done wrong. The model has the last word.
+struct Suspicion {
+  /// Set for a race: the earlier access. `spot` and `label` are then those of the later one.
+  std::optional<Side> rival;
+  Spot spot;
+  Label label = no_label;
+  Address address = 0;
+  std::uint8_t size = 0;
+  /// The cell at that address, if there was one; and the oldest of its writes that the later access could see.
+  Index cell = none;
+  Index seen = none;
+
+  FailureKind failure = FailureKind::Memory;
+  std::string reason;
+  /// Such as "frees d_in", and where.
+  std::vector<std::pair<std::string, Spot>> related;
+};
+
+/// All of a run that changes. A copy is a point to come back to.
+struct State {
+  Memory memory;
+  Log log;
+  std::deque<Thread> threads;
+  std::vector<Subgroup> subgroups;
+  std::vector<Group> groups;
+  std::vector<Cluster> clusters;
+  std::vector<Task> tasks;
+  std::map<Index, Copies> copies;
+
+  std::deque<Index> ready;
+  /// Each with its `rereads` first, so that a thread which keeps polling lets the others have their turn.
+  std::set<std::pair<Index, Index>> choosing;
+  std::set<Index> deferred;
+  /// The subgroups that have a gathering of active lanes.
+  std::set<Index> gathering_lanes;
+  /// The tasks that are not done; how many the host has not waited for; and the one that it waits for.
+  std::vector<Index> open_tasks;
+  Index unawaited_tasks = 0;
+  Index awaited_task = none;
+
+  /// Grows at each event, each pass of a loop's header, and each meeting.
+  Index tick = 0;
+  /// The numbers that the sets of causes have used; and the choices that have been made.
+  Index numbers = 0;
+  Index choices = 0;
+  std::uint64_t instructions = 0;
+
+  /// When threads that were together were last in each state.
+  struct Round {
+    Index tick = 0;
+    std::uint64_t stores = 0;
+    Index repeats = 0;
+  };
+  std::unordered_map<std::uint64_t, std::pair<Round, std::vector<NumberSet>>> rounds;
+  /// The choices of whether a thread is halted, each with a thread that it is about.
+  std::vector<std::pair<Index, Index>> halts;
+  /// The reads whose guessed sources are yet to come.
+  std::vector<Index> guesses;
+
+  std::vector<Suspicion> suspicions;
+  /// By the two instructions of a race, or that of a failure: the threads that have come under suspicion there.
+  std::map<std::pair<Index, Index>, std::vector<Index>> suspects;
+  /// The first read of memory that nothing has written, by a kernel.
+  std::optional<std::pair<std::string, Spot>> first_unset_read;
+  /// The earliest tick of a write that some access has not taken for the latest. Up to there, the run is an
+  /// interleaving.
+  Index first_reordering = none;
+  /// Why the run does not stand for all that could follow from its choices.
+  std::set<std::string> gaps;
+  /// Another run stands for it, or it is none of the program's.
+  bool is_abandoned = false;
+
+  [[nodiscard]] bool is_host(Index thread) const { return threads[thread].task == none; }
+  /// Whether the order of tasks alone puts one spot before another.
+  [[nodiscard]] bool is_in_earlier_task(const Spot& first, const Spot& second) const {
+    const Index own = threads[first.thread].task;
+    const Index other = threads[second.thread].task;
+    if (own == other) return false;
+    if (own == none) return first.index < tasks[other].started_at;
+    if (other == none) return tasks[own].awaited_at <= second.index;
+    return is_before(own, other);
+  }
+  [[nodiscard]] bool is_before(Index task, Index later) const {
+    return tasks[task].awaited_at <= tasks[later].started_at || tasks[later].before.has(task);
+  }
+  [[nodiscard]] Placement placement_of(Index thread) const;
+  /// The `Event::idle_since` of the idle iteration that a spot lies in, or `none`.
+  [[nodiscard]] Index idle_iteration_at(const Spot& spot) const;
+  /// About how much work a copy takes.
+  [[nodiscard]] Work weight() const;
+};
+
+}  // namespace fenceline::grid
