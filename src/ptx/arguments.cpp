@@ -59,7 +59,7 @@ class ArgumentMaker {
  public:
   ArgumentMaker(Loader& loader, const Function& kernel) : loader_(loader), kernel_(kernel) {}
 
-  machine::Address run() {
+  void run(machine::Launch& launch) {
     const std::vector<machine::Kernel::Parameter> layout = lay_out_parameters(kernel_);
     const std::uint64_t size = layout.empty() ? 0 : layout.back().offset + layout.back().size;
     if (size > most_argument_bytes) {
@@ -73,10 +73,11 @@ class ArgumentMaker {
     for (std::size_t index = 0; index < layout.size(); ++index)
       add_parameter(index, layout[index].offset, types[index]);
     set_variables();
+    if (loader_.program.dynamic_shared) launch.dynamic_shared_bytes = dynamic_shared_bytes();
     for (const auto& [name, values] : loader_.request.values) {
       if (!taken_.contains(name)) fail_unknown(name);
     }
-    return loader_.draft.image.add_global(
+    launch.arguments = loader_.draft.image.add_global(
         {.name = "the arguments", .size = size, .bytes = bytes_, .is_constant = true});
   }
 
@@ -174,6 +175,15 @@ class ArgumentMaker {
     }
   }
 
+  std::uint64_t dynamic_shared_bytes() {
+    const std::string bytes = contents({"shared_bytes"}, u32, u32.bytes());
+    std::uint64_t size = bytes.empty() ? machine::largest_shared_variable : 0;
+    for (std::size_t at = bytes.size(); at-- > 0;) size = size << 8U | static_cast<unsigned char>(bytes[at]);
+    if (size > machine::largest_shared_variable)
+      fail(fmt::format("--set shared_bytes: the limit is {}", machine::largest_shared_variable));
+    return size;
+  }
+
   Loader& loader_;
   const Function& kernel_;
   std::string bytes_;
@@ -183,8 +193,8 @@ class ArgumentMaker {
 
 }  // namespace
 
-machine::Address add_arguments(Loader& loader, const Function& kernel) {
-  return ArgumentMaker(loader, kernel).run();
+void add_arguments(Loader& loader, const Function& kernel, machine::Launch& launch) {
+  ArgumentMaker(loader, kernel).run(launch);
 }
 
 }  // namespace fenceline::ptx

@@ -142,7 +142,8 @@ void trap(Translation& in) {
 }
 
 /// `nanosleep` may take no time at all. Its operand is not read, so that a back-off does not make each round
-/// of a waiting loop look new.
+/// of a waiting loop look new. `griddepcontrol` has nothing to wait for, since a launch starts only when the
+/// one before it has ended.
 void do_nothing(Translation&) {}
 
 constexpr auto control_instructions = std::to_array<Word<Meaning>>({{"bra", branch},
@@ -153,6 +154,7 @@ constexpr auto control_instructions = std::to_array<Word<Meaning>>({{"bra", bran
                                                                     {"trap", trap},
                                                                     {"brkpt", trap},
                                                                     {"nanosleep", do_nothing},
+                                                                    {"griddepcontrol", do_nothing},
                                                                     {"pmevent", do_nothing},
                                                                     {"setmaxnreg", do_nothing}});
 

@@ -57,7 +57,9 @@ void start_copy(Translation& in) {
 
 void copy_asynchronously(Translation& in) {
   Writer& out = in.out;
-  if (!in.take("async") || in.take("bulk")) in.refuse();
+  if (!in.take("async")) in.refuse();
+  if (in.take("bulk"))
+    in.refuse("it uses the async proxy. With --cflag=-arch=sm_80, cuda::memcpy_async does without it");
   if (in.take("mbarrier")) return in.take("arrive") ? arrive_after_copies(in) : in.refuse();
   if (in.take("wait_group")) {
     in.expect(1);

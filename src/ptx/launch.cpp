@@ -85,8 +85,7 @@ void add_launch(Loader& loader, const Function& kernel) {
                               fmt::join(launch.cluster, ",")));
     }
   }
-  launch.arguments = add_arguments(loader, kernel);
-  if (loader.program.dynamic_shared) launch.dynamic_shared_bytes = machine::largest_shared_variable;
+  add_arguments(loader, kernel, launch);
   launch.is_cooperative = loader.reads_workspace;
   loader.program.launch = launch;
 }

@@ -95,6 +95,7 @@ std::size_t Loader::shared_index(const Symbol& variable) {
                               machine::most_shared_variables)};
   if (is_dynamic) program.dynamic_shared = program.shared.size();
   program.shared.push_back(variable_for(variable));
+  program.shared.back().starts_set = &variable == &tile_memory;
   return shared_[&variable] = program.shared.size() - 1;
 }
 

@@ -54,6 +54,8 @@ class Loader {
   std::map<std::string, std::size_t> commuting_classes;
   std::map<std::string, int> collective_names;
   bool reads_workspace = false;
+  /// What `%reserved_smem_offset_1` points to. Cooperative groups expect this size, and zeros.
+  const Symbol tile_memory{.name = "the memory of the tiles", .space = Space::Shared, .size = 288};
   /// The function that tells whether an address is in constant memory, once it is needed.
   std::optional<std::size_t> constant_test;
 
@@ -102,7 +104,7 @@ std::vector<machine::Kernel::Parameter> lay_out_parameters(const Function& kerne
 const Function& chosen_kernel(const Loader& loader);
 /// Makes `GpuProgram::launch`, once that kernel has been added. Throws `Error`.
 void add_launch(Loader& loader, const Function& kernel);
-/// Makes its arguments and its buffers, and returns the address of the former. Throws `Error`.
-machine::Address add_arguments(Loader& loader, const Function& kernel);
+/// Gives the launch its arguments, its buffers and its dynamic shared memory. Throws `Error`.
+void add_arguments(Loader& loader, const Function& kernel, machine::Launch& launch);
 
 }  // namespace fenceline::ptx

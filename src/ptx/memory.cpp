@@ -235,6 +235,30 @@ void fence(Translation& in) {
     in.out.emit({.op = Opcode::Fence, .label = in.loader.program.label_of({{AccessKind::Fence, mode}})});
 }
 
+void discard(Translation& in) {
+  constexpr unsigned line = 128;
+  in.take("L2");
+  in.take("global");
+  in.expect(2);
+  if (in[1].kind != Operand::Kind::Integer || in[1].number != line)
+    in.fail(in[1].span, "the size must be 128");
+  const Register address = in.address(in[0], Space::Global, std::nullopt);
+  in.out.require_alignment(address, line);
+  for (unsigned at = 0; at < line; at += 4)
+    in.out.store(in.out.offset(address, at), in.out.cut(unset, 32), 32);
+}
+
+void allocate_on_stack(Translation& in) {
+  if (in.type().width() != 64) in.refuse("only an address of shared memory fits into 32 bits");
+  in.expect(2, 3);
+  const Register size = in.read(1, u64);
+  in.out.use(size);
+  std::vector<machine::Variable>& locals = in.loader.draft.image.locals;
+  const auto index = static_cast<std::uint32_t>(locals.size());
+  locals.push_back({.name = "the memory of alloca"});
+  in.write(in.out.compute({.op = Opcode::Local, .a = size, .other = index}), u64);
+}
+
 void ignore(Translation&) {}
 
 void create_policy(Translation& in) {
@@ -251,6 +275,8 @@ constexpr auto memory_instructions = std::to_array<Word<Meaning>>({{"ld", load_v
                                                                    {"membar", fence},
                                                                    {"mbarrier", mbarrier},
                                                                    {"cp", copy_asynchronously},
+                                                                   {"discard", discard},
+                                                                   {"alloca", allocate_on_stack},
                                                                    {"prefetch", ignore},
                                                                    {"prefetchu", ignore},
                                                                    {"applypriority", ignore},

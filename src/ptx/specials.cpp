@@ -53,6 +53,9 @@ Register workspace(Translation& in, unsigned) {
   return in.out.piece(in.special(Special::GridWorkspace), half, 32);
 }
 
+/// The shared memory that the driver sets aside for the tiles of cooperative groups that span several warps.
+Register tile_memory(Translation& in, unsigned) { return in.address_of(in.loader.tile_memory); }
+
 constexpr auto vector_registers = std::to_array<Word<Reading>>({
     {"%tid", as_given<Special::Thread>},
     {"%ntid", as_given<Special::GroupSize>},
@@ -80,6 +83,7 @@ constexpr auto scalar_registers = std::to_array<Word<Reading>>({
     {"%globaltimer", time_now<0>},
     {"%globaltimer_lo", time_now<0>},
     {"%globaltimer_hi", time_now<32>},
+    {"%reserved_smem_offset_1", tile_memory},
     {"%envreg1", workspace<1>},
     {"%envreg2", workspace<0>},
 });

@@ -19,7 +19,8 @@ Found find_meaning(const Statement& statement) {
     return look_up(data_types, modifier).value_or(u32).is_float();
   });
   if (const Meaning meaning = has_float ? float_instruction(opcode) : nullptr) return {meaning, true};
-  for (const auto find : {integer_instruction, bit_instruction, comparison_instruction, move_instruction}) {
+  for (const auto find :
+       {integer_instruction, bit_instruction, video_instruction, comparison_instruction, move_instruction}) {
     if (const Meaning meaning = find(opcode)) return {meaning, opcode != "div" && opcode != "rem"};
   }
   for (const auto find : {memory_instruction, collective_instruction, control_instruction}) {
@@ -63,14 +64,15 @@ void Translation::translate(const Statement& statement) {
   if (out.block().steps.empty()) out.block().place = out.place;
   modifiers_ = statement.modifiers;
   const Found found = find_meaning(statement);
-  const std::optional<Register> guard =
-      statement.guard ? std::optional(read(*statement.guard, pred)) : std::nullopt;
+  std::optional<Register> guard;
   const auto run_if = [&](std::optional<Register> condition, const std::function<void()>& write) {
     condition ? out.when(*condition, write) : write();
   };
   const BlockId block = out.current();
-  const std::size_t steps = out.block().steps.size();
+  std::size_t steps = out.block().steps.size();
   try {
+    if (statement.guard) guard = read(*statement.guard, pred);
+    steps = out.block().steps.size();
     if (found.meaning == nullptr) refuse();
     run_if(found.is_pure ? std::nullopt : guard, [&] {
       found.meaning(*this);

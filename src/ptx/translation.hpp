@@ -189,6 +189,7 @@ using Meaning = void (*)(Translation&);
 /// Those of one file. It gives null for any other.
 Meaning integer_instruction(std::string_view opcode);
 Meaning bit_instruction(std::string_view opcode);
+Meaning video_instruction(std::string_view opcode);
 Meaning float_instruction(std::string_view opcode);
 Meaning comparison_instruction(std::string_view opcode);
 Meaning move_instruction(std::string_view opcode);
