@@ -17,6 +17,7 @@ foreach(suite ${suites})
 endforeach()
 
 target_sources(programs_tests PRIVATE litmus/expectation.cpp)
+target_sources(ptx_tests PRIVATE litmus/expectation.cpp)
 target_sources(shaders_tests PRIVATE litmus/expectation.cpp)
 target_link_libraries(command_tests PRIVATE nlohmann_json::nlohmann_json)
 

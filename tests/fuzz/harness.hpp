@@ -7,17 +7,24 @@
 #include <string>
 #include <string_view>
 
+#include "ptx/reader.hpp"
+
 namespace fenceline::fuzz {
 
-/// Gives `text` to one parser: "cat", "khronos", or a language's name as a test's header has it. The header
-/// is added here, so that the fuzzer cannot wander off to another parser. Says whether the text was accepted,
-/// and throws only for a fault in fenceline.
+/// Gives `text` to one parser: "cat", "khronos", "nvptx" for a `.ptx` file, or a language's name as a test's
+/// header has it. The header is added here, so that the fuzzer cannot wander off to another parser. Says
+/// whether the text was accepted, and throws only for a fault in fenceline.
 inline bool parse(const std::string& parser, std::string_view text) {
   try {
     if (parser == "cat") {
       Model::parse(text);
     } else if (parser == "khronos") {
       Test::parse(text, {.file = "fuzz.test"});
+    } else if (parser == "nvptx") {
+      const Source source("fuzz.ptx", std::string(text));
+      // The first reads all kernels, and the second makes a launch.
+      const machine::GpuProgram all = ptx::read(source, {.has_host = true});
+      ptx::read(source, {.entry = all.kernels.empty() ? "" : all.kernels.back().symbol});
     } else {
       Test::parse((parser == "cpp" ? "C++" : parser) + " fuzz\n" + std::string(text));
     }
