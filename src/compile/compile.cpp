@@ -115,11 +115,4 @@ Program load_program(const fs::path& file, const ParseOptions& options, const Re
   return program;
 }
 
-Program reload_kernels(const Program& program, const Replacements& replacements) {
-  Program changed = program;
-  changed.source = source_of(program.options.file, replacements);
-  if (program.gpu->host && replace_kernels(changed, replacements)) return changed;
-  return load_program(program.options.file, program.options, replacements);
-}
-
 }  // namespace fenceline::compile

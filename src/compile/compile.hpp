@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,8 +28,14 @@ void refuse_launch(const std::filesystem::path& file, const ParseOptions& option
 Program load_program(const std::filesystem::path& file, const ParseOptions& options,
                      const Replacements& replacements = {});
 
-/// A GPU program again, with replacements that change only its kernels. It keeps the host code if it can,
-/// whose lines may then be out of date.
-Program reload_kernels(const Program& program, const Replacements& replacements);
+/// The kernels of a CUDA program, between nvcc and the reader of PTX.
+struct CompiledKernels {
+  std::string ptx;
+  /// The program that has this PTX, or a changed copy of it. Throws `Error`.
+  std::function<Program(const std::string& ptx)> load;
+};
+/// Compiles a program from a `.cu` file again, with replacements that keep its lines, and what its host code
+/// does. Throws `Error`.
+CompiledKernels compile_kernels(const Program& program, const Replacements& replacements);
 
 }  // namespace fenceline::compile

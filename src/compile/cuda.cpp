@@ -63,18 +63,32 @@ void restore_names(machine::Image& image, const std::set<std::string>& included)
   for (machine::Place& place : image.places) place.frame.file = names.at(place.frame.file);
 }
 
-machine::GpuProgram read_kernels(const Nvcc::Output& output, const std::set<std::string>& included,
-                                 const ParseOptions& options, bool has_host) {
-  ptx::Request request = launch_in(options);
-  request.has_host = has_host;
-  const fs::path headers = toolkit_headers(included);
-  request.system_folders = {headers,    headers.lexically_normal(), fs::canonical(headers), "/usr/include",
-                            "/usr/lib", "/usr/bin/../lib"};
-  request.parameter_names = parameter_names_in(output.kernels);
-  machine::GpuProgram gpu = ptx::read(Source(options.file + " (as PTX)", output.ptx), request);
-  restore_names(gpu.device, included);
-  return gpu;
-}
+/// What it takes to read the PTX of one run of nvcc.
+class KernelReader {
+ public:
+  KernelReader(const Nvcc::Output& output, const ParseOptions& options, bool has_host)
+      : name_(options.file + " (as PTX)"),
+        included_(files_marked_in(output.preprocessed)),
+        request_(launch_in(options)) {
+    request_.has_host = has_host;
+    const fs::path folder = toolkit_headers(included_);
+    request_.system_folders = {folder, "/usr/include", "/usr/lib"};
+    request_.parameter_names = parameter_names_in(output.kernels);
+  }
+
+  [[nodiscard]] fs::path headers() const { return fs::canonical(toolkit_headers(included_)); }
+
+  [[nodiscard]] machine::GpuProgram read(const std::string& text) const {
+    machine::GpuProgram gpu = ptx::read(Source(name_, text), request_);
+    restore_names(gpu.device, included_);
+    return gpu;
+  }
+
+ private:
+  std::string name_;
+  std::set<std::string> included_;
+  ptx::Request request_;
+};
 
 /// See `runtime/cuda/services.h`. Arrays of bytes are written the same in every version of LLVM.
 std::string module_that_describes(const machine::GpuProgram& gpu, int architecture) {
@@ -91,26 +105,38 @@ std::string module_that_describes(const machine::GpuProgram& gpu, int architectu
       architecture, rows.size(), escaped);
 }
 
-machine::GpuProgram compile_cuda(const ParseOptions& options, const Replacements& replacements) {
+struct Compiled {
+  std::string ptx;
+  KernelReader reader;
+  machine::GpuProgram gpu;
+};
+
+Compiled read_kernels(const Nvcc::Output& output, const ParseOptions& options, bool has_host) {
+  const KernelReader reader(output, options, has_host);
+  return {output.ptx, reader, reader.read(output.ptx)};
+}
+
+Compiled compile_cuda(const ParseOptions& options, const Replacements& replacements) {
   const Files files = files_of(options);
   const bool has_launch = !options.groups.empty() || !options.threads.empty() || !options.entry.empty() ||
                           !options.values.empty();
+  const fs::path program = find_nvcc();
   Build build(options, replacements);
-  Nvcc nvcc(files.cuda, options, build, has_launch ? Nvcc::Goal::Kernels : Nvcc::Goal::HostCode);
+  Nvcc nvcc(program, files.cuda, options, build, has_launch ? Nvcc::Goal::Kernels : Nvcc::Goal::HostCode);
   if (!has_launch) ir::open_library(build.clang().library);
   const Nvcc::Output output = nvcc.finish();
-  const std::set<std::string> included = files_marked_in(output.preprocessed);
   if (files.for_host.empty() && !declares_main(has_launch ? output.preprocessed : output.host_code))
-    return read_kernels(output, included, options, false);
+    return read_kernels(output, options, false);
 
   refuse_launch(options.file, options, "the program has host code, which launches its kernels");
-  build.use_toolkit(fs::canonical(toolkit_headers(included)));
+  const KernelReader reader(output, options, true);
+  build.use_toolkit(reader.headers());
   build.add_host_code(files.cuda.front(), with_stubs_in(stub_folder, output.host_code), nvcc.host_flags());
   for (const fs::path& file : files.for_host) build.add(file);
-  machine::GpuProgram gpu = read_kernels(output, included, options, true);
+  machine::GpuProgram gpu = reader.read(output.ptx);
   build.add_module("kernels.ll", module_that_describes(gpu, architecture_of(output.ptx)));
   gpu.host = std::make_shared<const machine::Image>(build.finish());
-  return gpu;
+  return {output.ptx, reader, std::move(gpu)};
 }
 
 /// Those by which host code finds things.
@@ -121,6 +147,20 @@ std::set<std::string> symbols_of(const machine::GpuProgram& gpu) {
   return symbols;
 }
 
+/// With the host code that the program has, unless that no longer finds the kernels: a symbol has the types
+/// of the parameters in it, and for an anonymous namespace a hash.
+Compiled compile_again(const Program& program, const Replacements& replacements) {
+  const ParseOptions& options = program.options;
+  if (program.gpu->host) {
+    const Build build(options, replacements);
+    Nvcc nvcc(find_nvcc(), files_of(options).cuda, options, build, Nvcc::Goal::Ptx);
+    Compiled compiled = read_kernels(nvcc.finish(), options, true);
+    compiled.gpu.host = program.gpu->host;
+    if (symbols_of(compiled.gpu) == symbols_of(*program.gpu)) return compiled;
+  }
+  return compile_cuda(options, replacements);
+}
+
 }  // namespace
 
 void load_cuda(Program& program, const Replacements& replacements) {
@@ -128,23 +168,23 @@ void load_cuda(Program& program, const Replacements& replacements) {
   program.gpu = std::make_shared<const machine::GpuProgram>(
       program.language == Language::Ptx
           ? ptx::read(Source(options.file, content_of(options.file, replacements)), launch_in(options))
-          : compile_cuda(options, replacements));
+          : compile_cuda(options, replacements).gpu);
   program.traits = parse::traits_of(Language::Cuda);
   program.names_subgroups = true;
   const std::optional<machine::Launch>& launch = program.gpu->launch;
   program.largest_workgroup = launch ? static_cast<int>(machine::volume_of(launch->threads)) : largest_block;
 }
 
-bool replace_kernels(Program& program, const Replacements& replacements) {
-  const Build build(program.options, replacements);
-  const Nvcc::Output output =
-      Nvcc(files_of(program.options).cuda, program.options, build, Nvcc::Goal::Ptx).finish();
-  machine::GpuProgram gpu = read_kernels(output, files_marked_in(output.preprocessed), program.options, true);
-  // The name of an anonymous namespace has a hash in it.
-  if (symbols_of(gpu) != symbols_of(*program.gpu)) return false;
-  gpu.host = program.gpu->host;
-  program.gpu = std::make_shared<const machine::GpuProgram>(std::move(gpu));
-  return true;
+CompiledKernels compile_kernels(const Program& program, const Replacements& replacements) {
+  Compiled compiled = compile_again(program, replacements);
+  return {std::move(compiled.ptx),
+          [program, reader = std::move(compiled.reader), host = compiled.gpu.host](const std::string& ptx) {
+            machine::GpuProgram gpu = reader.read(ptx);
+            gpu.host = host;
+            Program changed = program;
+            changed.gpu = std::make_shared<const machine::GpuProgram>(std::move(gpu));
+            return changed;
+          }};
 }
 
 }  // namespace fenceline::compile

@@ -9,8 +9,6 @@ namespace fenceline::compile {
 
 /// A `.cu` or `.ptx` file.
 void load_cuda(Program& program, const Replacements& replacements);
-/// For a program that `load_cuda` has given host code. It says whether the new kernels still suit that.
-bool replace_kernels(Program& program, const Replacements& replacements);
 /// A `.comp`, `.spv` or `.spvasm` file.
 void load_shader(Program& program, const Replacements& replacements);
 

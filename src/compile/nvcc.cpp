@@ -14,15 +14,6 @@ constexpr std::array architecture_flags = {"-arch", "--gpu-architecture", "-genc
 constexpr std::array standard_flags = {"-std", "--std"};
 constexpr std::array separate_compilation_flags = {"-rdc", "--relocatable-device-code"};
 
-fs::path find_nvcc() {
-  Words names = {"nvcc"};
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const std::optional<std::string> home = setting(variable)) names.push_back(*home + "/bin/nvcc");
-  }
-  names.emplace_back("/usr/local/cuda/bin/nvcc");
-  return find_tool("FENCELINE_NVCC", names, "cuda-toolkit (on Debian, nvidia-cuda-toolkit)");
-}
-
 /// Takes each of these options out of the flags, and gives the value of the last.
 std::optional<std::string> take_option(Words& flags, std::span<const char* const> names) {
   std::optional<std::string> value;
@@ -86,10 +77,19 @@ void refuse_expansions(const std::string& word, std::string_view letters, const 
 
 }  // namespace
 
-Nvcc::Nvcc(const std::vector<fs::path>& files, const ParseOptions& options, const Build& build, Goal goal)
+fs::path find_nvcc() {
+  Words names = {"nvcc"};
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const std::optional<std::string> home = setting(variable)) names.push_back(*home + "/bin/nvcc");
+  }
+  names.emplace_back("/usr/local/cuda/bin/nvcc");
+  return find_tool("FENCELINE_NVCC", names, "cuda-toolkit (on Debian, nvidia-cuda-toolkit)");
+}
+
+Nvcc::Nvcc(const fs::path& program, const std::vector<fs::path>& files, const ParseOptions& options,
+           const Build& build, Goal goal)
     : folder_(scratch_.fresh("")), goal_(goal) {
   const fs::path& file = files.front();
-  const fs::path program = find_nvcc();
   fs::create_directory(folder_);
   Words words = users_flags(file, options);
   const std::string standard = "-std=" + take_option(words, standard_flags).value_or("c++20");

@@ -4,6 +4,10 @@
 
 namespace fenceline::compile {
 
+/// The one that `FENCELINE_NVCC` names, or else that on the `PATH` or in the toolkit's usual places. Throws
+/// an `Error` that says what to install.
+fs::path find_nvcc();
+
 /// One run of nvcc. It is asked for the last thing that is needed, and to keep what it makes on the way: the
 /// host code of a file needs the stubs that come from compiling its kernels.
 class Nvcc {
@@ -16,7 +20,8 @@ class Nvcc {
   };
 
   /// The files are compiled as one. Clang preprocesses them, so it is `build` that has the replacements.
-  Nvcc(const std::vector<fs::path>& files, const ParseOptions& options, const Build& build, Goal goal);
+  Nvcc(const fs::path& program, const std::vector<fs::path>& files, const ParseOptions& options,
+       const Build& build, Goal goal);
 
   struct Output {
     std::string ptx;

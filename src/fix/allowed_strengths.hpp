@@ -17,6 +17,9 @@ class AllowedStrengths {
  public:
   AllowedStrengths(const Program& program, Vocabulary vocabulary, SubgroupScope subgroup_scope);
 
+  /// For a file of a real shader, whose `Program` has no code.
+  void add_storage_classes(std::uint8_t classes) { classes_ |= classes; }
+
   [[nodiscard]] std::vector<Strength> of_operation(const OperationSite& site) const;
   [[nodiscard]] std::vector<Strength> of_declaration(const DeclarationSite& site) const;
   /// One list for each kind of fence that can be inserted, in the order in which they would stand.

@@ -61,6 +61,8 @@ std::string describe_change(const Program& program, const EditPoint& point, std:
       includes(point.alternatives[alternative].features, before.features) ? "strengthen" : "weaken";
   const auto operation = [&](const OperationSite* site) {
     if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
+    if (!after.phrase.empty())
+      return fmt::format("{} {} to `{}`", verb, quote(program, site->whole), after.phrase);
     return fmt::format("{} {} to {}", verb, quote(program, site->whole),
                        site->spelling == OperationSite::Spelling::Mnemonic
                            ? spell_modifiers(site->kind, after.mode)
@@ -73,7 +75,7 @@ std::string describe_change(const Program& program, const EditPoint& point, std:
     return fmt::format("make `{}` {}", site->name, qualifier.empty() ? "private" : qualifier);
   };
   const auto insertion = [&](const FenceSlot& slot) {
-    return fmt::format("insert `{}` {} {}", spell_fence(program, after.mode),
+    return fmt::format("insert `{}` {} {}", spell_fence(program, after),
                        slot.side == Side::After ? "after" : "before", quote(program, slot.statement->span));
   };
   return std::visit(Overloaded{operation, declaration, insertion}, point.place);

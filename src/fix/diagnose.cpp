@@ -10,6 +10,7 @@
 
 #include "check/hardware/cases.hpp"
 #include "lower/flow.hpp"
+#include "machine/gpu_program.hpp"
 
 namespace fenceline::fixes {
 namespace {
@@ -17,6 +18,15 @@ namespace {
 constexpr const char* advice_on_race =
     "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
     "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
+
+std::string advice_on_race_in_kernels(const machine::GpuProgram& gpu) {
+  return fmt::format(
+      "A barrier orders only threads that reach it, between two statements, and a fence only threads that "
+      "also "
+      "communicate through an atomic. The accesses must become atomic, hold a lock, or go into statements or "
+      "launches of their own.{}",
+      gpu.host ? " The host, a copy or another stream must first wait for the kernel." : "");
+}
 
 /// Whether the question has a finding under `options` and sequential consistency.
 bool fails_when_interleaved(Trials& trials, const Options& options) {
@@ -144,13 +154,17 @@ void append_fixed_places(const Trials& trials, std::vector<std::string>& reasons
 }
 
 Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& counterexample) {
-  if (trials.patcher() != nullptr) return {cause_in_program(counterexample)};
   const QuestionKind kind = kind_of(counterexample.question());
-  if (kind == QuestionKind::Race) return {cause_of_race(trials.program(), counterexample.result)};
+  const Program& program = trials.program();
   Options options = trials.options();
   options.ask = {counterexample.question()};
-  if (kind == QuestionKind::Hang) {
+  if (kind == QuestionKind::Hang && !program.image) {
     if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
+  }
+  if (program.gpu && kind == QuestionKind::Race) return {advice_on_race_in_kernels(*program.gpu)};
+  if (program.is_real()) return {cause_in_program(counterexample)};
+  if (kind == QuestionKind::Race) return {cause_of_race(program, counterexample.result)};
+  if (kind == QuestionKind::Hang) {
     if (fails_when_interleaved(trials, options)) {
       return {
           "It hangs under sequential consistency too, so the algorithm must change: look for locks taken "

@@ -70,22 +70,9 @@ class PointCollector {
  public:
   explicit PointCollector(Direction direction) : direction_(direction) {}
 
-  /// Keeps the strengths that lie in the wanted direction from `typed`. `bias` is added to their costs, to
-  /// break ties.
-  void add(decltype(EditPoint::place) place, const Strength& typed, const std::vector<Strength>& strengths,
+  void add(const EditPoint::Place& place, const Strength& typed, const std::vector<Strength>& strengths,
            int bias = 0) {
-    const Features base = features_of(typed);
-    EditPoint point{place, {{typed, base, 0}}};
-    std::set<Features> seen = {base};
-    for (const Strength& strength : strengths) {
-      const Features features = features_of(strength);
-      const bool wanted =
-          direction_ == Direction::Stronger ? includes(features, base) : includes(base, features);
-      if (wanted && seen.insert(features).second)
-        point.alternatives.push_back(
-            {strength, features, change_cost + 2 * weight_of(features ^ base) + bias});
-    }
-    std::ranges::stable_sort(point.alternatives, {}, &EditPoint::Alternative::cost);
+    EditPoint point = edit_point(place, typed, strengths, direction_, bias);
     if (point.alternatives.size() > 1) points_.push_back(std::move(point));
   }
 
@@ -100,6 +87,22 @@ class PointCollector {
 };
 
 }  // namespace
+
+EditPoint edit_point(const EditPoint::Place& place, const Strength& typed,
+                     const std::vector<Strength>& strengths, Direction direction, int bias) {
+  const Features base = features_of(typed);
+  EditPoint point{place, {{typed, base, 0}}};
+  std::set<Features> seen = {base};
+  for (const Strength& strength : strengths) {
+    const Features features = features_of(strength);
+    const bool wanted =
+        direction == Direction::Stronger ? includes(features, base) : includes(base, features);
+    if (wanted && seen.insert(features).second)
+      point.alternatives.push_back({strength, features, cost_of(weight_of(features ^ base), bias)});
+  }
+  std::ranges::stable_sort(point.alternatives, {}, &EditPoint::Alternative::cost);
+  return point;
+}
 
 Span EditPoint::span() const {
   return std::visit(Overloaded{[](const OperationSite* site) { return site->whole; },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <variant>
 #include <vector>
 
@@ -26,7 +27,9 @@ struct EditPoint {
     int cost;
   };
 
-  std::variant<const OperationSite*, const DeclarationSite*, FenceSlot> place;
+  using Place = std::variant<const OperationSite*, const DeclarationSite*, FenceSlot>;
+
+  Place place;
   /// By cost. The first is as typed, and the last is the strongest, or in a weakening the weakest.
   std::vector<Alternative> alternatives;
 
@@ -46,7 +49,17 @@ using Candidate = std::vector<std::size_t>;
 /// Any change costs this much on top of its weight, so that fewer changes are always cheaper.
 inline constexpr int change_cost = 1 << 16;
 
+/// `bias` only breaks ties.
+constexpr int cost_of(int weight, int bias) {
+  constexpr int biases = 16;
+  return change_cost + biases * weight + std::min(bias, biases - 1);
+}
+
 enum class Direction : std::uint8_t { Stronger, Weaker };
+
+/// With those of the strengths that lie in that direction from `typed`.
+EditPoint edit_point(const EditPoint::Place& place, const Strength& typed,
+                     const std::vector<Strength>& strengths, Direction direction, int bias = 0);
 
 /// In the order of the text. They point into `program`, which comes from `parse::for_editing`.
 std::vector<EditPoint> find_edit_points(const Program& program, const AllowedStrengths& allowed,

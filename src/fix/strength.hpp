@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "vocabulary/mode.hpp"
 
@@ -13,6 +14,8 @@ struct Strength {
   Order failure = Order::Relaxed;
   /// False for a fence that is not there.
   bool present = true;
+  /// Set for a fence or a barrier that is written as a fixed phrase, such as `memoryBarrierShared()`.
+  std::string phrase;
 };
 
 /// A bit for each thing that a strength promises. A strength is at least as strong as another if it has all

@@ -4,7 +4,8 @@
 // values. Any fix must then have something that this strongest failing candidate lacks. The cheapest
 // candidate that meets all such demands is tried next, so the first one with no finding is a cheapest fix. A
 // finding that even the strongest of all candidates has is set aside, and the search goes on for the others.
-// In a real program it ends the search: all that follows such a fault is likely to be its effect.
+// In a real program it ends the search: all that follows such a fault is likely to be its effect. But a
+// kernel first gets another search, with new barriers among the changes.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -101,9 +102,7 @@ class Growth {
 
 class Strengthening {
  public:
-  explicit Strengthening(Trials& trials) : trials_(trials) {
-    for (const EditPoint& point : trials.points()) strongest_.push_back(point.alternatives.size() - 1);
-  }
+  explicit Strengthening(Trials& trials) : trials_(trials) {}
 
   Fix run() {
     std::optional<Fix> fix;
@@ -132,9 +131,9 @@ class Strengthening {
       if (!trial.failed) return conclude(candidate, trial);
       Growth growth(trials_, candidate, trial);
       const Candidate grown = growth.grow();
-      if (grown == strongest_) {
+      if (grown == trials_.strongest()) {
         if (trials_.patcher() != nullptr && !trial.fails_on(QuestionKind::DeadlockProne))
-          return refuse(growth.counterexample());
+          return admit_barriers() ? std::nullopt : std::optional(refuse(growth.counterexample()));
         set_aside(growth.counterexample());
         return std::nullopt;
       }
@@ -142,11 +141,28 @@ class Strengthening {
     }
   }
 
+  /// A barrier that only some threads reach is a fault of its own. Once those are withdrawn, the rest only
+  /// take executions away, as fences do. False if there is nothing new to try.
+  bool admit_barriers() {
+    Patcher& patcher = *trials_.patcher();
+    if (!patcher.offer_barriers()) return false;
+    while (true) {
+      const Trial trial = trials_.run(trials_.strongest());
+      const bool may_diverge =
+          trial.fails_on(QuestionKind::Hang) || trial.fails_on(QuestionKind::AssertFails);
+      if (!may_diverge || !patcher.withdraw_barrier(*finding_on(trial.result, trial.question()))) return true;
+    }
+  }
+
   Fix refuse(const Trial& counterexample) {
-    std::vector<std::string> reasons = {fmt::format("With every order at its strongest, there is still {}.",
-                                                    describe_failure(counterexample))};
+    std::vector<std::string> reasons = {
+        fmt::format("With every {}, there is still {}.",
+                    trials_.program().gpu
+                        ? "order and scope at its strongest, and fences and barriers wherever they can stand"
+                        : "order at its strongest",
+                    describe_failure(counterexample))};
     append_details(counterexample, reasons);
-    reasons.push_back(diagnose(trials_, strongest_, counterexample).cause);
+    reasons.push_back(diagnose(trials_, trials_.strongest(), counterexample).cause);
     const bool needs_order = counterexample.fails_on(QuestionKind::Race) ||
                              counterexample.fails_on(QuestionKind::MemoryError) ||
                              !counterexample.replay.is_interleaving;
@@ -157,7 +173,7 @@ class Strengthening {
   }
 
   void set_aside(Trial counterexample) {
-    Diagnosis diagnosis = diagnose(trials_, strongest_, counterexample);
+    Diagnosis diagnosis = diagnose(trials_, trials_.strongest(), counterexample);
     if (diagnosis.ends_with) {
       // Go on with the better hardware, where a missing order may cause another hang that can be mended.
       trials_.assume_progress(*diagnosis.ends_with);
@@ -219,7 +235,7 @@ class Strengthening {
       const auto is_alike = [&](const Leftover& other) { return other.counterexample.failed == question; };
       if (kind_of(question) != QuestionKind::Hang && std::ranges::count_if(leftovers_, is_alike) > 1)
         continue;
-      Result whole = trials_.report_on(strongest_, question);
+      Result whole = trials_.report_on(trials_.strongest(), question);
       if (!whole.findings.empty()) leftover.counterexample.result = std::move(whole);
     }
   }
@@ -243,7 +259,6 @@ class Strengthening {
   }
 
   Trials& trials_;
-  Candidate strongest_;
   std::vector<Leftover> leftovers_;
   /// The variables of the races that have been set aside.
   std::set<std::string> racing_;

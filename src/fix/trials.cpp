@@ -22,10 +22,17 @@ Program editable_form(const Program& program) {
         "a Khronos test has queries, not claims, so it has nothing to mend: write it as a Vulkan test",
         {program.source->name()});
   }
-  if (program.language == Language::Llvm)
-    throw Error("fix changes source files and compiles them again, so give it the source and not the IR",
-                {program.source->name()});
-  return program.image != nullptr ? Program() : parse::for_editing(program);
+  const std::string_view product = program.language == Language::Llvm                       ? "IR"
+                                   : program.language == Language::Spirv                    ? "SPIR-V"
+                                   : program.language == Language::Ptx && program.is_real() ? "PTX"
+                                                                                            : "";
+  if (!product.empty()) {
+    throw Error(
+        fmt::format("fix changes source files and compiles them again, so give it the source and not the {}",
+                    product),
+        {program.source->name()});
+  }
+  return program.is_real() ? Program() : parse::for_editing(program);
 }
 
 /// Those of the questions asked that can have a finding.
@@ -33,8 +40,7 @@ std::vector<std::string> questions_to_mend(const Program& program, const cat::Mo
                                            const Options& options) {
   std::vector<std::string> ask =
       options.ask.empty()
-          ? default_questions(model.flag_names(),
-                              program.image != nullptr ? AskedOf::Program : AskedOf::LitmusTest)
+          ? default_questions(model.flag_names(), program.is_real() ? AskedOf::Program : AskedOf::LitmusTest)
           : options.ask;
   std::erase_if(ask, [](const std::string& question) { return !has_verdict(kind_of(question)); });
   if (program.condition.quantifier == Quantifier::Exists) std::erase(ask, name_of(QuestionKind::Holds));
@@ -48,11 +54,6 @@ std::optional<std::string> failed_question(const Result& result) {
   if (failed.empty()) return std::nullopt;
   const auto flag = std::ranges::find_if(failed, is_flag, kind_of);
   return flag != failed.end() ? *flag : failed.front();
-}
-
-/// A compiler's message up to the end of the first line that tells of an error.
-std::string first_error(const std::string& message) {
-  return message.substr(0, message.find('\n', message.find("error")));
 }
 
 }  // namespace
@@ -74,14 +75,20 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
       deadline_(given_) {
   options_.ask = questions_to_mend(program, model, options);
   options_.survey_progress = false;
-  if (program.image != nullptr) {
-    points_ = patcher_.emplace(program, direction).points();
+  if (program.is_real()) {
+    patcher_ = program.gpu ? kernel_patcher(program, direction) : order_patcher(program, direction);
     return;
   }
   const SubgroupScope subgroup_scope =
       checks::hides_subgroups(program, options) ? SubgroupScope::Withheld : SubgroupScope::Offered;
   points_ =
       find_edit_points(editable_, AllowedStrengths(editable_, model.vocabulary, subgroup_scope), direction);
+}
+
+Candidate Trials::strongest() const {
+  Candidate candidate;
+  for (const EditPoint& point : points()) candidate.push_back(point.alternatives.size() - 1);
+  return candidate;
 }
 
 void Trials::forbid_outcome() {
@@ -134,7 +141,7 @@ Trial Trials::run_under(const Candidate& candidate, const cat::Model* model, Opt
 bool Trials::reaches(std::size_t point) {
   Options options = options_;
   options.ask = {name_of(QuestionKind::AssertFails)};
-  return check(patcher_.value().version_that_fails_at(point), model_, std::move(options)).failed.has_value();
+  return check(patcher_->version_that_fails_at(point), model_, std::move(options)).failed.has_value();
 }
 
 Trial Trials::check(const Program& version, const cat::Model& model, Options options, checks::Replay replay) {
@@ -201,7 +208,7 @@ void Trials::confirm(Fix& fix, const Candidate& candidate) {
                             : "The changed text was checked again, but was not proved correct.");
 }
 
-std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
+std::vector<std::string> Trials::doubts_about(const Patch& patch) {
   Trial trial;
   try {
     const Program patched = compile::load_program(program_.source->name(), program_.options, patch.texts);
@@ -224,7 +231,7 @@ std::vector<std::string> Trials::doubts_about(const Patcher::Patch& patch) {
 }
 
 void Trials::write_patch(Fix& fix, const Candidate& candidate) {
-  Patcher::Patch patch = patcher_->write(candidate);
+  Patch patch = patcher_->write(candidate);
   for (const std::string& header : patch.system_headers)
     fix.reasons.push_back(fmt::format(
         "{} is a system header. It changes because no order in your own files would do.", header));

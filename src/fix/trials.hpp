@@ -46,12 +46,15 @@ class Trials {
   /// The test as typed.
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const std::vector<EditPoint>& points() const { return points_; }
+  [[nodiscard]] const std::vector<EditPoint>& points() const {
+    return patcher_ ? patcher_->points() : points_;
+  }
   /// Null for a litmus test.
-  [[nodiscard]] const Patcher* patcher() const { return patcher_ ? &*patcher_ : nullptr; }
+  [[nodiscard]] Patcher* patcher() const { return patcher_.get(); }
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
   [[nodiscard]] Handshakes handshakes() const { return handshakes_; }
-  [[nodiscard]] Candidate no_changes() const { return Candidate(points_.size(), 0); }
+  [[nodiscard]] Candidate no_changes() const { return Candidate(points().size(), 0); }
+  [[nodiscard]] Candidate strongest() const;
 
   /// Stops at the first finding.
   Trial run(const Candidate& candidate);
@@ -95,17 +98,18 @@ class Trials {
   /// the status becomes `Unknown`.
   void write_patch(Fix& fix, const Candidate& candidate);
   /// Why the patched files are not known to be correct. Empty if they are.
-  std::vector<std::string> doubts_about(const Patcher::Patch& patch);
+  std::vector<std::string> doubts_about(const Patch& patch);
 
   const Program& program_;
   /// The same test, from `parse::for_editing`. A real program has a patcher instead.
   Program editable_;
-  std::optional<Patcher> patcher_;
+  std::unique_ptr<Patcher> patcher_;
   const cat::Model& model_;
   /// As the user gave them, and as the search has narrowed them.
   Options given_;
   Options options_;
   Deadline deadline_;
+  /// Of a litmus test.
   std::vector<EditPoint> points_;
   Engines engines_;
   std::set<checks::Fault> excused_;

@@ -53,6 +53,11 @@ std::string spell_glsl_fence(const Mode& mode) {
   return fmt::format("memoryBarrier({})", fmt::join(spell_arguments(Kind::Fence, {mode}), ", "));
 }
 
+std::string spell_glsl_barrier(const Mode& mode) {
+  return fmt::format("controlBarrier(gl_ScopeWorkgroup, {})",
+                     fmt::join(spell_arguments(Kind::Barrier, {mode}), ", "));
+}
+
 std::string_view spell_glsl_qualifier(const Mode& mode) {
   constexpr std::array qualifiers = {"nonprivate", "subgroupcoherent", "workgroupcoherent", "coherent",
                                      "coherent",   "devicecoherent",   "devicecoherent"};
@@ -77,8 +82,7 @@ void rewrite_glsl_operation(TextEditor& editor, const OperationSite& site, const
   } else if (site.kind == Kind::Fence) {
     editor.replace(site.whole, spell_glsl_fence(strength.mode), site.whole);
   } else if (site.kind == Kind::Barrier) {
-    editor.replace(site.whole, fmt::format("controlBarrier(gl_ScopeWorkgroup, {})", fmt::join(wanted, ", ")),
-                   site.whole);
+    editor.replace(site.whole, spell_glsl_barrier(strength.mode), site.whole);
   } else {
     editor.insert(site.whole.end - 1, fmt::format(", {}", fmt::join(wanted, ", ")), site.whole);
   }

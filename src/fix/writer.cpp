@@ -30,7 +30,7 @@ bool is_hidden_in_macro(const Program& program, const OperationSite& site) {
 
 void drop_fence(TextEditor& editor, const OperationSite& site) {
   const StatementSite* const statement = statement_of(editor.program, site);
-  if (statement->in_block) {
+  if (statement->in_block && editor.new_lines == NewLines::Allowed) {
     editor.remove(statement->span);
   } else {
     editor.replace(statement->span, "{}", statement->span);
@@ -42,6 +42,8 @@ void rewrite(TextEditor& editor, const OperationSite& site, const Strength& stre
     rewrite_cell(editor, site, strength);
   } else if (!strength.present) {
     drop_fence(editor, site);
+  } else if (!strength.phrase.empty()) {
+    editor.replace(site.whole, strength.phrase, site.whole);
   } else if (site.spelling == Spelling::Glsl) {
     rewrite_glsl_operation(editor, site, strength);
   } else if (site.spelling == Spelling::Rust) {
@@ -54,7 +56,8 @@ void rewrite(TextEditor& editor, const OperationSite& site, const Strength& stre
 void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::string& fence) {
   const Span span = slot.statement->span;
   const Span indent = editor.indent_of(span.begin);
-  const bool own_line = slot.statement->in_block && indent.end == span.begin;
+  const bool own_line =
+      editor.new_lines == NewLines::Allowed && slot.statement->in_block && indent.end == span.begin;
   const bool enters_block = slot.side == Side::After && editor.text(span).ends_with('{');
   const Span new_indent =
       enters_block ? editor.indent_of(skip_blanks(*editor.program.source, span.end, Syntax::CLike)) : indent;
@@ -70,7 +73,9 @@ void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::stri
 
 }  // namespace
 
-std::string spell_fence(const Program& program, const Mode& mode) {
+std::string spell_fence(const Program& program, const Strength& strength) {
+  if (!strength.phrase.empty()) return strength.phrase;
+  const Mode& mode = strength.mode;
   switch (program.traits.notation.fence_form) {
     case Notation::FenceForm::TakesOrder:
       return spell_c_fence(program, mode);
@@ -101,8 +106,8 @@ bool can_rewrite(const Program& program, const OperationSite& site) {
 }
 
 std::vector<Edit> write_candidate(const Program& program, const std::vector<EditPoint>& points,
-                                  const Candidate& candidate) {
-  TextEditor editor{program};
+                                  const Candidate& candidate, NewLines new_lines) {
+  TextEditor editor{program, new_lines};
   const bool has_columns = program.traits.notation.layout == Notation::Layout::Columns;
   std::vector<Span> braced;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -116,7 +121,7 @@ std::vector<Edit> write_candidate(const Program& program, const std::vector<Edit
         braced.push_back(span);
         editor.insert(span.begin, "{ ", span);
       }
-      (has_columns ? insert_row : insert_statement)(editor, slot, spell_fence(program, strength.mode));
+      (has_columns ? insert_row : insert_statement)(editor, slot, spell_fence(program, strength));
     };
     std::visit(
         Overloaded{[&](const OperationSite* site) { rewrite(editor, *site, strength); },

@@ -8,15 +8,18 @@
 
 namespace fenceline::fixes {
 
+/// Whether a new fence may get a line of its own. If not, all code stays on the line that it has.
+enum class NewLines : std::uint8_t { Allowed, Avoided };
+
 /// The edits, in order, that turn the test's text into `candidate`.
 std::vector<Edit> write_candidate(const Program& program, const std::vector<EditPoint>& points,
-                                  const Candidate& candidate);
+                                  const Candidate& candidate, NewLines new_lines = NewLines::Allowed);
 
 /// One change, in words.
 std::string describe_change(const Program& program, const EditPoint& point, std::size_t alternative);
 
 /// A new fence in the test's language, without a semicolon.
-std::string spell_fence(const Program& program, const Mode& mode);
+std::string spell_fence(const Program& program, const Strength& strength);
 
 /// Some C-like text, with its comments set apart from its code.
 struct Uncommented {
@@ -36,6 +39,7 @@ bool can_rewrite(const Program& program, const OperationSite& site);
 /// What the writers of the languages share: the text, and the edits so far.
 struct TextEditor {
   const Program& program;
+  NewLines new_lines = NewLines::Allowed;
   std::vector<Edit> edits;
 
   [[nodiscard]] std::string_view text(Span span) const { return program.source->text(span); }
@@ -73,6 +77,7 @@ void rewrite_rust_operation(TextEditor& editor, const OperationSite& site, const
 // GLSL.
 
 std::string spell_glsl_fence(const Mode& mode);
+std::string spell_glsl_barrier(const Mode& mode);
 /// Empty for a private variable.
 std::string_view spell_glsl_qualifier(const Mode& mode);
 void rewrite_glsl_operation(TextEditor& editor, const OperationSite& site, const Strength& strength);
