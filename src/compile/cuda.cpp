@@ -67,9 +67,7 @@ void restore_names(machine::Image& image, const std::set<std::string>& included)
 class KernelReader {
  public:
   KernelReader(const Nvcc::Output& output, const ParseOptions& options, bool has_host)
-      : name_(options.file + " (as PTX)"),
-        included_(files_marked_in(output.preprocessed)),
-        request_(launch_in(options)) {
+      : file_(options.file), included_(files_marked_in(output.preprocessed)), request_(launch_in(options)) {
     request_.has_host = has_host;
     const fs::path folder = toolkit_headers(included_);
     request_.system_folders = {folder, "/usr/include", "/usr/lib"};
@@ -79,13 +77,20 @@ class KernelReader {
   [[nodiscard]] fs::path headers() const { return fs::canonical(toolkit_headers(included_)); }
 
   [[nodiscard]] machine::GpuProgram read(const std::string& text) const {
-    machine::GpuProgram gpu = ptx::read(Source(name_, text), request_);
-    restore_names(gpu.device, included_);
-    return gpu;
+    try {
+      machine::GpuProgram gpu = ptx::read(Source(file_ + " (as PTX)", text), request_);
+      restore_names(gpu.device, included_);
+      return gpu;
+    } catch (const InternalError&) {
+      throw;
+    } catch (const Error& error) {
+      if (error.position().line > 0) throw;
+      throw Error(error.message(), {file_});
+    }
   }
 
  private:
-  std::string name_;
+  std::string file_;
   std::set<std::string> included_;
   ptx::Request request_;
 };

@@ -27,8 +27,9 @@ constexpr std::array kept_starts = {
     "-std=", "-stdlib=", "-nostdinc", "-ansi",   "-march=", "-m32",     "-msse",   "-mssse",
     "-mavx", "-mbmi",    "-mpopcnt",  "-mlzcnt", "-mfma",   "-mno-sse", "-mno-avx"};
 /// nvcc's own. Each takes a value, after `=` or in the next word.
-constexpr std::array nvcc_flags = {"-arch",           "--gpu-architecture", "-gencode",
-                                   "--generate-code", "--default-stream",   "-default-stream"};
+constexpr std::array nvcc_flags = {
+    "-arch", "--gpu-architecture", "-gencode", "--generate-code", "--default-stream", "-default-stream",
+    "--std"};
 constexpr std::array kept_features = {"access-control",
                                       "aligned-new",
                                       "blocks",

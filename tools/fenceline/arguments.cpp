@@ -65,7 +65,8 @@ constexpr const char* explain_footer = R"(Examples:
 constexpr const char* fix_footer = R"(Examples:
   fenceline fix lock.litmus
   fenceline fix lock.litmus --weaken --output weaker.litmus
-  fenceline fix queue_test.cpp -I include --output queue.patch)";
+  fenceline fix queue_test.cpp -I include --output queue.patch
+  fenceline fix scan.cu | git apply)";
 
 constexpr const char* models_footer = R"(Examples:
   fenceline models

@@ -18,7 +18,7 @@ function(fenceline_add_test target)
   # A target's settings are known only once the build is generated, and may differ by language, which
   # add_test() cannot evaluate. So they go into a file for each language, which the test reads.
   set(settings "set(arguments [==[${arg_ARGS}]==])\n")
-  foreach(language C CXX)
+  foreach(language C CXX CUDA)
     string(APPEND settings "set(${language}_FLAGS [==[${CMAKE_${language}_FLAGS}]==])\n"
       "set(${language}_DEFAULT ${CMAKE_${language}_STANDARD_DEFAULT})\n")
   endforeach()
@@ -27,7 +27,7 @@ function(fenceline_add_test target)
       message(FATAL_ERROR "fenceline_add_test: '${part}' is not a target")
     endif()
     foreach(property SOURCE_DIR BINARY_DIR INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES
-        C_STANDARD CXX_STANDARD C_EXTENSIONS CXX_EXTENSIONS)
+        C_STANDARD CXX_STANDARD CUDA_STANDARD C_EXTENSIONS CXX_EXTENSIONS CUDA_ARCHITECTURES)
       string(APPEND settings "set(${property} [==[$<TARGET_PROPERTY:${part},${property}>]==])\n")
     endforeach()
     string(APPEND settings "add_sources([==[$<TARGET_GENEX_EVAL:${part},$<TARGET_PROPERTY:${part},SOURCES>>]==])\n")

@@ -10,12 +10,12 @@ using StatementKind = KernelStatement::Kind;
 /// A fence in a function serves all its callers, and reads better there than next to a call of it.
 constexpr int bias_at_call = 8;
 
-/// The bias of a fence next to the text. It is unset if no operation is there.
+/// The bias of a fence next to the text. It is unset if a fence can do nothing there.
 std::optional<int> bias_near(const Source& source, Span span, const LinesOfFile& lines) {
   std::optional<int> bias;
   for (const LoadedLine* const line : lines_under(source, span, lines)) {
-    if (!line->operations.empty()) return 0;
-    if (line->leads_to_operation) bias = bias_at_call;
+    if (line->communicates) return 0;
+    if (line->calls_to_communicate) bias = bias_at_call;
   }
   return bias;
 }

@@ -42,13 +42,17 @@ LoadedLines::LoadedLines(const machine::GpuProgram& gpu) {
     if (effect.accesses && shape && shape->mode.vulkan)
       storage_classes |= 1U << shape->mode.vulkan->storage_class;
     const bool is_operation = shape && (!effect.accesses || shape->mode.order != Order::Plain);
+    const bool communicates =
+        is_operation &&
+        (effect.accesses || (shape->kind == OperationShape::Kind::Barrier && shape->mode.vulkan));
     bool is_innermost = true;
     for (machine::PlaceId id = image.place_of[at]; id != machine::no_id; id = image.places[id].inlined_at) {
       const Frame& frame = image.places[id].frame;
       if (frame.owner != Frame::Owner::User || frame.line == 0) continue;
       LoadedLine& line = files[frame.file][frame.line];
       line.accesses |= effect.accesses;
-      line.leads_to_operation |= effect.calls || (is_operation && !is_innermost);
+      line.communicates |= communicates && is_innermost;
+      line.calls_to_communicate |= effect.calls || (communicates && !is_innermost);
       if (is_operation && is_innermost) line.operations.push_back({at, *shape});
       is_innermost = false;
     }

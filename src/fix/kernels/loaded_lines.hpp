@@ -17,8 +17,10 @@ struct LoadedLine {
     OperationShape shape;
   };
   std::vector<Operation> operations;
-  /// It calls a function of the user's that has one, or that has not been inlined.
-  bool leads_to_operation = false;
+  /// It has an operation through which a fence can order other threads: an atomic, or in Vulkan a barrier.
+  bool communicates = false;
+  /// It calls a function of the user's that does, or that has not been inlined.
+  bool calls_to_communicate = false;
   /// It may access memory, itself or through a call.
   bool accesses = false;
 };

@@ -61,6 +61,12 @@ void fenceline_await_all(void);
 enum cudaMemoryType fenceline_memory_type(const void* pointer);
 void fenceline_free_allocations(void);
 
+// launches.c
+
+/// No public header declares it.
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 groups, dim3 threads, void** arguments,
+                               size_t shared_bytes, cudaStream_t stream);
+
 // registration.c
 
 struct fenceline_kernel {
