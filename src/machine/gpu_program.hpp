@@ -52,6 +52,8 @@ enum class Builtin : std::uint8_t {
   AwaitCopies,
   /// `()` gives 0 or 1. Both are tried.
   Choose,
+  /// `(message)` is a failure like `Opcode::Fail`, but the thread goes on.
+  Report,
 };
 /// That of the routine that stands for it.
 std::string symbol_of(Builtin builtin);

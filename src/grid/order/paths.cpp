@@ -14,8 +14,6 @@ std::uint16_t number_in(std::vector<Item>& known, const Item& item) {
   return static_cast<std::uint16_t>(index + 1);
 }
 
-bool is_settled(Relation relation) { return relation.is_kept && !relation.races; }
-
 }  // namespace
 
 Relation Paths::between(const Side& first, const Side& second) {
@@ -25,13 +23,13 @@ Relation Paths::between(const Side& first, const Side& second) {
   idle_iteration_ = state_.idle_iteration_at(first.spot);
   const auto try_path = [&] {
     const Relation bare = judge(first, second);
-    if (is_settled(bare)) return bare;
+    if (bare.is_settled()) return bare;
     add_nearby_fences(first.spot, second.spot);
     return judge(first, second);
   };
   if (first.spot.thread == second.spot.thread) return try_path();
   if (find_one_barrier(first.spot, second.spot)) {
-    if (const Relation relation = try_path(); is_settled(relation)) return relation;
+    if (const Relation relation = try_path(); relation.is_settled()) return relation;
     path_.clear();
   }
   return find_hops(first.spot, second.spot) ? try_path() : judge(first, second);
@@ -84,7 +82,7 @@ void Paths::add_read(const Hop& hop) {
   for (Index read = hop.entry; log.access(read).source != hop.exit;) {
     Index write = log.access(read).source;
     const Label label = log.events[write].label;
-    const auto is_alike = [&](Index other) { return log.access(other).commutes && log.events[other].label == label; };
+    const auto is_alike = [&](Index other) { return other != none && log.access(other).commutes && log.events[other].label == label; };
     while (write != hop.exit && is_alike(write) && is_alike(log.access(log.access(write).partner).source))
       write = log.access(log.access(write).partner).source;
     shortcuts_.emplace_back(read, write);
@@ -145,10 +143,13 @@ void Paths::follow_read(Index hop, Index read, Index fence) {
     return scope > Scope::Workgroup || (scope == Scope::Workgroup && own.workgroup == state_.placement_of(thread).workgroup) ||
            own.subgroup == state_.placement_of(thread).subgroup;
   };
+  // In another order, the arrivals of a phase that has not ended would come after the read.
+  bool is_sure = false;
   for (Index write = log.access(read).source; write != none && log.events[write].spot.tick >= floor_;) {
     const Access& access = log.access(write);
     const Index thread = log.events[write].spot.thread;
-    if (access.released > 0 && reaches(read, thread) && reaches(write, log.events[read].spot.thread))
+    is_sure = is_sure || !access.is_partial;
+    if (is_sure && access.released > 0 && counts(log.events[write]) && reaches(read, thread) && reaches(write, log.events[read].spot.thread))
       reach({thread, access.released, write, read, fence, hop});
     write = access.partner == none || log.access(access.partner).is_guess ? none : log.access(access.partner).source;
   }
@@ -216,7 +217,8 @@ Relation Paths::judge(const Side& first, const Side& second) {
       entry.partner = number_of_event(access.partner);
       for (const Index other : path_) {
         entry.rank += static_cast<int>(event.kind == Event::Kind::Write && log.events[other].kind == Event::Kind::Write &&
-                                       log.access(other).cell == access.cell && log.access(other).rank <= access.rank);
+                                       log.access(other).cell == access.cell && std::pair(log.access(other).chain, log.access(other).position) <=
+                                           std::pair(access.chain, access.position));
       }
     } else if (event.kind == Event::Kind::Barrier) {
       entry.arrives_at = event.detail == none ? 0 : number_in(meetings_, event.detail);

@@ -52,6 +52,11 @@ struct Oracle::Drawing {
     }
   }
 
+  void put_in_order() {
+    if (execution.events[indices.front()].is_write() && execution.events[indices.back()].is_write())
+      execution.coherence.add(indices.front(), indices.back());
+  }
+
   /// Puts the last access before the first in coherence.
   void reverse() {
     const std::size_t first = indices.front();
@@ -105,6 +110,14 @@ Relation Oracle::relation(const Sketch& sketch) {
   Drawing drawing(subject_, sketch);
   Relation relation{.races = false};
   {
+    Drawing forward(subject_, sketch);
+    forward.put_in_order();
+    cat::Evaluator evaluator(model, subject_.task.deadline);
+    evaluator.load(forward.execution);
+    // Then the path itself is at fault, and says nothing of the two accesses.
+    if (!evaluator.is_consistent()) return relations_[sketch] = {};
+  }
+  {
     cat::Evaluator evaluator(model, subject_.task.deadline);
     evaluator.load(drawing.execution);
     for (const cat::Check& flag : model.flags) {
@@ -136,6 +149,14 @@ bool Oracle::may_race(Label first, Label second, Scope widest) {
   }
   known = races ? 2 : 1;
   return races;
+}
+
+bool Oracle::is_kept_in_a_thread(Label first, Label second) {
+  const std::size_t labels = subject_.labels.size();
+  kept_in_a_thread_.resize(labels * labels);
+  std::uint8_t& known = kept_in_a_thread_[first * labels + second];
+  if (known == 0) known = relation({{{1, first, 1}, {1, second, 1}}, {{1, 1, 1, 1, 1}}}).is_settled() ? 2 : 1;
+  return known == 2;
 }
 
 bool Oracle::keeps_order(const std::vector<Label>& labels) {

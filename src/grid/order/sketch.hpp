@@ -10,6 +10,8 @@ struct Relation {
   bool races = true;
   /// The second cannot come before the first in coherence.
   bool is_kept = false;
+
+  [[nodiscard]] bool is_settled() const { return is_kept && !races; }
 };
 
 /// A few events of a run, with no names: two accesses, and a path that may order them.
@@ -53,6 +55,8 @@ class Oracle {
   /// Whether accesses with these labels can race, if nothing orders them. `widest` is the narrowest group that
   /// is sure to have both threads.
   bool may_race(Label first, Label second, Scope widest);
+  /// Whether program order alone keeps two such accesses to one location in order, with no race.
+  bool is_kept_in_a_thread(Label first, Label second);
   /// Whether `ordered` has the first and the last of some events of one thread, which are at two locations.
   bool keeps_order(const std::vector<Label>& labels);
 
@@ -66,6 +70,7 @@ class Oracle {
   std::unordered_map<Sketch, Relation, Hash> relations_;
   /// By scope and labels: 0 until it is known, and then 1 for no and 2 for yes.
   std::vector<std::uint8_t> possible_races_;
+  std::vector<std::uint8_t> kept_in_a_thread_;
   std::map<std::vector<Label>, bool> kept_orders_;
 };
 

@@ -46,55 +46,78 @@ struct Access {
   /// Of a read: the write that it sees, or `none` for the initial one. Of the write of an update: its read.
   Index source = none;
   Index partner = none;
-  /// Of a write: its place in coherence, from 1; the update that has read it; and how many events its thread
-  /// had up to the last that releases.
-  Index rank = 0;
-  Index successor = none;
+  /// Of a write: its chain, and its place in that, from 1.
+  Index chain = 0;
+  Index position = 0;
+  /// Of a write: how many events its thread had up to the last that releases.
   Index released = 0;
   /// Its number in the sets of causes. An update that commutes has none.
   Index number = none;
   /// Of a write: the accesses that it could not be without, and itself.
   NumberSet causes;
-  /// Of a read: the choice that has picked its source.
+  /// Of a read: the choice that has picked its source. Of a write: that of whether its thread is halted first.
   Index choice = none;
-  /// It is the write of an update that has changed nothing, and is left out of coherence.
+  /// It is the write of an update that has changed nothing.
   bool is_silent = false;
-  /// It is a half of an update whose place among others has not been chosen.
+  /// It is a half of an update whose place among others has not been chosen. See `commuting.cpp`.
   bool commutes = false;
-  /// It is a read whose source was yet to come.
+  /// It is the write of an arrival at an `mbarrier` that does not end the phase.
+  bool is_partial = false;
+  /// It is a read whose source was yet to come; or one that has passed over a later write.
   bool is_guess = false;
+  bool is_stale = false;
+  bool fails_spuriously = false;
 };
 
-/// Writes whose order has not been chosen, since nothing could tell: see `batches.cpp`.
-struct Batch {
+/// A store, and the updates of which each reads the one before. No other write comes between them in coherence.
+struct Chain {
+  /// The first chain starts with the initial write, which is not listed.
   std::vector<Index> writes;
-  /// Those of updates that commute have the same label. This is `no_label` for stores.
-  Label label = no_label;
+  /// The chains that must come before it; and whether it is among those of another.
+  NumberSet earlier;
+  bool has_later = false;
+
+  [[nodiscard]] Index at(std::size_t position) const { return position == 0 ? none : writes[position - 1]; }
+  [[nodiscard]] Index last() const { return at(writes.size()); }
+};
+
+/// The updates of a cell that have been taken in one order, since the last write that was not.
+struct Batch {
+  Index base = none;
+  Index first = none;
   std::uint8_t commutes_as = 0;
-  /// Of stores: those that may be last. There is one once some read has settled that.
-  std::vector<Index> last_ones;
-  /// Its writes could be in another order.
-  bool is_loose = false;
-  /// The reads that have seen its result.
-  std::vector<Index> readers;
+  /// They all have one label, and add one number.
+  bool counts = true;
+  /// Of an `mbarrier`: the write that has ended the last phase.
+  Index completion = none;
+  /// Of sums of floats: the sum of their sizes, and a power of 2 that they are all multiples of.
+  double magnitude = 0;
+  double unit = std::numeric_limits<double>::infinity();
 };
 
 /// A location whose accesses are events. A plain write that is ordered with all of them ends its history.
+///
+/// The search does not choose a coherence order. It keeps what the reads so far force on that.
 struct Cell {
   Address address = 0;
   std::uint8_t size = 0;
   Word initial;
-  /// In coherence order.
-  std::vector<Index> writes;
+  std::vector<Chain> chains = {{}};
   std::vector<Index> reads;
-  /// The threads to wake at the next write.
-  std::vector<Index> waiters;
-  /// The one that writes may still join; the last that was loose; and an event that follows all of that.
+  /// In time: the first write and the last.
+  Index first_write = none;
+  Index last_write = none;
   Batch batch;
-  std::vector<Index> closed;
-  Index gate = none;
-  /// Of an `mbarrier`: the writes that have ended its phases.
-  std::vector<Index> completions;
+  /// The write that is taken to be last for good, if several could be.
+  Index final_write = none;
+  /// Its writes may race, so threads need not agree on their order. Each write is a chain of its own.
+  bool is_loose = false;
+  bool is_phased = false;
+  /// Some order of its writes has been left out because it looked the same as another.
+  bool has_shortcut = false;
+  /// Its value depends on the order of a sum.
+  bool is_rounded = false;
+  bool is_ended = false;
 };
 
 struct Meeting {
@@ -114,7 +137,13 @@ struct Log {
 
   [[nodiscard]] Access& access(Index event) { return accesses[events[event].detail]; }
   [[nodiscard]] const Access& access(Index event) const { return accesses[events[event].detail]; }
-  [[nodiscard]] Index rank_of(Index write) const { return write == none ? 0 : access(write).rank; }
+  [[nodiscard]] Index chain_of(Index write) const { return write == none ? 0 : access(write).chain; }
+  [[nodiscard]] Index position_of(Index write) const { return write == none ? 0 : access(write).position; }
+  /// The next write of its chain, if there is one.
+  [[nodiscard]] Index successor_of(const Cell& cell, Index write) const {
+    const std::vector<Index>& writes = cell.chains[chain_of(write)].writes;
+    return position_of(write) < writes.size() ? writes[position_of(write)] : none;
+  }
   [[nodiscard]] Word value_of(const Cell& cell, Index write) const {
     return write == none ? cell.initial : access(write).value;
   }
@@ -122,8 +151,5 @@ struct Log {
     return {arrivals.data() + meetings[meeting].first, arrivals.data() + meetings[meeting].end};
   }
 };
-
-/// The write at a place in coherence.
-inline Index write_at(const Cell& cell, std::size_t rank) { return rank == 0 ? none : cell.writes[rank - 1]; }
 
 }  // namespace fenceline::grid

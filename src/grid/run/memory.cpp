@@ -47,7 +47,7 @@ std::size_t slot_number(Address address) {
 }  // namespace
 
 Region* Memory::find(Address address) {
-  if (is_of_litmus_test && machine::owner_of(address) != 0) {
+  if (is_of_litmus_test) {
     const std::size_t object = object_of(static_cast<Value>(address));
     return object < regions.size() ? &regions[object] : nullptr;
   }
@@ -68,7 +68,7 @@ Index& Memory::slot_of(Address address) {
 }
 
 Region& Memory::add(Region region) {
-  if (!is_of_litmus_test || table_of(region.start) == 0) slot_of(region.start) = regions.size();
+  if (!is_of_litmus_test) slot_of(region.start) = regions.size();
   return regions.emplace_back(std::move(region));
 }
 
@@ -99,6 +99,47 @@ Region* Memory::add_local(Region region) {
 
 void Memory::retire_local(Address start) {
   if ((start & machine::large_bit) == 0) retired_.push_back(start);
+}
+
+void Memory::release(Region& region) {
+  for (Index trail : region.trails) {
+    while (trail != none) {
+      while (trails[trail].first != none) drop_mark(trails[trail].first);
+      trail = std::exchange(trails[trail].next, std::exchange(free_trails_, trail));
+    }
+  }
+  region.trails = std::vector<Index>();
+  region.bytes = std::vector<std::uint8_t>();
+  region.unset = std::vector<std::uint8_t>();
+}
+
+Trail& Memory::trail_for(Index& first, const Trail& wanted) {
+  for (Index id = first; id != none; id = trails[id].next) {
+    Trail& trail = trails[id];
+    if (trail.label == wanted.label && trail.bytes == wanted.bytes && trail.is_event == wanted.is_event) return trail;
+  }
+  if (free_trails_ == none) {
+    free_trails_ = trails.size();
+    trails.emplace_back();
+  }
+  const Index id = std::exchange(free_trails_, trails[free_trails_].next);
+  trails[id] = wanted;
+  trails[id].next = std::exchange(first, id);
+  return trails[id];
+}
+
+void Memory::add_mark(Trail& trail, const Spot& spot) {
+  if (free_marks_ == none) {
+    free_marks_ = marks.size();
+    marks.emplace_back();
+  }
+  const Index id = std::exchange(free_marks_, marks[free_marks_].next);
+  marks[id] = {spot, std::exchange(trail.first, id)};
+}
+
+void Memory::drop_mark(Index& link) {
+  const Index id = link;
+  link = std::exchange(marks[id].next, std::exchange(free_marks_, id));
 }
 
 }  // namespace fenceline::grid

@@ -39,7 +39,7 @@ struct Region {
   machine::TypeId type = machine::no_id;
   /// The thread of a local, or the workgroup of a shared variable.
   Index owner = none;
-  /// Of a local: what the writes to it have added to `Thread::written`.
+  /// What the writes to it have added to `Thread::written`.
   std::uint64_t written = 0;
   std::optional<Spot> birth;
   std::optional<Spot> death;
@@ -53,13 +53,11 @@ struct Region {
 /// The accesses of one kind to some of 4 bytes, which later ones may race with.
 struct Trail {
   Label label = no_label;
-  /// A bit for each byte; and the size of the whole access, which is 0 for a copy.
+  /// A bit for each byte.
   std::uint8_t bytes = 0;
-  std::uint8_t size = 0;
   bool is_event = false;
-  /// The newest of its marks, their number, and the next trail of the same bytes.
+  /// The newest of its marks, and the next trail of the same bytes.
   Index first = none;
-  Index count = 0;
   Index next = none;
 };
 
@@ -81,12 +79,18 @@ class Memory {
   Region* add_local(Region region);
   /// Its address will be given to another local, after a while.
   void retire_local(Address start);
+  /// Forgets its contents and its accesses.
+  void release(Region& region);
+
+  /// The one like `wanted` in the list that starts at `first`, which is added if need be.
+  Trail& trail_for(Index& first, const Trail& wanted);
+  void add_mark(Trail& trail, const Spot& spot);
+  /// `link` then leads to the next one.
+  void drop_mark(Index& link);
 
   std::deque<Region> regions;
   std::vector<Trail> trails;
   std::vector<Mark> marks;
-  /// A list of those that are unused.
-  Index free_marks = none;
   /// The cells whose histories go on, by address.
   std::map<Address, Index> cells;
   /// Addresses are those of `address_of`.
@@ -101,7 +105,16 @@ class Memory {
   std::unordered_map<Address, Index> shared_;
   std::array<std::uint64_t, 4> used_slots_{};
   std::deque<Address> retired_;
+  /// Lists of those that are unused.
+  Index free_marks_ = none;
+  Index free_trails_ = none;
 };
+
+/// See `machine::shared_offset`. The clusters take turns at the addresses that there are.
+constexpr Address shared_memory_of(Index cluster, std::size_t rank) {
+  constexpr Index clusters = 1U << 15U;
+  return machine::shared_bit | Address{cluster % clusters} << 32U | rank << machine::shared_rank_shift;
+}
 
 /// The start of the slot that an address lies in.
 Address slot_start(Address address);

@@ -28,6 +28,8 @@ struct Thread {
     Halted,
     /// It has reached a limit.
     Cut,
+    /// It has done something that another run does better, and stays only so that others can race with it.
+    Dropped,
     Quit,
     Ended,
   };
@@ -48,6 +50,8 @@ struct Thread {
     Index events = 0;
     Index stores = 0;
     Index tick = 0;
+    Index released = 0;
+    Index chances = 0;
     NumberSet causes;
   };
   /// What it brings to a collective.
@@ -57,16 +61,29 @@ struct Thread {
     std::uint64_t key = 0;
     std::uint64_t extra = 0;
     Index event = none;
-    /// A hash of its state.
+    /// A hash of its state, if it is in a loop.
     std::uint64_t state = 0;
+    /// It waits for the barrier at which it has arrived before.
+    bool only_waits = false;
+  };
+
+  /// What a read is to see.
+  struct Answer {
+    Index source = none;
+    Index choice = none;
+    std::optional<std::uint64_t> guess;
+    bool fails_spuriously = false;
   };
 
   Status status = Status::Ready;
   bool is_on_host = false;
   /// It has done something that a scheduler can see.
   bool has_started = false;
-  /// Nothing else can go on, so it must take the value on which it idles.
+  /// Nothing else can go on, so it must take a value on which it idles; and there was none.
   bool is_forced = false;
+  bool cannot_idle = false;
+  /// It stays idle whatever is written.
+  bool is_withheld = false;
   Index task = none;
   /// Of a kernel's thread. `number` counts within its workgroup.
   Index group = none;
@@ -99,10 +116,19 @@ struct Thread {
   Index rereads = 0;
   Index chances = 0;
   Index clock_reads = 0;
-  /// The writes before this one are not for its next read.
+
+  /// Of the read that it is at: the cell; the first write that is for it; and the first that it has not looked at.
+  Index cell = none;
   Index first_new_write = 0;
-  /// While it is idle: the first event of the iteration that it would repeat.
+  Index first_unseen_write = 0;
+  std::optional<Answer> answer;
+  /// What the call that it is at gives, once it goes on.
+  std::optional<std::array<Word, 2>> results;
+  /// While it is idle: the first event of the iteration that it would repeat; and an index into `State::teams`.
   Index first_repeated = 0;
+  Index team = none;
+  /// In lockstep: the others have come to the instruction that it is at.
+  bool is_in_step = false;
 
   Arrival arrival;
   /// The meeting that it has arrived at, if it has not waited for it and that has opened.
@@ -111,7 +137,7 @@ struct Thread {
   Address unset_address = 0;
   std::uint8_t unset_size = 0;
 
-  [[nodiscard]] bool has_exited() const { return status >= Status::Quit; }
+  [[nodiscard]] bool has_exited() const { return status == Status::Ended; }
   [[nodiscard]] bool is_copy() const { return parent != none; }
 };
 
@@ -142,6 +168,8 @@ struct Subgroup {
   Index living = 0;
   std::vector<Gathering> gatherings;
   std::vector<Arm> arms;
+  /// That of whether it ever starts.
+  Index choice = none;
 };
 
 struct Group {
@@ -161,7 +189,12 @@ struct Group {
 
 struct Cluster {
   std::vector<Index> groups;
+  Index living = 0;
   std::vector<Gathering> gatherings;
+  /// That of whether it ever starts.
+  Index choice = none;
+  /// The numbers of the first access that is an event, for some of its threads.
+  std::vector<Index> first_numbers;
 };
 
 /// A launch, or a routine that runs beside the host, or only a point after other tasks.
@@ -178,14 +211,16 @@ struct Task {
   /// How many events the host had up to the one that starts it; and up to the one that waits for it.
   Index started_at = 0;
   Index awaited_at = none;
+  /// Those that its threads start with; and those of all that have ended.
   NumberSet causes;
+  NumberSet final_causes;
   /// Its clusters, or 1; how many of those have been started; and its threads that have not ended.
   std::uint64_t parts = 0;
   std::uint64_t started_parts = 0;
   std::uint64_t living = 0;
   bool is_done = false;
-  /// Some thread of it has waited on global memory.
-  bool has_waited = false;
+  /// Some cluster of it never starts.
+  bool has_halted = false;
 };
 
 /// The asynchronous copies of one thread.
@@ -193,9 +228,7 @@ struct Copies {
   /// Those that it has not yet waited for; and for each group of them, where that ends.
   std::vector<Index> threads;
   std::vector<std::size_t> groups;
-  /// How many of the first it is waiting for.
-  std::size_t awaited = 0;
-  /// Those that start after others, each with the ones that it follows.
+  /// Those that wait to start, each with the ones that it follows.
   std::vector<std::pair<Index, std::vector<Index>>> followers;
 };
 
@@ -213,10 +246,19 @@ struct Suspicion {
   Label label = no_label;
   Address address = 0;
   std::uint8_t size = 0;
-  /// The cell at that address, if there was one; and the oldest of its writes that the later access could see.
+  /// What the memory held before the access, and what that writes.
+  Word old_value;
+  Word value;
+  /// The cell at that address, if there was one; and the oldest of its writes that the access could see.
   Index cell = none;
   Index seen = none;
+  /// Those of the threads.
+  NumberSet causes;
+  /// Its key in `State::suspects`; and how many choices had been made.
+  std::uint64_t key = 0;
+  Index choices = 0;
 
+  /// A race that has a reason is a failure, such as a use that is not ordered before a `free`.
   FailureKind failure = FailureKind::Memory;
   std::string reason;
   /// Such as "frees d_in", and where.
@@ -233,6 +275,8 @@ struct State {
   std::vector<Cluster> clusters;
   std::vector<Task> tasks;
   std::map<Index, Copies> copies;
+  /// See `fenceline_companion`.
+  std::map<Address, Address> companions;
 
   std::deque<Index> ready;
   /// Each with its `rereads` first, so that a thread which keeps polling lets the others have their turn.
@@ -256,28 +300,41 @@ struct State {
   struct Round {
     Index tick = 0;
     std::uint64_t stores = 0;
+    std::uint64_t chances = 0;
     Index repeats = 0;
+    /// For each of them: its causes, and its `released`.
+    std::vector<std::pair<NumberSet, Index>> threads;
   };
-  std::unordered_map<std::uint64_t, std::pair<Round, std::vector<NumberSet>>> rounds;
-  /// The choices of whether a thread is halted, each with a thread that it is about.
-  std::vector<std::pair<Index, Index>> halts;
+  std::unordered_map<std::uint64_t, Round> rounds;
+  /// The threads that have become idle together. It is emptied when they wake.
+  std::vector<std::vector<Index>> teams;
+  std::set<Index> idle_teams;
   /// The reads whose guessed sources are yet to come.
   std::vector<Index> guesses;
+  bool has_guessed = false;
 
   std::vector<Suspicion> suspicions;
-  /// By the two instructions of a race, or that of a failure: the threads that have come under suspicion there.
-  std::map<std::pair<Index, Index>, std::vector<Index>> suspects;
+  /// By the two places of a race, or that of a failure: the threads that have come under suspicion there.
+  std::unordered_map<std::uint64_t, std::vector<Index>> suspects;
+  /// Those keys that have had more than one suspicion.
+  std::set<std::uint64_t> folded;
+  /// Some race has gone by with accesses that were not events.
+  bool has_hidden_race = false;
   /// The first read of memory that nothing has written, by a kernel.
   std::optional<std::pair<std::string, Spot>> first_unset_read;
+  /// What each thread of a litmus test has returned.
+  std::map<Index, std::vector<Word>> returned;
   /// The earliest tick of a write that some access has not taken for the latest. Up to there, the run is an
   /// interleaving.
   Index first_reordering = none;
   /// Why the run does not stand for all that could follow from its choices.
   std::set<std::string> gaps;
-  /// Another run stands for it, or it is none of the program's.
-  bool is_abandoned = false;
+  /// The same, where only values can differ.
+  std::set<std::string> gaps_in_values;
 
-  [[nodiscard]] bool is_host(Index thread) const { return threads[thread].task == none; }
+  [[nodiscard]] bool has(Thread::Status status) const {
+    return std::ranges::find(threads, status, &Thread::status) != threads.end();
+  }
   /// Whether the order of tasks alone puts one spot before another.
   [[nodiscard]] bool is_in_earlier_task(const Spot& first, const Spot& second) const {
     const Index own = threads[first.thread].task;

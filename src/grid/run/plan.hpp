@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "grid/code/subject.hpp"
+
+namespace fenceline::grid {
+
+/// A search starts out hoping for the best. Each lesson takes back one hope, and the search then starts again.
+struct Lessons {
+  /// For each 4 bytes, a bit for each one with a race. Plain accesses to it are events.
+  std::unordered_map<Address, std::uint8_t> racy;
+  /// The cells whose writes may race; and those whose writes must be tried in every order.
+  std::set<Address> loose;
+  std::set<Address> exact;
+  /// The keys of `State::suspects` whose first suspect does not stand for the others.
+  std::set<std::uint64_t> unfolded;
+
+  friend bool operator==(const Lessons&, const Lessons&) = default;
+};
+
+/// What one search looks for. It stays the same for all its runs.
+struct Plan {
+  Lessons lessons;
+  bool wants_races = false;
+  /// Threads are halted as these allow.
+  questions::Promises promises;
+  /// Lanes run together.
+  bool is_in_lockstep = false;
+  /// A thread may wait for ever on a value that has been overwritten, as it would if that write sank.
+  bool withholds = false;
+};
+
+/// What the runs have found out, beyond their faults.
+struct Notes {
+  /// Those of the plan, and the new ones.
+  Lessons lessons;
+  /// The reads at which some thread has waited, by `key_of`; and for those that are a loop by themselves, on what.
+  std::set<std::uint64_t> waits;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> idle_values;
+  /// Some thread waits after a write that the model does not keep ahead of that.
+  bool may_sink = false;
+
+  static std::uint64_t key_of(bool is_on_host, Index at) { return std::uint64_t{at} << 1U | std::uint64_t{is_on_host}; }
+};
+
+}  // namespace fenceline::grid
