@@ -32,6 +32,7 @@ class Facts {
   [[nodiscard]] Index rejoin(Index at) const { return rejoins_[at]; }
   /// The header of the innermost loop around an instruction, or `none`. A header is in its own loop.
   [[nodiscard]] Index loop_of(Index at) const { return loops_[at]; }
+  [[nodiscard]] bool is_in_a_loop(Index at) const { return loops_[at] != none; }
   [[nodiscard]] bool is_in_loop(Index at, Index header) const;
   /// Whether `to` can follow `from`, with no new iteration of a loop that both are in.
   [[nodiscard]] bool leads_to(Index from, Index to) const;

@@ -33,7 +33,6 @@ struct Oracle::Drawing {
                                 .thread = ThreadId(entry.thread - 1),
                                 .address = entry.location,
                                 .reference = entry.location == 0 ? 0 : label.reference});
-    execution.events.back().label.tags.add(Tag::Global, label.event.scope >= Scope::QueueFamily);
     return execution.events.size() - 1;
   }
 
@@ -159,14 +158,17 @@ bool Oracle::is_kept_in_a_thread(Label first, Label second) {
   return known == 2;
 }
 
-bool Oracle::keeps_order(const std::vector<Label>& labels) {
-  const auto [known, is_new] = kept_orders_.try_emplace(labels);
+bool Oracle::keeps_order(const std::vector<Label>& labels, bool several_devices) {
+  const auto [known, is_new] = kept_orders_.try_emplace({labels, several_devices});
   if (!is_new) return known->second;
   Sketch sketch{.places = {{1, 1, 1, 1, 1}}};
   for (const Label label : labels) sketch.entries.push_back({1, label});
   sketch.entries.front().location = 1;
   sketch.entries.back().location = 2;
-  const Drawing drawing(subject_, sketch);
+  Drawing drawing(subject_, sketch);
+  const Scope widest = fit_scope(Scope::System, drawing.layout.vocabulary);
+  for (Execution::Event& event : drawing.execution.events)
+    event.label.tags.add(Tag::Global, event.label.scope >= (several_devices ? widest : Scope::QueueFamily));
   cat::Evaluator evaluator(subject_.task.model, subject_.task.deadline);
   evaluator.load(drawing.execution);
   return known->second = evaluator.value(subject_.task.model.ordered_chain).has(0, labels.size() - 1);

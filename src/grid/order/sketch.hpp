@@ -58,7 +58,8 @@ class Oracle {
   /// Whether program order alone keeps two such accesses to one location in order, with no race.
   bool is_kept_in_a_thread(Label first, Label second);
   /// Whether `ordered` has the first and the last of some events of one thread, which are at two locations.
-  bool keeps_order(const std::vector<Label>& labels);
+  /// Only a scope of the whole system is taken to cover all threads, if there may be `several_devices`.
+  bool keeps_order(const std::vector<Label>& labels, bool several_devices);
 
  private:
   struct Hash {
@@ -71,7 +72,7 @@ class Oracle {
   /// By scope and labels: 0 until it is known, and then 1 for no and 2 for yes.
   std::vector<std::uint8_t> possible_races_;
   std::vector<std::uint8_t> kept_in_a_thread_;
-  std::map<std::vector<Label>, bool> kept_orders_;
+  std::map<std::pair<std::vector<Label>, bool>, bool> kept_orders_;
 };
 
 }  // namespace fenceline::grid

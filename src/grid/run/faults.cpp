@@ -32,8 +32,8 @@ void Machine::report_unset() {
 
 /// Of all that happens at one place, or one pair of places, only the first is kept.
 void Machine::suspect(Suspicion suspicion) {
-  const auto key_of = [&](const Spot& spot) { return mix(mix(spot.at, spot.path), std::uint64_t{state_.threads[spot.thread].is_on_host}); };
-  suspicion.key = mix(key_of(suspicion.spot) + (suspicion.rival ? key_of(suspicion.rival->spot) : 0),
+  const auto place = [&](const Spot& spot) { return mix(mix(0, key_of(spot)), spot.path); };
+  suspicion.key = mix(place(suspicion.spot) + (suspicion.rival ? place(suspicion.rival->spot) : 0),
                       suspicion.reason.empty() ? 0 : 1 + static_cast<int>(suspicion.failure));
   std::vector<Index>& threads = state_.suspects[suspicion.key];
   const bool is_first = threads.empty();

@@ -49,6 +49,8 @@ struct Access {
   /// Of a write: its chain, and its place in that, from 1.
   Index chain = 0;
   Index position = 0;
+  /// Of a write: the one to its cell before it in time.
+  Index previous = none;
   /// Of a write: how many events its thread had up to the last that releases.
   Index released = 0;
   /// Its number in the sets of causes. An update that commutes has none.
@@ -88,9 +90,11 @@ struct Batch {
   std::uint8_t commutes_as = 0;
   /// They all have one label, and add one number.
   bool counts = true;
+  std::uint64_t step = 0;
   /// Of an `mbarrier`: the write that has ended the last phase.
   Index completion = none;
-  /// Of sums of floats: the sum of their sizes, and a power of 2 that they are all multiples of.
+  /// Of sums of floats: how many are not 0, the sum of their sizes, and a power of 2 that they are all multiples of.
+  Index summands = 0;
   double magnitude = 0;
   double unit = std::numeric_limits<double>::infinity();
 };
@@ -108,8 +112,14 @@ struct Cell {
   Index first_write = none;
   Index last_write = none;
   Batch batch;
-  /// The write that is taken to be last for good, if several could be.
-  Index final_write = none;
+  /// The writes that plain reads have taken for the last, where several could be.
+  struct LastOne {
+    Index write = none;
+    /// That holds of the events before this one.
+    Index first_later = 0;
+    Index tick = 0;
+  };
+  std::vector<LastOne> last_ones;
   /// Its writes may race, so threads need not agree on their order. Each write is a chain of its own.
   bool is_loose = false;
   bool is_phased = false;
@@ -126,6 +136,7 @@ struct Meeting {
   Index end = 0;
   /// The tick at which it opened.
   Index opened = 0;
+  NumberSet causes;
 };
 
 struct Log {

@@ -40,6 +40,7 @@ class Machine {
   void make_choosing(Index thread);
   Choices::Taken choose(std::size_t options) { return choices_.take(state_.choices++, options); }
   [[nodiscard]] Spot here() const { return {id_, static_cast<Index>(self_->events.size()), self_->at, self_->path, state_.tick}; }
+  [[nodiscard]] std::uint64_t key_of(const Spot& spot) const { return state_.key_of(spot); }
   Index add_event(Event::Kind kind, Label label, Index detail = none);
   [[nodiscard]] const Instruction& instruction() const { return image_->code[self_->at]; }
   [[nodiscard]] const Operation& operation() const { return subject_.operation_at(self_->is_on_host, self_->at); }
@@ -114,6 +115,7 @@ class Machine {
   // plain.cpp
   bool access(const Instruction& next);
   void access_plainly(Region& region, Address address, std::size_t size, Label label, Word& word);
+  void note_unset_read(const Region& region, Address address, std::size_t size);
   void store(Region& region, Address address, std::size_t size, const Word& word);
   /// Nothing if the thread has stopped; otherwise whether it is done.
   std::optional<bool> try_copy(Address target, std::optional<Address> source, Word fill, std::uint64_t size);
@@ -136,48 +138,57 @@ class Machine {
   [[nodiscard]] Scope common_scope(Index first, Index second) const;
   Relation relation_to(const Side& earlier, Label label);
 
-  // cells.cpp
-  /// `none` if the thread has stopped.
-  Index cell_at(Region& region, Address address, std::size_t size);
-  void settle_cells(Region& region, Address address, std::size_t size, bool ends_them);
-  void settle(Region& region, Index cell);
-  bool read_cell(const Instruction& next, Index cell);
-  Index add_read(Index cell, Label label, const Thread::Answer& answer);
-  bool write_cell(Region& region, Index cell, Label label, const Word& value, Index read);
-  void place_write(Index cell, Index write);
-  void offer_to_earlier_reads(Index cell, Index write);
-  void fulfil_guesses(Index write);
-  void add_fence(Label label);
-  [[nodiscard]] bool is_latest(const Cell& cell, Index write) const;
-  [[nodiscard]] Label read_label() const;
-  [[nodiscard]] Word updated(Index at, const Word& old);
-
   // sources.cpp
   /// What a thread is sure to have seen of a cell.
   struct View {
     /// For some chains, the last position that it has seen; and the chains that come before those.
     std::map<Index, Index> seen;
     NumberSet hidden;
-    /// Some updates that were taken in one order are not all before it.
+    /// For some chains, the last update that was taken in one order and that it has not seen.
+    std::map<Index, Index> unsure;
     bool splits_batch = false;
-    /// All writes are before it.
+    /// It has seen all writes.
     bool is_complete = true;
   };
   View view_of(const Cell& cell, Label label);
   void add_seen_reads(const Cell& cell, Label label, View& view);
-  void add_seen_writes(const Cell& cell, Index chain, Label label, View& view);
+  void add_seen_writes(const Cell& cell, Label label, View& view);
   bool is_kept_before(Index event, Label label);
   [[nodiscard]] bool follows(const NumberSet& causes, Index event) const;
   /// The latest come first.
-  [[nodiscard]] static std::vector<Index> readable(const Cell& cell, const View& view);
+  [[nodiscard]] std::vector<Index> readable(const Cell& cell, const View& view) const;
   static void put_after(Cell& cell, Index chain, const View& view);
+  void keep_distinct_values(Cell& cell, std::vector<Index>& writes);
   void choose_source();
-  std::vector<Thread::Answer> options_for_read(const View& view, const std::vector<Index>& sources, const std::vector<bool>& idles);
+  std::vector<Thread::Answer> ways_to_go_on(const std::vector<Index>& sources, const std::vector<bool>& idles);
+  std::vector<Thread::Answer> ways_to_idle(const std::vector<Index>& sources, const std::vector<bool>& idles);
   bool is_taken(const Cell& cell, Index source);
+  bool counts_reread(Index source);
+
+  // cells.cpp
+  Index cell_at(Region& region, Address address, std::size_t size);
+  void settle_cells(Region& region, Address address, std::size_t size, bool ends_them);
+  void settle(Region& region, Index cell);
+  void note_reordering(const Cell& cell, Index source);
+  bool read_cell(const Instruction& next, Index cell);
+  [[nodiscard]] bool matches(const Instruction& exchange, const Word& value) const;
+  Index add_read(Index cell, Label label, const Thread::Answer& answer, bool commutes);
+  void number(Index event);
+  bool write_cell(Region& region, Index cell, Label label, const Word& value, Index read);
+  void offer_to_earlier_reads(const Cell& cell, Index write, const View& view);
+  bool may_be_buffered(Index read, Index write, const View& view);
+  void fulfil_guesses(Index write);
+  void add_fence(Label label);
+  [[nodiscard]] bool is_latest(const Cell& cell, Index write) const;
+  [[nodiscard]] Label read_label() const;
 
   // commuting.cpp
+  static constexpr std::string_view rounding_gap = "atomic sums of floats were tried in one order, and another may round differently";
   bool joins_batch(Index cell);
+  [[nodiscard]] bool has_read(Index write) const;
+  bool has_seen_phase(const Cell& cell);
   void note_member(Cell& cell, Index write);
+  static void add_summand(Cell& cell, std::uint64_t bits);
   void check_split_batch(Cell& cell, const std::vector<Index>& sources, const std::vector<bool>& idles);
   void need_every_order(const Cell& cell) { notes_.lessons.exact.insert(cell.address); }
 
@@ -192,34 +203,41 @@ class Machine {
 
     friend bool operator==(const Landing&, const Landing&) = default;
   };
+  Word updated(Index at, const Word& old);
   std::vector<bool> find_idle_sources(const std::vector<Index>& sources);
   bool idles_on(const Word& value, std::span<const Word> others, bool& is_peeled);
   Landing land(Index at, const Word& value);
+  bool loads_a_constant(const Instruction& next);
   [[nodiscard]] bool rejoins_at_once(Index branch, Index other_arm) const;
 
   // waiting.cpp
   [[nodiscard]] std::uint64_t state_at(Index at) const;
   bool pass_header();
-  bool repeats_round(std::span<const Index> team, std::uint64_t state);
+  bool repeats_round(std::span<const Index> team);
   void make_idle(std::span<const Index> team, Index since, bool has_taken_chance);
   void note_wait(const Cell& cell, Index source, const Spot& spot, Label label);
-  bool wake();
-  [[nodiscard]] bool is_outdated(Index thread) const;
+  void note_sinking_writes(const Cell& awaited, const Spot& spot, Label label);
+  /// A write that changes nothing wakes a thread only when nothing else is left to do.
+  bool wake(bool counts_silent);
+  [[nodiscard]] bool is_outdated(Index thread, bool counts_silent) const;
   bool force();
 
   // meetings.cpp
   bool meet();
   std::vector<Gathering>& gatherings_of(const Thread& thread, Members members);
+  [[nodiscard]] std::vector<Index> position_of(const Thread& thread) const;
   [[nodiscard]] std::uint64_t place_in_code() const;
   void check_alignment(const Gathering& gathering, const machine::Collective& collective);
+  void check_phase(const Gathering& gathering);
   [[nodiscard]] bool is_complete(const Gathering& gathering, const Thread& member) const;
   void open_complete(Index member, Members members);
   void open(Gathering gathering);
-  void note_counted_opening(Gathering& gathering);
-  Index add_meeting(std::vector<Index> arrivals);
-  void finish_wait(Index meeting, const machine::Collective& collective);
+  Index add_meeting(const std::vector<Index>& arrivals, const NumberSet& causes = {});
+  void finish_wait(Index meeting, Index arrival);
+
+  // active_lanes.cpp
   bool open_lanes(bool is_last_resort);
-  void open_some_lanes(Subgroup& subgroup, std::size_t gathering);
+  void open_some_lanes(Subgroup& subgroup, Gathering gathering);
 
   // halting.cpp
   bool halts_cluster(Index task);

@@ -50,7 +50,7 @@ bool Machine::access(const Instruction& next) {
     add_fence(update.trailing_fence);
   } else if ((kind.is_atomic && region->kind != Region::Kind::Constant) || !has_offset || needs_event(*region, address, size)) {
     const Index cell = cell_at(*region, address, size);
-    if (cell == none) return false;
+    state_.has_host_events |= self_->is_on_host && state_.unawaited_tasks > 0;
     if (!writes) return read_cell(next, cell);
     if (halts_before_write(halt_choice_)) return stop_before(Status::Halted);
     add_fence(kind.leading_fence);
@@ -66,14 +66,18 @@ bool Machine::access(const Instruction& next) {
 
 void Machine::access_plainly(Region& region, Address address, std::size_t size, Label label, Word& word) {
   const bool writes = subject_.labels[label].writes();
-  if (region.has_cells) settle_cells(region, address, size, false);
+  if (region.has_cells && !writes) settle_cells(region, address, size, false);
   if (is_tracked(region)) touch({region, address, size, label, word});
   if (writes) {
     if (region.has_cells) settle_cells(region, address, size, true);
     return store(region, address, size, word);
   }
   word = region.read(address - region.start, size);
-  if (word.unset == 0 || (region.variable != nullptr && region.variable->name.empty())) return;
+  if (word.unset != 0) note_unset_read(region, address, size);
+}
+
+void Machine::note_unset_read(const Region& region, Address address, std::size_t size) {
+  if (region.variable != nullptr && region.variable->name.empty()) return;
   self_->unset_address = address;
   self_->unset_size = size;
   if (!state_.first_unset_read && !self_->is_on_host && region.kind != Region::Kind::Constant && region.kind != Region::Kind::Local)
@@ -181,7 +185,7 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
                                                 : relation_to(rival, access.label).is_settled());
     if (!is_safe) {
       if (!are_events) notes_.lessons.racy[word] |= bytes | trail.bytes;
-      if (are_events && are_writes) notes_.lessons.loose.insert(access.address);
+      if (are_writes) notes_.lessons.loose.insert(access.address);
       if (plan_.wants_races) suspect_race(rival, access);
       state_.has_hidden_race |= !are_events;
       // One is enough to show the fault. Should the model not agree, the next search has events here.

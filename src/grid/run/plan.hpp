@@ -23,6 +23,7 @@ struct Lessons {
 struct Plan {
   Lessons lessons;
   bool wants_races = false;
+  bool wants_sinking = false;
   /// Threads are halted as these allow.
   questions::Promises promises;
   /// Lanes run together.
@@ -35,13 +36,12 @@ struct Plan {
 struct Notes {
   /// Those of the plan, and the new ones.
   Lessons lessons;
-  /// The reads at which some thread has waited, by `key_of`; and for those that are a loop by themselves, on what.
+  /// The reads at which some thread has waited, by `State::key_of`; and for those that are a loop by themselves, on what.
   std::set<std::uint64_t> waits;
   std::set<std::pair<std::uint64_t, std::uint64_t>> idle_values;
-  /// Some thread waits after a write that the model does not keep ahead of that.
-  bool may_sink = false;
-
-  static std::uint64_t key_of(bool is_on_host, Index at) { return std::uint64_t{at} << 1U | std::uint64_t{is_on_host}; }
+  /// The writes after which some thread has waited, and that the model does not keep ahead of that.
+  std::set<std::uint64_t> sinking;
+}; }
 };
 
 }  // namespace fenceline::grid

@@ -32,8 +32,8 @@ bool Machine::step() {
     return true;
   }
   if (open_lanes(false) || start_part()) return true;
-  if ((state_.choosing.empty() || state_.choosing.begin()->first > 0) && wake()) return true;
-  if (state_.choosing.empty()) return force() || open_lanes(true);
+  if ((state_.choosing.empty() || state_.choosing.begin()->first > 0) && wake(false)) return true;
+  if (state_.choosing.empty()) return force() || wake(true) || open_lanes(true);
   select(state_.choosing.begin()->second);
   state_.choosing.erase(state_.choosing.begin());
   choose_source();

@@ -47,7 +47,7 @@ struct Thread {
     Index header = 0;
     Index iterations = 0;
     std::uint64_t state = 0;
-    Index events = 0;
+    Index repeats = 0;
     Index stores = 0;
     Index tick = 0;
     Index released = 0;
@@ -60,7 +60,6 @@ struct Thread {
     Word operand;
     std::uint64_t key = 0;
     std::uint64_t extra = 0;
-    Index event = none;
     /// A hash of its state, if it is in a loop.
     std::uint64_t state = 0;
     /// It waits for the barrier at which it has arrived before.
@@ -82,8 +81,10 @@ struct Thread {
   /// Nothing else can go on, so it must take a value on which it idles; and there was none.
   bool is_forced = false;
   bool cannot_idle = false;
-  /// It stays idle whatever is written.
-  bool is_withheld = false;
+  /// An old write may be for its read after all, since failing on it leads to another read.
+  bool may_retry = false;
+  /// Some event of it has a number among the causes.
+  bool has_numbers = false;
   Index task = none;
   /// Of a kernel's thread. `number` counts within its workgroup.
   Index group = none;
@@ -109,9 +110,8 @@ struct Thread {
   Index released = 0;
   /// A hash of its net change to memory, and of the meetings that it has been at. See `waiting.cpp`.
   std::uint64_t written = 0;
-  /// Its writes that are events; and its iterations that have made some, but have come back to a state.
+  /// What it has done that others can see, but for plain writes.
   Index stores = 0;
-  Index repeats = 0;
   /// How often it has read the same write again, or has taken a chance, since it last wrote.
   Index rereads = 0;
   Index chances = 0;
@@ -124,9 +124,8 @@ struct Thread {
   std::optional<Answer> answer;
   /// What the call that it is at gives, once it goes on.
   std::optional<std::array<Word, 2>> results;
-  /// While it is idle: the first event of the iteration that it would repeat; and an index into `State::teams`.
-  Index first_repeated = 0;
-  Index team = none;
+  /// While it is idle: the `Event::idle_since` of the iteration that it would repeat.
+  Index idle_since = none;
   /// In lockstep: the others have come to the instruction that it is at.
   bool is_in_step = false;
 
@@ -149,8 +148,15 @@ struct Gathering {
   std::uint64_t key = 0;
   /// Of `Members::Named`: how many it takes, or 0.
   std::uint64_t count = 0;
-  /// Each with its event, if that has one.
-  std::vector<std::pair<Index, Index>> arrivals;
+  struct Member {
+    Index thread = none;
+    Index event = none;
+    Index at = 0;
+    bool waits = true;
+  };
+  std::vector<Member> arrivals;
+  /// Some of them have gone on.
+  bool has_passers = false;
   NumberSet causes;
 };
 
@@ -300,15 +306,19 @@ struct State {
   struct Round {
     Index tick = 0;
     std::uint64_t stores = 0;
-    std::uint64_t chances = 0;
     Index repeats = 0;
     /// For each of them: its causes, and its `released`.
     std::vector<std::pair<NumberSet, Index>> threads;
   };
   std::unordered_map<std::uint64_t, Round> rounds;
-  /// The threads that have become idle together. It is emptied when they wake.
+  /// The threads that have become idle together, and have not been woken.
   std::vector<std::vector<Index>> teams;
-  std::set<Index> idle_teams;
+  /// For each `Event::idle_since`, the tick at which the iteration has turned out to be idle.
+  std::map<Index, Index> idle_until;
+  /// Whether lanes that need not run together do not, once that has been chosen.
+  std::optional<bool> are_lanes_alone;
+  /// The host has made an atomic access while a task was under way.
+  bool has_host_events = false;
   /// The reads whose guessed sources are yet to come.
   std::vector<Index> guesses;
   bool has_guessed = false;
@@ -346,6 +356,10 @@ struct State {
   }
   [[nodiscard]] bool is_before(Index task, Index later) const {
     return tasks[task].awaited_at <= tasks[later].started_at || tasks[later].before.has(task);
+  }
+  /// A number for its instruction.
+  [[nodiscard]] std::uint64_t key_of(const Spot& spot) const {
+    return std::uint64_t{spot.at} << 1U | std::uint64_t{threads[spot.thread].is_on_host};
   }
   [[nodiscard]] Placement placement_of(Index thread) const;
   /// The `Event::idle_since` of the idle iteration that a spot lies in, or `none`.

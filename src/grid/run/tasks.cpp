@@ -146,6 +146,8 @@ void Machine::start_group(Index task, Triple id) {
                                        subject_.gpu.kernels[launch.kernel].routine, {&arguments, 1}));
     subgroup.threads.push_back(group.threads.back());
     ++subgroup.living;
+    subgroup.arms.resize(1);
+    subgroup.arms.front().lanes.set(lane);
   }
   cluster.groups.push_back(index);
   cluster.living += count;

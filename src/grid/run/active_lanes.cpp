@@ -1,0 +1,65 @@
+// An operation of the lanes that happen to be active. It opens once no other lane can still come to it.
+
+#include "grid/run/machine.hpp"
+
+namespace fenceline::grid {
+
+/// As a last resort, it does not wait for lanes that wait themselves.
+bool Machine::open_lanes(bool is_last_resort) {
+  for (auto entry = state_.gathering_lanes.begin(); entry != state_.gathering_lanes.end();) {
+    Subgroup& subgroup = state_.subgroups[*entry];
+    const auto position = [&](const Gathering& one) { return position_of(state_.threads[one.arrivals.front().thread]); };
+    auto first = subgroup.gatherings.end();
+    for (auto one = subgroup.gatherings.begin(); one != subgroup.gatherings.end(); ++one) {
+      if (one->members == Members::ActiveLanes && (first == subgroup.gatherings.end() || position(*one) < position(*first))) first = one;
+    }
+    if (first == subgroup.gatherings.end()) {
+      entry = state_.gathering_lanes.erase(entry);
+      continue;
+    }
+    const Thread& there = state_.threads[first->arrivals.front().thread];
+    const bool is_awaited = std::ranges::any_of(subgroup.threads, [&](Index id) {
+      const Thread& lane = state_.threads[id];
+      if (lane.status > Status::Idle || (is_last_resort && lane.status == Status::Idle)) return false;
+      return position_of(lane) < position(*first) && (lane.path != there.path || subject_.facts.is_in_a_loop(lane.at) || subject_.facts.leads_to(lane.at, there.at));
+    });
+    if (!is_awaited) {
+      Gathering gathering = std::move(*first);
+      subgroup.gatherings.erase(first);
+      open_some_lanes(subgroup, std::move(gathering));
+      return true;
+    }
+    ++entry;
+  }
+  return false;
+}
+
+/// Nothing promises that lanes which have gone different ways run together, or in CUDA that any do.
+void Machine::open_some_lanes(Subgroup& subgroup, Gathering gathering) {
+  constexpr std::size_t most_to_split = 4;
+  const std::size_t count = gathering.arrivals.size();
+  if (count == 1 || plan_.is_in_lockstep) return open(std::move(gathering));
+  if (subject_.lanes_may_split && count <= most_to_split) {
+    const Index left_out = choose(std::size_t{1} << (count - 1)).option << 1U;
+    Gathering rest = gathering;
+    rest.arrivals.clear();
+    for (std::size_t index = count; index-- > 0;) {
+      if ((left_out >> index & 1U) == 0) continue;
+      rest.arrivals.push_back(gathering.arrivals[index]);
+      gathering.arrivals.erase(gathering.arrivals.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    for (Gathering* part : {&gathering, &rest}) {
+      part->causes = {};
+      for (const Gathering::Member& member : part->arrivals) part->causes.add(state_.threads[member.thread].causes);
+    }
+    if (!rest.arrivals.empty()) subgroup.gatherings.push_back(std::move(rest));
+    return open(std::move(gathering));
+  }
+  state_.gaps.insert("lanes that need not run together were tried all together and each alone, but not in other groups");
+  if (!state_.are_lanes_alone) state_.are_lanes_alone = choose(2).option == 1;
+  if (!*state_.are_lanes_alone) return open(std::move(gathering));
+  for (const Gathering::Member& member : gathering.arrivals)
+    open({.members = gathering.members, .arrivals = {member}, .causes = state_.threads[member.thread].causes});
+}
+
+}  // namespace fenceline::grid
