@@ -170,7 +170,7 @@ class Check {
   [[nodiscard]] bool wants_survey() const {
     const Traits& traits = context_.program.traits;
     return hang_ != nullptr && replay_ == nullptr && context_.options.survey_progress &&
-           traits.has_workgroups && !traits.has_queries;
+           traits.has_workgroups && !traits.has_queries && !result_.is_program;
   }
 
   /// A listing can use up all the time there is, so the survey of progress comes before it if it can.

@@ -25,6 +25,8 @@ struct TestLayout {
     const Origin* started_at = nullptr;
     /// In a GPU program: how many others do as it does, and are left out.
     std::size_t twins = 0;
+    /// The same, if it is blocked: "the barrier".
+    std::string_view waits_at;
   };
 
   /// A register or cell whose final value the test asks about.
@@ -57,6 +59,8 @@ struct TestLayout {
   bool is_program = false;
   /// Of such an execution, by the address of a cell and a value: its text, where that is no integer.
   std::map<std::pair<Value, Value>, std::string> value_texts;
+  /// Of such an execution on a GPU, by the index of a barrier: "launches sum". One that has none is internal.
+  std::map<std::size_t, std::string> deeds;
 
   [[nodiscard]] const Cell* cell_at(Value address) const { return find_cell(objects, address); }
   /// The thread's group at that level, as a number that orders groups as the test does.

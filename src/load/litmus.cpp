@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "load/expressions.hpp"
 #include "load/loops.hpp"
 #include "machine/arithmetic.hpp"
 #include "machine/flow.hpp"
@@ -15,10 +16,8 @@ using machine::Opcode;
 using machine::opcode_of;
 using machine::Register;
 
-Register register_of(RegisterId id) { return static_cast<Register>(id); }
-
 /// Translates one body.
-class BodyLoader {
+class BodyLoader final : ExpressionLoader {
  public:
   BodyLoader(const LoweredProgram& lowered, ThreadId thread, machine::Code& code)
       : lowered_(lowered),
@@ -67,12 +66,12 @@ class BodyLoader {
         fmt::format("the explorer cannot run {}: use --engine auto or z3", what)));
   }
 
-  Register fresh() {
+  Register fresh() override {
     frame_.push_back(0);
     return static_cast<Register>(frame_.size() - 1);
   }
 
-  Register constant(Value value) {
+  Register constant(Value value) override {
     const auto [known, is_new] = constants_.try_emplace(value);
     if (is_new) frame_[known->second = fresh()] = value;
     return known->second;
@@ -86,6 +85,8 @@ class BodyLoader {
     return id;
   }
 
+  void append(const machine::Instruction& instruction) override { emit(instruction); }
+
   machine::Site& emit(const machine::Instruction& instruction) {
     function_.code.push_back(instruction);
     machine::Site& site = function_.sites.emplace_back();
@@ -97,52 +98,6 @@ class BodyLoader {
       }
     }
     return site;
-  }
-
-  // Expressions.
-
-  /// The register that has the value. It is `into`, if that is given.
-  Register evaluate(const Expr& expression, std::optional<Register> into = {}) {
-    machine::Instruction instruction{.type = expression.type};
-    const std::vector<Expr>& operands = expression.operands;
-    if (expression.op == Op::Constant || expression.op == Op::Register) {
-      instruction.a =
-          expression.is_constant() ? constant(expression.value) : static_cast<Register>(expression.value);
-      if (!into) return instruction.a;
-    } else if (expression.op == Op::All || expression.op == Op::Any) {
-      instruction.a = connect(expression);
-      if (!into) return instruction.a;
-    } else {
-      instruction.op = expression.op == Op::Select ? Opcode::Select : opcode_of(expression.op);
-      instruction.a = evaluate(operands[0]);
-      if (operands.size() > 1) instruction.b = evaluate(operands[1]);
-      if (operands.size() > 2) instruction.c = evaluate(operands[2]);
-    }
-    instruction.target = into ? *into : fresh();
-    emit(instruction);
-    return instruction.target;
-  }
-
-  Register connect(const Expr& expression) {
-    const bool needs_all = expression.op == Op::All;
-    const Register decided = constant(needs_all ? 0 : 1);
-    Register result = constant(needs_all ? 1 : 0);
-    for (const Expr& operand : expression.operands) {
-      const Register test = evaluate(operand);
-      const Register so_far = std::exchange(result, fresh());
-      emit({.op = Opcode::Select,
-            .target = result,
-            .a = test,
-            .b = needs_all ? so_far : decided,
-            .c = needs_all ? decided : so_far});
-    }
-    return result;
-  }
-
-  /// A register that keeps the value when `overwritten` changes.
-  Register evaluate_apart(const Expr& expression, RegisterId overwritten) {
-    const bool clashes = expression.op == Op::Register && RegisterId(expression.value) == overwritten;
-    return clashes ? evaluate(expression, fresh()) : evaluate(expression);
   }
 
   // Control flow.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "machine/image.hpp"
 
@@ -111,6 +112,8 @@ struct GpuOperation {
   bool is_phased = false;
   /// See `Execution::Event`.
   int reference = 0;
+  /// A litmus test has its events already.
+  std::optional<InstructionLabels> events;
 
   friend bool operator==(const GpuOperation&, const GpuOperation&) = default;
 };
@@ -128,6 +131,8 @@ struct Collective {
     /// The lanes in the mask `key` that have not exited. They meet at any collective with the same `name` and
     /// mask. It is a failed assertion if the mask leaves out the caller.
     Lanes,
+    /// In a litmus test: `extra` threads, of any workgroup, that have the same `name` and `key`.
+    Listed,
 
     // These meet at one instruction, through the same calls, and in one iteration of each loop around it.
 
@@ -218,9 +223,24 @@ struct GpuProgram {
   using Function = std::function<std::uint64_t(std::span<const std::uint64_t>)>;
   std::vector<Function> functions;
 
-  /// It has one of these two.
+  /// What a litmus test has in place of kernels and variables. Its memory is that of its layout.
+  struct Litmus {
+    /// The routine returns a value for each that the test observes.
+    struct Start {
+      std::size_t routine = 0;
+      std::vector<Value> arguments;
+    };
+    std::vector<Start> threads;
+    /// For each instruction.
+    std::vector<const Origin*> origins;
+    /// Why the code does not have all the executions of the test.
+    std::set<std::string> gaps;
+  };
+
+  /// It has one of these three.
   std::shared_ptr<const Image> host;
   std::optional<Launch> launch;
+  std::optional<Litmus> litmus;
 
   /// Adds it to `operations`, unless it is there. Throws `Error` if there are too many.
   LabelId label_of(const GpuOperation& operation);

@@ -25,6 +25,8 @@ struct InstructionLabels {
   /// Stands in for `first` and `write` when a compare-exchange fails.
   std::optional<EventLabel> failed_read;
   std::optional<EventLabel> trailing_fence;
+
+  friend bool operator==(const InstructionLabels&, const InstructionLabels&) = default;
 };
 
 /// An operation, as far as its labels depend on it.

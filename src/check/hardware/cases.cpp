@@ -28,12 +28,13 @@ std::map<int, int> workgroup_sizes(const Program& program) {
 }
 
 int largest_workgroup(const Program& program) {
-  int largest = 0;
+  int largest = program.largest_workgroup;
   for (const auto& [workgroup, size] : workgroup_sizes(program)) largest = std::max(largest, size);
   return largest;
 }
 
 bool can_wait(const Program& program) {
+  if (program.gpu) return true;
   for (const Body& body : program.bodies) {
     for (std::size_t at = 0; at < body.code.size(); ++at) {
       const Operation& operation = body.code[at].operation;
@@ -57,7 +58,7 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
                               bool lockstep, bool by_members) {
   Options concrete = with_clock_started(options);
   // A workgroup that is alone always runs, and the fair scheduler is the cheapest to check.
-  concrete.scheduler = workgroup_sizes(program).size() > 1 ? hardware.scheduler : Scheduler::Fair;
+  concrete.scheduler = program.gpu || workgroup_sizes(program).size() > 1 ? hardware.scheduler : Scheduler::Fair;
   concrete.subgroup_scheduler = hardware.subgroup_scheduler;
   concrete.lockstep = lockstep;
   concrete.subgroup_size = hardware.subgroup_sizes.front();
@@ -68,7 +69,7 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
   std::map<std::pair<int, std::vector<Value>>, std::size_t> indices;
   for (const int size : hardware.subgroup_sizes) {
     const auto [entry, is_new] =
-        indices.try_emplace({std::min(size, most_members), values_from_size(program, size)}, cases.size());
+        indices.try_emplace({std::min(size, most_members), program.names_subgroups ? std::vector<Value>{size} : values_from_size(program, size)}, cases.size());
     concrete.subgroup_size = size;
     if (is_new) cases.push_back({concrete});
     cases[entry->second].subgroup_sizes.push_back(size);
@@ -100,7 +101,7 @@ std::vector<Case> cases_of(const Program& program, const cat::Model& model, cons
   const bool lockstep = !hardware.independent_lanes;
   const bool subgroups_can_stall = lockstep || hardware.subgroup_scheduler != Scheduler::Fair;
   const bool by_members =
-      hardware.subgroup_sizes.size() > 1 && (names_subgroups(program) || may_tell_subgroups_apart(model) ||
+      hardware.subgroup_sizes.size() > 1 && (program.names_subgroups || names_subgroups(program) || may_tell_subgroups_apart(model) ||
                                              (subgroups_can_stall && can_wait(program)));
   return group_sizes(program, options, hardware, lockstep, by_members);
 }

@@ -46,7 +46,9 @@ OperationShape shape_in_c(const Image& image, Index at) {
 }  // namespace
 
 Subject::Subject(const questions::Task& its_task, const machine::GpuProgram& its_gpu)
-    : task(its_task), gpu(its_gpu), facts(gpu.device), is_litmus(!task.lowered.program().is_real()) {
+    : task(its_task), gpu(its_gpu), facts(gpu.device), is_litmus(gpu.litmus.has_value()),
+ lanes_may_split(task.lowered.program().traits.subgroups != Traits::Subgroups::AnySize),
+ has_several_devices(is_litmus && !task.lowered.covers_all(Scope::QueueFamily)) {
   for (const machine::GpuOperation& operation : gpu.operations) add(operation, false);
   handover = operations_[add({{Shape::Barrier, {Order::AcqRel, Scope::System}}}, false)].first;
   for (const bool is_on_host : {false, true}) {
@@ -77,7 +79,7 @@ std::uint16_t Subject::add(const machine::GpuOperation& operation, bool is_on_ho
     throw NotExpressible(task.lowered.program().source->error(
         {}, "a proxy cannot be expressed in the " + std::string(name_of(vocabulary)) + " vocabulary of this model"));
   }
-  const InstructionLabels events = events_in(vocabulary, shape);
+  const InstructionLabels events = operation.events ? *operation.events : events_in(vocabulary, shape);
   const auto label = [&](const std::optional<EventLabel>& event) {
     return event ? label_of({*event, operation.reference, is_on_host, shape.mode.non_coherent}) : no_label;
   };
@@ -104,6 +106,10 @@ void Subject::index_operations(bool is_on_host) {
     const auto found = std::ranges::find(known, shape, &decltype(known)::value_type::first);
     indices[at] = found != known.end() ? found->second : known.emplace_back(shape, add({shape}, is_on_host)).second;
   }
+}
+
+bool Subject::starts_with_any_value(Address address) const {
+  return is_litmus && task.lowered.layout().cell_at(static_cast<Value>(address))->start == fenceline::Cell::Start::Any;
 }
 
 Index Subject::path_through(Index caller, Index call) const {

@@ -59,6 +59,9 @@ class Subject {
   const Facts facts;
   /// The program has been made from a litmus test, whose threads and memory it has.
   const bool is_litmus;
+  /// Lanes need not run together even if they all take one way.
+  const bool lanes_may_split;
+  const bool has_several_devices;
   std::vector<LabelInfo> labels;
   /// Of the start of a task or of an asynchronous copy, and of a wait for one.
   Label handover = no_label;
@@ -77,6 +80,8 @@ class Subject {
   [[nodiscard]] Primitive primitive(std::size_t host_routine) const { return primitives_[host_routine]; }
   /// See `Image::pointees`.
   [[nodiscard]] machine::TypeId pointee(Index host_instruction) const { return pointees_[host_instruction]; }
+
+  [[nodiscard]] bool starts_with_any_value(Address address) const;
 
   /// A number for a call stack: that of the caller's, with one more call. 0 is the empty one.
   [[nodiscard]] Index path_through(Index caller, Index call) const;

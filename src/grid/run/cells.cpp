@@ -173,6 +173,7 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
   if (!extends_chain) {
     cell.chains.emplace_back();
     put_after(cell, chain, view);
+    cell.chains[chain].born_after = cell.chains[chain].earlier;
   }
   cell.chains[chain].writes.push_back(write);
   const bool is_silent = read != none && !commutes && value.bits == old.bits && value.unset == old.unset;
@@ -208,6 +209,7 @@ void Machine::offer_to_earlier_reads(const Cell& cell, Index write, const View& 
     } else if (!read.is_guess && !cell.is_phased && read.value.bits != written.value.bits && may_be_buffered(id, write, view)) {
       if (written.commutes) need_every_order(cell);
       choices_.add_option(read.choice, written.value.bits);
+      notes_.has_guesses = true;
     }
   }
 }

@@ -20,6 +20,7 @@ bool Machine::fail(FailureKind kind, std::string reason, std::vector<std::pair<s
 bool Machine::refuse(std::string message) { return fail(FailureKind::Unsupported, std::move(message)); }
 
 void Machine::report_unset() {
+  if (subject_.is_litmus) return;
   const Region* const region = self_->unset_size > 0 ? state_.memory.find(self_->unset_address) : nullptr;
   // What a kernel has computed from unset memory is unset too, so the first such read says more.
   const auto& first = state_.first_unset_read;

@@ -14,12 +14,12 @@ bool may_preempt(Scheduler scheduler) { return scheduler == Scheduler::Hsa || sc
 }  // namespace
 
 /// Of the cluster that is about to start.
-bool Machine::halts_cluster(Index id) {
+bool Machine::halts_cluster(Index id, Index cluster) {
   Task& task = state_.tasks[id];
   if (!may_never_start(plan_.promises.workgroups) || task.launch->is_cooperative) return false;
   // One that starts promises progress to all below it.
   if (task.has_halted && plan_.promises.workgroups == Scheduler::Lobe) return true;
-  state_.clusters.back().choice = state_.choices;
+  state_.clusters[cluster].choice = state_.choices;
   const bool halts = choose(1).is_added;
   task.has_halted |= halts;
   return halts;

@@ -78,6 +78,8 @@ struct Chain {
   /// The chains that must come before it; and whether it is among those of another.
   NumberSet earlier;
   bool has_later = false;
+  /// Those that had to when it began.
+  NumberSet born_after;
 
   [[nodiscard]] Index at(std::size_t position) const { return position == 0 ? none : writes[position - 1]; }
   [[nodiscard]] Index last() const { return at(writes.size()); }

@@ -62,6 +62,8 @@ class Machine {
   // litmus.cpp
   void start_litmus_test();
   void start_successors();
+  void start_if_due(Index thread);
+  bool check_litmus_access(Address address, std::size_t size);
 
   // interpreter.cpp
   void run_instructions();
@@ -240,7 +242,7 @@ class Machine {
   void open_some_lanes(Subgroup& subgroup, Gathering gathering);
 
   // halting.cpp
-  bool halts_cluster(Index task);
+  bool halts_cluster(Index task, Index cluster);
   void halt_subgroups(const Group& group);
   /// Also gives the choice, for the write.
   bool halts_before_write(Index& choice);

@@ -23,7 +23,7 @@ bool Machine::meet() {
   if (members == Members::Lanes && (thread.arrival.key >> thread.lane & 1U) == 0)
     return fail(FailureKind::OutsideMask, fmt::format("takes part in {} with the mask {:#x}, which leaves it out", collective.noun, thread.arrival.key));
   const std::uint64_t key = members >= Members::Workgroup ? place_in_code() : members == Members::Cluster ? 0 : thread.arrival.key;
-  const std::uint64_t count = members == Members::Named ? thread.arrival.extra : 0;
+  const std::uint64_t count = members == Members::Named || members == Members::Listed ? thread.arrival.extra : 0;
   const int name = members == Members::Lanes || members == Members::Listed ? collective.name : 0;
   std::vector<Gathering>& gatherings = gatherings_of(thread, members);
   auto gathering = std::ranges::find_if(gatherings, [&](const Gathering& one) { return one.members == members && one.name == name && one.key == key; });
@@ -33,13 +33,13 @@ bool Machine::meet() {
   if (gathering->has_passers && std::ranges::count(gathering->arrivals, id_, &Gathering::Member::thread) > 0)
     return cut("a thread arrives at a barrier for a second time before that has opened");
   if (collective.is_aligned) check_alignment(*gathering, collective);
-  if (count != 0) check_phase(*gathering);
+  if (count != 0 && members == Members::Named) check_phase(*gathering);
   Index event = none;
   if (collective.label) {
     add_fence(subject_.operation_of(collective).leading_fence);
     event = add_event(Event::Kind::Barrier, subject_.operation_of(collective).first);
   }
-  gathering->arrivals.push_back({id_, event, thread.at, waits});
+  gathering->arrivals.push_back({id_, event, thread.at, waits, collective.is_aligned && subject_.is_litmus ? place_in_code() : 0});
   gathering->has_passers |= !waits;
   gathering->causes.add(thread.causes);
   if (members == Members::ActiveLanes) state_.gathering_lanes.insert(thread.subgroup);
@@ -57,6 +57,7 @@ bool Machine::meet() {
 
 std::vector<Gathering>& Machine::gatherings_of(const Thread& thread, Members members) {
   if (members == Members::Lanes || members == Members::ActiveLanes) return state_.subgroups[thread.subgroup].gatherings;
+  if (members == Members::Listed) return state_.clusters.front().gatherings;
   Group& group = state_.groups[thread.group];
   return members == Members::Cluster ? state_.clusters[group.cluster].gatherings : group.gatherings;
 }
@@ -87,7 +88,9 @@ void Machine::check_alignment(const Gathering& gathering, const Collective& coll
     const Thread& thread = state_.threads[member.thread];
     return (gathering.count == 0 || thread.subgroup == self_->subgroup) && (!member.waits || subject_.gpu.collectives[thread.arrival.collective].is_aligned);
   });
-  if (other == gathering.arrivals.end() || other->at == self_->at) return;
+  if (other == gathering.arrivals.end() || (other->at == self_->at && (!subject_.is_litmus || other->place == place_in_code()))) return;
+  // In a litmus test, only threads that run one body must be at one place.
+  if (subject_.is_litmus && subject_.gpu.litmus->threads[other->thread].routine != subject_.gpu.litmus->threads[id_].routine) return;
   const Thread& thread = state_.threads[other->thread];
   report(FailureKind::User, fmt::format("diverges: it meets threads at {} that are at another one", collective.noun),
          {{"is at the other one", {other->thread, static_cast<Index>(thread.events.size()), other->at, thread.path, state_.tick}}});
@@ -120,7 +123,7 @@ bool Machine::is_complete(const Gathering& gathering, const Thread& member) cons
     case Members::ActiveLanes:
       return arrived == subgroup.threads.size() && !subject_.lanes_may_split;
     case Members::Listed:
-      return arrived == subject_.listed_members(member.group, gathering.name, gathering.key);
+      return arrived == gathering.count;
     case Members::Named:
       break;
   }
@@ -135,10 +138,10 @@ bool Machine::is_complete(const Gathering& gathering, const Thread& member) cons
 void Machine::open_complete(Index member, Members members) {
   std::vector<Gathering>& gatherings = gatherings_of(state_.threads[member], members);
   for (std::size_t index = gatherings.size(); index-- > 0;) {
-    if (!is_complete(gatherings[index], state_.threads[member])) continue;
+    if ((gatherings[index].members == Members::Listed) != (members == Members::Listed) || !is_complete(gatherings[index], state_.threads[member])) continue;
     Gathering complete = std::move(gatherings[index]);
     gatherings.erase(gatherings.begin() + static_cast<std::ptrdiff_t>(index));
-    if (Group& group = state_.groups[state_.threads[member].group]; complete.count != 0 && complete.count < group.threads.size())
+    if (Group& group = state_.groups[state_.threads[member].group]; complete.members == Members::Named && complete.count != 0 && complete.count < group.threads.size())
       complete.causes.add(group.openings[complete.key] = state_.numbers++);
     open(std::move(complete));
   }
@@ -167,14 +170,16 @@ void Machine::open(Gathering gathering) {
       waiting.push_back(id_);
       self_->causes = gathering.causes;
       finish_wait(meeting, member.event);
-    } else if (gathering.members != Members::Named && self_->status == Status::Meeting && self_->arrival.only_waits) {
+    } else if (gathering.members == Members::Cluster && self_->status == Status::Meeting && self_->arrival.only_waits) {
       finish_wait(meeting, none);
       make_ready(id_);
-    } else if (gathering.members != Members::Named) {
+    } else if (gathering.members == Members::Cluster) {
       self_->opened = meeting;
     }
   }
   give_results(subject_.gpu, state_.threads, waiting);
+  if (subject_.is_litmus && std::ranges::any_of(waiting, [&](Index id) { return state_.threads[id].results.value()[0].unset != 0; }))
+    state_.gaps.insert("a shuffle from a lane that takes no part gives any value, and only one was tried");
   if (gathering.has_passers) {
     for (const Index id : waiting) state_.threads[id].written += machine::mix(5, meeting);
   } else if (repeats_round(waiting)) {

@@ -33,9 +33,10 @@ bool Machine::access(const Instruction& next) {
   }
   const bool has_offset = next.op == Opcode::Store || next.op == Opcode::Load;
   const Address address = registers_[next.a].bits + (has_offset && !kind.is_atomic ? next.other : 0);
+  if (subject_.is_litmus && !check_litmus_access(address, size)) return false;
   Region* const region = reach(address, size, writes || next.op == Opcode::Update);
   if (region == nullptr) return false;
-  if (address % size != 0 && !self_->is_on_host)
+  if (address % size != 0 && !self_->is_on_host && !subject_.is_litmus)
     return fail(FailureKind::Memory, fmt::format("accesses {} bytes at offset {} of {}, which is misaligned", size, address - region->start, name_of(subject_, *region)));
   Word word = writes ? registers_[next.b] : Word();
   word.bits &= machine::mask_of_bytes(size);

@@ -41,6 +41,8 @@ struct Notes {
   std::set<std::pair<std::uint64_t, std::uint64_t>> idle_values;
   /// The writes after which some thread has waited, and that the model does not keep ahead of that.
   std::set<std::uint64_t> sinking;
+  /// Some read might see a write that it is a cause of.
+  bool has_guesses = false;
 }; }
 };
 

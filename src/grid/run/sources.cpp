@@ -192,6 +192,7 @@ bool Machine::is_taken(const Cell& cell, Index source) {
   } else if (!subject_.task.model.properties.no_load_buffering && !read.is_guess) {
     choices_.add_option(read.choice, updated(self_->at, log_.value_of(cell, source)).bits);
     load_registers(*self_);
+    notes_.has_guesses = true;
   }
   return true;
 }

@@ -153,6 +153,8 @@ struct Gathering {
     Index event = none;
     Index at = 0;
     bool waits = true;
+    /// See `Machine::place_in_code`.
+    std::uint64_t place = 0;
   };
   std::vector<Member> arrivals;
   /// Some of them have gone on.
@@ -322,6 +324,8 @@ struct State {
   /// The reads whose guessed sources are yet to come.
   std::vector<Index> guesses;
   bool has_guessed = false;
+  /// Some thread waits for ever on a value that has been overwritten.
+  bool has_withheld = false;
 
   std::vector<Suspicion> suspicions;
   /// By the two places of a race, or that of a failure: the threads that have come under suspicion there.

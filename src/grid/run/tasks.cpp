@@ -113,7 +113,7 @@ void Machine::start_cluster(Index task, std::uint64_t number) {
   const Triple& sides = launch.cluster;
   const Triple corner = coordinates_of(number, {launch.groups[0] / sides[0], launch.groups[1] / sides[1], launch.groups[2] / sides[2]});
   state_.clusters.emplace_back();
-  const bool is_halted = halts_cluster(task);
+  const bool is_halted = halts_cluster(task, state_.clusters.size() - 1);
   for (std::uint64_t rank = 0; rank < volume_of(sides); ++rank) {
     Triple id = coordinates_of(rank, sides);
     for (std::size_t axis = 0; axis < id.size(); ++axis) id.at(axis) += corner.at(axis) * sides.at(axis);

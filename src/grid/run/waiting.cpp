@@ -128,6 +128,7 @@ void Machine::make_idle(std::span<const Index> team, Index since, bool has_taken
   // Another run has it read the latest, and stay to be woken.
   const bool is_needless = has_taken_chance || (is_stale && !plan_.withholds);
   for (const Index id : members) state_.threads[id].status = is_needless ? Status::Dropped : Status::Idle;
+  state_.has_withheld |= is_stale && !is_needless;
   if (!is_needless && !is_stale) state_.teams.push_back(members);
 }
 
@@ -188,7 +189,9 @@ bool Machine::wake(bool counts_silent) {
         if (read.kind == Event::Kind::Read) note_wait(log_.cells[log_.access(*event).cell], log_.access(*event).source, read.spot, read.label);
       }
     }
-    if (!plan_.withholds || choose(2).option == 0) std::ranges::for_each(team, [&](Index id) { make_ready(id); });
+    const bool stays = plan_.withholds && choose(2).option == 1;
+    state_.has_withheld |= stays;
+    for (const Index id : stays ? std::vector<Index>() : team) make_ready(id);
     return true;
   });
   const std::size_t threads = std::erase_if(state_.deferred, [&](Index id) {
