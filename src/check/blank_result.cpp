@@ -9,9 +9,14 @@
 namespace fenceline::checks {
 namespace {
 
-std::vector<std::string> asked_questions(const cat::Model& model, const Options& options, AskedOf subject) {
+std::vector<std::string> asked_questions(const cat::Model& model, const Options& options, const Program& program) {
   const std::vector<std::string> flags = model.flag_names();
-  if (options.ask.empty()) return default_questions(flags, subject);
+  const AskedOf subject = program.is_real() ? AskedOf::Program : AskedOf::LitmusTest;
+  // A SPIR-V file may have a condition, in a comment.
+  const bool has_condition = program.is_real() && program.condition.span != Span();
+  std::vector<std::string> usual = default_questions(flags, subject);
+  if (has_condition) usual.push_back(name_of(QuestionKind::Holds));
+  if (options.ask.empty()) return usual;
   const std::vector<std::string> known = known_questions(flags);
   std::vector<std::string> asked;
   for (const std::string& question : options.ask) {
@@ -20,10 +25,10 @@ std::vector<std::string> asked_questions(const cat::Model& model, const Options&
       throw Error(fmt::format("'{}' is not a question, nor a flag of {}{}", question, model.name,
                               suggest(question, known)));
     }
-    if (can_be_asked(kind_of(asked.back()), subject)) continue;
+    if (can_be_asked(kind_of(asked.back()), subject) || std::ranges::count(usual, asked.back()) > 0) continue;
     if (subject == AskedOf::Program) {
       throw Error(fmt::format("'{}' can be asked only of a litmus test: a program has {}", question,
-                              fmt::join(default_questions(flags, subject), ", ")));
+                              fmt::join(usual, ", ")));
     }
     throw Error(
         fmt::format("'{}' can be asked only of a program: in a litmus test, memory errors count under {}",
@@ -59,8 +64,7 @@ Result blank_result(const Context& context) {
   result.is_khronos = program.traits.has_queries;
   result.is_program = program.is_real();
   result.notes = result.translation_notes = context.lowered.translation().notes;
-  const AskedOf subject = result.is_program ? AskedOf::Program : AskedOf::LitmusTest;
-  for (const std::string& question : asked_questions(context.model, context.options, subject)) {
+  for (const std::string& question : asked_questions(context.model, context.options, program)) {
     mark_asked(result, question);
     if (kind_of(question) == QuestionKind::Queries) result.queries = undecided_queries(program);
   }

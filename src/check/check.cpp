@@ -72,7 +72,7 @@ class Check {
     }
     const questions::Ends ending{.proposition = result_.quantifier != Quantifier::Forall};
     outcome_ = &inquiry_.ask(ending, [this](cat::Evaluator& witness) {
-      result_.findings.insert(result_.findings.begin(), outcome_finding(witness));
+      result_.findings.insert(result_.findings.begin(), result_.is_program ? story::outcome_finding(witness) : outcome_finding(witness));
       if (result_.quantifier != Quantifier::Exists) stop_if_replaying(witness);
     });
   }

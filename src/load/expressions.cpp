@@ -1,5 +1,7 @@
 #include "load/expressions.hpp"
 
+#include <utility>
+
 #include "machine/arithmetic.hpp"
 
 namespace fenceline::load {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "load/expressions.hpp"
+#include "load/loops.hpp"
 #include "machine/arithmetic.hpp"
 
 namespace fenceline::load {
@@ -28,7 +29,7 @@ std::pair<machine::GpuProgram::Function, Value> fold_of(const Barrier& barrier) 
     const Value left = wrap(static_cast<Value>(operands[0]), type);
     const Value right = wrap(static_cast<Value>(operands[1]), type);
     if (fold == Minimum || fold == Maximum) return static_cast<std::uint64_t>((apply(Op::Less, type, left, right) != 0) == (fold == Minimum) ? left : right);
-    constexpr std::array ops = {Op::Add, Op::Multiply, Op::Add, Op::Add, Op::And, Op::Or, Op::Xor};
+    constexpr std::array ops = {Op::Add, Op::Multiply, Op::Add, Op::Add, Op::BitAnd, Op::BitOr, Op::BitXor};
     return static_cast<std::uint64_t>(apply(ops.at(static_cast<std::size_t>(fold)), type, left, right));
   };
   return {function, fold == Multiply ? 1 : fold == Minimum ? largest : fold == Maximum ? wrap(~largest, type) : fold == And ? wrap(-1, type) : 0};

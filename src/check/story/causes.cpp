@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "check/story/gpu.hpp"
+
 namespace fenceline::checks::story {
 namespace {
-
-bool is_atomic(const Execution::Event& event) { return !event.label.tags.has(Tag::NonAtomic); }
 
 bool has_order(const Execution::Event& event, Tag half) {
   const Tags& tags = event.label.tags;
@@ -54,7 +54,7 @@ class LinkSearch {
   [[nodiscard]] bool releases(std::size_t write) const {
     const std::size_t first = execution_.threads[*events_[write].thread].first_event;
     for (std::size_t id = write + 1; id-- > first && reached_[id];) {
-      if ((id == write || !events_[id].is_access()) && has_order(events_[id], Tag::Release)) return true;
+      if ((id == write || events_[id].kind == Execution::Event::Kind::Fence) && has_order(events_[id], Tag::Release)) return true;
     }
     return false;
   }
@@ -62,7 +62,7 @@ class LinkSearch {
   [[nodiscard]] bool acquires(std::size_t read) const {
     for (std::size_t id = read; id < execution_.threads[*events_[read].thread].end_event && leads_on_[id];
          ++id) {
-      if ((id == read || !events_[id].is_access()) && has_order(events_[id], Tag::Acquire)) return true;
+      if ((id == read || events_[id].kind == Execution::Event::Kind::Fence) && has_order(events_[id], Tag::Acquire)) return true;
     }
     return false;
   }
@@ -119,11 +119,13 @@ class LinkSearch {
   std::vector<bool> leads_on_;
 };
 
-std::string_view what_lacks(const Execution& execution, const LinkSearch& search, Link link) {
+std::string what_lacks(const Story& story, const LinkSearch& search, Link link) {
+  const Execution& execution = story.execution;
   if (!is_atomic(execution.events[link.write]) || !is_atomic(execution.events[link.read]))
     return "only atomic accesses can order others";
   const bool releases = search.releases(link.write);
   const bool acquires = search.acquires(link.read);
+  if (releases && acquires && is_on_gpu(execution)) return why_not_synchronised(story, link.write, link.read);
   if (releases && acquires) return "in this model the two do not synchronise";
   if (releases) return "the read does not acquire";
   return acquires ? "the write does not release" : "the write does not release and the read does not acquire";
@@ -143,7 +145,7 @@ bool tell_missing_link(Story& story, StepId earlier, StepId later) {
         story.execution.same_location(*subject, link.read))
       return false;
     story.say(fmt::format("{} and then {}, but that orders nothing: {}", story.clause(write),
-                          story.clause(read), what_lacks(story.execution, search, link)));
+                          story.clause(read), what_lacks(story, search, link)));
     if (!search.releases(link.write)) story.point_at(write);
     if (!search.acquires(link.read)) story.point_at(read);
     story.blame(write);
@@ -165,8 +167,9 @@ void tell_chances(Story& story) {
 void tell_reorderings(Story& story) {
   const Execution& execution = story.execution;
   if (story.timeline.is_interleaving()) {
-    const auto has_run = [](const Execution::Thread& thread) {
-      return thread.first_event != thread.end_event;
+    const auto has_run = [&](const Execution::Thread& thread) {
+      const auto events = std::span(execution.events).subspan(thread.first_event, thread.end_event - thread.first_event);
+      return std::ranges::any_of(events, [](const Execution::Event& event) { return event.kind != Execution::Event::Kind::Barrier; });
     };
     if (std::ranges::count_if(execution.threads, has_run) > 1)
       story.say("nothing is reordered here, so no stronger memory order would help");

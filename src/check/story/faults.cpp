@@ -7,6 +7,7 @@
 
 #include "check/story/causes.hpp"
 #include "check/story/findings.hpp"
+#include "check/story/gpu.hpp"
 #include "questions/failures.hpp"
 
 namespace fenceline::checks::story {
@@ -16,7 +17,7 @@ namespace {
 std::string access_words(const Story& story, std::size_t id) {
   const Execution::Event& event = story.execution.events[id];
   if (!event.is_access()) return story.steps[story.steps.of_event(id)].action;
-  const bool is_plain = event.label.tags.has(Tag::NonAtomic);
+  const bool is_plain = !is_atomic(event);
   const std::span<const Frame> library = library_frames(event.origin);
   const bool names_callee = !library.empty() && (is_plain || story.steps.calls(id).told != nullptr) &&
                             !own_frames(event.origin).empty();
@@ -45,6 +46,8 @@ std::string names_of_locks(Story& story, StepId step) {
 }
 
 void tell_why_unordered(Story& story, StepId first, StepId second) {
+  const bool is_gpu = is_on_gpu(story.execution);
+  if (is_gpu && tell_fault_of_accesses(story, *story.steps[first].subject, *story.steps[second].subject)) return;
   const std::string first_locks = names_of_locks(story, first);
   const std::string second_locks = names_of_locks(story, second);
   const bool has_locks = !first_locks.empty() || !second_locks.empty();
@@ -54,6 +57,7 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
                           second_locks.empty() ? "no lock" : second_locks));
   }
   if (tell_missing_link(story, first, second) || tell_missing_link(story, second, first) || has_locks) return;
+  if (is_gpu) return story.say(what_would_order(story, story.steps[first].thread, story.steps[second].thread));
   story.say(
       "between the two, neither thread hears from the other: they need a lock, a join, or a release that the "
       "other acquires");
@@ -63,12 +67,12 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
 void tell_pitfalls(Story& story, std::size_t first, std::size_t second) {
   const std::string& name = story.steps.name(first);
   const auto is_plain = [&](std::size_t id) {
-    return story.execution.events[id].label.tags.has(Tag::NonAtomic);
+    return !is_atomic(story.execution.events[id]);
   };
   if (name.ends_with('}')) story.say("bit-fields that lie next to each other are one memory location");
   if (is_plain(first) != is_plain(second) &&
       story.steps[story.steps.of_event(is_plain(first) ? second : first)].is_access())
-    story.say("only one of the two is atomic: a plain access races with it, even one that is volatile");
+    story.say("only one of the two is atomic: a plain access races with it" + std::string(is_on_gpu(story.execution) ? "" : ", even one that is volatile"));
 }
 
 /// The step for something that a failure is about. A use of an object may have an event, which says more.
@@ -111,8 +115,24 @@ Finding flag_finding(const questions::RaisesFlag& flag, cat::Evaluator& witness)
     story.blame_edge(flag.name, story.steps.of_event(first), story.steps.of_event(second));
     if (is_race) tell_why_unordered(story, story.steps.of_event(first), story.steps.of_event(second));
     if (is_race) tell_pitfalls(story, first, second);
+    for (const std::size_t event : {first, second}) tell_twins(story, *story.execution.events[event].thread);
   }
   if (is_race) tell_chances(story);
+  return story.finish();
+}
+
+Finding outcome_finding(cat::Evaluator& witness) {
+  Story story(witness, name_of(QuestionKind::Holds));
+  const Execution& execution = story.execution;
+  std::string state;
+  for (std::size_t index = 0; index < execution.observed.size(); ++index) {
+    const TestLayout::Observed& observed = execution.layout->observed[index];
+    if (observed.is_listed) state += fmt::format(" {}={}", observed.name, execution.layout->value_text(execution.observed[index], observed.type));
+    for (std::size_t id = 0; id < execution.events.size() && execution.events[id].thread; ++id) {
+      if (execution.events[id].is_write() && execution.events[id].address == observed.address) story.show(story.steps.of_event(id));
+    }
+  }
+  story.say("an execution ends with" + state);
   return story.finish();
 }
 
@@ -161,6 +181,7 @@ Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluat
   if (is_unordered && !lacks_link && story.timeline.is_interleaving())
     story.say(fmt::format("from then on, {} hears nothing from {}", story.thread_of(fault),
                           story.thread_of(related.front())));
+  tell_twins(story, failure.thread);
   tell_chances(story);
   if (!lacks_link) tell_reorderings(story);
   return story.finish();

@@ -12,8 +12,8 @@ namespace {
 using Role = Object::Role;
 
 std::string update_mode(const std::string& of_read, const std::string& of_write) {
-  if (of_read == "acquire" && of_write == "release") return "acq_rel";
-  return of_read == "relaxed" ? of_write : of_read;
+  if (of_read.starts_with("acquire") && of_write.starts_with("release")) return "acq_rel" + of_read.substr(std::string_view("acquire").size());
+  return of_read.starts_with("relaxed") || (of_read.starts_with("atom") && of_write.size() > of_read.size()) ? of_write : of_read;
 }
 
 std::string chance_words(const Origin* origin) {
@@ -29,7 +29,7 @@ bool is_typed(const Origin* origin) {
   const std::span<const Frame> library = library_frames(origin);
   if (library.empty()) return true;
   const std::string callee = without_template_arguments(library.back().function);
-  return callee.find("atomic") != std::string::npos;
+  return callee.find("atomic") != std::string::npos || callee.starts_with("__threadfence");
 }
 
 /// Rust's library parks and unparks threads for its own ends. Unset for any other step.
@@ -201,6 +201,12 @@ void Steps::describe_access(Step& step) const {
     return mode_text(execution_.events[id].label, execution_.layout->vocabulary);
   };
   step.subject = last;
+  if (event.kind == Execution::Event::Kind::Barrier) {
+    const auto deed = execution_.layout->deeds.find(last);
+    step.action = deed != execution_.layout->deeds.end() ? deed->second : "";
+    step.is_internal = step.action.empty();
+    return;
+  }
   if (!event.is_access()) {
     step.kind = Witness::Kind::Fence;
     step.mode = mode(last);

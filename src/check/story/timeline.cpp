@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include <set>
 
 namespace fenceline::checks::story {
 
@@ -16,6 +17,7 @@ Timeline::Timeline(const Execution& execution)
       readers_(execution.events.size()),
       times_(execution.events.size()) {
   link_writes();
+  link_barriers();
   sort();
 }
 
@@ -32,6 +34,22 @@ void Timeline::link_writes() {
       const std::size_t earlier = by_later_writes[i].second;
       const std::size_t later = by_later_writes[i - 1].second;
       if (execution_.coherence.has(earlier, later)) overwritten_by_[earlier] = later;
+    }
+  }
+}
+
+/// Threads leave a barrier after all have come to it.
+void Timeline::link_barriers() {
+  std::set<std::size_t> waits;
+  for (const Execution::Edge& edge : execution_.edges) {
+    if (edge.base == Base::Barrier) waits.insert(edge.to);
+  }
+  for (const Execution::Edge& edge : execution_.edges) {
+    if (edge.base != Base::Barrier) continue;
+    if (!waits.contains(edge.from)) {
+      readers_[edge.from].push_back(edge.to);
+    } else if (edge.from > execution_.threads[*execution_.events[edge.from].thread].first_event) {
+      readers_[edge.from - 1].push_back(edge.to);
     }
   }
 }

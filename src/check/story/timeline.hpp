@@ -30,6 +30,7 @@ class Timeline {
 
  private:
   void link_writes();
+  void link_barriers();
   void sort();
   /// The events that have to come directly after one, other than by program order.
   [[nodiscard]] std::vector<std::size_t> followers(std::size_t event) const;
@@ -39,6 +40,7 @@ class Timeline {
 
   const Execution& execution_;
   std::vector<std::optional<std::size_t>> overwritten_by_;
+  /// Of a write, its reads; and of any event, the barriers of other threads that wait for it.
   std::vector<std::vector<std::size_t>> readers_;
   std::vector<std::size_t> times_;
   /// The threads' next events, at the times when none of them could go on.

@@ -8,6 +8,7 @@
 
 #include "check/story/causes.hpp"
 #include "check/story/findings.hpp"
+#include "check/story/gpu.hpp"
 #include "questions/reordering.hpp"
 
 namespace fenceline::checks::story {
@@ -232,6 +233,25 @@ class HangTeller {
   const Execution& execution_;
 };
 
+/// Threads that have stopped alike are told once. The host is only held up by the others.
+Finding hang_on_gpu(Story& story, HangTeller& teller) {
+  const Execution& execution = story.execution;
+  const bool only_host_waits = std::ranges::none_of(execution.threads.begin() + 1, execution.threads.end(), is_stuck, &Execution::Thread::fate);
+  for (const Fate fate : {Fate::Idle, Fate::Blocked, Fate::Parked, Fate::Preempted}) {
+    std::set<std::uint32_t> places;
+    for (std::size_t index = 0; index < execution.threads.size(); ++index) {
+      const ThreadId id(index);
+      const Execution::Thread& thread = execution.threads[id];
+      const bool is_held_up = fate == Fate::Blocked && execution.layout->threads[id].placement.device < 0 && !only_host_waits;
+      if (thread.fate != fate || is_held_up || !places.insert(thread.place != nullptr ? thread.place->span.begin : UINT32_MAX).second) continue;
+      fate == Fate::Idle ? teller.tell(id) : tell_held_thread(story, id);
+      tell_twins(story, id);
+    }
+  }
+  if (!story.timeline.is_interleaving()) tell_reorderings(story);
+  return story.finish();
+}
+
 bool is_in_library_call(const Story& story, StepId step) { return story.steps[step].call != nullptr; }
 
 /// A fence of any kind between a write and the wait of its thread. No compiler moves a store across one.
@@ -271,6 +291,7 @@ bool tell_denial(Story& story, const questions::Denial& denial) {
 Finding hang_finding(cat::Evaluator& witness) {
   Story story(witness, name_of(QuestionKind::Hang));
   HangTeller teller(story);
+  if (is_on_gpu(story.execution)) return hang_on_gpu(story, teller);
   // A thread that joins is only held up by the others, so it comes last.
   for (const bool joins : {false, true}) {
     for (std::size_t id = 0; id < story.execution.threads.size(); ++id) {

@@ -74,7 +74,7 @@ bool Machine::compute_call(Index at) {
 
 std::uint64_t Machine::special(machine::Special what, std::size_t axis) const {
   using enum machine::Special;
-  const Group& group = state_.groups[self_->group];
+  const grid::Group& group = state_.groups[self_->group];
   const Task& task = state_.tasks[group.task];
   const machine::Launch& launch = task.launch.value();
   const machine::Triple& sides = launch.threads;

@@ -43,7 +43,6 @@ struct Notes {
   std::set<std::uint64_t> sinking;
   /// Some read might see a write that it is a cause of.
   bool has_guesses = false;
-}; }
 };
 
 }  // namespace fenceline::grid

@@ -214,7 +214,7 @@ void Witness::mark_waits() {
     if (execution.repeats(id)) awaited.insert(event.address);
     if (!execution.repeats(id) && !notes_.waits.contains(state_.key_of(log_.events[ids[id]].spot))) continue;
     event.wait_begins = execution.repeats(id) ? execution.threads[*event.thread].first_repeated : id;
-    event.is_plain_poll = event.label.scope == Scope::None;
+    event.is_plain_poll = !is_atomic(event);
   }
   std::set<ThreadId> users;
   for (const Execution::Event& event : events) {
