@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <regex>
 
 #include "compile/gpu.hpp"
 #include "compile/toolchain.hpp"
@@ -32,22 +33,28 @@ std::shared_ptr<const Source> disassemble(const fs::path& binary, const std::str
   return std::make_shared<const Source>(name, read_file(text));
 }
 
-/// SPIRV-Tools refuses a language that is newer than it is, such as Slang. The language changes nothing.
+/// SPIRV-Tools refuses a language that is newer than it is, such as Slang. The reader asks only for HLSL.
 void forget_source_language(std::string& binary) {
   constexpr std::size_t word_size = 4;
   constexpr std::size_t header_size = 5 * word_size;
   constexpr std::uint32_t op_source = 3;
+  constexpr char hlsl = 5;
   for (std::size_t at = header_size; at + 2 * word_size <= binary.size();) {
     std::uint32_t first = 0;
     std::memcpy(&first, &binary[at], word_size);
     if (first >> 16U == 0) return;
-    if ((first & 0xFFFFU) == op_source) std::memset(&binary[at + word_size], 0, word_size);
+    if ((first & 0xFFFFU) == op_source && binary[at + word_size] != hlsl)
+      std::memset(&binary[at + word_size], 0, word_size);
     at += word_size * (first >> 16U);
   }
 }
 
 spirv::Assembly read_binary(const std::string& file, const Replacements& replacements, Scratch& scratch) {
   std::string binary = content_of(file, replacements);
+  if (!binary.starts_with("\x03\x02\x23\x07")) {
+    throw Error("it is not valid SPIR-V: it lacks the magic number. Assembly belongs in a .spvasm file",
+                {file});
+  }
   forget_source_language(binary);
   const fs::path copy = scratch.fresh(".spv");
   write_file(copy, binary);
@@ -60,6 +67,13 @@ spirv::Assembly read_binary(const std::string& file, const Replacements& replace
     return {disassemble(copy, file, scratch)};
   std::string reason = outcome.output;
   replace_all(reason, copy.string(), file);
+  if (std::regex_search(
+          reason,
+          std::regex("Invalid (opcode|[a-z ]+ operand|SPIR-V binary version|extended instruction)"))) {
+    reason +=
+        "If its compiler is newer than SPIRV-Tools, name newer ones in FENCELINE_SPIRV_VAL and "
+        "FENCELINE_SPIRV_DIS";
+  }
   throw Error("it is not valid SPIR-V:\n" + reason, {file});
 }
 
@@ -94,41 +108,99 @@ void check_syntax(const Source& source, Scratch& scratch) {
   throw source.error({at, at}, std::string(rest));
 }
 
-/// Compiles GLSL. Where there are replacements, it is given a tree of links that has them.
+/// The texts of a shader and of all that it may include, the shader's first.
+using ShaderTexts = std::vector<std::pair<fs::path, std::string>>;
+
+ShaderTexts texts_of(const ParseOptions& options, const Replacements& replacements) {
+  static const std::regex directive(R"(#[ \t]{0,80}include[ \t]{0,80}["<]([^">\n]{1,1000}))");
+  const Source main(options.file, content_of(options.file, replacements));
+  ShaderTexts texts = {{options.file, main.text()}};
+  std::set<fs::path> seen = {fs::weakly_canonical(fs::absolute(options.file))};
+  // glslang also looks beside each file that has led to the directive.
+  std::set<fs::path> folders(options.include_folders.begin(), options.include_folders.end());
+  for (std::size_t next = 0; next < texts.size(); ++next) {
+    const auto [includer, text] = texts[next];
+    folders.insert(includer.parent_path());
+    for (std::sregex_iterator match(text.begin(), text.end(), directive), end; match != end; ++match) {
+      for (const fs::path& folder : folders) {
+        const fs::path file = folder / match->str(1);
+        std::error_code unreadable;
+        if (fs::is_regular_file(file, unreadable) && seen.insert(fs::canonical(file)).second)
+          texts.emplace_back(file, content_of(file, replacements));
+      }
+    }
+  }
+  return texts;
+}
+
+/// glslang 12 takes no byte-order mark. In a string that it emits, it also overwrites up to three bytes after
+/// one that is not ASCII, so the text must not end there.
+void guard_encoding(std::string& text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  if (text.starts_with(mark)) text.erase(0, mark.size());
+  if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 0x7F; })) text += "    ";
+}
+
+/// Shaders that are written for glslc use `#include` without asking for it.
+void allow_includes(std::string& text) {
+  static const std::regex version(R"((^|\n)[ \t]{0,80}#[ \t]{0,80}version[^\n]{0,1000}\n)");
+  static const std::regex request("GL_GOOGLE_include_directive|GL_ARB_shading_language_include");
+  std::smatch match;
+  if (std::regex_search(text, request) || !std::regex_search(text, match, version)) return;
+  const auto next_line = std::count(text.cbegin(), match[0].second, '\n') + 1;
+  text.insert(match[0].second - text.cbegin(),
+              fmt::format("#extension GL_GOOGLE_include_directive : enable\n#line {}\n", next_line));
+}
+
+/// Compiles GLSL. Where it must read other texts than the files have, it is given a tree of links with those.
 class Glslang {
  public:
-  Glslang(const Replacements& replacements, Scratch& scratch) : scratch_(scratch) {
-    if (replacements.empty()) return;
-    tree_ = scratch.fresh("").string();
-    for (const auto& [path, text] : replacements) replace(fs::weakly_canonical(fs::absolute(path)), text);
+  Glslang(const ParseOptions& options, const Replacements& replacements, Scratch& scratch)
+      : options_(options), scratch_(scratch) {
+    for (const auto& [path, text] : replacements) replace(path, text);
+    const ShaderTexts texts = texts_of(options, replacements);
+    for (const auto& [path, text] : texts) {
+      std::string adapted = text;
+      guard_encoding(adapted);
+      if (files_.empty() && texts.size() > 1) allow_includes(adapted);
+      if (adapted != text) replace(path, adapted);
+      files_.push_back(path);
+    }
   }
 
-  spirv::Assembly compile(const ParseOptions& options) {
+  spirv::Assembly compile() {
     const fs::path program = find_tool("FENCELINE_GLSLANG", {"glslangValidator", "glslang"}, "glslang-tools");
     const fs::path binary = scratch_.fresh(".spv");
     Words words = {"-V", "-g", "--quiet", "--auto-map-bindings", "-S", "comp"};
-    if (std::ranges::count(options.compiler_flags, "--target-env") == 0)
+    if (std::ranges::count(options_.compiler_flags, "--target-env") == 0)
       words.insert(words.end(), {"--target-env", "vulkan1.2"});
-    for (const fs::path& folder : options.include_folders) words.push_back("-I" + seen_as(folder));
-    for (const auto& [name, value] : options.defines) words.push_back(fmt::format("-D{}={}", name, value));
-    words.insert(words.end(), options.compiler_flags.begin(), options.compiler_flags.end());
-    words.insert(words.end(), {"-o", binary.string(), seen_as(options.file)});
+    for (const fs::path& folder : options_.include_folders) words.push_back("-I" + seen_as(folder));
+    for (const auto& [name, value] : options_.defines) words.push_back(fmt::format("-D{}={}", name, value));
+    words.insert(words.end(), options_.compiler_flags.begin(), options_.compiler_flags.end());
+    words.insert(words.end(), {"-o", binary.string(), seen_as(options_.file)});
     const Job::Outcome outcome = Job(program, words, scratch_).wait();
     std::error_code unreadable;
     if (!outcome.has_succeeded || !fs::exists(binary, unreadable)) {
       throw Error(
           fmt::format("{} cannot compile it:\n{}", program.filename().string(), outside(outcome.output)),
-          {options.file});
+          {options_.file});
     }
-    return {.source = disassemble(binary, options.file, scratch_),
-            .rename = [main = seen_as(options.file), options, this](const std::string& file) {
-              return file == main || file == options.file
-                         ? options.file
-                         : fs::path(outside(file)).lexically_normal().string();
-            }};
+    return {.source = disassemble(binary, options_.file, scratch_),
+            .rename = [this](const std::string& file) { return name_of(file); }};
   }
 
  private:
+  /// The user's name for a file of the debug information. The bytes that glslang has overwritten are 0xFF.
+  [[nodiscard]] std::string name_of(const std::string& emitted) const {
+    const std::string normal = fs::path(emitted).lexically_normal().string();
+    const auto known = std::ranges::find_if(files_, [&](const fs::path& file) {
+      return std::ranges::equal(normal, fs::path(seen_as(file)).lexically_normal().string(),
+                                [](char own, char right) { return own == right || own == '\xFF'; });
+    });
+    if (known == files_.end()) return outside(normal);
+    return known == files_.begin() ? options_.file : known->lexically_normal().string();
+  }
+
   std::string seen_as(const fs::path& path) const {
     return tree_.empty() ? as_argument(path) : tree_ + fs::weakly_canonical(fs::absolute(path)).string();
   }
@@ -141,7 +213,9 @@ class Glslang {
   }
 
   /// Turns each link on the way to the file into a folder of links.
-  void replace(const fs::path& file, const std::string& text) const {
+  void replace(const fs::path& path, const std::string& text) {
+    if (tree_.empty()) tree_ = scratch_.fresh("").string();
+    const fs::path file = fs::weakly_canonical(fs::absolute(path));
     fs::path folder;
     for (const fs::path& part : file.parent_path()) {
       folder /= part;
@@ -156,7 +230,9 @@ class Glslang {
     write_file(tree_ + file.string(), text);
   }
 
+  const ParseOptions& options_;
   Scratch& scratch_;
+  std::vector<fs::path> files_;
   std::string tree_;
 };
 
@@ -167,8 +243,8 @@ void load_shader(Program& program, const Replacements& replacements) {
   program.traits = parse::traits_of(Language::Glsl);
   Scratch scratch;
   if (program.language == Language::Glsl) {
-    Glslang glslang(replacements, scratch);
-    spirv::read(glslang.compile(program.options), program);
+    Glslang glslang(program.options, replacements, scratch);
+    spirv::read(glslang.compile(), program);
   } else if (file.ends_with(".spv")) {
     spirv::read(read_binary(file, replacements, scratch), program);
   } else {

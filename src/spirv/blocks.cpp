@@ -84,6 +84,7 @@ Function read_function(const Module& module, const Instruction& start) {
       throw module.error(label->span, "this block does not end in a branch or a return");
     if (at->op == "OpFunctionEnd") break;
     if (at->op == "OpLabel") {
+      if (at->result == absent) throw module.error(at->span, "a label needs an id");
       if (function.head.empty()) function.head = {head, at};
       label = at;
     } else if (label != nullptr && ends_block(at->op)) {

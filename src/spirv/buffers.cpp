@@ -75,10 +75,10 @@ class Buffer {
     for (const Type::Member& member : type.members) fill_member(names, member, offset, is_block);
   }
 
-  /// A member with no name, such as DXC and clspv put around an array, goes by the name of what holds it.
+  /// A member with no name goes by the name of what holds it.
   void fill_member(const Names& names, const Type::Member& member, std::uint64_t offset, bool is_block) {
     const Type& type = *member.type;
-    if (member.name.empty() || member.name[0] == '@' || member.name.starts_with("__")) {
+    if (member.name.empty()) {
       take_length(names, type, offset + member.offset);
       in_.spend(1);
       for (const Type::Member& inner : type.members)

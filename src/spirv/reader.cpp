@@ -136,21 +136,20 @@ class Reader {
     if (model.empty()) throw module_.error("the module has no OpMemoryModel");
     in_.has_vulkan_model = model.starts_with("Vulkan");
     has_one_entry_point_ = entry_points == 1;
-    note_wanted_size();
+    note_size();
   }
 
-  /// Gives the size that the user asks for to the specialization constants that make it up.
-  void note_wanted_size() {
+  /// Finds the size that a test asks for, and the specialization constants that make up the size.
+  void note_size() {
     if (header_.config) wanted_size_ = {(*header_.config)[0] * (*header_.config)[1], 1, 1};
     if (header_.is_present && !header_.config && size_mode_ == nullptr) wanted_size_ = {1, 1, 1};
-    if (!options_.threads.empty()) wanted_size_ = triple_of(options_.threads);
-    for (std::size_t axis = 0; wanted_size_ && axis < wanted_size_->size(); ++axis) {
+    for (std::size_t axis = 0; axis < std::tuple_size_v<Triple>; ++axis) {
       for (const auto& [user, first] : {std::pair{size_constant_, 0}, {size_mode_, 2}}) {
         const Instruction* const side =
             user == nullptr ? nullptr : module_.follow(*user, first + axis, "OpSpecConstant");
         if (side == nullptr) continue;
         if (const std::optional<std::uint32_t> spec_id = module_.decoration_number(side->result, "SpecId"))
-          wanted_sides_[*spec_id] = (*wanted_size_)[axis];
+          axes_of_spec_ids_[*spec_id] = axis;
       }
     }
   }
@@ -209,7 +208,10 @@ class Reader {
     const std::string name = spec_id ? names_of_spec_ids_[*spec_id] : module_.name(id);
     if (!name.empty()) names.push_back(name);
     std::optional<std::uint64_t> value = settings_.scalar(id, names, in_.type());
-    if (spec_id && !value && wanted_sides_.contains(*spec_id)) value = wanted_sides_.at(*spec_id);
+    if (spec_id && axes_of_spec_ids_.contains(*spec_id)) {
+      if (!value && wanted_size_) value = (*wanted_size_)[axes_of_spec_ids_.at(*spec_id)];
+      has_given_size_ |= value.has_value();
+    }
     if (spec_id && !value) value = reflection_.specialization(*spec_id);
     if (value) in_.define_one(in_.result_scalar().pattern(*value));
   }
@@ -230,14 +232,24 @@ class Reader {
     return size;
   }
 
+  /// A compiler gives such a constant the default 1, with which most races would go unseen.
+  void require_size() const {
+    const auto is_one = [&](const auto& side) { return in_.launch.threads[side.second] == 1; };
+    if (has_given_size_ || axes_of_spec_ids_.empty() || !std::ranges::all_of(axes_of_spec_ids_, is_one))
+      return;
+    const std::uint32_t first =
+        std::ranges::min_element(axes_of_spec_ids_, {}, [](const auto& side) { return side.second; })->first;
+    const std::string& name = names_of_spec_ids_.at(first);
+    throw module_.error(
+        fmt::format("the workgroup size is a specialization constant: give it, as in --set {}=64",
+                    name.empty() ? std::to_string(first) : name));
+  }
+
   void choose_launch() {
     machine::Launch& launch = in_.launch;
     const std::optional<Triple> declared = declared_size();
     launch.threads = wanted_size_.value_or(declared.value_or(launch.threads));
-    if (!header_.is_present && declared && *declared != launch.threads) {
-      throw module_.error(fmt::format("--threads does not apply: the shader fixes its workgroup size at {}",
-                                      fmt::join(*declared, ",")));
-    }
+    if (!header_.is_present) require_size();
     if (header_.config) launch.groups = {(*header_.config)[2], 1, 1};
     if (!options_.groups.empty()) launch.groups = triple_of(options_.groups);
     if (count_of(launch.threads) == 0 || count_of(launch.threads) > most_invocations) {
@@ -286,8 +298,9 @@ class Reader {
   const Instruction* size_mode_ = nullptr;
   const Instruction* size_constant_ = nullptr;
   std::optional<Triple> wanted_size_;
-  /// By `SpecId`.
-  std::map<std::uint32_t, std::uint32_t> wanted_sides_;
+  /// The constants that make up the size; and whether one of them has been given a value.
+  std::map<std::uint32_t, std::size_t> axes_of_spec_ids_;
+  bool has_given_size_ = false;
   std::map<std::uint32_t, std::string> names_of_spec_ids_;
 };
 

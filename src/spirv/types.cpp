@@ -38,6 +38,16 @@ Type array_type(const Type& element, std::uint64_t count, std::uint64_t stride) 
           .stride = stride};
 }
 
+/// Compilers wrap an array in a struct, whose one member needs no name. Others get those of SPIRV-Cross.
+std::string name_of_member(const Module& module, const Instruction& whole, std::uint32_t index) {
+  std::string name = module.name(whole.result, index);
+  if (whole.operands.size() == 1) return name.starts_with('@') || name.starts_with("__") ? "" : name;
+  // clspv keeps a kernel's arguments in such a struct.
+  const bool holds_names = module.follow(whole, index, "OpTypeStruct") != nullptr &&
+                           !module.name(module.id(whole, index), 0).empty();
+  return name.empty() && !holds_names ? fmt::format("_m{}", index) : name;
+}
+
 void add_leaves(const Leaf& whole, std::vector<Leaf>& leaves) {
   if (whole.type->is_leaf()) return leaves.push_back(whole);
   for (std::uint64_t index = 0; whole.type->leaves > 0 && index < whole.type->parts(); ++index) {
@@ -177,9 +187,10 @@ Type Types::read_struct(const Instruction& instruction) {
     if (const std::optional<std::uint32_t> stride = module_.decoration_number(id, "MatrixStride", index))
       type = &with_matrix_layout(*type, *stride, has("RowMajor"));
     const std::optional<std::uint64_t> offset = module_.decoration_number(id, "Offset", index);
-    const Type::Member& member = whole.members.emplace_back(
-        Type::Member{type, module_.name(id, index), offset.value_or(round_up(whole.size, type->alignment)),
-                     whole.leaves, has("Coherent") || has("Volatile")});
+    const Type::Member& member =
+        whole.members.emplace_back(Type::Member{type, name_of_member(module_, instruction, index),
+                                                offset.value_or(round_up(whole.size, type->alignment)),
+                                                whole.leaves, has("Coherent") || has("Volatile")});
     whole.size = std::max(whole.size, member.offset + type->size);
     whole.leaves += type->leaves;
     whole.alignment = std::max(whole.alignment, type->alignment);

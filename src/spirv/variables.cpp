@@ -64,6 +64,54 @@ void declare_shared(Translation& in, const Aliases& aliases, Settings& settings)
   all.push_back(std::move(shared));
 }
 
+std::string name_of_binding(const Module& module, Id variable) {
+  const std::uint32_t set = module.decoration_number(variable, "DescriptorSet").value_or(0);
+  return fmt::format("{}binding{}", set == 0 ? "" : fmt::format("set{}_", set),
+                     module.decoration_number(variable, "Binding").value_or(0));
+}
+
+/// The struct or the image that a variable holds, or holds an array of.
+const Instruction* resource_of(const Module& module, const Instruction& variable) {
+  const Instruction* const pointer = module.definition(variable.type);
+  if (pointer == nullptr || pointer->op != "OpTypePointer") return nullptr;
+  const Instruction* type = module.definition(module.id(*pointer, 1));
+  for (const std::string_view wrapper : {"OpTypeArray", "OpTypeRuntimeArray", "OpTypeSampledImage"}) {
+    if (type != nullptr && type->op == wrapper) type = module.definition(module.id(*type, 0));
+  }
+  return type;
+}
+
+/// No descriptor is of two kinds. But HLSL's registers and OpenGL's bindings are counted for each kind.
+std::string kind_of_descriptor(const Module& module, const Instruction& variable) {
+  const Instruction* const type = resource_of(module, variable);
+  if (type == nullptr) return "";
+  if (type->op == "OpTypeImage") return module.number(*type, 5) == 1 ? "sampled image" : "storage image";
+  const bool is_uniform = module.word(variable, 0) == "Uniform" && module.decoration(type->result, "Block");
+  return is_uniform ? "uniform buffer" : type->op;
+}
+
+/// The buffers in `t0` and `u0` are two for Direct3D, and one for Vulkan. Nothing says which is meant.
+void refuse_merged_registers(Translation& in, const Aliases& aliases) {
+  const Module& module = in.module;
+  std::map<bool, std::string> names;
+  for (const Instruction* const variable : aliases) {
+    const Type& type = type_of_variable(in, *variable);
+    if (!type.is(Type::Kind::Struct)) return;
+    const bool is_read_only =
+        module.decoration(variable->result, "NonWritable") || module.decoration(type.id, "NonWritable", 0);
+    names[is_read_only] = name_of_variable(in, variable->result, type);
+  }
+  const auto is_hlsl = [&](const Instruction& one) {
+    return one.op == "OpSource" && module.word(one, 0) == "HLSL";
+  };
+  if (names.size() > 1 && std::ranges::any_of(module.instructions, is_hlsl)) {
+    refuse(
+        "'{}' and '{}' have one binding, which makes them one buffer: move the u registers, with "
+        "-fvk-u-shift for DXC or --hlsl-iomap --shift-uav-binding for glslang",
+        names[true], names[false]);
+  }
+}
+
 /// Variables share memory if they have one descriptor, or if they are blocks in workgroup memory.
 std::vector<Aliases> group_aliases(Translation& in, const std::vector<const Instruction*>& variables) {
   const Module& module = in.module;
@@ -72,8 +120,8 @@ std::vector<Aliases> group_aliases(Translation& in, const std::vector<const Inst
   for (const Instruction* const variable : variables) {
     const Id id = variable->result;
     std::string key(module.spelling(id));
-    if (const std::optional<std::uint32_t> binding = module.decoration_number(id, "Binding"))
-      key = fmt::format("{} {}", module.decoration_number(id, "DescriptorSet").value_or(0), *binding);
+    if (module.decoration(id, "Binding"))
+      key = name_of_binding(module, id) + kind_of_descriptor(module, *variable);
     const Instruction* const pointer = module.definition(variable->type);
     const Instruction* const block =
         pointer == nullptr ? nullptr : module.follow(*pointer, 1, "OpTypeStruct");
@@ -94,6 +142,7 @@ void declare_group(Translation& in, const Aliases& aliases, Settings& settings,
   if (storage == "Workgroup") return declare_shared(in, aliases, settings);
   if (storage == "Private" || storage == "Function") return declare_private(in, type, false);
   if (storage == "Input" && built_in) return declare_input(in, type, *built_in);
+  refuse_merged_registers(in, aliases);
   declare_buffer(in, aliases, settings, reflection);
 }
 
@@ -110,7 +159,12 @@ std::string name_of_variable(const Translation& in, Id id, const Type& type) {
   const Id block = type.innermost().id;
   if (name.empty() && in.module.word(*in.now, 0) != "Function" && type.innermost().is(Type::Kind::Struct))
     name = in.module.name(block);
-  return name.empty() ? std::string(in.module.spelling(id)) : name;
+  if (!name.empty()) return name;
+  // The ids of a binary are numbers that the user has never seen.
+  const bool is_typed = in.module.assembly.is_typed;
+  if (!is_typed && in.module.decoration(id, "Binding")) return name_of_binding(in.module, id);
+  return !is_typed && in.module.word(*in.now, 0) == "PushConstant" ? "push_constants"
+                                                                   : std::string(in.module.spelling(id));
 }
 
 bool write_initializer(Translation& in, const Type& type, Contents& contents) {

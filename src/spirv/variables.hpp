@@ -20,7 +20,7 @@ void declare_buffer(Translation& in, const Aliases& aliases, Settings& settings,
 
 /// What a variable holds. It becomes `Translation::now`.
 const Type& type_of_variable(Translation& in, const Instruction& variable);
-/// That of its block, if it has none of its own.
+/// That of its block or its binding, if it has none of its own.
 std::string name_of_variable(const Translation& in, Id id, const Type& type);
 /// Writes the initializer of `Translation::now`. Says whether it has one.
 bool write_initializer(Translation& in, const Type& type, Contents& contents);

@@ -1,9 +1,10 @@
 // The workgroup size is a specialization constant.
-// expect vulkan --threads 64: race=no assert_fails=no memory_error=no hang=no
-// expect vulkan --set SIZE=16 --groups 2: race=no assert_fails=no
-// expect vulkan --threads 64 -D SYNC=subgroupBarrier --subgroup-size 64: race=no
-// expect vulkan --threads 64 -D SYNC=subgroupBarrier --subgroup-size 32: race=yes
-// expect vulkan --threads 48: memory_error=yes
+// expect vulkan --set SIZE=64: race=no assert_fails=no memory_error=no hang=no
+// expect vulkan --set 0=16 --groups 2: race=no assert_fails=no
+// expect vulkan --set SIZE=64 -D SYNC=subgroupBarrier --subgroup-size 64: race=no
+// expect vulkan --set SIZE=64 -D SYNC=subgroupBarrier --subgroup-size 32: race=yes
+// expect vulkan --set SIZE=48: memory_error=yes
+// refuse vulkan: give it, as in --set SIZE=64
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_shader_subgroup_basic : require

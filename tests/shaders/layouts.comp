@@ -6,7 +6,6 @@
 // refuse vulkan --set scal=1: did you mean 'scale'?
 // refuse vulkan --set pair=1,2,3: has 3 values, but there is room for 2
 // refuse vulkan --set pair=1.5: needs an integer of 32 bits, not '1.5'
-// refuse vulkan --threads 8: fixes its workgroup size at 1,1,1
 // refuse vulkan --entry other: there is no entry point 'other', only: main
 #version 460
 #extension GL_GOOGLE_include_directive : require

@@ -61,6 +61,7 @@ TEST(SpirvReader, PointsAtWhatIsInvalid) {
       {"%1 = OpCopyObject %uint %1", "4:1: error: %1 is defined twice"},
       {"OpStore %1 %1", "4:1: error: OpStore needs a pointer"},
       {"OpBranch %1 %b = OpLabel", "4:1: error: %1 is not a label of this function"},
+      {"OpReturn OpLabel", "4:10: error: a label needs an id"},
       {"%a = OpFunctionCall %void %main", "4:1: error: SPIR-V does not allow recursion"},
       {"OpBranchConditional %yes %b %c %b = OpLabel %a = OpNot %uint %1 OpBranch %c %c = OpLabel\n"
        "%d = OpNot %uint %a",
@@ -135,6 +136,41 @@ TEST_F(ShaderFiles, NameTheSourceInFindings) {
     EXPECT_THAT(findings_in(file), AllOf(HasSubstr("Table.cells[1].high"), HasSubstr("put.glsl:2")));
 }
 
+TEST_F(ShaderFiles, NameABufferByItsBindingIfTheyAreStripped) {
+  EXPECT_THAT(findings_in(compile(shader, "-g0", false), {.values = {{"binding0", {"1", "2"}}}}),
+              HasSubstr("writes binding0[1]._m1"));
+}
+
+TEST_F(ShaderFiles, MayBeSavedOnWindows) {
+  project.write("größe.glsl",
+                "\xEF\xBB\xBF"
+                "void put() {\r\n  x = 1;\r\n}\r\n");
+  // The last letter must come at each place in a word.
+  for (const char* const end : {"ü", " ü", "  ü", "   ü"}) {
+    const fs::path file = project.write(
+        "für.comp",
+        fmt::format(
+            "\xEF\xBB\xBF#version 450\r\nlayout(local_size_x = 2) in;\r\nbuffer B {{ uint x, y; }};\r\n"
+            "#include \"größe.glsl\"\r\nvoid main() {{\r\n  if (gl_LocalInvocationIndex == 0) put();\r\n"
+            "  else y = x;\r\n}} //{}",
+            end));
+    EXPECT_THAT(findings_in(file),
+                AllOf(HasSubstr("writes B.x (größe.glsl:2)"), HasSubstr("reads B.x (für.comp:7)")));
+  }
+}
+
+TEST_F(ShaderFiles, KeepTheirLinesIfTheyDoNotAskForIncludes) {
+  project.write("cells.glsl", "layout(local_size_x = 2) in;\nbuffer B { uint x; };\n");
+  const std::string start = "// A comment.\n#version 450\nuint y;\n";
+  EXPECT_THAT(
+      findings_in(project.write(
+          "a.comp", start + "\nbuffer C { uint z; };\n"
+                            "void set() { z = 1; }\n#include \"cells.glsl\"\nvoid main() { set(); }\n")),
+      HasSubstr("writes C.z (a.comp:6)"));
+  EXPECT_THAT(findings_in(project.write("a.comp", start + "uint z = w;\n#include \"cells.glsl\"\n")),
+              HasSubstr("a.comp:4: 'w' : undeclared identifier"));
+}
+
 TEST_F(ShaderFiles, AreReadWithReplacements) {
   const std::string before = read_file(header);
   const Program program =
@@ -150,6 +186,8 @@ TEST_F(ShaderFiles, PassOnTheErrorsOfTheTools) {
               AllOf(HasSubstr("a.comp:2"), HasSubstr("undeclared identifier")));
   EXPECT_THAT(findings_in(project.write("a.spvasm", module_with("  OpStor %1 %1"))),
               HasSubstr("a.spvasm:4:3: error: Invalid Opcode name 'OpStor'"));
+  EXPECT_THAT(findings_in(project.write("a.comp", std::string("#\0v\0", 4))), HasSubstr("save it as UTF-8"));
+  EXPECT_THAT(findings_in(project.write("a.spv", module_with(""))), HasSubstr("belongs in a .spvasm file"));
   const std::string binary = read_file(compile(shader, "-g", false));
   for (const std::size_t size : {std::size_t{0}, std::size_t{7}, binary.size() - 4})
     EXPECT_THAT(findings_in(project.write("a.spv", binary.substr(0, size))), HasSubstr("not valid SPIR-V"));
