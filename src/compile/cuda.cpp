@@ -78,7 +78,7 @@ class KernelReader {
 
   [[nodiscard]] machine::GpuProgram read(const std::string& text) const {
     try {
-      machine::GpuProgram gpu = ptx::read(Source(file_ + " (as PTX)", text), request_);
+      machine::GpuProgram gpu = ptx::read(Source(file_ + " (as PTX)", text, limits::ptx_bytes), request_);
       restore_names(gpu.device, included_);
       return gpu;
     } catch (const InternalError&) {
@@ -172,7 +172,8 @@ void load_cuda(Program& program, const Replacements& replacements) {
   const ParseOptions& options = program.options;
   program.gpu = std::make_shared<const machine::GpuProgram>(
       program.language == Language::Ptx
-          ? ptx::read(Source(options.file, content_of(options.file, replacements)), launch_in(options))
+          ? ptx::read(Source(options.file, content_of(options.file, replacements), limits::ptx_bytes),
+                      launch_in(options))
           : compile_cuda(options, replacements).gpu);
   program.traits = parse::traits_of(Language::Cuda);
   program.names_subgroups = true;

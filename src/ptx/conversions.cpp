@@ -79,7 +79,8 @@ machine::GpuProgram::Function take_conversion(Translation& in, DataType to, Data
       (from.is_integer() && (to_integer || rounding == Rounding::NearestAway)))
     in.refuse();
   const bool flushes = in.take("ftz");
-  const FloatMode source{.format = from, .flushes = flushes && from == f32};
+  // On the way to `.f16`, a GPU does not flush.
+  const FloatMode source{.format = from, .flushes = flushes && from == f32 && to != f16};
   const FloatMode target{to, rounding, flushes && to == f32, in.take("sat"), in.take("relu")};
   const double most = in.take("satfinite") && to.is_float() ? decode(largest(to), to) : INFINITY;
   return [=](Operands x) {
@@ -88,6 +89,7 @@ machine::GpuProgram::Function take_conversion(Translation& in, DataType to, Data
     double value = source.input(x[0]);
     if (to_integer) value = round_to_integer(value, *to_integer);
     if (to.is_integer()) return integer_nearest(value, to, from);
+    if (target.flushes) return target.result_of([](double a, double, double) { return a; }, {value});
     return target.output(encode(std::clamp(value, -most, most), to, rounding));
   };
 }

@@ -46,6 +46,8 @@ bool take_attribute(Tokens& tokens, Symbol& variable, bool& has_type) {
 std::uint64_t parse_values(Tokens& tokens, Symbol& variable, std::span<const std::uint64_t> sides,
                            std::uint64_t offset, std::uint64_t size) {
   if (sides.empty()) {
+    if (offset != variable.values.size() * variable.type.bytes())
+      tokens.fail(tokens.peek().span, "fill the row before this value: the ISA pads it, and ptxas does not");
     variable.values.emplace_back(offset, parse_expression(tokens));
     return 1;
   }

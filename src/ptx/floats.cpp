@@ -55,8 +55,9 @@ void compute_floats(Translation& in, Arithmetic operation, std::size_t operands,
   const auto general = [=](Operands x) {
     std::array<double, 3> inputs{};
     for (std::size_t at = 0; at < operands; ++at) inputs[at] = mode.input(x[at] & kept);
-    return kept & mode.output(is_approximate ? encode(operation(inputs[0], inputs[1], inputs[2]), mode.format)
-                                             : rounded(operation, inputs, mode.format, mode.rounding));
+    return kept &
+           (is_approximate ? mode.output(encode(operation(inputs[0], inputs[1], inputs[2]), mode.format))
+                           : mode.result_of(operation, inputs));
   };
   map_elements(in, type, [&](const Registers& x) {
     if (is_usual && native != Opcode::Move)

@@ -35,12 +35,15 @@ struct Sum {
       return out.saturate(out.apply(op, out.extend(a, type), out.extend(b, type)), type);
     }
     const Register partial = out.apply(op, a, b, unsigned_of(type.bits));
-    const Register whole = takes_carry ? out.apply(op, partial, in.carry(), unsigned_of(type.bits)) : partial;
+    // A GPU keeps the opposite of a borrow, which shows if code mixes sums and differences.
+    const auto as_kept = [&](Register flag) { return op == Opcode::Add ? flag : out.negation(flag); };
+    const Register whole =
+        takes_carry ? out.apply(op, partial, as_kept(in.carry()), unsigned_of(type.bits)) : partial;
     if (gives_carry) {
       const auto wraps = [&](Register from, Register to) {
         return op == Opcode::Add ? out.less(to, from) : out.less(from, to);
       };
-      in.set_carry(out.apply(Opcode::Or, wraps(a, partial), wraps(partial, whole)));
+      in.set_carry(as_kept(out.apply(Opcode::Or, wraps(a, partial), wraps(partial, whole))));
     }
     return whole;
   }

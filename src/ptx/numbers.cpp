@@ -103,6 +103,15 @@ std::uint64_t FloatMode::output(std::uint64_t bits) const {
   return saturates && number > 1 ? encode(1, format) : bits;
 }
 
+std::uint64_t FloatMode::result_of(Arithmetic operation, std::array<double, 3> operands) const {
+  if (!flushes || format == f64) return output(rounded(operation, operands, format, rounding));
+  // A GPU flushes what would be too small with all its digits, even if a subnormal's would round up.
+  const DataType wider{format.kind, format.bits + 1, format.fraction};
+  const double number = decode(rounded(operation, operands, wider, rounding), wider);
+  const bool is_tiny = std::abs(number) < std::ldexp(1, 1 - bias_of(format));
+  return output(encode(is_tiny ? std::copysign(0, number) : number, format, rounding));
+}
+
 double extreme(bool is_maximum, double a, double b) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? b : a;
   return (a == b ? std::signbit(a) : a < b) == is_maximum ? b : a;

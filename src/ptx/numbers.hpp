@@ -48,6 +48,8 @@ struct FloatMode {
     return decode(flushes ? flushed(bits, format) : bits, format);
   }
   [[nodiscard]] std::uint64_t output(std::uint64_t bits) const;
+  /// The `output` of what is `rounded`.
+  [[nodiscard]] std::uint64_t result_of(Arithmetic operation, std::array<double, 3> operands) const;
 };
 
 /// As `min` and `max` have it: a NaN loses, and -0 is less than +0.

@@ -6,6 +6,8 @@
 namespace fenceline::limits {
 
 inline constexpr std::size_t file_bytes = 4 << 20;
+/// With debug information, nvcc writes megabytes for a few lines.
+inline constexpr std::size_t ptx_bytes = 64 << 20;
 /// Of brackets, statements, operators and inlined calls.
 inline constexpr int nesting = 256;
 inline constexpr std::size_t threads = 1024;

@@ -9,7 +9,6 @@
 #include <memory>
 #include <system_error>
 
-#include "support/limits.hpp"
 #include "support/utf8.hpp"
 
 namespace fenceline {
@@ -30,10 +29,10 @@ std::string describe(const std::string& message, const Position& position, const
 Error::Error(const std::string& message, const Position& position, const std::string& excerpt)
     : std::runtime_error(describe(message, position, excerpt)), message_(message), position_(position) {}
 
-Source::Source(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
-  if (text_.size() > limits::file_bytes) {
-    throw Error(fmt::format("the file is larger than the limit of {} MiB", limits::file_bytes >> 20),
-                {name_, 1, 1});
+Source::Source(std::string name, std::string text, std::size_t most_bytes)
+    : name_(std::move(name)), text_(std::move(text)) {
+  if (text_.size() > most_bytes) {
+    throw Error(fmt::format("the file is larger than the limit of {} MiB", most_bytes >> 20), {name_, 1, 1});
   }
   if (text_.find('\0') != std::string::npos) {
     throw Error("the file has NUL bytes, so it is binary or UTF-16: save it as UTF-8 text", {name_, 1, 1});

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/limits.hpp"
+
 namespace fenceline {
 
 /// A range of bytes of a `Source`.
@@ -36,7 +38,7 @@ struct Origin {
 class Source {
  public:
   /// Throws `Error` if the text is past the size limit, or is not text.
-  Source(std::string name, std::string text);
+  Source(std::string name, std::string text, std::size_t most_bytes = limits::file_bytes);
   static Source read(const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -77,6 +77,7 @@ TEST(PtxReader, PointsAtABadDeclaration) {
       {".global .u33 x;", "2:9: error: '.u33' is not a type"},
       {".global .align 3 .u8 x;", "2:16: error: an alignment must be a power of 2"},
       {".global .u8 x[1] = {1, 2};", "2:24: error: 'x' has no room for this value"},
+      {".global .u8 x[2][2] = {{1}, {2}};", "2:30: error: fill the row before this value"},
       {".global .u8 x[1 << 40];", "2:15: error: 'x' has more than the limit"},
       {".shared .u8 x = 1;", "2:15: error: only a '.global' or a '.const' variable can have an initialiser"},
       {".entry k() { ret;", "2:18: error: expected '}' before the end of the file"},
