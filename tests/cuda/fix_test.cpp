@@ -76,8 +76,8 @@ __global__ void post(int* cells) {
   atomicAdd«_block→»(&cells[2], 1);
   if (blockIdx.x == 0) {
     cells[0] = 1;
-    __threadfence«_block→»();
-    flag.store(1, cuda::memory_order_relaxed);
+    __threadfence_block();
+    flag.store(1, cuda::memory_order_«relaxed→release»);
   } else if (is_raised(flag)) {
     cells[1] = cells[0];
   }

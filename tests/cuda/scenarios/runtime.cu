@@ -123,7 +123,7 @@ CORRECT(shares_managed_memory) {
   assert(attributes.type == cudaMemoryTypeManaged);
 }
 
-FAULTY(reads_managed_memory_too_soon, "race: .*main") {
+FAULTY(reads_managed_memory_too_soon, "race: .*the host reads") {
   int* cell = managed();
   put<<<1, 1>>>(cell, 1);
   assert(*cell < 2);
