@@ -10,7 +10,6 @@
 
 #include "check/hardware/cases.hpp"
 #include "lower/flow.hpp"
-#include "machine/gpu_program.hpp"
 
 namespace fenceline::fixes {
 namespace {
@@ -19,14 +18,12 @@ constexpr const char* advice_on_race =
     "Fences order plain accesses only where threads also communicate through an atomic. The variable, "
     "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
 
-std::string advice_on_race_in_kernels(const machine::GpuProgram& gpu) {
-  return fmt::format(
-      "A barrier orders only threads that reach it, between two statements, and a fence only threads that "
-      "also "
-      "communicate through an atomic. The accesses must become atomic, hold a lock, or go into statements or "
-      "launches of their own.{}",
-      gpu.host ? " The host, a copy or another stream must first wait for the kernel." : "");
-}
+constexpr const char* advice_on_race_in_kernels =
+    "A barrier orders only the threads of one workgroup, and a fence only those that also communicate "
+    "through "
+    "an atomic. The accesses must become atomic, hold a lock, or go into statements or launches that follow "
+    "each "
+    "other.";
 
 /// Whether the question has a finding under `options` and sequential consistency.
 bool fails_when_interleaved(Trials& trials, const Options& options) {
@@ -161,7 +158,7 @@ Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& coun
   if (kind == QuestionKind::Hang && !program.image) {
     if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
   }
-  if (program.gpu && kind == QuestionKind::Race) return {advice_on_race_in_kernels(*program.gpu)};
+  if (program.gpu && kind == QuestionKind::Race) return {advice_on_race_in_kernels};
   if (program.is_real()) return {cause_in_program(counterexample)};
   if (kind == QuestionKind::Race) return {cause_of_race(program, counterexample.result)};
   if (kind == QuestionKind::Hang) {

@@ -50,7 +50,9 @@ LoadedLines::LoadedLines(const machine::GpuProgram& gpu) {
       const Frame& frame = image.places[id].frame;
       if (frame.owner != Frame::Owner::User || frame.line == 0) continue;
       LoadedLine& line = files[frame.file][frame.line];
-      line.accesses |= effect.accesses;
+      // PTX does not always tell two inlined calls of one function apart, so each may have the other's
+      // accesses.
+      line.accesses |= effect.accesses || id != image.place_of[at];
       line.communicates |= communicates && is_innermost;
       line.calls_to_communicate |= effect.calls || (communicates && !is_innermost);
       if (is_operation && is_innermost) line.operations.push_back({at, *shape});

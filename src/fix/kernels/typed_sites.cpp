@@ -220,6 +220,8 @@ std::vector<DeclarationSite> cuda_scopes(const CodeText& code, const std::vector
     };
     if (!scope || std::ranges::any_of(operations, has_it)) continue;
     const Span type = type_around(code, qualified(code, word));
+    // With another scope, these are other algorithms.
+    if (has_part(code.text(type), "barrier") || has_part(code.text(type), "pipeline")) continue;
     sites.push_back({std::string(code.text(type)), type, qualified(code, word), {Order::Relaxed, *scope}});
   }
   return sites;

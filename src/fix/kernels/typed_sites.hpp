@@ -22,8 +22,8 @@ std::vector<LoadedLine::Operation> operations_of(const Source& source, const Ope
 std::vector<OperationSite> cuda_operations(const CodeFile& file, const LinesOfFile& lines);
 std::vector<OperationSite> glsl_operations(const CodeFile& file, const LinesOfFile& lines);
 
-/// Each `cuda::thread_scope_block` and the like, but for the arguments of fences. Its `type` is the template
-/// that it is an argument of, if it is one.
+/// Each `cuda::thread_scope_block` and the like, but for the arguments of fences, barriers and pipelines. Its
+/// `type` is the template that it is an argument of, if it is one.
 std::vector<DeclarationSite> cuda_scopes(const CodeText& code, const std::vector<OperationSite>& operations);
 /// The buffers and the images.
 std::vector<DeclarationSite> glsl_declarations(const CodeText& code);
