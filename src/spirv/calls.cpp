@@ -1,4 +1,7 @@
 // Control flow: blocks, phis and calls.
+//
+// Invocations meet only in one iteration of each loop around them. The engine finds those loops as cycles in
+// the bytecode, so they must be the loops that SPIR-V declares: see `start_loop` and `tie_to_loops`.
 
 #include "spirv/literals.hpp"
 #include "spirv/memory.hpp"
@@ -82,6 +85,14 @@ class Call {
     std::vector<Phi> phis;
   };
 
+  struct Loop {
+    std::size_t header;
+    /// Null if nothing leads there.
+    const Block* merge;
+    /// How many the program had before it.
+    std::size_t collectives;
+  };
+
   void read_head(const std::vector<Object>& arguments) {
     std::size_t count = 0;
     for (const Instruction& instruction : function_.head) {
@@ -118,18 +129,43 @@ class Call {
     out_.enter(entries_[index].block);
     locator_.start_block(entries_[index].line);
     phis_ = entries_[index].phis;
+    const std::size_t collectives = in_.gpu.collectives.size();
     try {
       for (const Instruction& instruction : activation_.block->instructions) {
         in_.spend(1);
         if (locator_.note(instruction)) continue;
         in_.now = &instruction;
         out_.place = locator_.place_of(instruction);
-        // A loop is at the line of its test.
-        if (instruction.op == "OpLoopMerge") in_.body.blocks[entries_[index].block].place = out_.place;
+        if (instruction.op == "OpLoopMerge") start_loop(index, collectives);
         if (!translate(instruction)) return;
       }
     } catch (const Refusal& refusal) {
       out_.fail(FailureKind::Unsupported, refusal.message);
+    }
+  }
+
+  void start_loop(std::size_t header, std::size_t collectives) {
+    // A loop is at the line of its test.
+    in_.body.blocks[entries_[header].block].place = out_.place;
+    // An empty header would be dropped, and a loop that comes first in it would become the same loop.
+    out_.emit({.op = Opcode::CompilerFence});
+    const auto merge = function_.block_of.find(in_.module.id(*in_.now, 0));
+    loops_.push_back({header, merge == function_.block_of.end() ? nullptr : &function_.blocks[merge->second],
+                      collectives});
+  }
+
+  /// The way to a `break` or a `return` is part of its loop, but of no cycle. If invocations may have met on
+  /// it, it gets a branch back that is never taken. `target` is null for a return.
+  void tie_to_loops(const Block* target) {
+    for (const Loop& loop : loops_) {
+      const auto has = [&](const Block* block) {
+        return block != nullptr && function_.blocks[loop.header].dominates(*block) &&
+               (loop.merge == nullptr || !loop.merge->dominates(*block));
+      };
+      if (loop.collectives == in_.gpu.collectives.size() || !has(activation_.block) || has(target)) continue;
+      const BlockId next = out_.add_block();
+      out_.branch(out_.special(machine::Special::GroupSize).id, 0, entries_[loop.header].block, next);
+      out_.enter(next);
     }
   }
 
@@ -178,6 +214,7 @@ class Call {
     const BlockId edge = out_.add_block();
     const BlockId target = entry_of(index);
     out_.enter(edge);
+    tie_to_loops(&function_.blocks[index]);
     for (Entry::Phi& phi : entries_[index].phis) {
       in_.now = phi.instruction;
       in_.spend(1);
@@ -223,6 +260,7 @@ class Call {
   }
 
   void leave() {
+    tie_to_loops(nullptr);
     const Type& type = in_.types.at(start_->type, *start_);
     assign(result_, type, in_.now->op == "OpReturn" ? Object{&type} : in_.operand(0));
     if (after_ == no_id) after_ = out_.add_block();
@@ -247,6 +285,7 @@ class Call {
   Locator locator_;
   Activation activation_;
   std::vector<Entry> entries_;
+  std::vector<Loop> loops_;
   /// The first block that has not had its turn; and the phis that are still to come in the current one.
   std::size_t next_ = 0;
   std::span<Entry::Phi> phis_;
