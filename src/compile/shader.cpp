@@ -71,7 +71,7 @@ spirv::Assembly read_binary(const std::string& file, const Replacements& replace
           reason,
           std::regex("Invalid (opcode|[a-z ]+ operand|SPIR-V binary version|extended instruction)"))) {
     reason +=
-        "If its compiler is newer than SPIRV-Tools, name newer ones in FENCELINE_SPIRV_VAL and "
+        "\nIf its compiler is newer than SPIRV-Tools, name newer ones in FENCELINE_SPIRV_VAL and "
         "FENCELINE_SPIRV_DIS";
   }
   throw Error("it is not valid SPIR-V:\n" + reason, {file});

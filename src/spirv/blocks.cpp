@@ -45,9 +45,10 @@ void sort_blocks(const Module& module, Function& function) {
   boost::depth_first_visit(graph, 0, Postorder{{}, &order}, colours.data());
   std::vector<Block> sorted;
   function.block_of.clear();
-  for (auto at = order.rbegin(); at != order.rend(); ++at) {
-    function.block_of[function.blocks[*at].label] = sorted.size();
-    sorted.push_back(function.blocks[*at]);
+  std::ranges::reverse(order);
+  for (const std::size_t at : order) {
+    function.block_of[function.blocks[at].label] = sorted.size();
+    sorted.push_back(function.blocks[at]);
   }
   function.blocks = std::move(sorted);
 }

@@ -147,12 +147,12 @@ Number to_float(const Number& integer, unsigned bits) {
   return Number{integer.out, id, wide, Number::Kind::Float}.resized(bits);
 }
 
-Number to_integer(const Number& real, unsigned bits, Number::Kind kind) {
-  const Number wide = real.resized(std::max(real.bits, 32U));
-  Number result{real.out, 0, bits, kind};
-  const Register whole = real.out->compute(
+Number to_integer(const Number& value, unsigned bits, Number::Kind kind) {
+  const Number wide = value.resized(std::max(value.bits, 32U));
+  Number result{value.out, 0, bits, kind};
+  const Register whole = value.out->compute(
       {.op = Opcode::FloatToInteger, .type = int_type_of(result), .a = wide.id, .other = wide.bits});
-  result.id = real.out->cut(whole, bits);
+  result.id = value.out->cut(whole, bits);
   const bool is_signed = kind == Number::Kind::Signed;
   const double end = std::ldexp(1, static_cast<int>(bits) - (is_signed ? 1 : 0));
   const double start = is_signed ? -end : 0;
@@ -164,8 +164,8 @@ Number to_integer(const Number& real, unsigned bits, Number::Kind kind) {
 Number call_real(std::string_view name, RealFunction function, const Numbers& operands) {
   const Number& first = operands.at(0);
   const auto on_patterns = [function, bits = first.bits](Bits x) {
-    const auto real = [&](std::size_t index) { return index < x.size() ? decode(x[index], bits) : 0; };
-    return encode(function(real(0), real(1), real(2)), bits);
+    const auto operand = [&](std::size_t index) { return index < x.size() ? decode(x[index], bits) : 0; };
+    return encode(function(operand(0), operand(1), operand(2)), bits);
   };
   return first.out->call(first.out->function(fmt::format("{} {}", name, first.bits), on_patterns), operands,
                          first);

@@ -64,7 +64,7 @@ Number highest_one(const Number& a);
 Number ones_below(const Number& like, const Number& count);
 /// Between an integer and a float. A float that is out of the integer's range gives an unset value.
 Number to_float(const Number& integer, unsigned bits);
-Number to_integer(const Number& real, unsigned bits, Number::Kind kind);
+Number to_integer(const Number& value, unsigned bits, Number::Kind kind);
 
 /// A function of up to three floats of one width.
 using RealFunction = double (*)(double, double, double);

@@ -55,7 +55,7 @@ const Object& Translation::object(Id id) {
     spend(found.leaves.size() + found.reference.checks.size());
     return found;
   }
-  if (refusals.contains(id)) throw refusals.at(id);
+  if (refusals.contains(id)) throw Refusal(refusals.at(id));
   fail(fmt::format("{} has no value here", module.spelling(id)));
 }
 

@@ -73,7 +73,7 @@ std::vector<Leaf> leaves_of(const Type& type) {
 
 const Type& Types::at(Id id, const Instruction& user) const {
   if (const auto entry = by_id_.find(id); entry != by_id_.end()) return *entry->second;
-  if (refusals_.contains(id)) throw refusals_.at(id);
+  if (refusals_.contains(id)) throw Refusal(refusals_.at(id));
   throw module_.error(user.span, id == absent ? fmt::format("{} needs a result", user.op)
                                               : fmt::format("{} is not a type", module_.spelling(id)));
 }
