@@ -86,6 +86,22 @@ __global__ void post(int* cells) {
                {.groups = {2}, .threads = {1}});
 }
 
+TEST_F(CudaFix, FencesACallThatIsNotInlined) {
+  expect_patch("count.cu", R"(constexpr __device__ int next(const int* p) { int x = *p; return x + 1; }
+__device__ __noinline__ bool try_lock(int* m) { return atomicCAS(m, 0, 1) == 0; }
+__device__ __noinline__ void unlock(int* m) { «→__threadfence(); »atomicExch(m, 0); }
+__global__ void count(int* m, int* n) {
+  while (true) {
+    if (try_lock(m)) break;
+  }
+«→  __threadfence();
+»  *n = next(n);
+  unlock(m);
+}
+)",
+               {.groups = {2}, .threads = {1}});
+}
+
 TEST_F(CudaFix, SaysWhyNothingHelps) {
   const Fix result = run("count.cu", "__global__ void count(int* n) { *n += 1; }\n", {.threads = {2}});
   EXPECT_EQ(result.status, Fix::Status::Impossible);
@@ -152,6 +168,22 @@ void main() {
 }
 )",
                {.groups = {2}});
+}
+
+// With `coherent`, the image could not be passed to `width`.
+TEST_F(ShaderFix, SkipsChangesThatDoNotCompile) {
+  expect_patch("swap.comp", R"(#version 450
+layout(local_size_x = 2) in;
+layout(binding = 0) writeonly uniform uimage2D picture;
+shared int slots[2];
+int width(writeonly uimage2D which) { return imageSize(which).x; }
+void main() {
+  const uint i = gl_LocalInvocationIndex;
+  slots[i] = width(picture);
+«→  barrier();
+»  imageStore(picture, ivec2(i, 0), uvec4(slots[1 - i]));
+}
+)");
 }
 
 TEST_F(ShaderFix, NeedsTheSource) {

@@ -1,4 +1,5 @@
 // CUDA's runtime API.
+#include <thread>
 #include <vector>
 
 #include "scenario.cuh"
@@ -401,3 +402,17 @@ FAULTY(makes_a_graph, "refused: .*cudaGraphCreate") {
 }
 
 FAULTY(picks_a_second_gpu, "refused: .*several GPUs") { cudaSetDevice(1); }
+
+FAULTY(starts_a_second_host_thread, "refused: .*thread") { std::thread([] {}).join(); }
+
+FAULTY(gives_up_at_an_error, "assert_fails: .*gives up after cudaFree has returned cudaErrorInvalidValue") {
+  static int cell;
+  if (cudaFree(&cell) != cudaSuccess) exit(1);
+}
+
+FAULTY(lets_a_launch_start_early, "unknown: .*programmatic dependent launch") {
+  cudaLaunchAttribute attribute = {.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t configuration = {.gridDim = 1, .blockDim = 1, .attrs = &attribute, .numAttrs = 1};
+  OK(cudaLaunchKernelEx(&configuration, put, on_device(), 1));
+}
