@@ -15,7 +15,7 @@ struct Request {
   /// The caller is then to set `GpuProgram::host`, and the launch options are ignored.
   bool has_host = false;
   /// The files in them are `Frame::Owner::Standard`.
-  std::vector<std::filesystem::path> system_folders;
+  std::vector<std::filesystem::path> system_folders = {"/usr/local/cuda", "/usr/include", "/usr/lib"};
 
   // The launch, as in `ParseOptions`.
 
