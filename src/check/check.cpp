@@ -162,6 +162,8 @@ class Check {
       ask_for_states_and_count(inquiry_);
       context_.engine->answer(inquiry_);
     }
+    if (context_.program.gpu && hang_ != nullptr && hang_->verdict() == Verdict::No && !context_.engine->coverage().has_waiting_loops)
+      result_.needs.lockstep = Verdict::No;
     if (result_.is_program) return;
     answer_queries(context_, result_.queries);
     if (replay_ == nullptr && is_vacuous()) listing().note(why_vacuous(context_));

@@ -53,7 +53,10 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   if (task.lowered.program().image) return explore::make_program_explorer(task);
   const Options& options = task.options;
   if (task.lowered.program().gpu) return make_kernel_engine(task);
-  if (task.model.vocabulary != Vocabulary::C && options.engine == Engine::Explore) return make_kernel_engine(task);
+  if (task.model.vocabulary != Vocabulary::C && options.engine == Engine::Explore) {
+    // A prefix comes from a witness whose cause is sought, and may have iterations that the explorer leaves out.
+    return task.prefix ? solve::make_unrolling_engine(task, *workspace_) : make_kernel_engine(task);
+  }
   if (options.engine == Engine::Auto && has_whole_warps(task)) {
     try {
       return make_scouting_engine(task, load::load_gpu_litmus(task.lowered), *workspace_);

@@ -36,6 +36,8 @@ class GridEngine final : public questions::Engine {
     std::ranges::copy(reorders, std::back_inserter(aims));
     const Outcome first = run(plan, inquiry, aims, true);
     is_complete_ = is_complete_ || first.is_proof;
+    if (first.is_proof && gpu_->launch && !notes_.has_output)
+      inquiry.note("no thread writes global memory in this launch: give it inputs with --set, or more threads with --groups");
     for (Asked* const asked : aims) {
       const Question& question = asked->question;
       const bool is_about_values = std::holds_alternative<Ends>(question) || name_of(question) == name_of(QuestionKind::AssertFails);
@@ -53,7 +55,7 @@ class GridEngine final : public questions::Engine {
     }
   }
 
-  Coverage coverage() override { return {is_complete_, !notes_.waits.empty()}; }
+  Coverage coverage() override { return {is_complete_, gpu_->litmus ? !notes_.waits.empty() : may_wait_in_an_arm()}; }
 
   bool each_execution(const Ends&, const Visitor&) override {
     throw subject_.task.lowered.program().source->error(
@@ -73,6 +75,7 @@ class GridEngine final : public questions::Engine {
   Outcome run(Plan plan, Inquiry& inquiry, const std::vector<Asked*>& aims, bool lists_states) {
     for (;;) {
       plan.lessons = notes_.lessons;
+      plan.wants_hangs = std::ranges::any_of(aims, [](const Asked* asked) { return asked->is_open() && std::holds_alternative<Hangs>(asked->question); });
       Judge judge(subject_, notes_, inquiry, aims, lists_states);
       const std::uint64_t runs = search(subject_, plan, notes_, oracle_, judge);
       if (!judge.has_aims()) return {};
@@ -81,6 +84,10 @@ class GridEngine final : public questions::Engine {
       if (proofs_ == Proofs::OnlyWithoutCycles && (notes_.has_guesses || (runs > 1 && !model.no_thin_air)))
         judge.gaps.insert("a thread may read what it has caused");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
+      if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself)
+        judge.gaps_in_values.insert("the explorer leaves out values that come from thin air: use --engine auto or z3");
+      if (!model.no_thin_air && runs > 1 && !gpu_->litmus)
+        inquiry.note(fmt::format("{} allows executions that only cause themselves, which no hardware has: they are left out", subject_.task.model.name));
       for (const auto* const gaps : {&judge.gaps, &judge.gaps_in_values}) {
         for (const std::string& gap : *gaps) inquiry.note(gap);
       }
@@ -93,12 +100,16 @@ class GridEngine final : public questions::Engine {
     const Promises promises = std::get<Hangs>(asked.question).promises;
     const bool waits = !notes_.waits.empty();
     bool is_proof = had_its_scheduler || !waits || run({.promises = promises}, inquiry, {&asked}, false).is_proof;
-    const bool meets_anywhere = std::ranges::any_of(gpu_->collectives, [](const machine::Collective& one) {
-      return one.members != machine::Collective::Members::ActiveLanes;
-    });
-    if (asked.is_open() && promises.lockstep && (waits || meets_anywhere))
+    if (asked.is_open() && promises.lockstep && may_wait_in_an_arm())
       is_proof = run({.promises = promises, .is_in_lockstep = true}, inquiry, {&asked}, false).is_proof && is_proof;
     return is_proof && asked.is_open();
+  }
+
+  /// Lanes come together again before a barrier of a shader.
+  [[nodiscard]] bool may_wait_in_an_arm() const {
+    return !notes_.waits.empty() || std::ranges::any_of(gpu_->collectives, [&](const machine::Collective& one) {
+      return one.members < machine::Collective::Members::Workgroup || (gpu_->litmus && one.members == machine::Collective::Members::Workgroup);
+    });
   }
 
   std::shared_ptr<const machine::GpuProgram> gpu_;

@@ -6,6 +6,7 @@
 
 #include "load/expressions.hpp"
 #include "load/loops.hpp"
+#include "load/thin_air.hpp"
 #include "machine/arithmetic.hpp"
 
 namespace fenceline::load {
@@ -54,6 +55,7 @@ class GpuLitmusLoader final : ExpressionLoader {
       add_barrier_arguments(litmus_.threads.back().arguments);
     }
     number_constants();
+    litmus_.may_cause_itself = may_cause_itself(lowered_);
     image_.finish();
     return gpu_;
   }
@@ -276,8 +278,8 @@ class GpuLitmusLoader final : ExpressionLoader {
   void translate(const Assign& assign) { evaluate(assign.value, register_of(assign.target)); }
 
   void translate(const Choose& choose) {
+    if (choose.kind == Choose::Kind::AnyValue) return call(Builtin::ChooseAny, {}, {register_of(choose.target)});
     if (choose.kind == Choose::Kind::Either) return call(Builtin::Choose, {}, {register_of(choose.target)});
-    if (choose.kind == Choose::Kind::AnyValue) refuse("a value that may be any");
     call(Builtin::Meet, {constant(static_cast<Value>(gpu_->collectives.size())), constant(1), constant(0), constant(0)}, {register_of(choose.target)});
     gpu_->collectives.push_back({.members = Collective::Members::ActiveLanes, .result = Collective::Result::Ballot});
   }

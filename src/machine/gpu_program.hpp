@@ -53,6 +53,8 @@ enum class Builtin : std::uint8_t {
   AwaitCopies,
   /// `()` gives 0 or 1. Both are tried.
   Choose,
+  /// `()` gives any value. Only a few are tried, so no "no" is proved.
+  ChooseAny,
   /// `(message)` is a failure like `Opcode::Fail`, but the thread goes on.
   Report,
 };
@@ -223,6 +225,9 @@ struct GpuProgram {
   using Function = std::function<std::uint64_t(std::span<const std::uint64_t>)>;
   std::vector<Function> functions;
 
+  /// The lanes that come to an operation of `ActiveLanes` all take part in it together.
+  bool reconverges = false;
+
   /// What a litmus test has in place of kernels and variables. Its memory is that of its layout.
   struct Litmus {
     /// The routine returns a value for each that the test observes.
@@ -235,6 +240,8 @@ struct GpuProgram {
     std::vector<const Origin*> origins;
     /// Why the code does not have all the executions of the test.
     std::set<std::string> gaps;
+    /// Writes of different threads may each depend on a read of the other.
+    bool may_cause_itself = false;
   };
 
   /// It has one of these three.

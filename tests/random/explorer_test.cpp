@@ -93,7 +93,7 @@ class Explorer : public testing::Test {
     } catch (const InternalError& error) {
       return error.what();
     } catch (const Error& error) {
-      if (error.message().starts_with("the explorer cannot")) return "";
+      if (error.message().find("the explorer cannot") != std::string::npos) return "";
       throw;
     }
   }
@@ -152,6 +152,23 @@ TEST_F(Explorer, AgreesOnLitmusTests) {
   expect_agreement(400, 0.9, [](Dice& dice) {
     Sketch sketch = random_program(dice, dice.one_in(3) ? Language::Cuda : Language::Cpp);
     sketch.model = any_cpu_model(dice);
+    return sketch;
+  });
+}
+
+TEST_F(Explorer, AgreesUnderTheModelsOfGpus) {
+  expect_agreement(300, 0.6, [](Dice& dice) {
+    const Language language = std::array{Language::Cuda, Language::Ptx, Language::Vulkan}.at(dice.below(3));
+    Sketch sketch = random_program(dice, language);
+    sketch.model = language == Language::Vulkan || (language == Language::Cuda && dice.one_in(3)) ? "vulkan" : "ptx";
+    return sketch;
+  });
+}
+
+TEST_F(Explorer, AgreesOnAlgorithmsUnderTheModelsOfGpus) {
+  expect_agreement(60, 0.4, [](Dice& dice) {
+    Sketch sketch = dice.one_in(3) ? random_load_buffering(dice) : random_algorithm(dice);
+    sketch.model = dice.pick({"ptx", "vulkan"});
     return sketch;
   });
 }

@@ -13,6 +13,7 @@
 #include "check/executions.hpp"
 #include "check/hardware/cases.hpp"
 #include "check/hardware/merge.hpp"
+#include "vocabulary/questions.hpp"
 
 namespace fenceline::checks {
 namespace {
@@ -56,7 +57,9 @@ class Sweep {
         replay_(replay) {}
 
   Result run() {
-    const std::vector<Case> cases = cases_of(program_, model_, options_);
+    std::vector<Case> cases = cases_of(program_, model_, options_);
+    // A search that ends at its first fault starts with the most common size.
+    if (stops_early()) std::ranges::stable_partition(cases, [](const Case& one) { return std::ranges::count(one.subgroup_sizes, 32) > 0; });
     has_many_sizes_ = cases.size() > 1;
     std::vector<std::string> counts;
     std::map<std::string, std::set<int>> noted_with;
@@ -71,17 +74,22 @@ class Sweep {
       } else {
         merge_results(all_, std::move(result), options_.max_states);
       }
-      if (is_settled()) break;
+      if (!is_settled()) continue;
+      is_first_case_ = &one == &cases.front();
+      if (stops_early()) doubt_what_is_left(&one != &cases.back());
+      break;
     }
     for (std::string& note : all_.notes) {
       const std::vector<int> sizes(noted_with[note].begin(), noted_with[note].end());
-      if (replay_ == nullptr && !sizes.empty() && sizes.size() < hardware_.subgroup_sizes.size())
+      if (replay_ == nullptr && !is_settled() && !sizes.empty() && sizes.size() < hardware_.subgroup_sizes.size())
         note = fmt::format("with {} lanes in a subgroup, {}", list_sizes(sizes), note);
     }
     if (has_many_sizes_ && all_.executions)
       all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
-    if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled())
+    const bool never_waits = program_.gpu && std::ranges::all_of(cases, [&](const Case& one) { return ends_in_lockstep_.contains(*one.options.subgroup_size); });
+    if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled() && !never_waits)
       seek_hang_in_lockstep(lockstep_cases_of(program_, options_));
+    if (program_.gpu && all_.needs.lockstep == Verdict::No) all_.needs.lockstep.reset();
     if (all_.needs.lockstep == Verdict::No) survey_lockstep_in_other_sizes();
     describe_hardware();
     return std::move(all_);
@@ -90,7 +98,17 @@ class Sweep {
  private:
   /// A check with a replay is for its first fault only.
   [[nodiscard]] bool is_settled() const {
-    return replay_ != nullptr && (all_.has_violation() || all_.deadlock_prone == Verdict::Yes);
+    if (replay_ != nullptr) return all_.has_violation() || all_.deadlock_prone == Verdict::Yes;
+    return stops_early() && (all_.race() == Verdict::Yes || all_.assert_fails == Verdict::Yes || all_.memory_error == Verdict::Yes || all_.hang == Verdict::Yes);
+  }
+  [[nodiscard]] bool stops_early() const { return program_.gpu && !options_.keep_going && options_.ask.empty(); }
+
+  /// A "no" is for all the hardware, so it needs the cases that a violation has cut off.
+  void doubt_what_is_left(bool has_other_sizes) {
+    for (const std::string& question : questions_with_verdicts(all_)) {
+      const bool is_left = has_other_sizes || (kind_of(question) == QuestionKind::Hang && hardware_.lockstep && hardware_.independent_lanes);
+      if (is_left && verdict_on(all_, question) == Verdict::No) set_verdict(all_, question, Verdict::Unknown);
+    }
   }
 
   Result check_case(const Case& one) {
@@ -149,7 +167,7 @@ class Sweep {
 
   void describe_finding(Finding& finding) {
     if (const std::set<int>& sizes = found_with_[finding.question];
-        sizes.size() < hardware_.subgroup_sizes.size()) {
+        sizes.size() < hardware_.subgroup_sizes.size() && !is_first_case_) {
       finding.subgroup_sizes.assign(sizes.begin(), sizes.end());
       finding.lines.push_back(
           fmt::format("this happens with {} lanes in a subgroup: if you know the size, say so with "
@@ -175,6 +193,8 @@ class Sweep {
 
   Result all_;
   bool has_many_sizes_ = false;
+  /// The first case has settled it, so nothing is known of the other sizes.
+  bool is_first_case_ = false;
   /// For each question, the sizes with which it has a finding.
   std::map<std::string, std::set<int>> found_with_;
   /// The sizes that are proved to end in lockstep, under the fair schedulers.

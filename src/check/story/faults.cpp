@@ -57,7 +57,7 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
                           second_locks.empty() ? "no lock" : second_locks));
   }
   if (tell_missing_link(story, first, second) || tell_missing_link(story, second, first) || has_locks) return;
-  if (is_gpu) return story.say(what_would_order(story, story.steps[first].thread, story.steps[second].thread));
+  if (is_gpu) return story.say(what_would_order(story, *story.steps[first].subject, *story.steps[second].subject));
   story.say(
       "between the two, neither thread hears from the other: they need a lock, a join, or a release that the "
       "other acquires");

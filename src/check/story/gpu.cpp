@@ -15,6 +15,30 @@ std::string too_narrow(const Story& story, std::size_t event, ThreadId other) {
   return fmt::format("the scope of {} does not include {}", story.noun(story.steps.of_event(event)), story.thread(other));
 }
 
+/// Empty if the two threads meet at none between their accesses.
+std::string what_the_barrier_lacks(const Story& story, std::size_t first, std::size_t second) {
+  const std::vector<Execution::Event>& events = story.execution.events;
+  const auto edge = std::ranges::find_if(story.execution.edges, [&](const Execution::Edge& one) {
+    return events[one.from].thread == events[first].thread && one.from > first && events[one.to].thread == events[second].thread && one.to < second;
+  });
+  if (edge == story.execution.edges.end()) return {};
+  const auto covers = [&](std::size_t begin, std::size_t end, Tag half) {
+    return std::any_of(&events[begin], &events[end], [&](const Execution::Event& event) {
+      const Tags& tags = event.label.tags;
+      return !event.is_access() && tags.has(half) && std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int kind) {
+        return events[first].label.tags.has(Tag::Class0 + kind) && tags.has(Tag::Semantics0 + kind);
+      });
+    });
+  };
+  const bool releases = covers(first, edge->from + 1, Tag::Release);
+  const bool acquires = covers(edge->to, second, Tag::Acquire);
+  const std::string barrier = fmt::format("the barrier between the two ({})", story.place(story.steps.of_event(edge->to)));
+  if (releases && acquires) return barrier + " orders this memory at too narrow a scope";
+  if (releases) return fmt::format("a memory barrier releases before {}, but nothing acquires after it: add one there too", barrier);
+  if (acquires) return fmt::format("a memory barrier acquires after {}, but nothing releases before it: add one there too", barrier);
+  return fmt::format("{} does not order the storage class of {}: barrier() alone orders only shared variables", barrier, story.steps.name(first));
+}
+
 }  // namespace
 
 bool tell_fault_of_accesses(Story& story, std::size_t first, std::size_t second) {
@@ -45,15 +69,14 @@ bool tell_fault_of_accesses(Story& story, std::size_t first, std::size_t second)
   return true;
 }
 
-std::string what_would_order(const Story& story, ThreadId first, ThreadId second) {
+std::string what_would_order(const Story& story, std::size_t first_access, std::size_t second_access) {
   const Execution& execution = story.execution;
+  const ThreadId first = *execution.events[first_access].thread;
+  const ThreadId second = *execution.events[second_access].thread;
   const TestLayout& layout = *execution.layout;
   if (layout.together(first, second, Scope::Workgroup)) {
-    const bool have_met = std::ranges::any_of(execution.edges, [&](const Execution::Edge& edge) {
-      return execution.events[edge.from].thread == first && execution.events[edge.to].thread == second;
-    });
-    if (is_shader(execution))
-      return fmt::format("no barrier that orders this memory lies between the two{}", have_met ? ": barrier() alone orders only shared variables" : "");
+    if (std::string lack = what_the_barrier_lacks(story, first_access, second_access); !lack.empty()) return lack;
+    if (is_shader(execution)) return "no barrier lies between the two: they need barrier()";
     return layout.together(first, second, Scope::Subgroup)
                ? "no barrier lies between the two: the lanes of a warp need not run together, so even they need __syncwarp()"
                : "no barrier lies between the two: they need __syncthreads()";

@@ -9,8 +9,8 @@ inline bool is_on_gpu(const Execution& execution) { return !execution.layout->wo
 
 /// Why two accesses race, if that lies in them and not in what is between them. Returns whether it has said so.
 bool tell_fault_of_accesses(Story& story, std::size_t first, std::size_t second);
-/// What would order two threads that do not hear from each other.
-std::string what_would_order(const Story& story, ThreadId first, ThreadId second);
+/// What would order two accesses, between which their threads do not hear from each other.
+std::string what_would_order(const Story& story, std::size_t first_access, std::size_t second_access);
 /// Why a release and an acquire with these events between two threads do not order an access.
 std::string why_not_synchronised(const Story& story, std::size_t write, std::size_t read);
 

@@ -52,6 +52,19 @@ bool Facts::only_computes(Index at) const {
          called == Builtin::Compute || called == Builtin::Clock;
 }
 
+bool Facts::is_tested(Index read) const {
+  const machine::Few own = results_of(image_.code[read]);
+  std::set<Register> results(own.begin(), own.end());
+  for (Index at = read + 1;; ++at) {
+    const Instruction& next = image_.code[at];
+    const bool depends = std::ranges::any_of(operands_of(next), [&](Register id) { return results.contains(id); });
+    if (next.op == Opcode::JumpIf || next.op == Opcode::JumpUnless) return depends;
+    if (next.op == Opcode::FinishUpdate) continue;
+    if (next.op > Opcode::Select) return false;
+    depends ? void(results.insert(next.target)) : void(results.erase(next.target));
+  }
+}
+
 machine::Few Facts::successors(Index at) const {
   using enum Opcode;
   const Instruction& instruction = image_.code[at];

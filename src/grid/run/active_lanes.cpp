@@ -26,6 +26,7 @@ bool Machine::open_lanes(bool is_last_resort) {
     if (!is_awaited) {
       Gathering gathering = std::move(*first);
       subgroup.gatherings.erase(first);
+      add_absent_causes(gathering, there);
       open_some_lanes(subgroup, std::move(gathering));
       return true;
     }
@@ -38,7 +39,7 @@ bool Machine::open_lanes(bool is_last_resort) {
 void Machine::open_some_lanes(Subgroup& subgroup, Gathering gathering) {
   constexpr std::size_t most_to_split = 4;
   const std::size_t count = gathering.arrivals.size();
-  if (count == 1 || plan_.is_in_lockstep) return open(std::move(gathering));
+  if (count == 1 || subject_.gpu.reconverges || plan_.is_in_lockstep) return open(std::move(gathering));
   if (subject_.lanes_may_split && count <= most_to_split) {
     const Index left_out = choose(std::size_t{1} << (count - 1)).option << 1U;
     Gathering rest = gathering;
@@ -48,18 +49,15 @@ void Machine::open_some_lanes(Subgroup& subgroup, Gathering gathering) {
       rest.arrivals.push_back(gathering.arrivals[index]);
       gathering.arrivals.erase(gathering.arrivals.begin() + static_cast<std::ptrdiff_t>(index));
     }
-    for (Gathering* part : {&gathering, &rest}) {
-      part->causes = {};
-      for (const Gathering::Member& member : part->arrivals) part->causes.add(state_.threads[member.thread].causes);
-    }
     if (!rest.arrivals.empty()) subgroup.gatherings.push_back(std::move(rest));
     return open(std::move(gathering));
   }
-  state_.gaps.insert("lanes that need not run together were tried all together and each alone, but not in other groups");
+  state_.gaps.insert(subject_.lanes_may_split ? "the lanes of __activemask() were tried all together and each alone, but not in other groups: for a proof, give the mask"
+ : "where only some lanes reach a subgroup operation, they were tried all together and each alone, but not in other groups: for a proof, let all lanes reach it");
   if (!state_.are_lanes_alone) state_.are_lanes_alone = choose(2).option == 1;
   if (!*state_.are_lanes_alone) return open(std::move(gathering));
   for (const Gathering::Member& member : gathering.arrivals)
-    open({.members = gathering.members, .arrivals = {member}, .causes = state_.threads[member.thread].causes});
+    open({.members = gathering.members, .arrivals = {member}, .causes = gathering.causes});
 }
 
 }  // namespace fenceline::grid

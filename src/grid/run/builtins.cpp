@@ -41,6 +41,8 @@ bool Machine::run_builtin(Builtin builtin) {
       return await_copies(use(argument(0)));
     case Builtin::Choose:
       return give({choose(2).option});
+    case Builtin::ChooseAny:
+      return give({choose_any()});
     case Builtin::Report: {
       const machine::Message& message = image_->messages[argument(0).bits];
       report(message.kind, message.reason);
@@ -48,6 +50,11 @@ bool Machine::run_builtin(Builtin builtin) {
     }
   }
   throw InternalError("not a built-in");
+}
+
+std::uint64_t Machine::choose_any() {
+  state_.gaps.insert("of a value that may be any, only 0 and 1 were tried");
+  return choose(2).option;
 }
 
 /// Runs a call that only gives a register its value. Returns false for any other.
@@ -108,13 +115,15 @@ bool Machine::start_copy(bool follows_copies) {
   const Index parent = id_;
   words_.clear();
   for (std::size_t index = 1; index < image_->transfers[instruction().other].arguments.size(); ++index) words_.push_back(argument(index));
-  const Index meeting = add_handover();
+  Copies& copies = state_.copies[parent];
+  // One that follows the copies publishes those, and not what its caller has done since.
+  const auto barrier = std::ranges::find_if(self_->events.rbegin(), self_->events.rend(), [&](Index id) { return log_.events[id].awaited != none && !log_.events[id].is_idle(); });
+  const Index meeting = !follows_copies || copies.threads.empty() ? add_handover() : barrier != self_->events.rend() ? log_.events[*barrier].awaited : none;
   ++self_->stores;
   const Index copy = add_thread({.status = Status::Awaiting, .task = self_->task, .group = self_->group, .subgroup = self_->subgroup,
                                  .number = self_->number, .parent = parent, .path = subject_.path_through(self_->path, self_->at),
                                  .causes = self_->causes},
                                 machine::routine_at(argument(0).bits), words_);
-  Copies& copies = state_.copies[parent];
   select(copy);
   log_.events[add_event(Event::Kind::Barrier, subject_.handover)].awaited = meeting;
   if (follows_copies && !std::ranges::all_of(copies.threads, [&](Index other) { return state_.threads[other].has_exited(); })) {

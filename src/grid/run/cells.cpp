@@ -19,7 +19,7 @@ Index Machine::cell_at(Region& region, Address address, std::size_t size) {
   region.has_cells = true;
   region.fill_up_to(address + size - region.start);
   log_.cells.push_back({.address = address, .size = static_cast<std::uint8_t>(size), .initial = region.read(address - region.start, size),
-                        .is_loose = plan_.lessons.loose.contains(address)});
+                        .is_loose = plan_.lessons.loose.contains(address), .starts_with_any = subject_.starts_with_any_value(address)});
   return cells[address] = log_.cells.size() - 1;
 }
 
@@ -62,6 +62,7 @@ void Machine::settle(Region& region, Index id) {
 Word Machine::final_value(Address address, std::size_t size) {
   Region* const region = state_.memory.find(address);
   if (region == nullptr) return {};
+  if (subject_.starts_with_any_value(address) && !state_.memory.cells.contains(address)) return {choose_any()};
   settle_cells(*region, address, size, false);
   return region->read(address - region->start, size);
 }
@@ -94,6 +95,7 @@ bool Machine::read_cell(const Instruction& next, Index id) {
         return cut(fmt::format("an execution has more than the limit of {} accesses that are atomic or may race", limits::gpu_events));
       self_->cell = id;
       self_->first_new_write = 0;
+      self_->has_tried = false;
       stop_before(Status::Choosing);
       make_choosing(id_);
       return false;
@@ -101,7 +103,8 @@ bool Machine::read_cell(const Instruction& next, Index id) {
     self_->answer = {log_.cells[id].last_write};
   }
   const Thread::Answer answer = *std::exchange(self_->answer, std::nullopt);
-  const Word value = answer.guess ? Word{*answer.guess} : log_.value_of(log_.cells[id], answer.source);
+  if (!answer.guess && answer.source == none && std::exchange(log_.cells[id].starts_with_any, false)) log_.cells[id].initial = {choose_any()};
+  const Word value = answer.guess ? Word{answer.guess->value} : log_.value_of(log_.cells[id], answer.source);
   if (value.unset != 0) note_unset_read(*state_.memory.find(log_.cells[id].address), log_.cells[id].address, log_.cells[id].size);
   if (next.op == Opcode::CompareExchange) use({0, value.unset | registers_[next.b].unset});
   const bool fails = next.op == Opcode::CompareExchange && (!matches(next, value) || answer.fails_spuriously);
@@ -122,7 +125,7 @@ bool Machine::matches(const Instruction& exchange, const Word& value) const {
 Index Machine::add_read(Index id, Label label, const Thread::Answer& answer, bool commutes) {
   Cell& cell = log_.cells[id];
   const Index read = add_event(Event::Kind::Read, label, log_.accesses.size());
-  log_.accesses.push_back({.cell = id, .value = answer.guess ? Word{*answer.guess} : log_.value_of(cell, answer.source), .source = answer.source,
+  log_.accesses.push_back({.cell = id, .value = answer.guess ? Word{answer.guess->value} : log_.value_of(cell, answer.source), .source = answer.source,
                            .choice = answer.choice, .commutes = commutes, .is_guess = answer.guess.has_value(),
                            .is_stale = answer.guess || answer.fails_spuriously || !is_latest(cell, answer.source),
                            .fails_spuriously = answer.fails_spuriously});
@@ -132,14 +135,12 @@ Index Machine::add_read(Index id, Label label, const Thread::Answer& answer, boo
   cell.reads.push_back(read);
   if (cell.is_rounded && !self_->is_on_host) state_.gaps.emplace(rounding_gap);
   if (answer.guess) {
-    state_.guesses.push_back(read);
+    state_.guesses.emplace_back(read, *answer.guess);
     state_.has_guessed = true;
     state_.first_reordering = 0;
   } else {
     note_reordering(cell, answer.source);
   }
-  if (answer.source == none && subject_.starts_with_any_value(cell.address))
-    state_.gaps.insert("shared memory starts with any value, and only 0 was tried");
   return read;
 }
 
@@ -163,7 +164,7 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
     return cut(fmt::format("an execution has more than the limit of {} accesses that are atomic or may race", limits::gpu_events));
   Cell& cell = log_.cells[id];
   touch({region, cell.address, cell.size, label, value, true});
-  const Word old = read != none ? log_.access(read).value : log_.value_of(cell, cell.last_write);
+  const Word old = read != none ? log_.access(read).value : Word();
   const bool commutes = read != none && log_.access(read).commutes;
   const bool extends_chain = read != none && !cell.is_loose && !log_.access(read).is_guess;
   const View view = extends_chain ? View() : view_of(cell, label);
@@ -182,7 +183,7 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
                            .is_silent = is_silent, .commutes = commutes});
   cell.first_write = std::min(cell.first_write, write);
   self_->stores += is_silent ? 0 : 1;
-  self_->written += machine::mix(cell.address, value.bits) - machine::mix(cell.address, old.bits);
+  self_->trace += is_silent ? 0 : machine::mix(machine::mix(cell.address, value.bits), read != none ? old.bits : 0);
   if (commutes) {
     note_member(cell, write);
   } else {
@@ -201,28 +202,38 @@ void Machine::offer_to_earlier_reads(const Cell& cell, Index write, const View& 
   for (const Index id : cell.reads) {
     const Event& event = log_.events[id];
     const Access& read = log_.access(id);
-    if (event.is_idle() || event.spot.thread == id_ || state_.is_in_earlier_task(event.spot, here())) continue;
+    if (event.is_idle() || id == written.partner || (event.spot.thread == id_ && oracle_.is_kept_in_a_thread(event.label, log_.events[write].label)) || state_.is_in_earlier_task(event.spot, here())) continue;
     if (!written.causes.has(read.number)) {
       // It has taken the updates so far for all that there are.
       if (written.commutes && !cell.is_phased) need_every_order(cell);
       choices_.add_option(read.choice);
     } else if (!read.is_guess && !cell.is_phased && read.value.bits != written.value.bits && may_be_buffered(id, write, view)) {
       if (written.commutes) need_every_order(cell);
-      choices_.add_option(read.choice, written.value.bits);
+      choices_.add_option(read.choice, guess_of(write));
       notes_.has_guesses = true;
     }
   }
 }
 
+/// Whether a read is sure to be done before what the running thread does next. A warp's operation orders no memory,
+/// but it waits for a branch.
+bool Machine::is_pinned(Index read) const {
+  const Spot& spot = log_.events[read].spot;
+  const Thread& reader = state_.threads[spot.thread];
+  return subject_.task.model.properties.no_load_buffering ||
+         (!reader.is_on_host && reader.subgroup == self_->subgroup && std::min(reader.met_at, self_->met_at) > spot.tick && subject_.facts.is_tested(spot.at));
+}
+
 /// Whether a read might see a write that it is a cause of. That is load buffering.
 bool Machine::may_be_buffered(Index read, Index write, const View& view) {
   constexpr std::size_t farthest = 32;
-  if (subject_.task.model.properties.no_load_buffering) return false;
+  if (is_pinned(read)) return false;
   const Spot spot = log_.events[read].spot;
   const std::vector<Index>& events = state_.threads[spot.thread].events;
   const Access& written = log_.access(write);
   for (std::size_t index = spot.index + 1; index < std::min(events.size(), spot.index + farthest); ++index) {
-    if (log_.events[events[index]].kind != Event::Kind::Write || log_.access(events[index]).cell != written.cell) continue;
+    const Event& later = log_.events[events[index]];
+    if (later.kind != Event::Kind::Write || log_.access(events[index]).cell != written.cell || !oracle_.is_kept_in_a_thread(log_.events[read].label, later.label)) continue;
     // Its thread has then written there, and coherence has that first.
     const Access& own = log_.access(events[index]);
     const auto seen = view.seen.find(own.chain);
@@ -233,12 +244,19 @@ bool Machine::may_be_buffered(Index read, Index write, const View& view) {
   return !paths_.between({spot, log_.events[read].label}, {event.spot, event.label}).is_kept;
 }
 
-void Machine::fulfil_guesses(Index write) {
+Guess Machine::guess_of(Index write) const {
   const Access& written = log_.access(write);
-  std::erase_if(state_.guesses, [&](Index id) {
-    Access& read = log_.access(id);
-    if (read.cell != written.cell || read.value.bits != written.value.bits || log_.events[id].spot.thread == id_ ||
-        !written.causes.has(read.number) || choose(2).option != 0)
+  const Spot& spot = log_.events[written.partner != none ? written.partner : write].spot;
+  return {written.value.bits, spot.thread, spot.at};
+}
+
+/// The write has come out the same with and without the guess, so it does not depend on the read.
+void Machine::fulfil_guesses(Index write) {
+  std::erase_if(state_.guesses, [&](const std::pair<Index, Guess>& guess) {
+    Access& read = log_.access(guess.first);
+    const Access& written = log_.access(write);
+    if (read.cell != written.cell || guess.second != guess_of(write) || guess.first == written.partner || !written.causes.has(read.number) ||
+        choose(2).option != 0)
       return false;
     read.source = write;
     return true;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grid/code/facts.hpp"
+#include "grid/run/log.hpp"
 
 namespace fenceline::grid {
 
@@ -14,20 +14,25 @@ class Choices {
     Index option = 0;
     /// The added option that has no value: to wait, to halt, or to take the other arm first.
     bool is_added = false;
-    /// The value of an added option that guesses.
-    std::optional<std::uint64_t> guess;
+    std::optional<Guess> guess;
   };
+
+  /// With a seed other than 0, the first run takes some options at random.
+  explicit Choices(std::uint64_t seed) : seed_(seed) {}
 
   /// `choice` counts from 0 in each run.
   Taken take(Index choice, Index options) {
-    if (choice == made_.size()) made_.push_back({.options = options});
+    if (choice == made_.size()) {
+      const std::uint64_t random = machine::mix(seed_, choice) >> 16U;
+      made_.push_back({.taken = seed_ % 4 < 2 || random % 4 != 0 ? 0 : static_cast<Index>(random / 4 % options), .options = options});
+    }
     const Choice& one = made_[choice];
     if (one.taken < options) return {one.taken};
-    const std::optional<std::uint64_t>& guess = one.added[one.taken - options];
+    const std::optional<Guess>& guess = one.added[one.taken - options];
     return {one.taken, !guess, guess};
   }
 
-  void add_option(Index choice, std::optional<std::uint64_t> guess = std::nullopt) {
+  void add_option(Index choice, std::optional<Guess> guess = std::nullopt) {
     if (choice == none) return;
     auto& added = made_[choice].added;
     if (std::ranges::find(added, guess) == added.end()) added.push_back(guess);
@@ -40,6 +45,9 @@ class Choices {
     }
     return none;
   }
+
+  /// Whether a choice has more than one option, as far as is known.
+  [[nodiscard]] bool is_open(Index choice) const { return choice != none && made_[choice].options + made_[choice].added.size() > 1; }
 
   /// A rough estimate of the share of all runs that come before this one.
   [[nodiscard]] double progress() const {
@@ -56,9 +64,10 @@ class Choices {
   struct Choice {
     Index taken = 0;
     Index options = 0;
-    std::vector<std::optional<std::uint64_t>> added;
+    std::vector<std::optional<Guess>> added;
   };
 
+  std::uint64_t seed_;
   std::vector<Choice> made_;
 };
 

@@ -24,7 +24,7 @@ void Machine::report_unset() {
   const Region* const region = self_->unset_size > 0 ? state_.memory.find(self_->unset_address) : nullptr;
   // What a kernel has computed from unset memory is unset too, so the first such read says more.
   const auto& first = state_.first_unset_read;
-  if (first && (region == nullptr || first->second.thread != id_) && (self_->is_on_host || region == nullptr))
+  if (first && (region == nullptr || self_->has_read_garbage || self_->is_on_host))
     return report(FailureKind::Memory, fmt::format("uses a value that may come from {}, which nothing had written", first->first), {{"reads " + first->first, first->second}});
   report(FailureKind::Memory, region == nullptr ? "uses a value that nothing has set"
                                                 : fmt::format("uses the value of {}, which nothing has written",

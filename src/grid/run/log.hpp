@@ -40,6 +40,15 @@ struct Event {
   [[nodiscard]] bool is_idle() const { return idle_since != none; }
 };
 
+/// That a read sees what a thread will write at an instruction. For an update, that is its first.
+struct Guess {
+  std::uint64_t value = 0;
+  Index thread = none;
+  Index at = 0;
+
+  friend bool operator==(const Guess&, const Guess&) = default;
+};
+
 struct Access {
   Index cell = none;
   Word value;
@@ -124,6 +133,8 @@ struct Cell {
   std::vector<LastOne> last_ones;
   /// Its writes may race, so threads need not agree on their order. Each write is a chain of its own.
   bool is_loose = false;
+  /// Its initial value is chosen when it is first read.
+  bool starts_with_any = false;
   bool is_phased = false;
   /// Some order of its writes has been left out because it looked the same as another.
   bool has_shortcut = false;

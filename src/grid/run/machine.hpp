@@ -84,6 +84,7 @@ class Machine {
 
   // builtins.cpp
   bool run_builtin(machine::Builtin builtin);
+  std::uint64_t choose_any();
   bool compute_call(Index at);
   [[nodiscard]] std::uint64_t special(machine::Special what, std::size_t axis) const;
   bool start_copy(bool follows_copies);
@@ -131,6 +132,7 @@ class Machine {
     Label label = no_label;
     Word value;
     bool is_event = false;
+    bool is_try = false;
   };
   void touch(const Touch& access);
   void check_trail(const Touch& access, Trail& trail, std::uint8_t bytes, Address word);
@@ -164,6 +166,7 @@ class Machine {
   void choose_source();
   std::vector<Thread::Answer> ways_to_go_on(const std::vector<Index>& sources, const std::vector<bool>& idles);
   std::vector<Thread::Answer> ways_to_idle(const std::vector<Index>& sources, const std::vector<bool>& idles);
+  [[nodiscard]] bool would_write(Index source) const;
   bool is_taken(const Cell& cell, Index source);
   bool counts_reread(Index source);
 
@@ -178,7 +181,9 @@ class Machine {
   void number(Index event);
   bool write_cell(Region& region, Index cell, Label label, const Word& value, Index read);
   void offer_to_earlier_reads(const Cell& cell, Index write, const View& view);
+  [[nodiscard]] bool is_pinned(Index read) const;
   bool may_be_buffered(Index read, Index write, const View& view);
+  [[nodiscard]] Guess guess_of(Index write) const;
   void fulfil_guesses(Index write);
   void add_fence(Label label);
   [[nodiscard]] bool is_latest(const Cell& cell, Index write) const;
@@ -215,6 +220,7 @@ class Machine {
   // waiting.cpp
   [[nodiscard]] std::uint64_t state_at(Index at) const;
   bool pass_header();
+  bool counts_repeat(Thread::Visit& visit, std::uint64_t trace);
   bool repeats_round(std::span<const Index> team);
   void make_idle(std::span<const Index> team, Index since, bool has_taken_chance);
   void note_wait(const Cell& cell, Index source, const Spot& spot, Label label);
@@ -233,6 +239,7 @@ class Machine {
   void check_phase(const Gathering& gathering);
   [[nodiscard]] bool is_complete(const Gathering& gathering, const Thread& member) const;
   void open_complete(Index member, Members members);
+  void add_absent_causes(Gathering& gathering, const Thread& member) const;
   void open(Gathering gathering);
   Index add_meeting(const std::vector<Index>& arrivals, const NumberSet& causes = {});
   void finish_wait(Index meeting, Index arrival);

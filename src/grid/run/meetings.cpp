@@ -143,7 +143,23 @@ void Machine::open_complete(Index member, Members members) {
     gatherings.erase(gatherings.begin() + static_cast<std::ptrdiff_t>(index));
     if (Group& group = state_.groups[state_.threads[member].group]; complete.members == Members::Named && complete.count != 0 && complete.count < group.threads.size())
       complete.causes.add(group.openings[complete.key] = state_.numbers++);
+    add_absent_causes(complete, state_.threads[member]);
     open(std::move(complete));
+  }
+}
+
+/// It has waited for threads that have exited, or that have gone another way.
+void Machine::add_absent_causes(Gathering& gathering, const Thread& member) const {
+  const Group& group = state_.groups[member.group];
+  const Subgroup& subgroup = state_.subgroups[member.subgroup];
+  if (gathering.members == Members::Cluster) gathering.causes.add(state_.clusters[group.cluster].exited);
+  const bool is_of_lanes = gathering.members == Members::Lanes || gathering.members == Members::ActiveLanes;
+  const std::vector<Index>& threads = is_of_lanes ? subgroup.threads : group.threads;
+  if ((!is_of_lanes && gathering.members != Members::Named) || gathering.arrivals.size() == threads.size()) return;
+  for (const Index id : threads) {
+    const Thread& thread = state_.threads[id];
+    const bool is_awaited = gathering.members == Members::Lanes ? (gathering.key >> thread.lane % 64 & 1U) != 0 : gathering.count == 0 || thread.subgroup == member.subgroup;
+    if (is_awaited && (thread.has_exited() || gathering.members == Members::ActiveLanes)) gathering.causes.add(thread.causes);
   }
 }
 
@@ -168,6 +184,7 @@ void Machine::open(Gathering gathering) {
     select(member.thread);
     if (member.waits) {
       waiting.push_back(id_);
+      self_->met_at = state_.tick;
       self_->causes = gathering.causes;
       finish_wait(meeting, member.event);
     } else if (gathering.members == Members::Cluster && self_->status == Status::Meeting && self_->arrival.only_waits) {

@@ -116,7 +116,7 @@ void Memory::release(Region& region) {
 Trail& Memory::trail_for(Index& first, const Trail& wanted) {
   for (Index id = first; id != none; id = trails[id].next) {
     Trail& trail = trails[id];
-    if (trail.label == wanted.label && trail.bytes == wanted.bytes && trail.is_event == wanted.is_event) return trail;
+    if (trail.label == wanted.label && trail.bytes == wanted.bytes && trail.is_event == wanted.is_event && trail.is_try == wanted.is_try) return trail;
   }
   if (free_trails_ == none) {
     free_trails_ = trails.size();

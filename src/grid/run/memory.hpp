@@ -56,6 +56,8 @@ struct Trail {
   /// A bit for each byte.
   std::uint8_t bytes = 0;
   bool is_event = false;
+  /// They are the writes of idle updates, which the run has left out.
+  bool is_try = false;
   /// The newest of its marks, and the next trail of the same bytes.
   Index first = none;
   Index next = none;

@@ -41,6 +41,7 @@ bool Machine::access(const Instruction& next) {
   Word word = writes ? registers_[next.b] : Word();
   word.bits &= machine::mask_of_bytes(size);
   word.unset &= machine::mask_of_bytes(size);
+  notes_.has_output |= writes && region->kind == Region::Kind::Global;
   // With no host, nothing will use what a kernel gives out.
   if ((word.bits & word.unset) != 0 && !subject_.gpu.host && region->kind == Region::Kind::Global) report_unset();
 
@@ -79,6 +80,8 @@ void Machine::access_plainly(Region& region, Address address, std::size_t size, 
 
 void Machine::note_unset_read(const Region& region, Address address, std::size_t size) {
   if (region.variable != nullptr && region.variable->name.empty()) return;
+  const Word word = region.read(address - region.start, size);
+  self_->has_read_garbage = (word.bits & word.unset) != 0;
   self_->unset_address = address;
   self_->unset_size = size;
   if (!state_.first_unset_read && !self_->is_on_host && region.kind != Region::Kind::Constant && region.kind != Region::Kind::Local)
@@ -184,7 +187,9 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
     const Side rival{memory.marks[*link].spot, trail.label};
     const bool is_safe = (are_events ? !oracle_.may_race(trail.label, access.label, common_scope(rival.spot.thread, id_)) || !relation_to(rival, access.label).races
                                                 : relation_to(rival, access.label).is_settled());
-    if (!is_safe) {
+    if (!is_safe && (access.is_try || trail.is_try)) {
+      notes_.lessons.written_back.insert(access.is_try ? access.address : 4 * word + std::countr_zero(trail.bytes));
+    } else if (!is_safe) {
       if (!are_events) notes_.lessons.racy[word] |= bytes | trail.bytes;
       if (are_writes) notes_.lessons.loose.insert(access.address);
       if (plan_.wants_races) suspect_race(rival, access);
@@ -228,7 +233,7 @@ bool Machine::is_ordered_with_all(Region& region, Address address, std::size_t s
 
 void Machine::add_mark(const Touch& access, std::size_t word, std::uint8_t bytes) {
   Memory& memory = state_.memory;
-  Trail& trail = memory.trail_for(access.region.trails[word], {access.label, bytes, access.is_event});
+  Trail& trail = memory.trail_for(access.region.trails[word], {access.label, bytes, access.is_event, access.is_try});
   if (trail.first != none) {
     Spot& newest = memory.marks[trail.first].spot;
     // A read that sees an atomic write is ordered after that one, but not after those before it.

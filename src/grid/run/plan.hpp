@@ -13,6 +13,8 @@ struct Lessons {
   /// The cells whose writes may race; and those whose writes must be tried in every order.
   std::set<Address> loose;
   std::set<Address> exact;
+  /// The cells at which an idle update, which writes back what it has read, can be noticed.
+  std::set<Address> written_back;
   /// The keys of `State::suspects` whose first suspect does not stand for the others.
   std::set<std::uint64_t> unfolded;
 
@@ -23,6 +25,7 @@ struct Lessons {
 struct Plan {
   Lessons lessons;
   bool wants_races = false;
+  bool wants_hangs = false;
   bool wants_sinking = false;
   /// Threads are halted as these allow.
   questions::Promises promises;
@@ -30,6 +33,8 @@ struct Plan {
   bool is_in_lockstep = false;
   /// A thread may wait for ever on a value that has been overwritten, as it would if that write sank.
   bool withholds = false;
+  /// Unless it is 0, the threads take their turns in an order that follows from this.
+  std::uint64_t seed = 0;
 };
 
 /// What the runs have found out, beyond their faults.
@@ -43,6 +48,8 @@ struct Notes {
   std::set<std::uint64_t> sinking;
   /// Some read might see a write that it is a cause of.
   bool has_guesses = false;
+  /// Some thread writes global memory.
+  bool has_output = false;
 };
 
 }  // namespace fenceline::grid

@@ -32,7 +32,8 @@ std::vector<bool> Machine::find_idle_sources(const std::vector<Index>& sources) 
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Word value = log_.value_of(cell, sources[index]);
     bool is_peeled = false;
-    idles[index] = idles_on(value, {}, is_peeled);
+    load_registers(*self_);
+    idles[index] = !(would_write(sources[index]) && plan_.lessons.written_back.contains(cell.address)) && idles_on(value, {}, is_peeled);
     if (!idles[index]) others.push_back(value);
     if (idles[index] && is_peeled) peeled.push_back(index);
     if (idles[index]) notes_.idle_values.emplace(key_of(here()), value.bits);

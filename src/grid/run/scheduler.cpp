@@ -32,7 +32,7 @@ bool Machine::step() {
     return true;
   }
   if (open_lanes(false) || start_part()) return true;
-  if ((state_.choosing.empty() || state_.choosing.begin()->first > 0) && wake(false)) return true;
+  if ((state_.choosing.empty() || state_.choosing.begin()->first > UINT32_MAX || plan_.seed != 0) && wake(false)) return true;
   if (state_.choosing.empty()) return force() || wake(true) || open_lanes(true);
   select(state_.choosing.begin()->second);
   state_.choosing.erase(state_.choosing.begin());
@@ -86,7 +86,8 @@ void Machine::make_ready(Index thread) {
 
 void Machine::make_choosing(Index thread) {
   state_.threads[thread].status = Status::Choosing;
-  state_.choosing.emplace(state_.threads[thread].rereads, thread);
+  const Index turn = plan_.seed == 0 ? 0 : static_cast<Index>(machine::mix(machine::mix(plan_.seed, thread), plan_.seed % 2 == 0 ? state_.tick : 0) >> 32U);
+  state_.choosing.emplace(std::uint64_t{state_.threads[thread].rereads} << 32U | turn, thread);
 }
 
 Index Machine::add_event(Event::Kind kind, Label label, Index detail) {

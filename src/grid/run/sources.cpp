@@ -123,13 +123,17 @@ void Machine::choose_source() {
   const View view = view_of(cell, read_label());
   std::vector<Index> sources = readable(cell, view);
   if (cell.has_shortcut && !view.is_complete) need_every_order(cell);
-  if (view.is_complete && instruction().op == Opcode::Load) keep_distinct_values(cell, sources);
+  if (view.is_complete && !cell.starts_with_any && instruction().op == Opcode::Load) keep_distinct_values(cell, sources);
+  if (std::ranges::count(sources, none) > 0 && std::exchange(cell.starts_with_any, false)) cell.initial = {choose_any()};
   const std::vector<bool> idles = find_idle_sources(sources);
   if (view.splits_batch) check_split_batch(cell, sources, idles);
   const std::vector<Thread::Answer> options = is_forced ? ways_to_idle(sources, idles) : ways_to_go_on(sources, idles);
   const Index choice = state_.choices;
   const Choices::Taken taken = options.empty() ? Choices::Taken{.is_added = true} : choose(options.size());
-  if (plan_.withholds && !options.empty() && !is_forced && std::ranges::count(idles, true) > 0) choices_.add_option(choice);
+  // A value on which it idles may turn out to be the last.
+  for (std::size_t index = 0; index < sources.size() && !options.empty() && !is_forced; ++index) {
+    if (idles[index] && (plan_.withholds || state_.has_repeats || is_latest(cell, sources[index]))) choices_.add_option(choice);
+  }
   if (taken.is_added) {
     if (!options.empty()) thread.first_new_write = log_.events.size();
     if (!is_forced) thread.first_unseen_write = log_.events.size();
@@ -146,6 +150,11 @@ void Machine::choose_source() {
   run_thread(id_);
 }
 
+bool Machine::would_write(Index source) const {
+  const Instruction& read = instruction();
+  return read.op == Opcode::Update || (read.op == Opcode::CompareExchange && matches(read, log_.value_of(log_.cells[self_->cell], source)));
+}
+
 std::vector<Thread::Answer> Machine::ways_to_go_on(const std::vector<Index>& sources, const std::vector<bool>& idles) {
   const Cell& cell = log_.cells[self_->cell];
   const Instruction& read = instruction();
@@ -154,11 +163,12 @@ std::vector<Thread::Answer> Machine::ways_to_go_on(const std::vector<Index>& sou
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Index source = sources[index];
     if (idles[index]) note_wait(cell, source, here(), read_label());
+    if (idles[index] && would_write(source) && !std::exchange(self_->has_tried, true))
+      touch({*state_.memory.find(cell.address), cell.address, cell.size, operation().write, {}, true, true});
     const bool is_new = source == none ? self_->first_new_write == 0 : source >= self_->first_new_write;
     if (idles[index] || !(is_new || self_->may_retry)) continue;
-    const bool would_write = read.op == Opcode::Update || (read.op == Opcode::CompareExchange && matches(read, log_.value_of(cell, source)));
-    if (!would_write || !is_taken(cell, source)) options.push_back({source});
-    if (would_write && read.is_weak) options.push_back({.source = source, .fails_spuriously = true});
+    if (!would_write(source) || !is_taken(cell, source)) options.push_back({source});
+    if (would_write(source) && read.is_weak) options.push_back({.source = source, .fails_spuriously = true});
   }
   return options;
 }
@@ -168,14 +178,18 @@ std::vector<Thread::Answer> Machine::ways_to_idle(const std::vector<Index>& sour
   const auto may_be_withheld = [&](Index source) {
     const Index next = log_.successor_of(cell, source);
     const auto sinks = [&](Index write) { return notes_.sinking.contains(key_of(log_.events[write].spot)); };
-    if (next != none) return sinks(next) && instruction().op != Opcode::Update;
+    if (next != none) return sinks(next);
     return std::ranges::all_of(cell.chains, [&](const Chain& chain) { return !chain.earlier.has(log_.chain_of(source)) || sinks(chain.writes.front()); });
   };
   std::vector<Thread::Answer> options;
+  load_registers(*self_);
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Index source = sources[index];
     const bool is_last = is_latest(cell, source) && (cell.is_phased || log_.successor_of(cell, source) == none);
-    if (idles[index] && (is_last || (plan_.withholds && may_be_withheld(source)))) options.push_back({source});
+    // A thread may starve on what the loop of another writes again and again.
+    const bool may_stay = !state_.cycles.empty() || (plan_.withholds && may_be_withheld(source));
+    if (idles[index] && !state_.cycles.empty() && would_write(source)) notes_.lessons.written_back.insert(cell.address);
+    if (idles[index] && (is_last || (may_stay && !(would_write(source) && log_.successor_of(cell, source) != none)))) options.push_back({source});
   }
   return options;
 }
@@ -185,12 +199,16 @@ bool Machine::is_taken(const Cell& cell, Index source) {
   const Index rival = log_.successor_of(cell, source);
   if (rival == none || cell.is_loose) return false;
   const Access& read = log_.access(log_.access(rival).partner);
+  const Side other{log_.events[rival].spot, log_.events[rival].label};
+  // Updates that race need not be atomic with each other.
+  if (oracle_.may_race(other.label, operation().write, common_scope(other.spot.thread, id_)) && relation_to(other, operation().write).races)
+    notes_.lessons.loose.insert(cell.address);
   if (read.commutes) {
     need_every_order(cell);
   } else if (!self_->causes.has(read.number)) {
     choices_.add_option(read.choice);
-  } else if (!subject_.task.model.properties.no_load_buffering && !read.is_guess) {
-    choices_.add_option(read.choice, updated(self_->at, log_.value_of(cell, source)).bits);
+  } else if (!is_pinned(log_.access(rival).partner) && !read.is_guess) {
+    choices_.add_option(read.choice, Guess{updated(self_->at, log_.value_of(cell, source)).bits, id_, self_->at});
     load_registers(*self_);
     notes_.has_guesses = true;
   }

@@ -47,8 +47,11 @@ struct Thread {
     Index header = 0;
     Index iterations = 0;
     std::uint64_t state = 0;
-    Index repeats = 0;
     Index stores = 0;
+    std::uint64_t trace = 0;
+    Index events = 0;
+    /// The iterations since its state has last changed: what each has written, and its first event.
+    std::vector<std::pair<std::uint64_t, Index>> repeats;
     Index tick = 0;
     Index released = 0;
     Index chances = 0;
@@ -70,7 +73,7 @@ struct Thread {
   struct Answer {
     Index source = none;
     Index choice = none;
-    std::optional<std::uint64_t> guess;
+    std::optional<Guess> guess;
     bool fails_spuriously = false;
   };
 
@@ -83,6 +86,8 @@ struct Thread {
   bool cannot_idle = false;
   /// An old write may be for its read after all, since failing on it leads to another read.
   bool may_retry = false;
+  /// It has left the mark of a try at its read: see `Trail::is_try`.
+  bool has_tried = false;
   /// Some event of it has a number among the causes.
   bool has_numbers = false;
   Index task = none;
@@ -112,10 +117,14 @@ struct Thread {
   std::uint64_t written = 0;
   /// What it has done that others can see, but for plain writes.
   Index stores = 0;
+  /// A hash of its writes that are events.
+  std::uint64_t trace = 0;
   /// How often it has read the same write again, or has taken a chance, since it last wrote.
   Index rereads = 0;
   Index chances = 0;
   Index clock_reads = 0;
+  /// The tick of its last meeting.
+  Index met_at = 0;
 
   /// Of the read that it is at: the cell; the first write that is for it; and the first that it has not looked at.
   Index cell = none;
@@ -132,7 +141,8 @@ struct Thread {
   Arrival arrival;
   /// The meeting that it has arrived at, if it has not waited for it and that has opened.
   Index opened = none;
-  /// Its last read of unset bits.
+  /// Its last read of unset bits; and whether those had been computed from others.
+  bool has_read_garbage = false;
   Address unset_address = 0;
   std::uint8_t unset_size = 0;
 
@@ -198,6 +208,8 @@ struct Group {
 struct Cluster {
   std::vector<Index> groups;
   Index living = 0;
+  /// The causes of its threads that have exited. A barrier may open because they have.
+  NumberSet exited;
   std::vector<Gathering> gatherings;
   /// That of whether it ever starts.
   Index choice = none;
@@ -288,7 +300,7 @@ struct State {
 
   std::deque<Index> ready;
   /// Each with its `rereads` first, so that a thread which keeps polling lets the others have their turn.
-  std::set<std::pair<Index, Index>> choosing;
+  std::set<std::pair<std::uint64_t, Index>> choosing;
   std::set<Index> deferred;
   /// The subgroups that have a gathering of active lanes.
   std::set<Index> gathering_lanes;
@@ -308,7 +320,9 @@ struct State {
   struct Round {
     Index tick = 0;
     std::uint64_t stores = 0;
-    Index repeats = 0;
+    std::uint64_t trace = 0;
+    /// What they have written in each round since the first.
+    std::vector<std::uint64_t> repeats;
     /// For each of them: its causes, and its `released`.
     std::vector<std::pair<NumberSet, Index>> threads;
   };
@@ -317,12 +331,17 @@ struct State {
   std::vector<std::vector<Index>> teams;
   /// For each `Event::idle_since`, the tick at which the iteration has turned out to be idle.
   std::map<Index, Index> idle_until;
+  /// For each thread that was cut since it repeats itself: the events at which a cycle of it may start.
+  std::map<Index, std::vector<Index>> cycles;
+  bool has_repeats = false;
+  /// The choices of whether a thread is cut before it must be.
+  std::vector<Index> early_stops;
   /// Whether lanes that need not run together do not, once that has been chosen.
   std::optional<bool> are_lanes_alone;
   /// The host has made an atomic access while a task was under way.
   bool has_host_events = false;
   /// The reads whose guessed sources are yet to come.
-  std::vector<Index> guesses;
+  std::vector<std::pair<Index, Guess>> guesses;
   bool has_guessed = false;
   /// Some thread waits for ever on a value that has been overwritten.
   bool has_withheld = false;

@@ -199,6 +199,7 @@ bool Machine::end_thread() {
     --group.living;
     --state_.subgroups[thread.subgroup].living;
     --state_.clusters[group.cluster].living;
+    state_.clusters[group.cluster].exited.add(thread.causes);
     for (const Members members : {Members::Named, Members::Cluster, Members::Lanes}) open_complete(id, members);
     if (plan_.is_in_lockstep) move_lanes(thread.subgroup);
     select(id);

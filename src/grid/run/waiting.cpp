@@ -12,11 +12,13 @@
 namespace fenceline::grid {
 namespace {
 
-/// How often a loop may write and yet come back to a state.
-constexpr Index most_repeats = 3;
+/// How often a loop may come back to a state, and have written the same as before.
+constexpr int most_repeats = 2;
+/// It looks only so far back for that.
+constexpr std::size_t longest_cycle = 16;
 
 std::string too_many_repeats() {
-  return fmt::format("a loop that writes comes back to the same state more than {} times", most_repeats);
+  return fmt::format("a loop that writes the same each time was followed for only {} iterations", most_repeats + 1);
 }
 
 }  // namespace
@@ -58,6 +60,7 @@ bool Machine::pass_header() {
   if (is_back && !has_stored) {
     thread.causes = visit.causes;
     thread.released = visit.released;
+    visit.events = thread.events.size();
     stop(Status::Idle, image_->live_at(thread.at - 1));
     make_idle({&id_, 1}, since, has_taken_chance);
     return false;
@@ -65,7 +68,28 @@ bool Machine::pass_header() {
   ++visit.iterations;
   visit.causes = thread.causes;
   visit.released = thread.released;
-  return !is_back || ++visit.repeats <= most_repeats || cut(too_many_repeats());
+  const std::uint64_t trace = thread.trace - std::exchange(visit.trace, thread.trace);
+  if (!is_back) visit.repeats.clear();
+  const bool goes_on = !is_back || counts_repeat(visit, trace);
+  visit.events = thread.events.size();
+  return goes_on;
+}
+
+bool Machine::counts_repeat(Thread::Visit& visit, std::uint64_t trace) {
+  const auto earlier = std::ranges::count(visit.repeats, trace, &std::pair<std::uint64_t, Index>::first);
+  if (visit.repeats.size() == longest_cycle) visit.repeats.erase(visit.repeats.begin());
+  visit.repeats.emplace_back(trace, visit.events);
+  state_.has_repeats |= earlier > 0;
+  // A livelock may need fewer iterations of one thread than of another.
+  if (earlier < most_repeats) {
+    state_.early_stops.push_back(state_.choices);
+    const bool stops = choose(1).is_added;
+    if (plan_.wants_hangs && !state_.cycles.empty()) choices_.add_option(state_.early_stops.back());
+    if (!stops) return true;
+  }
+  for (const Index choice : plan_.wants_hangs ? state_.early_stops : std::vector<Index>()) choices_.add_option(choice);
+  for (auto repeat = visit.repeats.rbegin(); repeat != visit.repeats.rend(); ++repeat) state_.cycles[id_].push_back(repeat->second);
+  return cut(too_many_repeats());
 }
 
 /// Called when the threads, which have stopped, meet. Returns whether they stay stopped.
@@ -80,6 +104,7 @@ bool Machine::repeats_round(std::span<const Index> team) {
     thread.written += share;
     state += mix(id, thread.arrival.state) + thread.written;
     now.stores += thread.stores;
+    now.trace += thread.trace;
   }
   if (std::ranges::any_of(team, [&](Index id) { return state_.threads[id].arrival.state == 0; })) return false;
   const auto [entry, is_new] = state_.rounds.try_emplace(state);
@@ -91,9 +116,12 @@ bool Machine::repeats_round(std::span<const Index> team) {
     return true;
   }
   for (const Index id : team) now.threads.emplace_back(state_.threads[id].causes, state_.threads[id].released);
-  now.repeats = is_new ? 0 : last.repeats + 1;
+  const std::uint64_t trace = now.trace - last.trace;
+  now.repeats = std::move(last.repeats);
+  if (now.repeats.size() == longest_cycle) now.repeats.erase(now.repeats.begin());
+  now.repeats.push_back(trace);
   last = std::move(now);
-  if (last.repeats <= most_repeats) return false;
+  if (std::ranges::count(last.repeats, trace) <= most_repeats) return false;
   state_.gaps.insert(too_many_repeats());
   for (const Index id : team) state_.threads[id].status = Status::Cut;
   return true;
@@ -126,9 +154,9 @@ void Machine::make_idle(std::span<const Index> team, Index since, bool has_taken
   state_.idle_until[since] = state_.tick;
   paths_.forget();
   // Another run has it read the latest, and stay to be woken.
-  const bool is_needless = has_taken_chance || (is_stale && !plan_.withholds);
+  const bool is_needless = has_taken_chance || (is_stale && !plan_.withholds && state_.cycles.empty());
   for (const Index id : members) state_.threads[id].status = is_needless ? Status::Dropped : Status::Idle;
-  state_.has_withheld |= is_stale && !is_needless;
+  state_.has_withheld |= is_stale && !is_needless && plan_.withholds;
   if (!is_needless && !is_stale) state_.teams.push_back(members);
 }
 
@@ -189,8 +217,9 @@ bool Machine::wake(bool counts_silent) {
         if (read.kind == Event::Kind::Read) note_wait(log_.cells[log_.access(*event).cell], log_.access(*event).source, read.spot, read.label);
       }
     }
-    const bool stays = plan_.withholds && choose(2).option == 1;
-    state_.has_withheld |= stays;
+    const bool may_starve = plan_.wants_hangs && !state_.cycles.empty();
+    const bool stays = (plan_.withholds || may_starve) && choose(2).option == 1;
+    state_.has_withheld |= stays && plan_.withholds;
     for (const Index id : stays ? std::vector<Index>() : team) make_ready(id);
     return true;
   });

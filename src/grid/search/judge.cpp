@@ -55,7 +55,7 @@ Judge::Judge(const Subject& subject, Notes& notes, Inquiry& inquiry, std::vector
 bool Judge::has_aims() const { return (lists_states_ && inquiry_.wants_states()) || std::ranges::any_of(aims_, &Asked::is_open); }
 
 void Judge::go_back_to(Index choice) {
-  std::erase_if(settled_, [&](const auto& one) { return one.second > choice; });
+  std::erase_if(settled_, [&](const auto& one) { return choice == none || one.second > choice; });
 }
 
 void Judge::judge_suspicions(const State& state) {
@@ -71,9 +71,11 @@ void Judge::judge_end(Machine& machine) {
   gaps_in_values.insert(state.gaps_in_values.begin(), state.gaps_in_values.end());
   judge(state, needs_whole_runs_ ? whole : Goal());
   const auto has = [&](Fate fate) { return std::ranges::count(whole.fates, fate) > 0; };
+  for (const auto& [thread, starts] : state.cycles) whole.fates[thread] = Fate::Cycle;
   if (has(Fate::Bound) || has(Fate::Quit) || (state.has_hidden_race && state.first_reordering != none)) return;
   // A thread may only seem to wait, since it reads memory that races and was not watched.
   if (has(Fate::Idle) && state.has_hidden_race) return;
+  if (has(Fate::Cycle)) return judge_cycles(state, whole);
   if (has(Fate::Idle) || has(Fate::Blocked)) return judge_stuck_threads(state, whole);
   if (!has(Fate::Preempted) && !has(Fate::Parked)) judge_final_state(state, whole);
 }
@@ -161,6 +163,22 @@ void Judge::judge_refusal(const State& state, const Goal& goal) {
   if (state.folded.contains(refusal.key)) notes_.lessons.unfolded.insert(refusal.key);
 }
 
+/// Each thread may repeat its last iteration, or its last few.
+void Judge::judge_cycles(const State& state, Goal goal) {
+  constexpr std::size_t longest = 3;
+  constexpr std::size_t most_tries = 27;
+  for (std::size_t number = 0; number < most_tries; ++number) {
+    std::size_t digits = number;
+    for (const auto& [thread, starts] : state.cycles) {
+      const std::size_t count = std::min(longest, starts.size());
+      goal.cycles[thread] = starts[digits % count];
+      digits /= count;
+    }
+    if (digits > 0) return;
+    judge_stuck_threads(state, goal);
+  }
+}
+
 void Judge::judge_stuck_threads(const State& state, Goal goal) {
   const std::vector<Fate> fates = goal.fates;
   for (Asked* const asked : aims_) {
@@ -187,7 +205,7 @@ bool Judge::keeps_promises(const State& state, std::vector<Fate>& fates, const P
   }
   if (questions::keeps_promises(execution, promises)) return true;
   for (Index id = 0; id < fates.size(); ++id) {
-    if (fates[id] == Fate::Idle && groups.contains(state.threads[id].group)) execution.threads[id].fate = fates[id] = Fate::Preempted;
+    if (loops(fates[id]) && groups.contains(state.threads[id].group)) execution.threads[id].fate = fates[id] = Fate::Preempted;
   }
   return questions::keeps_promises(execution, promises);
 }

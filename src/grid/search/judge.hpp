@@ -16,7 +16,7 @@ class Judge {
   /// The run need not be over.
   void judge_suspicions(const State& state);
   void judge_end(Machine& machine);
-  /// The next run starts as this one did, up to a choice.
+  /// The next run starts as this one did, up to a choice; or is unlike it, if that is `none`.
   void go_back_to(Index choice);
 
   /// Why no answer is proved; and why none that depends on values is.
@@ -31,6 +31,7 @@ class Judge {
                    const std::function<void(const Execution&)>& act);
   Verdict try_question(const State& state, const Goal& goal, questions::Asked& asked);
   void judge_refusal(const State& state, const Goal& goal);
+  void judge_cycles(const State& state, Goal goal);
   void judge_stuck_threads(const State& state, Goal goal);
   void judge_final_state(const State& state, const Goal& goal);
   [[nodiscard]] bool keeps_promises(const State& state, std::vector<Fate>& fates, const questions::Promises& promises) const;

@@ -103,13 +103,14 @@ void Slice::add_stuck_threads() {
     std::vector<Index>& alike = firsts[{fate, thread.at, thread.path}];
     const Thread* const last = alike.empty() ? nullptr : &state_.threads[alike.back()];
     const bool is_twin = last != nullptr && (is_in_lockstep ? last->subgroup == thread.subgroup : last->group == thread.group || alike.size() == most_groups);
-    if (is_twin && !subject_.is_litmus) {
+    if (is_twin && !subject_.is_litmus && fate != Fate::Cycle) {
       ++roots_[alike.back()];
       continue;
     }
     alike.push_back(id);
     add_root(id, 0);
     if (fate == Fate::Idle) first_needed_ = std::min(first_needed_, thread.idle_since);
+    if (fate == Fate::Cycle) first_needed_ = std::min(first_needed_, log_.events[thread.events[goal_.cycles.at(id)]].spot.tick);
     for (const Index other : fate == Fate::Blocked ? awaited_by(id) : std::vector<Index>()) add_root(other, 0);
   }
 }

@@ -10,6 +10,8 @@ struct Goal {
   /// If it is about the run as a whole: the fate of each thread; and the value of each that the test observes.
   std::vector<Fate> fates;
   std::vector<Value> observed;
+  /// For each thread whose fate is `Cycle`: its first event that is repeated.
+  std::map<Index, Index> cycles;
 
   [[nodiscard]] bool is_whole() const { return !fates.empty(); }
 };

@@ -40,7 +40,8 @@ void Witness::add_thread(const Slice::Part& part) {
   for (const Index id : part.events) {
     const Event& event = log_.events[id];
     add_racers_at(part.thread, event.spot.index);
-    if (fate == Fate::Idle && event.idle_since == thread.idle_since && !first_repeated) first_repeated = execution.events.size();
+    const bool repeats = fate == Fate::Idle ? event.idle_since == thread.idle_since : fate == Fate::Cycle && event.spot.index >= goal_.cycles.at(part.thread);
+    if (repeats && !first_repeated) first_repeated = execution.events.size();
     add_logged(id);
   }
   add_racers_at(part.thread, none);
@@ -49,9 +50,33 @@ void Witness::add_thread(const Slice::Part& part) {
   added.end_event = execution.events.size();
   added.first_repeated = first_repeated.value_or(added.end_event);
   added.repeats_nothing = fate == Fate::Idle && !first_repeated;
-  if (fate != Fate::Ended && goal_.is_whole() && thread.has_started)
-    added.place = origin_of({part.thread, 0, thread.status == Thread::Status::Parked || fate != Fate::Idle || thread.results ? thread.at : thread.at - 1, thread.path});
+  if (fate != Fate::Ended && goal_.is_whole()) describe_stop(part);
+}
+
+void Witness::describe_stop(const Slice::Part& part) {
+  const Thread& thread = state_.threads[part.thread];
+  Execution::Thread& added = execution.threads.back();
+  const Image& image = subject_.image(thread.is_on_host);
+  const bool is_past_header = loops(added.fate) && !thread.results && image.code[thread.at].op != Opcode::Loop;
+  if (thread.has_started) added.place = origin_of({part.thread, 0, is_past_header ? thread.at - 1 : thread.at, thread.path});
   for (const Index other : part.awaited) added.awaited.push_back(threads_.at(other));
+  if (!subject_.is_litmus) return;
+  if (added.fate == Fate::Blocked) {
+    const bool has_event = added.end_event > added.first_event && execution.events.back().origin == added.place;
+    execution.actions.push_back({Execution::Action::Kind::Barrier, threads_.at(part.thread), added.place, added.end_event - (has_event ? 1 : 0), added.end_event});
+  }
+  const machine::Routine& routine = image.routines[subject_.gpu.litmus->threads[part.thread].routine];
+  for (Index at = routine.first; at < routine.end; ++at) {
+    const Instruction& write = image.code[at];
+    if (!is_write(write.op)) continue;
+    const auto is_repeated = [&](const Execution::Event& event) { return event.origin == origin_of({part.thread, 0, at}); };
+    Execution::PossibleWrite possible{.origin = origin_of({part.thread, 0, at}),
+                                      .is_ahead = subject_.facts.leads_to(thread.at, at) && std::ranges::none_of(std::span(execution.events).subspan(added.first_repeated), is_repeated)};
+    if (write.b > image.unset) possible.value = image.registers[write.b];
+    if (write.a > image.unset) possible.addresses = {image.registers[write.a]};
+    for (const auto& [address, cell] : write.a > image.unset ? std::map<Address, Index>() : state_.memory.cells) possible.addresses.push_back(static_cast<Value>(address));
+    added.possible_writes.push_back(std::move(possible));
+  }
 }
 
 std::size_t Witness::add(Kind kind, Label label, const Spot* spot) {

@@ -37,6 +37,7 @@ class Witness {
   };
 
   void add_thread(const Slice::Part& part);
+  void describe_stop(const Slice::Part& part);
   std::size_t add(Execution::Event::Kind kind, Label label, const Spot* spot);
   void add_logged(Index id);
   void add_racers_at(Index thread, Index index);
