@@ -125,6 +125,7 @@ class Reader {
       if (op.starts_with("OpExecutionMode") && module_.id(instruction, 0) == function_) {
         const std::string_view mode = module_.word(instruction, 1);
         if (mode == "LocalSize" || mode == "LocalSizeId") size_mode_ = &instruction;
+        in_.gpu.reconverges |= mode == "MaximallyReconvergesKHR";
       }
       if (op.ends_with("ConstantComposite") &&
           module_.decoration(instruction.result, "BuiltIn") == "WorkgroupSize")

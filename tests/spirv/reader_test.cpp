@@ -171,6 +171,24 @@ TEST_F(ShaderFiles, KeepTheirLinesIfTheyDoNotAskForIncludes) {
               HasSubstr("a.comp:4: 'w' : undeclared identifier"));
 }
 
+TEST_F(ShaderFiles, KeepLanesTogetherIfTheyAskForThat) {
+  const fs::path source =
+      project.write("a.comp",
+                    "#version 450\n#extension GL_KHR_shader_subgroup_basic : require\n"
+                    "layout(local_size_x = 4) in;\nlayout(binding = 0) buffer B { uint x; };\n"
+                    "void main() { if (gl_LocalInvocationIndex < 3) if (subgroupElect()) x = 1; }\n");
+  const fs::path disassembler = find_tool("FENCELINE_SPIRV_DIS", {"spirv-dis"}, "spirv-tools");
+  std::string text = project.run(disassembler, {compile(source, "-g", false).string()});
+  const auto race = [&] {
+    return check(fenceline::Test::load(project.write("a.spvasm", text)), Model::builtin("vulkan"),
+                 {.ask = {"race"}});
+  };
+  EXPECT_FALSE(race().findings.empty());
+  text.insert(text.find("OpExecutionMode"), "OpExecutionMode %main MaximallyReconvergesKHR\n");
+  const Result together = race();
+  EXPECT_TRUE(together.findings.empty() && !together.has_unknown());
+}
+
 TEST_F(ShaderFiles, AreReadWithReplacements) {
   const std::string before = read_file(header);
   const Program program =
