@@ -83,6 +83,7 @@ class GridEngine final : public questions::Engine {
       const cat::Properties& model = subject_.task.model.properties;
       if (proofs_ == Proofs::OnlyWithoutCycles && (notes_.has_guesses || (runs > 1 && !model.no_thin_air)))
         judge.gaps.insert("a thread may read what it has caused");
+      if (notes_.lacks_guesses) judge.gaps.insert("a read may see too many different writes that it is a cause of");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
       if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself)
         judge.gaps_in_values.insert("the explorer leaves out values that come from thin air: use --engine auto or z3");

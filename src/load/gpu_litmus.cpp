@@ -56,6 +56,11 @@ class GpuLitmusLoader final : ExpressionLoader {
     }
     number_constants();
     litmus_.may_cause_itself = may_cause_itself(lowered_);
+    litmus_.may_depend = [&program = program_](std::size_t thread, const Origin* write, const Origin* read) {
+      const Body& body = program.bodies[program.threads[thread].body];
+      const auto index_of = [&](const Origin* origin) { return std::ranges::find(body.code, origin, [](const Instruction& one) { return &one.origin; }) - body.code.begin(); };
+      return static_cast<bool>(dependents_of(body, index_of(read))[index_of(write)]);
+    };
     image_.finish();
     return gpu_;
   }

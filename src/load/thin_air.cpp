@@ -11,6 +11,8 @@ struct Dependency {
   std::size_t body = 0;
   std::optional<Value> read;
   std::optional<Value> written;
+  /// It goes through an alias, so even its own thread may read it early.
+  bool has_alias = false;
 
   friend auto operator<=>(const Dependency&, const Dependency&) = default;
 };
@@ -19,31 +21,45 @@ std::optional<Value> address_in(const Access& access) {
   return access.address.is_constant() ? std::optional(access.address.value) : std::nullopt;
 }
 
-void add_dependencies(const Body& body, std::size_t index, std::size_t first, std::set<Dependency>& found) {
-  const Operation& read = body.code[first].operation;
-  const Access& source = *access_of(read);
-  std::set<RegisterId> tainted = {std::holds_alternative<Load>(read) ? std::get<Load>(read).target : std::get<Update>(read).target};
-  bool has_branched = false;
-  bool has_acquired = acquires(source.mode.order);
+void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first, std::set<Dependency>& found) {
+  const Body& body = lowered.program().bodies[index];
+  const Access& source = *access_of(body.code[first].operation);
+  const std::vector<bool> depends = dependents_of(body, first);
+  const auto is_wide = [&](const Mode& mode) { return lowered.covers_all(mode.scope); };
+  bool has_acquired = acquires(source.mode.order) && is_wide(source.mode);
   bool has_released = false;
-  for (const Instruction& next : std::span(body.code).subspan(first + 1)) {
-    const Operation& operation = next.operation;
-    const bool depends = std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
-    for (std::size_t id = 0; id < body.registers && (depends || has_branched); ++id) {
-      if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
-    }
-    has_branched = has_branched || (depends && std::holds_alternative<Jump>(operation));
-    if (const auto* const fence = std::get_if<Fence>(&operation)) {
+  for (std::size_t at = first + 1; at < body.code.size(); ++at) {
+    const Operation& operation = body.code[at].operation;
+    if (const auto* const fence = std::get_if<Fence>(&operation); fence != nullptr && is_wide(fence->mode)) {
       has_acquired = has_acquired || acquires(fence->mode.order);
       has_released = has_released || releases(fence->mode.order);
     }
     const Access* const target = std::holds_alternative<Load>(operation) ? nullptr : access_of(operation);
-    if (target == nullptr || !(depends || has_branched) || (target->address == source.address && target->reference == source.reference)) continue;
-    if (!has_acquired || !(has_released || releases(target->mode.order))) found.insert({index, address_in(source), address_in(*target)});
+    if (target == nullptr || !depends[at]) continue;
+    const bool is_coherent = target->address == source.address && target->reference == source.reference && is_wide(source.mode) && is_wide(target->mode);
+    const bool is_ordered = has_acquired && (has_released || (releases(target->mode.order) && is_wide(target->mode)));
+    if (!is_coherent && !is_ordered) found.insert({index, address_in(source), address_in(*target), target->reference != source.reference});
   }
 }
 
 }  // namespace
+
+std::vector<bool> dependents_of(const Body& body, std::size_t read) {
+  std::vector<bool> depends(body.code.size());
+  std::set<RegisterId> tainted;
+  bool has_branched = false;
+  for (std::size_t at = read; at < body.code.size(); ++at) {
+    const Operation& operation = body.code[at].operation;
+    const auto* const jump = std::get_if<Jump>(&operation);
+    depends[at] = at == read || has_branched || std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
+    for (std::size_t id = 0; id < body.registers && depends[at]; ++id) {
+      if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
+    }
+    has_branched = has_branched || (depends[at] && jump != nullptr);
+    if (jump != nullptr && jump->target <= at && jump->target <= read) return std::vector<bool>(body.code.size(), true);
+  }
+  return depends;
+}
 
 bool may_cause_itself(const LoweredProgram& lowered) {
   const Program& program = lowered.program();
@@ -52,13 +68,13 @@ bool may_cause_itself(const LoweredProgram& lowered) {
     const Body& body = program.bodies[index];
     for (std::size_t at = 0; at < body.code.size(); ++at) {
       const Operation& operation = body.code[at].operation;
-      if (std::holds_alternative<Load>(operation) || std::holds_alternative<Update>(operation)) add_dependencies(body, index, at, left);
+      if (std::holds_alternative<Load>(operation) || std::holds_alternative<Update>(operation)) add_dependencies(lowered, index, at, left);
     }
   }
   const auto is_fed = [&](const Dependency& one) {
     const bool is_shared = std::ranges::count(program.threads, one.body, &Thread::body) > 1;
     return std::ranges::any_of(left, [&](const Dependency& other) {
-      return (is_shared || other.body != one.body || (one.read && one.read == other.written && other.read == other.written)) && (!one.read || !other.written || one.read == other.written);
+      return (is_shared || other.body != one.body || other.has_alias) && (!one.read || !other.written || one.read == other.written);
     });
   };
   for (auto one = left.begin(); one != left.end();) one = is_fed(*one) ? std::next(one) : (left.erase(one), left.begin());

@@ -242,6 +242,8 @@ struct GpuProgram {
     std::set<std::string> gaps;
     /// Writes of different threads may each depend on a read of the other.
     bool may_cause_itself = false;
+    /// Of a write and an earlier read of one thread.
+    std::function<bool(std::size_t thread, const Origin* write, const Origin* read)> may_depend;
   };
 
   /// It has one of these three.

@@ -177,7 +177,8 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
     cell.chains[chain].born_after = cell.chains[chain].earlier;
   }
   cell.chains[chain].writes.push_back(write);
-  const bool is_silent = read != none && !commutes && value.bits == old.bits && value.unset == old.unset;
+  // Where writes race, one that writes the same again may undo another.
+  const bool is_silent = extends_chain && !commutes && value.bits == old.bits && value.unset == old.unset;
   log_.accesses.push_back({.cell = id, .value = value, .partner = read, .chain = chain, .position = static_cast<Index>(cell.chains[chain].writes.size()),
                            .previous = std::exchange(cell.last_write, write), .released = self_->released, .choice = halt_choice_,
                            .is_silent = is_silent, .commutes = commutes});
@@ -207,10 +208,9 @@ void Machine::offer_to_earlier_reads(const Cell& cell, Index write, const View& 
       // It has taken the updates so far for all that there are.
       if (written.commutes && !cell.is_phased) need_every_order(cell);
       choices_.add_option(read.choice);
-    } else if (!read.is_guess && !cell.is_phased && read.value.bits != written.value.bits && may_be_buffered(id, write, view)) {
+    } else if ((!read.is_guess || (read.source == none && written.partner != none && written.chain == 0)) && !cell.is_phased && read.value.bits != written.value.bits && may_be_buffered(id, write, view)) {
       if (written.commutes) need_every_order(cell);
-      choices_.add_option(read.choice, guess_of(write));
-      notes_.has_guesses = true;
+      offer_guess(read, guess_of(write));
     }
   }
 }
@@ -231,7 +231,8 @@ bool Machine::may_be_buffered(Index read, Index write, const View& view) {
   const Spot spot = log_.events[read].spot;
   const std::vector<Index>& events = state_.threads[spot.thread].events;
   const Access& written = log_.access(write);
-  for (std::size_t index = spot.index + 1; index < std::min(events.size(), spot.index + farthest); ++index) {
+  const bool is_coherent = !oracle_.may_race(log_.events[read].label, log_.events[write].label, common_scope(spot.thread, id_));
+  for (std::size_t index = spot.index + 1; is_coherent && index < std::min(events.size(), spot.index + farthest); ++index) {
     const Event& later = log_.events[events[index]];
     if (later.kind != Event::Kind::Write || log_.access(events[index]).cell != written.cell || !oracle_.is_kept_in_a_thread(log_.events[read].label, later.label)) continue;
     // Its thread has then written there, and coherence has that first.
@@ -242,6 +243,16 @@ bool Machine::may_be_buffered(Index read, Index write, const View& view) {
   }
   const Event& event = log_.events[write];
   return !paths_.between({spot, log_.events[read].label}, {event.spot, event.label}).is_kept;
+}
+
+void Machine::offer_guess(const Access& read, const Guess& guess) {
+  constexpr std::size_t most_guesses = 64;
+  notes_.has_guesses = true;
+  if (read.choice != none && choices_.added_options(read.choice) >= most_guesses) {
+    notes_.lacks_guesses = true;
+  } else {
+    choices_.add_option(read.choice, guess);
+  }
 }
 
 Guess Machine::guess_of(Index write) const {

@@ -46,6 +46,7 @@ class Choices {
     return none;
   }
 
+  [[nodiscard]] std::size_t added_options(Index choice) const { return made_[choice].added.size(); }
   /// Whether a choice has more than one option, as far as is known.
   [[nodiscard]] bool is_open(Index choice) const { return choice != none && made_[choice].options + made_[choice].added.size() > 1; }
 

@@ -184,6 +184,7 @@ class Machine {
   [[nodiscard]] bool is_pinned(Index read) const;
   bool may_be_buffered(Index read, Index write, const View& view);
   [[nodiscard]] Guess guess_of(Index write) const;
+  void offer_guess(const Access& read, const Guess& guess);
   void fulfil_guesses(Index write);
   void add_fence(Label label);
   [[nodiscard]] bool is_latest(const Cell& cell, Index write) const;

@@ -48,6 +48,8 @@ struct Notes {
   std::set<std::uint64_t> sinking;
   /// Some read might see a write that it is a cause of.
   bool has_guesses = false;
+  /// There were too many of those to try.
+  bool lacks_guesses = false;
   /// Some thread writes global memory.
   bool has_output = false;
 };

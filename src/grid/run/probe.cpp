@@ -33,7 +33,7 @@ std::vector<bool> Machine::find_idle_sources(const std::vector<Index>& sources) 
     const Word value = log_.value_of(cell, sources[index]);
     bool is_peeled = false;
     load_registers(*self_);
-    idles[index] = !(would_write(sources[index]) && plan_.lessons.written_back.contains(cell.address)) && idles_on(value, {}, is_peeled);
+    idles[index] = !(would_write(sources[index]) && (cell.is_loose || plan_.lessons.written_back.contains(cell.address))) && idles_on(value, {}, is_peeled);
     if (!idles[index]) others.push_back(value);
     if (idles[index] && is_peeled) peeled.push_back(index);
     if (idles[index]) notes_.idle_values.emplace(key_of(here()), value.bits);

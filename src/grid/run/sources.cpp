@@ -208,9 +208,8 @@ bool Machine::is_taken(const Cell& cell, Index source) {
   } else if (!self_->causes.has(read.number)) {
     choices_.add_option(read.choice);
   } else if (!is_pinned(log_.access(rival).partner) && !read.is_guess) {
-    choices_.add_option(read.choice, Guess{updated(self_->at, log_.value_of(cell, source)).bits, id_, self_->at});
+    offer_guess(read, Guess{updated(self_->at, log_.value_of(cell, source)).bits, id_, self_->at});
     load_registers(*self_);
-    notes_.has_guesses = true;
   }
   return true;
 }

@@ -130,8 +130,14 @@ Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Order
     return Verdict::RefutedForGood;
   }
   Witness witness(subject_, state, notes_, goal, slice);
-  Orders orders(subject_, state, witness, goal.is_whole() ? none : goal.suspicion->spot.tick);
-  const Orders::Outcome outcome = orders.find(survives, accepts);
+  const Index last_tick = goal.is_whole() ? none : goal.suspicion->spot.tick;
+  Orders orders(subject_, state, witness, last_tick);
+  Orders::Outcome outcome = orders.find(survives, accepts);
+  if (outcome == Orders::Outcome::Found && state.has_guessed) {
+    witness.add_dependencies();
+    outcome = Orders(subject_, state, witness, last_tick).find(survives, accepts);
+    if (outcome == Orders::Outcome::None) gaps.insert("an execution needs load buffering across a dependency, which a compiler may or may not remove");
+  }
   if (outcome == Orders::Outcome::Found) {
     const std::shared_ptr<const void> earlier = std::exchange(last_storage_, witness.execution.storage);
     act(witness.execution);

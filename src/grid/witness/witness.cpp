@@ -229,6 +229,20 @@ void Witness::link_tasks() {
   }
 }
 
+void Witness::add_dependencies() {
+  const std::vector<Execution::Event>& events = execution.events;
+  for (std::size_t read = 0; read < events.size(); ++read) {
+    if (!events[read].is_read() || ids[read] == none) continue;
+    const Spot& spot = log_.events[ids[read]].spot;
+    const bool is_tested = !subject_.is_litmus && (state_.threads[spot.thread].is_on_host || subject_.facts.is_tested(spot.at));
+    for (std::size_t write = read + 1; write < execution.threads[*events[read].thread].end_event; ++write) {
+      if (events[write].is_write() && (subject_.is_litmus ? subject_.gpu.litmus->may_depend(spot.thread, events[write].origin, events[read].origin)
+                                                          : is_tested || events[write].partner == read))
+        execution.edges.push_back({Base::RealDependency, read, write});
+    }
+  }
+}
+
 /// A scope covers all threads of a program if it has those that use what some thread waits for.
 void Witness::mark_waits() {
   std::vector<Execution::Event>& events = execution.events;

@@ -10,6 +10,9 @@ class Witness {
  public:
   Witness(const Subject& subject, const State& state, const Notes& notes, const Goal& goal, const Slice& slice);
 
+  /// Adds an `sdep` edge wherever the code has a dependency, even if a compiler could remove that.
+  void add_dependencies();
+
   Execution execution;
   /// For each event: its place in the log, if it has one; and its time.
   std::vector<Index> ids;
