@@ -40,7 +40,7 @@ class GridEngine final : public questions::Engine {
       inquiry.note("no thread writes global memory in this launch: give it inputs with --set, or more threads with --groups");
     for (Asked* const asked : aims) {
       const Question& question = asked->question;
-      const bool is_about_values = std::holds_alternative<Ends>(question) || name_of(question) == name_of(QuestionKind::AssertFails);
+      const bool is_about_values = gpu_->litmus || std::holds_alternative<Ends>(question) || name_of(question) == name_of(QuestionKind::AssertFails);
       if (!asked->is_open() || std::holds_alternative<Hangs>(question) || std::holds_alternative<Reorders>(question)) continue;
       if (first.is_proof && (first.has_all_values || !is_about_values)) Inquiry::answer_no(*asked);
     }
@@ -87,7 +87,7 @@ class GridEngine final : public questions::Engine {
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
       if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself)
         judge.gaps_in_values.insert("the explorer leaves out values that come from thin air: use --engine auto or z3");
-      if (!model.no_thin_air && runs > 1 && !gpu_->litmus)
+      if (!model.no_thin_air && runs > 1 && !gpu_->litmus && judge.gaps.empty())
         inquiry.note(fmt::format("{} allows executions that only cause themselves, which no hardware has: they are left out", subject_.task.model.name));
       for (const auto* const gaps : {&judge.gaps, &judge.gaps_in_values}) {
         for (const std::string& gap : *gaps) inquiry.note(gap);

@@ -87,7 +87,8 @@ class Sweep {
     if (has_many_sizes_ && all_.executions)
       all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
     const bool never_waits = program_.gpu && std::ranges::all_of(cases, [&](const Case& one) { return ends_in_lockstep_.contains(*one.options.subgroup_size); });
-    if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled() && !never_waits)
+    if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled() && !never_waits &&
+        !(program_.gpu && all_.hang == Verdict::Unknown))
       seek_hang_in_lockstep(lockstep_cases_of(program_, options_));
     if (program_.gpu && all_.needs.lockstep == Verdict::No) all_.needs.lockstep.reset();
     if (all_.needs.lockstep == Verdict::No) survey_lockstep_in_other_sizes();

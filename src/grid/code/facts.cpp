@@ -10,7 +10,7 @@ namespace fenceline::grid {
 using machine::Builtin;
 using machine::Routine;
 
-Facts::Facts(const Image& image)
+Facts::Facts(const Image& image, bool is_litmus)
     : image_(image),
       builtins_(image.routines.size()),
       rejoins_(image.code.size(), none),
@@ -32,7 +32,7 @@ Facts::Facts(const Image& image)
     for (Index at = routine.first; at < routine.end; ++at) {
       for (const Index next : successors(at)) before[next - routine.first].push_back(at);
     }
-    find_loops(routine, before);
+    find_loops(routine, before, is_litmus);
     find_rejoins(routine, before);
     find_states(routine);
   }
@@ -76,11 +76,13 @@ machine::Few Facts::successors(Index at) const {
 }
 
 // Blocks are in reverse postorder, so an outer header comes first, and its inner ones then claim their own.
-void Facts::find_loops(const Routine& routine, const std::vector<std::vector<Index>>& before) {
+void Facts::find_loops(const Routine& routine, const std::vector<std::vector<Index>>& before, bool is_litmus) {
   for (Index header = routine.first; header < routine.end; ++header) {
     if (image_.code[header].op != Opcode::Loop) continue;
     outer_loops_[header] = std::exchange(loops_[header], header);
-    for (std::vector<Index> todo = before[header - routine.first]; !todo.empty();) {
+    std::vector<Index> todo = before[header - routine.first];
+    for (Index at = todo.empty() ? 0 : std::ranges::max(todo); is_litmus && at > header; --at) todo.push_back(at);
+    while (!todo.empty()) {
       const Index at = todo.back();
       todo.pop_back();
       if (at < header || std::exchange(loops_[at], header) == header) continue;

@@ -46,7 +46,7 @@ OperationShape shape_in_c(const Image& image, Index at) {
 }  // namespace
 
 Subject::Subject(const questions::Task& its_task, const machine::GpuProgram& its_gpu)
-    : task(its_task), gpu(its_gpu), facts(gpu.device), is_litmus(gpu.litmus.has_value()),
+    : task(its_task), gpu(its_gpu), facts(gpu.device, gpu.litmus.has_value()), is_litmus(gpu.litmus.has_value()),
  lanes_may_split(task.lowered.program().traits.subgroups != Traits::Subgroups::AnySize),
  has_several_devices(is_litmus && !task.lowered.covers_all(Scope::QueueFamily)) {
   for (const machine::GpuOperation& operation : gpu.operations) add(operation, false);

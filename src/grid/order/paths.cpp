@@ -126,7 +126,7 @@ void Paths::scan(Index hop, Index first) {
                                                                 subject_.labels[log.events[fence].label].event.scope))
       fence = id;
     // A thread's arrival comes before its own wait, and is no way on from those that it waits for.
-    if (event.awaited == none || (id == hops_[hop].exit && event.detail == event.awaited) ||
+    if (event.awaited == none || (hop != 0 && log.meetings[event.awaited].is_one_way) || (id == hops_[hop].exit && event.detail == event.awaited) ||
         !seen_meetings_.insert(event.awaited).second)
       continue;
     for (const Index arrival : log.arrivals_at(event.awaited))

@@ -116,9 +116,8 @@ bool Machine::start_copy(bool follows_copies) {
   words_.clear();
   for (std::size_t index = 1; index < image_->transfers[instruction().other].arguments.size(); ++index) words_.push_back(argument(index));
   Copies& copies = state_.copies[parent];
-  // One that follows the copies publishes those, and not what its caller has done since.
-  const auto barrier = std::ranges::find_if(self_->events.rbegin(), self_->events.rend(), [&](Index id) { return log_.events[id].awaited != none && !log_.events[id].is_idle(); });
-  const Index meeting = !follows_copies || copies.threads.empty() ? add_handover() : barrier != self_->events.rend() ? log_.events[*barrier].awaited : none;
+  const Index meeting = add_handover();
+  log_.meetings[meeting].is_one_way = true;
   ++self_->stores;
   const Index copy = add_thread({.status = Status::Awaiting, .task = self_->task, .group = self_->group, .subgroup = self_->subgroup,
                                  .number = self_->number, .parent = parent, .path = subject_.path_through(self_->path, self_->at),

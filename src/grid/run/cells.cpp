@@ -148,7 +148,7 @@ void Machine::number(Index event) {
   log_.access(event).number = state_.numbers++;
   self_->causes.add(state_.numbers - 1);
   if (self_->group == none || std::exchange(self_->has_numbers, true)) return;
-  state_.clusters[state_.groups[self_->group].cluster].first_numbers.push_back(state_.numbers - 1);
+  state_.clusters[state_.groups[self_->group].cluster].signs_of_life.emplace_back(state_.numbers - 1, self_->group);
 }
 
 bool Machine::is_latest(const Cell& cell, Index write) const {

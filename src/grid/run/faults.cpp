@@ -102,6 +102,9 @@ Region* Machine::shared_region(Address address) {
   const std::size_t rank = (address - shared_memory_of(cluster, 0)) >> machine::shared_rank_shift;
   const std::vector<Index>& groups = state_.clusters[cluster].groups;
   if (rank >= groups.size()) return nullptr;
+  const auto shows_life = [&](const auto& sign) { return (sign.second == none || sign.second == groups[rank]) && self_->causes.has(sign.first); };
+  if (groups[rank] != self_->group && std::ranges::none_of(state_.clusters[cluster].signs_of_life, shows_life))
+    report(FailureKind::Memory, "uses the shared memory of another block, which may not have started: the cluster must synchronise first");
   Region* const known = state_.memory.find(address);
   if (known != nullptr && known->owner == groups[rank]) [[likely]] return known;
   const std::size_t index = ((address - shared_memory_of(cluster, rank)) >> machine::shared_index_shift) - 1;

@@ -1,6 +1,8 @@
 // A scheduler may never start some threads, or never run them again. That matters only if one of them writes what
 // another waits for. So the option to halt a thread is added once it has been seen to do so.
 
+#include <ranges>
+
 #include "grid/run/machine.hpp"
 
 namespace fenceline::grid {
@@ -60,7 +62,7 @@ void Machine::note_rescuer(Index write, Index overwritten) {
   if (may_preempt(plan_.promises.workgroups) && !state_.tasks[writer.task].launch->is_cooperative) choices_.add_option(access.choice);
   const Index id = state_.groups[writer.group].cluster;
   const Cluster& cluster = state_.clusters[id];
-  const bool must_have_started = id == state_.groups[self_->group].cluster || std::ranges::any_of(cluster.first_numbers, [&](Index number) {
+  const bool must_have_started = id == state_.groups[self_->group].cluster || std::ranges::any_of(cluster.signs_of_life | std::views::keys, [&](Index number) {
     return self_->causes.has(number) || (overwritten != none && log_.access(overwritten).causes.has(number));
   });
   if (!must_have_started) choices_.add_option(cluster.choice);

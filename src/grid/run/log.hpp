@@ -150,6 +150,8 @@ struct Meeting {
   /// The tick at which it opened.
   Index opened = 0;
   NumberSet causes;
+  /// It starts an asynchronous copy. That comes after what its thread has done, but passes none of it on.
+  bool is_one_way = false;
 };
 
 struct Log {

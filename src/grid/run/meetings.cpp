@@ -121,7 +121,8 @@ bool Machine::is_complete(const Gathering& gathering, const Thread& member) cons
     case Members::Workgroup:
       return arrived == group.threads.size();
     case Members::ActiveLanes:
-      return arrived == subgroup.threads.size() && !subject_.lanes_may_split;
+      return arrived == subgroup.threads.size() && !subject_.lanes_may_split &&
+             std::ranges::all_of(subgroup.threads, [&](Index id) { return state_.threads[id].arrival.key == member.arrival.key; });
     case Members::Listed:
       return arrived == gathering.count;
     case Members::Named:
@@ -143,6 +144,8 @@ void Machine::open_complete(Index member, Members members) {
     gatherings.erase(gatherings.begin() + static_cast<std::ptrdiff_t>(index));
     if (Group& group = state_.groups[state_.threads[member].group]; complete.members == Members::Named && complete.count != 0 && complete.count < group.threads.size())
       complete.causes.add(group.openings[complete.key] = state_.numbers++);
+    if (Cluster& cluster = state_.clusters[state_.groups[state_.threads[member].group].cluster]; complete.members == Members::Cluster && !std::exchange(cluster.has_met, true))
+      complete.causes.add(cluster.signs_of_life.emplace_back(state_.numbers++, none).first);
     add_absent_causes(complete, state_.threads[member]);
     open(std::move(complete));
   }

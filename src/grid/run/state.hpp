@@ -213,8 +213,9 @@ struct Cluster {
   std::vector<Gathering> gatherings;
   /// That of whether it ever starts.
   Index choice = none;
-  /// The numbers of the first access that is an event, for some of its threads.
-  std::vector<Index> first_numbers;
+  /// Numbers among the causes, each of which shows that a workgroup has started; or with `none` that all have.
+  std::vector<std::pair<Index, Index>> signs_of_life;
+  bool has_met = false;
 };
 
 /// A launch, or a routine that runs beside the host, or only a point after other tasks.

@@ -111,14 +111,14 @@ class Search {
   [[nodiscard]] bool is_hopeless() const {
     constexpr Work fair_try = 500'000'000;
     constexpr double weeks = 1e15;
-    return work_ > fair_try && static_cast<double>(work_) / choices_.progress() > weeks;
+    return work_ > subject_.task.patience.value_or(UINT64_MAX) || (work_ > fair_try && static_cast<double>(work_) / choices_.progress() > weeks);
   }
 
   /// A search in order varies only the end of a run, so the last tries are random.
   std::uint64_t give_up(const State& state) {
     constexpr Work for_samples = 1'000'000'000;
     const std::string cause = busiest_cell(state);
-    for (std::uint64_t seed = 1, end = work_ + for_samples; work_ < end && judge_.has_aims() && notes_.lessons == plan_.lessons; ++seed) {
+    for (std::uint64_t seed = 1, end = work_ + std::min(for_samples, subject_.task.patience.value_or(UINT64_MAX) / 4); work_ < end && judge_.has_aims() && notes_.lessons == plan_.lessons; ++seed) {
       Plan random = plan_;
       random.seed = seed + subject_.task.options.seed % UINT32_MAX;
       judge_.go_back_to(none);

@@ -205,6 +205,8 @@ void Witness::link_barriers() {
   for (auto& [meeting, events] : arrivals) std::ranges::sort(events);
   for (std::size_t index = 0; index < ids.size(); ++index) {
     if (ids[index] == none || log_.events[ids[index]].awaited == none) continue;
+    const Event& wait = log_.events[ids[index]];
+    if (log_.meetings[wait.awaited].is_one_way && (goal_.suspicion == nullptr || goal_.suspicion->spot.thread != wait.spot.thread)) continue;
     for (const std::size_t arrival : arrivals[log_.events[ids[index]].awaited]) {
       if (execution.events[arrival].thread != execution.events[index].thread) execution.edges.push_back({Base::Barrier, arrival, index});
     }

@@ -101,7 +101,8 @@ void Witness::lay_out_program() {
     if (event.kind == Execution::Event::Kind::Barrier && ids[id] != none) layout.deeds[id] = deed_of(log_.events[ids[id]]);
     if (!event.is_access()) continue;
     const Location& location = locations[locations_of_[id]];
-    std::string text = text_of_value(subject_, *state_.memory.find(location.address), location.address, location.size, event.value);
+    const bool is_phased = location.cell < log_.cells.size() && log_.cells[location.cell].is_phased;
+    std::string text = is_phased ? fmt::format("phase {}", static_cast<std::uint64_t>(event.value) >> 63U) : text_of_value(subject_, *state_.memory.find(location.address), location.address, location.size, event.value);
     if (!text.empty()) layout.value_texts[{event.address, event.value}] = std::move(text);
   }
 }
