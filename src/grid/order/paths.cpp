@@ -79,7 +79,7 @@ bool Paths::find_hops(const Spot& first, const Spot& second) {
 /// Adds the updates that lie between a write and its reader. Those that commute have no order that could count.
 void Paths::add_read(const Hop& hop) {
   const Log& log = state_.log;
-  for (Index read = hop.entry; log.access(read).source != hop.exit;) {
+  for (Index read = hop.entry;;) {
     Index write = log.access(read).source;
     const Label label = log.events[write].label;
     const auto is_alike = [&](Index other) { return other != none && log.access(other).commutes && log.events[other].label == label; };

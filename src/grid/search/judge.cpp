@@ -133,6 +133,16 @@ Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Order
   const Index last_tick = goal.is_whole() ? none : goal.suspicion->spot.tick;
   Orders orders(subject_, state, witness, last_tick);
   Orders::Outcome outcome = orders.find(survives, accepts);
+  if (outcome == Orders::Outcome::None && goal.suspicion != nullptr && goal.suspicion->rival && witness.detach_copies()) {
+    const auto has_only_that_race = [&](cat::Evaluator& evaluator) {
+      const auto is_racer = [&](std::size_t id) { return std::ranges::count(witness.racers, id) > 0; };
+      const std::vector<cat::Fact> pairs = raising_pairs({name_of(QuestionKind::Race)}, evaluator);
+      const auto count = std::ranges::count_if(pairs, [&](const cat::Fact& pair) { return is_racer(pair.from) && is_racer(pair.to); });
+      if (count > 0 && std::cmp_less(count, pairs.size())) gaps.insert("an access may race behind an asynchronous copy");
+      return count > 0 && std::cmp_equal(count, pairs.size()) && accepts(evaluator);
+    };
+    outcome = Orders(subject_, state, witness, last_tick).find(survives, has_only_that_race);
+  }
   if (outcome == Orders::Outcome::Found && state.has_guessed) {
     witness.add_dependencies();
     outcome = Orders(subject_, state, witness, last_tick).find(survives, accepts);

@@ -205,8 +205,6 @@ void Witness::link_barriers() {
   for (auto& [meeting, events] : arrivals) std::ranges::sort(events);
   for (std::size_t index = 0; index < ids.size(); ++index) {
     if (ids[index] == none || log_.events[ids[index]].awaited == none) continue;
-    const Event& wait = log_.events[ids[index]];
-    if (log_.meetings[wait.awaited].is_one_way && (goal_.suspicion == nullptr || goal_.suspicion->spot.thread != wait.spot.thread)) continue;
     for (const std::size_t arrival : arrivals[log_.events[ids[index]].awaited]) {
       if (execution.events[arrival].thread != execution.events[index].thread) execution.edges.push_back({Base::Barrier, arrival, index});
     }
@@ -229,6 +227,13 @@ void Witness::link_tasks() {
       if (state_.tasks[task].awaited_at == count) execution.edges.push_back({Base::Barrier, end, index});
     }
   }
+}
+
+bool Witness::detach_copies() {
+  return std::erase_if(execution.edges, [&](const Execution::Edge& edge) {
+    const Event* const wait = edge.base == Base::Barrier && ids[edge.to] != none ? &log_.events[ids[edge.to]] : nullptr;
+    return wait != nullptr && wait->awaited != none && log_.meetings[wait->awaited].is_one_way && wait->spot.thread != goal_.suspicion->spot.thread;
+  }) > 0;
 }
 
 void Witness::add_dependencies() {

@@ -13,6 +13,10 @@ class Witness {
   /// Adds an `sdep` edge wherever the code has a dependency, even if a compiler could remove that.
   void add_dependencies();
 
+  /// A copy passes on nothing that its thread has done, but a model's order is transitive. So for a race, this takes
+  /// out the edges that start copies, but for that of the later access. Returns whether there was one.
+  bool detach_copies();
+
   Execution execution;
   /// For each event: its place in the log, if it has one; and its time.
   std::vector<Index> ids;
