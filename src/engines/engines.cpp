@@ -53,7 +53,7 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   if (task.lowered.program().image) return explore::make_program_explorer(task);
   const Options& options = task.options;
   if (task.lowered.program().gpu) return make_kernel_engine(task);
-  if (task.model.vocabulary != Vocabulary::C && options.engine == Engine::Explore) {
+  if (task.model.vocabulary != Vocabulary::C && (options.engine == Engine::Explore || options.part || options.sample)) {
     // A prefix comes from a witness whose cause is sought, and may have iterations that the explorer leaves out.
     return task.prefix ? solve::make_unrolling_engine(task, *workspace_) : make_kernel_engine(task);
   }
@@ -66,12 +66,9 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   const std::optional<std::string> why_not = explore::why_not_searchable(task.model);
   if (options.engine == Engine::Explore || options.part || options.sample) {
     if (!why_not) return explore::make_explorer(task, load::load_litmus(task.lowered));
-    const Error refusal = task.lowered.program().source->error(
+    throw task.lowered.program().source->error(
         {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name,
                         *why_not, options.part || options.sample ? ", with no --part or --sample" : ""));
-    // A comparison passes over a model of another vocabulary.
-    if (task.model.vocabulary != Vocabulary::C) throw NotExpressible(refusal);
-    throw Error(refusal);
   }
   if (options.engine == Engine::Auto && !why_not && !may_be_refused(task.lowered.program())) {
     try {

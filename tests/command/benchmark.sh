@@ -25,3 +25,10 @@ programs=$("$bench" --seconds 1000 --c --family=mcs-lock:2) || fail "the C progr
 # The benchmark has just read the 32,767 states of c-ring 15. That memory must not be charged to the next run.
 mebibytes=$(awk '/^c-ring 15 broken / { print $6 }' <<< "$table")
 ((mebibytes > 0 && mebibytes < 20)) || fail "c-ring 15 broken was charged $mebibytes MiB"
+
+if command -v nvcc > /dev/null; then
+  launches=$("$bench" --seconds 1000 --gpu --blocks 1,2) || fail "a kernel was answered wrongly"
+  [[ $(grep -c '  right' <<< "$launches") == 9 ]] || fail "some launch was not measured"
+else
+  echo "the kernels were skipped, since nvcc is not installed"
+fi

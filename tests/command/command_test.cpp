@@ -168,7 +168,7 @@ TEST_F(Command, SharesOutOrSamplesOneSearch) {
           {"fenceline check good.litmus --sample 0", 2, "", "--sample takes"},
           {"fenceline check good.litmus --sample 5 --part 1/2", 2, "", "do not go together"},
           {"fenceline check good.litmus --sample 5 --engine z3", 2, "", "need --engine explore"},
-          {"fenceline check good.litmus --part 1/2 --model ptx", 2, "", "the explorer cannot take ptx"},
+          {"fenceline check good.litmus --part 1/2 --model ptx", 2, "", "do not apply to a GPU"},
           {"fenceline compare good.litmus --engine explore", 0, "cpp20"}});
 }
 

@@ -65,7 +65,7 @@ TEST(Search, RefusesWhatItCannotBeShownCompleteFor) {
     }
     return std::string();
   };
-  EXPECT_THAT(refusal(Model::builtin("ptx")), HasSubstr("a model of a GPU"));
+  EXPECT_THAT(refusal(Model::parse("(* fenceline: vocabulary PTX *)\nacyclic addr | rf")), HasSubstr("addr"));
   EXPECT_THAT(refusal(Model::parse("acyclic po-loc | rf | co | fr")), HasSubstr("thin air"));
   EXPECT_THAT(refusal(Model::parse("acyclic po | rf\nirreflexive sdep; co")), HasSubstr("sdep"));
 }

@@ -16,6 +16,7 @@
 
 #include "checkers.hpp"
 #include "families.hpp"
+#include "launches.hpp"
 
 namespace fenceline::bench {
 namespace {
@@ -31,6 +32,8 @@ struct Settings {
   bool print = false;
   bool broken = false;
   bool as_c = false;
+  bool on_gpu = false;
+  std::vector<int> blocks = {4, 40, 400};
   std::string fenceline;
   std::vector<std::string> engines = {"auto"};
   std::vector<std::string> models = {"rc11"};
@@ -76,7 +79,7 @@ std::pair<const Family&, int> find_family(const std::string& word) {
 std::vector<std::pair<const Family&, int>> choose_families(const Settings& settings) {
   std::vector<std::pair<const Family&, int>> chosen;
   for (const std::string& word : settings.families) chosen.push_back(find_family(word));
-  if (!chosen.empty() || settings.no_families) return chosen;
+  if (!chosen.empty() || settings.no_families || settings.on_gpu) return chosen;
   const bool wants_targets =
       !settings.grow && !settings.as_c && std::ranges::count(settings.engines, "auto") > 0;
   for (const Family& family : families) {
@@ -187,6 +190,8 @@ class Benchmark {
     return decided;
   }
 
+  void launches() { all_right_ = measure_launches(settings_.fenceline, scratch_, settings_.blocks, settings_.limits) && all_right_; }
+
   /// Goes up by about a quarter each time, until a size is not decided.
   void grow(const Family& grown) {
     int largest = 0;
@@ -265,6 +270,7 @@ int run(const Settings& settings) {
     return 0;
   }
   Benchmark benchmark(settings);
+  if (settings.on_gpu) benchmark.launches();
   for (const std::string& folder : settings.suites) benchmark.suite(folder);
   for (const auto& [family, size] : chosen) {
     if (settings.grow) {
@@ -297,6 +303,8 @@ void declare(CLI::App& app, Settings& settings) {
   const auto add_list = [&](const std::string& name, auto& values, const std::string& help) {
     return app.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
   };
+  auto* gpu = app.add_flag("--gpu", settings.on_gpu, "CUDA kernels that have only barriers, at growing launches");
+  add_list("--blocks", settings.blocks, "Their numbers of blocks (default 4,40,400)")->check(CLI::Range(1, 16384))->needs(gpu);
   add_list("--engine", settings.engines, "Its engines, such as auto,z3 (default auto)")
       ->check(CLI::IsMember({"auto", "z3", "direct", "explore"}));
   add_list("--model", settings.models, "Its models for C tests (default rc11)")

@@ -29,6 +29,11 @@ Relation Paths::between(const Side& first, const Side& second) {
   };
   if (first.spot.thread == second.spot.thread) return try_path();
   if (find_one_barrier(first.spot, second.spot)) {
+    // This is by far the most common case, and the labels tell all of it.
+    const std::array kind = {first.label, state_.log.events[path_[0]].label, state_.log.events[path_[1]].label, second.label,
+                             static_cast<Label>(state_.placement_of(first.spot.thread).subgroup == state_.placement_of(second.spot.thread).subgroup)};
+    if (std::ranges::find(settled_by_a_barrier_, kind) != settled_by_a_barrier_.end()) return {false, true};
+    if (judge(first, second).is_settled()) settled_by_a_barrier_.push_back(kind);
     if (const Relation relation = try_path(); relation.is_settled()) return relation;
     path_.clear();
   }
@@ -63,8 +68,12 @@ bool Paths::find_hops(const Spot& first, const Spot& second) {
   if (first.index >= state_.threads[first.thread].events.size()) return false;
   const bool has_root = root_.thread == second.thread && root_.index == second.index && root_iteration_ == idle_iteration_;
   // If it must look further back, it looks twice as far.
+  last_hops_.resize(std::max(last_hops_.size(), state_.threads.size()), none);
   if (!has_root || floor_ > first.tick)
     grow(second, has_root ? first.tick - std::min(first.tick, second.tick - first.tick) : first.tick);
+  // The hops are found breadth first, and only as far as it takes.
+  for (; scanned_ < hops_.size() && (last_hops_[first.thread] == none || hops_[last_hops_[first.thread]].end <= first.index); ++scanned_)
+    scan(scanned_, hops_[scanned_].earlier == none ? 0 : hops_[hops_[scanned_].earlier].end);
   Index best = none;
   for (Index hop = last_hops_[first.thread]; hop != none && hops_[hop].end > first.index; hop = hops_[hop].earlier) best = hop;
   for (Index id = best; id != none && hops_[id].next != none; id = hops_[id].next) {
@@ -76,32 +85,42 @@ bool Paths::find_hops(const Spot& first, const Spot& second) {
   return best != none;
 }
 
-/// Adds the updates that lie between a write and its reader. Those that commute have no order that could count.
+/// Adds the updates that lie between a write and its reader. If they all reach each other, one of each kind stands for
+/// the rest.
 void Paths::add_read(const Hop& hop) {
   const Log& log = state_.log;
-  for (Index read = hop.entry;;) {
-    Index write = log.access(read).source;
-    const Label label = log.events[write].label;
-    const auto is_alike = [&](Index other) { return other != none && log.access(other).commutes && log.events[other].label == label; };
-    while (write != hop.exit && is_alike(write) && is_alike(log.access(log.access(write).partner).source))
-      write = log.access(log.access(write).partner).source;
+  const auto before = [&](Index write) { return log.access(log.access(write).partner).source; };
+  const auto group_of = [&](Index event) { return state_.threads[log.events[event].spot.thread].group; };
+  bool is_one_group = true;
+  Scope narrowest = Scope::System;
+  for (Index write = log.access(hop.entry).source; write != hop.exit; write = before(write)) {
+    is_one_group = is_one_group && group_of(write) == group_of(hop.entry);
+    narrowest = std::min(narrowest, subject_.labels[log.events[write].label].event.scope);
+  }
+  const bool reach_each_other = narrowest >= (is_one_group ? Scope::Workgroup : subject_.has_several_devices ? Scope::System : Scope::QueueFamily);
+  std::vector<Label> kinds;
+  Index read = hop.entry;
+  for (Index write = log.access(read).source; write != hop.exit; write = before(write)) {
+    if (reach_each_other && std::ranges::count(kinds, log.events[write].label) > 0) continue;
+    kinds.push_back(log.events[write].label);
     shortcuts_.emplace_back(read, write);
-    if (write == hop.exit) return;
     read = log.access(write).partner;
     path_.insert(path_.end(), {read, write});
   }
+  shortcuts_.emplace_back(read, hop.exit);
 }
 
 void Paths::grow(const Spot& root, Index floor) {
   for (const Hop& hop : hops_) last_hops_[hop.thread] = none;
-  last_hops_.resize(std::max(last_hops_.size(), state_.threads.size()), none);
   hops_.clear();
+  followed_.resize(std::max(followed_.size(), state_.log.events.size()));
   seen_meetings_.clear();
   root_ = root;
   floor_ = floor;
   root_iteration_ = idle_iteration_;
   reach({root.thread, root.index});
-  for (Index hop = 0; hop < hops_.size(); ++hop) scan(hop, hops_[hop].earlier == none ? 0 : hops_[hops_[hop].earlier].end);
+  scanned_ = 0;
+  ++growth_;
 }
 
 void Paths::reach(Hop hop) {
@@ -139,16 +158,18 @@ void Paths::follow_read(Index hop, Index read, Index fence) {
   if (log.access(read).commutes || log.access(read).is_guess) return;
   const auto reaches = [&](Index event, Index thread) {
     const Scope scope = subject_.labels[log.events[event].label].event.scope;
-    const Placement own = state_.placement_of(log.events[event].spot.thread);
-    return scope > Scope::Workgroup || (scope == Scope::Workgroup && own.workgroup == state_.placement_of(thread).workgroup) ||
-           own.subgroup == state_.placement_of(thread).subgroup;
+    const Thread& own = state_.threads[log.events[event].spot.thread];
+    return scope > Scope::Workgroup || (scope == Scope::Workgroup ? own.group == state_.threads[thread].group : own.subgroup == state_.threads[thread].subgroup);
   };
+  // Another read of the same kind, in the same workgroup, leads no further.
+  const std::uint64_t reader = machine::mix(machine::mix(growth_, log.events[read].label), state_.threads[log.events[read].spot.thread].group);
   // In another order, the arrivals of a phase that has not ended would come after the read.
   bool is_sure = false;
   for (Index write = log.access(read).source; write != none && log.events[write].spot.tick >= floor_;) {
     const Access& access = log.access(write);
     const Index thread = log.events[write].spot.thread;
     is_sure = is_sure || !access.is_partial;
+    if (is_sure && write < followed_.size() && std::exchange(followed_[write], reader) == reader) return;
     if (is_sure && access.released > 0 && counts(log.events[write]) && reaches(read, thread) && reaches(write, log.events[read].spot.thread))
       reach({thread, access.released, write, read, fence, hop});
     write = access.partner == none || log.access(access.partner).is_guess ? none : log.access(access.partner).source;

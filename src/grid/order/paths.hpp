@@ -50,6 +50,8 @@ class Paths {
   /// That of the first access, whose events count although they are idle.
   Index idle_iteration_ = none;
 
+  std::vector<std::array<Label, 5>> settled_by_a_barrier_;
+
   /// The events of the path; and the reads on it that are taken to see another write than their sources.
   std::vector<Index> path_;
   std::vector<std::pair<Index, Index>> shortcuts_;
@@ -64,6 +66,11 @@ class Paths {
   Index floor_ = 0;
   Index root_iteration_ = none;
   std::vector<Hop> hops_;
+  /// How many of them have been followed further.
+  Index scanned_ = 0;
+  /// Counts the roots. For each write: a hash of that, and of the read that has last led to it.
+  std::uint64_t growth_ = 0;
+  std::vector<std::uint64_t> followed_;
   /// By thread.
   std::vector<Index> last_hops_;
   std::set<Index> seen_meetings_;

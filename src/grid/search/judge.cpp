@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "questions/schedulers.hpp"
 #include "support/limits.hpp"
 
@@ -96,7 +98,11 @@ std::vector<Value> Judge::observe(Machine& machine) const {
 }
 
 void Judge::judge(const State& state, Goal goal) {
-  for (std::size_t index = 0; index < state.suspicions.size(); ++index) {
+  // A race is likely to be the cause of the rest, so it comes first.
+  std::vector<std::size_t> indices(state.suspicions.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::stable_partition(indices, [&](std::size_t index) { return state.suspicions[index].reason.empty(); });
+  for (const std::size_t index : indices) {
     const Suspicion& suspicion = state.suspicions[index];
     if (settled_.contains(index)) continue;
     goal.suspicion = &suspicion;
