@@ -15,7 +15,7 @@
 // unless sm_75 expect ptx --entry copy_with_barrier --threads 4 --set param_1=1: race=yes
 // expect ptx --entry thread_pipeline: race=no assert_fails=no memory_error=no hang=no
 // unless sm_75 expect ptx --entry thread_pipeline --set param_1=1: race=yes
-// unless sm_90 expect ptx --entry block_pipeline --threads 2: race=no assert_fails=no memory_error=no hang=no
+// unless -G expect ptx --entry block_pipeline --threads 2: race=no assert_fails=no memory_error=no hang=no
 
 #include <cooperative_groups.h>
 
