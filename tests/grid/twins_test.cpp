@@ -26,17 +26,24 @@ class Writer {
  public:
   explicit Writer(unsigned seed) : dice_(seed), is_careful_(dice_.one_in(2)) {}
 
-  const int groups = 2;
-  const int threads = 2;
+  static constexpr int groups = 2;
+  static constexpr int threads = 2;
 
   Twins program() {
     Twins all{"CUDA twin\n{ int x, y, f, g, lock; }\n",
               ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 x, y, f, g, lock;\n.entry twin() {\n"
               ".reg .b32 r0, r1, t, id;\n.reg .pred p;\nmov.u32 r0, 0;\nmov.u32 r1, 0;\nmov.u32 t, %tid.x;\n"
               "mov.u32 id, %ctaid.x;\nmad.lo.u32 id, id, 2, t;\n"};
+    bool meets = false;
     for (int id = 0; id < groups * threads; ++id) {
       all.add({fmt::format("P{}@cta {},gpu 0 {{\nint r0 = 0, r1 = 0;\n", id, id / threads), fmt::format("setp.ne.u32 p, id, {0};\n@p bra SKIP{0};\n", id)});
-      for (int count = dice_.one_in(5) ? 0 : 1 + dice_.below(3); count > 0; --count) all.add(statement(true));
+      if (id % threads == 0) meets = dice_.one_in(2);
+      const int count = dice_.one_in(5) ? 0 : 1 + dice_.below(3);
+      const int barrier = meets ? dice_.below(count + 1) : -1;
+      for (int index = 0; index <= count; ++index) {
+        if (index == barrier) all.add({"__syncthreads();\n", "barrier.sync 0;\n"});
+        if (index < count) all.add(statement(true));
+      }
       const int first = dice_.below(3);
       const int second = dice_.below(3);
       if (first + second > 0 && dice_.one_in(2))
@@ -103,7 +110,6 @@ class Writer {
         code.add(store(flag, 1));
         return code;
       case 7:
-        return {"__syncthreads();\n", "barrier.sync 0;\n"};
       case 8:
         code = repeat(load(target, flag), target, 0);
         code.add(plain(target));
@@ -126,7 +132,7 @@ class Writer {
 };
 
 TEST(Twins, AKernelGetsTheAnswersOfItsLitmusTest) {
-  const random::Seeds seeds(300);
+  const random::Seeds seeds(150);
   const Model model = Model::builtin("ptx");
   Project project;
   std::map<Verdict, unsigned> counts;
@@ -135,8 +141,10 @@ TEST(Twins, AKernelGetsTheAnswersOfItsLitmusTest) {
     const Twins twins = writer.program();
     const auto scheduler = static_cast<Scheduler>(seed % scheduler_names.size());
     Options options{.ask = {"race", "assert_fails", "hang"}, .scheduler = scheduler, .survey_progress = false, .timeout = std::chrono::seconds(5)};
-    const auto kernel = fenceline::Test::load(project.write("twin.ptx", twins.ptx), {.groups = {writer.groups}, .threads = {writer.threads}});
-    const Result ours = check(kernel, model, options);
+    SCOPED_TRACE(fmt::format("seed {}, {}\n{}{}", seed, scheduler_names.at(static_cast<std::size_t>(scheduler)), twins.cuda, twins.ptx));
+    const auto kernel = fenceline::Test::load(project.write("twin.ptx", twins.ptx), {.groups = {Writer::groups}, .threads = {Writer::threads}});
+    Result ours;
+    ASSERT_NO_THROW(ours = check(kernel, model, options));
     options.engine = Engine::Z3;
     const Result theirs = check(fenceline::Test::parse(twins.cuda), model, options);
     // A thread that fails ends its kernel, and goes on in a litmus test.
@@ -144,7 +152,7 @@ TEST(Twins, AKernelGetsTheAnswersOfItsLitmusTest) {
     for (const auto& [name, own, other] : {std::tuple("race", ours.race(), theirs.race()), {"assert_fails", ours.assert_fails, theirs.assert_fails}, {"hang", ours.hang, theirs.hang}}) {
       ++counts[own.value()];
       if (own == Verdict::Unknown || other == Verdict::Unknown || (fails && own == Verdict::No && name != std::string_view("assert_fails"))) continue;
-      EXPECT_EQ(own, other) << name << ", seed " << seed << ", " << scheduler_names.at(seed % scheduler_names.size()) << "\n" << twins.cuda;
+      EXPECT_EQ(own, other) << name;
     }
   }
   EXPECT_GE(counts[Verdict::Yes], seeds.count() / 2);

@@ -162,7 +162,7 @@ void Paths::follow_read(Index hop, Index read, Index fence) {
     return scope > Scope::Workgroup || (scope == Scope::Workgroup ? own.group == state_.threads[thread].group : own.subgroup == state_.threads[thread].subgroup);
   };
   // Another read of the same kind, in the same workgroup, leads no further.
-  const std::uint64_t reader = machine::mix(machine::mix(growth_, log.events[read].label), state_.threads[log.events[read].spot.thread].group);
+  const std::uint64_t reader = mix(mix(growth_, log.events[read].label), state_.threads[log.events[read].spot.thread].group);
   // In another order, the arrivals of a phase that has not ended would come after the read.
   bool is_sure = false;
   for (Index write = log.access(read).source; write != none && log.events[write].spot.tick >= floor_;) {

@@ -98,7 +98,7 @@ std::size_t Oracle::Hash::operator()(const Sketch& sketch) const {
   std::uint64_t hash = hash_of(sketch.places, [](const Sketch::Place& place) { return hash_of(place); });
   for (const Sketch::Entry& entry : sketch.entries) {
     const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(entry);
-    hash = machine::mix(machine::mix(hash, words[0]), words[1]);
+    hash = mix(mix(hash, words[0]), words[1]);
   }
   return hash;
 }

@@ -19,7 +19,7 @@ bool Machine::run_builtin(Builtin builtin) {
     case Builtin::Clock: {
       // It speeds up, so that a loop which waits for a time ends soon.
       constexpr Index fastest = 28;
-      if (subject_.facts.has_useful_result(self_->at)) self_->written += machine::mix(3, ++self_->clock_reads);
+      if (subject_.facts.has_useful_result(self_->at)) self_->written += mix(3, ++self_->clock_reads);
       const Index reads = self_->clock_reads;
       return give({reads <= fastest ? std::uint64_t{1} << reads : std::uint64_t{reads - fastest + 1} << fastest});
     }

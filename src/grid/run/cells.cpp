@@ -184,7 +184,7 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
                            .is_silent = is_silent, .commutes = commutes});
   cell.first_write = std::min(cell.first_write, write);
   self_->stores += is_silent ? 0 : 1;
-  self_->trace += is_silent ? 0 : machine::mix(machine::mix(cell.address, value.bits), read != none ? old.bits : 0);
+  self_->trace += is_silent ? 0 : mix(mix(cell.address, value.bits), read != none ? old.bits : 0);
   if (commutes) {
     note_member(cell, write);
   } else {
@@ -208,7 +208,7 @@ void Machine::offer_to_earlier_reads(const Cell& cell, Index write, const View& 
       // It has taken the updates so far for all that there are.
       if (written.commutes && !cell.is_phased) need_every_order(cell);
       choices_.add_option(read.choice);
-    } else if ((!read.is_guess || (read.source == none && written.partner != none && written.chain == 0)) && !cell.is_phased && read.value.bits != written.value.bits && may_be_buffered(id, write, view)) {
+    } else if ((!read.is_guess || (read.source == none && written.partner != none && written.chain == 0)) && !cell.is_phased && (read.value.bits != written.value.bits || subject_.labels[event.label].event.tags.has(Tag::Rmw)) && may_be_buffered(id, write, view)) {
       if (written.commutes) need_every_order(cell);
       offer_guess(read, guess_of(write));
     }

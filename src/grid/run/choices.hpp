@@ -23,10 +23,11 @@ class Choices {
   /// `choice` counts from 0 in each run.
   Taken take(Index choice, Index options) {
     if (choice == made_.size()) {
-      const std::uint64_t random = machine::mix(seed_, choice) >> 16U;
+      const std::uint64_t random = mix(seed_, choice) >> 16U;
       made_.push_back({.taken = seed_ % 4 < 2 || random % 4 != 0 ? 0 : static_cast<Index>(random / 4 % options), .options = options});
     }
     const Choice& one = made_[choice];
+    if (one.options != options) throw InternalError("a run does not repeat the one before it");
     if (one.taken < options) return {one.taken};
     const std::optional<Guess>& guess = one.added[one.taken - options];
     return {one.taken, !guess, guess};

@@ -6,7 +6,6 @@
 
 namespace fenceline::grid {
 
-using machine::mix;
 
 void Machine::report(FailureKind kind, std::string reason, std::vector<std::pair<std::string, Spot>> related) {
   suspect({.spot = here(), .failure = kind, .reason = std::move(reason), .related = std::move(related)});

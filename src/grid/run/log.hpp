@@ -9,6 +9,11 @@ namespace fenceline::grid {
 
 using machine::Word;
 
+/// A hash of two numbers, both of which may be small.
+constexpr std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
+  return machine::mix(machine::mix(0x2545'F491'4F6C'DD1D, first), second);
+}
+
 /// A moment in the life of a thread.
 struct Spot {
   Index thread = none;

@@ -47,7 +47,7 @@ bool Machine::meet() {
     stop_in_call(Status::Meeting);
   } else {
     ++thread.stores;
-    thread.written += machine::mix(4, state_.tick);
+    thread.written += mix(4, state_.tick);
   }
   const Index id = id_;
   open_complete(id, members);
@@ -78,9 +78,9 @@ std::vector<Index> Machine::position_of(const Thread& thread) const {
 }
 
 std::uint64_t Machine::place_in_code() const {
-  if (self_->visits.empty()) return machine::mix(self_->path, self_->at);
+  if (self_->visits.empty()) return mix(self_->path, self_->at);
   const std::vector<Index> position = position_of(*self_);
-  return position.size() == self_->calls.size() + 1 ? machine::mix(self_->path, self_->at) : hash_of(position);
+  return position.size() == self_->calls.size() + 1 ? mix(self_->path, self_->at) : hash_of(position);
 }
 
 void Machine::check_alignment(const Gathering& gathering, const Collective& collective) {
@@ -201,7 +201,7 @@ void Machine::open(Gathering gathering) {
   if (subject_.is_litmus && std::ranges::any_of(waiting, [&](Index id) { return state_.threads[id].results.value()[0].unset != 0; }))
     state_.gaps.insert("a shuffle from a lane that takes no part gives any value, and only one was tried");
   if (gathering.has_passers) {
-    for (const Index id : waiting) state_.threads[id].written += machine::mix(5, meeting);
+    for (const Index id : waiting) state_.threads[id].written += mix(5, meeting);
   } else if (repeats_round(waiting)) {
     return;
   }

@@ -89,7 +89,7 @@ void Machine::note_unset_read(const Region& region, Address address, std::size_t
 }
 
 void Machine::store(Region& region, Address address, std::size_t size, const Word& word) {
-  const auto hash = [&](const Word& value) { return machine::mix(machine::mix(address, value.bits), value.unset); };
+  const auto hash = [&](const Word& value) { return mix(mix(address, value.bits), value.unset); };
   const std::uint64_t change = hash(word) - hash(region.read(address - region.start, size));
   self_->written += change;
   region.written += change;
@@ -179,7 +179,7 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
   const LabelInfo& other = subject_.labels[trail.label];
   const bool are_events = access.is_event && trail.is_event;
   const bool are_writes = own.writes() && other.writes();
-  if (are_events && !plan_.wants_races && (!are_writes || notes_.lessons.loose.contains(access.address))) return;
+  if (are_events && !plan_.wants_races && (!are_writes || plan_.lessons.loose.contains(access.address))) return;
   // What comes after this write then comes after the other access too.
   const bool replaces = own.writes() && !access.is_event && (trail.bytes & ~bytes) == 0 && own.reference == other.reference &&
                         (other.event.tags.has(Tag::NonPrivate) || !own.event.tags.has(Tag::NonPrivate));

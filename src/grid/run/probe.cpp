@@ -5,7 +5,6 @@
 
 namespace fenceline::grid {
 
-using machine::mix;
 
 /// What the update at an instruction writes, if it reads `old`. It changes the registers as the update does.
 Word Machine::updated(Index at, const Word& old) {

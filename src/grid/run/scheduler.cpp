@@ -20,11 +20,12 @@ Machine::Machine(const Subject& subject, const Plan& plan, Notes& notes, Choices
 void Machine::go_back_to(const State& earlier) {
   state_ = earlier;
   counted_ = state_.instructions;
-  paths_.forget();
 }
 
 bool Machine::step() {
   subject_.task.deadline.spend(100 + 3 * (state_.instructions - std::exchange(counted_, state_.instructions)));
+  // A step must follow from the state alone, or a run could not be repeated from a snapshot.
+  paths_.forget();
   if (!state_.ready.empty()) {
     const Index thread = state_.ready.front();
     state_.ready.pop_front();
@@ -86,7 +87,7 @@ void Machine::make_ready(Index thread) {
 
 void Machine::make_choosing(Index thread) {
   state_.threads[thread].status = Status::Choosing;
-  const Index turn = plan_.seed == 0 ? 0 : static_cast<Index>(machine::mix(machine::mix(plan_.seed, thread), plan_.seed % 2 == 0 ? state_.tick : 0) >> 32U);
+  const Index turn = plan_.seed == 0 ? 0 : static_cast<Index>(mix(mix(plan_.seed, thread), plan_.seed % 2 == 0 ? state_.tick : 0) >> 32U);
   state_.choosing.emplace(std::uint64_t{state_.threads[thread].rereads} << 32U | turn, thread);
 }
 

@@ -74,7 +74,7 @@ Index Machine::add_task(Task task) {
     task.started_at = self_->events.size();
     task.causes = self_->causes;
     ++self_->stores;
-    self_->written += machine::mix(1, id);
+    self_->written += mix(1, id);
   }
   state_.tasks.push_back(std::move(task));
   state_.open_tasks.push_back(id);
@@ -168,7 +168,7 @@ void Machine::note_awaited(Index task) {
   if (state_.tasks[task].awaited_at != none) return;
   add_event(Event::Kind::Handover, subject_.handover, task);
   self_->causes.add(state_.tasks[task].final_causes);
-  self_->written += machine::mix(2, task);
+  self_->written += mix(2, task);
   for (std::vector<Index> todo = {task}; !todo.empty();) {
     Task& done = state_.tasks[todo.back()];
     todo.pop_back();

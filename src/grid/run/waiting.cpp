@@ -23,7 +23,6 @@ std::string too_many_repeats() {
 
 }  // namespace
 
-using machine::mix;
 
 std::uint64_t Machine::state_at(Index at) const {
   std::uint64_t state = mix(self_->path, at);

@@ -17,7 +17,11 @@ Slice::Slice(const Subject& subject, const State& state, const Goal& goal) : sub
   for (const Observable& observed : subject.task.lowered.program().condition.observed) {
     const auto found = state.memory.cells.find(observed.address);
     if (!goal.is_whole() || observed.thread || found == state.memory.cells.end()) continue;
-    for (const Chain& chain : log_.cells[found->second].chains) extend_to(real_source(chain.last()));
+    for (const Chain& chain : log_.cells[found->second].chains) {
+      const Index last = real_source(chain.last());
+      extend_to(last);
+      if (last != none) first_needed_ = std::min(first_needed_, log_.events[last].spot.tick);
+    }
   }
   close();
   for (const auto& [thread, end] : ends_) {

@@ -181,10 +181,7 @@ void Witness::link_accesses() {
     // The initial write stands for the last of those that are left out.
     if (source == events_.end() && sources_[id] != none) location.initial = log_.access(sources_[id]).value;
   }
-  for (Location& location : locations) {
-    const Cell* const cell = location.cell < log_.cells.size() ? &log_.cells[location.cell] : nullptr;
-    if (cell != nullptr && goal_.is_whole() && location.writes.size() == 1 && !subject_.is_litmus)
-      location.initial = log_.value_of(*cell, cell->last_ones.empty() ? cell->last_write : cell->last_ones.back().write);
+  for (const Location& location : locations) {
     events[location.writes.front()].value = static_cast<Value>(location.initial.bits);
   }
   for (std::size_t id = 0; id < events.size(); ++id) {
