@@ -9,7 +9,8 @@
 namespace fenceline::checks {
 namespace {
 
-std::vector<std::string> asked_questions(const cat::Model& model, const Options& options, const Program& program) {
+std::vector<std::string> asked_questions(const cat::Model& model, const Options& options,
+                                         const Program& program) {
   const std::vector<std::string> flags = model.flag_names();
   const AskedOf subject = program.is_real() ? AskedOf::Program : AskedOf::LitmusTest;
   // A SPIR-V file may have a condition, in a comment.

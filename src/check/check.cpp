@@ -72,7 +72,8 @@ class Check {
     }
     const questions::Ends ending{.proposition = result_.quantifier != Quantifier::Forall};
     outcome_ = &inquiry_.ask(ending, [this](cat::Evaluator& witness) {
-      result_.findings.insert(result_.findings.begin(), result_.is_program ? story::outcome_finding(witness) : outcome_finding(witness));
+      result_.findings.insert(result_.findings.begin(), result_.is_program ? story::outcome_finding(witness)
+                                                                           : outcome_finding(witness));
       if (result_.quantifier != Quantifier::Exists) stop_if_replaying(witness);
     });
   }
@@ -162,7 +163,8 @@ class Check {
       ask_for_states_and_count(inquiry_);
       context_.engine->answer(inquiry_);
     }
-    if (context_.program.gpu && hang_ != nullptr && hang_->verdict() == Verdict::No && !context_.engine->coverage().has_waiting_loops)
+    if (context_.program.gpu && hang_ != nullptr && hang_->verdict() == Verdict::No &&
+        !context_.engine->coverage().has_waiting_loops)
       result_.needs.lockstep = Verdict::No;
     if (result_.is_program) return;
     answer_queries(context_, result_.queries);

@@ -28,17 +28,20 @@ bool may_be_refused(const Program& program) {
 /// Unrolling is slow on so many threads, and one run often settles the matter.
 bool has_whole_warps(const questions::Task& task) {
   constexpr std::size_t least_threads = 16;
-  return task.model.vocabulary != Vocabulary::C && task.lowered.threads() >= least_threads && !task.prefix && task.options.optimise &&
-         !task.options.bound && !grid::why_not_for_kernels(task.model) && !may_be_refused(task.lowered.program());
+  return task.model.vocabulary != Vocabulary::C && task.lowered.threads() >= least_threads && !task.prefix &&
+         task.options.optimise && !task.options.bound && !grid::why_not_for_kernels(task.model) &&
+         !may_be_refused(task.lowered.program());
 }
 
 std::unique_ptr<questions::Engine> make_kernel_engine(const questions::Task& task) {
   const Program& program = task.lowered.program();
   if (task.options.engine == Engine::Z3 || task.options.engine == Engine::Direct)
     throw program.source->error({}, "only the explorer takes a real program: leave out --engine");
-  if (task.options.part || task.options.sample) throw program.source->error({}, "--part and --sample do not apply to a GPU");
+  if (task.options.part || task.options.sample)
+    throw program.source->error({}, "--part and --sample do not apply to a GPU");
   if (const std::optional<std::string> why = grid::why_not_for_kernels(task.model))
-    throw NotExpressible(program.source->error({}, fmt::format("the explorer cannot take {} on a GPU, since {}", task.model.name, *why)));
+    throw NotExpressible(program.source->error(
+        {}, fmt::format("the explorer cannot take {} on a GPU, since {}", task.model.name, *why)));
   return grid::make_engine(task, program.gpu ? program.gpu : load::load_gpu_litmus(task.lowered));
 }
 
@@ -53,8 +56,10 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   if (task.lowered.program().image) return explore::make_program_explorer(task);
   const Options& options = task.options;
   if (task.lowered.program().gpu) return make_kernel_engine(task);
-  if (task.model.vocabulary != Vocabulary::C && (options.engine == Engine::Explore || options.part || options.sample)) {
-    // A prefix comes from a witness whose cause is sought, and may have iterations that the explorer leaves out.
+  if (task.model.vocabulary != Vocabulary::C &&
+      (options.engine == Engine::Explore || options.part || options.sample)) {
+    // A prefix comes from a witness whose cause is sought, and may have iterations that the explorer leaves
+    // out.
     return task.prefix ? solve::make_unrolling_engine(task, *workspace_) : make_kernel_engine(task);
   }
   if (options.engine == Engine::Auto && has_whole_warps(task)) {

@@ -179,8 +179,9 @@ struct Execution {
 
 /// Of an access, in any vocabulary.
 inline bool is_atomic(const Execution::Event& access) {
-  return std::ranges::any_of(std::array{Tag::Atomic, Tag::Relaxed, Tag::Acquire, Tag::Release, Tag::AcqRel, Tag::SeqCst},
-                             [&](Tag tag) { return access.label.tags.has(tag); });
+  return std::ranges::any_of(
+      std::array{Tag::Atomic, Tag::Relaxed, Tag::Acquire, Tag::Release, Tag::AcqRel, Tag::SeqCst},
+      [&](Tag tag) { return access.label.tags.has(tag); });
 }
 
 /// For each thread, the values that it has read, in order.

@@ -1,5 +1,5 @@
-// One search answers the questions of safety, and that of a hang under one scheduler. Lockstep and `deadlock_prone`
-// have searches of their own, which are needed only if some thread has been seen to wait.
+// One search answers the questions of safety, and that of a hang under one scheduler. Lockstep and
+// `deadlock_prone` have searches of their own, which are needed only if some thread has been seen to wait.
 
 #include "grid/engine.hpp"
 
@@ -21,8 +21,11 @@ class GridEngine final : public questions::Engine {
     std::vector<Asked*> aims = inquiry.open<Ends, RaisesFlag, FailsAssertion, Hangs, Blocks>();
     std::erase_if(aims, [&](const Asked* asked) {
       const std::string name = name_of(asked->question);
-      const bool is_other_flag = std::holds_alternative<RaisesFlag>(asked->question) && kind_of(name) != QuestionKind::Race;
-      if (is_other_flag) inquiry.note(fmt::format("'{}' is not a data race, and the explorer looks for no other flag on a GPU", name));
+      const bool is_other_flag =
+          std::holds_alternative<RaisesFlag>(asked->question) && kind_of(name) != QuestionKind::Race;
+      if (is_other_flag)
+        inquiry.note(
+            fmt::format("'{}' is not a data race, and the explorer looks for no other flag on a GPU", name));
       return is_other_flag;
     });
     if (inquiry.wants_count()) inquiry.note("the explorer does not count the executions of a GPU");
@@ -37,29 +40,39 @@ class GridEngine final : public questions::Engine {
     const Outcome first = run(plan, inquiry, aims, true);
     is_complete_ = is_complete_ || first.is_proof;
     if (first.is_proof && gpu_->launch && !notes_.has_output)
-      inquiry.note("no thread writes global memory in this launch: give it inputs with --set, or more threads with --groups");
+      inquiry.note(
+          "no thread writes global memory in this launch: give it inputs with --set, or more threads with "
+          "--groups");
     for (Asked* const asked : aims) {
       const Question& question = asked->question;
-      const bool is_about_values = gpu_->litmus || std::holds_alternative<Ends>(question) || name_of(question) == name_of(QuestionKind::AssertFails);
-      if (!asked->is_open() || std::holds_alternative<Hangs>(question) || std::holds_alternative<Reorders>(question)) continue;
+      const bool is_about_values = gpu_->litmus || std::holds_alternative<Ends>(question) ||
+                                   name_of(question) == name_of(QuestionKind::AssertFails);
+      if (!asked->is_open() || std::holds_alternative<Hangs>(question) ||
+          std::holds_alternative<Reorders>(question))
+        continue;
       if (first.is_proof && (first.has_all_values || !is_about_values)) Inquiry::answer_no(*asked);
     }
     if (inquiry.wants_states() && first.is_proof && first.has_all_values) inquiry.close_states();
     for (Asked* const asked : hangs) {
-      if (asked->is_open() && has_no_more_hangs(inquiry, *asked, asked == hangs.front()) && first.is_proof) Inquiry::answer_no(*asked);
+      if (asked->is_open() && has_no_more_hangs(inquiry, *asked, asked == hangs.front()) && first.is_proof)
+        Inquiry::answer_no(*asked);
     }
     if (std::ranges::none_of(reorders, &Asked::is_open)) return;
-    const bool is_proof = notes_.sinking.empty() || run({.withholds = true}, inquiry, reorders, false).is_proof;
+    const bool is_proof =
+        notes_.sinking.empty() || run({.withholds = true}, inquiry, reorders, false).is_proof;
     for (Asked* const asked : reorders) {
       if (asked->is_open() && is_proof && first.is_proof) Inquiry::answer_no(*asked);
     }
   }
 
-  Coverage coverage() override { return {is_complete_, gpu_->litmus ? !notes_.waits.empty() : may_wait_in_an_arm()}; }
+  Coverage coverage() override {
+    return {is_complete_, gpu_->litmus ? !notes_.waits.empty() : may_wait_in_an_arm()};
+  }
 
   bool each_execution(const Ends&, const Visitor&) override {
     throw subject_.task.lowered.program().source->error(
-        {}, subject_.is_litmus ? "the explorer cannot list the executions of a GPU: use --engine auto or z3" : "the executions of a real program cannot be listed");
+        {}, subject_.is_litmus ? "the explorer cannot list the executions of a GPU: use --engine auto or z3"
+                               : "the executions of a real program cannot be listed");
   }
 
   bool each_candidate(const Ends&, const cat::Check&, const cat::Model&, const CandidateVisitor&) override {
@@ -75,7 +88,9 @@ class GridEngine final : public questions::Engine {
   Outcome run(Plan plan, Inquiry& inquiry, const std::vector<Asked*>& aims, bool lists_states) {
     for (;;) {
       plan.lessons = notes_.lessons;
-      plan.wants_hangs = std::ranges::any_of(aims, [](const Asked* asked) { return asked->is_open() && std::holds_alternative<Hangs>(asked->question); });
+      plan.wants_hangs = std::ranges::any_of(aims, [](const Asked* asked) {
+        return asked->is_open() && std::holds_alternative<Hangs>(asked->question);
+      });
       Judge judge(subject_, notes_, inquiry, aims, lists_states);
       const std::uint64_t runs = search(subject_, plan, notes_, oracle_, judge);
       if (!judge.has_aims()) return {};
@@ -83,12 +98,16 @@ class GridEngine final : public questions::Engine {
       const cat::Properties& model = subject_.task.model.properties;
       if (proofs_ == Proofs::OnlyWithoutCycles && (notes_.has_guesses || (runs > 1 && !model.no_thin_air)))
         judge.gaps.insert("a thread may read what it has caused");
-      if (notes_.lacks_guesses) judge.gaps.insert("a read may see too many different writes that it is a cause of");
+      if (notes_.lacks_guesses)
+        judge.gaps.insert("a read may see too many different writes that it is a cause of");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
       if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself)
-        judge.gaps_in_values.insert("the explorer leaves out values that come from thin air: use --engine auto or z3");
+        judge.gaps_in_values.insert(
+            "the explorer leaves out values that come from thin air: use --engine auto or z3");
       if (!model.no_thin_air && runs > 1 && !gpu_->litmus && judge.gaps.empty())
-        inquiry.note(fmt::format("{} allows executions that only cause themselves, which no hardware has: they are left out", subject_.task.model.name));
+        inquiry.note(fmt::format(
+            "{} allows executions that only cause themselves, which no hardware has: they are left out",
+            subject_.task.model.name));
       for (const auto* const gaps : {&judge.gaps, &judge.gaps_in_values}) {
         for (const std::string& gap : *gaps) inquiry.note(gap);
       }
@@ -100,17 +119,21 @@ class GridEngine final : public questions::Engine {
   bool has_no_more_hangs(Inquiry& inquiry, Asked& asked, bool had_its_scheduler) {
     const Promises promises = std::get<Hangs>(asked.question).promises;
     const bool waits = !notes_.waits.empty();
-    bool is_proof = had_its_scheduler || !waits || run({.promises = promises}, inquiry, {&asked}, false).is_proof;
+    bool is_proof =
+        had_its_scheduler || !waits || run({.promises = promises}, inquiry, {&asked}, false).is_proof;
     if (asked.is_open() && promises.lockstep && may_wait_in_an_arm())
-      is_proof = run({.promises = promises, .is_in_lockstep = true}, inquiry, {&asked}, false).is_proof && is_proof;
+      is_proof =
+          run({.promises = promises, .is_in_lockstep = true}, inquiry, {&asked}, false).is_proof && is_proof;
     return is_proof && asked.is_open();
   }
 
   /// Lanes come together again before a barrier of a shader.
   [[nodiscard]] bool may_wait_in_an_arm() const {
-    return !notes_.waits.empty() || std::ranges::any_of(gpu_->collectives, [&](const machine::Collective& one) {
-      return one.members < machine::Collective::Members::Workgroup || (gpu_->litmus && one.members == machine::Collective::Members::Workgroup);
-    });
+    return !notes_.waits.empty() ||
+           std::ranges::any_of(gpu_->collectives, [&](const machine::Collective& one) {
+             return one.members < machine::Collective::Members::Workgroup ||
+                    (gpu_->litmus && one.members == machine::Collective::Members::Workgroup);
+           });
   }
 
   std::shared_ptr<const machine::GpuProgram> gpu_;
@@ -124,12 +147,16 @@ class GridEngine final : public questions::Engine {
 }  // namespace
 
 std::optional<std::string> why_not_for_kernels(const cat::Model& model) {
-  if (!model.properties.closed_under_removal) return "an execution that it allows may become forbidden by losing events";
-  if (model.uses(Base::Address) || model.uses(Base::Data) || model.uses(Base::Control)) return "it uses addr, data or ctrl";
+  if (!model.properties.closed_under_removal)
+    return "an execution that it allows may become forbidden by losing events";
+  if (model.uses(Base::Address) || model.uses(Base::Data) || model.uses(Base::Control))
+    return "it uses addr, data or ctrl";
   return std::nullopt;
 }
 
-std::unique_ptr<questions::Engine> make_engine(const questions::Task& task, std::shared_ptr<const machine::GpuProgram> gpu, Proofs proofs) {
+std::unique_ptr<questions::Engine> make_engine(const questions::Task& task,
+                                               std::shared_ptr<const machine::GpuProgram> gpu,
+                                               Proofs proofs) {
   return std::make_unique<GridEngine>(task, std::move(gpu), proofs);
 }
 

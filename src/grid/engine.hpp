@@ -18,7 +18,8 @@ enum class Proofs : std::uint8_t {
 };
 
 /// The explorer for GPUs: see docs/grid.md. The task must outlive it.
-std::unique_ptr<questions::Engine> make_engine(const questions::Task& task, std::shared_ptr<const machine::GpuProgram> gpu,
+std::unique_ptr<questions::Engine> make_engine(const questions::Task& task,
+                                               std::shared_ptr<const machine::GpuProgram> gpu,
                                                Proofs proofs = Proofs::AsHardwareRuns);
 
 }  // namespace fenceline::grid

@@ -25,15 +25,22 @@ std::pair<machine::GpuProgram::Function, Value> fold_of(const Barrier& barrier) 
   using enum Barrier::Fold;
   const IntType type = barrier.type;
   const Barrier::Fold fold = barrier.fold;
-  const Value largest = wrap(static_cast<Value>(UINT64_MAX >> (64 - type.bits + (type.is_signed ? 1 : 0))), type);
+  const Value largest =
+      wrap(static_cast<Value>(UINT64_MAX >> (64 - type.bits + (type.is_signed ? 1 : 0))), type);
   const auto function = [type, fold](std::span<const std::uint64_t> operands) {
     const Value left = wrap(static_cast<Value>(operands[0]), type);
     const Value right = wrap(static_cast<Value>(operands[1]), type);
-    if (fold == Minimum || fold == Maximum) return static_cast<std::uint64_t>((apply(Op::Less, type, left, right) != 0) == (fold == Minimum) ? left : right);
+    if (fold == Minimum || fold == Maximum)
+      return static_cast<std::uint64_t>(
+          (apply(Op::Less, type, left, right) != 0) == (fold == Minimum) ? left : right);
     constexpr std::array ops = {Op::Add, Op::Multiply, Op::Add, Op::Add, Op::BitAnd, Op::BitOr, Op::BitXor};
     return static_cast<std::uint64_t>(apply(ops.at(static_cast<std::size_t>(fold)), type, left, right));
   };
-  return {function, fold == Multiply ? 1 : fold == Minimum ? largest : fold == Maximum ? wrap(~largest, type) : fold == And ? wrap(-1, type) : 0};
+  return {function, fold == Multiply  ? 1
+                    : fold == Minimum ? largest
+                    : fold == Maximum ? wrap(~largest, type)
+                    : fold == And     ? wrap(-1, type)
+                                      : 0};
 }
 
 class GpuLitmusLoader final : ExpressionLoader {
@@ -43,13 +50,17 @@ class GpuLitmusLoader final : ExpressionLoader {
   std::shared_ptr<const machine::GpuProgram> load() {
     for (const Object& object : program_.objects) {
       if (std::ranges::count(object.cells, Cell::Start::Unset, &Cell::start) > 0)
-        throw NotLoadable(program_.source->error({}, "on a GPU the explorer cannot run a test with memory that starts unset: use --engine auto or z3"));
+        throw NotLoadable(program_.source->error({},
+                                                 "on a GPU the explorer cannot run a test with memory that "
+                                                 "starts unset: use --engine auto or z3"));
     }
-    for (int number = 0; number <= static_cast<int>(Builtin::Report); ++number) image_.routines.push_back({symbol_of(static_cast<Builtin>(number))});
+    for (int number = 0; number <= static_cast<int>(Builtin::Report); ++number)
+      image_.routines.push_back({symbol_of(static_cast<Builtin>(number))});
     std::map<std::size_t, std::size_t> routines;
     for (std::size_t index = 0; index < lowered_.threads(); ++index) {
       thread_ = ThreadId(index);
-      const auto [routine, is_new] = routines.try_emplace(program_.threads[index].body, image_.routines.size());
+      const auto [routine, is_new] =
+          routines.try_emplace(program_.threads[index].body, image_.routines.size());
       if (is_new) load_body();
       litmus_.threads.push_back({routine->second, lowered_.initial_registers(thread_)});
       add_barrier_arguments(litmus_.threads.back().arguments);
@@ -58,7 +69,10 @@ class GpuLitmusLoader final : ExpressionLoader {
     litmus_.may_cause_itself = may_cause_itself(lowered_);
     litmus_.may_depend = [&program = program_](std::size_t thread, const Origin* write, const Origin* read) {
       const Body& body = program.bodies[program.threads[thread].body];
-      const auto index_of = [&](const Origin* origin) { return std::ranges::find(body.code, origin, [](const Instruction& one) { return &one.origin; }) - body.code.begin(); };
+      const auto index_of = [&](const Origin* origin) {
+        return std::ranges::find(body.code, origin, [](const Instruction& one) { return &one.origin; }) -
+               body.code.begin();
+      };
       return static_cast<bool>(dependents_of(body, index_of(read))[index_of(write)]);
     };
     image_.finish();
@@ -67,18 +81,24 @@ class GpuLitmusLoader final : ExpressionLoader {
 
  private:
   [[nodiscard]] const Body& body() const { return lowered_.body(thread_); }
-  [[nodiscard]] const InstructionLabels& labels() const { return lowered_.translation().bodies[program_.threads[thread_].body][at_]; }
+  [[nodiscard]] const InstructionLabels& labels() const {
+    return lowered_.translation().bodies[program_.threads[thread_].body][at_];
+  }
   [[nodiscard]] std::uint32_t here() const { return static_cast<std::uint32_t>(image_.code.size()); }
 
   [[noreturn]] void refuse(std::string_view what) const {
-    throw NotLoadable(program_.source->error(body().code[at_].origin.span, fmt::format("on a GPU the explorer cannot run {}: use --engine auto or z3", what)));
+    throw NotLoadable(program_.source->error(
+        body().code[at_].origin.span,
+        fmt::format("on a GPU the explorer cannot run {}: use --engine auto or z3", what)));
   }
 
   Register fresh() override {
     registers_ = std::max(registers_, ++next_register_);
     return next_register_ - 1;
   }
-  Register constant(Value value) override { return constants_.try_emplace(value, first_constant + constants_.size()).first->second; }
+  Register constant(Value value) override {
+    return constants_.try_emplace(value, first_constant + constants_.size()).first->second;
+  }
   void append(const machine::Instruction& instruction) override {
     image_.code.push_back(instruction);
     image_.place_of.push_back(machine::no_id);
@@ -89,7 +109,9 @@ class GpuLitmusLoader final : ExpressionLoader {
     image_.transfers.push_back(std::move(transfer));
   }
   void call(Builtin builtin, std::vector<Register> arguments, std::vector<Register> results = {}) {
-    transfer(Opcode::Call, constant(static_cast<Value>(machine::address_of_routine(static_cast<std::size_t>(builtin)))), {std::move(arguments), std::move(results)});
+    transfer(Opcode::Call,
+             constant(static_cast<Value>(machine::address_of_routine(static_cast<std::size_t>(builtin)))),
+             {std::move(arguments), std::move(results)});
   }
 
   void load_body() {
@@ -117,9 +139,12 @@ class GpuLitmusLoader final : ExpressionLoader {
     starts.push_back(here());
     std::vector<Register> results;
     for (const Observable& observed : program_.condition.observed)
-      results.push_back(observed.thread && &lowered_.body(*observed.thread) == &body() ? register_of(observed.id) : constant(0));
+      results.push_back(observed.thread && &lowered_.body(*observed.thread) == &body()
+                            ? register_of(observed.id)
+                            : constant(0));
     transfer(Opcode::Return, 0, {results});
-    for (const auto& [from, target, goes_back] : jumps_) image_.code[from].other = goes_back ? headers.at(target) : starts[target];
+    for (const auto& [from, target, goes_back] : jumps_)
+      image_.code[from].other = goes_back ? headers.at(target) : starts[target];
     routine.end = here();
     image_.routines.push_back(std::move(routine));
   }
@@ -130,13 +155,17 @@ class GpuLitmusLoader final : ExpressionLoader {
       const auto* const load = std::get_if<Load>(&one.operation);
       return load != nullptr ? load->access.mode.order == Order::Plain : !is_visible(one.operation);
     };
-    return is_plain(last) && std::ranges::all_of(last.unsequenced, [&](std::size_t other) { return is_plain(body().code[other]); });
+    return is_plain(last) && std::ranges::all_of(last.unsequenced, [&](std::size_t other) {
+             return is_plain(body().code[other]);
+           });
   }
 
   void number_constants() {
     image_.unset = std::max<Register>(registers_, 1);
     image_.registers.resize(image_.unset + 1 + constants_.size());
-    const auto renumber = [&](Register& id) { id -= id >= first_constant ? first_constant - image_.unset - 1 : 0; };
+    const auto renumber = [&](Register& id) {
+      id -= id >= first_constant ? first_constant - image_.unset - 1 : 0;
+    };
     for (auto [value, id] : constants_) {
       renumber(id);
       image_.registers[id] = value;
@@ -155,7 +184,8 @@ class GpuLitmusLoader final : ExpressionLoader {
   }
 
   void translate(const Jump& branch) {
-    if (!branch.condition.is_constant()) return jump(Opcode::JumpIf, evaluate(branch.condition), branch.target);
+    if (!branch.condition.is_constant())
+      return jump(Opcode::JumpIf, evaluate(branch.condition), branch.target);
     if (branch.condition.value != 0) jump(Opcode::Jump, 0, branch.target);
   }
 
@@ -170,11 +200,20 @@ class GpuLitmusLoader final : ExpressionLoader {
 
   // Memory.
 
-  machine::Instruction access(Opcode op, const Access& place, Register address, std::uint8_t commutes_as = 0) {
-    const machine::LabelId label = gpu_->label_of({.shape = {.mode = place.mode}, .commutes_as = commutes_as, .reference = place.reference, .events = labels()});
-    return {.op = op, .type = {static_cast<std::uint8_t>(8 * place.type.bytes()), false}, .label = label, .a = address};
+  machine::Instruction access(Opcode op, const Access& place, Register address,
+                              std::uint8_t commutes_as = 0) {
+    const machine::LabelId label = gpu_->label_of({.shape = {.mode = place.mode},
+                                                   .commutes_as = commutes_as,
+                                                   .reference = place.reference,
+                                                   .events = labels()});
+    return {.op = op,
+            .type = {static_cast<std::uint8_t>(8 * place.type.bytes()), false},
+            .label = label,
+            .a = address};
   }
-  void convert(Register id, IntType type) { append({.op = Opcode::Cast, .type = type, .target = id, .a = id}); }
+  void convert(Register id, IntType type) {
+    append({.op = Opcode::Cast, .type = type, .target = id, .a = id});
+  }
 
   void translate(const Load& load) {
     machine::Instruction read = access(Opcode::Load, load.access, evaluate(load.access.address));
@@ -191,8 +230,9 @@ class GpuLitmusLoader final : ExpressionLoader {
 
   void translate(const Update& update) {
     const std::optional<Op> op = commuting_operator(update);
-    machine::Instruction read = access(update.condition ? Opcode::CompareExchange : Opcode::Update, update.access,
-                                       evaluate_apart(update.access.address, update.target), op ? static_cast<std::uint8_t>(*op) : 0);
+    machine::Instruction read =
+        access(update.condition ? Opcode::CompareExchange : Opcode::Update, update.access,
+               evaluate_apart(update.access.address, update.target), op ? static_cast<std::uint8_t>(*op) : 0);
     read.target = register_of(update.target);
     if (update.condition) {
       read.is_weak = update.weak && lowered_.translation().spurious_failures;
@@ -202,13 +242,20 @@ class GpuLitmusLoader final : ExpressionLoader {
     const std::uint32_t first_half = here();
     append(read);
     convert(read.target, update.access.type);
-    append({.op = Opcode::FinishUpdate, .type = read.type, .label = read.label, .a = read.a, .b = evaluate(update.value), .c = read.target});
+    append({.op = Opcode::FinishUpdate,
+            .type = read.type,
+            .label = read.label,
+            .a = read.a,
+            .b = evaluate(update.value),
+            .c = read.target});
     if (update.condition) image_.code[first_half].other = here();
     convert(read.target, update.access.type);
   }
 
   void translate(const Fence&) {
-    append(labels().first ? machine::Instruction{.op = Opcode::Fence, .label = gpu_->label_of({.events = labels()})} : machine::Instruction{Opcode::CompilerFence});
+    append(labels().first
+               ? machine::Instruction{.op = Opcode::Fence, .label = gpu_->label_of({.events = labels()})}
+               : machine::Instruction{Opcode::CompilerFence});
   }
 
   void translate(const Wait&) { refuse("atomic::wait"); }
@@ -227,7 +274,8 @@ class GpuLitmusLoader final : ExpressionLoader {
     for (at_ = 0; at_ < body().code.size(); ++at_) {
       if (!is_listed(body().code[at_])) continue;
       const auto& barrier = std::get<Barrier>(body().code[at_].operation);
-      if ((barrier.id && !barrier.id->is_constant()) || (barrier.quorum && barrier.members != Barrier::Members::Counted))
+      if ((barrier.id && !barrier.id->is_constant()) ||
+          (barrier.quorum && barrier.members != Barrier::Members::Counted))
         refuse("a barrier whose members are not fixed");
       const auto is_it = [&](const Instruction& one) {
         const auto* const other = std::get_if<Barrier>(&one.operation);
@@ -236,27 +284,37 @@ class GpuLitmusLoader final : ExpressionLoader {
       const bool is_anywhere = barrier.members == Barrier::Members::DeclaredAnywhere;
       Value members = 0;
       for (std::size_t other = 0; other < lowered_.threads(); ++other)
-        members += static_cast<Value>((is_anywhere || lowered_.together(thread_, ThreadId(other), Scope::Workgroup)) && std::ranges::any_of(lowered_.body(ThreadId(other)).code, is_it));
-      const std::pair key(is_anywhere ? -1 : lowered_.group(thread_, Scope::Workgroup), barrier.id ? std::optional(barrier.id->value) : std::nullopt);
-      arguments.insert(arguments.end(), {keys_.try_emplace(key, keys_.size()).first->second, barrier.quorum.value_or(members)});
+        members += static_cast<Value>(
+            (is_anywhere || lowered_.together(thread_, ThreadId(other), Scope::Workgroup)) &&
+            std::ranges::any_of(lowered_.body(ThreadId(other)).code, is_it));
+      const std::pair key(is_anywhere ? -1 : lowered_.group(thread_, Scope::Workgroup),
+                          barrier.id ? std::optional(barrier.id->value) : std::nullopt);
+      arguments.insert(arguments.end(), {keys_.try_emplace(key, keys_.size()).first->second,
+                                         barrier.quorum.value_or(members)});
     }
   }
 
   void translate(const Barrier& barrier) {
     using Members = Collective::Members;
-    constexpr std::array members = {Members::Listed, Members::Listed, Members::Listed, Members::Named, Members::Lanes, Members::Workgroup, Members::ActiveLanes};
-    constexpr std::array results = {Collective::Result::None, Collective::Result::Fold, Collective::Result::Shuffle, Collective::Result::Match};
+    constexpr std::array members = {Members::Listed, Members::Listed,    Members::Listed,     Members::Named,
+                                    Members::Lanes,  Members::Workgroup, Members::ActiveLanes};
+    constexpr std::array results = {Collective::Result::None, Collective::Result::Fold,
+                                    Collective::Result::Shuffle, Collective::Result::Match};
     Collective collective{.members = members.at(static_cast<std::size_t>(barrier.members)),
                           .part = barrier.waits ? Collective::Part::Both : Collective::Part::OnlyArrives,
                           .name = barrier.name,
                           .is_aligned = barrier.aligned_call.has_value(),
                           .result = results.at(static_cast<std::size_t>(barrier.result)),
                           .lanes = static_cast<Collective::Lanes>(barrier.lanes)};
-    const bool is_in_merged_loops = std::ranges::any_of(lowered_.flow(thread_).loops, [&](const Loop& loop) { return loop.contains(at_) && loop.may_be_several; });
-    if ((collective.is_aligned && is_in_merged_loops) || (collective.members == Members::Named && (barrier.quorum || barrier.id)))
+    const bool is_in_merged_loops = std::ranges::any_of(lowered_.flow(thread_).loops, [&](const Loop& loop) {
+      return loop.contains(at_) && loop.may_be_several;
+    });
+    if ((collective.is_aligned && is_in_merged_loops) ||
+        (collective.members == Members::Named && (barrier.quorum || barrier.id)))
       refuse("this barrier");
     if (labels().first) collective.label = gpu_->label_of({.events = labels()});
-    std::vector<Register> arguments = {constant(static_cast<Value>(gpu_->collectives.size())), constant(0), constant(0), constant(0)};
+    std::vector<Register> arguments = {constant(static_cast<Value>(gpu_->collectives.size())), constant(0),
+                                       constant(0), constant(0)};
     if (barrier.result != Barrier::Result::None) arguments[1] = evaluate(barrier.operand);
     if (collective.members == Members::Named) arguments[2] = constant(barrier.name);
     if (collective.members == Members::Lanes) arguments[2] = evaluate(barrier.id.value());
@@ -283,10 +341,14 @@ class GpuLitmusLoader final : ExpressionLoader {
   void translate(const Assign& assign) { evaluate(assign.value, register_of(assign.target)); }
 
   void translate(const Choose& choose) {
-    if (choose.kind == Choose::Kind::AnyValue) return call(Builtin::ChooseAny, {}, {register_of(choose.target)});
+    if (choose.kind == Choose::Kind::AnyValue)
+      return call(Builtin::ChooseAny, {}, {register_of(choose.target)});
     if (choose.kind == Choose::Kind::Either) return call(Builtin::Choose, {}, {register_of(choose.target)});
-    call(Builtin::Meet, {constant(static_cast<Value>(gpu_->collectives.size())), constant(1), constant(0), constant(0)}, {register_of(choose.target)});
-    gpu_->collectives.push_back({.members = Collective::Members::ActiveLanes, .result = Collective::Result::Ballot});
+    call(Builtin::Meet,
+         {constant(static_cast<Value>(gpu_->collectives.size())), constant(1), constant(0), constant(0)},
+         {register_of(choose.target)});
+    gpu_->collectives.push_back(
+        {.members = Collective::Members::ActiveLanes, .result = Collective::Result::Ballot});
   }
 
   const LoweredProgram& lowered_;
@@ -309,6 +371,8 @@ class GpuLitmusLoader final : ExpressionLoader {
 
 }  // namespace
 
-std::shared_ptr<const machine::GpuProgram> load_gpu_litmus(const LoweredProgram& lowered) { return GpuLitmusLoader(lowered).load(); }
+std::shared_ptr<const machine::GpuProgram> load_gpu_litmus(const LoweredProgram& lowered) {
+  return GpuLitmusLoader(lowered).load();
+}
 
 }  // namespace fenceline::load

@@ -21,7 +21,8 @@ std::optional<Value> address_in(const Access& access) {
   return access.address.is_constant() ? std::optional(access.address.value) : std::nullopt;
 }
 
-void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first, std::set<Dependency>& found) {
+void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first,
+                      std::set<Dependency>& found) {
   const Body& body = lowered.program().bodies[index];
   const Access& source = *access_of(body.code[first].operation);
   const std::vector<bool> depends = dependents_of(body, first);
@@ -36,9 +37,12 @@ void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::siz
     }
     const Access* const target = std::holds_alternative<Load>(operation) ? nullptr : access_of(operation);
     if (target == nullptr || !depends[at]) continue;
-    const bool is_coherent = target->address == source.address && target->reference == source.reference && is_wide(source.mode) && is_wide(target->mode);
-    const bool is_ordered = has_acquired && (has_released || (releases(target->mode.order) && is_wide(target->mode)));
-    if (!is_coherent && !is_ordered) found.insert({index, address_in(source), address_in(*target), target->reference != source.reference});
+    const bool is_coherent = target->address == source.address && target->reference == source.reference &&
+                             is_wide(source.mode) && is_wide(target->mode);
+    const bool is_ordered =
+        has_acquired && (has_released || (releases(target->mode.order) && is_wide(target->mode)));
+    if (!is_coherent && !is_ordered)
+      found.insert({index, address_in(source), address_in(*target), target->reference != source.reference});
   }
 }
 
@@ -51,12 +55,14 @@ std::vector<bool> dependents_of(const Body& body, std::size_t read) {
   for (std::size_t at = read; at < body.code.size(); ++at) {
     const Operation& operation = body.code[at].operation;
     const auto* const jump = std::get_if<Jump>(&operation);
-    depends[at] = at == read || has_branched || std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
+    depends[at] = at == read || has_branched ||
+                  std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
     for (std::size_t id = 0; id < body.registers && depends[at]; ++id) {
       if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
     }
     has_branched = has_branched || (depends[at] && jump != nullptr);
-    if (jump != nullptr && jump->target <= at && jump->target <= read) return std::vector<bool>(body.code.size(), true);
+    if (jump != nullptr && jump->target <= at && jump->target <= read)
+      return std::vector<bool>(body.code.size(), true);
   }
   return depends;
 }
@@ -68,16 +74,19 @@ bool may_cause_itself(const LoweredProgram& lowered) {
     const Body& body = program.bodies[index];
     for (std::size_t at = 0; at < body.code.size(); ++at) {
       const Operation& operation = body.code[at].operation;
-      if (std::holds_alternative<Load>(operation) || std::holds_alternative<Update>(operation)) add_dependencies(lowered, index, at, left);
+      if (std::holds_alternative<Load>(operation) || std::holds_alternative<Update>(operation))
+        add_dependencies(lowered, index, at, left);
     }
   }
   const auto is_fed = [&](const Dependency& one) {
     const bool is_shared = std::ranges::count(program.threads, one.body, &Thread::body) > 1;
     return std::ranges::any_of(left, [&](const Dependency& other) {
-      return (is_shared || other.body != one.body || other.has_alias) && (!one.read || !other.written || one.read == other.written);
+      return (is_shared || other.body != one.body || other.has_alias) &&
+             (!one.read || !other.written || one.read == other.written);
     });
   };
-  for (auto one = left.begin(); one != left.end();) one = is_fed(*one) ? std::next(one) : (left.erase(one), left.begin());
+  for (auto one = left.begin(); one != left.end();)
+    one = is_fed(*one) ? std::next(one) : (left.erase(one), left.begin());
   return !left.empty();
 }
 

@@ -140,7 +140,8 @@ struct Collective {
 
     /// Every thread of the workgroup, even if it has exited.
     Workgroup,
-    /// The lanes of the subgroup that come to it. They are sure to be together only if all do, with one `key`.
+    /// The lanes of the subgroup that come to it. They are sure to be together only if all do, with one
+    /// `key`.
     ActiveLanes,
   };
   /// `OnlyWaits` is for the barrier at which the thread has last arrived with `OnlyArrives`.

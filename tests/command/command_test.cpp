@@ -160,16 +160,15 @@ TEST_F(Command, GivesEachTestTheWitnessThatItHasAlone) {
 }
 
 TEST_F(Command, SharesOutOrSamplesOneSearch) {
-  expect(shell,
-         {{"fenceline check good.litmus --part 2/3", 3, "part 2 of 3"},
-          {"fenceline check wrong.litmus --sample 50 --seed 7", 1, "VIOLATED"},
-          {"fenceline check good.litmus --sample 50", 3, "a sample of 50"},
-          {"fenceline check good.litmus --part 4/3", 2, "", "--part takes I/N"},
-          {"fenceline check good.litmus --sample 0", 2, "", "--sample takes"},
-          {"fenceline check good.litmus --sample 5 --part 1/2", 2, "", "do not go together"},
-          {"fenceline check good.litmus --sample 5 --engine z3", 2, "", "need --engine explore"},
-          {"fenceline check good.litmus --part 1/2 --model ptx", 2, "", "do not apply to a GPU"},
-          {"fenceline compare good.litmus --engine explore", 0, "cpp20"}});
+  expect(shell, {{"fenceline check good.litmus --part 2/3", 3, "part 2 of 3"},
+                 {"fenceline check wrong.litmus --sample 50 --seed 7", 1, "VIOLATED"},
+                 {"fenceline check good.litmus --sample 50", 3, "a sample of 50"},
+                 {"fenceline check good.litmus --part 4/3", 2, "", "--part takes I/N"},
+                 {"fenceline check good.litmus --sample 0", 2, "", "--sample takes"},
+                 {"fenceline check good.litmus --sample 5 --part 1/2", 2, "", "do not go together"},
+                 {"fenceline check good.litmus --sample 5 --engine z3", 2, "", "need --engine explore"},
+                 {"fenceline check good.litmus --part 1/2 --model ptx", 2, "", "do not apply to a GPU"},
+                 {"fenceline compare good.litmus --engine explore", 0, "cpp20"}});
 }
 
 TEST_F(Command, ReplacesAFileOnlyWithAWholeOne) {

@@ -1,5 +1,5 @@
-// Random threads must get the same answers as a PTX kernel, from the explorer, and as a litmus test, from Z3. In a
-// kernel, plain accesses are no events and a witness is a slice, so this tests what litmus tests cannot.
+// Random threads must get the same answers as a PTX kernel, from the explorer, and as a litmus test, from Z3.
+// In a kernel, plain accesses are no events and a witness is a slice, so this tests what litmus tests cannot.
 
 #include <fmt/format.h>
 
@@ -30,13 +30,15 @@ class Writer {
   static constexpr int threads = 2;
 
   Twins program() {
-    Twins all{"CUDA twin\n{ int x, y, f, g, lock; }\n",
-              ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 x, y, f, g, lock;\n.entry twin() {\n"
-              ".reg .b32 r0, r1, t, id;\n.reg .pred p;\nmov.u32 r0, 0;\nmov.u32 r1, 0;\nmov.u32 t, %tid.x;\n"
-              "mov.u32 id, %ctaid.x;\nmad.lo.u32 id, id, 2, t;\n"};
+    Twins all{
+        "CUDA twin\n{ int x, y, f, g, lock; }\n",
+        ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 x, y, f, g, lock;\n.entry twin() {\n"
+        ".reg .b32 r0, r1, t, id;\n.reg .pred p;\nmov.u32 r0, 0;\nmov.u32 r1, 0;\nmov.u32 t, %tid.x;\n"
+        "mov.u32 id, %ctaid.x;\nmad.lo.u32 id, id, 2, t;\n"};
     bool meets = false;
     for (int id = 0; id < groups * threads; ++id) {
-      all.add({fmt::format("P{}@cta {},gpu 0 {{\nint r0 = 0, r1 = 0;\n", id, id / threads), fmt::format("setp.ne.u32 p, id, {0};\n@p bra SKIP{0};\n", id)});
+      all.add({fmt::format("P{}@cta {},gpu 0 {{\nint r0 = 0, r1 = 0;\n", id, id / threads),
+               fmt::format("setp.ne.u32 p, id, {0};\n@p bra SKIP{0};\n", id)});
       if (id % threads == 0) meets = dice_.one_in(2);
       const int count = dice_.one_in(5) ? 0 : 1 + dice_.below(3);
       const int barrier = meets ? dice_.below(count + 1) : -1;
@@ -47,7 +49,9 @@ class Writer {
       const int first = dice_.below(3);
       const int second = dice_.below(3);
       if (first + second > 0 && dice_.one_in(2))
-        all.add({fmt::format("assert(r0 != {} || r1 != {});\n", first, second), fmt::format("setp.eq.u32 p, r0, {};\nsetp.eq.and.u32 p, r1, {}, p;\n@p trap;\n", first, second)});
+        all.add({fmt::format("assert(r0 != {} || r1 != {});\n", first, second),
+                 fmt::format("setp.eq.u32 p, r0, {};\nsetp.eq.and.u32 p, r1, {}, p;\n@p trap;\n", first,
+                             second)});
       all.add({"}\n", fmt::format("ret;\nSKIP{}:\n", id)});
     }
     all.ptx += "ret;\n}\n";
@@ -65,28 +69,36 @@ class Writer {
   Twins load(const std::string& target, const std::string& place) {
     const Twins its = scope();
     const std::string mode = order("acquire");
-    return {fmt::format("{} = {}.load(cuda::memory_order_{});\n", target, atomic(place, its), mode), fmt::format("ld.{}.{}.global.u32 {}, [{}];\n", mode, its.ptx, target, place)};
+    return {fmt::format("{} = {}.load(cuda::memory_order_{});\n", target, atomic(place, its), mode),
+            fmt::format("ld.{}.{}.global.u32 {}, [{}];\n", mode, its.ptx, target, place)};
   }
   Twins store(const std::string& place, int value) {
     const Twins its = scope();
     const std::string mode = order("release");
-    return {fmt::format("{}.store({}, cuda::memory_order_{});\n", atomic(place, its), value, mode), fmt::format("st.{}.{}.global.u32 [{}], {};\n", mode, its.ptx, place, value)};
+    return {fmt::format("{}.store({}, cuda::memory_order_{});\n", atomic(place, its), value, mode),
+            fmt::format("st.{}.{}.global.u32 [{}], {};\n", mode, its.ptx, place, value)};
   }
   Twins update(const std::string& target, const std::string& place, bool adds) {
     const Twins its = scope();
     const std::string mode = order("acq_rel");
-    return {fmt::format("{} = {}.{}(1, cuda::memory_order_{});\n", target, atomic(place, its), adds ? "fetch_add" : "exchange", mode),
-            fmt::format("atom.{}.{}.global.{} {}, [{}], 1;\n", mode, its.ptx, adds ? "add.u32" : "exch.b32", target, place)};
+    return {fmt::format("{} = {}.{}(1, cuda::memory_order_{});\n", target, atomic(place, its),
+                        adds ? "fetch_add" : "exchange", mode),
+            fmt::format("atom.{}.{}.global.{} {}, [{}], 1;\n", mode, its.ptx, adds ? "add.u32" : "exch.b32",
+                        target, place)};
   }
   Twins repeat(const Twins& body, const std::string& tested, int value) {
     return {fmt::format("do {{ {} }} while ({} == {});\n", body.cuda, tested, value),
-            fmt::format("L{0}:\n{1}setp.eq.u32 p, {2}, {3};\n@p bra L{0};\n", ++labels_, body.ptx, tested, value)};
+            fmt::format("L{0}:\n{1}setp.eq.u32 p, {2}, {3};\n@p bra L{0};\n", ++labels_, body.ptx, tested,
+                        value)};
   }
   Twins plain(const std::string& target) {
     const std::string place = dice_.one_in(is_careful_ ? 20 : 8) ? "f" : dice_.pick({"x", "y"});
     const int value = 1 + dice_.below(2);
-    if (dice_.one_in(2)) return {fmt::format("{} = {};\n", place, value), fmt::format("st.global.u32 [{}], {};\n", place, value)};
-    return {fmt::format("{} = {};\n", target, place), fmt::format("ld.global.u32 {}, [{}];\n", target, place)};
+    if (dice_.one_in(2))
+      return {fmt::format("{} = {};\n", place, value),
+              fmt::format("st.global.u32 [{}], {};\n", place, value)};
+    return {fmt::format("{} = {};\n", target, place),
+            fmt::format("ld.global.u32 {}, [{}];\n", target, place)};
   }
 
   Twins statement(bool may_nest) {
@@ -121,7 +133,8 @@ class Writer {
         return code;
       default:
         code = statement(false);
-        return {fmt::format("if ({} == 1) {{ {} }}\n", target, code.cuda), fmt::format("setp.ne.u32 p, {0}, 1;\n@p bra L{1};\n{2}L{1}:\n", target, ++labels_, code.ptx)};
+        return {fmt::format("if ({} == 1) {{ {} }}\n", target, code.cuda),
+                fmt::format("setp.ne.u32 p, {0}, 1;\n@p bra L{1};\n{2}L{1}:\n", target, ++labels_, code.ptx)};
     }
   }
 
@@ -140,18 +153,27 @@ TEST(Twins, AKernelGetsTheAnswersOfItsLitmusTest) {
     Writer writer(seed);
     const Twins twins = writer.program();
     const auto scheduler = static_cast<Scheduler>(seed % scheduler_names.size());
-    Options options{.ask = {"race", "assert_fails", "hang"}, .scheduler = scheduler, .survey_progress = false, .timeout = std::chrono::seconds(5)};
-    SCOPED_TRACE(fmt::format("seed {}, {}\n{}{}", seed, scheduler_names.at(static_cast<std::size_t>(scheduler)), twins.cuda, twins.ptx));
-    const auto kernel = fenceline::Test::load(project.write("twin.ptx", twins.ptx), {.groups = {Writer::groups}, .threads = {Writer::threads}});
+    Options options{.ask = {"race", "assert_fails", "hang"},
+                    .scheduler = scheduler,
+                    .survey_progress = false,
+                    .timeout = std::chrono::seconds(5)};
+    SCOPED_TRACE(fmt::format("seed {}, {}\n{}{}", seed,
+                             scheduler_names.at(static_cast<std::size_t>(scheduler)), twins.cuda, twins.ptx));
+    const auto kernel = fenceline::Test::load(project.write("twin.ptx", twins.ptx),
+                                              {.groups = {Writer::groups}, .threads = {Writer::threads}});
     Result ours;
     ASSERT_NO_THROW(ours = check(kernel, model, options));
     options.engine = Engine::Z3;
     const Result theirs = check(fenceline::Test::parse(twins.cuda), model, options);
     // A thread that fails ends its kernel, and goes on in a litmus test.
     const bool fails = theirs.assert_fails != Verdict::No;
-    for (const auto& [name, own, other] : {std::tuple("race", ours.race(), theirs.race()), {"assert_fails", ours.assert_fails, theirs.assert_fails}, {"hang", ours.hang, theirs.hang}}) {
+    for (const auto& [name, own, other] : {std::tuple("race", ours.race(), theirs.race()),
+                                           {"assert_fails", ours.assert_fails, theirs.assert_fails},
+                                           {"hang", ours.hang, theirs.hang}}) {
       ++counts[own.value()];
-      if (own == Verdict::Unknown || other == Verdict::Unknown || (fails && own == Verdict::No && name != std::string_view("assert_fails"))) continue;
+      if (own == Verdict::Unknown || other == Verdict::Unknown ||
+          (fails && own == Verdict::No && name != std::string_view("assert_fails")))
+        continue;
       EXPECT_EQ(own, other) << name;
     }
   }

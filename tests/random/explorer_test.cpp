@@ -160,7 +160,8 @@ TEST_F(Explorer, AgreesUnderTheModelsOfGpus) {
   expect_agreement(300, 0.6, [](Dice& dice) {
     const Language language = std::array{Language::Cuda, Language::Ptx, Language::Vulkan}.at(dice.below(3));
     Sketch sketch = random_program(dice, language);
-    sketch.model = language == Language::Vulkan || (language == Language::Cuda && dice.one_in(3)) ? "vulkan" : "ptx";
+    sketch.model =
+        language == Language::Vulkan || (language == Language::Cuda && dice.one_in(3)) ? "vulkan" : "ptx";
     return sketch;
   });
 }

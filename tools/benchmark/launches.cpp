@@ -59,7 +59,8 @@ std::string compile(const std::string& folder, bool broken) {
   const std::string source = folder + "/kernels.cu";
   std::string ptx = folder + (broken ? "/broken.ptx" : "/whole.ptx");
   std::ofstream(source) << kernels;
-  measure({"/usr/bin/env", "nvcc", "-ptx", broken ? "-DBROKEN" : "-DWHOLE", source, "-o", ptx}, {.mebibytes = 1 << 16});
+  measure({"/usr/bin/env", "nvcc", "-ptx", broken ? "-DBROKEN" : "-DWHOLE", source, "-o", ptx},
+          {.mebibytes = 1 << 16});
   if (!std::ifstream(ptx)) throw std::runtime_error("--gpu needs nvcc, from the CUDA toolkit");
   return ptx;
 }
@@ -68,23 +69,33 @@ bool is_right(const Measurement& run, bool broken) {
   const auto answer = nlohmann::json::parse(run.output, nullptr, false);
   if (!run.finished || !answer.contains("verdicts")) return false;
   const nlohmann::json& verdicts = answer["verdicts"];
-  return broken ? verdicts["race"] == "yes" : std::ranges::all_of(verdicts, [](const auto& verdict) { return verdict == "no"; });
+  return broken ? verdicts["race"] == "yes"
+                : std::ranges::all_of(verdicts, [](const auto& verdict) { return verdict == "no"; });
 }
 
 }  // namespace
 
-bool measure_launches(const std::string& fenceline, const std::string& folder, const std::vector<int>& blocks, const Limits& limits) {
+bool measure_launches(const std::string& fenceline, const std::string& folder, const std::vector<int>& blocks,
+                      const Limits& limits) {
   const std::string whole = compile(folder, false);
   const std::string with_bug = compile(folder, true);
   bool all_right = true;
   for (const std::string kernel : {"reduction", "transpose", "product"}) {
     std::optional<Measurement> last;
     const auto line = [&](int count, bool broken) {
-      const Measurement run = measure({fenceline, "check", "--format", "json", broken ? with_bug : whole, "--entry", kernel, "--groups",
-                                       std::to_string(count), "--threads", std::to_string(block_size)}, limits);
-      const std::string growth = !last || broken ? "" : fmt::format(", {:.1f} times the time and {:.1f} times the memory", run.cpu_seconds / last->cpu_seconds, run.peak_mebibytes / last->peak_mebibytes);
-      fmt::print("{:<28}{:<26}{:>9.3f}{:>7.0f}{:>9.3f}{:>22}  {}{}\n", fmt::format("{} {}x{}{}", kernel, count, block_size, broken ? " broken" : ""), "fenceline",
-                 run.cpu_seconds, run.peak_mebibytes, run.wall_seconds, "", is_right(run, broken) ? "right" : "WRONG", growth);
+      const Measurement run =
+          measure({fenceline, "check", "--format", "json", broken ? with_bug : whole, "--entry", kernel,
+                   "--groups", std::to_string(count), "--threads", std::to_string(block_size)},
+                  limits);
+      const std::string growth =
+          !last || broken
+              ? ""
+              : fmt::format(", {:.1f} times the time and {:.1f} times the memory",
+                            run.cpu_seconds / last->cpu_seconds, run.peak_mebibytes / last->peak_mebibytes);
+      fmt::print("{:<28}{:<26}{:>9.3f}{:>7.0f}{:>9.3f}{:>22}  {}{}\n",
+                 fmt::format("{} {}x{}{}", kernel, count, block_size, broken ? " broken" : ""), "fenceline",
+                 run.cpu_seconds, run.peak_mebibytes, run.wall_seconds, "",
+                 is_right(run, broken) ? "right" : "WRONG", growth);
       all_right = all_right && is_right(run, broken);
       last = run;
     };

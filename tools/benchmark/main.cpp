@@ -190,7 +190,10 @@ class Benchmark {
     return decided;
   }
 
-  void launches() { all_right_ = measure_launches(settings_.fenceline, scratch_, settings_.blocks, settings_.limits) && all_right_; }
+  void launches() {
+    all_right_ =
+        measure_launches(settings_.fenceline, scratch_, settings_.blocks, settings_.limits) && all_right_;
+  }
 
   /// Goes up by about a quarter each time, until a size is not decided.
   void grow(const Family& grown) {
@@ -303,8 +306,11 @@ void declare(CLI::App& app, Settings& settings) {
   const auto add_list = [&](const std::string& name, auto& values, const std::string& help) {
     return app.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
   };
-  auto* gpu = app.add_flag("--gpu", settings.on_gpu, "CUDA kernels that have only barriers, at growing launches");
-  add_list("--blocks", settings.blocks, "Their numbers of blocks (default 4,40,400)")->check(CLI::Range(1, 16384))->needs(gpu);
+  auto* gpu =
+      app.add_flag("--gpu", settings.on_gpu, "CUDA kernels that have only barriers, at growing launches");
+  add_list("--blocks", settings.blocks, "Their numbers of blocks (default 4,40,400)")
+      ->check(CLI::Range(1, 16384))
+      ->needs(gpu);
   add_list("--engine", settings.engines, "Its engines, such as auto,z3 (default auto)")
       ->check(CLI::IsMember({"auto", "z3", "direct", "explore"}));
   add_list("--model", settings.models, "Its models for C tests (default rc11)")

@@ -58,7 +58,8 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
                               bool lockstep, bool by_members) {
   Options concrete = with_clock_started(options);
   // A workgroup that is alone always runs, and the fair scheduler is the cheapest to check.
-  concrete.scheduler = program.gpu || workgroup_sizes(program).size() > 1 ? hardware.scheduler : Scheduler::Fair;
+  concrete.scheduler =
+      program.gpu || workgroup_sizes(program).size() > 1 ? hardware.scheduler : Scheduler::Fair;
   concrete.subgroup_scheduler = hardware.subgroup_scheduler;
   concrete.lockstep = lockstep;
   concrete.subgroup_size = hardware.subgroup_sizes.front();
@@ -68,8 +69,10 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
   std::vector<Case> cases;
   std::map<std::pair<int, std::vector<Value>>, std::size_t> indices;
   for (const int size : hardware.subgroup_sizes) {
-    const auto [entry, is_new] =
-        indices.try_emplace({std::min(size, most_members), program.names_subgroups ? std::vector<Value>{size} : values_from_size(program, size)}, cases.size());
+    const auto [entry, is_new] = indices.try_emplace(
+        {std::min(size, most_members),
+         program.names_subgroups ? std::vector<Value>{size} : values_from_size(program, size)},
+        cases.size());
     concrete.subgroup_size = size;
     if (is_new) cases.push_back({concrete});
     cases[entry->second].subgroup_sizes.push_back(size);
@@ -100,9 +103,9 @@ std::vector<Case> cases_of(const Program& program, const cat::Model& model, cons
   const Hardware hardware = assumed_hardware(program, options);
   const bool lockstep = !hardware.independent_lanes;
   const bool subgroups_can_stall = lockstep || hardware.subgroup_scheduler != Scheduler::Fair;
-  const bool by_members =
-      hardware.subgroup_sizes.size() > 1 && (program.names_subgroups || names_subgroups(program) || may_tell_subgroups_apart(model) ||
-                                             (subgroups_can_stall && can_wait(program)));
+  const bool by_members = hardware.subgroup_sizes.size() > 1 &&
+                          (program.names_subgroups || names_subgroups(program) ||
+                           may_tell_subgroups_apart(model) || (subgroups_can_stall && can_wait(program)));
   return group_sizes(program, options, hardware, lockstep, by_members);
 }
 

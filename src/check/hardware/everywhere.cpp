@@ -59,7 +59,9 @@ class Sweep {
   Result run() {
     std::vector<Case> cases = cases_of(program_, model_, options_);
     // A search that ends at its first fault starts with the most common size.
-    if (stops_early()) std::ranges::stable_partition(cases, [](const Case& one) { return std::ranges::count(one.subgroup_sizes, 32) > 0; });
+    if (stops_early())
+      std::ranges::stable_partition(
+          cases, [](const Case& one) { return std::ranges::count(one.subgroup_sizes, 32) > 0; });
     has_many_sizes_ = cases.size() > 1;
     std::vector<std::string> counts;
     std::map<std::string, std::set<int>> noted_with;
@@ -81,12 +83,15 @@ class Sweep {
     }
     for (std::string& note : all_.notes) {
       const std::vector<int> sizes(noted_with[note].begin(), noted_with[note].end());
-      if (replay_ == nullptr && !is_settled() && !sizes.empty() && sizes.size() < hardware_.subgroup_sizes.size())
+      if (replay_ == nullptr && !is_settled() && !sizes.empty() &&
+          sizes.size() < hardware_.subgroup_sizes.size())
         note = fmt::format("with {} lanes in a subgroup, {}", list_sizes(sizes), note);
     }
     if (has_many_sizes_ && all_.executions)
       all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
-    const bool never_waits = program_.gpu && std::ranges::all_of(cases, [&](const Case& one) { return ends_in_lockstep_.contains(*one.options.subgroup_size); });
+    const bool never_waits = program_.gpu && std::ranges::all_of(cases, [&](const Case& one) {
+                               return ends_in_lockstep_.contains(*one.options.subgroup_size);
+                             });
     if (all_.hang && hardware_.lockstep && hardware_.independent_lanes && !is_settled() && !never_waits &&
         !(program_.gpu && all_.hang == Verdict::Unknown))
       seek_hang_in_lockstep(lockstep_cases_of(program_, options_));
@@ -100,14 +105,18 @@ class Sweep {
   /// A check with a replay is for its first fault only.
   [[nodiscard]] bool is_settled() const {
     if (replay_ != nullptr) return all_.has_violation() || all_.deadlock_prone == Verdict::Yes;
-    return stops_early() && (all_.race() == Verdict::Yes || all_.assert_fails == Verdict::Yes || all_.memory_error == Verdict::Yes || all_.hang == Verdict::Yes);
+    return stops_early() && (all_.race() == Verdict::Yes || all_.assert_fails == Verdict::Yes ||
+                             all_.memory_error == Verdict::Yes || all_.hang == Verdict::Yes);
   }
-  [[nodiscard]] bool stops_early() const { return program_.gpu && !options_.keep_going && options_.ask.empty(); }
+  [[nodiscard]] bool stops_early() const {
+    return program_.gpu && !options_.keep_going && options_.ask.empty();
+  }
 
   /// A "no" is for all the hardware, so it needs the cases that a violation has cut off.
   void doubt_what_is_left(bool has_other_sizes) {
     for (const std::string& question : questions_with_verdicts(all_)) {
-      const bool is_left = has_other_sizes || (kind_of(question) == QuestionKind::Hang && hardware_.lockstep && hardware_.independent_lanes);
+      const bool is_left = has_other_sizes || (kind_of(question) == QuestionKind::Hang &&
+                                               hardware_.lockstep && hardware_.independent_lanes);
       if (is_left && verdict_on(all_, question) == Verdict::No) set_verdict(all_, question, Verdict::Unknown);
     }
   }

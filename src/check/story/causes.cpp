@@ -54,7 +54,9 @@ class LinkSearch {
   [[nodiscard]] bool releases(std::size_t write) const {
     const std::size_t first = execution_.threads[*events_[write].thread].first_event;
     for (std::size_t id = write + 1; id-- > first && reached_[id];) {
-      if ((id == write || events_[id].kind == Execution::Event::Kind::Fence) && has_order(events_[id], Tag::Release)) return true;
+      if ((id == write || events_[id].kind == Execution::Event::Kind::Fence) &&
+          has_order(events_[id], Tag::Release))
+        return true;
     }
     return false;
   }
@@ -62,7 +64,9 @@ class LinkSearch {
   [[nodiscard]] bool acquires(std::size_t read) const {
     for (std::size_t id = read; id < execution_.threads[*events_[read].thread].end_event && leads_on_[id];
          ++id) {
-      if ((id == read || events_[id].kind == Execution::Event::Kind::Fence) && has_order(events_[id], Tag::Acquire)) return true;
+      if ((id == read || events_[id].kind == Execution::Event::Kind::Fence) &&
+          has_order(events_[id], Tag::Acquire))
+        return true;
     }
     return false;
   }
@@ -168,8 +172,11 @@ void tell_reorderings(Story& story) {
   const Execution& execution = story.execution;
   if (story.timeline.is_interleaving()) {
     const auto has_run = [&](const Execution::Thread& thread) {
-      const auto events = std::span(execution.events).subspan(thread.first_event, thread.end_event - thread.first_event);
-      return std::ranges::any_of(events, [](const Execution::Event& event) { return event.kind != Execution::Event::Kind::Barrier; });
+      const auto events =
+          std::span(execution.events).subspan(thread.first_event, thread.end_event - thread.first_event);
+      return std::ranges::any_of(events, [](const Execution::Event& event) {
+        return event.kind != Execution::Event::Kind::Barrier;
+      });
     };
     if (std::ranges::count_if(execution.threads, has_run) > 1)
       story.say("nothing is reordered here, so no stronger memory order would help");

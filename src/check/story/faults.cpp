@@ -47,7 +47,8 @@ std::string names_of_locks(Story& story, StepId step) {
 
 void tell_why_unordered(Story& story, StepId first, StepId second) {
   const bool is_gpu = is_on_gpu(story.execution);
-  if (is_gpu && tell_fault_of_accesses(story, *story.steps[first].subject, *story.steps[second].subject)) return;
+  if (is_gpu && tell_fault_of_accesses(story, *story.steps[first].subject, *story.steps[second].subject))
+    return;
   const std::string first_locks = names_of_locks(story, first);
   const std::string second_locks = names_of_locks(story, second);
   const bool has_locks = !first_locks.empty() || !second_locks.empty();
@@ -57,7 +58,8 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
                           second_locks.empty() ? "no lock" : second_locks));
   }
   if (tell_missing_link(story, first, second) || tell_missing_link(story, second, first) || has_locks) return;
-  if (is_gpu) return story.say(what_would_order(story, *story.steps[first].subject, *story.steps[second].subject));
+  if (is_gpu)
+    return story.say(what_would_order(story, *story.steps[first].subject, *story.steps[second].subject));
   story.say(
       "between the two, neither thread hears from the other: they need a lock, a join, or a release that the "
       "other acquires");
@@ -66,13 +68,12 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
 /// What the author may have taken for safe.
 void tell_pitfalls(Story& story, std::size_t first, std::size_t second) {
   const std::string& name = story.steps.name(first);
-  const auto is_plain = [&](std::size_t id) {
-    return !is_atomic(story.execution.events[id]);
-  };
+  const auto is_plain = [&](std::size_t id) { return !is_atomic(story.execution.events[id]); };
   if (name.ends_with('}')) story.say("bit-fields that lie next to each other are one memory location");
   if (is_plain(first) != is_plain(second) &&
       story.steps[story.steps.of_event(is_plain(first) ? second : first)].is_access())
-    story.say("only one of the two is atomic: a plain access races with it" + std::string(is_on_gpu(story.execution) ? "" : ", even one that is volatile"));
+    story.say("only one of the two is atomic: a plain access races with it" +
+              std::string(is_on_gpu(story.execution) ? "" : ", even one that is volatile"));
 }
 
 /// The step for something that a failure is about. A use of an object may have an event, which says more.
@@ -127,9 +128,12 @@ Finding outcome_finding(cat::Evaluator& witness) {
   std::string state;
   for (std::size_t index = 0; index < execution.observed.size(); ++index) {
     const TestLayout::Observed& observed = execution.layout->observed[index];
-    if (observed.is_listed) state += fmt::format(" {}={}", observed.name, execution.layout->value_text(execution.observed[index], observed.type));
+    if (observed.is_listed)
+      state += fmt::format(" {}={}", observed.name,
+                           execution.layout->value_text(execution.observed[index], observed.type));
     for (std::size_t id = 0; id < execution.events.size() && execution.events[id].thread; ++id) {
-      if (execution.events[id].is_write() && execution.events[id].address == observed.address) story.show(story.steps.of_event(id));
+      if (execution.events[id].is_write() && execution.events[id].address == observed.address)
+        story.show(story.steps.of_event(id));
     }
   }
   story.say("an execution ends with" + state);

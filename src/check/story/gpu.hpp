@@ -7,7 +7,8 @@ namespace fenceline::checks::story {
 
 inline bool is_on_gpu(const Execution& execution) { return !execution.layout->workgroup_noun.empty(); }
 
-/// Why two accesses race, if that lies in them and not in what is between them. Returns whether it has said so.
+/// Why two accesses race, if that lies in them and not in what is between them. Returns whether it has said
+/// so.
 bool tell_fault_of_accesses(Story& story, std::size_t first, std::size_t second);
 /// What would order two accesses, between which their threads do not hear from each other.
 std::string what_would_order(const Story& story, std::size_t first_access, std::size_t second_access);

@@ -12,8 +12,11 @@ namespace {
 using Role = Object::Role;
 
 std::string update_mode(const std::string& of_read, const std::string& of_write) {
-  if (of_read.starts_with("acquire") && of_write.starts_with("release")) return "acq_rel" + of_read.substr(std::string_view("acquire").size());
-  return of_read.starts_with("relaxed") || (of_read.starts_with("atom") && of_write.size() > of_read.size()) ? of_write : of_read;
+  if (of_read.starts_with("acquire") && of_write.starts_with("release"))
+    return "acq_rel" + of_read.substr(std::string_view("acquire").size());
+  return of_read.starts_with("relaxed") || (of_read.starts_with("atom") && of_write.size() > of_read.size())
+             ? of_write
+             : of_read;
 }
 
 std::string chance_words(const Origin* origin) {

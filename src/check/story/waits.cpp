@@ -236,14 +236,18 @@ class HangTeller {
 /// Threads that have stopped alike are told once. The host is only held up by the others.
 Finding hang_on_gpu(Story& story, HangTeller& teller) {
   const Execution& execution = story.execution;
-  const bool only_host_waits = std::ranges::none_of(execution.threads.begin() + 1, execution.threads.end(), is_stuck, &Execution::Thread::fate);
+  const bool only_host_waits = std::ranges::none_of(execution.threads.begin() + 1, execution.threads.end(),
+                                                    is_stuck, &Execution::Thread::fate);
   for (const Fate fate : {Fate::Idle, Fate::Cycle, Fate::Blocked, Fate::Parked, Fate::Preempted}) {
     std::set<std::uint32_t> places;
     for (std::size_t index = 0; index < execution.threads.size(); ++index) {
       const ThreadId id(index);
       const Execution::Thread& thread = execution.threads[id];
-      const bool is_held_up = fate == Fate::Blocked && execution.layout->threads[id].placement.device < 0 && !only_host_waits;
-      if (thread.fate != fate || is_held_up || !places.insert(thread.place != nullptr ? thread.place->span.begin : UINT32_MAX).second) continue;
+      const bool is_held_up =
+          fate == Fate::Blocked && execution.layout->threads[id].placement.device < 0 && !only_host_waits;
+      if (thread.fate != fate || is_held_up ||
+          !places.insert(thread.place != nullptr ? thread.place->span.begin : UINT32_MAX).second)
+        continue;
       loops(fate) ? teller.tell(id) : tell_held_thread(story, id);
       tell_twins(story, id);
     }

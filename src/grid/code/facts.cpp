@@ -57,7 +57,8 @@ bool Facts::is_tested(Index read) const {
   std::set<Register> results(own.begin(), own.end());
   for (Index at = read + 1;; ++at) {
     const Instruction& next = image_.code[at];
-    const bool depends = std::ranges::any_of(operands_of(next), [&](Register id) { return results.contains(id); });
+    const bool depends =
+        std::ranges::any_of(operands_of(next), [&](Register id) { return results.contains(id); });
     if (next.op == Opcode::JumpIf || next.op == Opcode::JumpUnless) return depends;
     if (next.op == Opcode::FinishUpdate) continue;
     if (next.op > Opcode::Select) return false;
@@ -76,12 +77,14 @@ machine::Few Facts::successors(Index at) const {
 }
 
 // Blocks are in reverse postorder, so an outer header comes first, and its inner ones then claim their own.
-void Facts::find_loops(const Routine& routine, const std::vector<std::vector<Index>>& before, bool is_litmus) {
+void Facts::find_loops(const Routine& routine, const std::vector<std::vector<Index>>& before,
+                       bool is_litmus) {
   for (Index header = routine.first; header < routine.end; ++header) {
     if (image_.code[header].op != Opcode::Loop) continue;
     outer_loops_[header] = std::exchange(loops_[header], header);
     std::vector<Index> todo = before[header - routine.first];
-    for (Index at = todo.empty() ? 0 : std::ranges::max(todo); is_litmus && at > header; --at) todo.push_back(at);
+    for (Index at = todo.empty() ? 0 : std::ranges::max(todo); is_litmus && at > header; --at)
+      todo.push_back(at);
     while (!todo.empty()) {
       const Index at = todo.back();
       todo.pop_back();
@@ -150,7 +153,8 @@ void Facts::find_rejoins(const Routine& routine, const std::vector<std::vector<I
       has_changed |= std::exchange(after[*node], common) != common;
     }
   }
-  for (Index node = 0; node < exit; ++node) rejoins_[first + node] = after[node] < exit ? first + after[node] : none;
+  for (Index node = 0; node < exit; ++node)
+    rejoins_[first + node] = after[node] < exit ? first + after[node] : none;
 }
 
 /// For each instruction, the branches that decide whether it runs.
@@ -160,14 +164,15 @@ std::vector<std::vector<Index>> Facts::deciding_branches(const Routine& routine)
     const machine::Few arms = successors(branch);
     if (arms.count < 2) continue;
     for (Index at : arms) {
-      for (; at != none && at != rejoins_[branch]; at = rejoins_[at]) deciding[at - routine.first].push_back(branch);
+      for (; at != none && at != rejoins_[branch]; at = rejoins_[at])
+        deciding[at - routine.first].push_back(branch);
     }
   }
   return deciding;
 }
 
-// An instruction is needed if it has an effect, gives a value to one that is needed, or decides whether such a
-// one runs.
+// An instruction is needed if it has an effect, gives a value to one that is needed, or decides whether such
+// a one runs.
 void Facts::find_states(const Routine& routine) {
   using Set = boost::dynamic_bitset<>;
   const std::vector<std::vector<Index>> deciding = deciding_branches(routine);
@@ -213,7 +218,8 @@ void Facts::find_states(const Routine& routine) {
     }
     if (only_computes(at)) continue;
     const Set& its = live[at - routine.first];
-    for (std::size_t id = its.find_first(); id != Set::npos; id = its.find_next(id)) states_[at].push_back(id);
+    for (std::size_t id = its.find_first(); id != Set::npos; id = its.find_next(id))
+      states_[at].push_back(id);
   }
 }
 

@@ -23,7 +23,9 @@ class Facts {
   /// In a litmus test, a loop has all the code up to its last jump back, as its source has.
   Facts(const Image& image, bool is_litmus);
 
-  [[nodiscard]] std::optional<machine::Builtin> builtin(std::size_t routine) const { return builtins_[routine]; }
+  [[nodiscard]] std::optional<machine::Builtin> builtin(std::size_t routine) const {
+    return builtins_[routine];
+  }
   /// The same, of the routine that an instruction is known to call.
   [[nodiscard]] std::optional<machine::Builtin> builtin_at(Index at) const;
   /// Whether all that the instruction does is to give registers their values.
@@ -50,7 +52,8 @@ class Facts {
 
  private:
   [[nodiscard]] machine::Few successors(Index at) const;
-  void find_loops(const machine::Routine& routine, const std::vector<std::vector<Index>>& before, bool is_litmus);
+  void find_loops(const machine::Routine& routine, const std::vector<std::vector<Index>>& before,
+                  bool is_litmus);
   void find_rejoins(const machine::Routine& routine, const std::vector<std::vector<Index>>& before);
   void find_states(const machine::Routine& routine);
   [[nodiscard]] std::vector<std::vector<Index>> deciding_branches(const machine::Routine& routine) const;

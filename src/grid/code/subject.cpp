@@ -7,8 +7,10 @@ using Shape = OperationShape::Kind;
 
 /// In the order of `Primitive`, with a blank between each two.
 constexpr std::string_view names_of_primitives =
-    " fail refuse discard exit end_thread choose by_chance incomplete allocate free size_of try_copy try_fill "
-    "companion thread new_thread send receive unwind note_throw wait_at_last_read note_sleep watch is_watched "
+    " fail refuse discard exit end_thread choose by_chance incomplete allocate free size_of try_copy "
+    "try_fill "
+    "companion thread new_thread send receive unwind note_throw wait_at_last_read note_sleep watch "
+    "is_watched "
     "launch enqueue after_both await has_awaited device_symbol set_reach reach_of name_after ";
 
 Primitive primitive_named(const std::string& symbol) {
@@ -46,9 +48,12 @@ OperationShape shape_in_c(const Image& image, Index at) {
 }  // namespace
 
 Subject::Subject(const questions::Task& its_task, const machine::GpuProgram& its_gpu)
-    : task(its_task), gpu(its_gpu), facts(gpu.device, gpu.litmus.has_value()), is_litmus(gpu.litmus.has_value()),
- lanes_may_split(task.lowered.program().traits.subgroups != Traits::Subgroups::AnySize),
- has_several_devices(is_litmus && !task.lowered.covers_all(Scope::QueueFamily)) {
+    : task(its_task),
+      gpu(its_gpu),
+      facts(gpu.device, gpu.litmus.has_value()),
+      is_litmus(gpu.litmus.has_value()),
+      lanes_may_split(task.lowered.program().traits.subgroups != Traits::Subgroups::AnySize),
+      has_several_devices(is_litmus && !task.lowered.covers_all(Scope::QueueFamily)) {
   for (const machine::GpuOperation& operation : gpu.operations) add(operation, false);
   handover = operations_[add({{Shape::Barrier, {Order::AcqRel, Scope::System}}}, false)].first;
   for (const bool is_on_host : {false, true}) {
@@ -58,7 +63,8 @@ Subject::Subject(const questions::Task& its_task, const machine::GpuProgram& its
   index_operations(false);
   if (!gpu.host) return;
   index_operations(true);
-  for (const machine::Routine& routine : gpu.host->routines) primitives_.push_back(primitive_named(routine.symbol));
+  for (const machine::Routine& routine : gpu.host->routines)
+    primitives_.push_back(primitive_named(routine.symbol));
   pointees_.assign(gpu.host->code.size(), machine::no_id);
   for (const auto& [at, type] : gpu.host->pointees) pointees_[at] = type;
 }
@@ -76,16 +82,18 @@ std::uint16_t Subject::add(const machine::GpuOperation& operation, bool is_on_ho
   if (vocabulary == Vocabulary::Vulkan && gpu.host && shape.mode.scope == Scope::Device)
     shape.mode.scope = Scope::QueueFamily;
   if (shape.mode.proxy != Proxy::Generic && vocabulary != Vocabulary::Ptx) {
-    throw NotExpressible(task.lowered.program().source->error(
-        {}, "a proxy cannot be expressed in the " + std::string(name_of(vocabulary)) + " vocabulary of this model"));
+    throw NotExpressible(task.lowered.program().source->error({}, "a proxy cannot be expressed in the " +
+                                                                      std::string(name_of(vocabulary)) +
+                                                                      " vocabulary of this model"));
   }
   const InstructionLabels events = operation.events ? *operation.events : events_in(vocabulary, shape);
   const auto label = [&](const std::optional<EventLabel>& event) {
     return event ? label_of({*event, operation.reference, is_on_host, shape.mode.non_coherent}) : no_label;
   };
   operations_.push_back({label(events.leading_fence), label(events.first), label(events.write),
-                         label(events.failed_read), label(events.trailing_fence), shape.mode.order != Order::Plain,
-                         operation.commutes_as, operation.rounds, operation.is_phased});
+                         label(events.failed_read), label(events.trailing_fence),
+                         shape.mode.order != Order::Plain, operation.commutes_as, operation.rounds,
+                         operation.is_phased});
   return static_cast<std::uint16_t>(operations_.size() - 1);
 }
 
@@ -104,12 +112,14 @@ void Subject::index_operations(bool is_on_host) {
     }
     const OperationShape shape = shape_in_c(code, at);
     const auto found = std::ranges::find(known, shape, &decltype(known)::value_type::first);
-    indices[at] = found != known.end() ? found->second : known.emplace_back(shape, add({shape}, is_on_host)).second;
+    indices[at] =
+        found != known.end() ? found->second : known.emplace_back(shape, add({shape}, is_on_host)).second;
   }
 }
 
 bool Subject::starts_with_any_value(Address address) const {
-  return is_litmus && task.lowered.layout().cell_at(static_cast<Value>(address))->start == fenceline::Cell::Start::Any;
+  return is_litmus &&
+         task.lowered.layout().cell_at(static_cast<Value>(address))->start == fenceline::Cell::Start::Any;
 }
 
 Index Subject::path_through(Index caller, Index call) const {
@@ -122,7 +132,8 @@ std::vector<machine::PlaceId> Subject::stack_at(bool is_on_host, Index at, Index
   const Image& code = image(is_on_host);
   std::vector<machine::PlaceId> places;
   for (; at != none; std::tie(path, at) = paths_[path]) {
-    for (machine::PlaceId place = code.place_of[at]; place != machine::no_id; place = code.places[place].inlined_at)
+    for (machine::PlaceId place = code.place_of[at]; place != machine::no_id;
+         place = code.places[place].inlined_at)
       places.push_back(place);
   }
   return places;

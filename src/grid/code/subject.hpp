@@ -40,7 +40,8 @@ struct Operation {
   bool is_phased = false;
 };
 
-/// What the host can call that has no instructions: see `runtime/primitives.h` and `runtime/gpu_primitives.h`.
+/// What the host can call that has no instructions: see `runtime/primitives.h` and
+/// `runtime/gpu_primitives.h`.
 enum class Primitive : std::uint8_t {
   // clang-format off
   None, Fail, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, SizeOf, TryCopy,

@@ -7,11 +7,12 @@ namespace fenceline::grid {
 /// Finds out whether a run orders two accesses. It looks for a path between them that is likely to
 /// synchronise, and lets the model judge the sketch of that.
 ///
-/// So it knows no axiom. If it picks a poor path, two accesses look unordered that are not. The search then has
-/// more choices than it needs, and each fault that it finds is checked on all its causes anyway.
+/// So it knows no axiom. If it picks a poor path, two accesses look unordered that are not. The search then
+/// has more choices than it needs, and each fault that it finds is checked on all its causes anyway.
 class Paths {
  public:
-  Paths(const Subject& subject, Oracle& oracle, const State& state) : subject_(subject), oracle_(oracle), state_(state) {}
+  Paths(const Subject& subject, Oracle& oracle, const State& state)
+      : subject_(subject), oracle_(oracle), state_(state) {}
 
   /// The first must have come first in the run.
   Relation between(const Side& first, const Side& second);
@@ -19,7 +20,8 @@ class Paths {
   void forget() { root_.thread = none; }
 
  private:
-  /// A thread's events before `end` lead to the root: from `exit` on to `entry`, in the thread of the hop `next`.
+  /// A thread's events before `end` lead to the root: from `exit` on to `entry`, in the thread of the hop
+  /// `next`.
   struct Hop {
     Index thread = none;
     Index end = 0;
@@ -32,7 +34,9 @@ class Paths {
     Index earlier = none;
   };
 
-  [[nodiscard]] bool counts(const Event& event) const { return !event.is_idle() || event.idle_since == idle_iteration_; }
+  [[nodiscard]] bool counts(const Event& event) const {
+    return !event.is_idle() || event.idle_since == idle_iteration_;
+  }
   bool find_one_barrier(const Spot& first, const Spot& second);
   bool find_hops(const Spot& first, const Spot& second);
   void grow(const Spot& root, Index floor);

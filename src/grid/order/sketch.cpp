@@ -6,7 +6,8 @@ namespace fenceline::grid {
 
 /// A sketch as an execution. Its reads need not all have sources.
 struct Oracle::Drawing {
-  Drawing(const Subject& its_subject, const Sketch& sketch) : subject(its_subject), indices(sketch.entries.size()) {
+  Drawing(const Subject& its_subject, const Sketch& sketch)
+      : subject(its_subject), indices(sketch.entries.size()) {
     layout.vocabulary = subject.task.model.vocabulary;
     execution.layout = &layout;
     for (std::size_t thread = 0; thread < sketch.places.size(); ++thread) {
@@ -19,7 +20,8 @@ struct Oracle::Drawing {
       execution.threads.push_back({Fate::Ended, first, execution.events.size(), execution.events.size()});
     }
     initial = execution.events.size();
-    execution.events.push_back({.kind = Execution::Event::Kind::Write, .label = {{Tag::Write, Tag::Initial}}, .address = 1});
+    execution.events.push_back(
+        {.kind = Execution::Event::Kind::Write, .label = {{Tag::Write, Tag::Initial}}, .address = 1});
     execution.coherence.reset(execution.events.size());
     execution.fence_order.reset(execution.events.size());
     for (std::size_t id = 0; id < indices.size(); ++id) link(sketch, id);
@@ -28,7 +30,9 @@ struct Oracle::Drawing {
   std::size_t add(const Sketch::Entry& entry) {
     using enum Execution::Event::Kind;
     const LabelInfo& label = subject.labels[entry.label];
-    execution.events.push_back({.kind = entry.location == 0 ? Fence : label.writes() ? Write : Read,
+    execution.events.push_back({.kind = entry.location == 0 ? Fence
+                                        : label.writes()    ? Write
+                                                            : Read,
                                 .label = label.event,
                                 .thread = ThreadId(entry.thread - 1),
                                 .address = entry.location,
@@ -71,7 +75,8 @@ struct Oracle::Drawing {
   std::size_t add_outside_write() {
     Execution::Event write = execution.events[indices.front()];
     const Order order = write.label.scope == Scope::None ? Order::Plain : Order::Relaxed;
-    write.label = events_in(layout.vocabulary, {OperationShape::Kind::Store, {order, write.label.scope}}).write.value();
+    write.label =
+        events_in(layout.vocabulary, {OperationShape::Kind::Store, {order, write.label.scope}}).write.value();
     write.kind = Execution::Event::Kind::Write;
     layout.threads.push_back(layout.threads[*write.thread]);
     write.thread = ThreadId(execution.threads.size());
@@ -136,7 +141,8 @@ Relation Oracle::relation(const Sketch& sketch) {
 bool Oracle::may_race(Label first, Label second, Scope widest) {
   const std::size_t labels = subject_.labels.size();
   possible_races_.resize((static_cast<std::size_t>(Scope::System) + 1) * labels * labels);
-  std::uint8_t& known = possible_races_[(static_cast<std::size_t>(widest) * labels + first) * labels + second];
+  std::uint8_t& known =
+      possible_races_[(static_cast<std::size_t>(widest) * labels + first) * labels + second];
   if (known != 0) return known == 2;
   const Sketch::Place own = {1, 1, 1, 1, 1};
   bool races = relation({{{1, first, 1}, {1, second, 1}}, {own}}).races;

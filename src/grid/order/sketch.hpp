@@ -52,8 +52,8 @@ class Oracle {
   explicit Oracle(const Subject& subject) : subject_(subject) {}
 
   Relation relation(const Sketch& sketch);
-  /// Whether accesses with these labels can race, if nothing orders them. `widest` is the narrowest group that
-  /// is sure to have both threads.
+  /// Whether accesses with these labels can race, if nothing orders them. `widest` is the narrowest group
+  /// that is sure to have both threads.
   bool may_race(Label first, Label second, Scope widest);
   /// Whether program order alone keeps two such accesses to one location in order, with no race.
   bool is_kept_in_a_thread(Label first, Label second);

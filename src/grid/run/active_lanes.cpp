@@ -8,10 +8,14 @@ namespace fenceline::grid {
 bool Machine::open_lanes(bool is_last_resort) {
   for (auto entry = state_.gathering_lanes.begin(); entry != state_.gathering_lanes.end();) {
     Subgroup& subgroup = state_.subgroups[*entry];
-    const auto position = [&](const Gathering& one) { return position_of(state_.threads[one.arrivals.front().thread]); };
+    const auto position = [&](const Gathering& one) {
+      return position_of(state_.threads[one.arrivals.front().thread]);
+    };
     auto first = subgroup.gatherings.end();
     for (auto one = subgroup.gatherings.begin(); one != subgroup.gatherings.end(); ++one) {
-      if (one->members == Members::ActiveLanes && (first == subgroup.gatherings.end() || position(*one) < position(*first))) first = one;
+      if (one->members == Members::ActiveLanes &&
+          (first == subgroup.gatherings.end() || position(*one) < position(*first)))
+        first = one;
     }
     if (first == subgroup.gatherings.end()) {
       entry = state_.gathering_lanes.erase(entry);
@@ -21,7 +25,9 @@ bool Machine::open_lanes(bool is_last_resort) {
     const bool is_awaited = std::ranges::any_of(subgroup.threads, [&](Index id) {
       const Thread& lane = state_.threads[id];
       if (lane.status > Status::Idle || (is_last_resort && lane.status == Status::Idle)) return false;
-      return position_of(lane) < position(*first) && (lane.path != there.path || subject_.facts.is_in_a_loop(lane.at) || subject_.facts.leads_to(lane.at, there.at));
+      return position_of(lane) < position(*first) &&
+             (lane.path != there.path || subject_.facts.is_in_a_loop(lane.at) ||
+              subject_.facts.leads_to(lane.at, there.at));
     });
     if (!is_awaited) {
       Gathering gathering = std::move(*first);
@@ -52,8 +58,11 @@ void Machine::open_some_lanes(Subgroup& subgroup, Gathering gathering) {
     if (!rest.arrivals.empty()) subgroup.gatherings.push_back(std::move(rest));
     return open(std::move(gathering));
   }
-  state_.gaps.insert(subject_.lanes_may_split ? "the lanes of __activemask() were tried all together and each alone, but not in other groups: for a proof, give the mask"
- : "where only some lanes reach a subgroup operation, they were tried all together and each alone, but not in other groups: for a proof, let all lanes reach it");
+  state_.gaps.insert(subject_.lanes_may_split
+                         ? "the lanes of __activemask() were tried all together and each alone, but not in "
+                           "other groups: for a proof, give the mask"
+                         : "where only some lanes reach a subgroup operation, they were tried all together "
+                           "and each alone, but not in other groups: for a proof, let all lanes reach it");
   if (!state_.are_lanes_alone) state_.are_lanes_alone = choose(2).option == 1;
   if (!*state_.are_lanes_alone) return open(std::move(gathering));
   for (const Gathering::Member& member : gathering.arrivals)

@@ -21,7 +21,8 @@ bool Machine::run_builtin(Builtin builtin) {
       constexpr Index fastest = 28;
       if (subject_.facts.has_useful_result(self_->at)) self_->written += mix(3, ++self_->clock_reads);
       const Index reads = self_->clock_reads;
-      return give({reads <= fastest ? std::uint64_t{1} << reads : std::uint64_t{reads - fastest + 1} << fastest});
+      return give(
+          {reads <= fastest ? std::uint64_t{1} << reads : std::uint64_t{reads - fastest + 1} << fastest});
     }
     case Builtin::FailAssertion:
       return fail(FailureKind::User, fmt::format("fails the assertion '{}'", text_at(use(argument(0)))));
@@ -114,18 +115,25 @@ Index Machine::add_handover() { return add_meeting({add_event(Event::Kind::Barri
 bool Machine::start_copy(bool follows_copies) {
   const Index parent = id_;
   words_.clear();
-  for (std::size_t index = 1; index < image_->transfers[instruction().other].arguments.size(); ++index) words_.push_back(argument(index));
+  for (std::size_t index = 1; index < image_->transfers[instruction().other].arguments.size(); ++index)
+    words_.push_back(argument(index));
   Copies& copies = state_.copies[parent];
   const Index meeting = add_handover();
   log_.meetings[meeting].is_one_way = true;
   ++self_->stores;
-  const Index copy = add_thread({.status = Status::Awaiting, .task = self_->task, .group = self_->group, .subgroup = self_->subgroup,
-                                 .number = self_->number, .parent = parent, .path = subject_.path_through(self_->path, self_->at),
+  const Index copy = add_thread({.status = Status::Awaiting,
+                                 .task = self_->task,
+                                 .group = self_->group,
+                                 .subgroup = self_->subgroup,
+                                 .number = self_->number,
+                                 .parent = parent,
+                                 .path = subject_.path_through(self_->path, self_->at),
                                  .causes = self_->causes},
                                 machine::routine_at(argument(0).bits), words_);
   select(copy);
   log_.events[add_event(Event::Kind::Barrier, subject_.handover)].awaited = meeting;
-  if (follows_copies && !std::ranges::all_of(copies.threads, [&](Index other) { return state_.threads[other].has_exited(); })) {
+  if (follows_copies &&
+      !std::ranges::all_of(copies.threads, [&](Index other) { return state_.threads[other].has_exited(); })) {
     copies.followers.emplace_back(copy, copies.threads);
   } else {
     if (follows_copies) wait_for_copies(copies.threads);
@@ -165,7 +173,8 @@ void Machine::end_copy() {
   const Index parent = self_->parent;
   if (state_.threads[parent].status == Status::Awaiting) make_ready(parent);
   std::erase_if(state_.copies[parent].followers, [&](const auto& follower) {
-    if (!std::ranges::all_of(follower.second, [&](Index copy) { return state_.threads[copy].has_exited(); })) return false;
+    if (!std::ranges::all_of(follower.second, [&](Index copy) { return state_.threads[copy].has_exited(); }))
+      return false;
     select(follower.first);
     wait_for_copies(follower.second);
     make_ready(follower.first);

@@ -9,24 +9,31 @@ namespace fenceline::grid {
 
 Index Machine::cell_at(Region& region, Address address, std::size_t size) {
   std::map<Address, Index>& cells = state_.memory.cells;
-  if (const auto found = cells.find(address); found != cells.end() && log_.cells[found->second].size == size) return found->second;
+  if (const auto found = cells.find(address); found != cells.end() && log_.cells[found->second].size == size)
+    return found->second;
   const auto after = cells.lower_bound(address + size);
-  if (after != cells.begin() && std::prev(after)->first + log_.cells[std::prev(after)->second].size > address) {
+  if (after != cells.begin() &&
+      std::prev(after)->first + log_.cells[std::prev(after)->second].size > address) {
     if (!is_ordered_with_all(region, address, size))
-      state_.gaps.insert(fmt::format("accesses of different sizes to {} are not ordered", name_of_bytes(subject_, region, address, size)));
+      state_.gaps.insert(fmt::format("accesses of different sizes to {} are not ordered",
+                                     name_of_bytes(subject_, region, address, size)));
     settle_cells(region, address, size, true);
   }
   region.has_cells = true;
   region.fill_up_to(address + size - region.start);
-  log_.cells.push_back({.address = address, .size = static_cast<std::uint8_t>(size), .initial = region.read(address - region.start, size),
-                        .is_loose = plan_.lessons.loose.contains(address), .starts_with_any = subject_.starts_with_any_value(address)});
+  log_.cells.push_back({.address = address,
+                        .size = static_cast<std::uint8_t>(size),
+                        .initial = region.read(address - region.start, size),
+                        .is_loose = plan_.lessons.loose.contains(address),
+                        .starts_with_any = subject_.starts_with_any_value(address)});
   return cells[address] = log_.cells.size() - 1;
 }
 
 /// Brings the bytes of the region up to date, for a plain access.
 void Machine::settle_cells(Region& region, Address address, std::size_t size, bool ends_them) {
   std::map<Address, Index>& cells = state_.memory.cells;
-  for (auto entry = cells.lower_bound(address - std::min<Address>(address - region.start, 7)); entry != cells.end() && entry->first < address + size;) {
+  for (auto entry = cells.lower_bound(address - std::min<Address>(address - region.start, 7));
+       entry != cells.end() && entry->first < address + size;) {
     Cell& cell = log_.cells[entry->second];
     const bool overlaps = cell.address + cell.size > address;
     const bool is_covered = cell.address >= address && cell.address + cell.size <= address + size;
@@ -40,7 +47,8 @@ void Machine::settle(Region& region, Index id) {
   Cell& cell = log_.cells[id];
   if (cell.last_write == none) return;
   if (cell.is_rounded && !self_->is_on_host) state_.gaps.emplace(rounding_gap);
-  if (cell.chains.size() > 1 && (cell.last_ones.empty() || cell.last_ones.back().first_later <= cell.last_write)) {
+  if (cell.chains.size() > 1 &&
+      (cell.last_ones.empty() || cell.last_ones.back().first_later <= cell.last_write)) {
     std::vector<Index> tails;
     View all;
     for (Index chain = cell.chains.size(); chain-- > 0;) {
@@ -62,14 +70,16 @@ void Machine::settle(Region& region, Index id) {
 Word Machine::final_value(Address address, std::size_t size) {
   Region* const region = state_.memory.find(address);
   if (region == nullptr) return {};
-  if (subject_.starts_with_any_value(address) && !state_.memory.cells.contains(address)) return {choose_any()};
+  if (subject_.starts_with_any_value(address) && !state_.memory.cells.contains(address))
+    return {choose_any()};
   settle_cells(*region, address, size, false);
   return region->read(address - region->start, size);
 }
 
 void Machine::note_reordering(const Cell& cell, Index source) {
   if (source != cell.last_write)
-    state_.first_reordering = std::min(state_.first_reordering, log_.events[source == none ? cell.first_write : source].spot.tick);
+    state_.first_reordering =
+        std::min(state_.first_reordering, log_.events[source == none ? cell.first_write : source].spot.tick);
 }
 
 void Machine::add_fence(Label label) {
@@ -92,7 +102,9 @@ bool Machine::read_cell(const Instruction& next, Index id) {
     commutes = next.op == Opcode::Update && joins_batch(id);
     if (!commutes) {
       if (state_.numbers >= limits::gpu_events)
-        return cut(fmt::format("an execution has more than the limit of {} accesses that are atomic or may race", limits::gpu_events));
+        return cut(
+            fmt::format("an execution has more than the limit of {} accesses that are atomic or may race",
+                        limits::gpu_events));
       self_->cell = id;
       self_->first_new_write = 0;
       self_->has_tried = false;
@@ -103,9 +115,11 @@ bool Machine::read_cell(const Instruction& next, Index id) {
     self_->answer = {log_.cells[id].last_write};
   }
   const Thread::Answer answer = *std::exchange(self_->answer, std::nullopt);
-  if (!answer.guess && answer.source == none && std::exchange(log_.cells[id].starts_with_any, false)) log_.cells[id].initial = {choose_any()};
+  if (!answer.guess && answer.source == none && std::exchange(log_.cells[id].starts_with_any, false))
+    log_.cells[id].initial = {choose_any()};
   const Word value = answer.guess ? Word{answer.guess->value} : log_.value_of(log_.cells[id], answer.source);
-  if (value.unset != 0) note_unset_read(*state_.memory.find(log_.cells[id].address), log_.cells[id].address, log_.cells[id].size);
+  if (value.unset != 0)
+    note_unset_read(*state_.memory.find(log_.cells[id].address), log_.cells[id].address, log_.cells[id].size);
   if (next.op == Opcode::CompareExchange) use({0, value.unset | registers_[next.b].unset});
   const bool fails = next.op == Opcode::CompareExchange && (!matches(next, value) || answer.fails_spuriously);
   const bool writes = next.op != Opcode::Load && !fails;
@@ -125,10 +139,15 @@ bool Machine::matches(const Instruction& exchange, const Word& value) const {
 Index Machine::add_read(Index id, Label label, const Thread::Answer& answer, bool commutes) {
   Cell& cell = log_.cells[id];
   const Index read = add_event(Event::Kind::Read, label, log_.accesses.size());
-  log_.accesses.push_back({.cell = id, .value = answer.guess ? Word{answer.guess->value} : log_.value_of(cell, answer.source), .source = answer.source,
-                           .choice = answer.choice, .commutes = commutes, .is_guess = answer.guess.has_value(),
-                           .is_stale = answer.guess || answer.fails_spuriously || !is_latest(cell, answer.source),
-                           .fails_spuriously = answer.fails_spuriously});
+  log_.accesses.push_back(
+      {.cell = id,
+       .value = answer.guess ? Word{answer.guess->value} : log_.value_of(cell, answer.source),
+       .source = answer.source,
+       .choice = answer.choice,
+       .commutes = commutes,
+       .is_guess = answer.guess.has_value(),
+       .is_stale = answer.guess || answer.fails_spuriously || !is_latest(cell, answer.source),
+       .fails_spuriously = answer.fails_spuriously});
   if (commutes) return read;
   if (answer.source != none) self_->causes.add(log_.access(answer.source).causes);
   number(read);
@@ -148,7 +167,8 @@ void Machine::number(Index event) {
   log_.access(event).number = state_.numbers++;
   self_->causes.add(state_.numbers - 1);
   if (self_->group == none || std::exchange(self_->has_numbers, true)) return;
-  state_.clusters[state_.groups[self_->group].cluster].signs_of_life.emplace_back(state_.numbers - 1, self_->group);
+  state_.clusters[state_.groups[self_->group].cluster].signs_of_life.emplace_back(state_.numbers - 1,
+                                                                                  self_->group);
 }
 
 bool Machine::is_latest(const Cell& cell, Index write) const {
@@ -161,7 +181,8 @@ bool Machine::is_latest(const Cell& cell, Index write) const {
 
 bool Machine::write_cell(Region& region, Index id, Label label, const Word& value, Index read) {
   if (read == none && state_.numbers >= limits::gpu_events)
-    return cut(fmt::format("an execution has more than the limit of {} accesses that are atomic or may race", limits::gpu_events));
+    return cut(fmt::format("an execution has more than the limit of {} accesses that are atomic or may race",
+                           limits::gpu_events));
   Cell& cell = log_.cells[id];
   touch({region, cell.address, cell.size, label, value, true});
   const Word old = read != none ? log_.access(read).value : Word();
@@ -170,7 +191,8 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
   const View view = extends_chain ? View() : view_of(cell, label);
   if (view.splits_batch || (cell.has_shortcut && !view.is_complete)) need_every_order(cell);
   const Index write = add_event(Event::Kind::Write, label, log_.accesses.size());
-  const Index chain = extends_chain ? log_.chain_of(log_.access(read).source) : static_cast<Index>(cell.chains.size());
+  const Index chain =
+      extends_chain ? log_.chain_of(log_.access(read).source) : static_cast<Index>(cell.chains.size());
   if (!extends_chain) {
     cell.chains.emplace_back();
     put_after(cell, chain, view);
@@ -179,9 +201,16 @@ bool Machine::write_cell(Region& region, Index id, Label label, const Word& valu
   cell.chains[chain].writes.push_back(write);
   // Where writes race, one that writes the same again may undo another.
   const bool is_silent = extends_chain && !commutes && value.bits == old.bits && value.unset == old.unset;
-  log_.accesses.push_back({.cell = id, .value = value, .partner = read, .chain = chain, .position = static_cast<Index>(cell.chains[chain].writes.size()),
-                           .previous = std::exchange(cell.last_write, write), .released = self_->released, .choice = halt_choice_,
-                           .is_silent = is_silent, .commutes = commutes});
+  log_.accesses.push_back({.cell = id,
+                           .value = value,
+                           .partner = read,
+                           .chain = chain,
+                           .position = static_cast<Index>(cell.chains[chain].writes.size()),
+                           .previous = std::exchange(cell.last_write, write),
+                           .released = self_->released,
+                           .choice = halt_choice_,
+                           .is_silent = is_silent,
+                           .commutes = commutes});
   cell.first_write = std::min(cell.first_write, write);
   self_->stores += is_silent ? 0 : 1;
   self_->trace += is_silent ? 0 : mix(mix(cell.address, value.bits), read != none ? old.bits : 0);
@@ -203,25 +232,33 @@ void Machine::offer_to_earlier_reads(const Cell& cell, Index write, const View& 
   for (const Index id : cell.reads) {
     const Event& event = log_.events[id];
     const Access& read = log_.access(id);
-    if (event.is_idle() || id == written.partner || (event.spot.thread == id_ && oracle_.is_kept_in_a_thread(event.label, log_.events[write].label)) || state_.is_in_earlier_task(event.spot, here())) continue;
+    if (event.is_idle() || id == written.partner ||
+        (event.spot.thread == id_ && oracle_.is_kept_in_a_thread(event.label, log_.events[write].label)) ||
+        state_.is_in_earlier_task(event.spot, here()))
+      continue;
     if (!written.causes.has(read.number)) {
       // It has taken the updates so far for all that there are.
       if (written.commutes && !cell.is_phased) need_every_order(cell);
       choices_.add_option(read.choice);
-    } else if ((!read.is_guess || (read.source == none && written.partner != none && written.chain == 0)) && !cell.is_phased && (read.value.bits != written.value.bits || subject_.labels[event.label].event.tags.has(Tag::Rmw)) && may_be_buffered(id, write, view)) {
+    } else if ((!read.is_guess || (read.source == none && written.partner != none && written.chain == 0)) &&
+               !cell.is_phased &&
+               (read.value.bits != written.value.bits ||
+                subject_.labels[event.label].event.tags.has(Tag::Rmw)) &&
+               may_be_buffered(id, write, view)) {
       if (written.commutes) need_every_order(cell);
       offer_guess(read, guess_of(write));
     }
   }
 }
 
-/// Whether a read is sure to be done before what the running thread does next. A warp's operation orders no memory,
-/// but it waits for a branch.
+/// Whether a read is sure to be done before what the running thread does next. A warp's operation orders no
+/// memory, but it waits for a branch.
 bool Machine::is_pinned(Index read) const {
   const Spot& spot = log_.events[read].spot;
   const Thread& reader = state_.threads[spot.thread];
   return subject_.task.model.properties.no_load_buffering ||
-         (!reader.is_on_host && reader.subgroup == self_->subgroup && std::min(reader.met_at, self_->met_at) > spot.tick && subject_.facts.is_tested(spot.at));
+         (!reader.is_on_host && reader.subgroup == self_->subgroup &&
+          std::min(reader.met_at, self_->met_at) > spot.tick && subject_.facts.is_tested(spot.at));
 }
 
 /// Whether a read might see a write that it is a cause of. That is load buffering.
@@ -231,14 +268,20 @@ bool Machine::may_be_buffered(Index read, Index write, const View& view) {
   const Spot spot = log_.events[read].spot;
   const std::vector<Index>& events = state_.threads[spot.thread].events;
   const Access& written = log_.access(write);
-  const bool is_coherent = !oracle_.may_race(log_.events[read].label, log_.events[write].label, common_scope(spot.thread, id_));
-  for (std::size_t index = spot.index + 1; is_coherent && index < std::min(events.size(), spot.index + farthest); ++index) {
+  const bool is_coherent =
+      !oracle_.may_race(log_.events[read].label, log_.events[write].label, common_scope(spot.thread, id_));
+  for (std::size_t index = spot.index + 1;
+       is_coherent && index < std::min(events.size(), spot.index + farthest); ++index) {
     const Event& later = log_.events[events[index]];
-    if (later.kind != Event::Kind::Write || log_.access(events[index]).cell != written.cell || !oracle_.is_kept_in_a_thread(log_.events[read].label, later.label)) continue;
+    if (later.kind != Event::Kind::Write || log_.access(events[index]).cell != written.cell ||
+        !oracle_.is_kept_in_a_thread(log_.events[read].label, later.label))
+      continue;
     // Its thread has then written there, and coherence has that first.
     const Access& own = log_.access(events[index]);
     const auto seen = view.seen.find(own.chain);
-    if (own.chain == written.chain || view.hidden.has(own.chain) || (seen != view.seen.end() && seen->second >= own.position)) return false;
+    if (own.chain == written.chain || view.hidden.has(own.chain) ||
+        (seen != view.seen.end() && seen->second >= own.position))
+      return false;
     break;
   }
   const Event& event = log_.events[write];
@@ -266,8 +309,8 @@ void Machine::fulfil_guesses(Index write) {
   std::erase_if(state_.guesses, [&](const std::pair<Index, Guess>& guess) {
     Access& read = log_.access(guess.first);
     const Access& written = log_.access(write);
-    if (read.cell != written.cell || guess.second != guess_of(write) || guess.first == written.partner || !written.causes.has(read.number) ||
-        choose(2).option != 0)
+    if (read.cell != written.cell || guess.second != guess_of(write) || guess.first == written.partner ||
+        !written.causes.has(read.number) || choose(2).option != 0)
       return false;
     read.source = write;
     return true;

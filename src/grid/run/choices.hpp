@@ -24,7 +24,9 @@ class Choices {
   Taken take(Index choice, Index options) {
     if (choice == made_.size()) {
       const std::uint64_t random = mix(seed_, choice) >> 16U;
-      made_.push_back({.taken = seed_ % 4 < 2 || random % 4 != 0 ? 0 : static_cast<Index>(random / 4 % options), .options = options});
+      made_.push_back(
+          {.taken = seed_ % 4 < 2 || random % 4 != 0 ? 0 : static_cast<Index>(random / 4 % options),
+           .options = options});
     }
     const Choice& one = made_[choice];
     if (one.options != options) throw InternalError("a run does not repeat the one before it");
@@ -42,14 +44,17 @@ class Choices {
   /// Moves on to the next run, and returns the choice in which that differs. It is `none` if all are done.
   Index advance() {
     for (; !made_.empty(); made_.pop_back()) {
-      if (Choice& last = made_.back(); ++last.taken < last.options + last.added.size()) return made_.size() - 1;
+      if (Choice& last = made_.back(); ++last.taken < last.options + last.added.size())
+        return made_.size() - 1;
     }
     return none;
   }
 
   [[nodiscard]] std::size_t added_options(Index choice) const { return made_[choice].added.size(); }
   /// Whether a choice has more than one option, as far as is known.
-  [[nodiscard]] bool is_open(Index choice) const { return choice != none && made_[choice].options + made_[choice].added.size() > 1; }
+  [[nodiscard]] bool is_open(Index choice) const {
+    return choice != none && made_[choice].options + made_[choice].added.size() > 1;
+  }
 
   /// A rough estimate of the share of all runs that come before this one.
   [[nodiscard]] double progress() const {

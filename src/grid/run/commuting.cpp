@@ -1,5 +1,5 @@
-// Updates that commute, and whose results nobody uses, are taken in the order in which they come. That holds for as
-// long as no other access can tell. Once one could, the next search tries every order at that address.
+// Updates that commute, and whose results nobody uses, are taken in the order in which they come. That holds
+// for as long as no other access can tell. Once one could, the next search tries every order at that address.
 
 #include <cmath>
 
@@ -12,9 +12,10 @@ bool Machine::joins_batch(Index id) {
   Cell& cell = log_.cells[id];
   const Operation& kind = operation();
   const questions::Task& task = subject_.task;
-  const bool is_unused = !self_->is_on_host && kind.commutes_as != 0 && !subject_.facts.has_useful_result(self_->at);
-  if (!(is_unused || kind.is_phased) || cell.is_loose || plan_.lessons.exact.contains(cell.address) || !task.options.optimise ||
-      !task.options.reductions.commuting)
+  const bool is_unused =
+      !self_->is_on_host && kind.commutes_as != 0 && !subject_.facts.has_useful_result(self_->at);
+  if (!(is_unused || kind.is_phased) || cell.is_loose || plan_.lessons.exact.contains(cell.address) ||
+      !task.options.optimise || !task.options.reductions.commuting)
     return false;
   Batch& batch = cell.batch;
   if (batch.first != none && !kind.is_phased && batch.commutes_as != kind.commutes_as) {
@@ -24,24 +25,31 @@ bool Machine::joins_batch(Index id) {
   if (batch.first == none) {
     // Nothing before the batch may be open to choice.
     const View view = view_of(cell, kind.first);
-    if (!view.is_complete || readable(cell, view).size() > 1 || cell.chains[log_.chain_of(cell.last_write)].has_later) return false;
+    if (!view.is_complete || readable(cell, view).size() > 1 ||
+        cell.chains[log_.chain_of(cell.last_write)].has_later)
+      return false;
     batch.commutes_as = kind.commutes_as;
   } else if (batch.base != none && !is_kept_before(batch.base, kind.first) && !has_read(batch.base)) {
     need_every_order(cell);
   }
-  if (batch.completion != none && !self_->causes.has(log_.access(batch.completion).number) && !has_seen_phase(cell)) need_every_order(cell);
+  if (batch.completion != none && !self_->causes.has(log_.access(batch.completion).number) &&
+      !has_seen_phase(cell))
+    need_every_order(cell);
   return true;
 }
 
 bool Machine::has_read(Index write) const {
-  return std::ranges::any_of(self_->events, [&](Index id) { return log_.events[id].kind == Event::Kind::Read && log_.access(id).source == write; });
+  return std::ranges::any_of(self_->events, [&](Index id) {
+    return log_.events[id].kind == Event::Kind::Read && log_.access(id).source == write;
+  });
 }
 
 /// Whether all the arrivals of the last phase come before the thread, although it has not waited for them.
 bool Machine::has_seen_phase(const Cell& cell) {
   Index write = cell.batch.completion;
   do {
-    if (!relation_to({log_.events[write].spot, log_.events[write].label}, operation().first).is_kept) return false;
+    if (!relation_to({log_.events[write].spot, log_.events[write].label}, operation().first).is_kept)
+      return false;
     write = log_.access(write).previous;
   } while (write != none && log_.access(write).is_partial);
   self_->causes.add(log_.access(cell.batch.completion).causes);
@@ -64,15 +72,19 @@ void Machine::note_member(Cell& cell, Index write) {
     return;
   }
   const Word operand = updated(read.spot.at, {});
-  batch.counts = batch.counts && operand.bits != 0 && read.label == log_.events[log_.access(batch.first).partner].label &&
-                 (batch.first == write || operand.bits == batch.step) &&
-                 updated(read.spot.at, operand).bits == (2 * operand.bits & machine::mask_of_bytes(cell.size));
+  batch.counts =
+      batch.counts && operand.bits != 0 &&
+      read.label == log_.events[log_.access(batch.first).partner].label &&
+      (batch.first == write || operand.bits == batch.step) &&
+      updated(read.spot.at, operand).bits == (2 * operand.bits & machine::mask_of_bytes(cell.size));
   batch.step = operand.bits;
   updated(read.spot.at, old);
   if (!subject_.operation_at(false, read.spot.at).rounds) return;
   if (batch.first == write) add_summand(cell, old.bits);
   add_summand(cell, operand.bits);
-  const bool is_exact = batch.magnitude < std::ldexp(batch.unit, cell.size == 4 ? 24 : cell.size == 8 ? 53 : 0);
+  const bool is_exact = batch.magnitude < std::ldexp(batch.unit, cell.size == 4   ? 24
+                                                                 : cell.size == 8 ? 53
+                                                                                  : 0);
   // Two that are added to 0 give the same either way.
   if (is_exact || batch.summands <= 2) return;
   cell.is_rounded = true;
@@ -80,18 +92,23 @@ void Machine::note_member(Cell& cell, Index write) {
 }
 
 void Machine::add_summand(Cell& cell, std::uint64_t bits) {
-  const double number = cell.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
+  const double number =
+      cell.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
   if (number == 0) return;
   int exponent = 0;
   const double fraction = std::isfinite(number) ? std::frexp(std::abs(number), &exponent) : 0.5;
   Batch& batch = cell.batch;
-  batch.unit = std::min(batch.unit, std::ldexp(1.0, exponent - 53 + std::countr_zero(static_cast<std::uint64_t>(std::ldexp(fraction, 53)))));
+  batch.unit =
+      std::min(batch.unit,
+               std::ldexp(1.0, exponent - 53 +
+                                   std::countr_zero(static_cast<std::uint64_t>(std::ldexp(fraction, 53)))));
   batch.magnitude += std::abs(number);
   ++batch.summands;
 }
 
 /// A read may come among updates that only count, if it waits until it has seen them all.
-void Machine::check_split_batch(Cell& cell, const std::vector<Index>& sources, const std::vector<bool>& idles) {
+void Machine::check_split_batch(Cell& cell, const std::vector<Index>& sources,
+                                const std::vector<bool>& idles) {
   bool is_safe = instruction().op == Opcode::Load && cell.batch.first != none && cell.batch.counts;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const Index source = sources[index];

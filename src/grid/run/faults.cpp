@@ -6,8 +6,8 @@
 
 namespace fenceline::grid {
 
-
-void Machine::report(FailureKind kind, std::string reason, std::vector<std::pair<std::string, Spot>> related) {
+void Machine::report(FailureKind kind, std::string reason,
+                     std::vector<std::pair<std::string, Spot>> related) {
   suspect({.spot = here(), .failure = kind, .reason = std::move(reason), .related = std::move(related)});
 }
 
@@ -24,10 +24,14 @@ void Machine::report_unset() {
   // What a kernel has computed from unset memory is unset too, so the first such read says more.
   const auto& first = state_.first_unset_read;
   if (first && (region == nullptr || self_->has_read_garbage || self_->is_on_host))
-    return report(FailureKind::Memory, fmt::format("uses a value that may come from {}, which nothing had written", first->first), {{"reads " + first->first, first->second}});
-  report(FailureKind::Memory, region == nullptr ? "uses a value that nothing has set"
-                                                : fmt::format("uses the value of {}, which nothing has written",
-                                                              name_of_bytes(subject_, *region, self_->unset_address, self_->unset_size)));
+    return report(FailureKind::Memory,
+                  fmt::format("uses a value that may come from {}, which nothing had written", first->first),
+                  {{"reads " + first->first, first->second}});
+  report(FailureKind::Memory,
+         region == nullptr
+             ? "uses a value that nothing has set"
+             : fmt::format("uses the value of {}, which nothing has written",
+                           name_of_bytes(subject_, *region, self_->unset_address, self_->unset_size)));
 }
 
 /// Of all that happens at one place, or one pair of places, only the first is kept.
@@ -53,20 +57,29 @@ void Machine::suspect(Suspicion suspicion) {
 /// The region that has these bytes. Null if the thread has stopped.
 Region* Machine::reach(Address address, std::size_t size, bool writes) {
   Region* const region = machine::is_shared(address) ? shared_region(address) : state_.memory.find(address);
-  const std::uint8_t side = !self_->is_on_host ? by_device : self_->task == none ? by_host : by_host | by_device;
+  const std::uint8_t side = !self_->is_on_host    ? by_device
+                            : self_->task == none ? by_host
+                                                  : by_host | by_device;
   const std::uint64_t offset = region != nullptr ? address - region->start : 0;
-  const bool fits = region != nullptr && offset + size <= (region->is_open ? machine::largest_object : region->size);
-  const bool is_foreign = fits && region->kind == Region::Kind::Local && !self_->is_on_host && region->owner != id_;
-  const bool is_constant = fits && writes && (region->kind == Region::Kind::Constant ||
-                                              (region->variable != nullptr && region->variable->is_constant && !self_->is_on_host));
-  if (fits && region->is_alive && (region->reach & side) != 0 && !is_foreign && !is_constant && region->kind != Region::Kind::Missing) [[likely]]
+  const bool fits =
+      region != nullptr && offset + size <= (region->is_open ? machine::largest_object : region->size);
+  const bool is_foreign =
+      fits && region->kind == Region::Kind::Local && !self_->is_on_host && region->owner != id_;
+  const bool is_constant =
+      fits && writes &&
+      (region->kind == Region::Kind::Constant ||
+       (region->variable != nullptr && region->variable->is_constant && !self_->is_on_host));
+  if (fits && region->is_alive && (region->reach & side) != 0 && !is_foreign && !is_constant &&
+      region->kind != Region::Kind::Missing) [[likely]]
     return region;
 
   const std::string_view verb = writes ? "writes" : "reads";
   if (region == nullptr) {
-    fail(FailureKind::Memory, address < machine::largest_small_object ? fmt::format("{} through a null pointer", verb)
-                              : machine::is_shared(address) ? fmt::format("{} out of bounds: outside all shared memory that it can reach", verb)
-                                                            : fmt::format("{} through a pointer to no object ({:#x})", verb, address));
+    fail(FailureKind::Memory,
+         address < machine::largest_small_object ? fmt::format("{} through a null pointer", verb)
+         : machine::is_shared(address)
+             ? fmt::format("{} out of bounds: outside all shared memory that it can reach", verb)
+             : fmt::format("{} through a pointer to no object ({:#x})", verb, address));
     return nullptr;
   }
   const std::string object = name_of(subject_, *region);
@@ -75,20 +88,29 @@ Region* Machine::reach(Address address, std::size_t size, bool writes) {
   if (region->birth) related.emplace_back("allocates " + object, *region->birth);
   std::string reason;
   if (region->kind == Region::Kind::Missing) {
-    refuse(fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its source with --with", object));
+    refuse(fmt::format(
+        "'{}' is defined outside the program, and fenceline has no model of it: give its source with --with",
+        object));
     return nullptr;
   }
   if (!fits) {
-    reason = fmt::format("{} out of bounds: {} byte{} at offset {} of {}, which has {}", verb, size, size == 1 ? "" : "s", offset, object, region->size);
+    reason = fmt::format("{} out of bounds: {} byte{} at offset {} of {}, which has {}", verb, size,
+                         size == 1 ? "" : "s", offset, object, region->size);
   } else if (!region->is_alive) {
     const bool is_heap = region->kind == Region::Kind::Heap;
     const bool is_shared = region->kind == Region::Kind::Shared;
     if (is_shared && self_->is_copy() && region->owner == self_->group) return region;
-    reason = fmt::format("{} {} after {}", verb, bytes, is_heap ? "it was freed" : is_shared ? "its block has exited" : "its life has ended");
-    if (region->death) related.emplace_back((is_heap ? "frees " : "ends the life of ") + object, *region->death);
+    reason = fmt::format("{} {} after {}", verb, bytes,
+                         is_heap     ? "it was freed"
+                         : is_shared ? "its block has exited"
+                                     : "its life has ended");
+    if (region->death)
+      related.emplace_back((is_heap ? "frees " : "ends the life of ") + object, *region->death);
   } else {
-    reason = fmt::format("{} {}, which is {}", verb, bytes, (region->reach & side) == 0 ? (self_->is_on_host ? "device memory" : "host memory")
-                                                            : is_foreign ? "private to another thread" : "a constant");
+    reason = fmt::format("{} {}, which is {}", verb, bytes,
+                         (region->reach & side) == 0 ? (self_->is_on_host ? "device memory" : "host memory")
+                         : is_foreign                ? "private to another thread"
+                                                     : "a constant");
   }
   fail(FailureKind::Memory, reason, related);
   return nullptr;
@@ -101,11 +123,17 @@ Region* Machine::shared_region(Address address) {
   const std::size_t rank = (address - shared_memory_of(cluster, 0)) >> machine::shared_rank_shift;
   const std::vector<Index>& groups = state_.clusters[cluster].groups;
   if (rank >= groups.size()) return nullptr;
-  const auto shows_life = [&](const auto& sign) { return (sign.second == none || sign.second == groups[rank]) && self_->causes.has(sign.first); };
-  if (groups[rank] != self_->group && std::ranges::none_of(state_.clusters[cluster].signs_of_life, shows_life))
-    report(FailureKind::Memory, "uses the shared memory of another block, which may not have started: the cluster must synchronise first");
+  const auto shows_life = [&](const auto& sign) {
+    return (sign.second == none || sign.second == groups[rank]) && self_->causes.has(sign.first);
+  };
+  if (groups[rank] != self_->group &&
+      std::ranges::none_of(state_.clusters[cluster].signs_of_life, shows_life))
+    report(FailureKind::Memory,
+           "uses the shared memory of another block, which may not have started: the cluster must "
+           "synchronise first");
   Region* const known = state_.memory.find(address);
-  if (known != nullptr && known->owner == groups[rank]) [[likely]] return known;
+  if (known != nullptr && known->owner == groups[rank]) [[likely]]
+    return known;
   const std::size_t index = ((address - shared_memory_of(cluster, rank)) >> machine::shared_index_shift) - 1;
   if (index >= subject_.gpu.shared.size()) return nullptr;
   const machine::Variable& variable = subject_.gpu.shared[index];
@@ -115,7 +143,9 @@ Region* Machine::shared_region(Address address) {
                              .reach = by_device,
                              .is_alive = group.living > 0,
                              .start = slot_start(address),
-                             .size = index == subject_.gpu.dynamic_shared ? state_.tasks[group.task].launch->dynamic_shared_bytes : variable.size,
+                             .size = index == subject_.gpu.dynamic_shared
+                                         ? state_.tasks[group.task].launch->dynamic_shared_bytes
+                                         : variable.size,
                              .bytes = {variable.bytes.begin(), variable.bytes.end()},
                              .unset = std::vector<std::uint8_t>(variable.bytes.size()),
                              .starts_unset = !variable.starts_set,
@@ -124,11 +154,18 @@ Region* Machine::shared_region(Address address) {
 }
 
 bool Machine::allocate(std::uint64_t size, bool is_zeroed) {
-  const Region* const region = state_.memory.allocate({.kind = Region::Kind::Heap, .reach = self_->is_on_host ? by_host : by_device,
-                                                       .is_from_host = self_->is_on_host, .size = size, .starts_unset = !is_zeroed, .birth = here()});
+  const Region* const region = state_.memory.allocate({.kind = Region::Kind::Heap,
+                                                       .reach = self_->is_on_host ? by_host : by_device,
+                                                       .is_from_host = self_->is_on_host,
+                                                       .size = size,
+                                                       .starts_unset = !is_zeroed,
+                                                       .birth = here()});
   if (region == nullptr)
-    return cut(size > machine::largest_object ? fmt::format("a thread asks for {} bytes, which is more than the limit of {} for one object", size, machine::largest_object)
-                                              : "the program allocates too many objects");
+    return cut(
+        size > machine::largest_object
+            ? fmt::format("a thread asks for {} bytes, which is more than the limit of {} for one object",
+                          size, machine::largest_object)
+            : "the program allocates too many objects");
   self_->written += mix(0, region->start);
   return give({region->start});
 }
@@ -137,11 +174,16 @@ bool Machine::free(Address address) {
   Region* const region = state_.memory.find(address);
   if (region == nullptr) return fail(FailureKind::Memory, "frees a pointer to no object");
   const std::string object = name_of(subject_, *region);
-  if (region->kind != Region::Kind::Heap) return fail(FailureKind::Memory, "frees " + object + ", which is not on the heap");
-  if (region->start != address) return fail(FailureKind::Memory, "frees a pointer into the middle of " + object);
-  if (!region->is_alive) return fail(FailureKind::Memory, "frees " + object + " a second time", {{"frees " + object, region->death.value()}});
+  if (region->kind != Region::Kind::Heap)
+    return fail(FailureKind::Memory, "frees " + object + ", which is not on the heap");
+  if (region->start != address)
+    return fail(FailureKind::Memory, "frees a pointer into the middle of " + object);
+  if (!region->is_alive)
+    return fail(FailureKind::Memory, "frees " + object + " a second time",
+                {{"frees " + object, region->death.value()}});
   if (state_.unawaited_tasks > 0)
-    check_uses_before_end(*region, {{{here(), subject_.plain(self_->is_on_host, true)}}}, "frees " + object + ", and nothing orders that after its use");
+    check_uses_before_end(*region, {{{here(), subject_.plain(self_->is_on_host, true)}}},
+                          "frees " + object + ", and nothing orders that after its use");
   self_->written -= mix(0, address) + std::exchange(region->written, 0);
   state_.memory.release(*region);
   region->is_alive = false;
@@ -150,16 +192,25 @@ bool Machine::free(Address address) {
 }
 
 /// Each access by another thread must come before one of the ends.
-void Machine::check_uses_before_end(const Region& region, std::span<const Side> ends, const std::string& reason) {
+void Machine::check_uses_before_end(const Region& region, std::span<const Side> ends,
+                                    const std::string& reason) {
   const Memory& memory = state_.memory;
   for (std::size_t word = 0; word < region.trails.size(); ++word) {
     for (Index trail = region.trails[word]; trail != none; trail = memory.trails[trail].next) {
       for (Index mark = memory.trails[trail].first; mark != none; mark = memory.marks[mark].next) {
         const Side use{memory.marks[mark].spot, memory.trails[trail].label};
-        const bool is_own = region.kind == Region::Kind::Shared ? state_.threads[use.spot.thread].group == region.owner : use.spot.thread == id_;
-        if (is_own || std::ranges::any_of(ends, [&](const Side& end) { return !paths_.between(use, end).races; })) continue;
-        return suspect({.rival = use, .spot = ends.back().spot, .label = ends.back().label, .address = region.start + 4 * word,
-                        .size = static_cast<std::uint8_t>(std::min<std::uint64_t>(4, region.size - 4 * word)), .reason = reason});
+        const bool is_own = region.kind == Region::Kind::Shared
+                                ? state_.threads[use.spot.thread].group == region.owner
+                                : use.spot.thread == id_;
+        if (is_own ||
+            std::ranges::any_of(ends, [&](const Side& end) { return !paths_.between(use, end).races; }))
+          continue;
+        return suspect({.rival = use,
+                        .spot = ends.back().spot,
+                        .label = ends.back().label,
+                        .address = region.start + 4 * word,
+                        .size = static_cast<std::uint8_t>(std::min<std::uint64_t>(4, region.size - 4 * word)),
+                        .reason = reason});
       }
     }
   }

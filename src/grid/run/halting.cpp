@@ -1,5 +1,5 @@
-// A scheduler may never start some threads, or never run them again. That matters only if one of them writes what
-// another waits for. So the option to halt a thread is added once it has been seen to do so.
+// A scheduler may never start some threads, or never run them again. That matters only if one of them writes
+// what another waits for. So the option to halt a thread is added once it has been seen to do so.
 
 #include <ranges>
 
@@ -11,7 +11,9 @@ namespace {
 bool may_never_start(Scheduler scheduler) {
   return scheduler == Scheduler::Obe || scheduler == Scheduler::HsaObe || scheduler == Scheduler::Lobe;
 }
-bool may_preempt(Scheduler scheduler) { return scheduler == Scheduler::Hsa || scheduler == Scheduler::Unfair; }
+bool may_preempt(Scheduler scheduler) {
+  return scheduler == Scheduler::Hsa || scheduler == Scheduler::Unfair;
+}
 
 }  // namespace
 
@@ -42,7 +44,9 @@ void Machine::halt_subgroups(const Group& group) {
 
 bool Machine::halts_before_write(Index& choice) {
   choice = none;
-  if (self_->group == none || self_->is_copy() || !(may_preempt(plan_.promises.workgroups) || may_preempt(plan_.promises.subgroups))) return false;
+  if (self_->group == none || self_->is_copy() ||
+      !(may_preempt(plan_.promises.workgroups) || may_preempt(plan_.promises.subgroups)))
+    return false;
   choice = state_.choices;
   return choose(1).is_added;
 }
@@ -53,18 +57,23 @@ void Machine::note_rescuer(Index write, Index overwritten) {
   if (writer.group == none || self_->group == none || writer.subgroup == self_->subgroup) return;
   const Access& access = log_.access(write);
   // Any of the updates that were taken in one order could be the one that is missing.
-  if (const Index next = log_.successor_of(log_.cells[access.cell], write); access.is_partial && next != none) note_rescuer(next, overwritten);
+  if (const Index next = log_.successor_of(log_.cells[access.cell], write); access.is_partial && next != none)
+    note_rescuer(next, overwritten);
   if (writer.group == self_->group) {
     if (may_preempt(plan_.promises.subgroups)) choices_.add_option(access.choice);
     choices_.add_option(state_.subgroups[writer.subgroup].choice);
     return;
   }
-  if (may_preempt(plan_.promises.workgroups) && !state_.tasks[writer.task].launch->is_cooperative) choices_.add_option(access.choice);
+  if (may_preempt(plan_.promises.workgroups) && !state_.tasks[writer.task].launch->is_cooperative)
+    choices_.add_option(access.choice);
   const Index id = state_.groups[writer.group].cluster;
   const Cluster& cluster = state_.clusters[id];
-  const bool must_have_started = id == state_.groups[self_->group].cluster || std::ranges::any_of(cluster.signs_of_life | std::views::keys, [&](Index number) {
-    return self_->causes.has(number) || (overwritten != none && log_.access(overwritten).causes.has(number));
-  });
+  const bool must_have_started =
+      id == state_.groups[self_->group].cluster ||
+      std::ranges::any_of(cluster.signs_of_life | std::views::keys, [&](Index number) {
+        return self_->causes.has(number) ||
+               (overwritten != none && log_.access(overwritten).causes.has(number));
+      });
   if (!must_have_started) choices_.add_option(cluster.choice);
 }
 

@@ -17,12 +17,16 @@ bool can_run(const machine::Kernel& kernel, const machine::Launch& launch) {
   constexpr std::uint64_t most_in_a_cluster = 16;
   constexpr std::uint64_t most_shared_bytes = std::uint64_t{227} << 10U;
   for (std::size_t axis = 0; axis < most_threads.size(); ++axis) {
-    if (launch.threads.at(axis) - 1 >= most_threads.at(axis) || launch.groups.at(axis) - 1 >= most_groups.at(axis) ||
-        launch.cluster.at(axis) - 1 >= most_in_a_cluster || launch.groups.at(axis) % launch.cluster.at(axis) != 0)
+    if (launch.threads.at(axis) - 1 >= most_threads.at(axis) ||
+        launch.groups.at(axis) - 1 >= most_groups.at(axis) ||
+        launch.cluster.at(axis) - 1 >= most_in_a_cluster ||
+        launch.groups.at(axis) % launch.cluster.at(axis) != 0)
       return false;
   }
-  return machine::volume_of(launch.threads) <= kernel.most_threads && machine::volume_of(launch.cluster) <= most_in_a_cluster &&
-         launch.dynamic_shared_bytes <= most_shared_bytes && kernel.cluster.value_or(launch.cluster) == launch.cluster;
+  return machine::volume_of(launch.threads) <= kernel.most_threads &&
+         machine::volume_of(launch.cluster) <= most_in_a_cluster &&
+         launch.dynamic_shared_bytes <= most_shared_bytes &&
+         kernel.cluster.value_or(launch.cluster) == launch.cluster;
 }
 
 }  // namespace
@@ -34,8 +38,10 @@ bool Machine::run_primitive(std::size_t routine) {
   const auto texts = [&] { return text_at(number(0)) + text_at(number(1)); };
   switch (primitive) {
     case None:
-      return refuse(fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its source with --with",
-                                image_->routines[routine].name));
+      return refuse(
+          fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its "
+                      "source with --with",
+                      image_->routines[routine].name));
     case Fail:
       return fail(FailureKind::User, texts());
     case Refuse:
@@ -63,12 +69,14 @@ bool Machine::run_primitive(std::size_t routine) {
     }
     case TryCopy:
     case TryFill: {
-      const auto is_done = try_copy(number(0), primitive == TryCopy ? std::optional(number(1)) : std::nullopt, argument(1), number(2));
+      const auto is_done = try_copy(number(0), primitive == TryCopy ? std::optional(number(1)) : std::nullopt,
+                                    argument(1), number(2));
       return is_done && give({std::uint64_t{*is_done}});
     }
     case Companion: {
       const auto [known, is_new] = state_.companions.try_emplace(number(0));
-      if (is_new) known->second = state_.memory.allocate({.reach = by_host, .is_from_host = true, .size = 8})->start;
+      if (is_new)
+        known->second = state_.memory.allocate({.reach = by_host, .is_from_host = true, .size = 8})->start;
       return give({known->second});
     }
     case NewThread:
@@ -86,13 +94,17 @@ bool Machine::run_task_primitive(Primitive primitive) {
   using enum Primitive;
   const auto number = [&](std::size_t index) { return use(argument(index)); };
   const auto task = [&](std::size_t index) { return static_cast<Index>(number(index)) - 1; };
-  if (primitive <= Await && self_->task != none) return refuse("a function that runs in a stream cannot call CUDA");
+  if (primitive <= Await && self_->task != none)
+    return refuse("a function that runs in a stream cannot call CUDA");
   Region* const region = primitive >= SetReach ? state_.memory.find(number(0)) : nullptr;
   switch (primitive) {
     case Launch:
       return launch();
     case Enqueue:
-      return give({1 + add_task({.routine = machine::routine_at(number(0)), .argument = argument(1), .name = text_at(number(3)), .after = {task(2)}})});
+      return give({1 + add_task({.routine = machine::routine_at(number(0)),
+                                 .argument = argument(1),
+                                 .name = text_at(number(3)),
+                                 .after = {task(2)}})});
     case AfterBoth:
       return give({1 + add_task({.after = {task(0), task(1)}})});
     case Await:
@@ -112,7 +124,8 @@ bool Machine::run_task_primitive(Primitive primitive) {
       break;
   }
   const Region* const holder = state_.memory.find(number(1));
-  if (region == nullptr || holder == nullptr || holder->variable == nullptr || holder->variable->name.empty()) return give();
+  if (region == nullptr || holder == nullptr || holder->variable == nullptr || holder->variable->name.empty())
+    return give();
   region->namesake = holder->variable;
   region->namesake_offset = number(1) - holder->start;
   return give();
@@ -132,17 +145,24 @@ bool Machine::launch() {
     return region != nullptr ? std::optional(region->read(address - region->start, size)) : std::nullopt;
   };
   std::array<std::uint64_t, sizeof(Grid) / 8> words{};
-  for (std::size_t index = 0; index < words.size(); ++index) words.at(index) = use(read(argument(1).bits + 8 * index, 8).value());
+  for (std::size_t index = 0; index < words.size(); ++index)
+    words.at(index) = use(read(argument(1).bits + 8 * index, 8).value());
   const auto grid = std::bit_cast<Grid>(words);
   const std::vector<machine::Kernel>& kernels = subject_.gpu.kernels;
   const auto kernel = std::ranges::find(kernels, text_at(use(argument(0))), &machine::Kernel::symbol);
   if (kernel == kernels.end()) return give();
-  machine::Launch launch{static_cast<std::size_t>(kernel - kernels.begin()), grid.groups, grid.threads,
-                         grid.cluster[0] != 0 ? grid.cluster : kernel->cluster.value_or(machine::Triple{1, 1, 1}),
-                         0, grid.shared_bytes, grid.is_cooperative != 0};
+  machine::Launch launch{
+      static_cast<std::size_t>(kernel - kernels.begin()),
+      grid.groups,
+      grid.threads,
+      grid.cluster[0] != 0 ? grid.cluster : kernel->cluster.value_or(machine::Triple{1, 1, 1}),
+      0,
+      grid.shared_bytes,
+      grid.is_cooperative != 0};
   if (!can_run(*kernel, launch)) return give();
   Region arguments{.kind = Region::Kind::Constant, .reach = by_device, .is_from_host = true};
-  for (const machine::Kernel::Parameter& parameter : kernel->parameters) arguments.size = std::max(arguments.size, parameter.offset + parameter.size);
+  for (const machine::Kernel::Parameter& parameter : kernel->parameters)
+    arguments.size = std::max(arguments.size, parameter.offset + parameter.size);
   for (std::size_t index = 0; index < kernel->parameters.size(); ++index) {
     const std::optional<Word> pointer = read(use(argument(2)) + 8 * index, 8);
     if (!pointer) return false;
@@ -171,7 +191,8 @@ bool Machine::await_task(Index task) {
 bool Machine::take_chance() {
   constexpr Index most_chances = 8;
   if (self_->chances == most_chances) {
-    state_.gaps.insert(fmt::format("the host is told more than {} times that something is not ready", most_chances));
+    state_.gaps.insert(
+        fmt::format("the host is told more than {} times that something is not ready", most_chances));
     return give();
   }
   const Index option = choose(2).option;
@@ -183,7 +204,8 @@ bool Machine::take_chance() {
 bool Machine::unwind() {
   const auto landing_of = [&](Index at) { return image_->transfers[image_->code[at].other].landing; };
   if (landing_of(self_->at) == machine::no_id &&
-      std::ranges::all_of(self_->calls, [&](const Thread::Call& call) { return landing_of(call.from) == machine::no_id; }))
+      std::ranges::all_of(self_->calls,
+                          [&](const Thread::Call& call) { return landing_of(call.from) == machine::no_id; }))
     return false;
   while (landing_of(self_->at) == machine::no_id) pop_call();
   self_->at = landing_of(self_->at);
@@ -207,8 +229,8 @@ void Machine::note_pointee(Index at, Address address) {
   const machine::TypeId type = subject_.pointee(at);
   if (type == machine::no_id || address >= 2 * machine::shared_bit) return;
   Region* const region = state_.memory.find(address);
-  if (region != nullptr && region->kind == Region::Kind::Heap && region->start == address && region->is_from_host &&
-      region->type == machine::no_id)
+  if (region != nullptr && region->kind == Region::Kind::Heap && region->start == address &&
+      region->is_from_host && region->type == machine::no_id)
     region->type = type;
 }
 

@@ -46,7 +46,8 @@ void Machine::run_instructions() {
           break;
         }
         if (const Word& b = registers[next.b]; next.op <= Opcode::Less && (a.unset | b.unset) == 0) {
-          registers[next.target] = {static_cast<std::uint64_t>(machine::compute(next.op, next.type, Value(a.bits), Value(b.bits)))};
+          registers[next.target] = {
+              static_cast<std::uint64_t>(machine::compute(next.op, next.type, Value(a.bits), Value(b.bits)))};
         } else {
           compute(next);
         }
@@ -72,10 +73,12 @@ void Machine::compute(const Instruction& next) {
     registers_[next.target] = result;
   } else {
     const Word b = operands_of(next).count > 1 ? registers_[next.b] : Word();
-    Word result{static_cast<std::uint64_t>(next.op <= Opcode::Less ? machine::compute(next.op, next.type, Value(a.bits), Value(b.bits))
-                                                                   : machine::compute_rare(next, Value(a.bits), Value(b.bits)))};
+    Word result{static_cast<std::uint64_t>(
+        next.op <= Opcode::Less ? machine::compute(next.op, next.type, Value(a.bits), Value(b.bits))
+                                : machine::compute_rare(next, Value(a.bits), Value(b.bits)))};
     if ((a.unset | b.unset) != 0) result.unset = unset_bits(next, a, b);
-    const bool only_moves_bits = next.op == Opcode::Cast || (next.op >= Opcode::And && next.op <= Opcode::ShiftRight);
+    const bool only_moves_bits =
+        next.op == Opcode::Cast || (next.op >= Opcode::And && next.op <= Opcode::ShiftRight);
     if (!only_moves_bits) result.bits |= result.unset;
     registers_[next.target] = result;
   }
@@ -115,7 +118,8 @@ bool Machine::run_rare(const Instruction& next) {
       break;
     case Opcode::Fail: {
       const machine::Message& message = image_->messages[next.other];
-      return message.kind == FailureKind::Unsupported ? refuse(message.reason) : fail(message.kind, message.reason);
+      return message.kind == FailureKind::Unsupported ? refuse(message.reason)
+                                                      : fail(message.kind, message.reason);
     }
     case Opcode::Fence:
       add_fence(operation().leading_fence);
@@ -151,20 +155,24 @@ bool Machine::call(const Instruction& next) {
   const Address address = use(registers_[next.a]);
   const std::size_t index = machine::routine_at(address);
   if (index >= image_->routines.size())
-    return fail(FailureKind::Memory, address == 0 ? "calls a null pointer" : "calls through a pointer to no function");
+    return fail(FailureKind::Memory,
+                address == 0 ? "calls a null pointer" : "calls through a pointer to no function");
   const machine::Routine& routine = image_->routines[index];
   if (routine.first == routine.end) {
     if (self_->is_on_host) return run_primitive(index);
     if (const auto builtin = subject_.facts.builtin(index)) return run_builtin(*builtin);
-    return refuse(fmt::format("'{}' is defined outside the kernels, and fenceline has no model of it", routine.name));
+    return refuse(
+        fmt::format("'{}' is defined outside the kernels, and fenceline has no model of it", routine.name));
   }
   Thread& thread = *self_;
-  if (thread.calls.size() == limits::call_depth) return cut(fmt::format("a thread nests more than {} calls", limits::call_depth));
+  if (thread.calls.size() == limits::call_depth)
+    return cut(fmt::format("a thread nests more than {} calls", limits::call_depth));
   if (state_.instructions > patience_) return cut("a thread runs for too long on its own");
   words_.clear();
   for (std::size_t i = 0; i < routine.parameters.size(); ++i) words_.push_back(argument(i));
   const auto size = [](const auto& stack) { return static_cast<Index>(stack.size()); };
-  thread.calls.push_back({thread.at, thread.path, size(thread.saved), size(thread.locals), size(thread.visits)});
+  thread.calls.push_back(
+      {thread.at, thread.path, size(thread.saved), size(thread.locals), size(thread.visits)});
   for (const Register id : image_->live_at(thread.at)) thread.saved.push_back(registers_[id]);
   thread.path = subject_.path_through(thread.path, thread.at);
   thread.at = routine.first;
@@ -230,8 +238,9 @@ void Machine::set_life(Address address, bool begins) {
   Region* const region = state_.memory.find(address);
   if (region == nullptr || region->kind != Region::Kind::Local) return;
   if (region->is_alive && !region->trails.empty() && state_.unawaited_tasks > 0)
-    check_uses_before_end(*region, {{{here(), subject_.plain(true, true)}}},
-                          "ends the life of " + name_of(subject_, *region) + ", and nothing orders that after its use");
+    check_uses_before_end(
+        *region, {{{here(), subject_.plain(true, true)}}},
+        "ends the life of " + name_of(subject_, *region) + ", and nothing orders that after its use");
   if (region->has_cells) settle_cells(*region, region->start, region->size, true);
   self_->written -= std::exchange(region->written, 0);
   state_.memory.release(*region);
@@ -245,14 +254,15 @@ Address Machine::thread_local_address(std::size_t index) {
   addresses.resize(std::max(addresses.size(), index + 1));
   if (addresses[index] != 0) return addresses[index];
   const machine::Variable& variable = image_->thread_locals[index];
-  const Region* const region = state_.memory.add_local({.kind = Region::Kind::Local,
-                                                        .reach = self_->is_on_host ? by_host : by_device,
-                                                        .is_from_host = self_->is_on_host,
-                                                        .size = variable.size,
-                                                        .bytes = {variable.bytes.begin(), variable.bytes.end()},
-                                                        .unset = std::vector<std::uint8_t>(variable.bytes.size()),
-                                                        .variable = &variable,
-                                                        .owner = id_});
+  const Region* const region =
+      state_.memory.add_local({.kind = Region::Kind::Local,
+                               .reach = self_->is_on_host ? by_host : by_device,
+                               .is_from_host = self_->is_on_host,
+                               .size = variable.size,
+                               .bytes = {variable.bytes.begin(), variable.bytes.end()},
+                               .unset = std::vector<std::uint8_t>(variable.bytes.size()),
+                               .variable = &variable,
+                               .owner = id_});
   return addresses[index] = region != nullptr ? region->start : 0;
 }
 

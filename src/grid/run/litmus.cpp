@@ -9,9 +9,12 @@ void Machine::start_litmus_test() {
   const TestLayout& layout = lowered.layout();
   state_.memory.is_of_litmus_test = true;
   for (const Object& object : layout.objects) {
-    Region& region = state_.memory.add({.reach = by_device, .start = static_cast<Address>(address_of(state_.memory.regions.size())),
-                                        .size = static_cast<std::uint64_t>(object.size)});
-    for (const fenceline::Cell& cell : object.cells) region.write(cell.offset, cell.type.bytes(), {static_cast<std::uint64_t>(cell.initial)});
+    Region& region =
+        state_.memory.add({.reach = by_device,
+                           .start = static_cast<Address>(address_of(state_.memory.regions.size())),
+                           .size = static_cast<std::uint64_t>(object.size)});
+    for (const fenceline::Cell& cell : object.cells)
+      region.write(cell.offset, cell.type.bytes(), {static_cast<std::uint64_t>(cell.initial)});
   }
   add_task({.launch = machine::Launch()});
   state_.tasks[0].started_parts = state_.tasks[0].parts;
@@ -39,8 +42,13 @@ void Machine::start_litmus_test() {
     for (const Value value : start.arguments) arguments.push_back({static_cast<std::uint64_t>(value)});
     Group& group = state_.groups[groups[placement.workgroup]];
     Subgroup& subgroup = state_.subgroups[subgroups[*placement.subgroup]];
-    add_thread({.status = Status::Awaiting, .task = 0, .group = groups[placement.workgroup], .subgroup = subgroups[*placement.subgroup],
-                .number = group.living++, .lane = lane}, start.routine, arguments);
+    add_thread({.status = Status::Awaiting,
+                .task = 0,
+                .group = groups[placement.workgroup],
+                .subgroup = subgroups[*placement.subgroup],
+                .number = group.living++,
+                .lane = lane},
+               start.routine, arguments);
     group.placement = placement;
     group.threads.push_back(id);
     ++state_.clusters[group.cluster].living;
@@ -50,7 +58,8 @@ void Machine::start_litmus_test() {
   }
   for (const Group& group : state_.groups) {
     const bool is_halted = halts_cluster(0, group.cluster);
-    for (const Index thread : is_halted ? group.threads : std::vector<Index>()) state_.threads[thread].status = Status::Halted;
+    for (const Index thread : is_halted ? group.threads : std::vector<Index>())
+      state_.threads[thread].status = Status::Halted;
     if (!is_halted) halt_subgroups(group);
   }
   for (Index id = 0; id < state_.threads.size(); ++id) start_if_due(id);
@@ -65,9 +74,9 @@ void Machine::start_successors() {
 }
 
 void Machine::start_if_due(Index thread) {
-  const bool is_due = std::ranges::all_of(subject_.task.lowered.layout().system_synchronized, [&](const auto& pair) {
-    return pair.second != thread || state_.threads[pair.first].has_exited();
-  });
+  const bool is_due = std::ranges::all_of(
+      subject_.task.lowered.layout().system_synchronized,
+      [&](const auto& pair) { return pair.second != thread || state_.threads[pair.first].has_exited(); });
   if (is_due && state_.threads[thread].status == Status::Awaiting) make_ready(thread);
 }
 

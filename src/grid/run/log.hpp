@@ -4,7 +4,8 @@
 #include "grid/run/number_set.hpp"
 #include "machine/process/word.hpp"
 
-/// What a run has done that can order one thread before another. Plain accesses that do not race are not here.
+/// What a run has done that can order one thread before another. Plain accesses that do not race are not
+/// here.
 namespace fenceline::grid {
 
 using machine::Word;
@@ -71,7 +72,8 @@ struct Access {
   Index number = none;
   /// Of a write: the accesses that it could not be without, and itself.
   NumberSet causes;
-  /// Of a read: the choice that has picked its source. Of a write: that of whether its thread is halted first.
+  /// Of a read: the choice that has picked its source. Of a write: that of whether its thread is halted
+  /// first.
   Index choice = none;
   /// It is the write of an update that has changed nothing.
   bool is_silent = false;
@@ -85,7 +87,8 @@ struct Access {
   bool fails_spuriously = false;
 };
 
-/// A store, and the updates of which each reads the one before. No other write comes between them in coherence.
+/// A store, and the updates of which each reads the one before. No other write comes between them in
+/// coherence.
 struct Chain {
   /// The first chain starts with the initial write, which is not listed.
   std::vector<Index> writes;
@@ -109,7 +112,8 @@ struct Batch {
   std::uint64_t step = 0;
   /// Of an `mbarrier`: the write that has ended the last phase.
   Index completion = none;
-  /// Of sums of floats: how many are not 0, the sum of their sizes, and a power of 2 that they are all multiples of.
+  /// Of sums of floats: how many are not 0, the sum of their sizes, and a power of 2 that they are all
+  /// multiples of.
   Index summands = 0;
   double magnitude = 0;
   double unit = std::numeric_limits<double>::infinity();

@@ -39,11 +39,15 @@ class Machine {
   void make_ready(Index thread);
   void make_choosing(Index thread);
   Choices::Taken choose(std::size_t options) { return choices_.take(state_.choices++, options); }
-  [[nodiscard]] Spot here() const { return {id_, static_cast<Index>(self_->events.size()), self_->at, self_->path, state_.tick}; }
+  [[nodiscard]] Spot here() const {
+    return {id_, static_cast<Index>(self_->events.size()), self_->at, self_->path, state_.tick};
+  }
   [[nodiscard]] std::uint64_t key_of(const Spot& spot) const { return state_.key_of(spot); }
   Index add_event(Event::Kind kind, Label label, Index detail = none);
   [[nodiscard]] const Instruction& instruction() const { return image_->code[self_->at]; }
-  [[nodiscard]] const Operation& operation() const { return subject_.operation_at(self_->is_on_host, self_->at); }
+  [[nodiscard]] const Operation& operation() const {
+    return subject_.operation_at(self_->is_on_host, self_->at);
+  }
 
   // tasks.cpp
   void start();
@@ -164,7 +168,8 @@ class Machine {
   static void put_after(Cell& cell, Index chain, const View& view);
   void keep_distinct_values(Cell& cell, std::vector<Index>& writes);
   void choose_source();
-  std::vector<Thread::Answer> ways_to_go_on(const std::vector<Index>& sources, const std::vector<bool>& idles);
+  std::vector<Thread::Answer> ways_to_go_on(const std::vector<Index>& sources,
+                                            const std::vector<bool>& idles);
   std::vector<Thread::Answer> ways_to_idle(const std::vector<Index>& sources, const std::vector<bool>& idles);
   [[nodiscard]] bool would_write(Index source) const;
   bool is_taken(const Cell& cell, Index source);
@@ -191,7 +196,8 @@ class Machine {
   [[nodiscard]] Label read_label() const;
 
   // commuting.cpp
-  static constexpr std::string_view rounding_gap = "atomic sums of floats were tried in one order, and another may round differently";
+  static constexpr std::string_view rounding_gap =
+      "atomic sums of floats were tried in one order, and another may round differently";
   bool joins_batch(Index cell);
   [[nodiscard]] bool has_read(Index write) const;
   bool has_seen_phase(const Cell& cell);
@@ -257,7 +263,9 @@ class Machine {
   void note_rescuer(Index write, Index overwritten);
 
   // lockstep.cpp
-  [[nodiscard]] bool is_with_lanes() const { return plan_.is_in_lockstep && self_->subgroup != none && !self_->is_copy(); }
+  [[nodiscard]] bool is_with_lanes() const {
+    return plan_.is_in_lockstep && self_->subgroup != none && !self_->is_copy();
+  }
   bool keeps_step(const Instruction& next);
   void move_lanes(Index subgroup);
   void split_lanes(Subgroup& subgroup, const std::vector<Index>& lanes);
@@ -278,7 +286,8 @@ class Machine {
   Thread* self_ = nullptr;
   const Image* image_ = nullptr;
   Word* registers_ = nullptr;
-  /// `State::instructions` at which it has run too long on its own; and up to which the deadline knows of them.
+  /// `State::instructions` at which it has run too long on its own; and up to which the deadline knows of
+  /// them.
   std::uint64_t patience_ = 0;
   std::uint64_t counted_ = 0;
   /// The read of the update that it is in, and that of whether it was halted before.
@@ -289,6 +298,7 @@ class Machine {
 };
 
 /// What `Collective::result` gives to each of the threads, which are in order.
-void give_results(const machine::GpuProgram& gpu, std::deque<Thread>& threads, std::span<const Index> members);
+void give_results(const machine::GpuProgram& gpu, std::deque<Thread>& threads,
+                  std::span<const Index> members);
 
 }  // namespace fenceline::grid

@@ -7,7 +7,8 @@ namespace fenceline::grid {
 void Region::fill_up_to(std::uint64_t end) {
   if (is_open) size = std::max(size, end);
   if (end <= bytes.size()) return;
-  const std::uint64_t room = std::max(end, std::min<std::uint64_t>(size, std::max<std::size_t>(2 * bytes.size(), 256)));
+  const std::uint64_t room =
+      std::max(end, std::min<std::uint64_t>(size, std::max<std::size_t>(2 * bytes.size(), 256)));
   bytes.resize(room);
   unset.resize(room, starts_unset ? UINT8_MAX : 0);
 }
@@ -21,7 +22,8 @@ Word Region::read(std::uint64_t offset, std::size_t count) const {
   }
   for (std::size_t i = 0; i < count; ++i) {
     const bool is_there = offset + i < bytes.size();
-    word.append(is_there ? Word{bytes[offset + i], unset[offset + i]} : Word{0, starts_unset ? UINT8_MAX : 0U}, i);
+    word.append(
+        is_there ? Word{bytes[offset + i], unset[offset + i]} : Word{0, starts_unset ? UINT8_MAX : 0U}, i);
   }
   return word;
 }
@@ -81,7 +83,9 @@ Region* Memory::add_in_next_slot(Region region, std::size_t first_owner, std::si
   return &add(std::move(region));
 }
 
-Region* Memory::allocate(Region region) { return add_in_next_slot(std::move(region), 1, machine::first_local_owner - 1); }
+Region* Memory::allocate(Region region) {
+  return add_in_next_slot(std::move(region), 1, machine::first_local_owner - 1);
+}
 
 Region* Memory::add_local(Region region) {
   // A pointer to a local that has died lately still finds it dead.
@@ -116,7 +120,9 @@ void Memory::release(Region& region) {
 Trail& Memory::trail_for(Index& first, const Trail& wanted) {
   for (Index id = first; id != none; id = trails[id].next) {
     Trail& trail = trails[id];
-    if (trail.label == wanted.label && trail.bytes == wanted.bytes && trail.is_event == wanted.is_event && trail.is_try == wanted.is_try) return trail;
+    if (trail.label == wanted.label && trail.bytes == wanted.bytes && trail.is_event == wanted.is_event &&
+        trail.is_try == wanted.is_try)
+      return trail;
   }
   if (free_trails_ == none) {
     free_trails_ = trails.size();

@@ -27,9 +27,12 @@ machine::Part part_at(const Subject& subject, const Region& region, Address addr
 }  // namespace
 
 std::string name_of(const Subject& subject, const Region& region) {
-  if (region.variable != nullptr) return region.variable->name.empty() ? "a temporary" : region.variable->name;
-  if (region.namesake == nullptr) return region.kind == Region::Kind::Constant ? "the arguments" : "heap block";
-  return region.namesake->name + part_of(*subject.gpu.host, region.namesake->type, region.namesake_offset, 8).path;
+  if (region.variable != nullptr)
+    return region.variable->name.empty() ? "a temporary" : region.variable->name;
+  if (region.namesake == nullptr)
+    return region.kind == Region::Kind::Constant ? "the arguments" : "heap block";
+  return region.namesake->name +
+         part_of(*subject.gpu.host, region.namesake->type, region.namesake_offset, 8).path;
 }
 
 std::string name_of_bytes(const Subject& subject, const Region& region, Address address, std::size_t size) {
@@ -41,7 +44,8 @@ std::string text_of_value(const Subject& subject, const Region& region, Address 
   const machine::TypeId id = part_at(subject, region, address, size).type;
   const machine::Type type =
       id != machine::no_id ? subject.image(region.is_from_host).types[id] : machine::Type{.is_signed = true};
-  if (type.is_float && size == 4) return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(value)));
+  if (type.is_float && size == 4)
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(value)));
   if (type.is_float && size == 8) return fmt::format("{}", std::bit_cast<double>(value));
   const Value number = wrap(static_cast<Value>(value), {static_cast<std::uint8_t>(8 * size), true});
   return type.is_signed && number < 0 ? std::to_string(number) : "";

@@ -36,7 +36,8 @@ class NumberSet {
  private:
   std::vector<std::uint64_t>& own(std::size_t least_size) {
     using Words = std::vector<std::uint64_t>;
-    if (words_.use_count() != 1) words_ = words_ ? std::make_shared<Words>(*words_) : std::make_shared<Words>();
+    if (words_.use_count() != 1)
+      words_ = words_ ? std::make_shared<Words>(*words_) : std::make_shared<Words>();
     words_->resize(std::max(words_->size(), least_size));
     return *words_;
   }

@@ -1,7 +1,8 @@
 // Plain accesses, and the check for races.
 //
-// Memory holds the last value, and a plain access that is ordered with all others is no event. Each access leaves a
-// mark, against which later ones are checked. Where one may race, the next search makes events of them all.
+// Memory holds the last value, and a plain access that is ordered with all others is no event. Each access
+// leaves a mark, against which later ones are checked. Where one may race, the next search makes events of
+// them all.
 
 #include <fmt/format.h>
 
@@ -26,7 +27,8 @@ bool Machine::access(const Instruction& next) {
   const bool finishes = next.op == Opcode::FinishUpdate;
   const bool writes = is_write(next.op);
   const std::size_t size = next.type.bytes();
-  if (next.is_wide) return refuse("an atomic operation on 16 bytes is not supported in a program with kernels");
+  if (next.is_wide)
+    return refuse("an atomic operation on 16 bytes is not supported in a program with kernels");
   if (registers_[next.a].unset != 0) {
     report_unset();
     return stop(Status::Quit);
@@ -37,20 +39,23 @@ bool Machine::access(const Instruction& next) {
   Region* const region = reach(address, size, writes || next.op == Opcode::Update);
   if (region == nullptr) return false;
   if (address % size != 0 && !self_->is_on_host && !subject_.is_litmus)
-    return fail(FailureKind::Memory, fmt::format("accesses {} bytes at offset {} of {}, which is misaligned", size, address - region->start, name_of(subject_, *region)));
+    return fail(FailureKind::Memory, fmt::format("accesses {} bytes at offset {} of {}, which is misaligned",
+                                                 size, address - region->start, name_of(subject_, *region)));
   Word word = writes ? registers_[next.b] : Word();
   word.bits &= machine::mask_of_bytes(size);
   word.unset &= machine::mask_of_bytes(size);
   notes_.has_output |= writes && region->kind == Region::Kind::Global;
   // With no host, nothing will use what a kernel gives out.
-  if ((word.bits & word.unset) != 0 && !subject_.gpu.host && region->kind == Region::Kind::Global) report_unset();
+  if ((word.bits & word.unset) != 0 && !subject_.gpu.host && region->kind == Region::Kind::Global)
+    report_unset();
 
   if (finishes) {
     const Event& read = log_.events[open_update_];
     const Operation& update = subject_.operation_at(self_->is_on_host, read.spot.at);
     if (!write_cell(*region, log_.access(open_update_).cell, update.write, word, open_update_)) return false;
     add_fence(update.trailing_fence);
-  } else if ((kind.is_atomic && region->kind != Region::Kind::Constant) || !has_offset || needs_event(*region, address, size)) {
+  } else if ((kind.is_atomic && region->kind != Region::Kind::Constant) || !has_offset ||
+             needs_event(*region, address, size)) {
     const Index cell = cell_at(*region, address, size);
     state_.has_host_events |= self_->is_on_host && state_.unawaited_tasks > 0;
     if (!writes) return read_cell(next, cell);
@@ -84,7 +89,8 @@ void Machine::note_unset_read(const Region& region, Address address, std::size_t
   self_->has_read_garbage = (word.bits & word.unset) != 0;
   self_->unset_address = address;
   self_->unset_size = size;
-  if (!state_.first_unset_read && !self_->is_on_host && region.kind != Region::Kind::Constant && region.kind != Region::Kind::Local)
+  if (!state_.first_unset_read && !self_->is_on_host && region.kind != Region::Kind::Constant &&
+      region.kind != Region::Kind::Local)
     state_.first_unset_read = {name_of_bytes(subject_, region, address, size), here()};
 }
 
@@ -96,7 +102,8 @@ void Machine::store(Region& region, Address address, std::size_t size, const Wor
   region.write(address - region.start, size, word);
 }
 
-std::optional<bool> Machine::try_copy(Address target, std::optional<Address> source, Word fill, std::uint64_t size) {
+std::optional<bool> Machine::try_copy(Address target, std::optional<Address> source, Word fill,
+                                      std::uint64_t size) {
   if (size == 0) return true;
   Region* const from = source ? reach(*source, size, false) : nullptr;
   Region* const to = source && from == nullptr ? nullptr : reach(target, size, true);
@@ -104,7 +111,8 @@ std::optional<bool> Machine::try_copy(Address target, std::optional<Address> sou
   if (needs_event(*to, target, size) || (source && needs_event(*from, *source, size))) return false;
   constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
   const auto part_at = [&](std::uint64_t offset) { return std::min<std::uint64_t>(4, size - offset); };
-  std::vector<Word> words((size + 3) / 4, {(fill.bits & 0xFFU) * each_byte, (fill.unset & 0xFFU) * each_byte});
+  std::vector<Word> words((size + 3) / 4,
+                          {(fill.bits & 0xFFU) * each_byte, (fill.unset & 0xFFU) * each_byte});
   for (std::uint64_t offset = 0; offset < size && source; offset += 4)
     access_plainly(*from, *source + offset, part_at(offset), subject_.plain(true, false), words[offset / 4]);
   for (std::uint64_t offset = 0; offset < size; offset += 4) {
@@ -118,7 +126,8 @@ std::optional<bool> Machine::try_copy(Address target, std::optional<Address> sou
 
 /// While the host has waited for all tasks, it comes after all that there was, and before all that will be.
 bool Machine::is_tracked(const Region& region) const {
-  return state_.unawaited_tasks > 0 && region.kind != Region::Kind::Constant && (region.kind != Region::Kind::Local || self_->is_on_host);
+  return state_.unawaited_tasks > 0 && region.kind != Region::Kind::Constant &&
+         (region.kind != Region::Kind::Local || self_->is_on_host);
 }
 
 bool Machine::needs_event(Region& region, Address address, std::size_t size) {
@@ -130,7 +139,8 @@ bool Machine::needs_event(Region& region, Address address, std::size_t size) {
     const auto found = racy.find(word);
     is_racy = is_racy || (found != racy.end() && (found->second & bytes) != 0);
   });
-  const bool is_last = self_->is_on_host && state_.open_tasks.size() == 1 && state_.awaited_task == self_->task;
+  const bool is_last =
+      self_->is_on_host && state_.open_tasks.size() == 1 && state_.awaited_task == self_->task;
   return is_racy && !(is_last && is_ordered_with_all(region, address, size));
 }
 
@@ -138,12 +148,12 @@ Scope Machine::common_scope(Index first, Index second) const {
   if (first == second) return Scope::None;
   const Placement one = state_.placement_of(first);
   const Placement other = state_.placement_of(second);
-  return one.subgroup == other.subgroup       ? Scope::Subgroup
-         : one.workgroup == other.workgroup   ? Scope::Workgroup
-         : one.cluster == other.cluster       ? Scope::Cluster
+  return one.subgroup == other.subgroup           ? Scope::Subgroup
+         : one.workgroup == other.workgroup       ? Scope::Workgroup
+         : one.cluster == other.cluster           ? Scope::Cluster
          : one.queue_family == other.queue_family ? Scope::QueueFamily
-         : one.device == other.device         ? Scope::Device
-                                              : Scope::System;
+         : one.device == other.device             ? Scope::Device
+                                                  : Scope::System;
 }
 
 Relation Machine::relation_to(const Side& earlier, Label label) {
@@ -155,9 +165,12 @@ void Machine::touch(const Touch& access) {
   Region& region = access.region;
   Memory& memory = state_.memory;
   const LabelInfo& own = subject_.labels[access.label];
-  const bool is_alone_in_cluster = region.kind == Region::Kind::Shared && state_.clusters[state_.groups[region.owner].cluster].groups.size() == 1;
-  const Scope widest = subject_.is_litmus || own.is_on_host ? Scope::System : is_alone_in_cluster ? Scope::Workgroup
-                       : region.kind == Region::Kind::Shared ? Scope::Cluster : Scope::QueueFamily;
+  const bool is_alone_in_cluster = region.kind == Region::Kind::Shared &&
+                                   state_.clusters[state_.groups[region.owner].cluster].groups.size() == 1;
+  const Scope widest = subject_.is_litmus || own.is_on_host  ? Scope::System
+                       : is_alone_in_cluster                 ? Scope::Workgroup
+                       : region.kind == Region::Kind::Shared ? Scope::Cluster
+                                                             : Scope::QueueFamily;
   const std::size_t end = (access.address + access.size - region.start + 3) / 4;
   if (region.trails.size() < end) region.trails.resize(std::max(end, 2 * region.trails.size()), none);
   for_each_word(access.address, access.size, [&](Address word, std::uint8_t bytes) {
@@ -166,7 +179,8 @@ void Machine::touch(const Touch& access) {
       Trail& trail = memory.trails[id];
       const LabelInfo& other = subject_.labels[trail.label];
       if (trail.first == none || (trail.bytes & bytes) == 0 || (!own.writes() && !other.writes())) continue;
-      if (!access.is_event || !trail.is_event || oracle_.may_race(trail.label, access.label, other.is_on_host ? Scope::System : widest))
+      if (!access.is_event || !trail.is_event ||
+          oracle_.may_race(trail.label, access.label, other.is_on_host ? Scope::System : widest))
         check_trail(access, trail, bytes, word);
     }
     add_mark(access, index, bytes);
@@ -179,16 +193,21 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
   const LabelInfo& other = subject_.labels[trail.label];
   const bool are_events = access.is_event && trail.is_event;
   const bool are_writes = own.writes() && other.writes();
-  if (are_events && !plan_.wants_races && (!are_writes || plan_.lessons.loose.contains(access.address))) return;
+  if (are_events && !plan_.wants_races && (!are_writes || plan_.lessons.loose.contains(access.address)))
+    return;
   // What comes after this write then comes after the other access too.
-  const bool replaces = own.writes() && !access.is_event && (trail.bytes & ~bytes) == 0 && own.reference == other.reference &&
+  const bool replaces = own.writes() && !access.is_event && (trail.bytes & ~bytes) == 0 &&
+                        own.reference == other.reference &&
                         (other.event.tags.has(Tag::NonPrivate) || !own.event.tags.has(Tag::NonPrivate));
   for (Index* link = &trail.first; *link != none;) {
     const Side rival{memory.marks[*link].spot, trail.label};
-    const bool is_safe = (are_events ? !oracle_.may_race(trail.label, access.label, common_scope(rival.spot.thread, id_)) || !relation_to(rival, access.label).races
-                                                : relation_to(rival, access.label).is_settled());
+    const bool is_safe =
+        (are_events ? !oracle_.may_race(trail.label, access.label, common_scope(rival.spot.thread, id_)) ||
+                          !relation_to(rival, access.label).races
+                    : relation_to(rival, access.label).is_settled());
     if (!is_safe && (access.is_try || trail.is_try)) {
-      notes_.lessons.written_back.insert(access.is_try ? access.address : 4 * word + std::countr_zero(trail.bytes));
+      notes_.lessons.written_back.insert(access.is_try ? access.address
+                                                       : 4 * word + std::countr_zero(trail.bytes));
     } else if (!is_safe) {
       if (!are_events) notes_.lessons.racy[word] |= bytes | trail.bytes;
       if (are_writes) notes_.lessons.loose.insert(access.address);
@@ -207,9 +226,15 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
 
 void Machine::suspect_race(const Side& rival, const Touch& access) {
   const Region& region = access.region;
-  Suspicion race{rival, here(), access.label, access.address, static_cast<std::uint8_t>(access.size),
-                 region.read(access.address - region.start, access.size), access.value};
-  if (const auto found = state_.memory.cells.find(access.address); found != state_.memory.cells.end() && log_.cells[found->second].size == access.size) {
+  Suspicion race{rival,
+                 here(),
+                 access.label,
+                 access.address,
+                 static_cast<std::uint8_t>(access.size),
+                 region.read(access.address - region.start, access.size),
+                 access.value};
+  if (const auto found = state_.memory.cells.find(access.address);
+      found != state_.memory.cells.end() && log_.cells[found->second].size == access.size) {
     race.cell = found->second;
     const Cell& cell = log_.cells[race.cell];
     race.seen = readable(cell, view_of(cell, access.label)).back();
@@ -222,10 +247,14 @@ bool Machine::is_ordered_with_all(Region& region, Address address, std::size_t s
   bool is_ordered = true;
   for_each_word(address, size, [&](Address word, std::uint8_t bytes) {
     const std::size_t index = word - region.start / 4;
-    for (Index id = index < region.trails.size() ? region.trails[index] : none; id != none; id = memory.trails[id].next) {
+    for (Index id = index < region.trails.size() ? region.trails[index] : none; id != none;
+         id = memory.trails[id].next) {
       const Trail& trail = memory.trails[id];
-      for (Index mark = (trail.bytes & bytes) != 0 ? trail.first : none; mark != none && is_ordered; mark = memory.marks[mark].next)
-        is_ordered = relation_to({memory.marks[mark].spot, trail.label}, subject_.plain(self_->is_on_host, true)).is_settled();
+      for (Index mark = (trail.bytes & bytes) != 0 ? trail.first : none; mark != none && is_ordered;
+           mark = memory.marks[mark].next)
+        is_ordered =
+            relation_to({memory.marks[mark].spot, trail.label}, subject_.plain(self_->is_on_host, true))
+                .is_settled();
     }
   });
   return is_ordered;
@@ -233,7 +262,8 @@ bool Machine::is_ordered_with_all(Region& region, Address address, std::size_t s
 
 void Machine::add_mark(const Touch& access, std::size_t word, std::uint8_t bytes) {
   Memory& memory = state_.memory;
-  Trail& trail = memory.trail_for(access.region.trails[word], {access.label, bytes, access.is_event, access.is_try});
+  Trail& trail =
+      memory.trail_for(access.region.trails[word], {access.label, bytes, access.is_event, access.is_try});
   if (trail.first != none) {
     Spot& newest = memory.marks[trail.first].spot;
     // A read that sees an atomic write is ordered after that one, but not after those before it.

@@ -6,7 +6,8 @@
 
 namespace fenceline::grid {
 
-/// A search starts out hoping for the best. Each lesson takes back one hope, and the search then starts again.
+/// A search starts out hoping for the best. Each lesson takes back one hope, and the search then starts
+/// again.
 struct Lessons {
   /// For each 4 bytes, a bit for each one with a race. Plain accesses to it are events.
   std::unordered_map<Address, std::uint8_t> racy;
@@ -41,7 +42,8 @@ struct Plan {
 struct Notes {
   /// Those of the plan, and the new ones.
   Lessons lessons;
-  /// The reads at which some thread has waited, by `State::key_of`; and for those that are a loop by themselves, on what.
+  /// The reads at which some thread has waited, by `State::key_of`; and for those that are a loop by
+  /// themselves, on what.
   std::set<std::uint64_t> waits;
   std::set<std::pair<std::uint64_t, std::uint64_t>> idle_values;
   /// The writes after which some thread has waited, and that the model does not keep ahead of that.

@@ -1,10 +1,9 @@
-// Looks ahead of a read, for the values on which its thread would only come back to it. Those are no options: the
-// thread may as well wait.
+// Looks ahead of a read, for the values on which its thread would only come back to it. Those are no options:
+// the thread may as well wait.
 
 #include "grid/run/machine.hpp"
 
 namespace fenceline::grid {
-
 
 /// What the update at an instruction writes, if it reads `old`. It changes the registers as the update does.
 Word Machine::updated(Index at, const Word& old) {
@@ -32,7 +31,9 @@ std::vector<bool> Machine::find_idle_sources(const std::vector<Index>& sources) 
     const Word value = log_.value_of(cell, sources[index]);
     bool is_peeled = false;
     load_registers(*self_);
-    idles[index] = !(would_write(sources[index]) && (cell.is_loose || plan_.lessons.written_back.contains(cell.address))) && idles_on(value, {}, is_peeled);
+    idles[index] = !(would_write(sources[index]) &&
+                     (cell.is_loose || plan_.lessons.written_back.contains(cell.address))) &&
+                   idles_on(value, {}, is_peeled);
     if (!idles[index]) others.push_back(value);
     if (idles[index] && is_peeled) peeled.push_back(index);
     if (idles[index]) notes_.idle_values.emplace(key_of(here()), value.bits);
@@ -45,8 +46,8 @@ std::vector<bool> Machine::find_idle_sources(const std::vector<Index>& sources) 
   return idles;
 }
 
-/// A compiler may copy the first tries out of a loop. Those are idle too, if each of the `others` leads to the same
-/// from each copy.
+/// A compiler may copy the first tries out of a loop. Those are idle too, if each of the `others` leads to
+/// the same from each copy.
 bool Machine::idles_on(const Word& value, std::span<const Word> others, bool& is_peeled) {
   constexpr std::size_t most_copies = 40;
   if (value.unset != 0) return false;
@@ -63,8 +64,8 @@ bool Machine::idles_on(const Word& value, std::span<const Word> others, bool& is
     const Landing landing = land(seen.back().first, value);
     const Instruction& next = image_->code[landing.at];
     const bool has_offset = next.op == Opcode::Load && !operation().is_atomic;
-    if (landing.has_changed || landing.splits_lanes || next.op != first.op || next.label != first.label || next.type != first.type ||
-        registers_[next.a].bits + (has_offset ? next.other : 0) != address)
+    if (landing.has_changed || landing.splits_lanes || next.op != first.op || next.label != first.label ||
+        next.type != first.type || registers_[next.a].bits + (has_offset ? next.other : 0) != address)
       return false;
     if (std::ranges::find(seen, std::pair(landing.at, landing.state)) != seen.end()) return true;
     is_peeled = true;
@@ -96,7 +97,8 @@ Machine::Landing Machine::land(Index at, const Word& value) {
     } else if (next.op >= Opcode::Jump && next.op <= Opcode::JumpUnless) {
       if (next.op != Opcode::Jump && a.unset != 0) break;
       const bool jumps = next.op == Opcode::Jump || (a.bits != 0) == (next.op == Opcode::JumpIf);
-      if (next.op != Opcode::Jump && is_with_lanes()) landing.splits_lanes |= !rejoins_at_once(landing.at, jumps ? following : next.other);
+      if (next.op != Opcode::Jump && is_with_lanes())
+        landing.splits_lanes |= !rejoins_at_once(landing.at, jumps ? following : next.other);
       if (jumps) following = next.other;
     } else if (next.op == Opcode::FinishUpdate) {
       const std::uint64_t written = registers_[next.b].bits & machine::mask_of_bytes(next.type.bytes());
@@ -104,7 +106,8 @@ Machine::Landing Machine::land(Index at, const Word& value) {
       landing.has_changed |= written != value.bits;
     } else if (next.op == Opcode::Fence) {
       landing.effects = mix(landing.effects, next.label);
-    } else if (next.op != Opcode::Loop && next.op != Opcode::CompilerFence && !(next.op == Opcode::Use && a.unset == 0) &&
+    } else if (next.op != Opcode::Loop && next.op != Opcode::CompilerFence &&
+               !(next.op == Opcode::Use && a.unset == 0) &&
                !(next.op == Opcode::Call && compute_call(landing.at)) && !loads_a_constant(next)) {
       if (self_->is_on_host && !is_event(next.op)) break;
       landing.state = state_at(landing.at);
@@ -120,7 +123,9 @@ bool Machine::loads_a_constant(const Instruction& next) {
   if (next.op != Opcode::Load || machine::is_shared(registers_[next.a].bits + next.other)) return false;
   const Address address = registers_[next.a].bits + next.other;
   const Region* const region = state_.memory.find(address);
-  if (region == nullptr || region->kind != Region::Kind::Constant || address - region->start + next.type.bytes() > region->size) return false;
+  if (region == nullptr || region->kind != Region::Kind::Constant ||
+      address - region->start + next.type.bytes() > region->size)
+    return false;
   registers_[next.target] = region->read(address - region->start, next.type.bytes());
   return true;
 }
@@ -130,7 +135,9 @@ bool Machine::rejoins_at_once(Index branch, Index other_arm) const {
   constexpr int most_steps = 200;
   if (state_.subgroups[self_->subgroup].arms.back().lanes.count() == 1) return true;
   const Index rejoin = subject_.facts.rejoin(branch);
-  if (rejoin != none && subject_.facts.loop_of(branch) != none && subject_.facts.is_in_loop(rejoin, subject_.facts.loop_of(branch))) return true;
+  if (rejoin != none && subject_.facts.loop_of(branch) != none &&
+      subject_.facts.is_in_loop(rejoin, subject_.facts.loop_of(branch)))
+    return true;
   for (int steps = 0; steps < most_steps && other_arm != rejoin; ++steps) {
     const Instruction& next = image_->code[other_arm];
     if (next.op != Opcode::Jump && !subject_.facts.only_computes(other_arm)) return false;

@@ -6,7 +6,12 @@
 namespace fenceline::grid {
 
 Machine::Machine(const Subject& subject, const Plan& plan, Notes& notes, Choices& choices, Oracle& oracle)
-    : subject_(subject), plan_(plan), notes_(notes), choices_(choices), oracle_(oracle), paths_(subject, oracle, state_) {
+    : subject_(subject),
+      plan_(plan),
+      notes_(notes),
+      choices_(choices),
+      oracle_(oracle),
+      paths_(subject, oracle, state_) {
   for (const bool is_on_host : {false, true}) {
     if (is_on_host && !subject.gpu.host) continue;
     const Image& image = subject.image(is_on_host);
@@ -23,7 +28,8 @@ void Machine::go_back_to(const State& earlier) {
 }
 
 bool Machine::step() {
-  subject_.task.deadline.spend(100 + 3 * (state_.instructions - std::exchange(counted_, state_.instructions)));
+  subject_.task.deadline.spend(100 +
+                               3 * (state_.instructions - std::exchange(counted_, state_.instructions)));
   // A step must follow from the state alone, or a run could not be repeated from a snapshot.
   paths_.forget();
   if (!state_.ready.empty()) {
@@ -33,7 +39,9 @@ bool Machine::step() {
     return true;
   }
   if (open_lanes(false) || start_part()) return true;
-  if ((state_.choosing.empty() || state_.choosing.begin()->first > UINT32_MAX || plan_.seed != 0) && wake(false)) return true;
+  if ((state_.choosing.empty() || state_.choosing.begin()->first > UINT32_MAX || plan_.seed != 0) &&
+      wake(false))
+    return true;
   if (state_.choosing.empty()) return force() || wake(true) || open_lanes(true);
   select(state_.choosing.begin()->second);
   state_.choosing.erase(state_.choosing.begin());
@@ -58,7 +66,8 @@ void Machine::run_thread(Index thread) {
   load_registers(*self_);
   self_->saved.resize(self_->saved.size() - std::exchange(self_->kept, {}).size());
   self_->has_started = true;
-  patience_ = state_.instructions + (self_->is_on_host ? limits::set_up_instructions : limits::private_instructions);
+  patience_ =
+      state_.instructions + (self_->is_on_host ? limits::set_up_instructions : limits::private_instructions);
   if (const auto results = std::exchange(self_->results, std::nullopt)) give((*results)[0], (*results)[1]);
   run_instructions();
 }
@@ -87,7 +96,10 @@ void Machine::make_ready(Index thread) {
 
 void Machine::make_choosing(Index thread) {
   state_.threads[thread].status = Status::Choosing;
-  const Index turn = plan_.seed == 0 ? 0 : static_cast<Index>(mix(mix(plan_.seed, thread), plan_.seed % 2 == 0 ? state_.tick : 0) >> 32U);
+  const Index turn =
+      plan_.seed == 0
+          ? 0
+          : static_cast<Index>(mix(mix(plan_.seed, thread), plan_.seed % 2 == 0 ? state_.tick : 0) >> 32U);
   state_.choosing.emplace(std::uint64_t{state_.threads[thread].rereads} << 32U | turn, thread);
 }
 

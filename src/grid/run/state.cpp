@@ -14,7 +14,9 @@ Placement State::placement_of(Index id) const {
 
 Index State::idle_iteration_at(const Spot& spot) const {
   const std::vector<Index>& events = threads[spot.thread].events;
-  const auto since = [&](std::size_t index) { return index < events.size() ? log.events[events[index]].idle_since : none; };
+  const auto since = [&](std::size_t index) {
+    return index < events.size() ? log.events[events[index]].idle_since : none;
+  };
   return since(spot.index) <= spot.tick ? since(spot.index) : none;
 }
 

@@ -126,7 +126,8 @@ struct Thread {
   /// The tick of its last meeting.
   Index met_at = 0;
 
-  /// Of the read that it is at: the cell; the first write that is for it; and the first that it has not looked at.
+  /// Of the read that it is at: the cell; the first write that is for it; and the first that it has not
+  /// looked at.
   Index cell = none;
   Index first_new_write = 0;
   Index first_unseen_write = 0;
@@ -213,7 +214,8 @@ struct Cluster {
   std::vector<Gathering> gatherings;
   /// That of whether it ever starts.
   Index choice = none;
-  /// Numbers among the causes, each of which shows that a workgroup has started; or with `none` that all have.
+  /// Numbers among the causes, each of which shows that a workgroup has started; or with `none` that all
+  /// have.
   std::vector<std::pair<Index, Index>> signs_of_life;
   bool has_met = false;
 };

@@ -45,7 +45,8 @@ bool is_about(const Question& question, const Suspicion& suspicion) {
 
 }  // namespace
 
-Judge::Judge(const Subject& subject, Notes& notes, Inquiry& inquiry, std::vector<Asked*> aims, bool lists_states)
+Judge::Judge(const Subject& subject, Notes& notes, Inquiry& inquiry, std::vector<Asked*> aims,
+             bool lists_states)
     : subject_(subject),
       condition_(subject.task.lowered.program().condition),
       notes_(notes),
@@ -54,7 +55,9 @@ Judge::Judge(const Subject& subject, Notes& notes, Inquiry& inquiry, std::vector
       lists_states_(lists_states),
       needs_whole_runs_(subject.is_litmus || !condition_.filter.is_constant()) {}
 
-bool Judge::has_aims() const { return (lists_states_ && inquiry_.wants_states()) || std::ranges::any_of(aims_, &Asked::is_open); }
+bool Judge::has_aims() const {
+  return (lists_states_ && inquiry_.wants_states()) || std::ranges::any_of(aims_, &Asked::is_open);
+}
 
 void Judge::go_back_to(Index choice) {
   std::erase_if(settled_, [&](const auto& one) { return choice == none || one.second > choice; });
@@ -74,7 +77,8 @@ void Judge::judge_end(Machine& machine) {
   judge(state, needs_whole_runs_ ? whole : Goal());
   const auto has = [&](Fate fate) { return std::ranges::count(whole.fates, fate) > 0; };
   for (const auto& [thread, starts] : state.cycles) whole.fates[thread] = Fate::Cycle;
-  if (has(Fate::Bound) || has(Fate::Quit) || (state.has_hidden_race && state.first_reordering != none)) return;
+  if (has(Fate::Bound) || has(Fate::Quit) || (state.has_hidden_race && state.first_reordering != none))
+    return;
   // A thread may only seem to wait, since it reads memory that races and was not watched.
   if (has(Fate::Idle) && state.has_hidden_race) return;
   if (has(Fate::Cycle)) return judge_cycles(state, whole);
@@ -101,7 +105,8 @@ void Judge::judge(const State& state, Goal goal) {
   // A race is likely to be the cause of the rest, so it comes first.
   std::vector<std::size_t> indices(state.suspicions.size());
   std::iota(indices.begin(), indices.end(), 0);
-  std::ranges::stable_partition(indices, [&](std::size_t index) { return state.suspicions[index].reason.empty(); });
+  std::ranges::stable_partition(indices,
+                                [&](std::size_t index) { return state.suspicions[index].reason.empty(); });
   for (const std::size_t index : indices) {
     const Suspicion& suspicion = state.suspicions[index];
     if (settled_.contains(index)) continue;
@@ -109,18 +114,27 @@ void Judge::judge(const State& state, Goal goal) {
     if (suspicion.failure == FailureKind::Unsupported) judge_refusal(state, goal);
     bool is_settled = !goal.is_whole() && !state.has_guessed && suspicion.failure != FailureKind::Unsupported;
     for (Asked* const asked : aims_) {
-      if (!asked->is_open() || !is_about(asked->question, suspicion) || suspicion.failure == FailureKind::Unsupported) continue;
+      if (!asked->is_open() || !is_about(asked->question, suspicion) ||
+          suspicion.failure == FailureKind::Unsupported)
+        continue;
       const Verdict verdict = try_question(state, goal, *asked);
-      if (verdict != Verdict::Confirmed && state.folded.contains(suspicion.key)) notes_.lessons.unfolded.insert(suspicion.key);
-      is_settled = is_settled && (verdict == Verdict::Confirmed || (verdict == Verdict::RefutedForGood && notes_.lessons.unfolded.contains(suspicion.key)));
+      if (verdict != Verdict::Confirmed && state.folded.contains(suspicion.key))
+        notes_.lessons.unfolded.insert(suspicion.key);
+      is_settled = is_settled &&
+                   (verdict == Verdict::Confirmed ||
+                    (verdict == Verdict::RefutedForGood && notes_.lessons.unfolded.contains(suspicion.key)));
     }
     if (is_settled) settled_[index] = suspicion.choices;
   }
 }
 
 Judge::Verdict Judge::try_question(const State& state, const Goal& goal, Asked& asked) {
-  const auto answers = [&](cat::Evaluator& evaluator) { return is_witness(asked.question, condition_, evaluator); };
-  const auto races = [&](cat::Evaluator& evaluator) { return !raising_pairs({name_of(QuestionKind::Race)}, evaluator, 1).empty(); };
+  const auto answers = [&](cat::Evaluator& evaluator) {
+    return is_witness(asked.question, condition_, evaluator);
+  };
+  const auto races = [&](cat::Evaluator& evaluator) {
+    return !raising_pairs({name_of(QuestionKind::Race)}, evaluator, 1).empty();
+  };
   const bool needs_race = goal.suspicion != nullptr && goal.suspicion->rival;
   return try_goal(
       state, goal, needs_race ? Orders::Test(races) : anything,
@@ -128,23 +142,28 @@ Judge::Verdict Judge::try_question(const State& state, const Goal& goal, Asked& 
       [&](const Execution& execution) { inquiry_.answer_yes(asked, execution); });
 }
 
-Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Orders::Test& survives, const Orders::Test& accepts,
+Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Orders::Test& survives,
+                               const Orders::Test& accepts,
                                const std::function<void(const Execution&)>& act) {
   const Slice slice(subject_, state, goal);
   if (slice.events() > limits::gpu_witness_events && !subject_.is_litmus) {
-    gaps.insert(fmt::format("an execution may show a fault, but rests on more than the limit of {} events", limits::gpu_witness_events));
+    gaps.insert(fmt::format("an execution may show a fault, but rests on more than the limit of {} events",
+                            limits::gpu_witness_events));
     return Verdict::RefutedForGood;
   }
   Witness witness(subject_, state, notes_, goal, slice);
   const Index last_tick = goal.is_whole() ? none : goal.suspicion->spot.tick;
   Orders orders(subject_, state, witness, last_tick);
   Orders::Outcome outcome = orders.find(survives, accepts);
-  if (outcome == Orders::Outcome::None && goal.suspicion != nullptr && goal.suspicion->rival && witness.detach_copies()) {
+  if (outcome == Orders::Outcome::None && goal.suspicion != nullptr && goal.suspicion->rival &&
+      witness.detach_copies()) {
     const auto has_only_that_race = [&](cat::Evaluator& evaluator) {
       const auto is_racer = [&](std::size_t id) { return std::ranges::count(witness.racers, id) > 0; };
       const std::vector<cat::Fact> pairs = raising_pairs({name_of(QuestionKind::Race)}, evaluator);
-      const auto count = std::ranges::count_if(pairs, [&](const cat::Fact& pair) { return is_racer(pair.from) && is_racer(pair.to); });
-      if (count > 0 && std::cmp_less(count, pairs.size())) gaps.insert("an access may race behind an asynchronous copy");
+      const auto count = std::ranges::count_if(
+          pairs, [&](const cat::Fact& pair) { return is_racer(pair.from) && is_racer(pair.to); });
+      if (count > 0 && std::cmp_less(count, pairs.size()))
+        gaps.insert("an access may race behind an asynchronous copy");
       return count > 0 && std::cmp_equal(count, pairs.size()) && accepts(evaluator);
     };
     outcome = Orders(subject_, state, witness, last_tick).find(survives, has_only_that_race);
@@ -152,14 +171,17 @@ Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Order
   if (outcome == Orders::Outcome::Found && state.has_guessed) {
     witness.add_dependencies();
     outcome = Orders(subject_, state, witness, last_tick).find(survives, accepts);
-    if (outcome == Orders::Outcome::None) gaps.insert("an execution needs load buffering across a dependency, which a compiler may or may not remove");
+    if (outcome == Orders::Outcome::None)
+      gaps.insert(
+          "an execution needs load buffering across a dependency, which a compiler may or may not remove");
   }
   if (outcome == Orders::Outcome::Found) {
     const std::shared_ptr<const void> earlier = std::exchange(last_storage_, witness.execution.storage);
     act(witness.execution);
     return Verdict::Confirmed;
   }
-  if (outcome == Orders::Outcome::GaveUp) gaps.insert("an execution has too many orders of its writes and fences to try them all");
+  if (outcome == Orders::Outcome::GaveUp)
+    gaps.insert("an execution has too many orders of its writes and fences to try them all");
   // An order that was left out may do what this one does not.
   for (const Index id : witness.ids) {
     if (id == none || !state.log.events[id].is_access()) continue;
@@ -176,8 +198,10 @@ void Judge::judge_refusal(const State& state, const Goal& goal) {
     if (subject_.is_litmus) throw source.error(execution.failures.front().origin->span, refusal.reason);
     const bool is_on_host = state.threads[refusal.spot.thread].is_on_host;
     const Image& image = subject_.image(is_on_host);
-    const machine::PlaceId place = own_place(image, subject_.stack_at(is_on_host, refusal.spot.at, refusal.spot.path));
-    if (place == machine::no_id || image.places[place].frame.line == 0) throw Error(refusal.reason, {source.name()});
+    const machine::PlaceId place =
+        own_place(image, subject_.stack_at(is_on_host, refusal.spot.at, refusal.spot.path));
+    if (place == machine::no_id || image.places[place].frame.line == 0)
+      throw Error(refusal.reason, {source.name()});
     const Frame& frame = image.places[place].frame;
     throw Error(refusal.reason, {frame.file, frame.line, std::max(frame.column, 1)});
   };
@@ -210,7 +234,8 @@ void Judge::judge_stuck_threads(const State& state, Goal goal) {
                          : std::holds_alternative<Blocks>(asked->question)
                              ? std::ranges::count(fates, Fate::Blocked) > 0
                              : std::holds_alternative<Reorders>(asked->question) && state.has_withheld;
-    if (applies && asked->is_open() && (hangs == nullptr || !state.has_withheld)) try_question(state, goal, *asked);
+    if (applies && asked->is_open() && (hangs == nullptr || !state.has_withheld))
+      try_question(state, goal, *asked);
   }
 }
 
@@ -221,20 +246,24 @@ bool Judge::keeps_promises(const State& state, std::vector<Fate>& fates, const P
   Execution execution{.layout = &layout};
   std::set<Index> groups;
   for (Index id = 0; id < fates.size(); ++id) {
-    layout.threads.push_back({.placement = subject_.is_litmus ? subject_.task.lowered.layout().threads[id].placement : state.placement_of(id)});
+    layout.threads.push_back({.placement = subject_.is_litmus
+                                               ? subject_.task.lowered.layout().threads[id].placement
+                                               : state.placement_of(id)});
     execution.threads.push_back({.fate = fates[id], .has_started = state.threads[id].has_started});
     if (fates[id] == Fate::Preempted) groups.insert(state.threads[id].group);
   }
   if (questions::keeps_promises(execution, promises)) return true;
   for (Index id = 0; id < fates.size(); ++id) {
-    if (loops(fates[id]) && groups.contains(state.threads[id].group)) execution.threads[id].fate = fates[id] = Fate::Preempted;
+    if (loops(fates[id]) && groups.contains(state.threads[id].group))
+      execution.threads[id].fate = fates[id] = Fate::Preempted;
   }
   return questions::keeps_promises(execution, promises);
 }
 
 void Judge::judge_final_state(const State& state, const Goal& goal) {
   const auto is_true = [&](const Expr& expression) { return expression.evaluate(goal.observed) != 0; };
-  if (lists_states_ && inquiry_.wants_states() && is_true(condition_.filter) && !states_.contains(goal.observed)) {
+  if (lists_states_ && inquiry_.wants_states() && is_true(condition_.filter) &&
+      !states_.contains(goal.observed)) {
     try_goal(state, goal, anything, anything, [&](const Execution& execution) {
       states_.insert(goal.observed);
       inquiry_.add_state(execution);

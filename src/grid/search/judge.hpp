@@ -9,7 +9,8 @@ namespace fenceline::grid {
 /// Turns what the runs of one search have done into answers. The model decides each.
 class Judge {
  public:
-  Judge(const Subject& subject, Notes& notes, questions::Inquiry& inquiry, std::vector<questions::Asked*> aims, bool lists_states);
+  Judge(const Subject& subject, Notes& notes, questions::Inquiry& inquiry,
+        std::vector<questions::Asked*> aims, bool lists_states);
 
   /// Whether some question is still open.
   [[nodiscard]] bool has_aims() const;
@@ -27,14 +28,15 @@ class Judge {
   enum class Verdict : std::uint8_t { Confirmed, Refuted, RefutedForGood };
   void judge(const State& state, Goal goal);
   /// `act` receives the witness.
-  Verdict try_goal(const State& state, const Goal& goal, const Orders::Test& survives, const Orders::Test& accepts,
-                   const std::function<void(const Execution&)>& act);
+  Verdict try_goal(const State& state, const Goal& goal, const Orders::Test& survives,
+                   const Orders::Test& accepts, const std::function<void(const Execution&)>& act);
   Verdict try_question(const State& state, const Goal& goal, questions::Asked& asked);
   void judge_refusal(const State& state, const Goal& goal);
   void judge_cycles(const State& state, Goal goal);
   void judge_stuck_threads(const State& state, Goal goal);
   void judge_final_state(const State& state, const Goal& goal);
-  [[nodiscard]] bool keeps_promises(const State& state, std::vector<Fate>& fates, const questions::Promises& promises) const;
+  [[nodiscard]] bool keeps_promises(const State& state, std::vector<Fate>& fates,
+                                    const questions::Promises& promises) const;
   std::vector<Value> observe(Machine& machine) const;
 
   const Subject& subject_;

@@ -7,7 +7,9 @@
 namespace fenceline::grid {
 namespace {
 
-Work work_of(const State& state) { return 5 * state.instructions + 500 * (state.tick + std::uint64_t{state.choices} + state.threads.size()); }
+Work work_of(const State& state) {
+  return 5 * state.instructions + 500 * (state.tick + std::uint64_t{state.choices} + state.threads.size());
+}
 
 /// Points of the present run that the next can start from.
 class Snapshots {
@@ -26,7 +28,8 @@ class Snapshots {
 
   /// The last one before a choice. It is null if there is none.
   const State* before(Index choice) {
-    for (; !taken_.empty() && taken_.back().state.choices > choice; taken_.pop_back()) held_ -= taken_.back().weight;
+    for (; !taken_.empty() && taken_.back().state.choices > choice; taken_.pop_back())
+      held_ -= taken_.back().weight;
     next_ = taken_.empty() ? 0 : taken_.back().work + taken_.back().weight;
     return taken_.empty() ? nullptr : &taken_.back().state;
   }
@@ -103,22 +106,27 @@ class Search {
     const auto now = Deadline::Clock::now();
     if (!subject_.task.options.progress || now - announced_ < std::chrono::milliseconds(100)) return;
     announced_ = now;
-    subject_.task.options.progress({.executions = runs_, .seconds = std::chrono::duration<double>(now - started_).count(),
-                                    .estimated_executions = static_cast<double>(runs_) / choices_.progress()});
+    subject_.task.options.progress(
+        {.executions = runs_,
+         .seconds = std::chrono::duration<double>(now - started_).count(),
+         .estimated_executions = static_cast<double>(runs_) / choices_.progress()});
   }
 
   /// At the pace so far it would take weeks. The estimate is rough, so it first has a fair try.
   [[nodiscard]] bool is_hopeless() const {
     constexpr Work fair_try = 500'000'000;
     constexpr double weeks = 1e15;
-    return work_ > subject_.task.patience.value_or(UINT64_MAX) || (work_ > fair_try && static_cast<double>(work_) / choices_.progress() > weeks);
+    return work_ > subject_.task.patience.value_or(UINT64_MAX) ||
+           (work_ > fair_try && static_cast<double>(work_) / choices_.progress() > weeks);
   }
 
   /// A search in order varies only the end of a run, so the last tries are random.
   std::uint64_t give_up(const State& state) {
     constexpr Work for_samples = 1'000'000'000;
     const std::string cause = busiest_cell(state);
-    for (std::uint64_t seed = 1, end = work_ + std::min(for_samples, subject_.task.patience.value_or(UINT64_MAX) / 4); work_ < end && judge_.has_aims() && notes_.lessons == plan_.lessons; ++seed) {
+    for (std::uint64_t seed = 1,
+                       end = work_ + std::min(for_samples, subject_.task.patience.value_or(UINT64_MAX) / 4);
+         work_ < end && judge_.has_aims() && notes_.lessons == plan_.lessons; ++seed) {
       Plan random = plan_;
       random.seed = seed + subject_.task.options.seed % UINT32_MAX;
       judge_.go_back_to(none);
@@ -126,14 +134,18 @@ class Search {
       runs_ += sample.run();
       work_ += sample.work_;
     }
-    judge_.gaps.insert(fmt::format("{} more orders than can be tried, and {} of them were: check a smaller launch", cause, runs_));
+    judge_.gaps.insert(fmt::format(
+        "{} more orders than can be tried, and {} of them were: check a smaller launch", cause, runs_));
     return runs_;
   }
 
   /// The start of a sentence about the cell with the most choices.
   [[nodiscard]] std::string busiest_cell(const State& state) const {
     const Log& log = state.log;
-    const auto choices_at = [&](const Cell& cell) { return std::ranges::count_if(cell.reads, [&](Index read) { return choices_.is_open(log.access(read).choice); }); };
+    const auto choices_at = [&](const Cell& cell) {
+      return std::ranges::count_if(cell.reads,
+                                   [&](Index read) { return choices_.is_open(log.access(read).choice); });
+    };
     const auto cell = std::ranges::max_element(log.cells, {}, choices_at);
     if (cell == log.cells.end() || choices_at(*cell) == 0 || subject_.is_litmus) return "the threads have";
     const Spot& spot = log.events[cell->reads.front()].spot;
@@ -141,7 +153,8 @@ class Search {
     const Image& image = subject_.image(is_on_host);
     const machine::PlaceId place = own_place(image, subject_.stack_at(is_on_host, spot.at, spot.path));
     const Frame frame = place != machine::no_id ? image.places[place].frame : Frame();
-    return fmt::format("the {} accesses that read {} ({}:{}) have", cell->reads.size(), name_of_bytes(subject_, *state.memory.find(cell->address), cell->address, cell->size),
+    return fmt::format("the {} accesses that read {} ({}:{}) have", cell->reads.size(),
+                       name_of_bytes(subject_, *state.memory.find(cell->address), cell->address, cell->size),
                        std::filesystem::path(frame.file).filename().string(), frame.line);
   }
 

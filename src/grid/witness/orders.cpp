@@ -21,7 +21,11 @@ bool overlap(const BitMatrix& one, const BitMatrix& other) {
 }  // namespace
 
 Orders::Orders(const Subject& subject, const State& state, Witness& witness, Index last_tick)
-    : subject_(subject), state_(state), witness_(witness), execution_(witness.execution), evaluator_(subject.task.model, subject.task.deadline) {
+    : subject_(subject),
+      state_(state),
+      witness_(witness),
+      execution_(witness.execution),
+      evaluator_(subject.task.model, subject.task.deadline) {
   const std::vector<Execution::Event>& events = execution_.events;
   execution_.coherence.reset(events.size());
   for (const Witness::Location& location : witness.locations) add_location(location, last_tick);
@@ -32,7 +36,10 @@ Orders::Orders(const Subject& subject, const State& state, Witness& witness, Ind
   std::ranges::stable_sort(fences, {}, [&](std::size_t id) { return witness.ticks[id]; });
   for (auto second = fences.begin(); second != fences.end(); ++second) {
     for (auto first = fences.begin(); first != second; ++first) {
-      const auto has_both = [&](std::size_t id) { return execution_.layout->together(*events[*first].thread, *events[*second].thread, events[id].label.scope); };
+      const auto has_both = [&](std::size_t id) {
+        return execution_.layout->together(*events[*first].thread, *events[*second].thread,
+                                           events[id].label.scope);
+      };
       if (has_both(*first) && has_both(*second)) fences_.emplace_back(*first, *second);
     }
   }
@@ -47,30 +54,36 @@ void Orders::add_location(const Witness::Location& location, Index last_tick) {
   std::vector<Run> runs = {{location.writes.front()}};
   for (const std::size_t write : writes) {
     const std::optional<std::size_t> read = execution_.events[write].partner;
-    const auto run = read && !is_loose ? std::ranges::find(runs, *execution_.events[*read].source, [](const Run& one) { return one.back(); }) : runs.end();
+    const auto run = read && !is_loose ? std::ranges::find(runs, *execution_.events[*read].source,
+                                                           [](const Run& one) { return one.back(); })
+                                       : runs.end();
     (run != runs.end() ? *run : runs.emplace_back()).push_back(write);
   }
   for (const Run& run : runs) {
     for (auto second = run.begin(); second != run.end(); ++second) {
       for (const std::size_t first : std::span(run.begin(), second)) execution_.coherence.add(first, *second);
-      for (const std::size_t first : &run == runs.data() ? Run() : runs.front()) execution_.coherence.add(first, *second);
+      for (const std::size_t first : &run == runs.data() ? Run() : runs.front())
+        execution_.coherence.add(first, *second);
     }
   }
   runs.erase(runs.begin());
   if (runs.size() < 2) return;
-  Open open{runs, BitMatrix(runs.size()), BitMatrix(runs.size()), (is_loose || cell == nullptr) && !subject_.task.model.properties.total_coherence};
+  Open open{runs, BitMatrix(runs.size()), BitMatrix(runs.size()),
+            (is_loose || cell == nullptr) && !subject_.task.model.properties.total_coherence};
   for (std::size_t first = 0; first < runs.size() && cell != nullptr; ++first) {
     for (std::size_t second = 0; second < runs.size(); ++second) {
       const Index one = witness_.ids[runs[first].back()];
       const Index other = witness_.ids[runs[second].front()];
       if (first == second || one == none || other == none) continue;
       const bool is_last = std::ranges::any_of(cell->last_ones, [&](const Cell::LastOne& last) {
-        return log.chain_of(last.write) == log.chain_of(one) && other < last.first_later && last.tick <= last_tick;
+        return log.chain_of(last.write) == log.chain_of(one) && other < last.first_later &&
+               last.tick <= last_tick;
       });
       if (is_last) open.barred.add(first, second);
       const Chain& later = cell->chains[log.chain_of(other)];
       // What a plain read has settled of a loose cell binds no other thread.
-      if ((is_loose ? later.born_after : later.earlier).has(log.chain_of(one))) open.before.add(first, second);
+      if ((is_loose ? later.born_after : later.earlier).has(log.chain_of(one)))
+        open.before.add(first, second);
     }
   }
   open_.push_back(std::move(open));
@@ -105,7 +118,9 @@ bool Orders::order_runs(std::size_t location, const BitMatrix& before, BitMatrix
   // Those next to each other in time come first, since they settle the most.
   for (std::size_t distance = 1; distance < count; ++distance) {
     for (std::size_t first = 0, second = distance; second < count; ++first, ++second) {
-      if (before.has(first, second) || before.has(second, first) || (apart.has(first, second) && apart.has(second, first))) continue;
+      if (before.has(first, second) || before.has(second, first) ||
+          (apart.has(first, second) && apart.has(second, first)))
+        continue;
       for (const auto& [from, to] : {std::pair(first, second), std::pair(second, first)}) {
         BitMatrix more = before;
         add_in_order(more, from, to);
@@ -130,12 +145,15 @@ bool Orders::order_runs(std::size_t location, const BitMatrix& before, BitMatrix
 /// `chosen` is transitive.
 bool Orders::order_fences(const BitMatrix& chosen) {
   if (work_left_ <= 0) return false;
-  const auto is_open = [&](const auto& pair) { return !chosen.has(pair.first, pair.second) && !chosen.has(pair.second, pair.first); };
+  const auto is_open = [&](const auto& pair) {
+    return !chosen.has(pair.first, pair.second) && !chosen.has(pair.second, pair.first);
+  };
   const auto install = [&](bool completes) {
     execution_.fence_order.reset(chosen.size());
     for (const auto& [first, second] : fences_) {
       if (chosen.has(second, first)) execution_.fence_order.add(second, first);
-      if (chosen.has(first, second) || (completes && !chosen.has(second, first))) execution_.fence_order.add(first, second);
+      if (chosen.has(first, second) || (completes && !chosen.has(second, first)))
+        execution_.fence_order.add(first, second);
     }
   };
   const auto open = std::ranges::find_if(fences_, is_open);

@@ -4,8 +4,8 @@
 
 namespace fenceline::grid {
 
-/// Looks for a coherence order and an order of the seq_cst fences that make a witness what it is meant to be. A run
-/// has chosen neither. The order in time is tried first, and mostly does.
+/// Looks for a coherence order and an order of the seq_cst fences that make a witness what it is meant to be.
+/// A run has chosen neither. The order in time is tried first, and mostly does.
 class Orders {
  public:
   using Test = std::function<bool(cat::Evaluator&)>;

@@ -4,7 +4,8 @@
 
 namespace fenceline::grid {
 
-Slice::Slice(const Subject& subject, const State& state, const Goal& goal) : subject_(subject), state_(state), log_(state.log), goal_(goal) {
+Slice::Slice(const Subject& subject, const State& state, const Goal& goal)
+    : subject_(subject), state_(state), log_(state.log), goal_(goal) {
   if (goal.suspicion != nullptr) add_suspicion(*goal.suspicion);
   if (goal.is_whole()) add_stuck_threads();
   // Where nothing is reordered, each read could have had its value, whatever else happened.
@@ -12,7 +13,9 @@ Slice::Slice(const Subject& subject, const State& state, const Goal& goal) : sub
   for (Index id = 0; id < log_.events.size() && needs_all_reads; ++id) {
     const Event& event = log_.events[id];
     if (!event.is_access() || log_.access(id).number == none || !counts(event)) continue;
-    if (goal.is_whole() || (event.spot.tick < last_tick_ && goal.suspicion->causes.has(log_.access(id).number))) extend_to(id);
+    if (goal.is_whole() ||
+        (event.spot.tick < last_tick_ && goal.suspicion->causes.has(log_.access(id).number)))
+      extend_to(id);
   }
   for (const Observable& observed : subject.task.lowered.program().condition.observed) {
     const auto found = state.memory.cells.find(observed.address);
@@ -26,10 +29,11 @@ Slice::Slice(const Subject& subject, const State& state, const Goal& goal) : sub
   close();
   for (const auto& [thread, end] : ends_) {
     Part& part = parts.emplace_back(Part{thread});
-    std::ranges::copy_if(std::span(state.threads[thread].events).first(end.first), std::back_inserter(part.events),
-                         [&](Index id) { return counts(log_.events[id]); });
+    std::ranges::copy_if(std::span(state.threads[thread].events).first(end.first),
+                         std::back_inserter(part.events), [&](Index id) { return counts(log_.events[id]); });
     if (roots_.contains(thread)) part.twins = roots_[thread];
-    if (goal.is_whole() && goal.fates[thread] == Fate::Blocked && roots_.contains(thread)) part.awaited = awaited_by(thread);
+    if (goal.is_whole() && goal.fates[thread] == Fate::Blocked && roots_.contains(thread))
+      part.awaited = awaited_by(thread);
   }
   if (subject.is_litmus) return;
   drop_bystanders();
@@ -46,7 +50,8 @@ std::size_t Slice::events() const {
 bool Slice::counts(const Event& event) const {
   if (!event.is_idle() || idle_iterations_.contains(event.idle_since)) return true;
   const Index thread = event.spot.thread;
-  if (goal_.is_whole()) return goal_.fates[thread] == Fate::Idle && state_.threads[thread].idle_since == event.idle_since;
+  if (goal_.is_whole())
+    return goal_.fates[thread] == Fate::Idle && state_.threads[thread].idle_since == event.idle_since;
   return state_.idle_until.at(event.idle_since) > last_tick_;
 }
 
@@ -60,14 +65,16 @@ Index Slice::event_of(const Side& side) const {
   if (side.spot.index >= events.size()) return none;
   const Index id = events[side.spot.index];
   const Event& event = log_.events[id];
-  const bool is_it = event.is_access() && event.spot.at == side.spot.at && log_.access(id).cell == goal_.suspicion->cell;
+  const bool is_it =
+      event.is_access() && event.spot.at == side.spot.at && log_.access(id).cell == goal_.suspicion->cell;
   return is_it && counts(event) && (goal_.is_whole() || event.spot.tick < last_tick_) ? id : none;
 }
 
 Index Slice::source_of_rival() const {
   const Suspicion& race = *goal_.suspicion;
   Index write = race.cell == none ? none : log_.cells[race.cell].last_write;
-  while (write != none && log_.events[write].spot.tick >= race.rival->spot.tick) write = log_.access(write).previous;
+  while (write != none && log_.events[write].spot.tick >= race.rival->spot.tick)
+    write = log_.access(write).previous;
   return real_source(write);
 }
 
@@ -106,7 +113,9 @@ void Slice::add_stuck_threads() {
     if (fate == Fate::Ended) continue;
     std::vector<Index>& alike = firsts[{fate, thread.at, thread.path}];
     const Thread* const last = alike.empty() ? nullptr : &state_.threads[alike.back()];
-    const bool is_twin = last != nullptr && (is_in_lockstep ? last->subgroup == thread.subgroup : last->group == thread.group || alike.size() == most_groups);
+    const bool is_twin =
+        last != nullptr && (is_in_lockstep ? last->subgroup == thread.subgroup
+                                           : last->group == thread.group || alike.size() == most_groups);
     if (is_twin && !subject_.is_litmus && fate != Fate::Cycle) {
       ++roots_[alike.back()];
       continue;
@@ -114,8 +123,10 @@ void Slice::add_stuck_threads() {
     alike.push_back(id);
     add_root(id, 0);
     if (fate == Fate::Idle) first_needed_ = std::min(first_needed_, thread.idle_since);
-    if (fate == Fate::Cycle) first_needed_ = std::min(first_needed_, log_.events[thread.events[goal_.cycles.at(id)]].spot.tick);
-    for (const Index other : fate == Fate::Blocked ? awaited_by(id) : std::vector<Index>()) add_root(other, 0);
+    if (fate == Fate::Cycle)
+      first_needed_ = std::min(first_needed_, log_.events[thread.events[goal_.cycles.at(id)]].spot.tick);
+    for (const Index other : fate == Fate::Blocked ? awaited_by(id) : std::vector<Index>())
+      add_root(other, 0);
   }
 }
 
@@ -126,12 +137,16 @@ std::vector<Index> Slice::awaited_by(Index id) const {
   const Members members = subject_.gpu.collectives[thread.arrival.collective].members;
   const bool is_of_lanes = members == Members::Lanes || members == Members::ActiveLanes;
   std::vector<Index> awaited;
-  for (const Index other : is_of_lanes ? state_.subgroups[thread.subgroup].threads : state_.groups[thread.group].threads) {
+  for (const Index other :
+       is_of_lanes ? state_.subgroups[thread.subgroup].threads : state_.groups[thread.group].threads) {
     const Thread& its = state_.threads[other];
-    const bool is_there = its.status == thread.status && its.arrival.key == thread.arrival.key &&
-                          (members >= Members::Workgroup ? its.at == thread.at : subject_.gpu.collectives[its.arrival.collective].members == members);
-    const bool is_excused = (its.has_exited() && members != Members::Workgroup && thread.arrival.extra == 0) ||
-                            (members == Members::Lanes && (thread.arrival.key >> its.lane % 64 & 1U) == 0);
+    const bool is_there =
+        its.status == thread.status && its.arrival.key == thread.arrival.key &&
+        (members >= Members::Workgroup ? its.at == thread.at
+                                       : subject_.gpu.collectives[its.arrival.collective].members == members);
+    const bool is_excused =
+        (its.has_exited() && members != Members::Workgroup && thread.arrival.extra == 0) ||
+        (members == Members::Lanes && (thread.arrival.key >> its.lane % 64 & 1U) == 0);
     if (!is_there && !is_excused && (awaited.empty() || subject_.is_litmus)) awaited.push_back(other);
   }
   return awaited;
@@ -191,7 +206,8 @@ void Slice::drop_bystanders() {
       std::vector<Index> key;
       for (const Index id : part.events) {
         const Event& event = log_.events[id];
-        if (event.kind == Event::Kind::Fence || (event.kind == Event::Kind::Barrier && (members[event.detail] > 1 || members[event.awaited] > 1)))
+        if (event.kind == Event::Kind::Fence ||
+            (event.kind == Event::Kind::Barrier && (members[event.detail] > 1 || members[event.awaited] > 1)))
           key.insert(key.end(), {event.label, event.detail, event.awaited});
       }
       return key;
@@ -223,7 +239,9 @@ void Slice::drop_oldest() {
       const Event& event = log_.events[id];
       return (event.awaited == none ? event.spot.tick : log_.meetings[event.awaited].opened) >= floor;
     });
-    if (first != part.events.end() && log_.events[*first].kind == Event::Kind::Write && log_.access(*first).partner != none) --first;
+    if (first != part.events.end() && log_.events[*first].kind == Event::Kind::Write &&
+        log_.access(*first).partner != none)
+      --first;
     part.events.erase(part.events.begin(), first);
   }
 }

@@ -7,7 +7,8 @@ namespace fenceline::grid {
 /// What a witness is to show.
 struct Goal {
   const Suspicion* suspicion = nullptr;
-  /// If it is about the run as a whole: the fate of each thread; and the value of each that the test observes.
+  /// If it is about the run as a whole: the fate of each thread; and the value of each that the test
+  /// observes.
   std::vector<Fate> fates;
   std::vector<Value> observed;
   /// For each thread whose fate is `Cycle`: its first event that is repeated.
@@ -16,10 +17,11 @@ struct Goal {
   [[nodiscard]] bool is_whole() const { return !fates.empty(); }
 };
 
-/// The part of a run that a goal rests on. It is an execution by itself, and is small enough for a model to judge.
+/// The part of a run that a goal rests on. It is an execution by itself, and is small enough for a model to
+/// judge.
 ///
-/// It has the causes of the goal. It leaves out threads that only meet as another does; and the oldest events, as
-/// far as the run is an interleaving.
+/// It has the causes of the goal. It leaves out threads that only meet as another does; and the oldest
+/// events, as far as the run is an interleaving.
 class Slice {
  public:
   Slice(const Subject& subject, const State& state, const Goal& goal);
@@ -60,7 +62,8 @@ class Slice {
   const State& state_;
   const Log& log_;
   const Goal& goal_;
-  /// The idle iterations that count all the same; and the tick up to which the others were not known to be idle.
+  /// The idle iterations that count all the same; and the tick up to which the others were not known to be
+  /// idle.
   std::set<Index> idle_iterations_;
   Index last_tick_ = none;
   /// No event before this may be dropped.

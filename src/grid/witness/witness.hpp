@@ -8,13 +8,15 @@ namespace fenceline::grid {
 /// A slice as an execution. Its coherence and its fence order are left to `Orders`.
 class Witness {
  public:
-  Witness(const Subject& subject, const State& state, const Notes& notes, const Goal& goal, const Slice& slice);
+  Witness(const Subject& subject, const State& state, const Notes& notes, const Goal& goal,
+          const Slice& slice);
 
   /// Adds an `sdep` edge wherever the code has a dependency, even if a compiler could remove that.
   void add_dependencies();
 
-  /// A copy passes on nothing that its thread has done, but a model's order is transitive. So for a race, this takes
-  /// out the edges that start copies, but for that of the later access. Returns whether there was one.
+  /// A copy passes on nothing that its thread has done, but a model's order is transitive. So for a race,
+  /// this takes out the edges that start copies, but for that of the later access. Returns whether there was
+  /// one.
   bool detach_copies();
 
   Execution execution;
