@@ -33,7 +33,7 @@ class GridEngine final : public questions::Engine {
     const std::vector<Asked*> reorders = inquiry.open<Reorders>();
     if (aims.empty() && reorders.empty() && !inquiry.wants_states()) return;
 
-    Plan plan{.wants_races = !inquiry.open<RaisesFlag>().empty(), .wants_sinking = !reorders.empty()};
+    Plan plan{.wants_races = !inquiry.open<RaisesFlag>().empty() || (gpu_->litmus && !subject_.task.model.properties.no_thin_air), .wants_sinking = !reorders.empty()};
     if (!hangs.empty()) plan.promises = std::get<Hangs>(hangs.front()->question).promises;
     // That the first search runs to its end tells which writes can sink.
     std::ranges::copy(reorders, std::back_inserter(aims));
@@ -101,7 +101,7 @@ class GridEngine final : public questions::Engine {
       if (notes_.lacks_guesses)
         judge.gaps.insert("a read may see too many different writes that it is a cause of");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
-      if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself)
+      if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself(notes_.is_well_behaved))
         judge.gaps_in_values.insert(
             "the explorer leaves out values that come from thin air: use --engine auto or z3");
       if (!model.no_thin_air && runs > 1 && !gpu_->litmus && judge.gaps.empty())

@@ -66,7 +66,7 @@ class GpuLitmusLoader final : ExpressionLoader {
       add_barrier_arguments(litmus_.threads.back().arguments);
     }
     number_constants();
-    litmus_.may_cause_itself = may_cause_itself(lowered_);
+    litmus_.may_cause_itself = [&lowered = lowered_](bool is_well_behaved) { return may_cause_itself(lowered, is_well_behaved); };
     litmus_.may_depend = [&program = program_](std::size_t thread, const Origin* write, const Origin* read) {
       const Body& body = program.bodies[program.threads[thread].body];
       const auto index_of = [&](const Origin* origin) {

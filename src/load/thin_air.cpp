@@ -21,11 +21,45 @@ std::optional<Value> address_in(const Access& access) {
   return access.address.is_constant() ? std::optional(access.address.value) : std::nullopt;
 }
 
-void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first,
-                      std::set<Dependency>& found) {
+/// With `waits`, the branches that only keep a thread in that loop do not count. With `data` false, nor do values.
+std::vector<bool> dependents(const Body& body, std::size_t read, const Loop* waits, bool data) {
+  std::vector<bool> depends(body.code.size());
+  std::set<RegisterId> tainted;
+  bool has_branched = false;
+  for (std::size_t at = read; at < body.code.size(); ++at) {
+    const Operation& operation = body.code[at].operation;
+    const auto* const jump = std::get_if<Jump>(&operation);
+    const bool is_tainted = at == read || has_branched || std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
+    for (std::size_t id = 0; id < body.registers && is_tainted; ++id) {
+      if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
+    }
+    const Access* const access = access_of(operation);
+    depends[at] = is_tainted && (data || has_branched || access == nullptr || !access->address.is_constant());
+    if (jump == nullptr || (waits != nullptr && waits->contains(at))) continue;
+    has_branched = has_branched || is_tainted;
+    if (jump->target <= read) return std::vector<bool>(body.code.size(), true);
+  }
+  return depends;
+}
+
+/// The innermost loop around a read, if that is all that it accesses.
+const Loop* waiting_loop(const LoweredProgram& lowered, std::size_t index, std::size_t read) {
+  const Program& program = lowered.program();
+  const auto thread = std::ranges::find(program.threads, index, &Thread::body);
+  if (thread == program.threads.end()) return nullptr;
+  const Loop* found = nullptr;
+  for (const Loop& loop : lowered.flow(ThreadId(thread - program.threads.begin())).loops) {
+    if (loop.contains(read)) found = &loop;
+  }
+  const auto accesses = [](const Instruction& one) { return access_of(one.operation) != nullptr; };
+  const auto code = std::span(program.bodies[index].code);
+  return found != nullptr && std::ranges::count_if(code.subspan(found->header, found->end - found->header), accesses) == 1 ? found : nullptr;
+}
+
+void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first, bool is_well_behaved, std::set<Dependency>& found) {
   const Body& body = lowered.program().bodies[index];
   const Access& source = *access_of(body.code[first].operation);
-  const std::vector<bool> depends = dependents_of(body, first);
+  const std::vector<bool> depends = is_well_behaved ? dependents(body, first, waiting_loop(lowered, index, first), source.mode.order != Order::Plain) : dependents_of(body, first);
   const auto is_wide = [&](const Mode& mode) { return lowered.covers_all(mode.scope); };
   bool has_acquired = acquires(source.mode.order) && is_wide(source.mode);
   bool has_released = false;
@@ -48,26 +82,9 @@ void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::siz
 
 }  // namespace
 
-std::vector<bool> dependents_of(const Body& body, std::size_t read) {
-  std::vector<bool> depends(body.code.size());
-  std::set<RegisterId> tainted;
-  bool has_branched = false;
-  for (std::size_t at = read; at < body.code.size(); ++at) {
-    const Operation& operation = body.code[at].operation;
-    const auto* const jump = std::get_if<Jump>(&operation);
-    depends[at] = at == read || has_branched ||
-                  std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
-    for (std::size_t id = 0; id < body.registers && depends[at]; ++id) {
-      if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
-    }
-    has_branched = has_branched || (depends[at] && jump != nullptr);
-    if (jump != nullptr && jump->target <= at && jump->target <= read)
-      return std::vector<bool>(body.code.size(), true);
-  }
-  return depends;
-}
+std::vector<bool> dependents_of(const Body& body, std::size_t read) { return dependents(body, read, nullptr, true); }
 
-bool may_cause_itself(const LoweredProgram& lowered) {
+bool may_cause_itself(const LoweredProgram& lowered, bool is_well_behaved) {
   const Program& program = lowered.program();
   std::set<Dependency> left;
   for (std::size_t index = 0; index < program.bodies.size(); ++index) {
@@ -75,7 +92,7 @@ bool may_cause_itself(const LoweredProgram& lowered) {
     for (std::size_t at = 0; at < body.code.size(); ++at) {
       const Operation& operation = body.code[at].operation;
       if (std::holds_alternative<Load>(operation) || std::holds_alternative<Update>(operation))
-        add_dependencies(lowered, index, at, left);
+        add_dependencies(lowered, index, at, is_well_behaved, left);
     }
   }
   const auto is_fed = [&](const Dependency& one) {

@@ -241,8 +241,8 @@ struct GpuProgram {
     std::vector<const Origin*> origins;
     /// Why the code does not have all the executions of the test.
     std::set<std::string> gaps;
-    /// Writes of different threads may each depend on a read of the other.
-    bool may_cause_itself = false;
+    /// See `load/thin_air.hpp`.
+    std::function<bool(bool is_well_behaved)> may_cause_itself;
     /// Of a write and an earlier read of one thread.
     std::function<bool(std::size_t thread, const Origin* write, const Origin* read)> may_depend;
   };

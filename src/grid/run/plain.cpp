@@ -226,6 +226,7 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
 
 void Machine::suspect_race(const Side& rival, const Touch& access) {
   const Region& region = access.region;
+  notes_.is_well_behaved = false;
   Suspicion race{rival,
                  here(),
                  access.label,

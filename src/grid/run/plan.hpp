@@ -52,6 +52,8 @@ struct Notes {
   bool has_guesses = false;
   /// There were too many of those to try.
   bool lacks_guesses = false;
+  /// No run has had a race, or a thread that stays stuck.
+  bool is_well_behaved = true;
   /// Some thread writes global memory.
   bool has_output = false;
 };

@@ -227,6 +227,7 @@ void Judge::judge_cycles(const State& state, Goal goal) {
 
 void Judge::judge_stuck_threads(const State& state, Goal goal) {
   const std::vector<Fate> fates = goal.fates;
+  notes_.is_well_behaved &= state.has_withheld || std::ranges::count(fates, Fate::Preempted) > 0;
   for (Asked* const asked : aims_) {
     const auto* const hangs = std::get_if<Hangs>(&asked->question);
     goal.fates = fates;
