@@ -12,6 +12,11 @@
 namespace fenceline::compile {
 namespace {
 
+/// A shader for which fenceline runs no compiler.
+bool must_be_compiled_first(const fs::path& file) {
+  return file.extension() == ".hlsl" || file.extension() == ".wgsl" || file.extension() == ".slang";
+}
+
 /// What a file of each kind can take, besides `-I`, which is also for models.
 void refuse_unusable_options(const fs::path& file, Language language, const ParseOptions& options) {
   const bool is_shader = language == Language::Glsl || language == Language::Spirv;
@@ -74,7 +79,7 @@ std::optional<Language> language_of(const fs::path& file) {
   for (const auto& [extension, language] : extensions) {
     if (file.extension() == extension) return language;
   }
-  return std::nullopt;
+  return must_be_compiled_first(file) ? std::optional(Language::Spirv) : std::nullopt;
 }
 
 void refuse_launch(const fs::path& file, const ParseOptions& options, std::string_view why) {
@@ -87,6 +92,8 @@ void refuse_launch(const fs::path& file, const ParseOptions& options, std::strin
 }
 
 Program load_program(const fs::path& file, const ParseOptions& options, const Replacements& replacements) {
+  if (must_be_compiled_first(file))
+    throw Error("compile this shader to SPIR-V first, and check the .spv file", {file.string()});
   Program program;
   program.source = source_of(file, replacements);
   program.options = options;

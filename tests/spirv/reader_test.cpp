@@ -141,6 +141,13 @@ TEST_F(ShaderFiles, NameABufferByItsBindingIfTheyAreStripped) {
               HasSubstr("writes binding0[1]._m1"));
 }
 
+TEST_F(ShaderFiles, InOtherLanguagesMustBeCompiledFirst) {
+  for (const char* const name : {"a.hlsl", "a.wgsl", "a.slang"}) {
+    EXPECT_THAT(findings_in(project.write(name, "void main() {}\n")),
+                AllOf(HasSubstr("check the .spv file"), testing::Not(HasSubstr("\n"))));
+  }
+}
+
 TEST_F(ShaderFiles, MayBeSavedOnWindows) {
   project.write("größe.glsl",
                 "\xEF\xBB\xBF"
