@@ -93,12 +93,33 @@ void DebugTypes::describe(machine::Variable& described, MetadataRef variable) {
   const TypeId type = type_of(places_.node_in(places_.operand(variable, variable_type_operand)));
   // Otherwise the memory has only a part of the variable, or its address.
   if (type != no_id && draft_.image.types[type].size <= described.size) described.type = type;
+  add_pointees(described.type);
+}
+
+/// It goes through no pointer, or it would read every type that the program can reach.
+void DebugTypes::add_pointees(TypeId whole) {
+  std::vector<machine::Type>& types = draft_.image.types;
+  for (std::vector<TypeId> todo = {whole}; !todo.empty();) {
+    const TypeId part = todo.back();
+    todo.pop_back();
+    if (part == no_id || !has_pointees_.insert(part).second) continue;
+    if (const auto pointer = pointers_.find(part); pointer != pointers_.end()) {
+      const TypeId pointee = target_of(pointer->second);
+      types[part].pointee = pointee;
+    }
+    todo.push_back(types[part].element);
+    for (const machine::Type::Member& member : types[part].members) todo.push_back(member.type);
+  }
 }
 
 TypeId DebugTypes::pointee_of(MetadataRef variable) {
   const MetadataRef type = plain(places_.node_in(places_.operand(variable, variable_type_operand)));
   if (type == nullptr || llvm_.GetMetadataKind(type) != MetadataKind::DerivedType) return no_id;
-  const TypeId pointee = type_of(base_of(type));
+  return target_of(type);
+}
+
+TypeId DebugTypes::target_of(MetadataRef pointer) {
+  const TypeId pointee = type_of(base_of(pointer));
   if (pointee == no_id) return no_id;
   const machine::Type& found = draft_.image.types[pointee];
   return found.size > 1 || !found.members.empty() ? pointee : no_id;
@@ -136,6 +157,7 @@ TypeId DebugTypes::type_of(MetadataRef named) {
                      .size = llvm_.DITypeGetSizeInBits(type) / 8,
                      .is_pointer = kind == DerivedType};
   if (kind == BasicType) classify(made);
+  if (made.is_pointer) pointers_.emplace(draft_.image.types.size(), type);
   if (kind != CompositeType) return known_[type] = add(std::move(made));
 
   std::vector<MetadataRef> parts;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "ir/debug_places.hpp"
 
 namespace fenceline::ir {
@@ -23,6 +25,8 @@ class DebugTypes {
   /// Past typedefs and qualifiers.
   [[nodiscard]] MetadataRef plain(MetadataRef type) const;
   machine::TypeId type_of(MetadataRef type);
+  machine::TypeId target_of(MetadataRef pointer);
+  void add_pointees(machine::TypeId whole);
   machine::TypeId add(machine::Type type);
   machine::TypeId add_array(MetadataRef type, const std::vector<MetadataRef>& ranges);
   void add_members(machine::Type& whole, const std::vector<MetadataRef>& members);
@@ -33,6 +37,8 @@ class DebugTypes {
   /// Of a type. Its members follow.
   std::size_t base_operand_;
   std::unordered_map<MetadataRef, machine::TypeId> known_;
+  std::unordered_map<machine::TypeId, MetadataRef> pointers_;
+  std::unordered_set<machine::TypeId> has_pointees_;
 };
 
 }  // namespace fenceline::ir

@@ -51,6 +51,8 @@ struct Type {
   std::vector<Member> members;
   /// Of an array.
   TypeId element = no_id;
+  /// Of a pointer that is a variable or a part of one, if it says something of an object.
+  TypeId pointee = no_id;
 };
 
 /// A global, a thread-local or a local variable that lives in memory.

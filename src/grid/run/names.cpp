@@ -7,15 +7,24 @@
 namespace fenceline::grid {
 namespace {
 
+/// Of the elements of an allocation.
+machine::TypeId element_of(const Subject& subject, const Region& region) {
+  if (region.type != machine::no_id || region.namesake == nullptr || !region.is_from_host) return region.type;
+  const Image& host = *subject.gpu.host;
+  const machine::TypeId pointer = part_of(host, region.namesake->type, region.namesake_offset, 8).type;
+  return pointer == machine::no_id ? pointer : host.types[pointer].pointee;
+}
+
 /// The path to some bytes within a region, and their type if that is known.
 machine::Part part_at(const Subject& subject, const Region& region, Address address, std::size_t size) {
   const Image& image = subject.image(region.is_from_host);
   const std::uint64_t offset = address - region.start;
   if (region.variable != nullptr && region.variable->type != machine::no_id)
     return part_of(image, region.variable->type, offset, size);
-  const std::uint64_t stride = region.type != machine::no_id ? image.types[region.type].size : 0;
+  const machine::TypeId element = size == 0 ? region.type : element_of(subject, region);
+  const std::uint64_t stride = element != machine::no_id ? image.types[element].size : 0;
   if (stride >= size && stride > 0) {
-    machine::Part part = part_of(image, region.type, offset % stride, size);
+    machine::Part part = part_of(image, element, offset % stride, size);
     if (region.size > stride || part.path.empty()) part.path.insert(0, fmt::format("[{}]", offset / stride));
     return part;
   }
@@ -44,6 +53,7 @@ std::string text_of_value(const Subject& subject, const Region& region, Address 
   const machine::TypeId id = part_at(subject, region, address, size).type;
   const machine::Type type =
       id != machine::no_id ? subject.image(region.is_from_host).types[id] : machine::Type{.is_signed = true};
+  if (type.is_float && size != type.size) return "";
   if (type.is_float && size == 4)
     return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(value)));
   if (type.is_float && size == 8) return fmt::format("{}", std::bit_cast<double>(value));

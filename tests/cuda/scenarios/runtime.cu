@@ -197,6 +197,21 @@ FAULTY(overlaps_two_streams, "race: ") {
   put<<<1, 1, 0, new_stream()>>>(cell, 2);
 }
 
+struct Link {
+  Link* next;
+  float weight;
+};
+__global__ void weigh(Link* links) { links[1].weight = 2.5f + threadIdx.x; }
+
+FAULTY(is_named_by_the_type_of_its_pointer, "race: .*graph.links.1..weight ") {
+  struct {
+    int count;
+    Link* links;
+  } graph;
+  OK(cudaMalloc(&graph.links, 2 * sizeof(Link)));
+  weigh<<<1, 2>>>(graph.links);
+}
+
 CORRECT(orders_streams_through_the_legacy_one) {
   int* cell = on_device();
   put<<<1, 1, 0, new_stream()>>>(cell, 1);
