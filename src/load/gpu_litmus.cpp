@@ -64,6 +64,7 @@ class GpuLitmusLoader final : ExpressionLoader {
       if (is_new) load_body();
       litmus_.threads.push_back({routine->second, lowered_.initial_registers(thread_)});
       add_barrier_arguments(litmus_.threads.back().arguments);
+      litmus_.threads.back().arguments.push_back(static_cast<Value>(index + 1));
     }
     number_constants();
     litmus_.may_cause_itself = [&lowered = lowered_](bool is_well_behaved) { return may_cause_itself(lowered, is_well_behaved); };
@@ -121,6 +122,7 @@ class GpuLitmusLoader final : ExpressionLoader {
     // Each barrier whose members are listed has two more: see `add_barrier_arguments`.
     const std::size_t parameters = body().registers + 2 * std::ranges::count_if(code, is_listed);
     while (routine.parameters.size() < parameters) routine.parameters.push_back(fresh());
+    routine.parameters.push_back(own_key_ = fresh());
     next_listed_ = body().registers;
     std::vector<std::uint32_t> starts;
     std::map<std::size_t, std::uint32_t> headers;
@@ -129,6 +131,7 @@ class GpuLitmusLoader final : ExpressionLoader {
       starts.push_back(here());
       if (const Loop* const loop = lowered_.flow(thread_).loop_at(at_)) {
         if (loop->bypass) jump(Opcode::Jump, 0, *loop->bypass);
+        if (lowered_.meets_by_place()) append({.op = Opcode::Move, .target = has_turned_[at_] = fresh(), .a = constant(0)});
         headers[at_] = here();
         append({Opcode::Loop});
       }
@@ -179,6 +182,7 @@ class GpuLitmusLoader final : ExpressionLoader {
   // Control flow.
 
   void jump(Opcode op, Register condition, std::size_t target) {
+    if (target <= at_ && lowered_.meets_by_place()) append({.op = Opcode::Move, .target = has_turned_.at(target), .a = constant(1)});
     jumps_.emplace_back(here(), target, target <= at_);
     append({.op = op, .a = condition});
   }
@@ -294,6 +298,26 @@ class GpuLitmusLoader final : ExpressionLoader {
     }
   }
 
+  [[nodiscard]] bool can_turn_without_this(const Loop& loop) const {
+    return std::ranges::any_of(std::span(body().code).first(at_).subspan(loop.header), [&](const Instruction& one) {
+      const auto* const branch = std::get_if<Jump>(&one.operation);
+      return branch != nullptr && (branch->target == loop.header || (branch->target > at_ && loop.contains(branch->target)));
+    });
+  }
+
+  /// Each lane has its own where they may be apart. Idle iterations are not counted, so it also tells a lane
+  /// that has waited from one that has not.
+  Register key_of_lanes(const std::optional<Expr>& are_apart) {
+    constexpr IntType word{64, false};
+    const Register key = fresh();
+    append({.op = Opcode::Select, .type = word, .target = key, .a = are_apart ? evaluate(*are_apart) : constant(0), .b = own_key_, .c = constant(0)});
+    for (const Loop& loop : lowered_.flow(thread_).loops) {
+      if (!loop.contains(at_) || !can_turn_without_this(loop)) continue;
+      for (const Register part : {key, has_turned_.at(loop.header)}) append({.op = Opcode::Add, .type = word, .target = key, .a = key, .b = part});
+    }
+    return key;
+  }
+
   void translate(const Barrier& barrier) {
     using Members = Collective::Members;
     constexpr std::array members = {Members::Listed, Members::Listed,    Members::Listed,     Members::Named,
@@ -301,7 +325,7 @@ class GpuLitmusLoader final : ExpressionLoader {
     constexpr std::array results = {Collective::Result::None, Collective::Result::Fold,
                                     Collective::Result::Shuffle, Collective::Result::Match};
     Collective collective{.members = members.at(static_cast<std::size_t>(barrier.members)),
-                          .part = barrier.waits ? Collective::Part::Both : Collective::Part::OnlyArrives,
+                          .part = barrier.waits || barrier.meets_by_place() ? Collective::Part::Both : Collective::Part::OnlyArrives,
                           .name = barrier.name,
                           .is_aligned = barrier.aligned_call.has_value(),
                           .result = results.at(static_cast<std::size_t>(barrier.result)),
@@ -318,6 +342,7 @@ class GpuLitmusLoader final : ExpressionLoader {
     if (barrier.result != Barrier::Result::None) arguments[1] = evaluate(barrier.operand);
     if (collective.members == Members::Named) arguments[2] = constant(barrier.name);
     if (collective.members == Members::Lanes) arguments[2] = evaluate(barrier.id.value());
+    if (collective.members == Members::ActiveLanes) arguments[2] = key_of_lanes(barrier.id);
     if (collective.members == Members::Listed) {
       arguments[2] = next_listed_++;
       arguments[3] = next_listed_++;
@@ -365,6 +390,10 @@ class GpuLitmusLoader final : ExpressionLoader {
   std::size_t at_ = 0;
   Register next_register_ = 0;
   Register next_listed_ = 0;
+  /// The last parameter, which is not 0 and differs for each thread.
+  Register own_key_ = 0;
+  /// By the header of each loop: whether the thread is past its first iteration.
+  std::map<std::size_t, Register> has_turned_;
   /// Each with its target in the body, and whether that is a loop's header.
   std::vector<std::tuple<std::uint32_t, std::size_t, bool>> jumps_;
 };

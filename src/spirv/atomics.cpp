@@ -190,7 +190,8 @@ void translate_barrier(Translation& in) {
       {.members = among == Scope::Workgroup ? Members::Workgroup : Members::ActiveLanes,
        .label = in.gpu.label_of({shape})});
   const Register zero = in.out.constant(0);
-  in.out.call(machine::Builtin::Meet, {index, zero, zero, zero}, 2);
+  const Register key = among == Scope::Workgroup ? zero : in.key_of_lanes();
+  in.out.call(machine::Builtin::Meet, {index, zero, key, zero}, 2);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "spirv/literals.hpp"
 #include "spirv/memory.hpp"
+#include "spirv/partings.hpp"
 #include "spirv/variables.hpp"
 
 namespace fenceline::spirv {
@@ -52,6 +53,7 @@ class Call {
         out_(in_.out),
         function_(function),
         locator_(in_.module, in_.draft.places, in_.scopes, function.name, place),
+        partings_(in_, function),
         entries_(function.blocks.size()) {}
 
   /// Starts in the builder's block, and ends in the one after the call. Gives nothing if it never returns.
@@ -65,6 +67,7 @@ class Call {
       if (entries_[index].block != no_id) translate(index);
       next_ = index + 1;
     }
+    partings_.finish();
     in_.activation = caller;
     in_.now = call;
     if (after_ == no_id) return std::nullopt;
@@ -128,6 +131,7 @@ class Call {
     activation_.block = &function_.blocks[index];
     out_.enter(entries_[index].block);
     locator_.start_block(entries_[index].line);
+    partings_.enter(index);
     phis_ = entries_[index].phis;
     const std::size_t collectives = in_.gpu.collectives.size();
     try {
@@ -215,6 +219,7 @@ class Call {
     const BlockId target = entry_of(index);
     out_.enter(edge);
     tie_to_loops(&function_.blocks[index]);
+    partings_.go_to(index);
     for (Entry::Phi& phi : entries_[index].phis) {
       in_.now = phi.instruction;
       in_.spend(1);
@@ -249,6 +254,7 @@ class Call {
 
   void branch_on_value() {
     const Number selector = in_.scalar(0);
+    partings_.part_by(selector.id);
     for (std::size_t at = 2; at < in_.count(); at += 2) {
       const std::optional<std::uint64_t> value = read_integer(in_.word(at), selector.bits);
       in_.expect(value.has_value(), "cases that fit its selector");
@@ -283,6 +289,7 @@ class Call {
   const Function& function_;
   const Instruction* start_ = nullptr;
   Locator locator_;
+  Partings partings_;
   Activation activation_;
   std::vector<Entry> entries_;
   std::vector<Loop> loops_;

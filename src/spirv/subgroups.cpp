@@ -144,7 +144,7 @@ class SubgroupOperation {
     collective.noun = "the subgroup operation";
     const Register index = out_.constant(in_.gpu.collectives.size());
     in_.gpu.collectives.push_back(std::move(collective));
-    return out_.call(machine::Builtin::Meet, {index, operand.id, out_.constant(0), extra.id}, 2);
+    return out_.call(machine::Builtin::Meet, {index, operand.id, in_.key_of_lanes(), extra.id}, 2);
   }
 
   /// The cut keeps the high bits of an unset result 0.

@@ -1,5 +1,7 @@
 #include "spirv/translation.hpp"
 
+#include "spirv/partings.hpp"
+
 namespace fenceline::spirv {
 namespace {
 
@@ -23,6 +25,11 @@ void Translation::translate(const Instruction& instruction) {
   const auto handler = handlers_.find(instruction.op);
   if (handler == handlers_.end()) refuse("{} is not supported", instruction.op);
   handler->second(*this);
+}
+
+Register Translation::key_of_lanes() {
+  expect(partings != nullptr, "a function around it");
+  return partings->key();
 }
 
 void Translation::spend(std::uint64_t units) {

@@ -63,6 +63,7 @@ struct Object {
   Reference reference;
 };
 
+class Partings;
 class Translation;
 /// Translates `Translation::now`.
 using Handler = std::function<void(Translation&)>;
@@ -98,11 +99,15 @@ class Translation {
   const Instruction* now = nullptr;
   Activation globals;
   Activation* activation = &globals;
+  /// Of the innermost call.
+  Partings* partings = nullptr;
   /// For each id of the module that could not be read.
   std::unordered_map<Id, Refusal> refusals;
 
   /// Translates an instruction that is no declaration, no branch and no call.
   void translate(const Instruction& instruction);
+  /// The `key` of an operation of the lanes that are active here.
+  Register key_of_lanes();
   /// Counts work, and throws `Error` past the limit.
   void spend(std::uint64_t units);
 

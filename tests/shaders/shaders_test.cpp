@@ -62,5 +62,16 @@ TEST_P(Shaders, GiveTheirExpectedAnswers) {
 INSTANTIATE_TEST_SUITE_P(, Shaders, testing::ValuesIn(shader_files()),
                          [](const auto& file) { return fs::path(file.param).stem().string(); });
 
+TEST(GlslLitmusTests, HaveLanesApartUnderTheExplorerToo) {
+  const fs::path cases = fs::path(FENCELINE_ROOT) / "tests/cases/glsl";
+  Expectation how = read_expectation("vulkan --subgroup-size 4 --scheduler fair: assert_fails=no");
+  how.options.engine = Engine::Explore;
+  for (const auto& [name, fails] : {std::pair{"apart-after-a-continue.litmus", "yes"},
+                                    {"apart-after-a-fall-through.litmus", "yes"},
+                                    {"apart-after-a-wait.litmus", "yes"},
+                                    {"together-in-a-uniform-switch.litmus", "no"}})
+    EXPECT_EQ(answer(run_shader(cases / name, how), "assert_fails"), fails) << name;
+}
+
 }  // namespace
 }  // namespace fenceline::compile
