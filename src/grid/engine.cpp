@@ -33,7 +33,9 @@ class GridEngine final : public questions::Engine {
     const std::vector<Asked*> reorders = inquiry.open<Reorders>();
     if (aims.empty() && reorders.empty() && !inquiry.wants_states()) return;
 
-    Plan plan{.wants_races = !inquiry.open<RaisesFlag>().empty() || (gpu_->litmus && !subject_.task.model.properties.no_thin_air), .wants_sinking = !reorders.empty()};
+    Plan plan{.wants_races = !inquiry.open<RaisesFlag>().empty() ||
+                             (gpu_->litmus && !subject_.task.model.properties.no_thin_air),
+              .wants_sinking = !reorders.empty()};
     if (!hangs.empty()) plan.promises = std::get<Hangs>(hangs.front()->question).promises;
     // That the first search runs to its end tells which writes can sink.
     std::ranges::copy(reorders, std::back_inserter(aims));

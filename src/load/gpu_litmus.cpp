@@ -67,7 +67,9 @@ class GpuLitmusLoader final : ExpressionLoader {
       litmus_.threads.back().arguments.push_back(static_cast<Value>(index + 1));
     }
     number_constants();
-    litmus_.may_cause_itself = [&lowered = lowered_](bool is_well_behaved) { return may_cause_itself(lowered, is_well_behaved); };
+    litmus_.may_cause_itself = [&lowered = lowered_](bool is_well_behaved) {
+      return may_cause_itself(lowered, is_well_behaved);
+    };
     litmus_.may_depend = [&program = program_](std::size_t thread, const Origin* write, const Origin* read) {
       const Body& body = program.bodies[program.threads[thread].body];
       const auto index_of = [&](const Origin* origin) {
@@ -131,7 +133,8 @@ class GpuLitmusLoader final : ExpressionLoader {
       starts.push_back(here());
       if (const Loop* const loop = lowered_.flow(thread_).loop_at(at_)) {
         if (loop->bypass) jump(Opcode::Jump, 0, *loop->bypass);
-        if (lowered_.meets_by_place()) append({.op = Opcode::Move, .target = has_turned_[at_] = fresh(), .a = constant(0)});
+        if (lowered_.meets_by_place())
+          append({.op = Opcode::Move, .target = has_turned_[at_] = fresh(), .a = constant(0)});
         headers[at_] = here();
         append({Opcode::Loop});
       }
@@ -182,7 +185,8 @@ class GpuLitmusLoader final : ExpressionLoader {
   // Control flow.
 
   void jump(Opcode op, Register condition, std::size_t target) {
-    if (target <= at_ && lowered_.meets_by_place()) append({.op = Opcode::Move, .target = has_turned_.at(target), .a = constant(1)});
+    if (target <= at_ && lowered_.meets_by_place())
+      append({.op = Opcode::Move, .target = has_turned_.at(target), .a = constant(1)});
     jumps_.emplace_back(here(), target, target <= at_);
     append({.op = op, .a = condition});
   }
@@ -299,10 +303,12 @@ class GpuLitmusLoader final : ExpressionLoader {
   }
 
   [[nodiscard]] bool can_turn_without_this(const Loop& loop) const {
-    return std::ranges::any_of(std::span(body().code).first(at_).subspan(loop.header), [&](const Instruction& one) {
-      const auto* const branch = std::get_if<Jump>(&one.operation);
-      return branch != nullptr && (branch->target == loop.header || (branch->target > at_ && loop.contains(branch->target)));
-    });
+    return std::ranges::any_of(
+        std::span(body().code).first(at_).subspan(loop.header), [&](const Instruction& one) {
+          const auto* const branch = std::get_if<Jump>(&one.operation);
+          return branch != nullptr &&
+                 (branch->target == loop.header || (branch->target > at_ && loop.contains(branch->target)));
+        });
   }
 
   /// Each lane has its own where they may be apart. Idle iterations are not counted, so it also tells a lane
@@ -310,10 +316,16 @@ class GpuLitmusLoader final : ExpressionLoader {
   Register key_of_lanes(const std::optional<Expr>& are_apart) {
     constexpr IntType word{64, false};
     const Register key = fresh();
-    append({.op = Opcode::Select, .type = word, .target = key, .a = are_apart ? evaluate(*are_apart) : constant(0), .b = own_key_, .c = constant(0)});
+    append({.op = Opcode::Select,
+            .type = word,
+            .target = key,
+            .a = are_apart ? evaluate(*are_apart) : constant(0),
+            .b = own_key_,
+            .c = constant(0)});
     for (const Loop& loop : lowered_.flow(thread_).loops) {
       if (!loop.contains(at_) || !can_turn_without_this(loop)) continue;
-      for (const Register part : {key, has_turned_.at(loop.header)}) append({.op = Opcode::Add, .type = word, .target = key, .a = key, .b = part});
+      for (const Register part : {key, has_turned_.at(loop.header)})
+        append({.op = Opcode::Add, .type = word, .target = key, .a = key, .b = part});
     }
     return key;
   }
@@ -325,7 +337,8 @@ class GpuLitmusLoader final : ExpressionLoader {
     constexpr std::array results = {Collective::Result::None, Collective::Result::Fold,
                                     Collective::Result::Shuffle, Collective::Result::Match};
     Collective collective{.members = members.at(static_cast<std::size_t>(barrier.members)),
-                          .part = barrier.waits || barrier.meets_by_place() ? Collective::Part::Both : Collective::Part::OnlyArrives,
+                          .part = barrier.waits || barrier.meets_by_place() ? Collective::Part::Both
+                                                                            : Collective::Part::OnlyArrives,
                           .name = barrier.name,
                           .is_aligned = barrier.aligned_call.has_value(),
                           .result = results.at(static_cast<std::size_t>(barrier.result)),

@@ -21,7 +21,8 @@ std::optional<Value> address_in(const Access& access) {
   return access.address.is_constant() ? std::optional(access.address.value) : std::nullopt;
 }
 
-/// With `waits`, the branches that only keep a thread in that loop do not count. With `data` false, nor do values.
+/// With `waits`, the branches that only keep a thread in that loop do not count. With `data` false, nor do
+/// values.
 std::vector<bool> dependents(const Body& body, std::size_t read, const Loop* waits, bool data) {
   std::vector<bool> depends(body.code.size());
   std::set<RegisterId> tainted;
@@ -29,7 +30,9 @@ std::vector<bool> dependents(const Body& body, std::size_t read, const Loop* wai
   for (std::size_t at = read; at < body.code.size(); ++at) {
     const Operation& operation = body.code[at].operation;
     const auto* const jump = std::get_if<Jump>(&operation);
-    const bool is_tainted = at == read || has_branched || std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
+    const bool is_tainted =
+        at == read || has_branched ||
+        std::ranges::any_of(uses(operation), [&](RegisterId id) { return tainted.contains(id); });
     for (std::size_t id = 0; id < body.registers && is_tainted; ++id) {
       if (defines(operation, RegisterId(id))) tainted.insert(RegisterId(id));
     }
@@ -53,13 +56,20 @@ const Loop* waiting_loop(const LoweredProgram& lowered, std::size_t index, std::
   }
   const auto accesses = [](const Instruction& one) { return access_of(one.operation) != nullptr; };
   const auto code = std::span(program.bodies[index].code);
-  return found != nullptr && std::ranges::count_if(code.subspan(found->header, found->end - found->header), accesses) == 1 ? found : nullptr;
+  return found != nullptr &&
+                 std::ranges::count_if(code.subspan(found->header, found->end - found->header), accesses) == 1
+             ? found
+             : nullptr;
 }
 
-void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first, bool is_well_behaved, std::set<Dependency>& found) {
+void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first,
+                      bool is_well_behaved, std::set<Dependency>& found) {
   const Body& body = lowered.program().bodies[index];
   const Access& source = *access_of(body.code[first].operation);
-  const std::vector<bool> depends = is_well_behaved ? dependents(body, first, waiting_loop(lowered, index, first), source.mode.order != Order::Plain) : dependents_of(body, first);
+  const std::vector<bool> depends =
+      is_well_behaved
+          ? dependents(body, first, waiting_loop(lowered, index, first), source.mode.order != Order::Plain)
+          : dependents_of(body, first);
   const auto is_wide = [&](const Mode& mode) { return lowered.covers_all(mode.scope); };
   bool has_acquired = acquires(source.mode.order) && is_wide(source.mode);
   bool has_released = false;
@@ -82,7 +92,9 @@ void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::siz
 
 }  // namespace
 
-std::vector<bool> dependents_of(const Body& body, std::size_t read) { return dependents(body, read, nullptr, true); }
+std::vector<bool> dependents_of(const Body& body, std::size_t read) {
+  return dependents(body, read, nullptr, true);
+}
 
 bool may_cause_itself(const LoweredProgram& lowered, bool is_well_behaved) {
   const Program& program = lowered.program();

@@ -57,12 +57,18 @@ bool Facts::is_tested(Index read) const {
   std::set<Register> results(own.begin(), own.end());
   for (Index at = read + 1;; ++at) {
     const Instruction& next = image_.code[at];
-    const bool depends =
-        std::ranges::any_of(operands_of(next), [&](Register id) { return results.contains(id); });
-    if (next.op == Opcode::JumpIf || next.op == Opcode::JumpUnless) return depends;
-    if (next.op == Opcode::FinishUpdate) continue;
-    if (next.op > Opcode::Select) return false;
-    depends ? void(results.insert(next.target)) : void(results.erase(next.target));
+    const machine::Transfer no_transfer;
+    const machine::Transfer& transfer = next.op == Opcode::Call ? image_.transfers[next.other] : no_transfer;
+    const auto is_result = [&](Register id) { return results.contains(id); };
+    const bool depends = std::ranges::any_of(operands_of(next), is_result) ||
+                         std::ranges::any_of(transfer.arguments, is_result);
+    if (next.op == Opcode::JumpIf || next.op == Opcode::JumpUnless || builtin_at(at) == Builtin::Meet)
+      return depends;
+    if (next.op == Opcode::FinishUpdate || next.op == Opcode::Use) continue;
+    if (!only_computes(at)) return false;
+    const auto define = [&](Register id) { depends ? void(results.insert(id)) : void(results.erase(id)); };
+    std::ranges::for_each(results_of(next), define);
+    std::ranges::for_each(transfer.results, define);
   }
 }
 

@@ -31,14 +31,13 @@ class Facts {
   /// Whether all that the instruction does is to give registers their values.
   [[nodiscard]] bool only_computes(Index at) const;
 
-  /// Whether a branch depends on what a read gives, before the thread does anything else.
+  /// Whether a branch or a collective depends on what a read gives, before the thread does anything else.
   [[nodiscard]] bool is_tested(Index read) const;
 
   /// Of a branch: the first instruction that all ways from it come to, or `none` if they only all return.
   [[nodiscard]] Index rejoin(Index at) const { return rejoins_[at]; }
   /// The header of the innermost loop around an instruction, or `none`. A header is in its own loop.
   [[nodiscard]] Index loop_of(Index at) const { return loops_[at]; }
-  [[nodiscard]] bool is_in_a_loop(Index at) const { return loops_[at] != none; }
   [[nodiscard]] bool is_in_loop(Index at, Index header) const;
   /// Whether `to` can follow `from`, with no new iteration of a loop that both are in.
   [[nodiscard]] bool leads_to(Index from, Index to) const;

@@ -4,7 +4,18 @@
 
 namespace fenceline::grid {
 
-/// As a last resort, it does not wait for lanes that wait themselves.
+/// Of a lane that is behind the other.
+bool Machine::may_come_to(const Thread& lane, const Thread& other) const {
+  const Facts& facts = subject_.facts;
+  const auto is_in_earlier_iteration = [&](const Thread::Visit& own) {
+    const auto its = std::ranges::find(other.visits, own.header, &Thread::Visit::header);
+    return its != other.visits.end() && own.iterations < its->iterations &&
+           facts.is_in_loop(lane.at, own.header) && facts.is_in_loop(other.at, own.header);
+  };
+  return lane.path != other.path || facts.leads_to(lane.at, other.at) ||
+         std::ranges::any_of(lane.visits, is_in_earlier_iteration);
+}
+
 bool Machine::open_lanes(bool is_last_resort) {
   for (auto entry = state_.gathering_lanes.begin(); entry != state_.gathering_lanes.end();) {
     Subgroup& subgroup = state_.subgroups[*entry];
@@ -24,10 +35,11 @@ bool Machine::open_lanes(bool is_last_resort) {
     const Thread& there = state_.threads[first->arrivals.front().thread];
     const bool is_awaited = std::ranges::any_of(subgroup.threads, [&](Index id) {
       const Thread& lane = state_.threads[id];
-      if (lane.status > Status::Idle || (is_last_resort && lane.status == Status::Idle)) return false;
-      return position_of(lane) < position(*first) &&
-             (lane.path != there.path || subject_.facts.is_in_a_loop(lane.at) ||
-              subject_.facts.leads_to(lane.at, there.at));
+      // `__activemask()` waits for no lane, so there one that waits itself is passed over in the end.
+      const bool is_passed_over =
+          subject_.lanes_may_split && lane.status >= (is_last_resort ? Status::Idle : Status::Meeting);
+      const bool is_apart = lane.has_exited() || lane.status == Status::Parked || lane.status == Status::Quit;
+      return !is_passed_over && !is_apart && position_of(lane) < position(*first) && may_come_to(lane, there);
     });
     if (!is_awaited) {
       Gathering gathering = std::move(*first);

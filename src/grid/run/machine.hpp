@@ -252,6 +252,7 @@ class Machine {
   void finish_wait(Index meeting, Index arrival);
 
   // active_lanes.cpp
+  [[nodiscard]] bool may_come_to(const Thread& lane, const Thread& other) const;
   bool open_lanes(bool is_last_resort);
   void open_some_lanes(Subgroup& subgroup, Gathering gathering);
 
