@@ -24,21 +24,24 @@ struct FormatName {
 };
 
 /// In the order of `Format`.
-constexpr std::array<FormatName, 9> format_names = {{{Format::Text, "text", ".txt"},
-                                                     {Format::Herd, "herd", ".log"},
-                                                     {Format::Json, "json", ".json"},
-                                                     {Format::Markdown, "markdown", ".md"},
-                                                     {Format::Csv, "csv", ".csv"},
-                                                     {Format::Html, "html", ".html"},
-                                                     {Format::Dot, "dot", ".dot"},
-                                                     {Format::Svg, "svg", ".svg"},
-                                                     {Format::Sarif, "sarif", ".sarif"}}};
+constexpr std::array<FormatName, 10> format_names = {{{Format::Text, "text", ".txt"},
+                                                      {Format::Herd, "herd", ".log"},
+                                                      {Format::Json, "json", ".json"},
+                                                      {Format::Markdown, "markdown", ".md"},
+                                                      {Format::Csv, "csv", ".csv"},
+                                                      {Format::Html, "html", ".html"},
+                                                      {Format::Dot, "dot", ".dot"},
+                                                      {Format::Svg, "svg", ".svg"},
+                                                      {Format::Sarif, "sarif", ".sarif"},
+                                                      {Format::Litmus, "litmus", ".litmus"}}};
 
 constexpr const char* main_footer = R"(Examples:
   fenceline check lock.litmus                 every question, under the test's own model
   fenceline check queue_test.cpp -I include   the same for a real program in C, C++ or Rust
   fenceline check scan.cu                     or for CUDA, PTX, a GLSL shader or SPIR-V
   fenceline compare lock.litmus               the same under each model, side by side
+  fenceline contrast rc11 cpp20               the smallest test that tells two models apart
+  fenceline refines old.litmus new.litmus     whether a change adds any behaviour
   fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
   fenceline fix lock.litmus                   the least change that makes it correct
 
@@ -55,7 +58,26 @@ constexpr const char* check_footer = R"(Examples:
 constexpr const char* compare_footer = R"(Examples:
   fenceline compare sb.litmus --models sc,tso,cpp20
   fenceline compare suite/ --models rc11,edited.cat --diff
+  fenceline compare scan.comp --models vulkan:scheduler=obe:subgroup-size=8,vulkan:variant=nochains
+  fenceline compare scan.comp --portability
   fenceline compare suite/ --output table.html)";
+
+constexpr const char* contrast_footer = R"(Examples:
+  fenceline contrast sc tso
+  fenceline contrast cpp20 edited.cat --events 6 --output difference.litmus
+  fenceline contrast sc ptx --events 4 --all --output suite/
+
+Exit status: 2 bad usage; 1 the models differ; 3 the search was cut short; 0 otherwise.)";
+
+constexpr const char* refines_footer = R"(Examples:
+  fenceline refines before.litmus after.litmus
+  fenceline refines before.litmus after.litmus --model ptx --context 3
+  fenceline refines source.litmus mapped.litmus --models cpp20,ptx
+
+Exit status: 2 bad usage or input; 1 AFTER adds a behaviour; 3 that is unknown; 0 it adds none.)";
+
+constexpr const char* translate_footer = R"(Examples:
+  fenceline translate mp.litmus --to ptx)";
 
 constexpr const char* explain_footer = R"(Examples:
   fenceline explain mp.litmus --state '1:r0=1 /\ 1:r1=0'
@@ -120,6 +142,13 @@ class Parser {
                 &Parser::add_check);
     add_command(Command::Compare, "compare", "Check the same tests under several models, side by side",
                 compare_footer, &Parser::add_compare);
+    add_command(Command::Contrast, "contrast", "Search for a test that tells two models apart",
+                contrast_footer, &Parser::add_contrast);
+    add_command(Command::Refines, "refines", "Check that one test has no behaviour that another lacks",
+                refines_footer, &Parser::add_refines);
+    add_command(Command::Translate, "translate",
+                "Print a test in another language, as a model of that sees it", translate_footer,
+                &Parser::add_translate);
     add_command(Command::Explain, "explain",
                 "Say why an outcome is allowed or forbidden, or how a finding happens", explain_footer,
                 &Parser::add_explain);
@@ -186,14 +215,63 @@ class Parser {
 
   void add_compare(CLI::App& app) {
     add_paths(app);
-    add_list(app, "--models,--model,-m", arguments_.models, "A,B",
-             "Built-in names or .cat files (default: those that can run the test)")
+    add_list(
+        app, "--models,--model,-m", arguments_.models, "A,B",
+        "Built-in names or .cat files, each with any :OPTION=VALUE (default: those that can run the test)")
         ->delimiter(',');
     app.add_flag("--diff", arguments_.only_differences,
                  "Only the tests, or the states, on which the models differ or may differ");
+    app.add_flag("--exit-code", arguments_.status_is_difference,
+                 "Exit with 1 if the columns differ, 0 if they do not, and 3 if that is unknown");
+    app.add_flag("--portability", arguments_.portability,
+                 "A GPU test across schedulers, lockstep and subgroup sizes");
     add_settings(app);
     add_questions(app);
     add_output(app, {Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Html});
+  }
+
+  void add_contrast(CLI::App& app) {
+    app.add_option("models", arguments_.models, "Two built-in names or .cat files, each with any :variant=V")
+        ->type_name("")
+        ->expected(2)
+        ->take_all()
+        ->required();
+    add_count(app, "--events", arguments_.events, 1, 8,
+              "Search both ways up to N events (default: until the first difference, or 6)");
+    app.add_flag("--all", arguments_.all_tests, "Every minimal test, up to symmetry");
+    add_list(app, "-I", include_folders_, "DIR", "A folder for cat includes");
+    add_time_and_memory(app);
+    add_output(app, {Format::Text, Format::Json, Format::Html, Format::Litmus});
+  }
+
+  void add_refines(CLI::App& app) {
+    app.add_option("tests", arguments_.paths, "BEFORE and AFTER: two litmus tests")
+        ->type_name("")
+        ->expected(2)
+        ->take_all()
+        ->required();
+    add_jobs(app);
+    add_list(app, "--models,--model,-m", arguments_.models, "M[,M]",
+             "The model of both, or of each (default: by each test's language)")
+        ->delimiter(',');
+    add_count(app, "--context", arguments_.context, 0, 4,
+              "Also try all other threads of up to N accesses (default 0)");
+    add_settings(app);
+    add_output(app, {Format::Text, Format::Json, Format::Html});
+  }
+
+  void add_translate(CLI::App& app) {
+    add_single(app, "file", arguments_.paths, "A litmus test, or - for standard input")->required();
+    add_target(app, "--to", {"ptx", "vulkan"}, "The language to write");
+    app.get_option("--to")->required();
+    add_list(app, "-D", defines_, "NAME[=VALUE]", "Override a #define of the test");
+    app.add_option("--output,-o", arguments_.output, "Write there")->type_name("FILE");
+  }
+
+  void add_target(CLI::App& app, const std::string& option, const std::vector<std::string>& names,
+                  const std::string& help) {
+    add_choice(
+        app, option, names, [this, names](std::size_t i) { arguments_.target = names[i]; }, help);
   }
 
   void add_explain(CLI::App& app) {
@@ -216,6 +294,8 @@ class Parser {
     add_model(app);
     app.add_flag("--weaken", arguments_.weaken,
                  "From a correct test, weaken orders and scopes and drop fences");
+    add_target(app, "--target", {"webgpu"},
+               "Keep to what WGSL can say: relaxed atomics and workgroup barriers");
     add_settings(app);
     add_ask(app);
     add_choice(
@@ -355,6 +435,11 @@ class Parser {
     Options& options = arguments_.options;
     add_count(app, "--bound", options.bound, 0, 1'000'000,
               "The most times that a loop goes round (default: deepens by itself)");
+    add_time_and_memory(app);
+  }
+
+  void add_time_and_memory(CLI::App& app) {
+    Options& options = arguments_.options;
     app.add_option_function<std::string>(
            "--timeout", [&](const std::string& word) { options.timeout = read_timeout(word); },
            "For each test; what is undecided by then is unknown")

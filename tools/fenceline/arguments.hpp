@@ -5,13 +5,14 @@
 #include <fenceline/options.hpp>
 #include <fenceline/test.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace fenceline::command {
 
-enum class Command { Print, Check, Compare, Explain, Fix, Models };
-enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg, Sarif };
+enum class Command { Print, Check, Compare, Contrast, Refines, Translate, Explain, Fix, Models };
+enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg, Sarif, Litmus };
 
 /// The command line, checked.
 struct Arguments {
@@ -28,7 +29,16 @@ struct Arguments {
   Options options;
   ExplainOptions explain;
   bool weaken = false;
+  /// Of `fix`: the language that the changes must keep to. Of `translate`: the one to write.
+  std::string target;
+  // Of `compare`.
   bool only_differences = false;
+  bool status_is_difference = false;
+  bool portability = false;
+  // Of `contrast`; and of `refines`.
+  std::optional<int> events;
+  bool all_tests = false;
+  int context = 0;
 
   unsigned jobs = 0;
   Format format = Format::Text;

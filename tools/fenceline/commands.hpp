@@ -8,6 +8,9 @@ namespace fenceline::command {
 
 [[noreturn]] void run_check(const Arguments& arguments);
 [[noreturn]] void run_compare(const Arguments& arguments);
+[[noreturn]] void run_contrast(const Arguments& arguments);
+[[noreturn]] void run_refines(const Arguments& arguments);
+void run_translate(const Arguments& arguments);
 [[noreturn]] void run_explain(const Arguments& arguments);
 [[noreturn]] void run_fix(const Arguments& arguments);
 void run_models(const Arguments& arguments);

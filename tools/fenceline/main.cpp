@@ -15,6 +15,9 @@ namespace {
 void dispatch(const Arguments& arguments) {
   if (arguments.command == Command::Check) run_check(arguments);
   if (arguments.command == Command::Compare) run_compare(arguments);
+  if (arguments.command == Command::Contrast) run_contrast(arguments);
+  if (arguments.command == Command::Refines) run_refines(arguments);
+  if (arguments.command == Command::Translate) return run_translate(arguments);
   if (arguments.command == Command::Explain) run_explain(arguments);
   if (arguments.command == Command::Fix) run_fix(arguments);
   if (arguments.command == Command::Models) return run_models(arguments);
