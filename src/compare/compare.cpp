@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
+#include "compare/time_share.hpp"
 #include "support/deadline.hpp"
 #include "vocabulary/questions.hpp"
 #include "vocabulary/result.hpp"
@@ -10,10 +12,11 @@
 namespace fenceline {
 namespace {
 
-Comparison::Column check_column(const Test& test, const Model& model, const Options& options) {
-  Comparison::Column column{model.name()};
+Comparison::Column check_column(const Test& test, const ColumnSpec& spec, const Options& options) {
+  Comparison::Column column{spec.name.empty() ? spec.model.name() : spec.name};
   try {
-    column.result = check(test, model, options);
+    column.result = check(test, spec.model, spec.options.applied_to(options));
+    column.result->model = column.model;
   } catch (const NotExpressible& error) {
     column.error = error;
     column.not_expressible = true;
@@ -28,34 +31,31 @@ bool is_out_of_time(const Options& options) {
   return left && left->count() <= 0;
 }
 
-/// Divides the time that is left into `parts` equal shares, and gives options that time out after one share.
-Options with_share_of_time(Options options, std::size_t parts) {
-  if (const auto left = options.time_left(); left && left->count() > 0) {
-    const auto kept_back = std::min<std::chrono::duration<double>>(*left, std::chrono::hours(24)) *
-                           (1 - 1 / static_cast<double>(parts));
-    options.started =
-        options.started.value() - std::chrono::duration_cast<std::chrono::steady_clock::duration>(kept_back);
-  }
-  return options;
+bool share_hardware(const std::vector<ColumnSpec>& specs, const Options& options) {
+  const auto hardware_of = [&](const ColumnSpec& spec) {
+    const Options own = spec.options.applied_to(options);
+    return std::tuple(own.scheduler, own.subgroup_scheduler, own.lockstep, own.subgroup_size);
+  };
+  return std::ranges::adjacent_find(specs, std::not_equal_to(), hardware_of) == specs.end();
 }
 
 /// Each model gets a share of the time, so that a slow one cannot use it all. A model that runs out is
 /// checked again at the end, if a longer share is left for it then.
-std::vector<Comparison::Column> check_columns(const Test& test, const std::vector<Model>& models,
+std::vector<Comparison::Column> check_columns(const Test& test, const std::vector<ColumnSpec>& specs,
                                               const Options& options) {
   std::vector<Comparison::Column> columns;
   std::vector<std::pair<std::size_t, std::chrono::duration<double>>> cut_short;
-  for (std::size_t c = 0; c < models.size(); ++c) {
-    const Options share = with_share_of_time(options, models.size() - c);
+  for (std::size_t c = 0; c < specs.size(); ++c) {
+    const Options share = with_share_of_time(options, specs.size() - c);
     const auto given = share.time_left();
-    const auto& result = columns.emplace_back(check_column(test, models[c], share)).result;
+    const auto& result = columns.emplace_back(check_column(test, specs[c], share)).result;
     if (given && is_out_of_time(share) && result && result->has_unknown()) cut_short.emplace_back(c, *given);
   }
   for (std::size_t i = 0; i < cut_short.size(); ++i) {
     const auto [c, had] = cut_short[i];
     const Options share = with_share_of_time(options, cut_short.size() - i);
     if (share.time_left() > had && !options.cancel.stop_requested())
-      columns[c] = check_column(test, models[c], share);
+      columns[c] = check_column(test, specs[c], share);
   }
   return columns;
 }
@@ -98,10 +98,10 @@ std::string as_proposition(const std::string& state) {
 }
 
 /// The verdicts stand even if they cannot be explained, so a refusal becomes the explanation's note.
-Explanation try_explain(const Test& test, const Model& model, const std::string& state,
+Explanation try_explain(const Test& test, const ColumnSpec& spec, const std::string& state,
                         const Options& options) {
   try {
-    return explain(test, model, {.state = state}, options);
+    return explain(test, spec.model, {.state = state}, spec.options.applied_to(options));
   } catch (const InternalError&) {
     throw;
   } catch (const Error& error) {
@@ -109,21 +109,22 @@ Explanation try_explain(const Test& test, const Model& model, const std::string&
   }
 }
 
-void add_explanations(Comparison& comparison, const Test& test, const std::vector<Model>& models,
+void add_explanations(Comparison& comparison, const Test& test, const std::vector<ColumnSpec>& specs,
                       const Options& options, std::size_t most_states) {
   Options outcome_only = options;
   outcome_only.ask = {name_of(QuestionKind::Holds)};
   const std::vector<std::size_t> states = states_to_explain(comparison.states, most_states);
-  for (std::size_t c = 0; c < models.size(); ++c) {
+  for (std::size_t c = 0; c < specs.size(); ++c) {
     Comparison::Column& column = comparison.columns[c];
     if (!column.result) continue;
-    column.explanation = test.is_program() ? Explanation() : try_explain(test, models[c], "", outcome_only);
+    column.explanation = test.is_program() ? Explanation() : try_explain(test, specs[c], "", outcome_only);
     column.explanation->result = *column.result;
     for (const std::size_t state : states) {
       const std::string& text = comparison.states[state].text;
       if (text.empty() || options.cancel.stop_requested() || is_out_of_time(options)) continue;
-      Explanation explanation = try_explain(test, models[c], as_proposition(text), outcome_only);
+      Explanation explanation = try_explain(test, specs[c], as_proposition(text), outcome_only);
       explanation.result.findings.clear();
+      explanation.result.model = column.model;
       column.state_explanations.emplace(state, std::move(explanation));
     }
   }
@@ -131,16 +132,30 @@ void add_explanations(Comparison& comparison, const Test& test, const std::vecto
 
 }  // namespace
 
-Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
+Comparison compare(const Test& test, const std::vector<ColumnSpec>& columns, const Options& options,
                    const CompareOptions& how) {
   Comparison comparison{test.file(), test.name()};
   Options shared = with_clock_started(options);
   // Each model might stop at another violation, which would leave nothing to compare.
   shared.keep_going = true;
-  comparison.columns = check_columns(test, models, shared);
+  // Which other hardware a survey covers depends on what is assumed, so its rows would not line up.
+  const bool is_one_hardware = share_hardware(columns, options);
+  shared.survey_progress = options.survey_progress && is_one_hardware;
+  comparison.columns = check_columns(test, columns, shared);
+  for (Comparison::Column& column : comparison.columns) {
+    if (column.result && !is_one_hardware) column.result->needs = {};
+  }
   comparison.states = merge_states(comparison.columns);
-  if (how.explain) add_explanations(comparison, test, models, shared, how.explained_states);
+  if (how.explain) add_explanations(comparison, test, columns, shared, how.explained_states);
   return comparison;
+}
+
+Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options,
+                   const CompareOptions& how) {
+  std::vector<ColumnSpec> columns;
+  columns.reserve(models.size());
+  for (const Model& model : models) columns.push_back({model});
+  return compare(test, columns, options, how);
 }
 
 }  // namespace fenceline

@@ -1,3 +1,5 @@
+#include "report/comparison_table.hpp"
+
 #include <fenceline/report.hpp>
 
 #include <fmt/format.h>
@@ -65,7 +67,6 @@ class ComparisonTable {
   }
 
   [[nodiscard]] std::vector<Line> state_lines() const {
-    const std::array<Cell, 3> words = {{{"no", Tone::Faint}, {"yes"}, {"unknown", Tone::Caution}}};
     std::vector<Line> lines;
     for (std::size_t s = 0; s < comparison_.states.size(); ++s) {
       const Comparison::StateRow& state = comparison_.states[s];
@@ -73,7 +74,7 @@ class ComparisonTable {
       Line line{{{state.text}}};
       for (const std::size_t c : shown_) {
         allowed.push_back(state.allowed[c]);
-        line.cells.emplace_back(words[static_cast<std::size_t>(state.allowed[c])]).link = link(c, s);
+        line.cells.emplace_back(allowed_word(state.allowed[c])).link = link(c, s);
       }
       line.agreement = agreement_of(allowed);
       if (!state.text.empty() && !(options_.only_differences && line.agreement == Agreement::Same))
@@ -88,7 +89,7 @@ class ComparisonTable {
   [[nodiscard]] Line unlisted_states_line() const {
     Line line{{{"other states"}}, Agreement::Undecided};
     for (const Result* const one : results_)
-      line.cells.push_back(one->states_complete ? Cell{"no", Tone::Faint} : Cell{"unknown", Tone::Caution});
+      line.cells.push_back(allowed_word(one->states_complete ? Verdict::No : Verdict::Unknown));
     return line;
   }
 
@@ -151,8 +152,8 @@ class ComparisonTable {
     if (!shown_.empty() && is_long(result(shown_.front()).condition)) {
       lines.push_back("condition: " + result(shown_.front()).condition);
     }
-    if (!results_.empty() && depends_on_hardware(*results_.front()))
-      lines.push_back("assumed: " + assumed_hardware_text(*results_.front()));
+    for (const auto& [columns, hardware] : assumptions_of(comparison_))
+      lines.push_back(fmt::format("assumed{}{}: {}", columns.empty() ? "" : " for ", columns, hardware));
     if (std::ranges::any_of(results_, [](const Result* one) { return is_only_handshake(*one); }))
       lines.emplace_back("handshake: it relies on stores becoming visible");
     for (const auto& [note, models] : grouped)
@@ -180,6 +181,12 @@ class ComparisonTable {
 };
 
 }  // namespace
+
+Cell allowed_word(Verdict allowed) {
+  constexpr std::array tones = {Tone::Faint, Tone::Plain, Tone::Caution};
+  return {std::string(name(allowed)), tones[static_cast<std::size_t>(allowed)]};
+}
+
 }  // namespace report
 
 std::string to_table(const Comparison& comparison, const TableOptions& options) {

@@ -106,4 +106,22 @@ std::string assumed_hardware_text(const Result& result) {
   return text;
 }
 
+std::vector<Assumption> assumptions_of(const Comparison& comparison) {
+  std::vector<Assumption> all;
+  bool matters = false;
+  for (const Comparison::Column& column : comparison.columns) {
+    if (!column.result) continue;
+    matters = matters || depends_on_hardware(*column.result);
+    const std::string hardware = assumed_hardware_text(*column.result);
+    if (const auto same = std::ranges::find(all, hardware, &Assumption::hardware); same != all.end()) {
+      same->columns += ", " + column.model;
+    } else {
+      all.push_back({column.model, hardware});
+    }
+  }
+  if (!matters) return {};
+  if (all.size() == 1) all.front().columns.clear();
+  return all;
+}
+
 }  // namespace fenceline::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fenceline/compare.hpp>
 #include <fenceline/result.hpp>
 
 #include <string>
@@ -26,5 +27,17 @@ std::vector<Answer> hardware_answers(const Result& result);
 
 /// The assumed hardware in one line: "the scheduler obe; lanes in lockstep or not; subgroups of 4, 8".
 std::string assumed_hardware_text(const Result& result);
+
+struct Assumption {
+  /// The columns that it is made for, with commas between them. Empty means all.
+  std::string columns;
+  /// As `assumed_hardware_text` gives it.
+  std::string hardware;
+
+  friend auto operator<=>(const Assumption&, const Assumption&) = default;
+};
+
+/// Each kind of hardware that some column assumes. Empty if no column depends on hardware.
+std::vector<Assumption> assumptions_of(const Comparison& comparison);
 
 }  // namespace fenceline::report

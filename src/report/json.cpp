@@ -179,6 +179,13 @@ Json result_json(const Result& result) {
   return json;
 }
 
+std::string line_with_states(const Json& json, const Result& result) {
+  std::string text = dump(json);
+  if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
+  text += '\n';
+  return text;
+}
+
 Json step_json(const Step& step) {
   Json json = object(5);
   json["relation"] = step.relation;
@@ -235,11 +242,20 @@ std::string to_json(const Explanation& explanation) {
   return dump(json) + '\n';
 }
 
-std::string to_json(const Result& result) {
-  std::string text = dump(result_json(result));
-  if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
-  text += '\n';
-  return text;
+std::string to_json(const Result& result) { return line_with_states(result_json(result), result); }
+
+std::string to_json(const Comparison& comparison, std::size_t column) {
+  const Comparison::Column& own = comparison.columns.at(column);
+  if (!own.result) return to_json(own.error.value(), comparison.file, own.model);
+  constexpr std::array agreements = {"same", "undecided", "differs"};
+  Json json = result_json(*own.result);
+  json["agreement"] = agreements[static_cast<std::size_t>(comparison.agreement())];
+  Json& changed = json["changed_states"] = Json::array();
+  for (const Comparison::StateRow& state : comparison.states) {
+    if (state.differs())
+      changed.push_back({{"state", state.text}, {"allowed", report::name(state.allowed[column])}});
+  }
+  return line_with_states(json, *own.result);
 }
 
 std::string to_json(const Fix& fix) {

@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "report/answers.hpp"
+#include "report/comparison_table.hpp"
 #include "report/document.hpp"
 #include "report/hardware.hpp"
 #include "report/html.hpp"
@@ -21,13 +23,16 @@ struct SuiteEntry {
   /// Among the models that can express the test.
   Agreement agreement = Agreement::Same;
   /// The hardware that a GPU test is assumed to run on.
-  std::string hardware;
+  std::vector<Assumption> assumptions;
   /// These three have an entry for each model. `ran` is false if the model cannot express the test.
   Row cells;
   std::vector<bool> ran;
   std::vector<bool> listed_all_states;
   /// `exceeds[a][b]`: model `a` allows a state that model `b` forbids.
   std::vector<std::vector<bool>> exceeds;
+  /// With `only_differences`: the first states on which the models differ, and the number of all those.
+  std::vector<Comparison::StateRow> changed_states;
+  std::size_t changes = 0;
   std::string panels;
 };
 
@@ -115,6 +120,13 @@ void compare_states(SuiteEntry& entry, const Comparison& comparison) {
   }
 }
 
+void keep_changed_states(SuiteEntry& entry, const Comparison& comparison) {
+  constexpr std::size_t most = 32;
+  for (const Comparison::StateRow& state : comparison.states) {
+    if (state.differs() && ++entry.changes <= most) entry.changed_states.push_back(state);
+  }
+}
+
 void add_panels(SuiteEntry& entry, const Comparison& comparison, const Options& limits) {
   // Entries are made before their place in the table is known, so the ids come from the test.
   const std::size_t id = std::hash<std::string>()(comparison.file + '\n' + comparison.test);
@@ -196,13 +208,34 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
     if (std::ranges::count(shown, c) == 0)
       section.notes.push_back(fmt::format("Not compared: {} can express none of the tests.", models[c]));
   }
-  std::set<std::string> kinds;
-  for (const auto& entry : entries) kinds.insert(entry->hardware);
-  for (const std::string& hardware : kinds) {
-    if (hardware.empty()) continue;
-    const auto tests =
-        std::ranges::count_if(entries, [&](const auto& entry) { return entry->hardware == hardware; });
-    section.notes.push_back(fmt::format("Assumed for {}: {}.", count_of(tests, "test"), hardware));
+  std::map<Assumption, std::size_t> tests_that_assume;
+  for (const auto& entry : entries) {
+    for (const Assumption& assumption : entry->assumptions) ++tests_that_assume[assumption];
+  }
+  for (const auto& [assumption, tests] : tests_that_assume) {
+    section.notes.push_back(fmt::format("Assumed for {}{}{}: {}.", count_of(tests, "test"),
+                                        assumption.columns.empty() ? "" : " under ", assumption.columns,
+                                        assumption.hardware));
+  }
+  return section;
+}
+
+Section changes_section(const Entries& entries, const std::vector<std::string>& models,
+                        const std::vector<std::size_t>& shown) {
+  Section section{"The states that changed", {{"test"}, {"state"}}, {{}}};
+  for (const std::size_t c : shown) section.header.push_back({models[c]});
+  for (const auto& entry : entries) {
+    for (const Comparison::StateRow& state : entry->changed_states) {
+      // A test that observes nothing has one state, which a model allows if the test can end.
+      Row row = {{entry->test}, {state.text.empty() ? "(it ends)" : state.text}};
+      for (const std::size_t c : shown)
+        row.push_back(entry->ran[c] ? allowed_word(state.allowed[c]) : Cell{"n/a", Tone::Faint});
+      section.blocks.front().push_back({std::move(row)});
+    }
+    if (const std::size_t more = entry->changes - entry->changed_states.size(); more > 0) {
+      section.notes.push_back(
+          fmt::format("{} has {} more: compare {} alone to see them all.", entry->test, more, entry->file));
+    }
   }
   return section;
 }
@@ -229,8 +262,6 @@ void SuiteTable::add(const Comparison& comparison) {
   for (const Comparison::Column& column : comparison.columns) {
     if (!column.result) continue;
     for (const auto& [flag, verdict] : column.result->flags) flags.insert(flag);
-    if (report::depends_on_hardware(*column.result))
-      entry.hardware = report::assumed_hardware_text(*column.result);
   }
   for (const Comparison::Column& column : comparison.columns) {
     one.models_.push_back(column.model);
@@ -238,7 +269,9 @@ void SuiteTable::add(const Comparison& comparison) {
     entry.ran.push_back(!column.not_expressible);
     entry.listed_all_states.push_back(column.result && column.result->states_complete);
   }
+  entry.assumptions = report::assumptions_of(comparison);
   report::compare_states(entry, comparison);
+  if (options_.only_differences) report::keep_changed_states(entry, comparison);
   if (options_.format == TableFormat::Html &&
       (comparison.agreement() != Agreement::Same || !options_.only_differences)) {
     report::add_panels(entry, comparison, options_.limits);
@@ -263,6 +296,8 @@ std::string SuiteTable::text() const {
   Document document{suite_title(entries_, shown), {test_section(entries_, models_, shown, options_)}};
   if (shown.size() > 1 && has_states(entries_))
     document.sections.push_back(inclusion_section(entries_, models_, shown));
+  if (std::ranges::any_of(entries_, [](const auto& entry) { return entry->changes > 0; }))
+    document.sections.push_back(changes_section(entries_, models_, shown));
   for (const auto& entry : entries_) document.panels += entry->panels;
   return render(document, options_);
 }

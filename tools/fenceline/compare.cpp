@@ -9,29 +9,37 @@
 namespace fenceline::command {
 namespace {
 
+/// For `--exit-code`.
+Status difference_status(Agreement agreement) {
+  if (agreement == Agreement::Differs) return Status::Violation;
+  return agreement == Agreement::Same ? Status::Fine : Status::Unknown;
+}
+
 class CompareTask final : public Task {
  public:
   explicit CompareTask(Session& session)
       : session_(session), style_(table_options()), suite_(style_), is_suite_(names_a_suite()) {
     const std::vector<std::string>& named = session.arguments.models;
     for (const std::string& name : named.empty() ? Model::builtin_names() : named)
-      models_.push_back(session.models.get(name));
+      columns_.push_back(session.models.column(name));
+    if (session.arguments.status_is_difference && columns_.size() < 2)
+      throw Error("--exit-code says whether columns differ, so --models must name two or more");
   }
 
   Delivery work(const Test& test, const Options& options) override {
     CompareOptions how{.explain = style_.format == TableFormat::Html};
     if (is_suite_) how.explained_states = 0;
-    return digest(compare(test, models_, options, how), drawing_limits(options));
+    return digest(compare(test, columns_, options, how), drawing_limits(options));
   }
 
   Delivery give_up(const Result& result) override {
     Comparison comparison{result.file, result.test};
-    for (const Model& model : models_) {
+    for (const ColumnSpec& column : columns_) {
       Result under_model = result;
-      under_model.model = model.name();
-      comparison.columns.push_back({model.name(), std::move(under_model)});
+      under_model.model = column.name;
+      comparison.columns.push_back({column.name, std::move(under_model)});
     }
-    return digest(comparison, {});
+    return digest(comparison, {}, Status::Unknown);
   }
 
   void conclude() override {
@@ -61,22 +69,32 @@ class CompareTask final : public Task {
     return column.error && !(column.not_expressible && session_.arguments.models.empty());
   }
 
-  /// Renders on the worker's thread, and keeps only what is to be printed.
-  Delivery digest(const Comparison& comparison, const Options& limits) {
+  [[nodiscard]] Status status_for(const Comparison& comparison) const {
+    const auto has_failed = [this](const Comparison::Column& column) { return failed(column); };
+    if (std::ranges::any_of(comparison.columns, has_failed)) return Status::Error;
+    if (session_.arguments.status_is_difference) return difference_status(comparison.agreement());
     Status status =
         comparison.agreement_where_expressible() == Agreement::Undecided ? Status::Unknown : Status::Fine;
+    for (const Comparison::Column& column : comparison.columns) {
+      if (column.result) status = std::max(status, status_of(*column.result));
+    }
+    return status;
+  }
+
+  /// Renders on the worker's thread, and keeps only what is to be printed. The status is `least` or worse.
+  Delivery digest(const Comparison& comparison, const Options& limits, Status least = Status::Fine) {
+    const Status status = std::max(least, status_for(comparison));
     const bool is_listed = !style_.only_differences || comparison.agreement() != Agreement::Same;
     std::string text;
     std::string errors;
-    for (const Comparison::Column& column : comparison.columns) {
+    for (std::size_t c = 0; c < comparison.columns.size(); ++c) {
+      const Comparison::Column& column = comparison.columns[c];
       if (failed(column)) {
-        status = Status::Error;
-        if (is_json()) text += to_json(*column.error, comparison.file, column.model);
+        if (is_json()) text += to_json(comparison, c);
         const std::string message = std::string(in_file(*column.error, comparison.file).what()) + '\n';
         if (!is_json() && errors.find(message) == std::string::npos) errors += message;
-      } else if (column.result) {
-        status = std::max(status, status_of(*column.result));
-        if (is_json() && is_listed) text += to_json(*column.result);
+      } else if (column.result && is_json() && is_listed) {
+        text += style_.only_differences ? to_json(comparison, c) : to_json(*column.result);
       }
     }
     TableOptions style = style_;
@@ -98,7 +116,7 @@ class CompareTask final : public Task {
   TableOptions style_;
   SuiteTable suite_;
   bool is_suite_;
-  std::vector<Model> models_;
+  std::vector<ColumnSpec> columns_;
 };
 
 }  // namespace

@@ -8,28 +8,29 @@
 #include <algorithm>
 
 namespace fenceline::command {
-namespace {
-
-bool is_path(const std::string& name) {
-  if (std::ranges::count(Model::builtin_names(), name) > 0) return false;
-  std::error_code unreadable;
-  return name.ends_with(".cat") || name.find('/') != std::string::npos ||
-         std::filesystem::is_regular_file(name, unreadable);
-}
-
-}  // namespace
 
 ModelCache::ModelCache(const Arguments& arguments) : arguments_(arguments) {
-  for (const std::string& name : arguments.models) get(name);
+  for (const std::string& name : arguments.models) {
+    if (arguments.command == Command::Compare) {
+      column(name);
+    } else {
+      get(name);
+    }
+  }
   if (!arguments.model_options.variants.empty()) check_variants();
 }
 
 Model ModelCache::get(const std::string& name) {
+  const ColumnSpec spec = column(name);
+  if (spec.options != ColumnOptions())
+    throw Error(fmt::format("in '{}': only a column of compare takes an option other than variant", name));
+  return spec.model;
+}
+
+ColumnSpec ModelCache::column(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = models_.find(name); found != models_.end()) return found->second;
-  const ModelOptions& options = arguments_.model_options;
-  return models_.emplace(name, is_path(name) ? Model::load(name, options) : Model::builtin(name, options))
-      .first->second;
+  if (const auto found = columns_.find(name); found != columns_.end()) return found->second;
+  return columns_.emplace(name, ColumnSpec::parse(name, arguments_.model_options)).first->second;
 }
 
 Model ModelCache::for_test(const Test& test) {
@@ -42,14 +43,14 @@ std::vector<std::filesystem::path> ModelCache::files() {
   std::vector<std::filesystem::path> all;
   for (const std::string& name :
        arguments_.models.empty() && may_include ? Model::builtin_names() : arguments_.models)
-    std::ranges::copy(get(name).files(), std::back_inserter(all));
+    std::ranges::copy(column(name).model.files(), std::back_inserter(all));
   return all;
 }
 
 void ModelCache::check_variants() {
   std::vector<std::string> known;
   for (const std::string& name : arguments_.models.empty() ? Model::builtin_names() : arguments_.models) {
-    std::ranges::copy(get(name).variants(), std::back_inserter(known));
+    std::ranges::copy(column(name).model.variants(), std::back_inserter(known));
   }
   for (const std::string& variant : arguments_.model_options.variants) {
     if (std::ranges::count(known, variant) == 0) {

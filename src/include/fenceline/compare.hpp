@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace fenceline {
@@ -22,9 +23,36 @@ enum class Agreement {
   Differs,
 };
 
+/// The members of `Options` that one column of a comparison may have for itself.
+struct ColumnOptions {
+  std::optional<Scheduler> scheduler;
+  std::optional<Scheduler> subgroup_scheduler;
+  std::optional<bool> lockstep;
+  std::optional<int> subgroup_size;
+  std::optional<int> bound;
+
+  /// `shared`, with each member that is set here in place of its own.
+  [[nodiscard]] Options applied_to(Options shared) const;
+  friend bool operator==(const ColumnOptions&, const ColumnOptions&) = default;
+};
+
+/// A model with options of its own.
+struct ColumnSpec {
+  Model model;
+  ColumnOptions options;
+  /// The column's heading. Empty means the model's name.
+  std::string name;
+
+  /// Reads a built-in name or a path, and then any of `:variant=V`, `:scheduler=S`, `:subgroup-scheduler=S`,
+  /// `:lockstep=yes|no`, `:subgroup-size=N` and `:bound=N`. The path of a file that exists may have colons.
+  /// The variants add to those of `options`, and `text` becomes the name. Throws `Error`.
+  static ColumnSpec parse(std::string_view text, const ModelOptions& options = {});
+};
+
 /// One test under several models.
 struct Comparison {
   struct Column {
+    /// The name of the column, which is also the `model` of its result.
     std::string model;
     /// Exactly one of the two is set.
     std::optional<Result> result;
@@ -73,6 +101,10 @@ struct CompareOptions {
 /// Checks `test` under each of `models`. An `Error` under one model is kept in its column, and not thrown.
 /// The models share `options.timeout`.
 Comparison compare(const Test& test, const std::vector<Model>& models, const Options& options = {},
+                   const CompareOptions& how = {});
+/// The same, where a column's own options win over `options`. If that gives the columns different hardware,
+/// each answers only for its own, and has no `Result::needs`.
+Comparison compare(const Test& test, const std::vector<ColumnSpec>& columns, const Options& options = {},
                    const CompareOptions& how = {});
 
 }  // namespace fenceline

@@ -43,6 +43,9 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time = {
 
 /// One line of JSON, with its line end.
 std::string to_json(const Result& result);
+/// The line of one column of `comparison`. A result also gets the `agreement` of the columns, and its verdict
+/// on each of the `changed_states`: those that one column allows and another forbids.
+std::string to_json(const Comparison& comparison, std::size_t column);
 /// The line that stands for a result when `file` could not be checked under `model`.
 std::string to_json(const Error& error, const std::string& file, const std::string& model);
 
@@ -87,7 +90,8 @@ struct TableOptions {
   TableFormat format = TableFormat::Text;
   /// For `TableFormat::Text`: use the escape sequences of a terminal.
   bool colour = false;
-  /// Leave out the states, or the tests, on which the models are proved to agree.
+  /// Leave out the states, or the tests, on which the models are proved to agree. A table of many tests
+  /// then also lists the states that changed.
   bool only_differences = false;
   /// For the pictures of `TableFormat::Html`, as in `to_html`.
   Options limits;
