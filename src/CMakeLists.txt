@@ -40,7 +40,7 @@ add_layer(grid USES questions machine)
 add_layer(engines USES questions HIDES solve explore grid load)
 add_layer(check USES engines parse)
 add_layer(fix USES check compile machine)
-add_layer(compare USES vocabulary)
+add_layer(compare USES vocabulary HIDES program)
 add_layer(report USES compare)
 add_layer(api USES fix compile)
 

@@ -1,3 +1,4 @@
+#include <fenceline/portability.hpp>
 #include <fenceline/report.hpp>
 
 #include <nlohmann/json.hpp>
@@ -128,12 +129,16 @@ Json needs_json(const ProgressNeeds& needs) {
   return json;
 }
 
+const char* lockstep_name(bool lockstep, bool independent_lanes) {
+  return !lockstep ? "no" : independent_lanes ? "either" : "yes";
+}
+
 void add_hardware(Json& json, const Result& result) {
   if (!report::depends_on_hardware(result)) return;
   Json& assumed = json["hardware"];
   assumed["scheduler"] = report::name(result.scheduler);
   assumed["subgroup_scheduler"] = report::name(result.subgroup_scheduler);
-  assumed["lockstep"] = !result.lockstep ? "no" : result.independent_lanes ? "either" : "yes";
+  assumed["lockstep"] = lockstep_name(result.lockstep, result.independent_lanes);
   if (!result.subgroup_sizes.empty()) assumed["subgroup_sizes"] = result.subgroup_sizes;
   if (Json needs = needs_json(result.needs); !needs.is_null()) json["hang_under"] = std::move(needs);
 }
@@ -184,6 +189,25 @@ std::string line_with_states(const Json& json, const Result& result) {
   if (result.states_asked) text.insert(text.size() - 1, ",\"states\":" + dump_states(result));
   text += '\n';
   return text;
+}
+
+Json agreement_json(Agreement agreement) {
+  constexpr std::array names = {"same", "undecided", "differs"};
+  return names[static_cast<std::size_t>(agreement)];
+}
+
+Json promise_json(const Promise& promise) {
+  return {{"scheduler", report::name(promise.scheduler)},
+          {"subgroup_scheduler", report::name(promise.subgroup_scheduler)},
+          {"lockstep", lockstep_name(promise.lockstep, promise.independent_lanes)},
+          {"subgroup_sizes", promise.subgroup_sizes}};
+}
+
+Json hang_row_json(const Portability::HangRow& row) {
+  return {{"scheduler", report::name(row.scheduler)},
+          {"subgroup_scheduler", report::name(row.subgroup_scheduler)},
+          {"lockstep", lockstep_name(row.lockstep, !row.lockstep)},
+          {"hang", array(row.hang, [](Verdict hang) { return report::name(hang); })}};
 }
 
 Json step_json(const Step& step) {
@@ -247,15 +271,35 @@ std::string to_json(const Result& result) { return line_with_states(result_json(
 std::string to_json(const Comparison& comparison, std::size_t column) {
   const Comparison::Column& own = comparison.columns.at(column);
   if (!own.result) return to_json(own.error.value(), comparison.file, own.model);
-  constexpr std::array agreements = {"same", "undecided", "differs"};
   Json json = result_json(*own.result);
-  json["agreement"] = agreements[static_cast<std::size_t>(comparison.agreement())];
+  json["agreement"] = agreement_json(comparison.agreement());
   Json& changed = json["changed_states"] = Json::array();
   for (const Comparison::StateRow& state : comparison.states) {
     if (state.differs())
       changed.push_back({{"state", state.text}, {"allowed", report::name(state.allowed[column])}});
   }
   return line_with_states(json, *own.result);
+}
+
+std::string to_json(const Portability& portability) {
+  Json json = object(12);
+  json["file"] = portability.file;
+  json["test"] = portability.test;
+  json["model"] = portability.model;
+  json["subgroup_sizes"] = portability.subgroup_sizes;
+  Json& verdicts = json["verdicts"] = Json::object();
+  for (const Result& result : portability.results) {
+    for (const report::Answer& answer : report::answers(result))
+      verdicts[answer.question].push_back(report::name(answer.verdict));
+  }
+  json["hangs"] = array(portability.hangs, hang_row_json);
+  json["weakest"] = array(portability.weakest, promise_json);
+  json["weakest_is_proved"] = portability.weakest_is_proved;
+  json["assumed"] = portability.subgroup_sizes.empty() ? Json() : promise_json(portability.assumed);
+  json["fails_as_assumed"] = report::name(portability.fails_as_assumed);
+  json["agreement"] = agreement_json(portability.agreement());
+  json["notes"] = portability.notes;
+  return dump(json) + '\n';
 }
 
 std::string to_json(const Fix& fix) {

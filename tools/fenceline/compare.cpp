@@ -4,21 +4,25 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "portability.hpp"
 #include "session.hpp"
 
 namespace fenceline::command {
 namespace {
 
-/// For `--exit-code`.
-Status difference_status(Agreement agreement) {
-  if (agreement == Agreement::Differs) return Status::Violation;
-  return agreement == Agreement::Same ? Status::Fine : Status::Unknown;
+TableOptions table_options(Session& session) {
+  const Format format = session.arguments.format;
+  return {format == Format::Markdown ? TableFormat::Markdown
+          : format == Format::Csv    ? TableFormat::Csv
+          : format == Format::Html   ? TableFormat::Html
+                                     : TableFormat::Text,
+          session.output.wants_colour(), session.arguments.only_differences};
 }
 
 class CompareTask final : public Task {
  public:
   explicit CompareTask(Session& session)
-      : session_(session), style_(table_options()), suite_(style_), is_suite_(names_a_suite()) {
+      : session_(session), style_(table_options(session)), suite_(style_), is_suite_(names_a_suite()) {
     const std::vector<std::string>& named = session.arguments.models;
     for (const std::string& name : named.empty() ? Model::builtin_names() : named)
       columns_.push_back(session.models.column(name));
@@ -53,15 +57,6 @@ class CompareTask final : public Task {
   [[nodiscard]] bool names_a_suite() const {
     const std::vector<std::string>& paths = session_.arguments.paths;
     return paths.size() > 1 || session_.inputs.size() != 1 || session_.inputs.path(0) != paths.front();
-  }
-
-  [[nodiscard]] TableOptions table_options() const {
-    const Format format = session_.arguments.format;
-    return {format == Format::Markdown ? TableFormat::Markdown
-            : format == Format::Csv    ? TableFormat::Csv
-            : format == Format::Html   ? TableFormat::Html
-                                       : TableFormat::Text,
-            session_.output.wants_colour(), session_.arguments.only_differences};
   }
 
   /// That a model cannot express a test is an error only if the user chose the model.
@@ -123,6 +118,7 @@ class CompareTask final : public Task {
 
 void run_compare(const Arguments& arguments) {
   Session session(arguments);
+  if (arguments.portability) run_portability(session, table_options(session));
   CompareTask task(session);
   session.run(task);
 }
