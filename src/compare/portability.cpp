@@ -51,7 +51,11 @@ class PortabilitySurvey {
     const bool asks_hang = std::erase(questions, name_of(QuestionKind::Hang)) > 0;
     lay_out();
     if (!questions.empty()) check_sizes(questions);
-    if (asks_hang) check_hangs();
+    if (asks_hang && is_beyond_help()) {
+      note("hangs were not looked for: each size has a violation, and a search that did not finish");
+    } else if (asks_hang) {
+      check_hangs();
+    }
     for (Portability::HangRow& row : table_.hangs) {
       if (!asks_hang) std::ranges::fill(row.hang, Verdict::No);
     }
@@ -133,6 +137,13 @@ class PortabilitySurvey {
       result.subgroup_sizes = {table_.subgroup_sizes[column]};
       for (const std::string& text : result.notes) note(text);
     }
+  }
+
+  /// No promise can be enough, and each search for a hang in this program would use up its budget too.
+  [[nodiscard]] bool is_beyond_help() const {
+    return test_.is_program() && !table_.results.empty() &&
+           std::ranges::all_of(table_.results,
+                               [](const Result& one) { return one.has_violation() && one.has_unknown(); });
   }
 
   /// The two extremes come first, since either may settle all that lies between. If neither gives any answer,

@@ -32,7 +32,8 @@ class PortabilityTask final : public Task {
 
   Delivery digest(const Portability& table) {
     const bool is_json = session_.arguments.format == Format::Json;
-    const bool is_listed = !style_.only_differences || table.agreement() != Agreement::Same;
+    const bool is_listed =
+        !style_.only_differences || session_.inputs.size() == 1 || table.agreement() != Agreement::Same;
     const std::string text = !is_listed ? "" : is_json ? to_json(table) : to_table(table, style_);
     return [this, status = status_for(table), text, is_json] {
       session_.record(status);
