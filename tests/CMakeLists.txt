@@ -16,6 +16,7 @@ foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND ${suite}_tests --gtest_brief=1)
 endforeach()
 
+target_sources(translate_tests PRIVATE random/random_program.cpp random/sketch.cpp)
 target_sources(programs_tests PRIVATE litmus/expectation.cpp)
 target_sources(ptx_tests PRIVATE litmus/expectation.cpp)
 target_sources(shaders_tests PRIVATE litmus/expectation.cpp)

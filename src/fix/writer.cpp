@@ -93,8 +93,10 @@ std::string spell_fence(const Program& program, const Strength& strength) {
 
 bool can_rewrite(const Program& program, const OperationSite& site) {
   const std::string_view name = program.source->text(site.name);
-  // PTX allows `.mmio` with only one order and scope.
-  if (site.spelling == Spelling::Mnemonic) return name.find(".mmio") == std::string_view::npos;
+  // PTX allows `.mmio` with only one order and scope. And `.fail_relaxed` would undo half of a new order.
+  if (site.spelling == Spelling::Mnemonic)
+    return name.find(".mmio") == std::string_view::npos &&
+           name.find(".fail_relaxed") == std::string_view::npos;
   if (is_hidden_in_macro(program, site)) return false;
   if (site.kind == OperationSite::Kind::Fence) return statement_of(program, site) != nullptr;
   if (site.kind == OperationSite::Kind::Barrier) return name == "barrier" || name == "controlBarrier";

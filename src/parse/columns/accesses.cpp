@@ -10,20 +10,6 @@ namespace {
 
 using Kind = OperationSite::Kind;
 
-constexpr auto update_functions = std::to_array<Word<Function>>({{"add", Function::Add},
-                                                                 {"sub", Function::Subtract},
-                                                                 {"mul", Function::Multiply},
-                                                                 {"div", Function::Divide},
-                                                                 {"and", Function::And},
-                                                                 {"or", Function::Or},
-                                                                 {"xor", Function::Xor},
-                                                                 {"min", Function::Minimum},
-                                                                 {"max", Function::Maximum},
-                                                                 {"inc", Function::Increment},
-                                                                 {"dec", Function::Decrement},
-                                                                 {"exch", Function::Exchange},
-                                                                 {"cas", Function::CompareExchange}});
-
 Access read_access(Column& column, const AccessForm& form) {
   const Token& name = column.read_location();
   if (form.shared_within != Scope::None)
@@ -84,7 +70,7 @@ void read_update(const Mnemonic& mnemonic, Column& column, const AccessForm& for
   const bool compares = function == Function::CompareExchange;
   if (compares) {
     update.condition = Expr::make(Op::Equal, type, old, next_operand(column, target, type));
-    update.failure = acquires(form.mode.order) ? Order::Acquire : Order::Relaxed;
+    update.failure = acquires(form.mode.order) && !form.fails_relaxed ? Order::Acquire : Order::Relaxed;
   }
   Expr operand = next_operand(column, target, type);
   check_divisor(column, function, operand);

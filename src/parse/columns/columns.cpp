@@ -83,7 +83,9 @@ class ColumnParser {
       const bool bracketed = tokens_.accept("[");
       const Token& name = tokens_.expect(Token::Kind::Name, "a declaration such as 'x = 0;'");
       if (bracketed) tokens_.expect("]");
-      locations_.initialise(name, read_initial_value());
+      const bool is_any = tokens_.at("=") && tokens_.peek(1).text == "any";
+      if (is_any) tokens_.rewind(tokens_.position() + 2);
+      locations_.initialise(name, is_any ? std::nullopt : std::optional(read_initial_value()));
     }
   }
 

@@ -36,6 +36,20 @@ enum class Function : std::uint8_t {
   CompareExchange,
 };
 
+inline constexpr auto update_functions = std::to_array<Word<Function>>({{"add", Function::Add},
+                                                                        {"sub", Function::Subtract},
+                                                                        {"mul", Function::Multiply},
+                                                                        {"div", Function::Divide},
+                                                                        {"and", Function::And},
+                                                                        {"or", Function::Or},
+                                                                        {"xor", Function::Xor},
+                                                                        {"min", Function::Minimum},
+                                                                        {"max", Function::Maximum},
+                                                                        {"inc", Function::Increment},
+                                                                        {"dec", Function::Decrement},
+                                                                        {"exch", Function::Exchange},
+                                                                        {"cas", Function::CompareExchange}});
+
 Expr compute(Function function, IntType type, Expr left, Expr right);
 /// Asserts that `right` is not 0, if the function divides by it.
 void check_divisor(Column& column, Function function, const Expr& right);
@@ -50,6 +64,8 @@ struct AccessForm {
   std::optional<IntType> type;
   /// Of PTX's `.shared` state spaces: the group that has its own copy.
   Scope shared_within = Scope::None;
+  /// Of a compare-exchange: it acquires only if it succeeds.
+  bool fails_relaxed = false;
 };
 
 /// `r0, x`. A bare `ld` of a constant or register is a move.

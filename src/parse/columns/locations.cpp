@@ -27,15 +27,18 @@ Locations::Name Locations::declare(const Token& name) {
   return entry->second;
 }
 
-void Locations::initialise(const Token& name, Value value) {
+void Locations::initialise(const Token& name, std::optional<Value> value) {
   const std::size_t object = declare(name).object;
   Cell& cell = program_.objects[object].cells.front();
-  if (uses_[object].initialised && cell.initial != value) {
-    throw program_.source->error(
-        name.span, fmt::format("'{}' already has the initial value {}", name.text, cell.initial));
+  const std::optional<Value> had =
+      cell.start == Cell::Start::Any ? std::nullopt : std::optional(cell.initial);
+  if (uses_[object].initialised && had != value) {
+    throw program_.source->error(name.span, fmt::format("'{}' already has the initial value {}", name.text,
+                                                        had ? std::to_string(*had) : "any"));
   }
   uses_[object].initialised = true;
-  cell.initial = value;
+  cell.initial = value.value_or(0);
+  if (!value) cell.start = Cell::Start::Any;
 }
 
 void Locations::alias(const Token& name, const Token& target, bool own_reference) {

@@ -17,7 +17,8 @@ class Locations {
   explicit Locations(Program& program) : program_(program) {}
 
   [[nodiscard]] std::optional<Value> find(std::string_view name) const;
-  void initialise(const Token& name, Value value);
+  /// With no value, it may start with any.
+  void initialise(const Token& name, std::optional<Value> value);
   /// `own_reference` is false for a proxy's alias, which is the same virtual address.
   void alias(const Token& name, const Token& target, bool own_reference);
 

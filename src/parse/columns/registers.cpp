@@ -131,6 +131,11 @@ void read_exit(Mnemonic& mnemonic, Column& column) {
   column.jump_to_end();
 }
 
+void read_assert(Mnemonic& mnemonic, Column& column) {
+  mnemonic.finish();
+  column.emit(Assert{column.read_value()});
+}
+
 void read_sleep(Mnemonic& mnemonic, Column& column) { column.read_value(finish_with_type(mnemonic)); }
 
 constexpr auto others =
@@ -143,6 +148,7 @@ constexpr auto others =
                                                        {"bra", read_goto},
                                                        {"exit", read_exit},
                                                        {"ret", read_exit},
+                                                       {"assert", read_assert},
                                                        {"nanosleep", read_sleep}});
 
 /// PTX clamps a shift count to the width, where `Op` takes it modulo the width.

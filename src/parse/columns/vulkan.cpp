@@ -35,19 +35,27 @@ void check_access(const Mnemonic& mnemonic, VulkanOperation operation, const Mod
   if (!atomic && mode.order != Order::Plain) mnemonic.refuse(order, "needs an atomic access: add '.atom'");
 }
 
+AccessForm finish_access(Mnemonic& mnemonic, VulkanOperation operation) {
+  const std::optional<IntType> type = take_type(mnemonic);
+  return {finish_vulkan_mode(mnemonic, operation), type};
+}
+
 void load(Mnemonic& mnemonic, Column& column) {
-  read_load(mnemonic, column, {finish_vulkan_mode(mnemonic, VulkanOperation::Load)});
+  read_load(mnemonic, column, finish_access(mnemonic, VulkanOperation::Load));
 }
 
 void store(Mnemonic& mnemonic, Column& column) {
-  read_store(mnemonic, column, {finish_vulkan_mode(mnemonic, VulkanOperation::Store)});
+  read_store(mnemonic, column, finish_access(mnemonic, VulkanOperation::Store));
 }
 
 void update(Mnemonic& mnemonic, Column& column) {
   const Function function = mnemonic.head() == "cas"
                                 ? Function::CompareExchange
                                 : take_update_function(mnemonic).value_or(Function::Exchange);
-  read_update(mnemonic, column, {finish_vulkan_mode(mnemonic, VulkanOperation::Update)}, function, false);
+  const bool fails_relaxed = function == Function::CompareExchange && mnemonic.take("fail_relaxed");
+  AccessForm form = finish_access(mnemonic, VulkanOperation::Update);
+  form.fails_relaxed = fails_relaxed;
+  read_update(mnemonic, column, form, function, false);
 }
 
 void memory_barrier(Mnemonic& mnemonic, Column& column) {

@@ -1,0 +1,217 @@
+#include "translate/thread_writer.hpp"
+
+#include <fmt/format.h>
+
+#include "parse/columns/instructions.hpp"
+#include "translate/spelling.hpp"
+
+namespace fenceline::columns {
+namespace {
+
+using parse::Function;
+
+bool mentions(const Expr& expr, RegisterId id) {
+  bool found = false;
+  expr.for_each_register([&](RegisterId other) { found = found || other == id; });
+  return found;
+}
+
+/// The first part of the expression that does not have the register.
+const Expr* part_without(const Expr& expr, RegisterId id) {
+  if (!mentions(expr, id)) return &expr;
+  for (const Expr& operand : expr.operands) {
+    if (const Expr* const part = part_without(operand, id)) return part;
+  }
+  return nullptr;
+}
+
+class ThreadWriter {
+ public:
+  ThreadWriter(const Program& program, const Body& body, const ThreadCode& code, Vocabulary vocabulary,
+               LocationNames& locations, Cells& cells)
+      : program_(program),
+        body_(body),
+        code_(code),
+        vocabulary_(vocabulary),
+        locations_(locations),
+        cells_(cells) {}
+
+  void run(const std::vector<InstructionLabels>& labels) {
+    for (const std::optional<Operation>& operation : code_.operations) {
+      if (const auto* const jump = operation ? std::get_if<Jump>(&*operation) : nullptr)
+        targets_[landing(jump->target)];
+    }
+    for (int number = 0; auto& [at, name] : targets_) name = fmt::format("L{}", number++);
+    for (at_ = 0; at_ <= body_.code.size(); ++at_) {
+      if (targets_.contains(at_)) cells_.add_label(targets_[at_]);
+      if (at_ == body_.code.size()) break;
+      const std::optional<Operation>& operation = code_.operations[at_];
+      if (!operation) continue;
+      labels_ = &labels[at_];
+      check_sequence(*operation);
+      fence(labels_->leading_fence);
+      std::visit([&](const auto& one) { this->write(one); }, *operation);
+      fence(labels_->trailing_fence);
+    }
+  }
+
+ private:
+  [[nodiscard]] Span span() const { return body_.code[at_].origin.span; }
+  [[nodiscard]] std::size_t landing(std::size_t at) const {
+    while (at < code_.operations.size() && !code_.operations[at]) ++at;
+    return at;
+  }
+
+  /// A column orders all its events. Neither model can tell that of relaxed loads of different locations.
+  void check_sequence(const Operation& operation) const {
+    const auto is_event = [](const Operation& one) {
+      return is_visible(one) || std::holds_alternative<Fence>(one);
+    };
+    const auto relaxed_load = [](const Operation& one) {
+      const auto* const load = std::get_if<Load>(&one);
+      return load != nullptr && load->access.mode.order <= Order::Relaxed ? load : nullptr;
+    };
+    for (const std::size_t at : body_.code[at_].unsequenced) {
+      const std::optional<Operation>& other = code_.operations[at];
+      if (!other || !is_event(*other) || !is_event(operation)) continue;
+      const Load* const first = relaxed_load(*other);
+      const Load* const second = relaxed_load(operation);
+      if (first == nullptr || second == nullptr ||
+          first->access.address.value == second->access.address.value)
+        refuse(program_, span(), "accesses in no order", "give each a statement of its own");
+    }
+  }
+
+  void fence(const std::optional<EventLabel>& label) {
+    if (label) cells_.add(spell_fence(*label, vocabulary_));
+  }
+
+  /// Only an access that computes, or that may read a value which nothing has stored, needs its type.
+  std::string mnemonic(const Access& access, std::string_view function = {}, bool computes = false) {
+    const Cell& cell = *program_.cell_at(access.address.value);
+    if (cell.type != access.type) refuse(program_, span(), "an access of another type than its variable's");
+    for (const std::optional<EventLabel>& label : {labels_->first, labels_->write}) {
+      if (label && label->scope == Scope::None && access.mode.order != Order::Plain)
+        refuse(program_, span(), "an atomic whose scope is one thread");
+    }
+    const bool is_typed = computes || cell.start == Cell::Start::Any || cell.type == IntType{64, false};
+    return spell_access(*labels_, vocabulary_, function) + (is_typed ? type_suffix(access.type) : "");
+  }
+
+  std::string stored(const Expr& value, const Access& access) {
+    return cells_.operand(parse::convert(value, access.type), span());
+  }
+
+  void write(const Assign& assign) { cells_.assign(assign, code_.live[at_ + 1], span()); }
+
+  void write(const Load& load) {
+    const std::string& location = locations_.use(load.access.address, span());
+    cells_.add_result(mnemonic(load.access), {cells_.name(load.target), location});
+  }
+
+  void write(const Store& store) {
+    const std::string& location = locations_.use(store.access.address, span());
+    const std::string value = stored(store.value, store.access);
+    cells_.add(mnemonic(store.access), {location, value});
+  }
+
+  /// The function of an update that does not compare, and its operand.
+  [[nodiscard]] std::pair<parse::Word<Function>, const Expr*> function_of(const Update& update) const {
+    const IntType type = update.access.type;
+    if (const Expr* const operand = part_without(update.value, update.target)) {
+      for (const parse::Word<Function>& word : parse::update_functions) {
+        if (parse::compute(word.meaning, type, Expr::of(update.target, type), *operand) == update.value)
+          return {word, operand};
+      }
+    }
+    refuse(program_, span(), "this read-modify-write");
+  }
+
+  void write(const Update& update) {
+    const std::string& location = locations_.use(update.access.address, span());
+    if (update.condition) return compare_exchange(update, *update.condition, location);
+    const auto [function, operand] = function_of(update);
+    const Function meaning = function.meaning;
+    const bool is_bitwise =
+        (meaning >= Function::And && meaning <= Function::Xor) || meaning == Function::Exchange;
+    const std::string value = stored(*operand, update.access);
+    const std::string name = mnemonic(update.access, function.name, !is_bitwise);
+    if (name.starts_with("red")) return cells_.add(name, {location, value});
+    cells_.add_result(name, {cells_.name(update.target), location, value});
+  }
+
+  void compare_exchange(const Update& update, const Expr& condition, const std::string& location) {
+    const bool is_plain =
+        condition.op == Op::Equal && condition.operands[0] == Expr::of(update.target, update.access.type) &&
+        !mentions(condition.operands[1], update.target) && !mentions(update.value, update.target);
+    if (!is_plain) refuse(program_, span(), "this compare-exchange");
+    const std::string expected = cells_.operand(condition.operands[1], span());
+    const std::string desired = stored(update.value, update.access);
+    const std::string& old = cells_.name(update.target);
+    cells_.add_result(mnemonic(update.access, "cas"), {old, location, expected, desired});
+    if (update.succeeded && code_.live[at_ + 1][*update.succeeded])
+      cells_.add_result("setp.eq", {cells_.name(*update.succeeded), old, expected});
+  }
+
+  void write(const Fence& /*fence*/) {
+    if (labels_->first && labels_->first->scope == Scope::None)
+      refuse(program_, span(), "a fence whose scope is one thread");
+    fence(labels_->first);
+  }
+
+  void write(const Barrier& barrier) {
+    using Members = Barrier::Members;
+    if (barrier.reach() != Scope::Workgroup) refuse(program_, span(), "a warp or subgroup operation");
+    if (barrier.result != Barrier::Result::None || !barrier.is_event) refuse(program_, span(), "a vote");
+    const bool in_ptx = vocabulary_ == Vocabulary::Ptx;
+    if (!in_ptx && (!barrier.waits || barrier.members == Members::Counted))
+      refuse(program_, span(), "a barrier that counts threads or does not wait", "Vulkan has none");
+    std::vector<std::string> operands = {std::to_string(barrier.name)};
+    if (barrier.id) operands.push_back(cells_.operand(*barrier.id, span()));
+    if (barrier.quorum) operands.push_back(std::to_string(*barrier.quorum));
+    cells_.add(!in_ptx                                     ? spell_control_barrier(labels_->first.value())
+               : barrier.members == Members::LiveWorkgroup ? "bar.sync"
+                                                           : "bar.cta.sync",
+               operands);
+  }
+
+  void write(const Jump& jump) { cells_.branch(jump.condition, targets_[landing(jump.target)], span()); }
+
+  void write(const Assert& assertion) {
+    if (assertion.kind == Assert::Kind::Unsupported)
+      refuse(program_, span(), "code that some executions may not support", assertion.reason);
+    cells_.add("assert", {cells_.operand(assertion.condition, span())});
+  }
+
+  void write(const Choose& choose) const {
+    if (choose.kind == Choose::Kind::Either)
+      refuse(program_, span(), "calls in no fixed order", "give each a statement of its own");
+    refuse(program_, span(), "a value that the program does not determine");
+  }
+  void write(const Wait& /*wait*/) const { refuse(program_, span(), "a wait that sleeps", "spin on a load"); }
+  void write(const Notify& /*notify*/) const { refuse(program_, span(), "a notification"); }
+  void write(const Lifetime& /*lifetime*/) const {
+    refuse(program_, span(), "a local variable whose address is taken");
+  }
+
+  const Program& program_;
+  const Body& body_;
+  const ThreadCode& code_;
+  Vocabulary vocabulary_;
+  LocationNames& locations_;
+  Cells& cells_;
+  /// The label of each instruction that a jump goes to.
+  std::map<std::size_t, std::string> targets_;
+  std::size_t at_ = 0;
+  const InstructionLabels* labels_ = nullptr;
+};
+
+}  // namespace
+
+void write_thread(const Program& program, const Body& body, const ThreadCode& code,
+                  const std::vector<InstructionLabels>& labels, Vocabulary vocabulary,
+                  LocationNames& locations, Cells& cells) {
+  ThreadWriter(program, body, code, vocabulary, locations, cells).run(labels);
+}
+
+}  // namespace fenceline::columns
