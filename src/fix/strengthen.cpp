@@ -19,6 +19,7 @@
 #include "fix/fix.hpp"
 #include "fix/hitting_set.hpp"
 #include "fix/trials.hpp"
+#include "fix/webgpu.hpp"
 
 namespace fenceline::fixes {
 namespace {
@@ -161,8 +162,13 @@ class Strengthening {
                         ? "order and scope at its strongest, and fences and barriers wherever they can stand"
                         : "order at its strongest",
                     describe_failure(counterexample))};
+    if (trials_.target() == FixTarget::WebGpu) {
+      reasons = {fmt::format("With workgroup barriers wherever they can stand, there is still {}.",
+                             describe_failure(counterexample))};
+    }
     append_details(counterexample, reasons);
-    reasons.push_back(diagnose(trials_, trials_.strongest(), counterexample).cause);
+    if (trials_.target() == FixTarget::Own || counterexample.fails_on(QuestionKind::Hang))
+      reasons.push_back(diagnose(trials_, trials_.strongest(), counterexample).cause);
     const bool needs_order = counterexample.fails_on(QuestionKind::Race) ||
                              counterexample.fails_on(QuestionKind::MemoryError) ||
                              !counterexample.replay.is_interleaving;
@@ -272,6 +278,40 @@ Fix strengthen(const Program& program, const cat::Model& model, const Options& o
   if (std::ranges::count(options.ask, name_of(QuestionKind::DeadlockProne)) == 0)
     trials.tolerate_handshakes();
   return Strengthening(trials).run();
+}
+
+Fix strengthen_for_webgpu(const Program& program, const cat::Model& model, const Options& options) {
+  if (program.traits.vocabulary != Vocabulary::Vulkan || model.vocabulary != Vocabulary::Vulkan) {
+    throw Error(
+        "a fix for WebGPU needs a GLSL or Vulkan test, or a shader, and a Vulkan model: "
+        "'fenceline translate --to vulkan' makes such a test",
+        {program.source->name()});
+  }
+  // A barrier that some thread misses would make any claim hold.
+  Options asked = options;
+  const std::string hang = name_of(QuestionKind::Hang);
+  if (!asked.ask.empty() && std::ranges::count(asked.ask, hang) == 0) asked.ask.push_back(hang);
+  Trials trials(program, model, asked, Direction::Stronger, FixTarget::WebGpu);
+  trials.tolerate_handshakes();
+  if (std::vector<std::string> reasons = beyond_wgsl(program); !reasons.empty()) {
+    reasons.emplace_back(
+        "WGSL cannot say that. Make each atomic relaxed, take out the rest, and run fix again.");
+    return trials.conclude(Fix::Status::Impossible, trials.no_changes(), std::move(reasons));
+  }
+  Fix fix = program.is_real() ? Strengthening(trials).run() : place_barriers(trials);
+  if (fix.status == Fix::Status::Impossible) {
+    fix.reasons.emplace_back(
+        "What WGSL can say is not enough. Its atomics are relaxed, and a barrier orders only the threads of "
+        "one "
+        "workgroup, which must all reach it. Between workgroups, pass data inside one atomic or in a later "
+        "dispatch.");
+  } else if (!fix.changes.empty()) {
+    fix.reasons.emplace_back(
+        "In WGSL, a barrier for shared memory is `workgroupBarrier()`, and one for buffers is "
+        "`storageBarrier()`. "
+        "Its plain accesses are already coherent within a workgroup.");
+  }
+  return fix;
 }
 
 }  // namespace fenceline::fixes

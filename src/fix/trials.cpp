@@ -10,6 +10,7 @@
 #include "fix/diagnose.hpp"
 #include "fix/edit_code.hpp"
 #include "fix/same_program.hpp"
+#include "fix/webgpu.hpp"
 #include "fix/writer.hpp"
 #include "parse/parse.hpp"
 
@@ -66,8 +67,10 @@ std::set<std::string> Trial::variables() const {
   return names;
 }
 
-Trials::Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction)
+Trials::Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction,
+               FixTarget target)
     : program_(program),
+      target_(target),
       editable_(editable_form(program)),
       model_(model),
       given_(with_clock_started(options)),
@@ -76,13 +79,14 @@ Trials::Trials(const Program& program, const cat::Model& model, const Options& o
   options_.ask = questions_to_mend(program, model, options);
   options_.survey_progress = false;
   if (program.is_real()) {
-    patcher_ = program.gpu ? kernel_patcher(program, direction) : order_patcher(program, direction);
+    patcher_ = program.gpu ? kernel_patcher(program, direction, target) : order_patcher(program, direction);
     return;
   }
   const SubgroupScope subgroup_scope =
       checks::hides_subgroups(program, options) ? SubgroupScope::Withheld : SubgroupScope::Offered;
   points_ =
       find_edit_points(editable_, AllowedStrengths(editable_, model.vocabulary, subgroup_scope), direction);
+  if (target == FixTarget::WebGpu) points_ = wgsl_points(editable_, std::move(points_));
 }
 
 Candidate Trials::strongest() const {
@@ -109,6 +113,10 @@ bool Trials::excuse(const Trial& trial) {
 }
 
 Program Trials::version_with(const Candidate& candidate) const {
+  // Only the front end can make a barrier.
+  if (!patcher_ && target_ == FixTarget::WebGpu)
+    return read_back(
+        apply_edits(*program_.source, write_candidate(editable_, points_, candidate, NewLines::Avoided)));
   return patcher_ ? patcher_->version_with(candidate) : edit_code(editable_, points_, candidate);
 }
 

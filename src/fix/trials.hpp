@@ -38,7 +38,8 @@ enum class Handshakes : std::uint8_t { Count, AreTolerated };
 /// Only the last one becomes text. Each check throws `Interrupted` once time is up.
 class Trials {
  public:
-  Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction);
+  Trials(const Program& program, const cat::Model& model, const Options& options, Direction direction,
+         FixTarget target = FixTarget::Own);
   // The edit points refer to a member.
   Trials(const Trials&) = delete;
   Trials& operator=(const Trials&) = delete;
@@ -52,6 +53,7 @@ class Trials {
   /// Null for a litmus test.
   [[nodiscard]] Patcher* patcher() const { return patcher_.get(); }
   [[nodiscard]] const Deadline& deadline() const { return deadline_; }
+  [[nodiscard]] FixTarget target() const { return target_; }
   [[nodiscard]] Handshakes handshakes() const { return handshakes_; }
   [[nodiscard]] Candidate no_changes() const { return Candidate(points().size(), 0); }
   [[nodiscard]] Candidate strongest() const;
@@ -101,6 +103,7 @@ class Trials {
   std::vector<std::string> doubts_about(const Patch& patch);
 
   const Program& program_;
+  FixTarget target_;
   /// The same test, from `parse::for_editing`. A real program has a patcher instead.
   Program editable_;
   std::unique_ptr<Patcher> patcher_;

@@ -22,7 +22,8 @@ class FixTask final : public Task {
   Delivery work(const Test& test, const Options& options) override {
     const Model model = session_.models.for_test(test);
     if (test.is_program()) refuse_patch_over_source(session_.arguments, {});
-    Fix result = session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options);
+    const FixTarget target = session_.arguments.target.empty() ? FixTarget::Own : FixTarget::WebGpu;
+    Fix result = session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options, target);
     if (test.is_program()) refuse_patch_over_source(session_.arguments, result.changes);
     return deliver(std::move(result));
   }
@@ -58,6 +59,7 @@ class FixTask final : public Task {
 }  // namespace
 
 void run_fix(const Arguments& arguments) {
+  if (arguments.weaken && !arguments.target.empty()) throw Error("--weaken cannot be used with --target");
   Session session(arguments);
   session.require_one_test();
   FixTask task(session);

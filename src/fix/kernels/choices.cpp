@@ -74,7 +74,7 @@ std::vector<Strength> KernelChoices::of_new_fence() const {
   return is_classic_ ? fences_without_arguments() : allowed_in(program_).of_new_fences().front();
 }
 
-std::vector<std::string> KernelChoices::of_new_barrier(bool in_warp) const {
+std::vector<std::string> KernelChoices::of_new_barrier(bool in_warp, FixTarget target) const {
   if (!is_shader_) return {in_warp ? warp_barrier : block_barrier};
   if (in_warp) return {};
   std::vector<std::string> barriers = {"barrier()"};
@@ -84,6 +84,7 @@ std::vector<std::string> KernelChoices::of_new_barrier(bool in_warp) const {
     return barriers;
   }
   for (const bool makes_visible : {false, true}) {
+    if (makes_visible && target == FixTarget::WebGpu) break;
     const VulkanMode vulkan{
         .semantics = classes_, .make_available = makes_visible, .make_visible = makes_visible};
     barriers.push_back(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fenceline/fix.hpp>
+
 #include <vector>
 
 #include "fix/allowed_strengths.hpp"
@@ -20,7 +22,7 @@ class KernelChoices {
   [[nodiscard]] std::vector<Strength> of_new_fence() const;
   /// Statements, each stronger than the one before. `in_warp` is for a place that not all threads of a
   /// workgroup reach.
-  [[nodiscard]] std::vector<std::string> of_new_barrier(bool in_warp) const;
+  [[nodiscard]] std::vector<std::string> of_new_barrier(bool in_warp, FixTarget target) const;
 
  private:
   [[nodiscard]] AllowedStrengths allowed_in(const Program& file) const;

@@ -13,8 +13,8 @@ namespace {
 
 class KernelPatcher final : public Patcher {
  public:
-  KernelPatcher(const Program& program, Direction direction)
-      : program_(program), found_(program, direction), cuda_(program) {
+  KernelPatcher(const Program& program, Direction direction, FixTarget target)
+      : program_(program), found_(program, direction, target), cuda_(program) {
     for (const auto& [file, line] : found_.hidden) add_fixed_place(file, line);
     std::vector<KernelPoint*> all;
     for (KernelPoint& point : found_.all) all.push_back(&point);
@@ -173,8 +173,8 @@ class KernelPatcher final : public Patcher {
 
 }  // namespace
 
-std::unique_ptr<Patcher> kernel_patcher(const Program& program, Direction direction) {
-  return std::make_unique<KernelPatcher>(program, direction);
+std::unique_ptr<Patcher> kernel_patcher(const Program& program, Direction direction, FixTarget target) {
+  return std::make_unique<KernelPatcher>(program, direction, target);
 }
 
 }  // namespace fenceline::fixes

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fix/webgpu.hpp"
+
 namespace fenceline::fixes {
 namespace {
 
@@ -56,8 +58,8 @@ Patch patch_with(const KernelChanges& changes, NewLines new_lines) {
   return patch;
 }
 
-KernelPoints::KernelPoints(const Program& program, Direction direction)
-    : program_(program), loaded_(*program.gpu) {
+KernelPoints::KernelPoints(const Program& program, Direction direction, FixTarget target)
+    : program_(program), target_(target), loaded_(*program.gpu) {
   for (const auto& [name, lines] : loaded_.files) {
     const CodeFile* const code = code_files_.find(name);
     if (code == nullptr) continue;
@@ -86,6 +88,7 @@ bool KernelPoints::has_text(std::string_view text) const {
 }
 
 void KernelPoints::add(const File& file, EditPoint point) {
+  if (target_ == FixTarget::WebGpu) keep_to_wgsl(point);
   if (point.alternatives.size() > 1) all.push_back({{{&file.text, point.place}}, std::move(point)});
 }
 
@@ -204,7 +207,7 @@ void KernelPoints::offer_barrier(KernelPoint& barrier, bool in_warp) const {
   constexpr int least_weight = 32;
   std::vector<EditPoint::Alternative>& alternatives = barrier.point.alternatives;
   alternatives.resize(1);
-  for (const std::string& phrase : choices_->of_new_barrier(in_warp)) {
+  for (const std::string& phrase : choices_->of_new_barrier(in_warp, target_)) {
     const int weight = least_weight + static_cast<int>(alternatives.size());
     alternatives.push_back({{.phrase = phrase},
                             alternatives.back().features * 2 + 1,

@@ -34,7 +34,7 @@ Patch patch_with(const KernelChanges& changes, NewLines new_lines);
 /// All that can change in the user's files of a program.
 class KernelPoints {
  public:
-  KernelPoints(const Program& program, Direction direction);
+  KernelPoints(const Program& program, Direction direction, FixTarget target);
   // The points refer to members.
   KernelPoints(const KernelPoints&) = delete;
   KernelPoints& operator=(const KernelPoints&) = delete;
@@ -64,6 +64,7 @@ class KernelPoints {
   [[nodiscard]] bool has_text(std::string_view text) const;
 
   const Program& program_;
+  FixTarget target_;
   LoadedLines loaded_;
   CodeFiles code_files_;
   std::deque<File> files_;

@@ -65,7 +65,7 @@ class Patcher {
 
 /// For a program in C, C++ or Rust; and for one from a `.cu` or `.comp` file.
 std::unique_ptr<Patcher> order_patcher(const Program& program, Direction direction);
-std::unique_ptr<Patcher> kernel_patcher(const Program& program, Direction direction);
+std::unique_ptr<Patcher> kernel_patcher(const Program& program, Direction direction, FixTarget target);
 
 /// A compiler's message up to the end of the first line that tells of an error.
 std::string first_error(const std::string& message);

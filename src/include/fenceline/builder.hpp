@@ -23,14 +23,18 @@
 ///     const fenceline::Test built = test.build();
 ///
 /// The result is a C++ test, or a CUDA test if it has a placement, a narrower scope than `System` or a
-/// barrier. `Test::text` shows it as source, which is what reports quote and what `fix` edits. Values are
-/// `int`. Misuse, such as a register of another thread, throws `Error`.
+/// barrier; or a PTX or Vulkan test, if the builder was made for that. `Test::text` shows it as source, which
+/// is what reports quote and what `fix` edits. Values are `int`. Misuse, such as a register of another
+/// thread, throws `Error`.
 namespace fenceline::build {
 
 /// `Plain` is a non-atomic access.
 enum class Order { Plain, Relaxed, Acquire, Release, AcqRel, SeqCst };
 enum class Scope { Block, Device, System };
 enum class Update { Exchange, Add, Subtract, And, Or, Xor };
+
+/// How a PTX alias reaches its location.
+enum class Proxy { Generic, Surface, Texture, Constant };
 
 struct Draft;
 
@@ -61,6 +65,7 @@ class Term {
   [[nodiscard]] const std::string& name() const { return in_condition_; }
 
  private:
+  friend class ColumnWriter;
   friend class Location;
   friend class TestBuilder;
   friend class ThreadBuilder;
@@ -79,6 +84,8 @@ class Term {
   std::string in_condition_;
   /// The outermost operator, or nothing.
   std::string symbol_;
+  std::shared_ptr<const Term> left_;
+  std::shared_ptr<const Term> right_;
 };
 
 /// A shared `int`. As a term, it is the location's final value.
@@ -90,7 +97,7 @@ class Location : public Term {
 
 /// Appends to one thread's code. Copies are handles to the same thread. Registers are named r0, r1, ... in
 /// the order in which they are made, so moving a load renames them. To compare the states of two tests that
-/// differ in that way, keep each value in a register with a name: see `local`.
+/// differ in that way, give the registers names.
 class ThreadBuilder {
  public:
   /// Each access that reads returns a new register, with the value read.
@@ -104,6 +111,25 @@ class ThreadBuilder {
   void fence(Order order, Scope scope = Scope::System);
   /// `__syncthreads()`.
   void barrier();
+
+  /// The same three, into a register with a name, which is as for `local`.
+  Term load(const std::string& name, const Location& location, Order order, Scope scope = Scope::System);
+  Term update(const std::string& name, Update operation, const Location& location, const Term& operand,
+              Order order, Scope scope = Scope::System);
+  Term compare_exchange(const std::string& name, const Location& location, const Term& expected,
+                        const Term& desired, Order success, Order failure, Scope scope = Scope::System);
+
+  // Any instruction of a PTX or Vulkan test, by its mnemonic. `build` throws if that is not a valid one. In
+  // such a test, the operations above are what `translate` makes of them.
+
+  /// One that returns what it reads: `read("ld.vis.wg.sc1", x)`, `read("atom.acquire.gpu.cas", x, {0, 1})`.
+  Term read(const std::string& mnemonic, const Location& location, const std::vector<Term>& operands = {});
+  Term read(const std::string& name, const std::string& mnemonic, const Location& location,
+            const std::vector<Term>& operands = {});
+  /// One that does not: `write("st.release.cluster", x, 1)`, `write("red.add", x, 1)`.
+  void write(const std::string& mnemonic, const Location& location, const Term& value);
+  /// One with no location: `run("fence.proxy.alias")`, `run("cbar.acq_rel.wg.semsc0", {1})`.
+  void run(const std::string& mnemonic, const std::vector<Term>& operands = {});
 
   /// A new register.
   Term local(const Term& value);
@@ -126,8 +152,21 @@ class ThreadBuilder {
 
   [[nodiscard]] const std::string& code(const Term& term) const;
   std::string object(const Location& location, Order order, Scope scope);
-  Term new_register(const std::string& value);
-  Term new_register(const std::string& name, const std::string& value);
+  void check_name(const std::string& name) const;
+  /// An empty name stands for the next of r0, r1, ...
+  Term new_register(std::string name);
+  Term load_into(const std::string& name, const Location& location, Order order, Scope scope);
+  Term update_into(const std::string& name, Update operation, const Location& location, const Term& operand,
+                   Order order, Scope scope);
+  Term compare_exchange_into(const std::string& name, const Location& location, const Term& expected,
+                             const Term& desired, Order success, Order failure, Scope scope);
+  Term read_into(const std::string& name, const std::string& mnemonic, const Location& location,
+                 const std::vector<Term>& operands);
+  Term set_new(const std::string& name, const std::string& value);
+  Term local_into(const std::string& name, const Term& value);
+  /// Of an instruction, after the cells that compute them.
+  std::vector<std::string> operands_of(const std::string& mnemonic, const Location* location,
+                                       const std::vector<Term>& values);
   void append(const std::string& line);
 
   std::shared_ptr<Draft> draft_;
@@ -138,6 +177,8 @@ class ThreadBuilder {
 class TestBuilder {
  public:
   explicit TestBuilder(const std::string& name);
+  /// For `Language::Ptx` or `Language::Vulkan`, whose arithmetic wraps.
+  TestBuilder(const std::string& name, Language language);
   /// A copy is a test of its own, to make a variant of. It has the locations, threads and registers so far,
   /// and their terms serve in both. A `ThreadBuilder` stays with the builder that gave it: see `thread_at`.
   TestBuilder(const TestBuilder& other);
@@ -148,9 +189,14 @@ class TestBuilder {
 
   /// `name` is a C identifier, other than a register's name.
   Location location(const std::string& name, int initial = 0);
+  /// A second name for a location, in a PTX or Vulkan test. Only PTX has other proxies.
+  Location alias(const std::string& name, const Location& location, Proxy proxy = Proxy::Generic);
   /// A thread in a block of its own, and one in the given block of the given GPU.
   ThreadBuilder thread();
   ThreadBuilder thread(unsigned block, unsigned device = 0);
+  /// In a Vulkan test, a block is a workgroup and a GPU is a queue family. A thread is alone in its subgroup,
+  /// unless this names one.
+  ThreadBuilder thread(unsigned block, unsigned device, unsigned subgroup);
   /// A thread that is already there, counting from 0.
   ThreadBuilder thread_at(std::size_t index);
 
@@ -167,6 +213,7 @@ class TestBuilder {
   [[nodiscard]] Test build() const;
 
  private:
+  void check_name(const std::string& name) const;
   [[nodiscard]] const std::string& condition(const Term& term) const;
 
   std::shared_ptr<Draft> draft_;

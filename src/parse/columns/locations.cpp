@@ -30,11 +30,10 @@ Locations::Name Locations::declare(const Token& name) {
 void Locations::initialise(const Token& name, std::optional<Value> value) {
   const std::size_t object = declare(name).object;
   Cell& cell = program_.objects[object].cells.front();
-  const std::optional<Value> had =
-      cell.start == Cell::Start::Any ? std::nullopt : std::optional(cell.initial);
-  if (uses_[object].initialised && had != value) {
+  const bool was_any = cell.start == Cell::Start::Any;
+  if (uses_[object].initialised && (was_any == value.has_value() || cell.initial != value.value_or(0))) {
     throw program_.source->error(name.span, fmt::format("'{}' already has the initial value {}", name.text,
-                                                        had ? std::to_string(*had) : "any"));
+                                                        was_any ? "any" : std::to_string(cell.initial)));
   }
   uses_[object].initialised = true;
   cell.initial = value.value_or(0);
