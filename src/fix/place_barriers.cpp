@@ -83,6 +83,8 @@ class BarrierSearch {
   Fix give_up(Fix::Status status, std::string reason, const Trial& trial) {
     std::vector<std::string> reasons = {std::move(reason)};
     append_details(trial, reasons);
+    if (status == Fix::Status::Impossible && trial.fails_on(QuestionKind::Hang))
+      reasons.push_back(diagnose(trials_, base_, trial).cause);
     Fix fix = trials_.conclude(status, trials_.no_changes(), std::move(reasons));
     if (trial.failed) fix.left = {trial.question()};
     return fix;

@@ -299,7 +299,7 @@ Fix strengthen_for_webgpu(const Program& program, const cat::Model& model, const
     return trials.conclude(Fix::Status::Impossible, trials.no_changes(), std::move(reasons));
   }
   Fix fix = program.is_real() ? Strengthening(trials).run() : place_barriers(trials);
-  if (fix.status == Fix::Status::Impossible) {
+  if (fix.status == Fix::Status::Impossible && fix.left != std::vector{hang}) {
     fix.reasons.emplace_back(
         "What WGSL can say is not enough. Its atomics are relaxed, and a barrier orders only the threads of "
         "one "

@@ -180,7 +180,8 @@ class ThreadWriter {
   void write(const Assert& assertion) {
     if (assertion.kind == Assert::Kind::Unsupported)
       refuse(program_, span(), "code that some executions may not support", assertion.reason);
-    cells_.add("assert", {cells_.operand(assertion.condition, span())});
+    cells_.add(assertion.is_incidental ? "assert.count" : "assert",
+               {cells_.operand(assertion.condition, span())});
   }
 
   void write(const Choose& choose) const {

@@ -66,7 +66,7 @@ TEST(Translate, KeepsTheAnswersOfTheExamples) {
 }
 
 TEST(Translate, KeepsTheAnswersOfRandomPrograms) {
-  const random::Seeds seeds(120);
+  const random::Seeds seeds(1000);
   unsigned compared = 0;
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
     random::Dice dice(seed);

@@ -29,6 +29,29 @@ TEST(WebGpu, CannotPassAMessageBetweenWorkgroups) {
   EXPECT_EQ(fix(fenceline::Test::parse(text), Model::builtin("vulkan")).status, Fix::Status::Changed);
 }
 
+TEST(WebGpu, PutsABarrierWhereAllInvocationsReachIt) {
+  const std::string start = "GLSL t\n{ buffer Data { uint data; }; }\n";
+  const std::string code = R"( {
+      if (gl_GlobalInvocationID.x == 0) {
+        data = 1;
+      }
+      assert(data == 1);
+    })";
+  const Fix mended = fix_for_webgpu(start + "dispatch(1, 2)" + code);
+  ASSERT_EQ(mended.status, Fix::Status::Changed);
+  EXPECT_THAT(mended.text, testing::HasSubstr("}\n      controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, "
+                                              "gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);"));
+  EXPECT_THAT(mended.text, testing::HasSubstr("workgroupcoherent"));
+  EXPECT_EQ(fix_for_webgpu(start + "dispatch(2, 2)" + code).status, Fix::Status::Impossible);
+}
+
+TEST(WebGpu, PatchesAShader) {
+  const auto shader = fenceline::Test::load(FENCELINE_ROOT "/docs/lock/shift.comp");
+  const Fix mended = fix(shader, Model::builtin("vulkan"), {}, FixTarget::WebGpu);
+  EXPECT_EQ(mended.status, Fix::Status::Changed);
+  EXPECT_THAT(mended.diff, testing::HasSubstr("+  barrier();"));
+}
+
 TEST(WebGpu, NamesWhatWgslLacks) {
   const Fix refused = fix_for_webgpu(message_passing(0, ".rel.semsc0"));
   EXPECT_EQ(refused.status, Fix::Status::Impossible);

@@ -132,8 +132,9 @@ void read_exit(Mnemonic& mnemonic, Column& column) {
 }
 
 void read_assert(Mnemonic& mnemonic, Column& column) {
+  const bool is_incidental = mnemonic.take("count");
   mnemonic.finish();
-  column.emit(Assert{column.read_value()});
+  column.emit(Assert{.condition = column.read_value(), .is_incidental = is_incidental});
 }
 
 void read_sleep(Mnemonic& mnemonic, Column& column) { column.read_value(finish_with_type(mnemonic)); }
