@@ -41,12 +41,6 @@ void Cells::add_result(std::string mnemonic, std::vector<std::string> operands) 
   entries_.push_back({std::move(mnemonic), std::move(operands), true});
 }
 
-void Cells::add_label(const std::string& label) {
-  if (!entries_.empty() && entries_.back().mnemonic == "goto" && entries_.back().operands[0] == label)
-    entries_.pop_back();
-  add(label + ":");
-}
-
 std::string Cells::finish(Entry entry, const std::string& target) {
   entry.operands.insert(entry.operands.begin(), target.empty() ? temporary() : target);
   add_result(std::move(entry.mnemonic), std::move(entry.operands));

@@ -20,7 +20,6 @@ class Cells {
   void add(std::string mnemonic, std::vector<std::string> operands = {});
   /// An instruction whose first operand receives its result.
   void add_result(std::string mnemonic, std::vector<std::string> operands);
-  void add_label(const std::string& label);
 
   /// A constant or a register with the value, after the cells that compute it.
   std::string operand(const Expr& expr, Span span);

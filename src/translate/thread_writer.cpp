@@ -37,13 +37,14 @@ class ThreadWriter {
         cells_(cells) {}
 
   void run(const std::vector<InstructionLabels>& labels) {
-    for (const std::optional<Operation>& operation : code_.operations) {
-      if (const auto* const jump = operation ? std::get_if<Jump>(&*operation) : nullptr)
-        targets_[landing(jump->target)];
+    for (std::size_t at = 0; at < code_.operations.size(); ++at) {
+      const std::optional<Operation>& operation = code_.operations[at];
+      const auto* const jump = operation ? std::get_if<Jump>(&*operation) : nullptr;
+      if (jump != nullptr && !goes_straight_on(*jump, at)) targets_[landing(jump->target)];
     }
     for (int number = 0; auto& [at, name] : targets_) name = fmt::format("L{}", number++);
     for (at_ = 0; at_ <= body_.code.size(); ++at_) {
-      if (targets_.contains(at_)) cells_.add_label(targets_[at_]);
+      if (targets_.contains(at_)) cells_.add(targets_[at_] + ":");
       if (at_ == body_.code.size()) break;
       const std::optional<Operation>& operation = code_.operations[at_];
       if (!operation) continue;
@@ -60,6 +61,10 @@ class ThreadWriter {
   [[nodiscard]] std::size_t landing(std::size_t at) const {
     while (at < code_.operations.size() && !code_.operations[at]) ++at;
     return at;
+  }
+
+  [[nodiscard]] bool goes_straight_on(const Jump& jump, std::size_t at) const {
+    return jump.condition.is_constant() && landing(jump.target) == landing(at + 1);
   }
 
   /// A column orders all its events. Neither model can tell that of relaxed loads of different locations.
@@ -175,7 +180,9 @@ class ThreadWriter {
                operands);
   }
 
-  void write(const Jump& jump) { cells_.branch(jump.condition, targets_[landing(jump.target)], span()); }
+  void write(const Jump& jump) {
+    if (!goes_straight_on(jump, at_)) cells_.branch(jump.condition, targets_[landing(jump.target)], span());
+  }
 
   void write(const Assert& assertion) {
     if (assertion.kind == Assert::Kind::Unsupported)
