@@ -6,8 +6,7 @@ Fix fix(const Test& test, const Model& model, const Options& options) {
   return fixes::strengthen(test.program(), model.compiled(), options);
 }
 
-Fix fix(const Test& test, const Model& model, const Options& options, FixTarget target) {
-  if (target == FixTarget::Own) return fix(test, model, options);
+Fix fix_for_webgpu(const Test& test, const Model& model, const Options& options) {
   return fixes::strengthen_for_webgpu(test.program(), model.compiled(), options);
 }
 

@@ -8,6 +8,9 @@
 
 namespace fenceline::fixes {
 
+/// The language that a fix must keep to: that of the test, or WGSL.
+enum class FixTarget : std::uint8_t { Own, WebGpu };
+
 /// Whether an operation may be given subgroup scope. One that has it already may always keep it.
 enum class SubgroupScope : std::uint8_t { Offered, Withheld };
 

@@ -90,6 +90,28 @@ void check_subgroups(const LoweredProgram& lowered, const ThreadCode& code, Thre
   }
 }
 
+/// Each GPU has a scheduler of its own, and the queue families of one share theirs. PTX has only the former,
+/// and Vulkan only the latter.
+void check_scheduler(const LoweredProgram& lowered, const ThreadCode& code, ThreadId thread) {
+  const Program& program = lowered.program();
+  const Placement& own = program.threads[thread].placement;
+  const bool in_ptx = lowered.translation().vocabulary == Vocabulary::Ptx;
+  const auto is_moved = [&](const Thread& other) {
+    const bool shares_device = other.placement.device == own.device;
+    return in_ptx ? shares_device && other.placement.queue_family != own.queue_family : !shares_device;
+  };
+  if (program.assumptions.scheduler.value_or(program.traits.scheduler) == Scheduler::Fair ||
+      std::ranges::none_of(program.threads, is_moved))
+    return;
+  for (std::size_t at = 0; at < code.operations.size(); ++at) {
+    if (const auto* const jump = operation_at<Jump>(code, at); jump != nullptr && jump->target <= at) {
+      refuse(program, lowered.instruction(thread, at).origin.span,
+             "a loop under the schedulers of several GPUs or queue families",
+             "add the line 'Scheduler=fair'");
+    }
+  }
+}
+
 /// The number of the thread's group among those of the next wider one.
 std::size_t group_number(const LoweredProgram& lowered, ThreadId thread, Scope scope, Scope within) {
   std::set<int> earlier;
@@ -111,6 +133,7 @@ std::optional<int> subgroup_size_of(const Program& program) {
 void check_groups(const LoweredProgram& lowered, const std::vector<ThreadCode>& threads) {
   for (std::size_t thread = 0; thread < threads.size(); ++thread) {
     check_barriers(lowered, threads, ThreadId(thread));
+    check_scheduler(lowered, threads[thread], ThreadId(thread));
     check_subgroups(lowered, threads[thread], ThreadId(thread));
   }
 }

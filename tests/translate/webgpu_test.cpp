@@ -5,9 +5,7 @@
 namespace fenceline {
 namespace {
 
-Fix fix_for_webgpu(const std::string& text) {
-  return fix(Test::parse(text), Model::builtin("vulkan"), {}, FixTarget::WebGpu);
-}
+Fix fix_text(const std::string& text) { return fix_for_webgpu(Test::parse(text), Model::builtin("vulkan")); }
 
 std::string message_passing(int second_workgroup, const std::string& order) {
   return "Vulkan mp\n P0@wg 0 | P1@wg " + std::to_string(second_workgroup) + " ;\n" +
@@ -16,16 +14,16 @@ std::string message_passing(int second_workgroup, const std::string& order) {
 }
 
 TEST(WebGpu, PutsABarrierIntoEachColumnOfAWorkgroup) {
-  const Fix mended = fix_for_webgpu(message_passing(0, ""));
+  const Fix mended = fix_text(message_passing(0, ""));
   ASSERT_EQ(mended.status, Fix::Status::Changed);
   EXPECT_THAT(mended.text, testing::HasSubstr("cbar.acq_rel.wg.semsc0 0"));
   EXPECT_FALSE(check(fenceline::Test::parse(mended.text), Model::builtin("vulkan")).has_violation());
-  EXPECT_EQ(fix_for_webgpu(mended.text).status, Fix::Status::Unchanged);
+  EXPECT_EQ(fix_text(mended.text).status, Fix::Status::Unchanged);
 }
 
 TEST(WebGpu, CannotPassAMessageBetweenWorkgroups) {
   const std::string text = message_passing(1, "");
-  EXPECT_EQ(fix_for_webgpu(text).status, Fix::Status::Impossible);
+  EXPECT_EQ(fix_text(text).status, Fix::Status::Impossible);
   EXPECT_EQ(fix(fenceline::Test::parse(text), Model::builtin("vulkan")).status, Fix::Status::Changed);
 }
 
@@ -37,26 +35,26 @@ TEST(WebGpu, PutsABarrierWhereAllInvocationsReachIt) {
       }
       assert(data == 1);
     })";
-  const Fix mended = fix_for_webgpu(start + "dispatch(1, 2)" + code);
+  const Fix mended = fix_text(start + "dispatch(1, 2)" + code);
   ASSERT_EQ(mended.status, Fix::Status::Changed);
   EXPECT_THAT(mended.text, testing::HasSubstr("}\n      controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, "
                                               "gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);"));
   EXPECT_THAT(mended.text, testing::HasSubstr("workgroupcoherent"));
-  EXPECT_EQ(fix_for_webgpu(start + "dispatch(2, 2)" + code).status, Fix::Status::Impossible);
+  EXPECT_EQ(fix_text(start + "dispatch(2, 2)" + code).status, Fix::Status::Impossible);
 }
 
 TEST(WebGpu, PatchesAShader) {
   const auto shader = fenceline::Test::load(FENCELINE_ROOT "/docs/lock/shift.comp");
-  const Fix mended = fix(shader, Model::builtin("vulkan"), {}, FixTarget::WebGpu);
+  const Fix mended = fix_for_webgpu(shader, Model::builtin("vulkan"));
   EXPECT_EQ(mended.status, Fix::Status::Changed);
   EXPECT_THAT(mended.diff, testing::HasSubstr("+  barrier();"));
 }
 
 TEST(WebGpu, NamesWhatWgslLacks) {
-  const Fix refused = fix_for_webgpu(message_passing(0, ".rel.semsc0"));
+  const Fix refused = fix_text(message_passing(0, ".rel.semsc0"));
   EXPECT_EQ(refused.status, Fix::Status::Impossible);
   EXPECT_EQ(refused.reasons.at(0), "Line 4 has an atomic that is not relaxed.");
-  EXPECT_THROW(fix_for_webgpu("PTX t\n P0 ;\n st x, 1 ;"), Error);
+  EXPECT_THROW(fix_text("PTX t\n P0 ;\n st x, 1 ;"), Error);
 }
 
 }  // namespace

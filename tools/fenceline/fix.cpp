@@ -22,8 +22,10 @@ class FixTask final : public Task {
   Delivery work(const Test& test, const Options& options) override {
     const Model model = session_.models.for_test(test);
     if (test.is_program()) refuse_patch_over_source(session_.arguments, {});
-    const FixTarget target = session_.arguments.target.empty() ? FixTarget::Own : FixTarget::WebGpu;
-    Fix result = session_.arguments.weaken ? weaken(test, model, options) : fix(test, model, options, target);
+    const auto search = session_.arguments.weaken           ? weaken
+                        : session_.arguments.target.empty() ? fix
+                                                            : fix_for_webgpu;
+    Fix result = search(test, model, options);
     if (test.is_program()) refuse_patch_over_source(session_.arguments, result.changes);
     return deliver(std::move(result));
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fenceline/fix.hpp>
-
 #include <vector>
 
 #include "fix/allowed_strengths.hpp"

@@ -68,18 +68,11 @@ struct Fix {
 /// finding cannot be mended, the status is `Impossible`, and there is no patch.
 Fix fix(const Test& test, const Model& model, const Options& options = {});
 
-/// The language that a fix must keep to.
-enum class FixTarget {
-  /// That of the test.
-  Own,
-  /// WGSL, which has relaxed atomics, workgroup barriers and no fence.
-  WebGpu,
-};
-
-/// The same for a target. `WebGpu` takes a GLSL or Vulkan test, or a shader, and throws `Error` for any
-/// other. The changes are written in the test's own language. The status is `Impossible` if they cannot be
-/// enough, or if the test already has an order, a fence or a barrier that WGSL lacks.
-Fix fix(const Test& test, const Model& model, const Options& options, FixTarget target);
+/// The same, but it keeps to what WGSL can say: relaxed atomics, workgroup barriers and no fence. It takes a
+/// GLSL or Vulkan test, or a shader, and throws `Error` for any other. The changes are written in the test's
+/// own language. The status is `Impossible` if they cannot be enough, or if the test already has an order, a
+/// fence or a barrier that WGSL lacks.
+Fix fix_for_webgpu(const Test& test, const Model& model, const Options& options = {});
 
 /// From a correct test, weakens orders, scopes and qualifiers and drops fences, until no single further step
 /// is safe. An `exists` outcome that cannot happen stays impossible.
