@@ -4,6 +4,7 @@
 #include <fenceline/suggest.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <numeric>
 
@@ -44,6 +45,7 @@ Expr Observables::read_value() {
 }
 
 void Observables::read_location() {
+  if (tokens_.accept("*")) return observe_everything();
   if (at_register()) {
     read_register();
     return;
@@ -181,9 +183,31 @@ Expr Observables::read_register() {
     tokens_.fail(path.span, fmt::format("thread {} has no register or local '{}'{}", number, path.name,
                                         suggest(path.name, names_.locals(thread))));
   }
-  local->name = fmt::format("{}:{}", number, path.name);
-  if (local->address == 0) local->thread = thread;
-  return observe(std::move(*local), number);
+  return observe_local(thread, path.name, std::move(*local));
+}
+
+Expr Observables::observe_local(ThreadId thread, const std::string& name, Observable local) {
+  local.name = fmt::format("{}:{}", std::size_t{thread}, name);
+  if (local.address == 0) local.thread = thread;
+  return observe(std::move(local), thread);
+}
+
+void Observables::observe_everything() {
+  for (std::size_t number = 0; number < program_.threads.size(); ++number) {
+    const ThreadId thread(number);
+    for (const std::string& name : names_.locals(thread)) {
+      if (std::optional<Observable> local = names_.local(thread, name))
+        observe_local(thread, name, std::move(*local));
+    }
+  }
+  const auto is_in_a_path = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_.:[]").find(static_cast<char>(c)) != std::string::npos;
+  };
+  for (const auto& [name, address] : cells_) {
+    const bool can_be_typed = !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+                              std::ranges::all_of(name, is_in_a_path);
+    if (address != 0 && can_be_typed) observe_cell(std::string(name), address);
+  }
 }
 
 Expr Observables::observe_cell(const std::string& name, Value address) {

@@ -17,7 +17,8 @@ class Observables {
 
   /// A constant, an address, or the final value of a register or cell.
   Expr read_value();
-  /// An entry of `locations`, where the name of an array or struct stands for all of its cells.
+  /// An entry of `locations`, where the name of an array or struct stands for all of its cells, and `*`
+  /// for every local and every cell that has a name of its own.
   void read_location();
   /// herd7 writes `0:r0=x` for "r0 points to x". Reads such an `x`, if `left` is a pointer and `x` is not.
   std::optional<Expr> address_compared_with(const Expr& left);
@@ -43,6 +44,8 @@ class Observables {
   [[nodiscard]] std::vector<Value> cells_within(const Path& path) const;
   [[noreturn]] void unknown_location(const Path& path) const;
 
+  void observe_everything();
+  Expr observe_local(ThreadId thread, const std::string& name, Observable local);
   Path read_path();
   ThreadId read_thread();
   Expr read_register();

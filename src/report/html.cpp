@@ -180,6 +180,10 @@ std::string html_cell(const Cell& cell) {
   return cell.link.empty() ? html : fmt::format(R"(<a href="#{}">{}</a>)", cell.link, html);
 }
 
+std::string html_explanation(const Explanation& explanation, const Options& limits) {
+  return explanation_html(explanation, Gallery({Panel{.explanation = &explanation}}, limits));
+}
+
 std::string html_panels(const std::vector<Panel>& panels, const Options& limits) {
   const Gallery gallery(panels, limits);
   std::string html;
@@ -197,9 +201,8 @@ std::string html_panels(const std::vector<Panel>& panels, const Options& limits)
 
 std::string to_html(const Explanation& explanation, const Options& limits) {
   using namespace report;
-  const Gallery gallery({Panel{.explanation = &explanation}}, limits);
   return html_page(fmt::format("{} ({})", explanation.result.test, explanation.result.model),
-                   explanation_html(explanation, gallery));
+                   html_explanation(explanation, limits));
 }
 
 }  // namespace fenceline

@@ -15,6 +15,9 @@ std::string html_page(const std::string& title, const std::string& body);
 /// A cell's text in the colour of its tone, as a link if it opens a panel.
 std::string html_cell(const Cell& cell);
 
+/// An explanation as part of a page, with its pictures. See `to_html` for `limits`.
+std::string html_explanation(const Explanation& explanation, const Options& limits);
+
 /// An explanation that stays hidden until a link to `id` is followed.
 struct Panel {
   std::string id;

@@ -131,6 +131,7 @@ class Translation {
     for (const auto& [id, address] : program_.threads[thread].initial) {
       if (id == RegisterId(place.expr.value)) result.address = address + cell->offset;
     }
+    if (result.address == 0) return std::nullopt;
     Cell::Start& start = program_.cell_at(result.address)->start;
     if (start == Cell::Start::Unset) start = Cell::Start::Any;
     return result;
@@ -143,7 +144,11 @@ class Translation {
 
   [[nodiscard]] std::vector<std::string> local_names(ThreadId thread) const {
     std::vector<std::string> names;
-    for (const auto& entry : units_[program_.threads[thread].body]->visible) names.emplace_back(entry.first);
+    for (const auto& [name, place] : units_[program_.threads[thread].body]->visible) {
+      std::vector<Cell> cells;
+      flatten(*place.type, std::string(name), cells);
+      for (Cell& cell : cells) names.push_back(std::move(cell.name));
+    }
     return names;
   }
 
