@@ -174,12 +174,13 @@ void choose_places(const Pair& pair, Alphabet& alphabet) {
                                                         : Scope::QueueFamily}};
   const std::vector<Thread>& before = pair.before.program.threads;
   const std::vector<Thread>& after = pair.after.program.threads;
-  for (auto level = narrow.rbegin(); level != narrow.rend(); ++level) {
-    if (alphabet.has_barriers && *level <= Scope::Cluster) break;
+  for (std::size_t i = narrow.size(); i > 0; --i) {
+    const Scope level = narrow[i - 1];
+    if (alphabet.has_barriers && level <= Scope::Cluster) break;
     std::set<std::array<std::pair<int, int>, 2>> seen;
     for (std::size_t t = 0; t < std::min(before.size(), after.size()); ++t) {
-      if (seen.insert({group_at(before[t].placement, *level), group_at(after[t].placement, *level)}).second)
-        alphabet.places.push_back({t, *level});
+      if (seen.insert({group_at(before[t].placement, level), group_at(after[t].placement, level)}).second)
+        alphabet.places.push_back({t, level});
     }
   }
 }

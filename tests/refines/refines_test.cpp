@@ -131,6 +131,22 @@ TEST(Context, TakesAMutex) {
   EXPECT_EQ(refine(outside, inside, 3).status, Refines);
 }
 
+TEST(Context, DoesNotTakeAnAtomicForAMutex) {
+  const auto test = [](int value) {
+    return cpp(
+        fmt::format("P0 {{ int e = 0; x.compare_exchange_strong(e, 1, std::memory_order_acquire); "
+                    "if (e == 7) y = {}; }}",
+                    value));
+  };
+  EXPECT_THAT(refine(test(1), test(2), 1).context, HasSubstr("x.store(7,"));
+}
+
+TEST(Context, IsUnknownIfItCanReachNoVariable) {
+  const std::string test = "CUDA t\nk<<<1, 1>>> { __shared__ int s; s = 1; }";
+  EXPECT_EQ(refine(test, test).status, Refines);
+  EXPECT_EQ(refine(test, test, 1).status, Unknown);
+}
+
 TEST(Context, IsPlacedWhereAScopeMatters) {
   const auto test = [](const std::string& scope) {
     return fmt::format("PTX t\n{{ x=0; }}\n P0@cta 0,gpu 0 ;\n st.relaxed.{} x, 1 ;\n", scope);
