@@ -43,12 +43,14 @@ add_layer(check USES engines parse)
 add_layer(fix USES check compile machine)
 add_layer(refine USES check)
 add_layer(compare USES vocabulary HIDES program)
+add_layer(contrast USES cat)
 add_layer(report USES compare)
 add_layer(api USES fix compile translate refine)
 
 target_compile_definitions(fenceline_report PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
 target_include_directories(fenceline_support SYSTEM PRIVATE ${UTF8PROC_INCLUDE_DIR})
 target_include_directories(fenceline_solve SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
+target_include_directories(fenceline_contrast SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 
 # The built-in models become string literals in a table that cat/library.cpp includes.
 file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.cat)

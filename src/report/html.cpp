@@ -117,11 +117,7 @@ std::string steps_html(const Witness& witness, const std::vector<Step>& steps) {
 
 std::string rows_html(const std::vector<Row>& rows) {
   const std::string text = align(rows, false);
-  std::string html = "<pre>";
-  for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string::npos; begin = end + 1) {
-    html += escape_markup(std::string_view(text).substr(begin, end - begin)) + '\n';
-  }
-  return html + "</pre>";
+  return "<pre>" + escape_markup_lines(text) + "</pre>";
 }
 
 std::string listing_html(const Witness& witness, bool is_open) {
@@ -182,6 +178,20 @@ std::string html_cell(const Cell& cell) {
 
 std::string html_explanation(const Explanation& explanation, const Options& limits) {
   return explanation_html(explanation, Gallery({Panel{.explanation = &explanation}}, limits));
+}
+
+std::string escape_markup_lines(std::string_view text) {
+  std::string html;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) html += escape_markup(text.substr(0, end)) + '\n';
+  return html;
+}
+
+std::vector<std::string> html_explanations(const std::vector<Panel>& panels, const Options& limits) {
+  const Gallery gallery(panels, limits);
+  std::vector<std::string> all;
+  all.reserve(panels.size());
+  for (const Panel& panel : panels) all.push_back(explanation_html(*panel.explanation, gallery));
+  return all;
 }
 
 std::string html_panels(const std::vector<Panel>& panels, const Options& limits) {

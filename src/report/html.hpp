@@ -25,6 +25,11 @@ struct Panel {
   const Explanation* explanation = nullptr;
 };
 
+/// The explanation of each panel, to stand in the page itself.
+std::vector<std::string> html_explanations(const std::vector<Panel>& panels, const Options& limits);
+/// Text as markup, with its line ends.
+std::string escape_markup_lines(std::string_view text);
+
 /// Runs Graphviz once for the pictures of all the panels. If it cannot finish within `limits`, the panels
 /// list their executions as text.
 std::string html_panels(const std::vector<Panel>& panels, const Options& limits);

@@ -9,6 +9,7 @@
 #include <fenceline/builder.hpp>
 #include <fenceline/check.hpp>
 #include <fenceline/compare.hpp>
+#include <fenceline/contrast.hpp>
 #include <fenceline/error.hpp>
 #include <fenceline/explain.hpp>
 #include <fenceline/fix.hpp>
