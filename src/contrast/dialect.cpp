@@ -42,8 +42,8 @@ bool Kind::is_at_least(const contrasting::Kind& other) const {
   const VulkanMode own = mode.vulkan.value_or(VulkanMode());
   const VulkanMode its = other.mode.vulkan.value_or(VulkanMode());
   return is_fence() == other.is_fence() && implies(other.reads(), reads()) && implies(other.writes(), writes()) &&
-         implies(!other.is_plain(), !is_plain()) && implies(acquires(wanted) && other.kind != Kind::Store, acquires(mode.order)) &&
-         implies(releases(wanted) && other.kind != Kind::Load, releases(mode.order)) && implies(wanted == Order::SeqCst, mode.order == wanted) &&
+         implies(!other.is_plain(), !is_plain()) && implies(acquires(wanted) && other.kind != Shape::Store, acquires(mode.order)) &&
+         implies(releases(wanted) && other.kind != Shape::Load, releases(mode.order)) && implies(wanted == Order::SeqCst, mode.order == wanted) &&
          mode.scope >= other.mode.scope && implies(its.non_private, own.non_private || !is_plain()) &&
          implies(its.make_available, own.make_available) && implies(its.make_visible, own.make_visible);
 }

@@ -11,9 +11,9 @@ namespace fenceline::contrasting {
 
 /// A load, a store, an exchange or a fence, with its order and its scope.
 struct Kind : OperationShape {
-  [[nodiscard]] bool reads() const { return kind == Kind::Load || kind == Kind::Update; }
-  [[nodiscard]] bool writes() const { return kind == Kind::Store || kind == Kind::Update; }
-  [[nodiscard]] bool is_fence() const { return kind == Kind::Fence; }
+  [[nodiscard]] bool reads() const { return kind == OperationShape::Kind::Load || kind == OperationShape::Kind::Update; }
+  [[nodiscard]] bool writes() const { return kind == OperationShape::Kind::Store || kind == OperationShape::Kind::Update; }
+  [[nodiscard]] bool is_fence() const { return kind == OperationShape::Kind::Fence; }
   [[nodiscard]] bool is_plain() const { return mode.order == Order::Plain; }
   /// Whether it does all that the other does.
   [[nodiscard]] bool is_at_least(const contrasting::Kind& other) const;
