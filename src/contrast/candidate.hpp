@@ -11,8 +11,8 @@ struct Candidate {
   struct Step {
     /// An index into `Dialect::kinds`.
     std::size_t kind = 0;
-    /// How far it is from the step before: 0 in one thread, 1 in another thread, and one more for each level of
-    /// groups that keeps the two apart. Groups are runs of steps.
+    /// How far it is from the step before: 0 in one thread, 1 in another thread, and one more for each level
+    /// of groups that keeps the two apart. Groups are runs of steps.
     int distance = 0;
     std::size_t location = 0;
     /// Of a read: the step that it reads from, or else the initial write.
@@ -29,11 +29,11 @@ struct Candidate {
 
   /// The greatest `distance` between two steps.
   [[nodiscard]] int distance(std::size_t first, std::size_t second) const;
-  /// The same test, in which each thread goes on only once it has heard from the others as it should. That is how a
-  /// person keeps plain accesses from racing.
+  /// The same test, in which each thread goes on only once it has heard from the others as it should. That is
+  /// how a person keeps plain accesses from racing.
   [[nodiscard]] Candidate guarded(const Dialect& dialect) const;
-  /// Those that differ from it by one weaker operation, one dependency less, or threads that are further apart. Unless
-  /// `changes_scopes`, they keep its scopes and its placement, and its atomics stay so.
+  /// Those that differ from it by one weaker operation, one dependency less, or threads that are further
+  /// apart. Unless `changes_scopes`, they keep its scopes and its placement, and its atomics stay so.
   [[nodiscard]] std::vector<Candidate> weakenings(const Dialect& dialect, bool changes_scopes) const;
 };
 

@@ -41,10 +41,12 @@ bool Kind::is_at_least(const contrasting::Kind& other) const {
   const Order wanted = other.mode.order;
   const VulkanMode own = mode.vulkan.value_or(VulkanMode());
   const VulkanMode its = other.mode.vulkan.value_or(VulkanMode());
-  return is_fence() == other.is_fence() && implies(other.reads(), reads()) && implies(other.writes(), writes()) &&
-         implies(!other.is_plain(), !is_plain()) && implies(acquires(wanted) && other.kind != Shape::Store, acquires(mode.order)) &&
-         implies(releases(wanted) && other.kind != Shape::Load, releases(mode.order)) && implies(wanted == Order::SeqCst, mode.order == wanted) &&
-         mode.scope >= other.mode.scope && implies(its.non_private, own.non_private || !is_plain()) &&
+  return is_fence() == other.is_fence() && implies(other.reads(), reads()) &&
+         implies(other.writes(), writes()) && implies(!other.is_plain(), !is_plain()) &&
+         implies(acquires(wanted) && other.kind != Shape::Store, acquires(mode.order)) &&
+         implies(releases(wanted) && other.kind != Shape::Load, releases(mode.order)) &&
+         implies(wanted == Order::SeqCst, mode.order == wanted) && mode.scope >= other.mode.scope &&
+         implies(its.non_private, own.non_private || !is_plain()) &&
          implies(its.make_available, own.make_available) && implies(its.make_visible, own.make_visible);
 }
 
@@ -65,18 +67,23 @@ Dialect::Dialect(Vocabulary first, Vocabulary second) {
   }
   widest = scopes.back();
   for (const Shape shape : {Shape::Load, Shape::Store, Shape::Fence, Shape::Update}) {
-    for (const Order order : {Order::Plain, Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
+    for (const Order order :
+         {Order::Plain, Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst}) {
       if (!has_order(shape, order, syntax)) continue;
       std::vector<Mode> modes;
-      for (const Scope scope : order == Order::Plain ? std::vector{Scope::None} : scopes) modes.push_back({order, scope});
-      for (const Mode& mode : syntax == Syntax::Vulkan ? vulkan_modes(shape, order, scopes) : modes) kinds.push_back({{shape, mode}});
+      for (const Scope scope : order == Order::Plain ? std::vector{Scope::None} : scopes)
+        modes.push_back({order, scope});
+      for (const Mode& mode : syntax == Syntax::Vulkan ? vulkan_modes(shape, order, scopes) : modes)
+        kinds.push_back({{shape, mode}});
     }
   }
 }
 
 std::string Dialect::description() const {
-  constexpr std::array<const char*, 4> tests = {"C++ tests", "CUDA tests on one GPU", "PTX tests", "Vulkan tests in one storage class"};
-  return tests.at(static_cast<std::size_t>(syntax)) + std::string(" of loads, stores, exchanges and fences, with any orders") +
+  constexpr std::array<const char*, 4> tests = {"C++ tests", "CUDA tests on one GPU", "PTX tests",
+                                                "Vulkan tests in one storage class"};
+  return tests.at(static_cast<std::size_t>(syntax)) +
+         std::string(" of loads, stores, exchanges and fences, with any orders") +
          (levels.empty() ? "" : ", scopes, placement") + " and data or control dependencies";
 }
 

@@ -10,9 +10,15 @@ namespace fenceline::contrasting {
 using Bit = z3::expr;
 using Bits = std::vector<Bit>;
 
-inline Bit negation(const Bit& bit) { return bit.is_true() || bit.is_false() ? bit.ctx().bool_val(bit.is_false()) : !bit; }
-inline Bit both(const Bit& a, const Bit& b) { return a.is_false() || b.is_true() || z3::eq(a, b) ? a : b.is_false() || a.is_true() ? b : a && b; }
-inline Bit either(const Bit& a, const Bit& b) { return a.is_true() || b.is_false() || z3::eq(a, b) ? a : b.is_true() || a.is_false() ? b : a || b; }
+inline Bit negation(const Bit& bit) {
+  return bit.is_true() || bit.is_false() ? bit.ctx().bool_val(bit.is_false()) : !bit;
+}
+inline Bit both(const Bit& a, const Bit& b) {
+  return a.is_false() || b.is_true() || z3::eq(a, b) ? a : b.is_false() || a.is_true() ? b : a && b;
+}
+inline Bit either(const Bit& a, const Bit& b) {
+  return a.is_true() || b.is_false() || z3::eq(a, b) ? a : b.is_true() || a.is_false() ? b : a || b;
+}
 
 inline Bit any_of(z3::context& context, const Bits& bits) {
   z3::expr_vector open(context);

@@ -45,9 +45,17 @@ class Space {
   [[nodiscard]] Bit together(std::size_t first, std::size_t second, int level) const;
   [[nodiscard]] Bit same_location(std::size_t first, std::size_t second) const;
 
-  /// That a candidate is easy to read: it has only atomics of the widest scope, in threads that are as far apart as that
-  /// allows. Unless it `may_be_rich`, it has only loads and stores, and no dependency.
-  [[nodiscard]] Bit is_simple(bool may_be_rich) const;
+  /// How easy a candidate is to read. Each takes in those before it.
+  enum class Style : std::uint8_t {
+    /// Each location is written once.
+    Classic,
+    /// It has only loads and stores, and no dependency.
+    Simple,
+    /// It has only atomics of the widest scope, in threads that are as far apart as that allows.
+    Rich,
+    Any,
+  };
+  [[nodiscard]] Bit has_style(Style style) const;
   /// That `ordered` has all writes to one location.
   [[nodiscard]] Bit orders_all_writes() const;
   [[nodiscard]] Candidate candidate(const z3::model& model) const;
@@ -62,7 +70,8 @@ class Space {
   void add_step(std::size_t step, Dependencies dependencies);
   void add_order(Matrix& order);
   void exclude_from(const Candidate& candidate, std::vector<std::size_t>& images, bool is_exact);
-  [[nodiscard]] Bit matches(const Candidate& candidate, const std::vector<std::size_t>& images, bool is_exact) const;
+  [[nodiscard]] Bit matches(const Candidate& candidate, const std::vector<std::size_t>& images,
+                            bool is_exact) const;
 
   z3::solver& solver_;
   int variables_ = 0;

@@ -25,10 +25,12 @@ std::vector<std::string> axioms_against(const Difference& difference) {
 std::string claim_of(const Contrast& contrast, const Difference& difference) {
   const std::string& weaker = contrast.models.at(difference.weaker);
   const std::string& stronger = contrast.models.at(1 - difference.weaker);
-  if (difference.is_race) return fmt::format("{} finds a data race in this test of {} events, and {} finds none", weaker, difference.events, stronger);
+  if (difference.is_race)
+    return fmt::format("{} finds a data race in this test of {} events, and {} finds none", weaker,
+                       difference.events, stronger);
   const std::vector<std::string> axioms = axioms_against(difference);
-  return fmt::format("{} allows the outcome of this test of {} events, and {} forbids it{}{}", weaker, difference.events, stronger,
-                     axioms.empty() ? "" : " by ", fmt::join(axioms, " and "));
+  return fmt::format("{} allows the outcome of this test of {} events, and {} forbids it{}{}", weaker,
+                     difference.events, stronger, axioms.empty() ? "" : " by ", fmt::join(axioms, " and "));
 }
 
 /// What the search has proved, and how far it has got.
@@ -36,10 +38,16 @@ std::vector<std::string> conclusions_of(const Contrast& contrast) {
   std::vector<std::string> lines;
   for (std::size_t side = 0; side < 2; ++side) {
     const int events = contrast.proved_events.at(side);
-    const auto listed = std::ranges::count_if(contrast.differences, [&](const Difference& one) { return one.weaker == side && one.events <= events; });
-    if (events == 0 || (listed == 0 && std::ranges::count(contrast.differences, side, &Difference::weaker) > 0)) continue;
-    lines.push_back(fmt::format("Up to {} events, {} allows {} that {} forbids.", events, contrast.models.at(side),
-                                listed == 0 ? "nothing" : fmt::format("{} minimal test{}", listed, listed == 1 ? "" : "s"), contrast.models.at(1 - side)));
+    const auto listed = std::ranges::count_if(contrast.differences, [&](const Difference& one) {
+      return one.weaker == side && one.events <= events;
+    });
+    if (events == 0 || (side == 1 && contrast.models[0] == contrast.models[1]) ||
+        (listed == 0 && std::ranges::count(contrast.differences, side, &Difference::weaker) > 0))
+      continue;
+    lines.push_back(fmt::format(
+        "Up to {} events, {} allows {} that {} forbids.", events, contrast.models.at(side),
+        listed == 0 ? "nothing" : fmt::format("{} minimal test{}", listed, listed == 1 ? "" : "s"),
+        contrast.models.at(1 - side)));
   }
   lines.push_back(fmt::format("The search takes in {}.", contrast.searched));
   if (contrast.cut_short) lines.push_back(fmt::format("The rest is unknown: {}.", *contrast.cut_short));
@@ -53,7 +61,9 @@ std::string indented(std::string_view text) {
   return result;
 }
 
-const Explanation& main_explanation(const Difference& difference) { return difference.is_race ? difference.allowed : difference.forbidden; }
+const Explanation& main_explanation(const Difference& difference) {
+  return difference.is_race ? difference.allowed : difference.forbidden;
+}
 
 }  // namespace
 
@@ -80,25 +90,31 @@ std::string to_json(const Contrast& contrast) {
                            {"allowed", Object::parse(to_json(one.allowed))},
                            {"forbidden", Object::parse(to_json(one.forbidden))}});
   }
-  const Object all = {{"models", contrast.models},
-                      {"differ", !contrast.differences.empty() ? "yes" : contrast.cut_short ? "unknown" : "no"},
-                      {"proved_events", contrast.proved_events},
-                      {"searched", contrast.searched},
-                      {"notes", contrast.cut_short ? std::vector{*contrast.cut_short} : std::vector<std::string>()},
-                      {"differences", differences}};
+  const Object all = {
+      {"models", contrast.models},
+      {"differ", !contrast.differences.empty() ? "yes"
+                 : contrast.cut_short          ? "unknown"
+                                               : "no"},
+      {"proved_events", contrast.proved_events},
+      {"searched", contrast.searched},
+      {"notes", contrast.cut_short ? std::vector{*contrast.cut_short} : std::vector<std::string>()},
+      {"differences", differences}};
   return all.dump(-1, ' ', false, Object::error_handler_t::replace) + '\n';
 }
 
 std::string to_html(const Contrast& contrast, const Options& limits) {
   using namespace report;
   std::vector<Panel> panels;
-  for (const Difference& difference : contrast.differences) panels.push_back({.explanation = &main_explanation(difference)});
+  for (const Difference& difference : contrast.differences)
+    panels.push_back({.explanation = &main_explanation(difference)});
   const std::vector<std::string> explanations = html_explanations(panels, limits);
   std::string body;
-  for (const std::string& line : conclusions_of(contrast)) body += fmt::format("<p>{}</p>\n", escape_markup(line));
+  for (const std::string& line : conclusions_of(contrast))
+    body += fmt::format("<p>{}</p>\n", escape_markup(line));
   for (std::size_t index = 0; index < panels.size(); ++index) {
     const Difference& difference = contrast.differences[index];
-    body += fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n{}", escape_markup(claim_of(contrast, difference)), escape_markup_lines(difference.test.text()), explanations[index]);
+    body += fmt::format("<h2>{}</h2>\n<pre>{}</pre>\n{}", escape_markup(claim_of(contrast, difference)),
+                        escape_markup_lines(difference.test.text()), explanations[index]);
   }
   return html_page(fmt::format("{} against {}", contrast.models[0], contrast.models[1]), body);
 }

@@ -182,7 +182,8 @@ std::string html_explanation(const Explanation& explanation, const Options& limi
 
 std::string escape_markup_lines(std::string_view text) {
   std::string html;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) html += escape_markup(text.substr(0, end)) + '\n';
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1))
+    html += escape_markup(text.substr(0, end)) + '\n';
   return html;
 }
 

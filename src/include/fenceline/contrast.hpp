@@ -13,8 +13,8 @@
 namespace fenceline {
 
 struct ContrastOptions {
-  /// The most events of a test, from 1 to 8. A load, a store, an exchange and a fence are one each. Unset, the
-  /// search ends with the first size that has a difference, or at 6; and with `all`, at 4.
+  /// The most events of a test, from 1 to 8. A load, a store, an exchange and a fence are one each. Unset,
+  /// the search ends with the first size that has a difference, or at 6; and with `all`, at 4.
   std::optional<int> events;
   /// Every minimal test up to symmetry, and not only one for each direction.
   bool all = false;
@@ -31,7 +31,8 @@ struct Contrast {
     bool is_race = false;
     int events = 0;
     Test test;
-    /// Under the weaker model, with an execution; and under the other, with the axioms that forbid the outcome.
+    /// Under the weaker model, with an execution; and under the other, with the axioms that forbid the
+    /// outcome.
     Explanation allowed;
     Explanation forbidden;
   };
@@ -39,7 +40,8 @@ struct Contrast {
   std::array<std::string, 2> models;
   /// Smallest first.
   std::vector<Difference> differences;
-  /// For each model: up to how many events it allows nothing that the other forbids, beyond what `all` has listed.
+  /// For each model: up to how many events it allows nothing that the other forbids, beyond what `all` has
+  /// listed.
   std::array<int, 2> proved_events{};
   /// The tests that the search takes in, in words.
   std::string searched;
@@ -49,7 +51,8 @@ struct Contrast {
 
 /// Searches for litmus tests that tell two models apart. Of `limits`, it uses the timeout, the memory and the
 /// cancellation. Throws `Error` for bad options.
-Contrast contrast(const Model& first, const Model& second, const ContrastOptions& how = {}, const Options& limits = {});
+Contrast contrast(const Model& first, const Model& second, const ContrastOptions& how = {},
+                  const Options& limits = {});
 
 std::string to_text(const Contrast& contrast);
 /// One line, with its line end.

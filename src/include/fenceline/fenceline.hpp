@@ -15,6 +15,7 @@
 #include <fenceline/fix.hpp>
 #include <fenceline/model.hpp>
 #include <fenceline/options.hpp>
+#include <fenceline/portability.hpp>
 #include <fenceline/report.hpp>
 #include <fenceline/result.hpp>
 #include <fenceline/suggest.hpp>
