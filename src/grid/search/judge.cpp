@@ -102,11 +102,13 @@ std::vector<Value> Judge::observe(Machine& machine) const {
 }
 
 void Judge::judge(const State& state, Goal goal) {
-  // A race is likely to be the cause of the rest, so it comes first.
+  // A race is often why a thread reads memory too early, so memory errors come last.
   std::vector<std::size_t> indices(state.suspicions.size());
   std::iota(indices.begin(), indices.end(), 0);
-  std::ranges::stable_partition(indices,
-                                [&](std::size_t index) { return state.suspicions[index].reason.empty(); });
+  std::ranges::stable_partition(indices, [&](std::size_t index) {
+    const Suspicion& suspicion = state.suspicions[index];
+    return suspicion.reason.empty() || suspicion.failure != FailureKind::Memory;
+  });
   for (const std::size_t index : indices) {
     const Suspicion& suspicion = state.suspicions[index];
     if (settled_.contains(index)) continue;
