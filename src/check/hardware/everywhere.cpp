@@ -60,8 +60,8 @@ class Sweep {
     std::vector<Case> cases = cases_of(program_, model_, options_);
     // A search that ends at its first fault starts with the most common size.
     if (stops_early())
-      std::ranges::stable_partition(
-          cases, [](const Case& one) { return std::ranges::count(one.subgroup_sizes, 32) > 0; });
+      std::stable_partition(cases.begin(), cases.end(),
+                            [](const Case& one) { return std::ranges::count(one.subgroup_sizes, 32) > 0; });
     has_many_sizes_ = cases.size() > 1;
     std::vector<std::string> counts;
     std::map<std::string, std::set<int>> noted_with;

@@ -1,8 +1,6 @@
 // A scheduler may never start some threads, or never run them again. That matters only if one of them writes
 // what another waits for. So the option to halt a thread is added once it has been seen to do so.
 
-#include <ranges>
-
 #include "grid/run/machine.hpp"
 
 namespace fenceline::grid {
@@ -70,7 +68,8 @@ void Machine::note_rescuer(Index write, Index overwritten) {
   const Cluster& cluster = state_.clusters[id];
   const bool must_have_started =
       id == state_.groups[self_->group].cluster ||
-      std::ranges::any_of(cluster.signs_of_life | std::views::keys, [&](Index number) {
+      std::ranges::any_of(cluster.signs_of_life, [&](const auto& sign) {
+        const Index number = sign.first;
         return self_->causes.has(number) ||
                (overwritten != none && log_.access(overwritten).causes.has(number));
       });

@@ -94,8 +94,8 @@ bool Machine::counts_repeat(Thread::Visit& visit, std::uint64_t trace) {
   }
   for (const Index choice : plan_.wants_hangs ? state_.early_stops : std::vector<Index>())
     choices_.add_option(choice);
-  for (auto repeat = visit.repeats.rbegin(); repeat != visit.repeats.rend(); ++repeat)
-    state_.cycles[id_].push_back(repeat->second);
+  std::vector<Index>& starts = state_.cycles[id_];
+  for (const auto& [written, start] : visit.repeats) starts.insert(starts.begin(), start);
   return cut(too_many_repeats());
 }
 

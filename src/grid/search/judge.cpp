@@ -105,7 +105,7 @@ void Judge::judge(const State& state, Goal goal) {
   // A race is often why a thread reads memory too early, so memory errors come last.
   std::vector<std::size_t> indices(state.suspicions.size());
   std::iota(indices.begin(), indices.end(), 0);
-  std::ranges::stable_partition(indices, [&](std::size_t index) {
+  std::stable_partition(indices.begin(), indices.end(), [&](std::size_t index) {
     const Suspicion& suspicion = state.suspicions[index];
     return suspicion.reason.empty() || suspicion.failure != FailureKind::Memory;
   });
