@@ -16,8 +16,10 @@
 #include <fenceline/model.hpp>
 #include <fenceline/options.hpp>
 #include <fenceline/portability.hpp>
+#include <fenceline/refines.hpp>
 #include <fenceline/report.hpp>
 #include <fenceline/result.hpp>
 #include <fenceline/suggest.hpp>
 #include <fenceline/test.hpp>
+#include <fenceline/translate.hpp>
 #include <fenceline/witness.hpp>
