@@ -91,7 +91,8 @@ class ThreadWriter {
     if (label) cells_.add(spell_fence(*label, vocabulary_));
   }
 
-  /// Only an access that computes, or that may read a value which nothing has stored, needs its type.
+  /// An access needs its type only if it computes, or if its value may be any: one that nothing has stored,
+  /// or one that comes out of thin air, for which a write must depend on a read.
   std::string mnemonic(const Access& access, std::string_view function = {}, bool computes = false) {
     const Cell& cell = *program_.cell_at(access.address.value);
     if (cell.type != access.type) refuse(program_, span(), "an access of another type than its variable's");
@@ -99,7 +100,9 @@ class ThreadWriter {
       if (label && label->scope == Scope::None && access.mode.order != Order::Plain)
         refuse(program_, span(), "an atomic whose scope is one thread");
     }
-    const bool is_typed = computes || cell.start == Cell::Start::Any || cell.type == IntType{64, false};
+    const bool has_such_type = cell.type != bool_type || vocabulary_ == Vocabulary::Vulkan;
+    const bool is_typed =
+        (computes && has_such_type) || cell.start == Cell::Start::Any || cell.type == IntType{64, false};
     return spell_access(*labels_, vocabulary_, function) + (is_typed ? type_suffix(access.type) : "");
   }
 
@@ -117,7 +120,7 @@ class ThreadWriter {
   void write(const Store& store) {
     const std::string& location = locations_.use(store.access.address, span());
     const std::string value = stored(store.value, store.access);
-    cells_.add(mnemonic(store.access), {location, value});
+    cells_.add(mnemonic(store.access, {}, !store.value.is_constant()), {location, value});
   }
 
   /// The function of an update that does not compare, and its operand.
@@ -140,7 +143,7 @@ class ThreadWriter {
     const bool is_bitwise =
         (meaning >= Function::And && meaning <= Function::Xor) || meaning == Function::Exchange;
     const std::string value = stored(*operand, update.access);
-    const std::string name = mnemonic(update.access, function.name, !is_bitwise);
+    const std::string name = mnemonic(update.access, function.name, !is_bitwise || !operand->is_constant());
     if (name.starts_with("red")) return cells_.add(name, {location, value});
     cells_.add_result(name, {cells_.name(update.target), location, value});
   }
@@ -153,7 +156,8 @@ class ThreadWriter {
     const std::string expected = cells_.operand(condition.operands[1], span());
     const std::string desired = stored(update.value, update.access);
     const std::string& old = cells_.name(update.target);
-    cells_.add_result(mnemonic(update.access, "cas"), {old, location, expected, desired});
+    cells_.add_result(mnemonic(update.access, "cas", !update.value.is_constant()),
+                      {old, location, expected, desired});
     if (update.succeeded && code_.live[at_ + 1][*update.succeeded])
       cells_.add_result("setp.eq", {cells_.name(*update.succeeded), old, expected});
   }

@@ -92,6 +92,18 @@ TEST(Translate, KeepsArithmeticOfEveryWidth) {
   EXPECT_EQ(translate(test, Language::Ptx).renamed.at("a[1]"), "a_1");
 }
 
+TEST(Translate, KeepsTheWidthOfValuesOutOfThinAir) {
+  for (const std::string type : {"bool", "unsigned char"}) {
+    const auto test = fenceline::Test::parse("C++ t\n{ std::atomic<" + type + R"(> x, y; }
+      P0 { auto r = x.load(std::memory_order_relaxed); y.store(r, std::memory_order_relaxed); }
+      P1 { auto r = y.load(std::memory_order_relaxed); x.store(r, std::memory_order_relaxed); }
+      exists (0:r > 255))");
+    const Options options{.ask = {"holds"}};
+    EXPECT_TRUE(expect_same(test, Language::Ptx, options));
+    EXPECT_TRUE(expect_same(test, Language::Vulkan, options));
+  }
+}
+
 TEST(Translate, SpellsTheTableAndKeepsNames) {
   const auto test = fenceline::Test::parse(R"(C++ t
     { std::atomic<int> flag; }

@@ -36,7 +36,7 @@ void check_access(const Mnemonic& mnemonic, VulkanOperation operation, const Mod
 }
 
 AccessForm finish_access(Mnemonic& mnemonic, VulkanOperation operation) {
-  const std::optional<IntType> type = take_type(mnemonic);
+  const std::optional<IntType> type = mnemonic.take("pred") ? bool_type : take_type(mnemonic);
   return {finish_vulkan_mode(mnemonic, operation), type};
 }
 
