@@ -388,7 +388,7 @@ TEST_F(Command, CompletesInBash) {
     try co; try fix --we; try check --scheduler hs; try compare --models sc,rc
     try check --no; try explain --max-m)";
   EXPECT_EQ(shell.run(complete).out,
-            "compare\n--weaken\nhsa hsa-obe\nsc,rc11\n--no-lockstep\n--max-memory\n");
+            "compare contrast\n--weaken\nhsa hsa-obe\nsc,rc11\n--no-lockstep\n--max-memory\n");
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ struct Axiom {
   std::string name;
   /// Of the smallest test that misses it; or, if that is 0, up to which it is shown to be redundant.
   int events = 0;
-  int redundant_up_to = 3;
+  int redundant_up_to = 4;
 };
 
 TEST(Contrast, NoticesADeletedAxiom) {
@@ -79,6 +79,16 @@ TEST(Contrast, NoticesADeletedAxiom) {
                                      {"cpp20", "atomicity", 2},
                                      {"cpp20", "seq-cst", 4},
                                      {"cpp20", "no-thin-air", 4},
+                                     {"cpp20-strict", "coherence", 2},
+                                     {"cpp20-strict", "atomicity", 2},
+                                     {"cpp20-strict", "no-thin-air", 4},
+                                     {"cpp20-strict", "seq-cst", 0},
+                                     {"cpp20-strict", "single-total-order", 5},
+                                     {"ptx", "coherence", 3},
+                                     {"ptx", "fence-sc", 0},
+                                     {"ptx", "no-thin-air", 4},
+                                     {"ptx", "sequential-consistency-per-location", 2},
+                                     {"ptx", "causality", 3},
                                      {"ptx", "atomicity", 2},
                                      {"ptx", "strong-writes-are-ordered", 2},
                                      {"vulkan", "acyclicity", 2},

@@ -114,8 +114,8 @@ TEST(Manual, AndTheManPageNameEveryOption) {
   const std::string man_page =
       shell.run(R"(sed 's/\\f[A-Z]//g; s/\\//g' "$ROOT/tools/package/fenceline.1")").out;
   const Lines options = lines_of(shell
-                                     .run("for c in check compare explain fix; do fenceline $c --help; done "
-                                          "| grep -oE -- '--[a-z-]+' | sort -u")
+                                     .run("for c in check compare contrast refines translate explain fix; do "
+                                          "fenceline $c --help; done | grep -oE -- '--[a-z-]+' | sort -u")
                                      .out);
   EXPECT_THAT(options, testing::Contains("--weaken"));
   for (const std::string& option : options) {

@@ -3,7 +3,7 @@ _fenceline() {
   local program=${COMP_WORDS[0]} word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
   local command=${COMP_WORDS[1]} choices='' stem=''
   if ((COMP_CWORD == 1)); then
-    choices='check compare explain fix models --help --version'
+    choices='check compare contrast refines translate explain fix models --help --version'
   elif [[ $word == -* ]]; then
     choices=$("$program" "$command" --help 2> /dev/null | awk '/^  -/ { gsub(",", " ", $1); print $1 }')
   elif [[ $previous == --model || $previous == --models || $previous == -m || $command == models ]]; then
