@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "check/hardware/cases.hpp"
 #include "compare/promises.hpp"
 #include "compare/time_share.hpp"
 #include "program/program.hpp"
@@ -82,19 +83,15 @@ class PortabilitySurvey {
 
   /// Chooses the hardware to try, and makes every answer to `hang` unknown.
   void lay_out() {
-    const bool has_any_size = traits_.subgroups == Traits::Subgroups::AnySize;
-    const std::vector<int> usual_sizes = has_any_size ? std::vector{4, 8, 16, 32, 64, largest_subgroup_size}
-                                                      : std::vector{typed_.subgroup_size.value_or(32)};
+    const checks::Hardware assumed = checks::assumed_hardware(test_.program(), options_);
+    table_.assumed = {assumed.scheduler, assumed.subgroup_scheduler, assumed.lockstep,
+                      assumed.independent_lanes, assumed.subgroup_sizes};
+
+    const std::vector<int> usual_sizes = traits_.subgroups == Traits::Subgroups::AnySize
+                                             ? checks::vulkan_subgroup_sizes()
+                                             : assumed.subgroup_sizes;
     table_.subgroup_sizes = values_to_try(options_.subgroup_size, usual_sizes, typed_.subgroup_size);
     std::ranges::sort(table_.subgroup_sizes);
-
-    const std::optional<bool> lockstep = options_.lockstep ? options_.lockstep : typed_.lockstep;
-    const std::optional<int> size = options_.subgroup_size ? options_.subgroup_size : typed_.subgroup_size;
-    table_.assumed = {
-        options_.scheduler.value_or(typed_.scheduler.value_or(traits_.scheduler)),
-        options_.subgroup_scheduler.value_or(typed_.subgroup_scheduler.value_or(Scheduler::Fair)),
-        lockstep.value_or(traits_.may_run_in_lockstep), !lockstep.value_or(false),
-        size ? std::vector{*size} : usual_sizes};
 
     using enum Scheduler;
     const bool has_subgroups = traits_.subgroups != Traits::Subgroups::Unstated;

@@ -177,7 +177,7 @@ std::string html_cell(const Cell& cell) {
 }
 
 std::string html_explanation(const Explanation& explanation, const Options& limits) {
-  return explanation_html(explanation, Gallery({Panel{.explanation = &explanation}}, limits));
+  return html_explanations({Panel{.explanation = &explanation}}, limits).front();
 }
 
 std::string escape_markup_lines(std::string_view text) {

@@ -17,9 +17,6 @@ namespace {
 
 constexpr int warp_size = 32;
 
-/// The sizes that Vulkan's devices have.
-std::vector<int> vulkan_subgroup_sizes() { return {4, 8, 16, 32, 64, largest_subgroup_size}; }
-
 /// The number of threads in each workgroup.
 std::map<int, int> workgroup_sizes(const Program& program) {
   std::map<int, int> sizes;
@@ -81,6 +78,8 @@ std::vector<Case> group_sizes(const Program& program, const Options& options, co
 }
 
 }  // namespace
+
+std::vector<int> vulkan_subgroup_sizes() { return {4, 8, 16, 32, 64, largest_subgroup_size}; }
 
 Hardware assumed_hardware(const Program& program, const Options& options) {
   const Assumptions& typed = program.assumptions;

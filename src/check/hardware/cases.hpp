@@ -21,6 +21,9 @@ struct Hardware {
   std::vector<int> subgroup_sizes;
 };
 
+/// The sizes that Vulkan's devices have.
+std::vector<int> vulkan_subgroup_sizes();
+
 /// Throws `Error` for a size that makes no sense.
 Hardware assumed_hardware(const Program& program, const Options& options);
 

@@ -102,13 +102,14 @@ std::vector<Value> Judge::observe(Machine& machine) const {
 }
 
 void Judge::judge(const State& state, Goal goal) {
-  // A race is often why a thread reads memory too early, so memory errors come last.
+  // A race is often why a thread reads memory too early, so races go before the first memory error.
   std::vector<std::size_t> indices(state.suspicions.size());
   std::iota(indices.begin(), indices.end(), 0);
-  std::stable_partition(indices.begin(), indices.end(), [&](std::size_t index) {
-    const Suspicion& suspicion = state.suspicions[index];
-    return suspicion.reason.empty() || suspicion.failure != FailureKind::Memory;
+  const auto is_race = [&](std::size_t index) { return state.suspicions[index].reason.empty(); };
+  const auto memory_error = std::ranges::find_if(indices, [&](std::size_t index) {
+    return !is_race(index) && state.suspicions[index].failure == FailureKind::Memory;
   });
+  std::stable_partition(memory_error, indices.end(), is_race);
   for (const std::size_t index : indices) {
     const Suspicion& suspicion = state.suspicions[index];
     if (settled_.contains(index)) continue;

@@ -153,7 +153,7 @@ class Search {
     const Image& image = subject_.image(is_on_host);
     const machine::PlaceId place = own_place(image, subject_.stack_at(is_on_host, spot.at, spot.path));
     const Frame frame = place != machine::no_id ? image.places[place].frame : Frame();
-    return fmt::format("the {} accesses that read {} ({}:{}) have", cell->reads.size(),
+    return fmt::format("the accesses that read {} ({}:{}) have",
                        name_of_bytes(subject_, *state.memory.find(cell->address), cell->address, cell->size),
                        std::filesystem::path(frame.file).filename().string(), frame.line);
   }
