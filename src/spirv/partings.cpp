@@ -19,7 +19,6 @@ Partings::Partings(Translation& in, const Function& function)
   for (std::size_t header = 0; header < function.blocks.size(); ++header) {
     const Instruction* const merge = find(header, "OpLoopMerge");
     if (merge == nullptr) continue;
-    if (header == 0) throw in.module.error(merge->span, "a function cannot start with a loop");
     Construct& loop = constructs_[header];
     loop = {.merge = block_at(merge, 0),
             .mark = in.out.fresh(),
@@ -27,6 +26,10 @@ Partings::Partings(Translation& in, const Function& function)
             .has_turned = in.out.fresh(),
             .way = in.out.fresh()};
     if (loop.next != &function.blocks[header]) continued_[loop.next] = &loop;
+    // No branch enters a loop that starts at the function's first block, so the call does.
+    if (header != 0) continue;
+    in.out.move(loop.mark, in.out.constant(0));
+    in.out.move(loop.has_turned, in.out.constant(0));
   }
 }
 

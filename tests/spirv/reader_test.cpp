@@ -74,6 +74,12 @@ TEST(SpirvReader, PointsAtWhatIsInvalid) {
   EXPECT_EQ(error_in("\xEF\xBB\xBF" + module_with("; @Config: 1, 2, 3\r\n%a = OpNot %uint %1\r")), "");
 }
 
+TEST(SpirvReader, TakesALoopInTheFirstBlock) {
+  EXPECT_EQ(error_in(module_with(
+                "OpLoopMerge %end %start None OpBranchConditional %yes %end %start %end = OpLabel")),
+            "");
+}
+
 TEST(SpirvReader, LimitsCallsThatDouble) {
   std::string functions;
   for (int level = 0; level < 40; ++level) {
