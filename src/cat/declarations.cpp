@@ -35,7 +35,8 @@ void read_declaration(const Source& source, Span comment, Declarations& declarat
       return declare(declarations.vocabulary, vocabulary, source, comment);
   }
   throw source.error(comment,
-                     "expected 'vocabulary' with C, PTX or Vulkan, or 'coherence' with total or partial, "
+                     "expected 'vocabulary' with C, PTX, Vulkan, x86, Arm, RISC-V, POWER or Linux, or "
+                     "'coherence' with total or partial, "
                      "after 'fenceline:'");
 }
 

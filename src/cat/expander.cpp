@@ -37,7 +37,12 @@ Type unify(Type wanted, Type found, Span span, const Source& source) {
 }  // namespace
 
 Expander::Expander(Model& model, NodeBuilder& nodes) : model_(model), nodes_(nodes) {
-  for (const BuiltinName& builtin : builtin_names()) {
+  // The model's own vocabulary comes last, so that its meaning of a name hides another's.
+  std::vector<BuiltinName> names(builtin_names().begin(), builtin_names().end());
+  std::stable_partition(names.begin(), names.end(), [&](const BuiltinName& name) {
+    return (name.vocabularies & bit_of(model.vocabulary)) == 0;
+  });
+  for (const BuiltinName& builtin : names) {
     const Tag* const tag = std::get_if<Tag>(&builtin.meaning);
     const Meaning meaning = tag != nullptr
                                 ? Meaning{Type::Set, nodes.tag(*tag)}

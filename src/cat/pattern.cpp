@@ -9,8 +9,7 @@ namespace {
 
 /// Whether an edge of `given` is also one of `wanted`.
 bool is_part_of(Base given, Base wanted) {
-  const bool is_dependency = given == Base::Address || given == Base::Data || given == Base::Control ||
-                             given == Base::RealDependency;
+  const bool is_dependency = std::ranges::count(register_flows, given) > 0 || given == Base::RealDependency;
   if (wanted == Base::ProgramOrder && (is_dependency || given == Base::Rmw)) return true;
   if (wanted == Base::SameLocation &&
       (given == Base::ReadsFrom || given == Base::Coherence || given == Base::Rmw))

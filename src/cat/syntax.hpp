@@ -64,7 +64,9 @@ struct File {
 };
 
 /// In the order of preference, for a model whose names fit several.
-inline constexpr std::array vocabularies = {Vocabulary::C, Vocabulary::Ptx, Vocabulary::Vulkan};
+inline constexpr std::array vocabularies = {Vocabulary::C,     Vocabulary::Ptx,  Vocabulary::Vulkan,
+                                            Vocabulary::X86,   Vocabulary::Arm,  Vocabulary::Riscv,
+                                            Vocabulary::Power, Vocabulary::Linux};
 
 /// What a model says of itself, in comments such as `(* fenceline: vocabulary PTX *)`.
 struct Declarations {

@@ -145,7 +145,7 @@ class Formulas {
     const auto is_guarded = [&] {
       return a.step < b.step ? both(both(has_tag(a, Tag::Read), space_.guards[a.step]), together(-1)) : never;
     };
-    const bool has_scopes = model_.vocabulary != Vocabulary::C;
+    const bool has_scopes = is_of_gpu(model_.vocabulary);
     switch (base) {
       case Base::ReadsFrom:
         return both(are(Tag::Write, Tag::Read), space_.sources(a.step, b.step));

@@ -28,7 +28,7 @@ bool may_be_refused(const Program& program) {
 /// Unrolling is slow on so many threads, and one run often settles the matter.
 bool has_whole_warps(const questions::Task& task) {
   constexpr std::size_t least_threads = 16;
-  return task.model.vocabulary != Vocabulary::C && task.lowered.threads() >= least_threads && !task.prefix &&
+  return is_of_gpu(task.model.vocabulary) && task.lowered.threads() >= least_threads && !task.prefix &&
          task.options.optimise && !task.options.bound && !grid::why_not_for_kernels(task.model) &&
          !may_be_refused(task.lowered.program());
 }
@@ -56,7 +56,7 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
   if (task.lowered.program().image) return explore::make_program_explorer(task);
   const Options& options = task.options;
   if (task.lowered.program().gpu) return make_kernel_engine(task);
-  if (task.model.vocabulary != Vocabulary::C &&
+  if (is_of_gpu(task.model.vocabulary) &&
       (options.engine == Engine::Explore || options.part || options.sample)) {
     // A prefix comes from a witness whose cause is sought, and may have iterations that the explorer leaves
     // out.

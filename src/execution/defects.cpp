@@ -60,7 +60,7 @@ bool fences_are_ordered(const Execution& execution) {
     return event.label.tags.has(Tag::Fence) && event.label.tags.has(Tag::SeqCst);
   };
   std::size_t ordered = 0;
-  for (std::size_t b = 0; b < execution.events.size() && layout.vocabulary != Vocabulary::C; ++b) {
+  for (std::size_t b = 0; b < execution.events.size() && is_of_gpu(layout.vocabulary); ++b) {
     const Event& second = execution.events[b];
     for (std::size_t a = 0; a < b && is_ordered_fence(second); ++a) {
       const Event& first = execution.events[a];

@@ -118,6 +118,9 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
     case Base::Control:
     case Base::RealDependency:
     case Base::Barrier:
+    case Base::ExclusivePair:
+    case Base::PickAddress:
+    case Base::PickData:
       for (const Execution::Edge& edge : execution.edges) {
         if (edge.base == base) result.add(edge.from, edge.to);
       }
@@ -127,7 +130,7 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
     case Base::SameWorkgroup:
     case Base::SameQueueFamily:
     case Base::SystemSynchronizes:
-      if (execution.layout->vocabulary != Vocabulary::C) add_scoped_relation(execution, base, result);
+      if (is_of_gpu(execution.layout->vocabulary)) add_scoped_relation(execution, base, result);
       return;
   }
 }

@@ -90,7 +90,8 @@ class Explorer final : public questions::Engine {
 }  // namespace
 
 std::optional<std::string> why_not_searchable(const cat::Model& model) {
-  if (model.vocabulary != Vocabulary::C) return "it is a model of a GPU";
+  if (is_of_gpu(model.vocabulary)) return "it is a model of a GPU";
+  if (model.vocabulary != Vocabulary::C) return "it is no model of C";
   if (!model.properties.total_coherence) return "its coherence order is not total";
   if (!model.properties.no_thin_air) return "it has no rule against values out of thin air";
   if (needs_real_dependencies(model)) return "it uses sdep for more than 'acyclic sdep | rf'";

@@ -48,7 +48,7 @@ AllowedStrengths::AllowedStrengths(const Program& program, Vocabulary vocabulary
 }
 
 std::vector<Scope> AllowedStrengths::scopes(Scope typed) const {
-  if (vocabulary_ == Vocabulary::C || notation_.scopes.empty()) return {typed};
+  if (!is_of_gpu(vocabulary_) || notation_.scopes.empty()) return {typed};
   std::vector<Scope> scopes(notation_.scopes.begin(), notation_.scopes.end());
   if (subgroup_scope_ == SubgroupScope::Withheld && typed != Scope::Subgroup)
     std::erase(scopes, Scope::Subgroup);

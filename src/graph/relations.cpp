@@ -75,7 +75,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   set(Base::ProgramOrder, order);
   set(Base::Rmw, rmw);
 
-  if (lowered.translation().vocabulary == Vocabulary::C) return;
+  if (!is_of_gpu(lowered.translation().vocabulary)) return;
   for (const auto& [base, scope] :
        {std::pair(Base::SameSubgroup, Scope::Subgroup), std::pair(Base::SameWorkgroup, Scope::Workgroup),
         std::pair(Base::SameQueueFamily, Scope::QueueFamily)}) {

@@ -58,6 +58,10 @@ class Translator {
   Translation run() {
     if (foreign_ && program_.traits.has_queries) refuse({}, "a Khronos test");
     if (foreign_ && !program_.system_synchronized.empty()) refuse({}, "system-synchronizes-with (ssw)");
+    const Vocabulary own = program_.traits.vocabulary;
+    if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux || target_ == Vocabulary::Linux ||
+                     (is_of_cpu(target_) && is_of_gpu(own))))
+      refuse({}, fmt::format("a test for {}", name_of(own)));
     Translation result{target_, {}, target_ == Vocabulary::C};
     for (const Body& body : program_.bodies) {
       std::vector<InstructionLabels>& events = result.bodies.emplace_back();
@@ -97,6 +101,7 @@ class Translator {
     }
     std::optional<OperationShape> shape = shape_of(instruction.operation);
     if (!shape) return {};
+    if (is_of_cpu(target_) && !foreign_) return assembly_events(target_, *shape);
     // Vulkan has one device, so several GPUs are its queue families.
     if (target_ == Vocabulary::Vulkan && has_several_gpus_ && shape->mode.scope == Scope::Device)
       shape->mode.scope = Scope::QueueFamily;

@@ -100,12 +100,39 @@ constexpr Traits khronos_traits = {
     .has_queries = true,
 };
 
+constexpr Traits assembly_traits(Vocabulary vocabulary, std::string_view model) {
+  return {.vocabulary = vocabulary,
+          .default_model = model,
+          .forbids_empty_loops = false,
+          .notation = {.layout = Notation::Layout::Columns, .fence_form = Notation::FenceForm::Mnemonic}};
+}
+
+constexpr Traits linux_traits = {
+    .vocabulary = Vocabulary::Linux,
+    .default_model = "linux",
+    .forbids_empty_loops = false,
+    .control_ends_at_join = true,
+};
+
 }  // namespace
 
 Traits traits_of(Language language) {
   // In the order of `Language`.
-  constexpr std::array all = {c_traits,      cpp_traits,     cuda_traits, glsl_traits, ptx_traits,
-                              vulkan_traits, khronos_traits, rust_traits, c_traits,    glsl_traits};
+  constexpr std::array all = {c_traits,
+                              cpp_traits,
+                              cuda_traits,
+                              glsl_traits,
+                              ptx_traits,
+                              vulkan_traits,
+                              khronos_traits,
+                              rust_traits,
+                              c_traits,
+                              glsl_traits,
+                              assembly_traits(Vocabulary::X86, "x86"),
+                              assembly_traits(Vocabulary::Arm, "arm"),
+                              assembly_traits(Vocabulary::Riscv, "riscv"),
+                              assembly_traits(Vocabulary::Power, "power"),
+                              linux_traits};
   return all.at(static_cast<std::size_t>(language));
 }
 

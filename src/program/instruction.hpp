@@ -30,8 +30,16 @@ struct Access {
 };
 
 struct Assign {
+  /// What the register then depends on.
+  enum class Dependence : std::uint8_t {
+    Operands,
+    /// The operand that a `Select` takes. The condition only picks it, which is a weaker dependency on Arm.
+    Picked,
+    None,
+  };
   RegisterId target;
   Expr value;
+  Dependence dependence = Dependence::Operands;
 
   friend bool operator==(const Assign&, const Assign&) = default;
 };
@@ -46,6 +54,9 @@ struct Load {
 struct Store {
   Access access;
   Expr value;
+  /// Of a store-exclusive that succeeds: a register that depends on the load that it pairs with, and
+  /// afterwards on the store.
+  std::optional<RegisterId> reservation;
 
   friend bool operator==(const Store&, const Store&) = default;
 };
@@ -88,6 +99,9 @@ struct Choose {
     ActiveLanes,
     /// Any value of `type`.
     AnyValue,
+    /// 1 if a store-exclusive fails for no reason. As with a weak compare-exchange, it does not do so for
+    /// ever.
+    SpuriousFailure,
   };
   RegisterId target;
   Kind kind = Kind::Either;

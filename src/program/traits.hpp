@@ -78,6 +78,8 @@ struct Traits {
 
   /// A loop that does nothing for ever is undefined behaviour.
   bool forbids_empty_loops = true;
+  /// A control dependency ends where the arms of its branch join, and not with the thread.
+  bool control_ends_at_join = false;
   /// A test has a list of queries in place of a claim.
   bool has_queries = false;
   /// A plain variable takes part in synchronisation only if it is declared `coherent`.

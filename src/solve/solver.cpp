@@ -18,9 +18,9 @@ using graph::Term;
 
 graph::EventGraph unrolled(const LoweredProgram& lowered, graph::Unrolling unrolling, const cat::Model& model,
                            const Deadline& deadline) {
-  for (const Base base : {Base::Address, Base::Data, Base::Control, Base::RealDependency}) {
-    if (model.uses(base)) unrolling.dependencies = graph::Dependencies::Tracked;
-  }
+  if (model.uses(Base::RealDependency) ||
+      std::ranges::any_of(register_flows, [&](Base base) { return model.uses(base); }))
+    unrolling.dependencies = graph::Dependencies::Tracked;
   return graph::unroll(lowered, unrolling, deadline);
 }
 

@@ -76,7 +76,7 @@ Scope fit_scope(Scope scope, Vocabulary vocabulary) {
   using enum Scope;
   constexpr std::array in_ptx = {None, Workgroup, Workgroup, Cluster, Device, Device, System};
   constexpr std::array in_vulkan = {None, Subgroup, Workgroup, QueueFamily, QueueFamily, Device, Device};
-  if (vocabulary == Vocabulary::C) return System;
+  if (!is_of_gpu(vocabulary)) return System;
   return (vocabulary == Vocabulary::Ptx ? in_ptx : in_vulkan)[static_cast<int>(scope)];
 }
 
@@ -159,14 +159,18 @@ InstructionLabels vulkan_events(const OperationShape& shape) {
 }
 
 InstructionLabels events_in(Vocabulary vocabulary, const OperationShape& shape) {
-  InstructionLabels events = vocabulary == Vocabulary::C     ? c_events(shape)
-                             : vocabulary == Vocabulary::Ptx ? ptx_events(shape)
-                                                             : vulkan_events(shape);
+  InstructionLabels events = is_of_cpu(vocabulary)             ? compiled_events(vocabulary, shape)
+                             : vocabulary == Vocabulary::Linux ? linux_events(shape)
+                             : vocabulary == Vocabulary::C     ? c_events(shape)
+                             : vocabulary == Vocabulary::Ptx   ? ptx_events(shape)
+                                                               : vulkan_events(shape);
   if (events.failed_read) events.failed_read->tags.add(Tag::Failed);
   return events;
 }
 
 std::string mode_text(const EventLabel& label, Vocabulary vocabulary) {
+  if (is_of_cpu(vocabulary)) return assembly_text(label, vocabulary);
+  if (vocabulary == Vocabulary::Linux) return linux_text(label);
   struct Word {
     Tag tag;
     std::array<std::string_view, 3> spelling;

@@ -46,13 +46,22 @@ struct OperationShape {
 InstructionLabels c_events(const OperationShape& shape);
 InstructionLabels ptx_events(const OperationShape& shape);
 InstructionLabels vulkan_events(const OperationShape& shape);
-/// One of those three. The read of a compare-exchange that fails is marked as such.
+/// What the standard compiler mapping for a CPU makes of an operation of C.
+InstructionLabels compiled_events(Vocabulary cpu, const OperationShape& shape);
+/// One of the four above. The read of a compare-exchange that fails is marked as such.
 InstructionLabels events_in(Vocabulary vocabulary, const OperationShape& shape);
+
+/// The events of an instruction in a CPU's own assembly, and of one of the kernel's macros.
+InstructionLabels assembly_events(Vocabulary cpu, const OperationShape& shape);
+InstructionLabels linux_events(const OperationShape& shape);
 
 /// The narrowest scope of the vocabulary that includes `scope`, or else its widest.
 Scope fit_scope(Scope scope, Vocabulary vocabulary);
 
 /// The order and scope of a label in its vocabulary's words: "acquire", "relaxed.gpu".
 std::string mode_text(const EventLabel& label, Vocabulary vocabulary);
+/// The parts of `mode_text` for a CPU and for Linux.
+std::string assembly_text(const EventLabel& label, Vocabulary cpu);
+std::string linux_text(const EventLabel& label);
 
 }  // namespace fenceline

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "vocabulary/vocabulary.hpp"
+
 namespace fenceline {
 
 /// `Plain` is a non-atomic or weak access, or a barrier with no order of its own.
@@ -44,6 +46,8 @@ struct Mode {
   std::optional<VulkanMode> vulkan;
   /// A load through a cache that writes do not reach: `ld.global.nc`.
   bool non_coherent = false;
+  /// In a CPU's assembly or the kernel's C: which fence it is, or what else sets it apart.
+  Tag mark = Tag::Any;
 
   friend bool operator==(const Mode&, const Mode&) = default;
 };

@@ -9,6 +9,11 @@ constexpr std::uint8_t all = every_vocabulary;
 constexpr std::uint8_t c = bit_of(Vocabulary::C);
 constexpr std::uint8_t ptx = bit_of(Vocabulary::Ptx);
 constexpr std::uint8_t vulkan = bit_of(Vocabulary::Vulkan);
+constexpr std::uint8_t x86 = bit_of(Vocabulary::X86);
+constexpr std::uint8_t arm = bit_of(Vocabulary::Arm);
+constexpr std::uint8_t riscv = bit_of(Vocabulary::Riscv);
+constexpr std::uint8_t power = bit_of(Vocabulary::Power);
+constexpr std::uint8_t cpu = x86 | arm | riscv | power;
 
 constexpr auto names = std::to_array<BuiltinName>({
     {"_", Tag::Any, all},
@@ -58,17 +63,74 @@ constexpr auto names = std::to_array<BuiltinName>({
     {"CBAR", Tag::ControlBarrier, vulkan},
     {"AVDEVICE", Tag::AvailableToDevice, vulkan},
     {"VISDEVICE", Tag::VisibleFromDevice, vulkan},
+    {"X", Tag::Exclusive, cpu},
+    {"A", Tag::Exclusive, x86 | power},
+    {"MFENCE", Tag::Mfence, x86},
+    {"LFENCE", Tag::Lfence, x86},
+    {"SFENCE", Tag::Sfence, x86},
+    {"A", Tag::Acquire, arm},
+    {"Q", Tag::AcquirePc, arm},
+    {"L", Tag::Release, arm},
+    {"NoRet", Tag::Reduction, arm},
+    {"DMB.SY", Tag::DmbSy, arm},
+    {"DMB.LD", Tag::DmbLd, arm},
+    {"DMB.ST", Tag::DmbSt, arm},
+    {"DMB.OSH", Tag::DmbOsh, arm},
+    {"DMB.OSHLD", Tag::DmbOshLd, arm},
+    {"DMB.OSHST", Tag::DmbOshSt, arm},
+    {"DMB.ISH", Tag::DmbIsh, arm},
+    {"DMB.ISHLD", Tag::DmbIshLd, arm},
+    {"DMB.ISHST", Tag::DmbIshSt, arm},
+    {"DMB.NSH", Tag::DmbNsh, arm},
+    {"DMB.NSHLD", Tag::DmbNshLd, arm},
+    {"DMB.NSHST", Tag::DmbNshSt, arm},
+    {"DSB.SY", Tag::DsbSy, arm},
+    {"DSB.LD", Tag::DsbLd, arm},
+    {"DSB.ST", Tag::DsbSt, arm},
+    {"DSB.OSH", Tag::DsbOsh, arm},
+    {"DSB.OSHLD", Tag::DsbOshLd, arm},
+    {"DSB.OSHST", Tag::DsbOshSt, arm},
+    {"DSB.ISH", Tag::DsbIsh, arm},
+    {"DSB.ISHLD", Tag::DsbIshLd, arm},
+    {"DSB.ISHST", Tag::DsbIshSt, arm},
+    {"DSB.NSH", Tag::DsbNsh, arm},
+    {"DSB.NSHLD", Tag::DsbNshLd, arm},
+    {"DSB.NSHST", Tag::DsbNshSt, arm},
+    {"ISB", Tag::Isb, arm},
+    {"Acq", Tag::Acquire, riscv},
+    {"Rel", Tag::Release, riscv},
+    {"AcqRel", Tag::AcqRel, riscv},
+    {"Sc", Tag::SeqCst, riscv},
+    {"Fence.r.r", Tag::FenceRToR, riscv},
+    {"Fence.r.w", Tag::FenceRToW, riscv},
+    {"Fence.r.rw", Tag::FenceRToRw, riscv},
+    {"Fence.w.r", Tag::FenceWToR, riscv},
+    {"Fence.w.w", Tag::FenceWToW, riscv},
+    {"Fence.w.rw", Tag::FenceWToRw, riscv},
+    {"Fence.rw.r", Tag::FenceRwToR, riscv},
+    {"Fence.rw.w", Tag::FenceRwToW, riscv},
+    {"Fence.rw.rw", Tag::FenceRwToRw, riscv},
+    {"Fence.tso", Tag::FenceTso, riscv},
+    {"Fence.i", Tag::FenceI, riscv},
+    {"SYNC", Tag::Sync, power},
+    {"LWSYNC", Tag::Lwsync, power},
+    {"ISYNC", Tag::Isync, power},
+    {"EIEIO", Tag::Eieio, power},
     {"po", Base::ProgramOrder, all},
     {"rf", Base::ReadsFrom, all},
     {"co", Base::Coherence, all},
     {"loc", Base::SameLocation, all},
     {"int", Base::SameThread, all},
-    {"rmw", Base::Rmw, all},
+    {"rmw", Base::Rmw, all & ~cpu},
+    {"amo", Base::Rmw, all},
+    {"lxsx", Base::ExclusivePair, cpu},
     {"addr", Base::Address, all},
     {"data", Base::Data, all},
     {"ctrl", Base::Control, all},
     {"syncbar", Base::Barrier, all},
     {"sdep", Base::RealDependency, all},
+    {"pick-addr", Base::PickAddress, arm},
+    {"pick-data", Base::PickData, arm},
     {"vloc", Base::SameReference, ptx | vulkan},
     {"sr", Base::InScope, ptx},
     {"scta", Base::SameWorkgroup, ptx},
@@ -82,7 +144,8 @@ constexpr auto names = std::to_array<BuiltinName>({
 }  // namespace
 
 std::string_view name_of(Vocabulary vocabulary) {
-  return std::array{"C", "PTX", "Vulkan"}[static_cast<std::size_t>(vocabulary)];
+  return std::array{
+      "C", "PTX", "Vulkan", "x86", "Arm", "RISC-V", "POWER", "Linux"}[static_cast<std::size_t>(vocabulary)];
 }
 
 std::span<const BuiltinName> builtin_names() { return names; }

@@ -118,7 +118,7 @@ std::vector<std::string> race_causes(const Context& context, cat::Evaluator& wit
         "{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once",
         name)};
   }
-  if (context.model.vocabulary == Vocabulary::C) return {};
+  if (!is_of_gpu(context.model.vocabulary)) return {};
   for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true},
                               Change{true, true}, Change{false, true, true}, Change{true, true, true}}) {
     if ((change.shares || change.covers) && context.model.vocabulary != Vocabulary::Vulkan) break;

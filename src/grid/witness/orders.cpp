@@ -30,7 +30,7 @@ Orders::Orders(const Subject& subject, const State& state, Witness& witness, Ind
   execution_.coherence.reset(events.size());
   for (const Witness::Location& location : witness.locations) add_location(location, last_tick);
   std::vector<std::size_t> fences;
-  for (std::size_t id = 0; id < events.size() && execution_.layout->vocabulary != Vocabulary::C; ++id) {
+  for (std::size_t id = 0; id < events.size() && is_of_gpu(execution_.layout->vocabulary); ++id) {
     if (events[id].label.tags.has(Tag::Fence) && events[id].label.tags.has(Tag::SeqCst)) fences.push_back(id);
   }
   std::ranges::stable_sort(fences, {}, [&](std::size_t id) { return witness.ticks[id]; });

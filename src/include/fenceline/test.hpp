@@ -11,9 +11,25 @@ namespace fenceline {
 
 struct Program;
 
-/// The input languages. A real program is in any but `Vulkan` and `Khronos`, and the last three have no
-/// litmus tests.
-enum class Language { C, Cpp, Cuda, Glsl, Ptx, Vulkan, Khronos, Rust, Llvm, Spirv };
+/// The input languages. `Rust`, `Llvm` and `Spirv` have only real programs. `Vulkan`, `Khronos` and those
+/// from `X86` on have only litmus tests. `Linux` is C with the kernel's macros.
+enum class Language {
+  C,
+  Cpp,
+  Cuda,
+  Glsl,
+  Ptx,
+  Vulkan,
+  Khronos,
+  Rust,
+  Llvm,
+  Spirv,
+  X86,
+  AArch64,
+  Riscv,
+  Power,
+  Linux
+};
 
 struct ParseOptions {
   /// The name that errors and reports give the text. One that ends in `.test` means Khronos's format.
@@ -57,7 +73,7 @@ class Test {
   [[nodiscard]] Language language() const;
   /// Whether it is a real program, and no litmus test.
   [[nodiscard]] bool is_program() const;
-  /// The built-in model of the test's own language: `cpp20`, `ptx` or `vulkan`.
+  /// The built-in model of the test's own language, such as `cpp20`, `ptx` or `arm`.
   [[nodiscard]] std::string default_model() const;
 
   /// For the library's own use: `Program` is not a public type.

@@ -81,8 +81,9 @@ bool never_raises(const Context& context, const std::string& flag) {
   std::optional<graph::EventGraph> outline = outline_of(context.lowered);
   if (!outline) return false;
   graph::Relations relations = graph::relations_of(*outline, context.model.properties.total_coherence);
-  for (const Base base : {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control,
-                          Base::RealDependency, Base::Barrier}) {
+  for (const Base base :
+       {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control, Base::RealDependency,
+        Base::Barrier, Base::ExclusivePair, Base::PickAddress, Base::PickData}) {
     relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);
     relations.must(base).reset(outline->events.size());
   }
