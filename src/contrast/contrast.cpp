@@ -8,10 +8,7 @@
 
 #include <fmt/format.h>
 
-#include <condition_variable>
-#include <thread>
-
-#include "contrast/judgement.hpp"
+#include "contrast/round.hpp"
 #include "vocabulary/questions.hpp"
 
 namespace fenceline {
@@ -19,92 +16,6 @@ namespace contrasting {
 namespace {
 
 constexpr int most_events = 8;
-
-/// What tests must show.
-struct Aim {
-  std::size_t weaker = 0;
-  bool is_race = false;
-};
-
-/// The candidates of one size, and what the models say of them.
-class Round {
- public:
-  Round(const std::array<Model, 2>& models, const Dialect& dialect, int size, const Deadline& deadline)
-      : solver_(context_, z3::solver::simple()),
-        space(solver_, dialect, size, dependencies_of(models)),
-        deadline_(deadline) {
-    // All is Boolean, so tracking which parts matter only costs time.
-    solver_.set("relevancy", 0U);
-    for (const Model& model : models) {
-      const cat::Model& compiled = model.compiled();
-      judgements_.push_back({judge(compiled, space, FenceOrder::Chosen, solver_, deadline)});
-      for (const FenceOrder order : {FenceOrder::Forwards, FenceOrder::Backwards}) {
-        if (compiled.uses(Base::FenceOrder))
-          judgements_.back().push_back(judge(compiled, space, order, solver_, deadline));
-      }
-    }
-  }
-
-  /// What is excluded from now on holds for this aim only.
-  void aim_at(Aim aim, bool has_total_coherence) {
-    if (std::exchange(has_aim_, true)) solver_.pop();
-    solver_.push();
-    if (has_total_coherence) solver_.add(space.orders_all_writes());
-    const Judgement& own = judgements_[aim.weaker].front();
-    solver_.add(own.is_consistent && (aim.is_race ? own.races : !own.races));
-    // An execution that races in the other model's terms, but that it forbids, shows a smaller difference or
-    // none.
-    const std::vector<Judgement>& others = judgements_[1 - aim.weaker];
-    if (aim.is_race) solver_.add(!others.front().races);
-    for (const Judgement& other : aim.is_race ? std::vector<Judgement>() : others)
-      solver_.add(!other.is_consistent);
-  }
-
-  /// Throws `Interrupted`.
-  std::optional<Candidate> next(Space::Style style) { return solve(space.has_style(style)); }
-
- private:
-  static Space::Dependencies dependencies_of(const std::array<Model, 2>& models) {
-    const auto uses = [&](Base base) {
-      return models[0].compiled().uses(base) || models[1].compiled().uses(base);
-    };
-    return {uses(Base::Data) || uses(Base::RealDependency),
-            uses(Base::Control) || uses(Base::RealDependency)};
-  }
-
-  std::optional<Candidate> solve(const Bit& condition) {
-    z3::expr_vector assumptions(context_);
-    assumptions.push_back(context_.bool_const(fmt::format("assumption {}", ++assumptions_).c_str()));
-    solver_.add(z3::implies(assumptions[0], condition));
-    const z3::check_result answer = solver_.check(assumptions);
-    deadline_.poll();
-    if (answer == z3::unknown)
-      throw Interrupted{Interrupted::Cause::SolverGaveUp, "Z3 gave up: " + solver_.reason_unknown()};
-    return answer == z3::sat ? std::optional(space.candidate(solver_.get_model())) : std::nullopt;
-  }
-
-  z3::context context_;
-  z3::solver solver_;
-
- public:
-  Space space;
-
- private:
-  const Deadline& deadline_;
-  /// By model, under some orders of the fences. A test that it forbids is forbidden under each.
-  std::vector<std::vector<Judgement>> judgements_;
-  bool has_aim_ = false;
-  int assumptions_ = 0;
-  /// Z3 may miss an interrupt that comes as a search starts, so it is repeated.
-  std::jthread watcher_{[this](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any idle;
-    while (!idle.wait_for(lock, stop, std::chrono::milliseconds(20), [&] { return stop.stop_requested(); })) {
-      if (deadline_.time_is_up()) context_.interrupt();
-    }
-  }};
-};
 
 class Search {
  public:
@@ -178,26 +89,31 @@ class Search {
     if (is_done(aim)) return;
     std::vector<Candidate>& found = found_.at(aim.weaker).at(static_cast<std::size_t>(aim.is_race));
     round.aim_at(aim, models_.at(aim.weaker).compiled().properties.total_coherence);
-    for (const Candidate& smaller : found) round.space.exclude_all_with(smaller);
+    for (const Candidate& smaller : found) round.space().exclude_all_with(smaller);
     for (const Space::Style style : styles) {
       while (std::optional<Candidate> candidate = round.next(style)) {
-        round.space.exclude(*candidate);
-        if (!as_a_difference(*candidate, aim)) continue;
-        weaken(*candidate, aim);
+        round.space().exclude(*candidate);
+        std::optional<Candidate> written = as_a_difference(*candidate, aim);
+        if (!written) continue;
+        weaken(*candidate, *written, aim);
         found.push_back(*candidate);
-        report(as_a_difference(*candidate, aim).value(), aim);
+        report(*written, aim);
         if (!how_.all) return;
-        round.space.exclude_all_with(*candidate);
+        round.space().exclude_all_with(*candidate);
       }
     }
   }
 
-  void weaken(Candidate& candidate, Aim aim) {
+  /// Keeps `written` the form of the candidate that shows the difference.
+  void weaken(Candidate& candidate, Candidate& written, Aim aim) {
     for (bool has_changed = true; std::exchange(has_changed, false);) {
       for (const Candidate& weaker : candidate.weakenings(dialect_, how_.all)) {
-        if (has_changed || !as_a_difference(weaker, aim)) continue;
+        std::optional<Candidate> difference = as_a_difference(weaker, aim);
+        if (!difference) continue;
         candidate = weaker;
+        written = std::move(*difference);
         has_changed = true;
+        break;
       }
     }
   }

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "report/html.hpp"
+#include "report/json.hpp"
 
 namespace fenceline {
 namespace {
@@ -78,8 +78,8 @@ std::string to_text(const Contrast& contrast) {
 }
 
 std::string to_json(const Contrast& contrast) {
-  using Object = nlohmann::ordered_json;
-  Object differences = Object::array();
+  using report::Json;
+  Json differences = Json::array();
   for (const Difference& one : contrast.differences) {
     differences.push_back({{"weaker", contrast.models.at(one.weaker)},
                            {"stronger", contrast.models.at(1 - one.weaker)},
@@ -87,10 +87,10 @@ std::string to_json(const Contrast& contrast) {
                            {"events", one.events},
                            {"test", one.test.text()},
                            {"axioms", axioms_against(one)},
-                           {"allowed", Object::parse(to_json(one.allowed))},
-                           {"forbidden", Object::parse(to_json(one.forbidden))}});
+                           {"allowed", Json::parse(to_json(one.allowed))},
+                           {"forbidden", Json::parse(to_json(one.forbidden))}});
   }
-  const Object all = {
+  const Json all = {
       {"models", contrast.models},
       {"differ", !contrast.differences.empty() ? "yes"
                  : contrast.cut_short          ? "unknown"
@@ -99,7 +99,7 @@ std::string to_json(const Contrast& contrast) {
       {"searched", contrast.searched},
       {"notes", contrast.cut_short ? std::vector{*contrast.cut_short} : std::vector<std::string>()},
       {"differences", differences}};
-  return all.dump(-1, ' ', false, Object::error_handler_t::replace) + '\n';
+  return report::dump(all) + '\n';
 }
 
 std::string to_html(const Contrast& contrast, const Options& limits) {

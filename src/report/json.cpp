@@ -1,7 +1,7 @@
+#include "report/json.hpp"
+
 #include <fenceline/portability.hpp>
 #include <fenceline/report.hpp>
-
-#include <nlohmann/json.hpp>
 
 #include <array>
 
@@ -11,9 +11,8 @@
 namespace fenceline {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+using report::dump;
+using report::Json;
 
 /// An object with room for its members: growing one copies every member that it already has.
 Json object(std::size_t members) {

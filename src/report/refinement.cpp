@@ -4,13 +4,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 
 #include "report/figure.hpp"
 #include "report/html.hpp"
+#include "report/json.hpp"
 #include "vocabulary/questions.hpp"
 
 namespace fenceline {
@@ -103,24 +103,24 @@ std::string to_text(const Refinement& refinement, const TextOptions& options) {
 }
 
 std::string to_json(const Refinement& refinement) {
-  using Object = nlohmann::ordered_json;
+  using report::Json;
   constexpr std::array statuses = {"refines", "undefined", "adds", "unknown"};
   const auto side = [](const Refinement::Side& one) {
-    return Object{{"file", one.file}, {"test", one.test}, {"model", one.model}};
+    return Json{{"file", one.file}, {"test", one.test}, {"model", one.model}};
   };
-  Object json = {{"before", side(refinement.before)},
-                 {"after", side(refinement.after)},
-                 {"status", statuses.at(static_cast<std::size_t>(refinement.status))},
-                 {"observed", refinement.observed},
-                 {"added_states", refinement.added_states},
-                 {"added_faults", refinement.added_faults},
-                 {"context", refinement.context.empty() ? Object() : Object(refinement.context)},
-                 {"accesses_covered", refinement.accesses_covered},
-                 {"contexts_covered", refinement.contexts_covered},
-                 {"coverage", refinement.coverage},
-                 {"notes", refinement.notes}};
-  if (report::has_evidence(refinement)) json["evidence"] = Object::parse(to_json(refinement.evidence));
-  return json.dump(-1, ' ', false, Object::error_handler_t::replace) + '\n';
+  Json json = {{"before", side(refinement.before)},
+               {"after", side(refinement.after)},
+               {"status", statuses.at(static_cast<std::size_t>(refinement.status))},
+               {"observed", refinement.observed},
+               {"added_states", refinement.added_states},
+               {"added_faults", refinement.added_faults},
+               {"context", refinement.context.empty() ? Json() : Json(refinement.context)},
+               {"accesses_covered", refinement.accesses_covered},
+               {"contexts_covered", refinement.contexts_covered},
+               {"coverage", refinement.coverage},
+               {"notes", refinement.notes}};
+  if (report::has_evidence(refinement)) json["evidence"] = Json::parse(to_json(refinement.evidence));
+  return report::dump(json) + '\n';
 }
 
 std::string to_html(const Refinement& refinement, const Options& limits) {

@@ -5,23 +5,17 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <cctype>
 #include <filesystem>
 
 #include "report/answers.hpp"
 #include "report/figure.hpp"
+#include "report/json.hpp"
 
 namespace fenceline {
 namespace report::sarif {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string serialised(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Viewers take `[a](b)` for a link and `{0}` for a placeholder, and code is full of both.
 Json message(std::string_view text) {
@@ -143,32 +137,32 @@ void SarifLog::add(const Result& result) {
         kind_of(finding.question) == QuestionKind::Holds && result.quantifier == Quantifier::Exists;
     if (result.is_khronos || is_mere_outcome) continue;
     questions_.insert(finding.question);
-    results_.push_back(serialised(finding_result(result, finding)));
+    results_.push_back(dump(finding_result(result, finding)));
   }
   for (const Query& query : result.queries) {
     if (query.satisfiable != (query.expected ? Verdict::No : Verdict::Yes)) continue;
     const std::string& rule = *questions_.insert(name_of(QuestionKind::Queries)).first;
-    results_.push_back(serialised(
-        {{"ruleId", rule},
-         {"level", "error"},
-         {"message", message(fmt::format("{} ({}): {}", heading_of(rule), result.model, query.text))},
-         {"locations", Json::array({location({result.file, query.line})})}}));
+    results_.push_back(
+        dump({{"ruleId", rule},
+              {"level", "error"},
+              {"message", message(fmt::format("{} ({}): {}", heading_of(rule), result.model, query.text))},
+              {"locations", Json::array({location({result.file, query.line})})}}));
   }
   std::vector<std::string> unknown;
   for (const report::Answer& answer : report::answers(result)) {
     if (answer.verdict == Verdict::Unknown) unknown.push_back(answer.question);
   }
   if (!unknown.empty())
-    notifications_.push_back(serialised(
-        notification("warning", fmt::format("unknown: {}", fmt::join(unknown, ", ")), {result.file})));
+    notifications_.push_back(
+        dump(notification("warning", fmt::format("unknown: {}", fmt::join(unknown, ", ")), {result.file})));
   for (const std::string& note : result.notes)
-    notifications_.push_back(serialised(notification("note", note, {result.file})));
+    notifications_.push_back(dump(notification("note", note, {result.file})));
 }
 
 void SarifLog::add(const Error& error, const std::string& file) {
   using namespace report::sarif;
   has_error_ = true;
-  notifications_.push_back(serialised(notification(
+  notifications_.push_back(dump(notification(
       "error", error.message(), error.position().file.empty() ? Position{file} : error.position())));
 }
 
@@ -189,7 +183,7 @@ std::string SarifLog::text() const {
        "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
       {"version", "2.1.0"},
       {"runs", Json::array({run})}};
-  return serialised(log, 2) + '\n';
+  return dump(log, 2) + '\n';
 }
 
 }  // namespace fenceline

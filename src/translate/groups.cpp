@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "translate/names.hpp"
+#include "vocabulary/warp.hpp"
 
 namespace fenceline::columns {
 namespace {
@@ -125,7 +126,6 @@ std::size_t group_number(const LoweredProgram& lowered, ThreadId thread, Scope s
 }  // namespace
 
 std::optional<int> subgroup_size_of(const Program& program) {
-  constexpr int warp_size = 32;
   if (program.traits.subgroups == Traits::Subgroups::AnySize) return program.assumptions.subgroup_size;
   return program.assumptions.subgroup_size.value_or(warp_size);
 }

@@ -10,126 +10,14 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
-#include <array>
 
+#include "footers.hpp"
+#include "formats.hpp"
+#include "option_kinds.hpp"
 #include "values.hpp"
 
 namespace fenceline::command {
 namespace {
-
-struct FormatName {
-  Format format;
-  std::string_view name;
-  std::string_view extension;
-};
-
-/// In the order of `Format`.
-constexpr std::array<FormatName, 10> format_names = {{{Format::Text, "text", ".txt"},
-                                                      {Format::Herd, "herd", ".log"},
-                                                      {Format::Json, "json", ".json"},
-                                                      {Format::Markdown, "markdown", ".md"},
-                                                      {Format::Csv, "csv", ".csv"},
-                                                      {Format::Html, "html", ".html"},
-                                                      {Format::Dot, "dot", ".dot"},
-                                                      {Format::Svg, "svg", ".svg"},
-                                                      {Format::Sarif, "sarif", ".sarif"},
-                                                      {Format::Litmus, "litmus", ".litmus"}}};
-
-constexpr const char* main_footer = R"(Examples:
-  fenceline check lock.litmus                 every question, under the test's own model
-  fenceline check queue_test.cpp -I include   the same for a real program in C, C++ or Rust
-  fenceline check scan.cu                     or for CUDA, PTX, a GLSL shader or SPIR-V
-  fenceline compare lock.litmus               the same under each model, side by side
-  fenceline contrast rc11 cpp20               the smallest test that tells two models apart
-  fenceline refines old.litmus new.litmus     whether a change adds any behaviour
-  fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
-  fenceline fix lock.litmus                   the least change that makes it correct
-
-Exit status: 2 bad usage or input; 1 a violation; 3 something is unknown; 0 otherwise.
-'fenceline COMMAND --help' lists a command's options.)";
-
-constexpr const char* check_footer = R"(Examples:
-  fenceline check mp.litmus --model rc11
-  fenceline check kernel.litmus --scheduler lobe --lockstep --ask hang
-  fenceline check queue_test.cpp -p build --output queue.sarif
-  fenceline check reduce.comp --groups 4 --set count=100
-  fenceline check suite/ --format json --timeout 10 --shard 2/8)";
-
-constexpr const char* compare_footer = R"(Examples:
-  fenceline compare sb.litmus --models sc,tso,cpp20
-  fenceline compare suite/ --models rc11,edited.cat --diff
-  fenceline compare scan.comp --models vulkan:scheduler=obe:subgroup-size=8,vulkan:variant=nochains
-  fenceline compare scan.comp --portability
-  fenceline compare suite/ --output table.html)";
-
-constexpr const char* contrast_footer = R"(Examples:
-  fenceline contrast sc tso
-  fenceline contrast cpp20 edited.cat --events 6 --output difference.litmus
-  fenceline contrast sc ptx --events 4 --all --output suite/
-
-Exit status: 2 bad usage; 1 the models differ; 3 the search was cut short; 0 otherwise.)";
-
-constexpr const char* refines_footer = R"(Examples:
-  fenceline refines before.litmus after.litmus
-  fenceline refines before.litmus after.litmus --model ptx --context 3
-  fenceline refines source.litmus mapped.litmus --models cpp20,ptx
-
-Exit status: 2 bad usage or input; 1 AFTER adds a behaviour; 3 that is unknown; 0 it adds none.)";
-
-constexpr const char* translate_footer = R"(Examples:
-  fenceline translate mp.litmus --to ptx)";
-
-constexpr const char* explain_footer = R"(Examples:
-  fenceline explain mp.litmus --state '1:r0=1 /\ 1:r1=0'
-  fenceline explain mp.litmus --output mp.svg
-  fenceline explain mp.litmus --all --output executions.html)";
-
-constexpr const char* fix_footer = R"(Examples:
-  fenceline fix lock.litmus
-  fenceline fix lock.litmus --weaken --output weaker.litmus
-  fenceline fix queue_test.cpp -I include --output queue.patch
-  fenceline fix scan.cu | git apply)";
-
-constexpr const char* models_footer = R"(Examples:
-  fenceline models
-  fenceline models cpp20 > mine.cat)";
-
-/// An option whose value is one of `names`. `store` receives its index.
-void add_choice(CLI::App& app, const std::string& option, const std::vector<std::string>& names,
-                const std::function<void(std::size_t)>& store, const std::string& help) {
-  const auto choose = [=](const std::string& word) {
-    const auto found = std::ranges::find(names, word);
-    if (found == names.end()) {
-      throw Error(fmt::format("{} takes one of {}, not '{}'{}", option, fmt::join(names, ", "), word,
-                              suggest(word, names)));
-    }
-    store(found - names.begin());
-  };
-  app.add_option_function<std::string>(option, choose, help)
-      ->type_name(fmt::format("{}", fmt::join(names, "|")));
-}
-
-/// An option whose value is a whole number from `least` to `most`.
-template <class Target>
-void add_count(CLI::App& app, const std::string& option, Target& target, int least, int most,
-               const std::string& help) {
-  const auto store = [=, &target](const std::string& word) {
-    int number = 0;
-    if (!read_number(word, number) || number < least || number > most) {
-      throw Error(fmt::format("{} takes a whole number from {} to {}, not '{}'",
-                              option.substr(0, option.find(',')), least, most, word));
-    }
-    target = number;
-  };
-  app.add_option_function<std::string>(option, store, help)->type_name("N");
-}
-
-/// An option that may be repeated, and takes one word each time.
-template <class Target>
-CLI::Option* add_list(CLI::App& app, const std::string& option, Target& target, const std::string& value,
-                      const std::string& help) {
-  return app.add_option(option, target, help)->type_name(value)->allow_extra_args(false)->take_all();
-}
 
 /// Declares the commands and their options, which write to one `Arguments`.
 class Parser {
@@ -185,7 +73,7 @@ class Parser {
     arguments_.model_options.include_folders.assign(include_folders_.begin(), include_folders_.end());
     arguments_.parse_options.include_folders = arguments_.model_options.include_folders;
     arguments_.parse_options.with.assign(other_files_.begin(), other_files_.end());
-    if (!format_given_) infer_format();
+    if (!format_given_ && !formats_.empty()) arguments_.format = format_of_file(arguments_.output, formats_);
     // An entry of herd's log always has the states and the verdict.
     std::vector<std::string>& ask = arguments_.options.ask;
     if (arguments_.format == Format::Herd && !ask.empty()) ask.insert(ask.end(), {"states", "holds"});
@@ -454,8 +342,7 @@ class Parser {
     formats_ = formats;
     std::vector<std::string> names;
     names.reserve(formats.size());
-    for (const Format format : formats)
-      names.emplace_back(format_names[static_cast<std::size_t>(format)].name);
+    for (const Format format : formats) names.emplace_back(name_of(format));
     const auto store = [this](std::size_t i) {
       arguments_.format = formats_[i];
       format_given_ = true;
@@ -464,24 +351,6 @@ class Parser {
     app.add_option("--output,-o", arguments_.output,
                    "Write there; the file is replaced only when it is whole")
         ->type_name("FILE");
-  }
-
-  void infer_format() {
-    if (formats_.empty()) return;
-    std::string extension =
-        CLI::detail::to_lower(std::filesystem::path(arguments_.output).extension().string());
-    const std::map<std::string, std::string> synonyms = {
-        {".jsonl", ".json"}, {".htm", ".html"}, {".gv", ".dot"}};
-    if (synonyms.contains(extension)) extension = synonyms.at(extension);
-    std::vector<std::string_view> known;
-    for (const Format format : formats_) {
-      known.push_back(format_names[static_cast<std::size_t>(format)].extension);
-      if (known.back() == extension) arguments_.format = format;
-    }
-    if (!extension.empty() && std::ranges::count(known, extension) == 0) {
-      throw Error(fmt::format("cannot tell the format of '{}': end it with one of {}, or give --format",
-                              arguments_.output, fmt::join(known, ", ")));
-    }
   }
 
   void refuse_extras() const {

@@ -9,10 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "formats.hpp"
+
 namespace fenceline::command {
 
 enum class Command { Print, Check, Compare, Contrast, Refines, Translate, Explain, Fix, Models };
-enum class Format { Text, Herd, Json, Markdown, Csv, Html, Dot, Svg, Sarif, Litmus };
 
 /// The command line, checked.
 struct Arguments {

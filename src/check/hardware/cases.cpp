@@ -11,11 +11,10 @@
 #include "check/hardware/size_uses.hpp"
 #include "support/deadline.hpp"
 #include "vocabulary/questions.hpp"
+#include "vocabulary/warp.hpp"
 
 namespace fenceline::checks {
 namespace {
-
-constexpr int warp_size = 32;
 
 /// The number of threads in each workgroup.
 std::map<int, int> workgroup_sizes(const Program& program) {

@@ -7,13 +7,12 @@
 
 #include "parse/columns/ptx_forms.hpp"
 #include "support/limits.hpp"
+#include "vocabulary/warp.hpp"
 
 namespace fenceline::parse {
 namespace {
 
 using Kind = OperationSite::Kind;
-
-constexpr int warp_size = 32;
 
 /// Hints have no effect in the memory model, so a test that is not compiled may have them on any access.
 void skip_hints(Mnemonic& mnemonic) {

@@ -7,19 +7,9 @@
 namespace fenceline::solve {
 namespace {
 
-constexpr std::chrono::milliseconds time_between_looks{10};
-
 void throw_error(Z3_context context, Z3_error_code code) {
   if (code == Z3_MEMOUT_FAIL) throw std::bad_alloc();
   throw InternalError(std::string("Z3: ") + Z3_get_error_msg(context, code));
-}
-
-/// A thread that cannot be started lacks the memory for its stack.
-template <typename Thread, typename Body>
-Thread start_thread(Body body) try {
-  return Thread(std::move(body));
-} catch (const std::system_error&) {
-  throw std::bad_alloc();
 }
 
 }  // namespace
@@ -45,29 +35,14 @@ void Workspace::discard(const Session& session) {
   if (budgeted_.get() == &session) budgeted_.reset();
 }
 
-Session::Session(Workspace& workspace)
-    : workspace_(workspace),
-      watcher_(start_thread<std::jthread>([this](const std::stop_token& stop) { watch(stop); })) {
+Session::Session(Workspace& workspace) : workspace_(workspace) {
   Z3_set_error_handler(context_, throw_error);
-}
-
-// Z3 may miss an interrupt that comes as a search starts, so it is repeated.
-void Session::watch(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (!stop.stop_requested()) {
-    watcher_sleeps_ = true;
-    wake_.wait(lock, stop, [&] { return watched_ != nullptr || abandoned_; });
-    watcher_sleeps_ = false;
-    wake_.wait_for(lock, stop, time_between_looks, [] { return false; });
-    if (abandoned_ || (watched_ != nullptr && watched_->passed())) context_.interrupt();
-  }
 }
 
 void Session::abandon() {
   workspace_.discard(*this);
-  const std::scoped_lock lock(mutex_);
   abandoned_ = true;
-  wake_.notify_one();
+  watcher_.give_up();
 }
 
 void Session::require_usable(const Deadline& deadline) const {
@@ -91,31 +66,15 @@ std::future<void> Session::start(std::function<void()> job) {
   return result;
 }
 
-void Session::run_here(const std::function<void()>& job, const Deadline& deadline) {
-  const auto set_watched = [&](const Deadline* watched) {
-    const std::scoped_lock lock(mutex_);
-    watched_ = watched;
-    if (watcher_sleeps_ && watched != nullptr) wake_.notify_one();
-  };
-  set_watched(&deadline);
-  try {
-    job();
-  } catch (...) {
-    set_watched(nullptr);
-    throw;
-  }
-  set_watched(nullptr);
-}
-
 void Session::run(std::function<void()> job, Size size, const Deadline& deadline) {
   try {
     if (size == Size::Small) {
-      run_here(job, deadline);
+      watcher_.during(job, deadline);
     } else {
       std::future<void> result = start(std::move(job));
       // When memory runs out, the job is interrupted but still waited for, since the next test needs that
       // memory. Only a timeout ends the wait.
-      while (result.wait_for(time_between_looks) != std::future_status::ready) {
+      while (result.wait_for(Watcher::time_between_looks) != std::future_status::ready) {
         if (deadline.passed()) abandon();
         if (deadline.time_is_up()) deadline.poll();
       }
@@ -144,7 +103,7 @@ void Session::release(std::shared_ptr<void> objects, Size size, const Deadline& 
     parcel.reset();
     return objects.reset();
   }
-  while (done.wait_for(time_between_looks) != std::future_status::ready) {
+  while (done.wait_for(Watcher::time_between_looks) != std::future_status::ready) {
     if (deadline.time_is_up()) return abandon();
   }
 }

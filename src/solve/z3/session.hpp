@@ -3,13 +3,12 @@
 #include <z3++.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <functional>
 #include <future>
 #include <mutex>
-#include <thread>
 
 #include "solve/workspace.hpp"
+#include "support/watcher.hpp"
 
 namespace fenceline::solve {
 
@@ -42,9 +41,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
  private:
   std::future<void> start(std::function<void()> job);
-  void run_here(const std::function<void()>& job, const Deadline& deadline);
   void abandon();
-  void watch(const std::stop_token& stop);
 
   Workspace& workspace_;
   z3::context context_;
@@ -54,12 +51,8 @@ class Session : public std::enable_shared_from_this<Session> {
   bool steps_are_limited_ = false;
   std::uint32_t steps_ = 0;
 
-  /// The watcher interrupts a job on the caller's own thread, and any job of an abandoned session.
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  const Deadline* watched_ = nullptr;
-  bool watcher_sleeps_ = false;
-  std::jthread watcher_;
+  /// Interrupts a job on the caller's own thread, and any job of an abandoned session.
+  Watcher watcher_{[this] { context_.interrupt(); }};
 };
 
 }  // namespace fenceline::solve

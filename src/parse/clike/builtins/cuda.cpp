@@ -10,13 +10,12 @@
 #include "parse/clike/translate/operators.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/sites.hpp"
+#include "vocabulary/warp.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
 
 using Spelling = OperationSite::Spelling;
-
-constexpr Value warp_lanes = 32;
 
 struct CudaAtomic {
   std::string_view name;
@@ -218,11 +217,11 @@ Operand warp_shuffle(Context& context, const Call& call, const Intrinsic& row) {
   if (values.size() > 3) {
     const Expr less_one = on_unsigned(Op::Subtract, width, unsigned_constant(1));
     Expr is_valid = Expr::make(Op::All, bool_type, Expr::negation(on_unsigned(Op::BitAnd, width, less_one)),
-                               on_unsigned(Op::Less, less_one, unsigned_constant(warp_lanes)));
+                               on_unsigned(Op::Less, less_one, unsigned_constant(warp_size)));
     context.code().require_defined(std::move(is_valid), call.span,
                                    "has a width that is no power of 2 up to 32");
   }
-  const Expr low_bits = on_unsigned(Op::BitAnd, number(values[2]), unsigned_constant(warp_lanes - 1));
+  const Expr low_bits = on_unsigned(Op::BitAnd, number(values[2]), unsigned_constant(warp_size - 1));
   Expr lane = source_lane(row.name, lane_of(context, call.span).expr, low_bits, width);
   return shuffle(context, warp_meeting(context, row, values[0]), exchanged(context, values[1]),
                  std::move(lane), call.span);

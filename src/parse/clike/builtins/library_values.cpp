@@ -163,7 +163,7 @@ Operand unless_named(Context& context, Value NamedSubgroup::*part, Operand conse
   return consecutive;
 }
 
-Operand warp_size(Context& context, Span span) {
+Operand lanes_in_warp(Context& context, Span span) {
   return make_integer(int_type, Expr::make(Op::Cast, int_type, subgroup_size(context, span).expr), span);
 }
 Operand subgroup_id(Context& context, Span span) {
@@ -184,7 +184,7 @@ struct ScalarId {
   Operand (*value)(Context&, Span);
 };
 constexpr auto scalar_ids = std::to_array<ScalarId>({
-    {"warpSize", Language::Cuda, warp_size},
+    {"warpSize", Language::Cuda, lanes_in_warp},
     {"gl_LocalInvocationIndex", Language::Glsl, index_in_group},
     {"gl_SubgroupSize", Language::Glsl, subgroup_size},
     {"gl_SubgroupInvocationID", Language::Glsl, lane_of},
