@@ -44,6 +44,8 @@ struct Node {
   NodeId group_end;
   /// The first name that the model gave it, if any.
   std::string name;
+  /// Where the model sees an update as one event: the base set or relation that this is to the model.
+  std::optional<std::variant<Tag, Base>> view;
 
   [[nodiscard]] bool has_left() const { return kind >= Kind::Inverse; }
   [[nodiscard]] bool has_right() const { return kind >= Kind::Union; }
@@ -77,16 +79,29 @@ std::vector<NodeId> nodes_of(const std::vector<Check>& checks);
 /// Where the text of a cat file comes from.
 enum class Origin : std::uint8_t { Library, Disk, Text };
 
+/// The events that a `with ... from` puts in an order other than `co`. The engines choose it as the fence
+/// order.
+struct ChosenOrder {
+  NodeId members;
+  bool is_by_location = false;
+};
+
+class Readings;
+
 /// A cat file with its functions, procedures and includes expanded.
 struct Model {
   std::string name;
   std::string title;
   Vocabulary vocabulary = Vocabulary::C;
+  /// It means what it would to herd7; and it sees an update as one event. See `cat/reading.hpp`.
+  bool is_herd7s = false;
+  bool has_whole_updates = false;
   Properties properties;
   /// Outside a recursive group, operands come before their operator.
   std::vector<Node> nodes;
   std::vector<Check> axioms;
   std::vector<Check> flags;
+  std::vector<ChosenOrder> orders;
   /// The last definition of each top-level name, and the vocabulary's own names.
   std::map<std::string, NodeId, std::less<>> names;
   /// `ordered`, closed under transitivity, and `hb`. Where `properties` says that the model lacks one, this
@@ -104,6 +119,10 @@ struct Model {
   ModelOptions options;
   /// The files that it was read from, if they are not built in.
   std::vector<std::filesystem::path> files;
+  /// For the user, on how it was read.
+  std::vector<std::string> notes;
+  /// The same text as it reads for other tests. Null if it reads the same for all.
+  std::shared_ptr<Readings> readings;
 
   [[nodiscard]] NodeId node_of(Base base) const { return bases[static_cast<std::size_t>(base)]; }
   [[nodiscard]] bool uses(Base base) const { return used[static_cast<std::size_t>(base)]; }
@@ -130,7 +149,7 @@ struct Model {
   /// `root` and all that it depends on, in the order of evaluation.
   [[nodiscard]] std::vector<NodeId> cone(NodeId root) const;
   /// For each node, whether one of `roots` depends on it.
-  [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots) const;
+  [[nodiscard]] std::vector<bool> reachable(std::vector<NodeId> roots, bool stops_at_views = false) const;
 };
 
 /// Throws `Error`.

@@ -122,13 +122,14 @@ std::vector<NodeId> Model::cone(NodeId root) const {
   return found;
 }
 
-std::vector<bool> Model::reachable(std::vector<NodeId> roots) const {
+std::vector<bool> Model::reachable(std::vector<NodeId> roots, bool stops_at_views) const {
   std::vector<bool> reached(nodes.size());
   while (!roots.empty()) {
     const NodeId id = roots.back();
     roots.pop_back();
     if (reached[id]) continue;
     reached[id] = true;
+    if (stops_at_views && nodes[id].view) continue;
     if (nodes[id].has_left()) roots.push_back(nodes[id].left);
     if (nodes[id].has_right()) roots.push_back(nodes[id].right);
   }

@@ -37,6 +37,23 @@ void add_links(const Execution& execution, std::optional<std::size_t> Event::*ot
   }
 }
 
+void add_observed(const Execution& execution, BitMatrix& result) {
+  for (std::size_t id = 0; id < execution.events.size(); ++id) {
+    const Event& event = execution.events[id];
+    const auto is_its_cell = [&](const TestLayout::Observed& one) {
+      return !one.thread && one.address == event.address;
+    };
+    if (!event.thread && std::ranges::any_of(execution.layout->observed, is_its_cell)) result.add(id, id);
+  }
+}
+
+/// Only the events of threads, since the engines number initial writes differently.
+void add_numbering(const Execution& execution, BitMatrix& result) {
+  for (std::size_t id = 0; id < execution.events.size() && execution.events[id].thread; ++id) {
+    for (std::size_t earlier = 0; earlier < id; ++earlier) result.add(earlier, id);
+  }
+}
+
 void add_same_group(const Execution& execution, Scope scope, BitMatrix& result) {
   add_equivalence(execution, result, [&](const Event& event) {
     return event.thread ? std::optional(execution.layout->group(*event.thread, scope)) : std::nullopt;
@@ -125,6 +142,14 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
         if (edge.base == base) result.add(edge.from, edge.to);
       }
       return;
+    case Base::SameValue:
+      return add_equivalence(execution, result, [](const Event& event) {
+        return event.is_access() ? std::optional(event.value) : std::nullopt;
+      });
+    case Base::Observed:
+      return add_observed(execution, result);
+    case Base::Numbering:
+      return add_numbering(execution, result);
     case Base::InScope:
     case Base::SameSubgroup:
     case Base::SameWorkgroup:

@@ -46,5 +46,7 @@ inline constexpr std::size_t cat_operators = 20'000;
 /// The expressions and statements that expanding it visits, and how deeply they nest across calls.
 inline constexpr std::size_t cat_steps = 200'000;
 inline constexpr int cat_depth = 2048;
+/// The rounds in which a recursion that is not monotone has to settle.
+inline constexpr int cat_rounds = 8;
 
 }  // namespace fenceline::limits

@@ -85,6 +85,8 @@ enum class Base : std::uint8_t {
   ReadsFrom, Coherence, FenceOrder,
   ProgramOrder, SameLocation, SameReference, SameThread, Rmw, Address, Data, Control, RealDependency, Barrier,
   ExclusivePair, PickAddress, PickData,
+  /// Accesses with equal values; the initial write of each observed cell, with itself; the order of the events' numbers.
+  SameValue, Observed, Numbering,
   InScope, SameSubgroup, SameWorkgroup, SameQueueFamily, SystemSynchronizes,
   // clang-format on
 };

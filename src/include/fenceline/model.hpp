@@ -17,6 +17,9 @@ struct ModelOptions {
   std::vector<std::string> variants;
   /// Searched by `include`, after the including file's folder and before the built-in models.
   std::vector<std::filesystem::path> include_folders;
+  /// A bell file, which is read before a model that is not built in. Without one, it is any file beside the
+  /// model with the same name and the extension `.bell`.
+  std::filesystem::path bell;
 };
 
 /// A memory model, read from the cat language. An immutable value that is cheap to copy and that threads
