@@ -151,6 +151,7 @@ std::optional<EventId> Emitter::add_access(const EventLabel& label, const Target
   event.reference = target.access.reference;
   event.cells = target.cells;
   depend(Base::Address, target.sources, id);
+  depend(Base::PickAddress, path.picks_of(target.access.address, terms_), id);
   return id;
 }
 
@@ -174,7 +175,23 @@ void Emitter::depend(Base base, const Sources& sources, std::optional<EventId> e
 }
 
 void Emitter::run(const Assign& assign, Path& path) {
-  path.set(assign.target, value(assign.value, path), path.sources_of(assign.value, terms_));
+  const Expr& expression = assign.value;
+  const Term result = value(expression, path);
+  if (assign.dependence == Assign::Dependence::None) return path.set(assign.target, result);
+  if (assign.dependence == Assign::Dependence::Operands || expression.op != Op::Select)
+    return path.set(assign.target, result, path.sources_of(expression, terms_),
+                    path.picks_of(expression, terms_));
+
+  const Term takes_first = terms_.truth(value(expression.operands[0], path));
+  Sources sources;
+  Sources picks = path.deciders_of(expression.operands[0], terms_);
+  for (const std::size_t side : {1, 2}) {
+    const Expr& operand = expression.operands[side];
+    const Term is_taken = side == 1 ? takes_first : terms_.negation(takes_first);
+    sources = unite(sources, only_if(path.sources_of(operand, terms_), is_taken, terms_), terms_);
+    picks = unite(picks, only_if(path.picks_of(operand, terms_), is_taken, terms_), terms_);
+  }
+  path.set(assign.target, result, std::move(sources), std::move(picks));
 }
 
 void Emitter::run(const Load& load, Path& path) {
@@ -182,7 +199,11 @@ void Emitter::run(const Load& load, Path& path) {
   const Term skips = sees_skipped(target, path);
   const Term read = new_read(load.access.type);
   Sources reads;
-  add_read(labels().first.value(), target, terms_.negation(skips), read, path, reads);
+  const auto event = add_read(labels().first.value(), target, terms_.negation(skips), read, path, reads);
+  if (event && load.access.mode.mark == Tag::Exclusive) {
+    if (std::exchange(has_tried_store_, false)) exclusive_loads_.clear();
+    exclusive_loads_.push_back(*event);
+  }
   step().result = value_read(target, skips, read);
   path.set(load.target, step().result, std::move(reads));
 }
@@ -190,8 +211,12 @@ void Emitter::run(const Load& load, Path& path) {
 void Emitter::run(const Store& store, Path& path) {
   const Target target = locate(store.access, path);
   const Term written = terms_.apply(Op::Cast, store.access.type, value(store.value, path));
-  depend(Base::Data, path.sources_of(store.value, terms_),
-         add_access(labels().write.value(), target, always, written, path));
+  const auto write = add_access(labels().write.value(), target, always, written, path);
+  depend(Base::Data, path.sources_of(store.value, terms_), write);
+  depend(Base::PickData, path.picks_of(store.value, terms_), write);
+  if (!store.reservation || !write || path.sources.empty()) return;
+  depend(Base::ExclusivePair, path.sources[*store.reservation], write);
+  path.sources[*store.reservation] = {{*write, always}};
 }
 
 void Emitter::run(const Update& update, Path& path) {
@@ -231,9 +256,11 @@ void Emitter::run(const Update& update, Path& path) {
       graph_.events[*failed].spurious = spurious;
   }
   path.set(update.target, old, reads);
-  const Sources tested = update.condition ? path.sources_of(*update.condition, terms_) : Sources();
+  const Sources tested = update.condition ? path.deciders_of(*update.condition, terms_) : Sources();
   depend(Base::Data, path.sources_of(update.value, terms_), write);
   depend(fails_apart ? Base::Control : Base::Data, tested, write);
+  if (lowered_.translation().vocabulary == Vocabulary::Arm)
+    depend(Base::PickData, unite(tested, path.picks_of(update.value, terms_), terms_), write);
   if (update.succeeded) path.set(*update.succeeded, succeeds, tested);
   step().result = old;
   step().success = succeeds;
@@ -244,10 +271,15 @@ void Emitter::run(const Fence&, Path& path) {
 }
 
 void Emitter::run(const Choose& choose, Path& path) {
-  step().result = choose.kind == Choose::Kind::Either     ? choice(path)
-                  : choose.kind == Choose::Kind::AnyValue ? any_value(choose.type)
-                                                          : any_lanes(path);
+  step().result = choose.kind == Choose::Kind::AnyValue      ? any_value(choose.type)
+                  : choose.kind == Choose::Kind::ActiveLanes ? any_lanes(path)
+                                                             : choice(path);
   path.set(choose.target, step().result);
+  if (choose.kind != Choose::Kind::SpuriousFailure) return;
+  // A store that fails is no event, so the load before it carries the mark.
+  has_tried_store_ = true;
+  for (const EventId load : exclusive_loads_)
+    graph_.events[load].spurious = terms_.either(graph_.events[load].spurious, step().result);
 }
 
 void Emitter::run(const Assert& assertion, Path& path) {

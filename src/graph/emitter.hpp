@@ -89,6 +89,9 @@ class Emitter {
   std::size_t at_ = 0;
   /// For each instruction, the range of event ids that it made on the latest pass over it.
   std::vector<std::pair<std::size_t, std::size_t>> latest_;
+  /// The latest exclusive loads, and whether a store-exclusive has come after them.
+  std::vector<EventId> exclusive_loads_;
+  bool has_tried_store_ = false;
 };
 
 }  // namespace fenceline::graph

@@ -17,22 +17,42 @@ Sources merge(const Sources& first, const Sources& second, const Combine& combin
   return result;
 }
 
+Sources of_operands(const std::vector<Sources>& of_register, const Expr& expression, Terms& terms) {
+  Sources result;
+  if (!of_register.empty())
+    expression.for_each_register([&](RegisterId id) { result = unite(result, of_register[id], terms); });
+  return result;
+}
+
 }  // namespace
+
+Sources only_if(Sources sources, Term condition, Terms& terms) {
+  for (auto& [read, when] : sources) when = terms.both(when, condition);
+  return sources;
+}
 
 Sources unite(const Sources& first, const Sources& second, Terms& terms) {
   return merge(first, second, [&](EventId, Term a, Term b) { return terms.either(a, b); });
 }
 
 Sources Path::sources_of(const Expr& expression, Terms& terms) const {
-  Sources result;
-  if (!sources.empty())
-    expression.for_each_register([&](RegisterId id) { result = unite(result, sources[id], terms); });
-  return result;
+  return of_operands(sources, expression, terms);
 }
 
-void Path::set(RegisterId id, Term value, Sources from) {
+Sources Path::picks_of(const Expr& expression, Terms& terms) const {
+  return of_operands(picks, expression, terms);
+}
+
+Sources Path::deciders_of(const Expr& expression, Terms& terms) const {
+  Sources result = sources_of(expression, terms);
+  return picks.empty() ? result : unite(result, picks_of(expression, terms), terms);
+}
+
+void Path::set(RegisterId id, Term value, Sources from, Sources picked_by) {
   registers[id] = value;
   if (!sources.empty()) sources[id] = std::move(from);
+  if (!picked_by.empty()) picks.resize(sources.size());
+  if (!picks.empty()) picks[id] = std::move(picked_by);
 }
 
 void Path::join(Path other, EventGraph& graph) {
@@ -56,6 +76,9 @@ void Path::join(Path other, EventGraph& graph) {
   for (std::size_t id = 0; id < sources.size(); ++id) {
     if (sources[id] != other.sources[id]) sources[id] = merge(sources[id], other.sources[id], combine);
   }
+  picks.resize(std::max(picks.size(), other.picks.size()));
+  other.picks.resize(picks.size());
+  for (std::size_t id = 0; id < picks.size(); ++id) picks[id] = merge(picks[id], other.picks[id], combine);
   control = merge(control, other.control, combine);
   guard = joined;
 }

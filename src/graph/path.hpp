@@ -15,15 +15,22 @@ struct Path {
   std::vector<Term> registers;
   /// For each register, the reads that its value depends on. Empty if dependencies are not tracked.
   std::vector<Sources> sources;
+  /// The same for the reads that only pick its value. See `Assign::Dependence`. Empty until there is one.
+  std::vector<Sources> picks;
   /// The reads that the branches so far depend on: the sources of `ctrl` for each later event.
   Sources control;
 
   [[nodiscard]] Sources sources_of(const Expr& expression, Terms& terms) const;
-  void set(RegisterId id, Term value, Sources from = {});
+  [[nodiscard]] Sources picks_of(const Expr& expression, Terms& terms) const;
+  /// Both of those.
+  [[nodiscard]] Sources deciders_of(const Expr& expression, Terms& terms) const;
+  void set(RegisterId id, Term value, Sources from = {}, Sources picked_by = {});
   /// Merges in another path to the same place. No execution takes both.
   void join(Path other, EventGraph& graph);
 };
 
+/// Those of `sources`, in the executions where `condition` is true.
+Sources only_if(Sources sources, Term condition, Terms& terms);
 Sources unite(const Sources& first, const Sources& second, Terms& terms);
 
 }  // namespace fenceline::graph

@@ -176,7 +176,7 @@ class ThreadUnroller {
 
   void branch(const Jump& jump, std::size_t at) {
     const Term condition = terms_.truth(terms_.of(jump.condition, path_.registers));
-    path_.control = unite(path_.control, path_.sources_of(jump.condition, terms_), terms_);
+    path_.control = unite(path_.control, path_.deciders_of(jump.condition, terms_), terms_);
     const Term jumps = terms_.both(path_.guard, condition);
     const Term falls = terms_.both(path_.guard, terms_.negation(condition));
     if (jumps != never) {

@@ -209,7 +209,10 @@ std::vector<RegisterId> uses(const Operation& operation) {
   std::visit(Overloaded{
                  [&](const Assign& assign) { add(assign.value); },
                  [&](const Load& load) { add(load.access.address); },
-                 [&](const Store& store) { add(store.access.address), add(store.value); },
+                 [&](const Store& store) {
+                   add(store.access.address), add(store.value);
+                   if (store.reservation) used.push_back(*store.reservation);
+                 },
                  [&](const Update& update) {
                    add(update.value), add(update.condition.value_or(Expr()));
                    std::erase(used, update.target);

@@ -120,6 +120,7 @@ class Propositions {
     tokens_.next();
     std::optional<Expr> address = observables_.address_compared_with(left);
     Expr right = address ? std::move(*address) : sum(0);
+    if (found->op == Op::Equal) right = observables_.in_type_of(left, std::move(right));
     if (found->swapped) std::swap(left, right);
     Expr result = combine(found->op, std::move(left), std::move(right));
     return found->negated ? Expr::negation(std::move(result)) : result;

@@ -12,6 +12,8 @@ namespace fenceline::parse {
 void parse_c_like(Program& program, std::uint32_t offset, const Sites* editable);
 /// PTX and Vulkan.
 void parse_columns(Program& program, std::uint32_t offset, const Sites* editable);
+/// The assembly of a CPU.
+void parse_assembly(Program& program, std::uint32_t offset, const Sites* editable);
 /// Khronos's `.test` files, which have no header.
 void parse_khronos(Program& program);
 

@@ -59,15 +59,22 @@ void Observables::read_location() {
 }
 
 std::optional<Expr> Observables::address_compared_with(const Expr& left) {
-  if (left.op != Op::Register || !entries_[left.value].observable.is_pointer) return std::nullopt;
+  if (left.op != Op::Register) return std::nullopt;
+  if (!names_.names_are_addresses && !entries_[left.value].observable.is_pointer) return std::nullopt;
   if (!tokens_.at(Token::Kind::Name) || at_register()) return std::nullopt;
   const std::size_t start = tokens_.position();
   const Path path = read_path();
   const std::optional<Value> cell = cell_named(path);
-  if (cell ? !program_.cell_at(*cell)->is_pointer : !constant(path.name))
+  if (cell ? names_.names_are_addresses || !program_.cell_at(*cell)->is_pointer : !constant(path.name))
     return Expr::constant(cells_within(path).front(), long_type);
   tokens_.rewind(start);
   return std::nullopt;
+}
+
+Expr Observables::in_type_of(const Expr& left, Expr right) const {
+  if (!names_.compares_bits || left.op != Op::Register || !right.is_constant()) return right;
+  const bool fits = wrap(right.value, {left.type.bits, !left.type.is_signed}) == right.value;
+  return fits ? Expr::constant(right.value, left.type) : right;
 }
 
 void Observables::finish(Condition& condition) {
@@ -75,8 +82,11 @@ void Observables::finish(Condition& condition) {
     const Observable& observable = entries_[index].observable;
     // The cells of an array stay in their own order, which is not that of their names.
     const std::string_view name = observable.name;
-    return std::tuple(entries_[index].rank, name.substr(0, name.find_first_of("[.")), observable.address,
-                      name);
+    const int number = names_.register_number && observable.thread
+                           ? names_.register_number(name.substr(name.find(':') + 1))
+                           : 0;
+    return std::tuple(entries_[index].rank, number, name.substr(0, name.find_first_of("[.")),
+                      observable.address, name);
   };
   std::vector<std::size_t> order(entries_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -187,7 +197,7 @@ Expr Observables::read_register() {
 }
 
 Expr Observables::observe_local(ThreadId thread, const std::string& name, Observable local) {
-  local.name = fmt::format("{}:{}", std::size_t{thread}, name);
+  local.name = fmt::format("{}:{}", std::size_t{thread}, local.name.empty() ? name : local.name);
   if (local.address == 0) local.thread = thread;
   return observe(std::move(local), thread);
 }

@@ -22,6 +22,8 @@ class Observables {
   void read_location();
   /// herd7 writes `0:r0=x` for "r0 points to x". Reads such an `x`, if `left` is a pointer and `x` is not.
   std::optional<Expr> address_compared_with(const Expr& left);
+  /// `right` as it is to be tested for equality with `left`. See `ConditionNames::compares_bits`.
+  [[nodiscard]] Expr in_type_of(const Expr& left, Expr right) const;
 
   /// Sets `condition.observed`, registers first as in herd7, and renumbers the expressions to match.
   void finish(Condition& condition);

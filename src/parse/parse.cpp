@@ -19,12 +19,17 @@ struct LanguageName {
   std::string_view name;
   Language language;
 };
-constexpr std::array<LanguageName, 6> languages = {{{"C", Language::C},
-                                                    {"C++", Language::Cpp},
-                                                    {"CUDA", Language::Cuda},
-                                                    {"GLSL", Language::Glsl},
-                                                    {"PTX", Language::Ptx},
-                                                    {"Vulkan", Language::Vulkan}}};
+constexpr auto languages = std::to_array<LanguageName>({{"C", Language::C},
+                                                        {"C++", Language::Cpp},
+                                                        {"CUDA", Language::Cuda},
+                                                        {"GLSL", Language::Glsl},
+                                                        {"PTX", Language::Ptx},
+                                                        {"Vulkan", Language::Vulkan},
+                                                        {"X86", Language::X86},
+                                                        {"X86_64", Language::X86},
+                                                        {"AArch64", Language::AArch64},
+                                                        {"RISCV", Language::Riscv},
+                                                        {"PPC", Language::Power}});
 
 bool same_letters(std::string_view a, std::string_view b) {
   return std::ranges::equal(
@@ -48,6 +53,7 @@ class Header {
     for (const LanguageName& entry : languages) {
       if (!same_letters(name, entry.name)) continue;
       at_ = span.end;
+      is_assembly_ = is_of_cpu(traits_of(entry.language).vocabulary);
       return entry.language;
     }
     if (is_mixedproxy()) {
@@ -61,7 +67,8 @@ class Header {
     names.reserve(languages.size());
     for (const LanguageName& entry : languages) names.emplace_back(entry.name);
     throw source_.error(
-        span, fmt::format("{}: a test starts with C, C++, CUDA, GLSL, PTX or Vulkan, and then its name{}",
+        span, fmt::format("{}: a test starts with C, C++, CUDA, GLSL, PTX, Vulkan, X86, X86_64, AArch64, "
+                          "RISCV or PPC, and then its name{}",
                           name.empty() ? "no language is named"
                                        : fmt::format("unknown language '{}'", name.substr(0, shown)),
                           suggest(name, names)));
@@ -69,6 +76,7 @@ class Header {
 
   /// The rest of the line, without its comments.
   std::string read_name() {
+    if (is_assembly_) return read_first_name();
     const std::uint32_t end = line_end();
     std::string name;
     for (bool first = true; at_ < end; first = false) {
@@ -88,11 +96,25 @@ class Header {
   std::uint32_t read_remarks(Assumptions& assumptions) {
     do {
       at_ = skip_blanks(source_, at_, Syntax::Columns);
-    } while (skip_quotation() || read_key(assumptions));
+    } while (skip_quotation() || read_key(assumptions) || skip_prose());
     return at_;
   }
 
  private:
+  /// The first word of the line, as for herd7, which takes a second in parentheses for another name.
+  std::string read_first_name() {
+    const std::uint32_t begin = after_spaces(at_);
+    if (skip_blanks(source_, begin, Syntax::Columns) != begin) return {};
+    at_ = std::min(text_.find_first_of(" \t\r\n{\"", begin), text_.size());
+    std::string name(text_.substr(begin, at_ - begin));
+    const std::uint32_t end = line_end();
+    while (at_ < end && text_[at_] != '{' && text_[at_] != '"' && !text_.substr(at_).starts_with("(*") &&
+           !text_.substr(at_).starts_with("/*") && !text_.substr(at_).starts_with("//"))
+      ++at_;
+    if (name.ends_with(".litmus")) name.erase(name.rfind('.'));
+    return name;
+  }
+
   /// It starts with a declaration such as `.global x;`, or with a thread such as `d0.b0.t0 {`.
   [[nodiscard]] bool is_mixedproxy() const {
     std::string shape;
@@ -101,6 +123,19 @@ class Header {
     }
     constexpr std::array starts = {".global ", ".shared ", ".surfref ", ".texref ", "d.b.t"};
     return std::ranges::any_of(starts, [&](const char* start) { return shape.starts_with(start); });
+  }
+
+  /// In an assembly test, herd7 passes over whatever else comes before the declarations.
+  bool skip_prose() {
+    const std::size_t brace = is_assembly_ ? next_brace() : at_;
+    if (brace == at_ || brace == std::string_view::npos || source_.text(word()) == "P0") return false;
+    at_ = std::min<std::size_t>(brace, line_end());
+    return true;
+  }
+
+  std::size_t next_brace() {
+    if (next_brace_ < at_) next_brace_ = text_.find('{', at_);
+    return next_brace_;
   }
 
   bool skip_quotation() {
@@ -148,9 +183,18 @@ class Header {
     } else if (equals != word().end) {
       return false;
     } else {
+      if (source_.text(key) == "Variant") check_variants(value_at(after_spaces(equals + 1)));
       at_ = line_end();
     }
     return true;
+  }
+
+  /// herd7's variants change what a test means. An access of a second size is refused where it is.
+  void check_variants(Span value) const {
+    if (!is_assembly_ || source_.text(value) == "mixed") return;
+    throw source_.error(value, fmt::format("the variant '{}' is not supported: there are no page tables, "
+                                           "memory tags, faults or instruction fetches",
+                                           source_.text(value)));
   }
 
   /// The rest of the line, up to a comment.
@@ -177,6 +221,8 @@ class Header {
   const Source& source_;
   std::string_view text_;
   std::uint32_t at_;
+  bool is_assembly_ = false;
+  std::size_t next_brace_ = 0;
 };
 
 /// `outcome` is the condition that replaces the test's own, or is empty.
@@ -195,6 +241,8 @@ Program parse(std::shared_ptr<const Source> source, const ParseOptions& options,
 
   if (program.language == Language::Khronos) {
     parse_khronos(program);
+  } else if (is_of_cpu(program.traits.vocabulary)) {
+    parse_assembly(program, header.read_remarks(program.assumptions), editable);
   } else if (program.language == Language::Ptx || program.language == Language::Vulkan) {
     parse_columns(program, header.read_remarks(program.assumptions), editable);
   } else {

@@ -29,6 +29,8 @@ EventLabel assembly_access(Vocabulary cpu, Tag kind, const OperationShape& shape
 
 InstructionLabels assembly_events(Vocabulary cpu, const OperationShape& shape) {
   using enum OperationShape::Kind;
+  // A fence that `fix` adds has an order, and is what a compiler makes of that.
+  if (shape.kind == Fence && shape.mode.mark == Tag::Any) return compiled_events(cpu, shape);
   if (shape.kind == Fence) return {.first = EventLabel{{Tag::Fence, shape.mode.mark}, Scope::System}};
   InstructionLabels events;
   if (shape.kind != Store) events.first = assembly_access(cpu, Tag::Read, shape);

@@ -9,7 +9,7 @@ namespace {
 using Action = Execution::Action;
 
 constexpr std::string_view two_sizes =
-    "this access has another size than the variable that it reaches, which is not supported";
+    "this access has another size than the variable that it reaches: mixed sizes are not supported";
 
 std::vector<std::size_t> united(const std::vector<std::size_t>& first,
                                 const std::vector<std::size_t>& second) {

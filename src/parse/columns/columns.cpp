@@ -1,11 +1,8 @@
-// The layout of a PTX or Vulkan test: blocks of declarations, a row of threads, and rows of cells.
-
-#include <fmt/format.h>
-
-#include <algorithm>
+// A PTX or Vulkan test: its declarations, and what a cell may hold.
 
 #include "parse/columns/instructions.hpp"
 #include "parse/columns/placement.hpp"
+#include "parse/columns/rows.hpp"
 #include "parse/condition.hpp"
 #include "parse/front_ends.hpp"
 
@@ -22,8 +19,7 @@ class ColumnParser {
         holds_places_(holds_places) {}
 
   void parse() {
-    // Declarations name threads, so the row of threads is read first.
-    while (tokens_.accept("{")) skip_block();
+    skip_blocks(tokens_);
     read_thread_row(tokens_, program_);
     const std::size_t rows = tokens_.position();
     columns_.reserve(program_.threads.size());
@@ -31,9 +27,13 @@ class ColumnParser {
       columns_.emplace_back(tokens_, locations_, program_, ThreadId(i));
 
     tokens_.rewind(0);
-    while (tokens_.accept("{")) read_block();
+    read_blocks(tokens_, [&] { read_declaration(); });
     tokens_.rewind(rows);
-    while (!at_end_of_code()) read_row();
+    read_rows(tokens_,
+              {.code = [&](ThreadId thread) -> ColumnCode& { return columns_[thread]; },
+               .read_instruction = [&](ThreadId thread) { read_instruction(columns_[thread]); },
+               .holds_places = holds_places_},
+              program_);
     for (Column& column : columns_) column.finish();
     locations_.settle_types();
     if (ptx_) check_ptx_barriers(program_);
@@ -47,26 +47,10 @@ class ColumnParser {
   }
 
  private:
-  void skip_block() {
-    const Span open = tokens_.previous().span;
-    while (!tokens_.accept("}")) {
-      if (tokens_.at("{")) tokens_.expected("a declaration such as 'x = 0;', or '}'");
-      if (tokens_.next().kind == Token::Kind::End) tokens_.fail(open, "this '{' is never closed");
-    }
-  }
-
-  void read_block() {
-    while (!tokens_.accept("}")) {
-      if (tokens_.accept(";")) continue;
-      read_declaration();
-      if (!tokens_.at("}")) tokens_.expect(";");
-    }
-  }
-
   void read_declaration() {
     const std::string_view second = tokens_.peek(1).text;
     if (second == ":") {
-      Column& column = columns_[read_thread()];
+      Column& column = columns_[read_thread_name(tokens_, program_)];
       tokens_.next();
       tokens_.accept("%");
       const Token& name = tokens_.expect(Token::Kind::Name, "a register");
@@ -75,8 +59,8 @@ class ColumnParser {
       read_alias();
     } else if (second != "=" && tokens_.accept("ssw")) {
       if (ptx_) tokens_.fail(tokens_.previous().span, "'ssw' is Vulkan's: PTX has no such relation");
-      const ThreadId from = read_thread();
-      const ThreadId to = read_thread();
+      const ThreadId from = read_thread_name(tokens_, program_);
+      const ThreadId to = read_thread_name(tokens_, program_);
       if (from == to) tokens_.fail(tokens_.previous().span, "a thread cannot synchronize with itself");
       program_.system_synchronized.emplace_back(from, to);
     } else {
@@ -91,17 +75,6 @@ class ColumnParser {
 
   Value read_initial_value() { return tokens_.accept("=") ? read_constant(tokens_) : 0; }
 
-  ThreadId read_thread() {
-    const Token& token = tokens_.next();
-    const std::string_view number = token.text.substr(token.text.starts_with('P') ? 1 : 0);
-    const auto found = std::ranges::find_if(program_.threads, [&](const Thread& thread) {
-      return std::string_view(thread.name).substr(1) == number;
-    });
-    if (found == program_.threads.end())
-      tokens_.fail(token.span, fmt::format("there is no thread '{}'", token.text));
-    return ThreadId(found - program_.threads.begin());
-  }
-
   void read_alias() {
     const Token& name = tokens_.expect(Token::Kind::Name, "the alias's name");
     bool generic = true;
@@ -114,48 +87,7 @@ class ColumnParser {
     locations_.alias(name, tokens_.expect(Token::Kind::Name, "a location"), generic);
   }
 
-  [[nodiscard]] bool at_end_of_code() const {
-    return tokens_.at(Token::Kind::End) || (at_condition(tokens_) && tokens_.peek(1).text != ":");
-  }
-
-  void read_row() {
-    if (tokens_.accept(";")) return;
-    const Span first = tokens_.peek().span;
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-      if (index > 0) read_separator(index);
-      read_cell(columns_[index]);
-    }
-    if (tokens_.at("|")) {
-      tokens_.fail(tokens_.peek().span,
-                   fmt::format("this row has more columns than there are threads ({})", columns_.size()));
-    }
-    if (!tokens_.accept(";") && !at_end_of_code()) {
-      if (!tokens_.peek().starts_line) tokens_.expected("';'");
-      tokens_.fail(tokens_.previous().span, "expected ';' at the end of this row");
-    }
-    program_.sites.rows.push_back(first.to(tokens_.previous().span));
-  }
-
-  void read_separator(std::size_t cells) {
-    // An instruction pasted from the manual keeps its own semicolon.
-    if (tokens_.at(";") && tokens_.peek(1).text == "|" && !tokens_.peek(1).starts_line) tokens_.next();
-    if (tokens_.at(";")) {
-      tokens_.fail(tokens_.peek().span,
-                   fmt::format("this row has {} of its {} columns: write '|' between cells, even empty ones",
-                               cells, columns_.size()));
-    }
-    tokens_.expect("|");
-  }
-
-  void read_cell(Column& column) {
-    // A new row goes above the whole cell, so a jump to one of the cell's labels does not pass it.
-    const std::size_t above = holds_places_ ? column.hold_place(Side::Before) : 0;
-    while (tokens_.at(Token::Kind::Name) && tokens_.peek(1).text == ":") {
-      column.define_label(tokens_.next());
-      tokens_.next();
-    }
-    if (tokens_.at("|") || tokens_.at(";") || at_end_of_code()) return;
-    column.begin_cell();
+  void read_instruction(Column& column) {
     if (tokens_.accept("@")) {
       const bool negated = tokens_.accept("!");
       Expr predicate = column.read_value();
@@ -165,8 +97,6 @@ class ColumnParser {
     const bool known =
         ptx_ ? read_ptx_instruction(mnemonic, column) : read_vulkan_instruction(mnemonic, column);
     if (!known && !read_register_instruction(mnemonic, column)) mnemonic.finish();
-    column.end_cell();
-    if (holds_places_) column.surround_cell(above);
   }
 
   Program& program_;

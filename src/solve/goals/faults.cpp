@@ -10,7 +10,7 @@ using graph::Failure;
 using graph::never;
 
 constexpr std::string_view two_sizes =
-    "this access has another size than the variable that it reaches, which is not supported";
+    "this access has another size than the variable that it reaches: mixed sizes are not supported";
 
 /// Calls `visit` with the number of a step, the access that it makes, and each of its reads and writes.
 template <typename Visit>
@@ -201,11 +201,12 @@ void refuse_unsupported(const Context& context, Solver& solver) {
   std::vector<Failure> refusals;
   for (const Failure& failure : graph.failures) {
     const Operation& operation = graph.instruction(graph.steps[failure.step]).operation;
-    // An access of one byte may legally reach into the middle of another variable, so it is refused. An
-    // access of any other size that does so is a fault, like being out of bounds.
+    // An access of one byte may legally reach into the middle of another variable, so it is refused. So is
+    // any in assembly. In C, one of another size that does so is a fault, like being out of bounds.
     const Access* const access = access_of(operation);
-    const bool reaches_a_byte = failure.address != never && access != nullptr && access->type.bits == 8;
-    if (const Term inside = !reaches_a_byte ? never : is_inside_a_cell(graph, failure.address);
+    const bool may_reach_inside = failure.address != never && access != nullptr &&
+                                  (access->type.bits == 8 || is_of_cpu(program.traits.vocabulary));
+    if (const Term inside = !may_reach_inside ? never : is_inside_a_cell(graph, failure.address);
         inside != never)
       refusals.push_back({failure.step, Assert::Kind::Unsupported, graph.terms.both(failure.when, inside),
                           never, std::string(two_sizes)});
