@@ -28,7 +28,8 @@ Model Model::parse(std::string_view text, const ModelOptions& options) {
 }
 
 std::vector<std::string> Model::builtin_names() {
-  return {"sc", "tso", "rc11", "cpp20", "cpp20-strict", "ptx", "vulkan", "x86", "arm", "riscv", "power"};
+  return {"sc",     "tso", "rc11", "cpp20", "cpp20-strict", "ptx",
+          "vulkan", "x86", "arm",  "riscv", "power",        "linux"};
 }
 
 std::string_view Model::builtin_text(std::string_view name) {

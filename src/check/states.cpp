@@ -20,7 +20,10 @@ void StateList::move_into(Result& result) {
   result.states.reserve(states_.size());
   for (auto& [state, satisfies] : states_) {
     for (std::size_t i = 0; i < state.size(); ++i) {
-      if (result.variables[i].is_pointer && state[i] != 0)
+      // In the kernel's tests, one variable may hold addresses and numbers.
+      const bool is_number = context_.program.traits.vocabulary == Vocabulary::Linux &&
+                             context_.program.cell_at(state[i]) == nullptr;
+      if (result.variables[i].is_pointer && state[i] != 0 && !is_number)
         result.addresses[state[i]] = context_.lowered.layout().value_text(state[i], long_type);
     }
     result.states.push_back(std::move(state));

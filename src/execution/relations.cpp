@@ -118,7 +118,8 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
       return add_program_order(execution, result);
     case Base::SameLocation:
       return add_equivalence(execution, result, [](const Event& event) {
-        return event.is_access() ? std::optional(event.address) : std::nullopt;
+        const bool has_location = event.is_access() || event.label.tags.has(Tag::SyncSrcu);
+        return has_location ? std::optional(event.address) : std::nullopt;
       });
     case Base::SameReference:
       return add_equivalence(execution, result, [](const Event& event) {

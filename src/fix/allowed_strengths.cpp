@@ -70,8 +70,10 @@ std::vector<Order> AllowedStrengths::orders(const OperationSite& site) const {
   if (site.kind != Kind::Fence) result.push_back(site.kind == Kind::Barrier ? Plain : Relaxed);
   if (site.kind != Kind::Store) result.push_back(Acquire);
   if (site.kind != Kind::Load) result.push_back(Release);
-  if (site.kind != Kind::Load && site.kind != Kind::Store) result.push_back(AcqRel);
-  if (c_family) result.push_back(SeqCst);
+  const bool has_both_sides = site.kind != Kind::Load && site.kind != Kind::Store;
+  const bool in_kernel = program_.traits.vocabulary == Vocabulary::Linux;
+  if (has_both_sides && !in_kernel) result.push_back(AcqRel);
+  if (in_kernel ? has_both_sides : c_family) result.push_back(SeqCst);
   return result;
 }
 
@@ -154,6 +156,8 @@ std::vector<Strength> AllowedStrengths::of_declaration(const DeclarationSite& si
 }
 
 std::vector<std::vector<Strength>> AllowedStrengths::of_new_fences() const {
+  // A fence of C means nothing to the kernel's model.
+  if (vocabulary_ == Vocabulary::Linux && program_.traits.vocabulary != vocabulary_) return {};
   Mode fence;
   if (notation_.has_storage_classes) fence.vulkan.emplace();
   const std::vector<Order> orders(notation_.fence_orders.begin(), notation_.fence_orders.end());

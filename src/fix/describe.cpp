@@ -63,6 +63,10 @@ std::string describe_change(const Program& program, const EditPoint& point, std:
     if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
     if (!after.phrase.empty())
       return fmt::format("{} {} to `{}`", verb, quote(program, site->whole), after.phrase);
+    if (program.traits.vocabulary == Vocabulary::Linux) {
+      return fmt::format("{} {} to `{}`", verb, quote(program, site->whole),
+                         spell_kernel_operation(program, *site, after.mode.order));
+    }
     return fmt::format("{} {} to {}", verb, quote(program, site->whole),
                        site->spelling == OperationSite::Spelling::Mnemonic
                            ? spell_modifiers(site->kind, after.mode)

@@ -44,6 +44,8 @@ void rewrite(TextEditor& editor, const OperationSite& site, const Strength& stre
     drop_fence(editor, site);
   } else if (!strength.phrase.empty()) {
     editor.replace(site.whole, strength.phrase, site.whole);
+  } else if (editor.program.traits.vocabulary == Vocabulary::Linux) {
+    rewrite_kernel_operation(editor, site, strength.mode.order);
   } else if (site.spelling == Spelling::Glsl) {
     rewrite_glsl_operation(editor, site, strength);
   } else if (site.spelling == Spelling::Rust) {
@@ -76,6 +78,7 @@ void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::stri
 std::string spell_fence(const Program& program, const Strength& strength) {
   if (!strength.phrase.empty()) return strength.phrase;
   const Mode& mode = strength.mode;
+  if (program.traits.vocabulary == Vocabulary::Linux) return kernel_fence_name(mode.order) + "()";
   switch (program.traits.notation.fence_form) {
     case Notation::FenceForm::TakesOrder:
       return spell_c_fence(program, mode);
@@ -98,6 +101,10 @@ bool can_rewrite(const Program& program, const OperationSite& site) {
     return name.find(".mmio") == std::string_view::npos &&
            name.find(".fail_relaxed") == std::string_view::npos;
   if (is_hidden_in_macro(program, site)) return false;
+  // The kernel has an order in the name, which a macro of the test's own may hide.
+  if (program.traits.vocabulary == Vocabulary::Linux &&
+      name != spell_kernel_operation(program, site, site.mode.order))
+    return false;
   if (site.kind == OperationSite::Kind::Fence) return statement_of(program, site) != nullptr;
   if (site.kind == OperationSite::Kind::Barrier) return name == "barrier" || name == "controlBarrier";
   if (site.spelling != Spelling::Operator) return true;

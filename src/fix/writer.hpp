@@ -69,6 +69,13 @@ std::string spell_cuda_fence(const Mode& mode);
 void rewrite_c_operation(TextEditor& editor, const OperationSite& site, const Strength& strength);
 void rewrite_cuda_declaration(TextEditor& editor, const DeclarationSite& site, const Mode& mode);
 
+// The Linux kernel.
+
+std::string kernel_fence_name(Order order);
+/// The name of the macro that does the same with this order.
+std::string spell_kernel_operation(const Program& program, const OperationSite& site, Order order);
+void rewrite_kernel_operation(TextEditor& editor, const OperationSite& site, Order order);
+
 // Rust.
 
 std::string spell_rust_fence(const Program& program, const Mode& mode);

@@ -38,7 +38,7 @@ void relate_locations(const EventGraph& graph, Relations& relations) {
   BitMatrix& must = relations.must(Base::SameLocation);
   BitMatrix& may = relations.may(Base::SameLocation);
   may = must = equivalence(graph, [&](const Event& event) -> Key {
-    if (!event.is_access()) return std::nullopt;
+    if (!event.is_access() && !event.label.tags.has(Tag::SyncSrcu)) return std::nullopt;
     return event.cells.size() == 1 ? static_cast<std::size_t>(event.cells[0]) : std::size_t{event.address};
   });
   if (std::ranges::any_of(graph.events, [](const Event& event) { return event.cells.size() > 1; })) {

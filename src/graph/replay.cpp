@@ -81,6 +81,8 @@ void Replayer::advance(const std::vector<Instruction>& code, const Flow& flow) {
 
 void Replayer::expect_access(const Step& step, const Access& access, Value address,
                              std::optional<Value> written) const {
+  // A grace period of SRCU has a location, but is a fence.
+  if (access.mode.mark == Tag::SyncSrcu) return;
   const bool is_cell = graph_.program().cell_at(address) != nullptr;
   bool accessed = false;
   bool wrote = false;

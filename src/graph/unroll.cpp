@@ -43,6 +43,7 @@ class ThreadUnroller {
         totals_(totals),
         emitter_(graph, rendezvous, thread, unrolling) {
     if (unrolling.allows(Fate::Parked)) find_parking_places();
+    if (graph.program().traits.control_ends_at_join) find_joins();
   }
 
   void run() {
@@ -51,7 +52,7 @@ class ThreadUnroller {
       path_.registers.push_back(terms_.constant(value));
     if (unrolling_.dependencies == Dependencies::Tracked &&
         !std::holds_alternative<UntrackedCells>(unrolling_.approximation))
-      path_.sources.resize(std::max<std::size_t>(body_.registers, 1));
+      path_.sources.resize(std::max<std::size_t>(body_.registers + joins_.size(), 1));
     if (may_never_start()) stop(path_, emitter_.choice(path_), Fate::Unstarted, 0);
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
@@ -124,6 +125,31 @@ class ThreadUnroller {
     }
   }
 
+  void find_joins() {
+    for (std::size_t at = 0; at < body_.code.size(); ++at) {
+      if (successors(body_, at).size() > 1) joins_.emplace(flow_.rejoin[at], body_.registers + joins_.size());
+    }
+  }
+
+  /// Makes what follows depend on the condition of the branch at `at`.
+  void begin_control(const Sources& deciders, std::size_t at) {
+    if (deciders.empty()) return;
+    path_.control = unite(path_.control, deciders, terms_);
+    if (joins_.empty()) return;
+    Sources& until_join = path_.sources[joins_.at(flow_.rejoin[at])];
+    until_join = unite(until_join, deciders, terms_);
+  }
+
+  /// Drops the dependencies on the branches whose arms join at `at`.
+  void end_control(std::size_t at) {
+    const auto join = joins_.find(at);
+    if (join == joins_.end() || path_.sources.empty()) return;
+    path_.sources[join->second].clear();
+    path_.control.clear();
+    for (const auto& [place, slot] : joins_)
+      path_.control = unite(path_.control, path_.sources[slot], terms_);
+  }
+
   void park(Path& path, ParkingPlace place) {
     if (Stop* const parked = stop(path, emitter_.choice(path), Fate::Parked, place.instruction)) {
       parked->place = place;
@@ -138,6 +164,7 @@ class ThreadUnroller {
   /// Merges the paths that have jumped to `at` into the current path.
   void arrive(std::size_t at) {
     if (auto jumps = jumps_to_.extract(at)) path_.join(std::move(jumps.mapped()), graph_);
+    end_control(at);
     if (rejoining_.contains(at)) park(path_, {ParkingPlace::Kind::Rejoined, at});
   }
 
@@ -176,7 +203,7 @@ class ThreadUnroller {
 
   void branch(const Jump& jump, std::size_t at) {
     const Term condition = terms_.truth(terms_.of(jump.condition, path_.registers));
-    path_.control = unite(path_.control, path_.deciders_of(jump.condition, terms_), terms_);
+    begin_control(path_.deciders_of(jump.condition, terms_), at);
     const Term jumps = terms_.both(path_.guard, condition);
     const Term falls = terms_.both(path_.guard, terms_.negation(condition));
     if (jumps != never) {
@@ -343,6 +370,10 @@ class ThreadUnroller {
   std::set<const Loop*> exited_loops_;
   std::size_t first_stop_ = graph_.stops.size();
   std::size_t stops_seen_ = first_stop_;
+
+  /// Where control dependencies end, if they do. Each such place has a slot in `Path::sources`, past those of
+  /// the registers, for the reads that the branches which join there depend on.
+  std::map<std::size_t, std::size_t> joins_;
 
   /// For lockstep: the branches inside whose arms a lane can get stuck, and where those arms rejoin.
   std::set<std::size_t> diverging_;

@@ -61,7 +61,8 @@ const Flow& LoweredProgram::flow(ThreadId thread) const {
   const bool can_block = std::ranges::any_of(body(thread).code, [](const Instruction& at) {
     return std::holds_alternative<Barrier>(at.operation) || std::holds_alternative<Wait>(at.operation);
   });
-  return known.emplace(analyse_flow(body(thread), observed, can_block, deadline_));
+  const bool with_rejoins = can_block || program_.traits.control_ends_at_join;
+  return known.emplace(analyse_flow(body(thread), observed, with_rejoins, deadline_));
 }
 
 std::vector<Value> LoweredProgram::initial_registers(ThreadId thread) const {

@@ -59,8 +59,8 @@ class Translator {
     if (foreign_ && program_.traits.has_queries) refuse({}, "a Khronos test");
     if (foreign_ && !program_.system_synchronized.empty()) refuse({}, "system-synchronizes-with (ssw)");
     const Vocabulary own = program_.traits.vocabulary;
-    if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux || target_ == Vocabulary::Linux ||
-                     (is_of_cpu(target_) && is_of_gpu(own))))
+    if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux ||
+                     ((is_of_cpu(target_) || target_ == Vocabulary::Linux) && is_of_gpu(own))))
       refuse({}, fmt::format("a test for {}", name_of(own)));
     Translation result{target_, {}, target_ == Vocabulary::C};
     for (const Body& body : program_.bodies) {
@@ -106,6 +106,8 @@ class Translator {
     if (target_ == Vocabulary::Vulkan && has_several_gpus_ && shape->mode.scope == Scope::Device)
       shape->mode.scope = Scope::QueueFamily;
     if (foreign_) {
+      if (target_ == Vocabulary::Linux && shape->mode.order != Order::Plain)
+        refuse(span, "an atomic operation, a mutex or a fence of C or C++");
       if (shape->mode.proxy != Proxy::Generic) refuse(span, "a proxy");
       const Access* const access = access_of(instruction.operation);
       if (access != nullptr && access->reference != 0) refuse(span, "an alias");

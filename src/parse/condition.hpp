@@ -26,6 +26,8 @@ struct ConditionNames {
   bool compares_bits = false;
   /// The place of a register in states, where that is not the order of the names. May be unset.
   std::function<int(std::string_view)> register_number;
+  /// `locations` may name a register that its thread does not have.
+  bool lists_any_register = false;
 };
 
 /// Whether the next token starts `locations`, `filter` or a quantifier.

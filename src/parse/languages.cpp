@@ -11,6 +11,8 @@ constexpr std::array every_fence_order = {Order::Acquire, Order::Release, Order:
 constexpr std::array cuda_fence_orders = {Order::SeqCst};
 constexpr std::array ptx_fence_orders = {Order::AcqRel, Order::SeqCst};
 constexpr std::array vulkan_fence_orders = {Order::Acquire, Order::Release, Order::AcqRel};
+/// `smp_rmb()`, `smp_wmb()` and `smp_mb()`.
+constexpr std::array linux_fence_orders = {Order::Acquire, Order::Release, Order::SeqCst};
 
 constexpr std::array scopes_of_cuda = {Scope::Workgroup, Scope::Device, Scope::System};
 constexpr std::array scopes_of_ptx = {Scope::Workgroup, Scope::Cluster, Scope::Device, Scope::System};
@@ -112,6 +114,7 @@ constexpr Traits linux_traits = {
     .default_model = "linux",
     .forbids_empty_loops = false,
     .control_ends_at_join = true,
+    .notation = {.fence_orders = linux_fence_orders},
 };
 
 }  // namespace

@@ -47,6 +47,11 @@ Expr Observables::read_value() {
 void Observables::read_location() {
   if (tokens_.accept("*")) return observe_everything();
   if (at_register()) {
+    const std::size_t start = tokens_.position();
+    const ThreadId thread = read_thread();
+    // herd7 lists a register that its thread never names, which says nothing.
+    if (names_.lists_any_register && !names_.local(thread, read_path().name)) return;
+    tokens_.rewind(start);
     read_register();
     return;
   }

@@ -96,7 +96,7 @@ class Header {
   std::uint32_t read_remarks(Assumptions& assumptions) {
     do {
       at_ = skip_blanks(source_, at_, Syntax::Columns);
-    } while (skip_quotation() || read_key(assumptions) || skip_prose());
+    } while (skip_quotation() || read_key(assumptions) || skip_prose() || skip_sentences());
     return at_;
   }
 
@@ -130,6 +130,19 @@ class Header {
     const std::size_t brace = is_assembly_ ? next_brace() : at_;
     if (brace == at_ || brace == std::string_view::npos || source_.text(word()) == "P0") return false;
     at_ = std::min<std::size_t>(brace, line_end());
+    return true;
+  }
+
+  /// So it does in C. No declaration starts with a capital before a type has been defined.
+  bool skip_sentences() {
+    const std::string_view first = source_.text(word());
+    const std::size_t end = text_.find_first_of("{;(=#@", at_);
+    const bool is_thread =
+        first.starts_with('P') && first.find_first_not_of("0123456789", 1) == std::string_view::npos;
+    if (first.empty() || std::isupper(static_cast<unsigned char>(first[0])) == 0 || is_thread ||
+        end == std::string_view::npos || !text_.substr(end - 1).starts_with("\n{"))
+      return false;
+    at_ = end;
     return true;
   }
 

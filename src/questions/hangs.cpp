@@ -25,6 +25,22 @@ bool parks_for_stuck_lanes(const Execution& execution, bool lockstep) {
   return true;
 }
 
+/// The kernel's grace period goes on for ever only while a read-side section of its kind and domain is open.
+bool grace_periods_are_held_up(const Execution& execution) {
+  return std::ranges::all_of(execution.events, [&](const Execution::Event& wait) {
+    const Tags tags = wait.label.tags;
+    if (!tags.has(Tag::Fence) || !tags.has(Tag::Failed)) return true;
+    const bool has_domain = tags.has(Tag::SyncSrcu);
+    const auto count = [&](Tag tag) {
+      return std::ranges::count_if(execution.events, [&](const Execution::Event& event) {
+        return event.label.tags.has(tag) && (!has_domain || event.address == wait.address);
+      });
+    };
+    return has_domain ? count(Tag::SrcuLock) > count(Tag::SrcuUnlock)
+                      : count(Tag::RcuLock) > count(Tag::RcuUnlock);
+  });
+}
+
 }  // namespace
 
 bool hangs(const Promises& promises, cat::Evaluator& evaluator) {
@@ -34,7 +50,7 @@ bool hangs(const Promises& promises, cat::Evaluator& evaluator) {
          !execution.has_fate(Fate::Bound) && !execution.has_fate(Fate::Quit) &&
          can_repeat_for_ever(execution, repeated_events(execution), none_withheld) &&
          sleepers_stay_asleep(evaluator) && keeps_promises(execution, promises) &&
-         parks_for_stuck_lanes(execution, promises.lockstep);
+         parks_for_stuck_lanes(execution, promises.lockstep) && grace_periods_are_held_up(execution);
 }
 
 }  // namespace fenceline::questions

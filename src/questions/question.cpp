@@ -12,7 +12,10 @@ namespace {
 /// Whatever the filter says.
 bool is_raised(const RaisesFlag& question, cat::Evaluator& evaluator) {
   return std::ranges::any_of(evaluator.model().flags, [&](const cat::Check& flag) {
-    const bool can_be_judged = flag.stays_raised() || !evaluator.execution().has_fate(Fate::Bound);
+    const Execution& execution = evaluator.execution();
+    const bool can_be_judged = needs_an_end(question, evaluator.model())
+                                   ? execution.all_end()
+                                   : flag.stays_raised() || !execution.has_fate(Fate::Bound);
     return flag.name == question.name && can_be_judged && evaluator.holds(flag) &&
            (!question.counts || !raising_pairs(question, evaluator, 1).empty());
   });
@@ -43,6 +46,10 @@ bool ends(const Ends& question, const Condition& condition, cat::Evaluator& eval
 }
 
 }  // namespace
+
+bool needs_an_end(const RaisesFlag& question, const cat::Model& model) {
+  return model.vocabulary == Vocabulary::Linux && kind_of(question.name) != QuestionKind::Race;
+}
 
 std::string name_of(const Question& question) {
   using fenceline::name_of;

@@ -78,6 +78,10 @@ using Question = std::variant<Ends, RaisesFlag, FailsAssertion, Hangs, Reorders,
 /// The name of the row in the table of questions that it serves.
 std::string name_of(const Question& question);
 
+/// Whether the flag counts only where every thread ends. The kernel's flags, but for a race, are about such
+/// things as a lock with no unlock, which the start of any execution may have.
+bool needs_an_end(const RaisesFlag& question, const cat::Model& model);
+
 /// Whether the execution in the evaluator makes the answer "yes".
 bool is_witness(const Question& question, const Condition& condition, cat::Evaluator& evaluator);
 

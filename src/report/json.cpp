@@ -154,7 +154,7 @@ std::string dump_states(const Result& result) {
     for (std::size_t i = 0; i < state.size(); ++i) {
       const std::string value = result.value_text(state, i);
       text += keys[i];
-      text += result.variables[i].is_pointer && state[i] != 0 ? dump(value) : value;
+      text += result.variables[i].is_pointer && result.addresses.contains(state[i]) ? dump(value) : value;
     }
     text += '}';
   }

@@ -42,9 +42,26 @@ void add_states(std::vector<Row>& rows, const Result& result, std::size_t most) 
   }
 }
 
+/// Where many flags are not raised, they share one row, which comes after the others.
+void join_quiet_flags(std::vector<Answer>& all) {
+  constexpr int most_rows = 4;
+  const auto is_quiet = [](const Answer& one) {
+    return one.kind == QuestionKind::OtherFlag && one.verdict == Verdict::No;
+  };
+  if (std::ranges::count_if(all, is_quiet) <= most_rows) return;
+  Answer joined = *std::ranges::find_if(all, is_quiet);
+  joined.label = "other flags";
+  std::erase_if(all, is_quiet);
+  all.insert(
+      std::find_if(all.rbegin(), all.rend(), [](const Answer& one) { return is_flag(one.kind); }).base(),
+      joined);
+}
+
 std::vector<Row> verdict_rows(const Result& result, const TextOptions& options) {
   std::vector<Row> rows;
-  for (Answer& answer : answers(result)) {
+  std::vector<Answer> all = answers(result);
+  join_quiet_flags(all);
+  for (Answer& answer : all) {
     if (answer.label.empty()) continue;
     if (answer.kind == QuestionKind::DeadlockProne && is_only_handshake(result))
       answer.word.text = "a handshake relies on stores becoming visible";

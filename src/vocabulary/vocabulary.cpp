@@ -13,6 +13,7 @@ constexpr std::uint8_t x86 = bit_of(Vocabulary::X86);
 constexpr std::uint8_t arm = bit_of(Vocabulary::Arm);
 constexpr std::uint8_t riscv = bit_of(Vocabulary::Riscv);
 constexpr std::uint8_t power = bit_of(Vocabulary::Power);
+constexpr std::uint8_t kernel = bit_of(Vocabulary::Linux);
 constexpr std::uint8_t cpu = x86 | arm | riscv | power;
 
 constexpr auto names = std::to_array<BuiltinName>({
@@ -116,6 +117,31 @@ constexpr auto names = std::to_array<BuiltinName>({
     {"LWSYNC", Tag::Lwsync, power},
     {"ISYNC", Tag::Isync, power},
     {"EIEIO", Tag::Eieio, power},
+    {"Plain", Tag::NonAtomic, kernel},
+    {"Once", Tag::Relaxed, kernel},
+    {"Acquire", Tag::Acquire, kernel},
+    {"Release", Tag::Release, kernel},
+    {"Noreturn", Tag::Reduction, kernel},
+    {"Mb", Tag::SeqCst, kernel},
+    {"Rmb", Tag::Rmb, kernel},
+    {"Wmb", Tag::Wmb, kernel},
+    {"Barrier", Tag::CompilerBarrier, kernel},
+    {"Before-atomic", Tag::BeforeAtomic, kernel},
+    {"After-atomic", Tag::AfterAtomic, kernel},
+    {"After-spinlock", Tag::AfterSpinlock, kernel},
+    {"After-unlock-lock", Tag::AfterUnlockLock, kernel},
+    {"After-srcu-read-unlock", Tag::AfterSrcuReadUnlock, kernel},
+    {"Rcu-lock", Tag::RcuLock, kernel},
+    {"Rcu-unlock", Tag::RcuUnlock, kernel},
+    {"Sync-rcu", Tag::SyncRcu, kernel},
+    {"Srcu-lock", Tag::SrcuLock, kernel},
+    {"Srcu-unlock", Tag::SrcuUnlock, kernel},
+    {"Sync-srcu", Tag::SyncSrcu, kernel},
+    {"LKR", Tag::LockRead, kernel},
+    {"LKW", Tag::LockWrite, kernel},
+    {"UL", Tag::Unlock, kernel},
+    {"LF", Tag::LockFail, kernel},
+    {"IS-LOCKED", Tag::ReadLocked, kernel},
     {"po", Base::ProgramOrder, all},
     {"rf", Base::ReadsFrom, all},
     {"co", Base::Coherence, all},

@@ -1,6 +1,9 @@
 // The front end for C, C++, CUDA and GLSL. syntax/ turns the text into trees, translate/ turns those into
 // instructions, and builtins/ is what each language provides without a declaration.
 
+#include <fenceline/error.hpp>
+
+#include "parse/clike/builtins/kernel.hpp"
 #include "parse/clike/builtins/mutex.hpp"
 #include "parse/clike/syntax/parser.hpp"
 #include "parse/clike/syntax/preprocessor.hpp"
@@ -10,12 +13,14 @@
 #include "parse/clike/translate/globals.hpp"
 #include "parse/clike/translate/herd_state.hpp"
 #include "parse/clike/translate/interface.hpp"
+#include "parse/clike/translate/kernel_dialect.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/pointers.hpp"
 #include "parse/clike/translate/sites.hpp"
 #include "parse/clike/translate/statements.hpp"
 #include "parse/condition.hpp"
 #include "parse/front_ends.hpp"
+#include "parse/languages.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -23,10 +28,12 @@ namespace {
 /// The text, up to its final condition, as trees.
 struct Trees {
   Trees(const Program& program, std::uint32_t offset)
-      : preprocessor(program),
+      : language(program.language),
+        preprocessor(program),
         tokens(*program.source, preprocessor.run(offset)),
-        test(Parser(tokens, program.language).test()) {}
+        test(Parser(tokens, language).test()) {}
 
+  Language language;
   Preprocessor preprocessor;
   Tokens tokens;
   std::vector<Declaration> test;
@@ -37,21 +44,27 @@ bool has_record(const Type& type) {
          (type.is(Type::Kind::Array) && (!type.name.empty() || has_record(*type.element)));
 }
 
+/// See `Context::is_untyped`.
+enum class Typing : std::uint8_t { AsDeclared, Untyped };
+
 class Translation {
  public:
-  Translation(Program& program, Trees& syntax, Survey surveyed, const Sites* editable)
+  Translation(Program& program, Trees& syntax, Survey surveyed, const Sites* editable, Typing typing)
       : program_(program), syntax_(syntax), context_(program) {
     if (editable != nullptr) prepare_for_editing(context_, *editable);
     context_.frame = &outside_;
     context_.surveyed = std::move(surveyed);
     context_.includes = syntax.preprocessor.includes();
     context_.is_herd = is_in_herd_dialect(context_, syntax.test);
+    context_.is_untyped = typing == Typing::Untyped;
   }
 
   /// Fills in the program's objects and threads.
   const Survey& run() {
     add_ranks(context_);
-    for (const Declaration& declaration : syntax_.test) declare(context_, declaration);
+    for (const Declaration& declaration : syntax_.test) {
+      if (!is_typed_location(context_, declaration)) declare(context_, declaration);
+    }
     declare_locations(context_, syntax_.test);
     join_blocks(context_);
     initialize_globals(context_);
@@ -76,12 +89,13 @@ class Translation {
   }
 
   void read_condition() {
-    parse_condition(syntax_.tokens,
-                    {[&](ThreadId thread, const std::string& name) { return find_local(thread, name); },
-                     [&](ThreadId thread) { return local_names(thread); },
-                     [&](const std::string& name) { return find_constant(name); },
-                     [&](const std::string& name) { return find_alias(name); }},
-                    program_);
+    ConditionNames names{[&](ThreadId thread, const std::string& name) { return find_local(thread, name); },
+                         [&](ThreadId thread) { return local_names(thread); },
+                         [&](const std::string& name) { return find_constant(name); },
+                         [&](const std::string& name) { return find_alias(name); }};
+    names.names_are_addresses = names.lists_any_register = context_.is_herd && context_.is(Language::Linux);
+    parse_condition(syntax_.tokens, names, program_);
+    for (Observable& observed : program_.condition.observed) observed.is_pointer |= context_.is_untyped;
     for (const std::unique_ptr<Unit>& unit : units_) program_.bodies.push_back(std::move(unit->code.body()));
   }
 
@@ -97,6 +111,7 @@ class Translation {
           translate_code(context_, group.syntax->code);
           check_all_unlocked(context_);
           end_thread_locals(context_);
+          if (context_.is(Language::Linux)) survey_sections(context_);
         });
     for (std::size_t i = 0; i < group.count; ++i) {
       auto& initial = program_.threads[group.first + i].initial;
@@ -157,7 +172,7 @@ class Translation {
             syntax_.preprocessor.expansion_of(name, syntax_.tokens.previous().span);
         !expansion.empty()) {
       Tokens tokens(*program_.source, std::move(expansion));
-      return constant(context_, Parser(tokens, program_.language).expression());
+      return constant(context_, Parser(tokens, syntax_.language).expression());
     }
     const auto found = context_.root.values.find(name);
     const auto* value = found == context_.root.values.end() ? nullptr : std::get_if<Operand>(&found->second);
@@ -174,26 +189,51 @@ class Translation {
   std::set<std::pair<const Unit*, RegisterId>> settled_;
 };
 
+void start_again(Program& program) {
+  program.objects.clear();
+  program.threads.clear();
+  program.sites = {};
+}
+
+void translate_test(Program& program, Trees& syntax, const Sites* editable, Typing typing) {
+  Translation first(program, syntax, {}, editable, typing);
+  Survey survey = first.run();
+  if (!survey.matters()) return first.read_condition();
+  // The table of ranks moves every variable, so the survey's addresses must be found anew.
+  if (survey.needs_ranks()) {
+    start_again(program);
+    survey = Translation(program, syntax, survey, editable, typing).run();
+  }
+  start_again(program);
+  Translation last(program, syntax, survey, editable, typing);
+  last.run();
+  last.read_condition();
+}
+
+/// A test in herd7's dialect has its declared types if it keeps addresses only in pointers of the right type.
+Typing typing_of_kernel_test(Program& program, Trees& syntax) {
+  if (!is_in_herd_dialect(Context(program), syntax.test)) return Typing::AsDeclared;
+  bool is_well_typed = false;
+  try {
+    is_well_typed = !Translation(program, syntax, {}, nullptr, Typing::AsDeclared).run().casts_addresses;
+  } catch (const Error&) {
+    // A fault that is not one of types is found again.
+    is_well_typed = false;
+  }
+  start_again(program);
+  return is_well_typed ? Typing::AsDeclared : Typing::Untyped;
+}
+
 }  // namespace
 }  // namespace fenceline::parse::clike
 
 void fenceline::parse::parse_c_like(Program& program, std::uint32_t offset, const Sites* editable) {
   clike::Trees syntax(program, offset);
-  clike::Translation first(program, syntax, {}, editable);
-  clike::Survey survey = first.run();
-  if (!survey.matters()) return first.read_condition();
-  const auto start_again = [&] {
-    program.objects.clear();
-    program.threads.clear();
-    program.sites = {};
-  };
-  // The table of ranks moves every variable, so the survey's addresses must be found anew.
-  if (survey.needs_ranks()) {
-    start_again();
-    survey = clike::Translation(program, syntax, survey, editable).run();
+  clike::Typing typing = clike::Typing::AsDeclared;
+  if (program.language == Language::C && clike::is_for_the_kernel(syntax.tokens, syntax.test)) {
+    program.language = Language::Linux;
+    program.traits = traits_of(Language::Linux);
+    typing = clike::typing_of_kernel_test(program, syntax);
   }
-  start_again();
-  clike::Translation last(program, syntax, survey, editable);
-  last.run();
-  last.read_condition();
+  clike::translate_test(program, syntax, editable, typing);
 }

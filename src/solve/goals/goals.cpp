@@ -62,7 +62,7 @@ Term is_raised(Solver& solver, const questions::RaisesFlag& question) {
         flag.stays_raised() ? graph::always : terms.negation(solver.graph().any_stopped(Fate::Bound));
     raised = terms.either(raised, terms.both(whole, flag.when_empty ? terms.negation(some) : some));
   }
-  return raised;
+  return needs_an_end(question, solver.model()) ? terms.both(raised, solver.graph().complete()) : raised;
 }
 
 }  // namespace

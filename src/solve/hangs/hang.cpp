@@ -18,6 +18,38 @@ bool keeps_program_order(Solver& solver) {
   return accesses.then(order).then(accesses).within(solver.bounds().must(solver.model().ordered_chain));
 }
 
+/// How many read-side sections of the kind and domain that `wait` waits for have begun and not ended.
+Term open_sections(graph::EventGraph& graph, const Event& wait) {
+  graph::Terms& terms = graph.terms;
+  const bool has_domain = wait.label.tags.has(Tag::SyncSrcu);
+  Term count = terms.constant(0);
+  for (const Event& event : graph.events) {
+    const Tags tags = event.label.tags;
+    const bool opens = tags.has(has_domain ? Tag::SrcuLock : Tag::RcuLock);
+    if (!opens && !tags.has(has_domain ? Tag::SrcuUnlock : Tag::RcuUnlock)) continue;
+    const Term counts =
+        has_domain ? terms.both(event.guard, terms.equal(event.address, wait.address)) : event.guard;
+    count =
+        terms.select(counts, terms.apply(Op::Add, int_type, count, terms.constant(opens ? 1 : -1)), count);
+  }
+  return count;
+}
+
+Term grace_periods_are_held_up(graph::EventGraph& graph) {
+  // The sections of SRCU cannot be counted if their accesses may be no events.
+  const bool counts_srcu = graph.approximation.untracked.empty();
+  std::vector<Term> needs;
+  for (const Event& wait : graph.events) {
+    const Tags tags = wait.label.tags;
+    if (!tags.has(Tag::Fence) || !tags.has(Tag::Failed) || (tags.has(Tag::SyncSrcu) && !counts_srcu))
+      continue;
+    const Term is_held_up =
+        graph.terms.apply(Op::Less, int_type, graph.terms.constant(0), open_sections(graph, wait));
+    needs.push_back(graph.terms.implication(wait.guard, is_held_up));
+  }
+  return graph.terms.all(std::move(needs));
+}
+
 }  // namespace
 
 Term hangs(Solver& solver, const Promises& promises, Aim aim) {
@@ -33,7 +65,7 @@ Term hangs(Solver& solver, const Promises& promises, Aim aim) {
                           graph.terms.negation(graph.any_stopped(Fate::Bound)), sleepers_stay(solver),
                           repetition.is_steady(), repetition.sees_last_writes(aim),
                           keeps_promises(graph, repetition, promises.workgroups, promises.subgroups),
-                          parks_for_stuck_lanes(graph, solver.deadline())});
+                          parks_for_stuck_lanes(graph, solver.deadline()), grace_periods_are_held_up(graph)});
 }
 
 graph::Unrolling HangSearch::unrolling_for(const Promises& promises, int wakeups) {

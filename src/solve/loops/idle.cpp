@@ -35,8 +35,8 @@ std::set<const Loop*> idle_loops_at_fault(Solver& solver, const questions::Quest
     });
   }
   // A flag other than `race` may need two idle iterations to be raised, which the bounds of a graph with one
-  // do not show.
-  if (kind_of(asked->name) != QuestionKind::Race) return all;
+  // do not show. The kernel's flags need only one.
+  if (kind_of(asked->name) != QuestionKind::Race && !needs_an_end(*asked, solver.model())) return all;
   std::vector<bool> may_race(graph.events.size());
   for (const cat::Check& flag : solver.model().flags) {
     if (flag.name == asked->name)

@@ -1,5 +1,6 @@
 #include "parse/clike/builtins/builtins.hpp"
 
+#include "parse/clike/builtins/kernel.hpp"
 #include "parse/clike/builtins/locks.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/places.hpp"
@@ -13,6 +14,7 @@ const Library* own_library(Language language) {
 }
 
 std::array<const Library*, 3> libraries_of(Language language) {
+  if (language == Language::Linux) return {&kernel_accesses, &kernel_synchronization, &standard_helpers};
   return {own_library(language), language == Language::Glsl ? nullptr : &standard_atomics, &standard_helpers};
 }
 
@@ -73,6 +75,12 @@ void refuse_known_name(const Context& context, const Name& name) {
                 {"this_grid", "grid_group", "tiled_partition", "coalesced_threads", "binary_semaphore",
                  "counting_semaphore", "latch", "condition_variable", "shared_mutex", "recursive_mutex"})) {
     context.fail(name.span, "'{}' is not supported: write it with atomics, barriers or shuffles", word);
+  }
+  const bool is_of_kernel = is_kernel_access(word) || is_kernel_synchronization(word) ||
+                            (word.ends_with("_t") && kernel_type(word) != nullptr);
+  if (is_of_kernel && word != "barrier" && !context.is(Language::Linux)) {
+    context.fail(name.span,
+                 "'{}' is the Linux kernel's, and is known only in a C test that has no C11 atomics", word);
   }
   for (const Language other : {Language::Cuda, Language::Glsl}) {
     const std::vector<std::string> names = builtin_names(other);

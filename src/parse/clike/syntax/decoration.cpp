@@ -63,7 +63,7 @@ bool is_harmless_keyword(std::string_view word, Language language) {
   if (language == Language::Glsl && is_one_of(word, {"highp", "writeonly", "precise"})) return true;
   return is_one_of(word, {"inline", "__inline", "__inline__", "__forceinline", "__forceinline__",
                           "__noinline__", "__always_inline", "__device__", "__host__", "__managed__",
-                          "noexcept", "register", "constinit", "typename"});
+                          "noexcept", "register", "constinit", "typename", "__rcu"});
 }
 
 class Decoration {

@@ -14,6 +14,13 @@ void mark_shared(std::vector<Declaration>& declarations, std::size_t first) {
   for (std::size_t i = first; i < declarations.size(); ++i) declarations[i].specifiers.in_block = true;
 }
 
+/// herd7's `int *0:r1`.
+bool at_typed_register(const Tokens& tokens) {
+  std::size_t at = 0;
+  while (tokens.peek(at).kind == Token::Kind::Name || tokens.peek(at).text == "*") ++at;
+  return at > 0 && tokens.peek(at).kind == Token::Kind::Number && tokens.peek(at + 1).text == ":";
+}
+
 }  // namespace
 
 std::vector<Declaration> Parser::test() {
@@ -47,6 +54,7 @@ void Parser::shared_block(std::vector<Declaration>& out) {
 }
 
 std::optional<Declaration> Parser::herd_entry() {
+  if (language_ == Language::C && at_typed_register(tokens_)) return typed_register();
   const std::string_view second = tokens_.peek(1).text;
   const bool untyped = tokens_.at(Token::Kind::Name) && (second == "=" || second == "[");
   if (!untyped && !tokens_.at("[") && second != ":") return std::nullopt;
@@ -64,6 +72,16 @@ std::optional<Declaration> Parser::herd_entry() {
   if (bracketed) tokens_.expect("]");
   if (tokens_.accept("=")) entry.declarators[0].initializer = assignment();
   if (!tokens_.at("}")) tokens_.expect(";");
+  return entry;
+}
+
+Declaration Parser::typed_register() {
+  Specifiers type = specifiers();
+  const Declarator stars = declarator();
+  if (!tokens_.at(Token::Kind::Number)) tokens_.expected("the number of a thread");
+  Declaration entry = herd_entry().value();
+  entry.specifiers = std::move(type);
+  entry.declarators[0].pointers = stars.pointers;
   return entry;
 }
 

@@ -35,6 +35,9 @@ Statement Parser::statement(bool in_block) {
     nested.emplace(tokens_, Tokens::Level::Statement);
   if (first.text == "{") {
     block(result);
+  } else if (first.text == "continue" && language_ == Language::C && tokens_.peek(1).text == "=") {
+    // To herd7 it is a register like any other.
+    simple_statement(result);
   } else if (is_one_of(first.text,
                        {"if", "while", "for", "do", "switch", "return", "break", "continue", "goto"})) {
     keyword_statement(result);

@@ -27,6 +27,7 @@ class Parser {
   void top_level(std::vector<Declaration>& out);
   void shared_block(std::vector<Declaration>& out);
   std::optional<Declaration> herd_entry();
+  Declaration typed_register();
   [[nodiscard]] bool at_thread() const;
   Declaration thread();
   std::vector<Declaration> braced_declarations(std::string_view record);

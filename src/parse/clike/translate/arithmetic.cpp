@@ -108,7 +108,8 @@ Operand compute(Context& context, std::string_view symbol, Operand left, Operand
   // A back-off may compute how long it sleeps, which nothing can depend on.
   if (is_duration(*left.type) && is_one_of(symbol, {"+", "-", "*"})) return left;
   if (is_duration(*right.type) && symbol == "*") return right;
-  if (left.type->is(Kind::Pointer) || right.type->is(Kind::Pointer))
+  const bool may_take_pointers = !context.is_untyped || how.compares() || is_one_of(symbol, {"+", "-"});
+  if (may_take_pointers && (left.type->is(Kind::Pointer) || right.type->is(Kind::Pointer)))
     return pointer_arithmetic(context, how, std::move(left), std::move(right), is_checked, span);
   left = to_integer(context, std::move(left));
   right = to_integer(context, std::move(right));

@@ -168,6 +168,8 @@ struct Unit {
   std::vector<Operand> temporaries;
   /// By the mutex's address.
   std::map<Value, Hold> holds;
+  /// The first of the registers that keep track of the kernel's read-side sections.
+  std::optional<RegisterId> sections;
   /// How often a place in memory has been left without a value.
   std::size_t left_unset = 0;
   /// The code will be thrown away, so a call need not be inlined.
@@ -240,10 +242,15 @@ struct Survey {
   bool casts_addresses = false;
   /// Of each object but the table of ranks.
   std::vector<std::size_t> alignments;
+  /// In a test for the kernel. See kernel_synchronization.cpp.
+  bool has_grace_period = false;
+  bool may_stay_in_a_section = false;
 
+  [[nodiscard]] bool may_hold_up_a_grace_period() const { return has_grace_period && may_stay_in_a_section; }
   [[nodiscard]] bool needs_ranks() const { return compares_addresses || casts_addresses; }
   [[nodiscard]] bool matters() const {
-    return !stepped.empty() || has_computed_mutex || destroys_a_mutex || needs_ranks();
+    return !stepped.empty() || has_computed_mutex || destroys_a_mutex || needs_ranks() ||
+           may_hold_up_a_grace_period();
   }
 };
 
@@ -251,7 +258,10 @@ struct Context {
   explicit Context(Program& target) : program(target) { root.is_lasting = true; }
 
   [[nodiscard]] Emitter& code() const { return unit->code; }
-  [[nodiscard]] bool is(Language language) const { return program.language == language; }
+  /// A test for the kernel is also in C.
+  [[nodiscard]] bool is(Language language) const {
+    return program.language == language || (language == Language::C && program.language == Language::Linux);
+  }
   template <typename... Arguments>
   [[noreturn]] void fail(Span span, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
     throw program.source->error(span, fmt::format(format, std::forward<Arguments>(arguments)...));
@@ -260,6 +270,9 @@ struct Context {
   Program& program;
   /// A C test in herd7's dialect: all starts at 0, `*x` is a plain access, and `const` means nothing.
   bool is_herd = false;
+  /// A test for the kernel in that dialect, which mixes integers and addresses as herd7 lets it. Every
+  /// integer then has 64 bits, and converts to and from any pointer.
+  bool is_untyped = false;
   std::span<const Token> includes;
   /// That of the first translation, if this is the second; and this one's.
   Survey surveyed;

@@ -38,7 +38,9 @@ bool leads_to_writable(const Context& context, const Operand& pointer) {
 Operand convert_pointer(Context& context, Operand pointer, const Type* type, bool is_cast) {
   const Type& from = *pointer.type->element;
   const Type& to = *type->element;
-  const bool keeps_elements = same_layout(from, to);
+  const bool keeps_elements =
+      same_layout(from, to) ||
+      (context.is_untyped && from.is_scalar() && to.is_scalar() && from.integer.bits == to.integer.bits);
   if (!from.is(Kind::Void) && !to.is(Kind::Void) && !keeps_elements &&
       !(is_cast && (starts_with(from, to) || starts_with(to, from) || is_byte(from) || is_byte(to)))) {
     context.fail(pointer.span, "cannot convert '{}' to '{}': a variable keeps its size and layout",
@@ -99,6 +101,8 @@ Expr to_truth(Context& context, Operand operand) {
 
 Operand to_integer(Context& context, Operand operand) {
   Operand value = to_scalar(context, std::move(operand));
+  if (context.is_untyped && value.type->is(Kind::Pointer))
+    return convert(context, value, integer_type(long_type));
   if (!value.type->is(Kind::Integer))
     context.fail(value.span, "expected an integer, found '{}'", spell(*value.type));
   return value;
@@ -116,6 +120,7 @@ Operand convert(Context& context, Operand operand, const Type* type, bool is_cas
   Operand value = to_scalar(context, std::move(operand), type, is_cast);
   if (type->integer == bool_type && !value.type->is(Kind::Record))
     return make_value(type, to_truth(context, std::move(value)), span);
+  is_cast = is_cast || context.is_untyped;
   const bool from_integer = value.type->is(Kind::Integer);
   const bool from_pointer = value.type->is(Kind::Pointer);
   if (type->is(Kind::Integer) && from_integer) {

@@ -7,6 +7,7 @@
 #include "parse/clike/translate/globals.hpp"
 #include "parse/clike/translate/initializers.hpp"
 #include "parse/clike/translate/interface.hpp"
+#include "parse/clike/translate/kernel_dialect.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
@@ -55,9 +56,13 @@ Operand new_local(Context& context, const void* key, const Name& name, const Typ
   Operand place = allocate(context, key, type, name.last, name.span);
   // Locals of one name in separate blocks are one register to the final condition.
   if (const Local* other = replaces ? earlier->second.local : nullptr;
-      other != nullptr && place.local != nullptr && type->is_scalar() && same_type(*type, *other->type)) {
-    place.local->first = other->first;
-    if (other->unset) place.local->unset = other->unset;
+      other != nullptr && place.local != nullptr && type->is_scalar()) {
+    if (same_type(*type, *other->type) || (context.is_untyped && other->type->is_scalar())) {
+      place.local->first = other->first;
+      if (other->unset) place.local->unset = other->unset;
+    } else if (context.is_herd && context.is(Language::Linux)) {
+      context.fail(name.span, "the register '{}' has had another type", name.last);
+    }
   }
   if (in_thread(context) && (earlier == visible.end() || replaces)) visible[name.last] = place;
   return place;
@@ -287,7 +292,7 @@ void declare_if_implicit(Context& context, const Node& target, const Node& sourc
   }
   const Type* type = deduce(context, context.types.add({Kind::Auto}), &source);
   if (type->integer == bool_type || !type->is_scalar()) type = integer_type(int_type);
-  add_value(context, target.name, new_local(context, &target, target.name, type));
+  add_value(context, target.name, new_local(context, &target, target.name, declared_as(context, type)));
 }
 
 }  // namespace fenceline::parse::clike

@@ -3,6 +3,7 @@
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/globals.hpp"
+#include "parse/clike/translate/kernel_dialect.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/resolve_type.hpp"
@@ -44,6 +45,14 @@ Operand address_of_location(Context& context, Global& global, const Type* pointe
   return convert(context, place.type->is(Type::Kind::Array) ? place : pointer_to(context, place), pointer);
 }
 
+Operand first_value_of_register(Context& context, const Declarator& declarator) {
+  if (!declarator.initializer) return make_constant(0, declarator.name.span);
+  const Name* target = location_in(context, declarator.initial());
+  Global* global = target != nullptr ? find_location(context, target->last) : nullptr;
+  return global != nullptr ? pointer_to(context, place_of(context, *global, target->span))
+                           : constant_operand(context, *declarator.initializer);
+}
+
 }  // namespace
 
 bool is_in_herd_dialect(const Context& context, const std::vector<Declaration>& test) {
@@ -53,6 +62,12 @@ bool is_in_herd_dialect(const Context& context, const std::vector<Declaration>& 
          });
 }
 
+bool is_typed_location(Context& context, const Declaration& entry) {
+  return context.is_herd && context.is(Language::Linux) && entry.kind == Declaration::Kind::Variables &&
+         entry.specifiers.in_block && entry.declarators.size() == 1 &&
+         location_in(context, entry.declarators[0].initial()) != nullptr;
+}
+
 void declare_locations(Context& context, const std::vector<Declaration>& test) {
   std::map<std::string_view, const TypeSyntax*> parameters;
   for (const Declaration& thread : test) {
@@ -60,7 +75,7 @@ void declare_locations(Context& context, const std::vector<Declaration>& test) {
     for (const TypeSyntax& parameter : thread.parameters)
       parameters.emplace(parameter.declarator.name.last, &parameter);
   }
-  const Type* number = integer_type(int_type);
+  const Type* number = declared_as(context, integer_type(int_type));
   const auto type_for = [&](std::string_view name, const Type* otherwise) {
     const auto parameter = parameters.find(name);
     return parameter == parameters.end() ? otherwise : location_type(context, *parameter->second);
@@ -72,11 +87,13 @@ void declare_locations(Context& context, const std::vector<Declaration>& test) {
 
   std::vector<std::pair<const Global*, const Name*>> pointers;
   for (const Declaration& entry : test) {
-    if (entry.kind != Declaration::Kind::Location) continue;
+    if (entry.kind != Declaration::Kind::Location && !is_typed_location(context, entry)) continue;
     const Declarator& declarator = entry.declarators[0];
     const Name* target = location_in(context, declarator.initial());
     const Type* type =
-        type_for(declarator.name.last, target != nullptr ? context.types.pointer_to(number) : number);
+        entry.specifiers.has_type()
+            ? resolve_type(context, entry.specifiers)
+            : type_for(declarator.name.last, target != nullptr ? context.types.pointer_to(number) : number);
     const Global& global =
         declare_global(context, declarator.name, apply_declarator(context, type, declarator),
                        target != nullptr ? nullptr : declarator.initial());
@@ -85,13 +102,19 @@ void declare_locations(Context& context, const std::vector<Declaration>& test) {
   for (const auto& [global, target] : pointers) {
     const Value address = address_of(location(*target).object);
     std::vector<Cell>& cells = context.program.objects[global->object].cells;
-    if (cells.size() != 1 || !cells[0].is_pointer) {
+    if (cells.size() != 1 || !(cells[0].is_pointer || context.is_untyped)) {
       context.fail(target->span, "'{}' holds an address, so a thread must take it as 'int** {}'",
                    global->name.last, global->name.last);
     }
     cells[0].initial = address;
   }
   for (const auto& parameter : parameters) location(parameter.second->declarator.name);
+  for (const Declaration& entry : test) {
+    if (entry.kind != Declaration::Kind::Register) continue;
+    if (const Name* target = location_in(context, entry.declarators[0].initial());
+        target != nullptr && context.is(Language::Linux))
+      location(*target);
+  }
 }
 
 void enter_thread(Context& context, const ThreadGroup& group, const std::vector<Declaration>& test) {
@@ -108,14 +131,15 @@ void enter_thread(Context& context, const ThreadGroup& group, const std::vector<
     if (group.syntax->kind != Declaration::Kind::Thread || thread != group.syntax->name.last.substr(1))
       continue;
     const Declarator& declarator = entry.declarators[0];
-    if (!declarator.initializer) continue;
-    const Name* target = location_in(context, declarator.initial());
-    Global* global = target != nullptr ? find_location(context, target->last) : nullptr;
-    const Operand value = global != nullptr ? pointer_to(context, place_of(context, *global, target->span))
-                                            : constant_operand(context, *declarator.initializer);
-    const Operand place = allocate(context, &entry, value.type, declarator.name.last, declarator.name.span);
+    const bool has_type = entry.specifiers.has_type();
+    if (!declarator.initializer && !has_type) continue;
+    const Operand value = first_value_of_register(context, declarator);
+    const Type* type = has_type
+                           ? apply_declarator(context, resolve_type(context, entry.specifiers), declarator)
+                           : declared_as(context, value.type);
+    const Operand place = allocate(context, &entry, type, declarator.name.last, declarator.name.span);
     context.unit->visible[declarator.name.last] = place;
-    write(context, place, value);
+    write(context, place, convert(context, value, type));
   }
 }
 

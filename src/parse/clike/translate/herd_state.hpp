@@ -9,6 +9,10 @@ namespace fenceline::parse::clike {
 
 bool is_in_herd_dialect(const Context& context, const std::vector<Declaration>& test);
 
+/// Whether it is the kernel's `int *x = y;`, which means `x = y;` with a type, and so takes the address of
+/// `y`.
+bool is_typed_location(Context& context, const Declaration& entry);
+
 /// Declares each location that the initial state or a thread's parameters name.
 void declare_locations(Context& context, const std::vector<Declaration>& test);
 

@@ -9,6 +9,7 @@
 #include "parse/clike/translate/declarations.hpp"
 #include "parse/clike/translate/expressions.hpp"
 #include "parse/clike/translate/initializers.hpp"
+#include "parse/clike/translate/kernel_dialect.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/places.hpp"
 #include "parse/clike/translate/pointers.hpp"
@@ -29,15 +30,9 @@ constexpr auto atomic_operators = std::to_array<AtomicOperator>({{"+", AtomicOp:
                                                                  {"|", AtomicOp::Or},
                                                                  {"^", AtomicOp::Xor}});
 
-void check_is_pointer(const Context& context, const Operand& pointer) {
-  if (!pointer.type->is(Kind::Pointer))
-    context.fail(pointer.span, "expected a pointer, found '{}'", spell(*pointer.type));
-}
-
 /// In herd7's dialect `*x` is a plain access, whatever `x` points to.
 Operand pointee(Context& context, const Operand& pointer) {
-  check_is_pointer(context, pointer);
-  Operand place = dereference(context, pointer);
+  Operand place = dereference(context, as_pointer(context, pointer));
   if (context.is_herd && place.type->is(Kind::Atomic)) place.type = place.type->element;
   return place;
 }

@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "parse/clike/builtins/builtins.hpp"
-
+#include "parse/clike/builtins/kernel.hpp"
 #include "parse/clike/translate/constants.hpp"
 #include "parse/clike/translate/definitions.hpp"
+#include "parse/clike/translate/kernel_dialect.hpp"
 #include "parse/clike/translate/names.hpp"
 #include "parse/clike/translate/sites.hpp"
 #include "support/limits.hpp"
@@ -36,6 +36,7 @@ const Type* base_type(Context& context, const Specifiers& specifiers) {
   if (name.last == "decltype") return declared_type(context, specifiers.arguments[0]);
   if (name.last == "typeof") return type_of(context, specifiers.arguments[0]);
   if (const Type* type = find_type(context, name)) return type;
+  if (const Type* type = context.is(Language::Linux) ? kernel_type(name.last) : nullptr) return type;
   if (specifiers.elaborated) return declare_record(context, name);
   if (const Type* type =
           builtin_type(context, library_name(context, name), specifiers.arguments, specifiers.span)) {
@@ -128,7 +129,7 @@ void check_bytes(const Context& context, std::size_t bytes, Span span) {
 }
 
 const Type* resolve_type(Context& context, const Specifiers& specifiers) {
-  const Type* type = base_type(context, specifiers);
+  const Type* type = declared_as(context, base_type(context, specifiers));
   if (specifiers.is_atomic) type = atomic_of(context, type, Scope::System, specifiers.span);
   return declared_by(context, context.types.qualified(type, specifiers.qualifiers), specifiers);
 }

@@ -127,7 +127,9 @@ Expr checked_operation(Context& context, Op op, IntType type, Expr left, Expr ri
   const bool divides = op == Op::Divide || op == Op::Remainder;
   const bool is_small = op == Op::Multiply ? magnitude(left) + magnitude(right) < type.bits
                                            : std::max(magnitude(left), magnitude(right)) + 1 < type.bits;
-  const bool may_overflow = type.is_signed && (op == Op::Add || op == Op::Subtract || op == Op::Multiply);
+  // The kernel is compiled so that signed arithmetic wraps.
+  const bool may_overflow = type.is_signed && !context.is(Language::Linux) &&
+                            (op == Op::Add || op == Op::Subtract || op == Op::Multiply);
   if (type.is_signed && divides) {
     const Expr zero = Expr::constant(0, type);
     // GLSL also leaves a remainder open if either operand is negative.
@@ -165,7 +167,7 @@ Expr checked_shift(Context& context, Op op, IntType type, Expr value, const Expr
     return any_value_unless(context, is_in_range, Expr::make(op, type, std::move(value), by), type, span);
   context.code().require_defined(is_in_range, span, "shifts by a negative count, or by the width or more");
   // C++20 lets a signed value's bits fall off, and C does not.
-  if (context.is(Language::C) && op == Op::ShiftLeft && type.is_signed) {
+  if (context.program.language == Language::C && op == Op::ShiftLeft && type.is_signed) {
     keep_small(context, value, type, span);
     const Expr most = Expr::make(Op::ShiftRight, type, Expr::constant(~least_of(type), type), by);
     context.code().require_defined(
