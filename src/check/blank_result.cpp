@@ -16,6 +16,9 @@ std::vector<std::string> asked_questions(const cat::Model& model, const Options&
   // A SPIR-V file may have a condition, in a comment.
   const bool has_condition = program.is_real() && program.condition.span != Span();
   std::vector<std::string> usual = default_questions(flags, subject);
+  // The built-in models' races are those of C's plain accesses, and assembly has none.
+  if (is_of_cpu(program.traits.vocabulary) && model.origin == cat::Origin::Library)
+    std::erase(usual, name_of(QuestionKind::Race));
   if (has_condition) usual.push_back(name_of(QuestionKind::Holds));
   if (options.ask.empty()) return usual;
   const std::vector<std::string> known = known_questions(flags);

@@ -30,10 +30,9 @@ void add_program_order(const Execution& execution, BitMatrix& result) {
   for (const auto& [first, second] : execution.unsequenced) result.remove(first, second);
 }
 
-/// Relates each event to the one that its member `other` names, if it names one, in that direction.
-void add_links(const Execution& execution, std::optional<std::size_t> Event::*other, BitMatrix& result) {
+void add_reads_from(const Execution& execution, BitMatrix& result) {
   for (std::size_t id = 0; id < execution.events.size(); ++id) {
-    if (const std::optional<std::size_t> from = execution.events[id].*other) result.add(*from, id);
+    if (const std::optional<std::size_t> write = execution.events[id].source) result.add(*write, id);
   }
 }
 
@@ -107,7 +106,7 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
   result.reset(execution.events.size());
   switch (base) {
     case Base::ReadsFrom:
-      return add_links(execution, &Event::source, result);
+      return add_reads_from(execution, result);
     case Base::Coherence:
       result = execution.coherence;
       return;
@@ -130,7 +129,11 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
       for (std::size_t id = 0; id < execution.events.size(); ++id) result.add(id, id);
       return add_equivalence(execution, result, [](const Event& event) { return event.thread; });
     case Base::Rmw:
-      return add_links(execution, &Event::partner, result);
+      for (std::size_t id = 0; id < execution.events.size(); ++id) {
+        const Event& write = execution.events[id];
+        if (write.partner && !write.label.is_exclusive()) result.add(*write.partner, id);
+      }
+      return;
     case Base::Address:
     case Base::Data:
     case Base::Control:

@@ -66,7 +66,7 @@ void relate_threads(const EventGraph& graph, Relations& relations) {
   BitMatrix rmw(size);
   for (std::size_t id = size; id-- > 0;) {
     const Event& event = graph.events[id];
-    if (event.partner) rmw.add(*event.partner, id);
+    if (event.partner && !event.label.is_exclusive()) rmw.add(*event.partner, id);
     if (id + 1 == size || !event.thread || graph.events[id + 1].thread != event.thread) continue;
     order.add_row(id, order, id + 1);
     order.add(id, id + 1);

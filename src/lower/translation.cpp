@@ -11,6 +11,9 @@
 namespace fenceline {
 namespace {
 
+constexpr std::string_view note_on_mapping =
+    "this is the standard compiler mapping, with no optimiser: a compiler may still break what the CPU does not";
+
 std::optional<OperationShape> shape_of(const Operation& operation) {
   using Result = std::optional<OperationShape>;
   return std::visit(
@@ -62,7 +65,10 @@ class Translator {
     if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux ||
                      ((is_of_cpu(target_) || target_ == Vocabulary::Linux) && is_of_gpu(own))))
       refuse({}, fmt::format("a test for {}", name_of(own)));
-    Translation result{target_, {}, target_ == Vocabulary::C};
+    const bool is_compiled = foreign_ && is_of_cpu(target_);
+    // Only a store-exclusive fails for no reason, and x86 has none.
+    Translation result{target_, {}, target_ == Vocabulary::C || (is_compiled && target_ != Vocabulary::X86)};
+    if (is_compiled) result.notes.emplace_back(note_on_mapping);
     for (const Body& body : program_.bodies) {
       std::vector<InstructionLabels>& events = result.bodies.emplace_back();
       events.reserve(body.code.size());
@@ -122,7 +128,7 @@ class Translator {
       if (applies) losses_[loss].insert(program_.source->line(span));
     };
     const bool ordering = mode.order != Order::Plain && shape.kind != OperationShape::Kind::Barrier;
-    const bool in_c = target_ == Vocabulary::C;
+    const bool in_c = !is_of_gpu(target_);
     note(target_ == Vocabulary::Vulkan && (mode.order == Order::SeqCst || shape.failure == Order::SeqCst),
          "Vulkan has no sequential consistency: seq_cst is WEAKENED to acquire and release");
     note(in_c && ordering && mode.scope != Scope::System,

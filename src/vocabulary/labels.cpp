@@ -169,6 +169,8 @@ InstructionLabels events_in(Vocabulary vocabulary, const OperationShape& shape) 
 }
 
 std::string mode_text(const EventLabel& label, Vocabulary vocabulary) {
+  if (label.written != Order::Plain && label.tags.mark() == Tag::Any)
+    return mode_text({{tag_of(label.written, Tag::NonAtomic)}}, Vocabulary::C);
   if (is_of_cpu(vocabulary)) return assembly_text(label, vocabulary);
   if (vocabulary == Vocabulary::Linux) return linux_text(label);
   struct Word {

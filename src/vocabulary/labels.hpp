@@ -12,6 +12,11 @@ namespace fenceline {
 struct EventLabel {
   Tags tags;
   Scope scope = Scope::None;
+  /// For reports, of what is compiled for a CPU: its order in the source.
+  Order written = Order::Plain;
+
+  /// It is a half of a CPU's exclusive pair, and of no atomic instruction.
+  [[nodiscard]] bool is_exclusive() const { return tags.has(Tag::Exclusive) && !tags.has(Tag::Rmw); }
 
   friend bool operator==(const EventLabel&, const EventLabel&) = default;
 };
@@ -25,6 +30,9 @@ struct InstructionLabels {
   /// Stands in for `first` and `write` when a compare-exchange fails.
   std::optional<EventLabel> failed_read;
   std::optional<EventLabel> trailing_fence;
+  /// Its code for a CPU has a branch that depends on its read, or on its write, before the trailing fence.
+  bool branches_on_read = false;
+  bool branches_on_write = false;
 
   friend bool operator==(const InstructionLabels&, const InstructionLabels&) = default;
 };

@@ -64,6 +64,7 @@ constexpr auto names = std::to_array<BuiltinName>({
     {"CBAR", Tag::ControlBarrier, vulkan},
     {"AVDEVICE", Tag::AvailableToDevice, vulkan},
     {"VISDEVICE", Tag::VisibleFromDevice, vulkan},
+    {"PLAIN", Tag::NonAtomic, cpu},
     {"X", Tag::Exclusive, cpu},
     {"A", Tag::Exclusive, x86 | power},
     {"MFENCE", Tag::Mfence, x86},
