@@ -10,11 +10,14 @@ namespace {
 
 class ConditionWriter {
  public:
-  ConditionWriter(const Program& program, const std::vector<std::string>& names)
-      : program_(program), names_(names) {}
+  ConditionWriter(const Program& program, const std::vector<std::string>& names, const ConditionStyle& style)
+      : program_(program), names_(names), style_(style) {}
 
   [[nodiscard]] std::string text(const Expr& expr) const {
-    if (expr.is_constant()) return std::to_string(expr.value);
+    if (expr.is_constant()) {
+      const std::string name = style_.name_of_address ? style_.name_of_address(expr) : "";
+      return name.empty() ? std::to_string(expr.value) : name;
+    }
     if (expr.op == Op::Register) return names_[expr.value];
     // A condition computes on whole numbers, so its casts only widen.
     if (expr.op == Op::Cast) return text(expr.operands[0]);
@@ -23,8 +26,8 @@ class ConditionWriter {
     if (needs_sign && expr.type == IntType{64, false})
       refuse(program_, program_.condition.span, "a condition that orders or divides unsigned 64-bit values");
     // In the order of `Op`.
-    constexpr std::array symbols = {" + ", " - ",  " * ",  " / ",  " % ", " & ",   " | ",
-                                    " ^ ", " << ", " >> ", " == ", " < ", " /\\ ", " \\/ "};
+    const std::array symbols = {" + ", " - ",  " * ",  " / ",         " % ", " & ",   " | ",
+                                " ^ ", " << ", " >> ", style_.equals, " < ", " /\\ ", " \\/ "};
     std::vector<std::string> parts;
     parts.reserve(expr.operands.size());
     for (const Expr& operand : expr.operands) parts.push_back(part(operand, expr.op >= Op::All));
@@ -41,13 +44,15 @@ class ConditionWriter {
 
   const Program& program_;
   const std::vector<std::string>& names_;
+  const ConditionStyle& style_;
 };
 
 }  // namespace
 
-std::string write_condition(const Program& program, const std::vector<std::string>& names) {
+std::string write_condition(const Program& program, const std::vector<std::string>& names,
+                            const ConditionStyle& style) {
   const Condition& condition = program.condition;
-  const ConditionWriter writer(program, names);
+  const ConditionWriter writer(program, names, style);
   std::set<std::size_t> named;
   condition.proposition.for_each_register([&](RegisterId id) { named.insert(id); });
   std::vector<std::string> others;

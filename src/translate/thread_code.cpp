@@ -3,42 +3,10 @@
 
 #include "translate/thread_code.hpp"
 
-#include <set>
-
 namespace fenceline::columns {
 namespace {
 
 using Known = std::vector<std::optional<Value>>;
-
-template <typename Visit>
-void for_each_expression(Operation& operation, const Visit& visit) {
-  std::visit(
-      [&](auto& one) {
-        if constexpr (requires { one.access; }) visit(one.access.address);
-        if constexpr (requires { one.value; }) visit(one.value);
-        if constexpr (requires { one.condition.op; }) visit(one.condition);
-      },
-      operation);
-  if (auto* const update = std::get_if<Update>(&operation); update != nullptr && update->condition)
-    visit(*update->condition);
-  if (auto* const barrier = std::get_if<Barrier>(&operation); barrier != nullptr && barrier->id)
-    visit(*barrier->id);
-}
-
-std::vector<RegisterId> targets_of(const Operation& operation) {
-  return std::visit(Overloaded{[](const Assign& assign) { return std::vector{assign.target}; },
-                               [](const Load& load) { return std::vector{load.target}; },
-                               [](const Choose& choose) { return std::vector{choose.target}; },
-                               [](const Update& update) {
-                                 return std::vector{update.target, update.succeeded.value_or(update.target)};
-                               },
-                               [](const Barrier& barrier) {
-                                 return std::vector(barrier.result == Barrier::Result::None ? 0 : 1,
-                                                    barrier.target);
-                               },
-                               [](const auto&) { return std::vector<RegisterId>(); }},
-                    operation);
-}
 
 void fold(Expr& expr, const Known& known) {
   if (expr.op == Op::Register) {
@@ -126,6 +94,46 @@ std::vector<bool> live_before(Operation& operation, std::size_t at, const Thread
 }
 
 }  // namespace
+
+std::vector<RegisterId> targets_of(const Operation& operation) {
+  return std::visit(Overloaded{[](const Assign& assign) { return std::vector{assign.target}; },
+                               [](const Load& load) { return std::vector{load.target}; },
+                               [](const Choose& choose) { return std::vector{choose.target}; },
+                               [](const Update& update) {
+                                 return std::vector{update.target, update.succeeded.value_or(update.target)};
+                               },
+                               [](const Barrier& barrier) {
+                                 return std::vector(barrier.result == Barrier::Result::None ? 0 : 1,
+                                                    barrier.target);
+                               },
+                               [](const auto&) { return std::vector<RegisterId>(); }},
+                    operation);
+}
+
+bool mentions(const Expr& expr, RegisterId id) {
+  bool found = false;
+  expr.for_each_register([&](RegisterId other) { found = found || other == id; });
+  return found;
+}
+
+std::size_t ThreadCode::landing(std::size_t at) const {
+  while (at < operations.size() && !operations[at]) ++at;
+  return at;
+}
+
+bool ThreadCode::goes_straight_on(const Jump& jump, std::size_t at) const {
+  return jump.condition.is_constant() && landing(jump.target) == landing(at + 1);
+}
+
+std::set<std::size_t> ThreadCode::jump_targets() const {
+  std::set<std::size_t> targets;
+  for (std::size_t at = 0; at < operations.size(); ++at) {
+    const std::optional<Operation>& operation = operations[at];
+    const auto* const jump = operation ? std::get_if<Jump>(&*operation) : nullptr;
+    if (jump != nullptr && !goes_straight_on(*jump, at)) targets.insert(landing(jump->target));
+  }
+  return targets;
+}
 
 ThreadCode specialise(const Body& body, const Known& initial, const std::vector<RegisterId>& observed,
                       bool keeps_branches) {

@@ -3,18 +3,13 @@
 #include <fmt/format.h>
 
 #include "parse/columns/instructions.hpp"
+#include "translate/refusals.hpp"
 #include "translate/spelling.hpp"
 
 namespace fenceline::columns {
 namespace {
 
 using parse::Function;
-
-bool mentions(const Expr& expr, RegisterId id) {
-  bool found = false;
-  expr.for_each_register([&](RegisterId other) { found = found || other == id; });
-  return found;
-}
 
 /// The first part of the expression that does not have the register.
 const Expr* part_without(const Expr& expr, RegisterId id) {
@@ -37,19 +32,15 @@ class ThreadWriter {
         cells_(cells) {}
 
   void run(const std::vector<InstructionLabels>& labels) {
-    for (std::size_t at = 0; at < code_.operations.size(); ++at) {
-      const std::optional<Operation>& operation = code_.operations[at];
-      const auto* const jump = operation ? std::get_if<Jump>(&*operation) : nullptr;
-      if (jump != nullptr && !goes_straight_on(*jump, at)) targets_[landing(jump->target)];
-    }
-    for (int number = 0; auto& [at, name] : targets_) name = fmt::format("L{}", number++);
+    for (int number = 0; const std::size_t at : code_.jump_targets())
+      targets_[at] = fmt::format("L{}", number++);
     for (at_ = 0; at_ <= body_.code.size(); ++at_) {
       if (targets_.contains(at_)) cells_.add(targets_[at_] + ":");
       if (at_ == body_.code.size()) break;
       const std::optional<Operation>& operation = code_.operations[at_];
       if (!operation) continue;
       labels_ = &labels[at_];
-      check_sequence(*operation);
+      check_sequence(program_, body_, code_, at_, true);
       fence(labels_->leading_fence);
       std::visit([&](const auto& one) { this->write(one); }, *operation);
       fence(labels_->trailing_fence);
@@ -58,35 +49,6 @@ class ThreadWriter {
 
  private:
   [[nodiscard]] Span span() const { return body_.code[at_].origin.span; }
-  [[nodiscard]] std::size_t landing(std::size_t at) const {
-    while (at < code_.operations.size() && !code_.operations[at]) ++at;
-    return at;
-  }
-
-  [[nodiscard]] bool goes_straight_on(const Jump& jump, std::size_t at) const {
-    return jump.condition.is_constant() && landing(jump.target) == landing(at + 1);
-  }
-
-  /// A column orders all its events. Neither model can tell that of relaxed loads of different locations.
-  void check_sequence(const Operation& operation) const {
-    const auto is_event = [](const Operation& one) {
-      return is_visible(one) || std::holds_alternative<Fence>(one);
-    };
-    const auto relaxed_load = [](const Operation& one) {
-      const auto* const load = std::get_if<Load>(&one);
-      return load != nullptr && load->access.mode.order <= Order::Relaxed ? load : nullptr;
-    };
-    for (const std::size_t at : body_.code[at_].unsequenced) {
-      const std::optional<Operation>& other = code_.operations[at];
-      if (!other || !is_event(*other) || !is_event(operation)) continue;
-      const Load* const first = relaxed_load(*other);
-      const Load* const second = relaxed_load(operation);
-      if (first == nullptr || second == nullptr ||
-          first->access.address.value == second->access.address.value)
-        refuse(program_, span(), "accesses in no order", "give each a statement of its own");
-    }
-  }
-
   void fence(const std::optional<EventLabel>& label) {
     if (label) cells_.add(spell_fence(*label, vocabulary_));
   }
@@ -149,11 +111,7 @@ class ThreadWriter {
   }
 
   void compare_exchange(const Update& update, const Expr& condition, const std::string& location) {
-    const bool is_plain =
-        condition.op == Op::Equal && condition.operands[0] == Expr::of(update.target, update.access.type) &&
-        !mentions(condition.operands[1], update.target) && !mentions(update.value, update.target);
-    if (!is_plain) refuse(program_, span(), "this compare-exchange");
-    const std::string expected = cells_.operand(condition.operands[1], span());
+    const std::string expected = cells_.operand(expected_by(program_, update, condition, span()), span());
     const std::string desired = stored(update.value, update.access);
     const std::string& old = cells_.name(update.target);
     cells_.add_result(mnemonic(update.access, "cas", !update.value.is_constant()),
@@ -185,25 +143,19 @@ class ThreadWriter {
   }
 
   void write(const Jump& jump) {
-    if (!goes_straight_on(jump, at_)) cells_.branch(jump.condition, targets_[landing(jump.target)], span());
+    if (!code_.goes_straight_on(jump, at_))
+      cells_.branch(jump.condition, targets_[code_.landing(jump.target)], span());
   }
 
   void write(const Assert& assertion) {
-    if (assertion.kind == Assert::Kind::Unsupported)
-      refuse(program_, span(), "code that some executions may not support", assertion.reason);
+    if (assertion.kind == Assert::Kind::Unsupported) refuse_operation(program_, body_.code[at_]);
     cells_.add(assertion.is_incidental ? "assert.count" : "assert",
                {cells_.operand(assertion.condition, span())});
   }
 
-  void write(const Choose& choose) const {
-    if (choose.kind == Choose::Kind::Either)
-      refuse(program_, span(), "calls in no fixed order", "give each a statement of its own");
-    refuse(program_, span(), "a value that the program does not determine");
-  }
-  void write(const Wait& /*wait*/) const { refuse(program_, span(), "a wait that sleeps", "spin on a load"); }
-  void write(const Notify& /*notify*/) const { refuse(program_, span(), "a notification"); }
-  void write(const Lifetime& /*lifetime*/) const {
-    refuse(program_, span(), "a local variable whose address is taken");
+  template <typename Other>
+  void write(const Other& /*other*/) const {
+    refuse_operation(program_, body_.code[at_]);
   }
 
   const Program& program_;

@@ -6,9 +6,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "parse/parse.hpp"
+#include "parse/languages.hpp"
 #include "translate/condition.hpp"
+#include "translate/cpus/test_writer.hpp"
 #include "translate/groups.hpp"
+#include "translate/refusals.hpp"
 #include "translate/spelling.hpp"
 #include "translate/thread_writer.hpp"
 
@@ -17,8 +19,6 @@ namespace {
 
 /// In our Vulkan model, a larger subgroup only ever adds order.
 constexpr int smallest_subgroup = 4;
-/// Of a thread's instructions times its registers, which is the size of the tables that `specialise` keeps.
-constexpr std::size_t largest_thread = 20'000'000;
 
 void append_labels(const InstructionLabels& labels, std::vector<EventLabel>& all) {
   for (const auto& label :
@@ -88,8 +88,7 @@ class TestWriter {
 
   void add_column(ThreadId thread) {
     const Body& body = lowered_.body(thread);
-    if (body.code.size() * body.registers > largest_thread)
-      refuse(program_, body.code.back().origin.span, "a thread of this length");
+    check_length(program_, body);
     Cells cells(program_, locations_.pool());
     const std::vector<Value> initial = lowered_.initial_registers(thread);
     std::vector<std::optional<Value>> known(initial.begin(), initial.end());
@@ -115,14 +114,7 @@ class TestWriter {
   }
 
   [[nodiscard]] Test read_back(std::string text) const {
-    std::shared_ptr<const Program> written;
-    try {
-      written = std::make_shared<const Program>(parse::parse_test(
-          std::make_shared<const Source>("<translated>", std::move(text)), {"<translated>"}));
-    } catch (const Error& error) {
-      throw NotExpressible(
-          Error("this test cannot be written in columns: " + error.message(), {program_.source->name()}));
-    }
+    const std::shared_ptr<const Program> written = columns::read_back(program_, std::move(text));
     const Translation again = translate(*written, vocabulary_);
     for (std::size_t thread = 0; thread < threads_.size(); ++thread)
       compare_labels(ThreadId(thread), again.bodies[thread]);
@@ -164,8 +156,9 @@ class TestWriter {
 namespace fenceline {
 
 TranslatedTest translate(const Test& test, Language language) {
-  if (language != Language::Ptx && language != Language::Vulkan)
-    throw Error("a test can be translated only to PTX or Vulkan");
+  const Vocabulary target = parse::traits_of(language).vocabulary;
+  if (language != Language::Ptx && language != Language::Vulkan && !is_of_cpu(target))
+    throw Error("a test can be translated only to PTX, Vulkan, or the assembly of a CPU");
   const Program& program = test.program();
   const Position file{program.source->name()};
   if (program.is_real())
@@ -173,7 +166,7 @@ TranslatedTest translate(const Test& test, Language language) {
   if (program.traits.has_queries)
     throw NotExpressible(Error("the queries of a Khronos test cannot be written in columns", file));
   if (program.language == language) return {test};
-  return columns::TestWriter(program, language == Language::Ptx ? Vocabulary::Ptx : Vocabulary::Vulkan).run();
+  return is_of_cpu(target) ? cpus::write_test(program, target) : columns::TestWriter(program, target).run();
 }
 
 }  // namespace fenceline

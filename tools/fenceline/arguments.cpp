@@ -150,7 +150,7 @@ class Parser {
 
   void add_translate(CLI::App& app) {
     add_single(app, "file", arguments_.paths, "A litmus test, or - for standard input")->required();
-    add_target(app, "--to", {"ptx", "vulkan"}, "The language to write");
+    add_target(app, "--to", {"ptx", "vulkan", "x86", "arm", "riscv", "power"}, "The language to write");
     app.get_option("--to")->required();
     add_list(app, "-D", defines_, "NAME[=VALUE]", "Override a #define of the test");
     app.add_option("--output,-o", arguments_.output, "Write there")->type_name("FILE");

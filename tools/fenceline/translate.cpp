@@ -17,8 +17,10 @@ void run_translate(const Arguments& arguments) {
   Inputs inputs(arguments);
   ModelCache models(arguments);
   refuse_overwriting(arguments, inputs, models);
-  const Language language = arguments.target == "ptx" ? Language::Ptx : Language::Vulkan;
-  const TranslatedTest translated = translate(inputs.load(0), language);
+  const std::map<std::string, Language> languages = {{"ptx", Language::Ptx},     {"vulkan", Language::Vulkan},
+                                                     {"x86", Language::X86},     {"arm", Language::AArch64},
+                                                     {"riscv", Language::Riscv}, {"power", Language::Power}};
+  const TranslatedTest translated = translate(inputs.load(0), languages.at(arguments.target));
   Output output(arguments.output);
   output.write(translated.test.text());
   output.commit();
