@@ -98,6 +98,23 @@ std::optional<std::string> why_not_searchable(const cat::Model& model) {
   return std::nullopt;
 }
 
+const cat::Model* implemented_model(const cat::Model& model) {
+  if (!is_of_cpu(model.vocabulary) || model.origin != cat::Origin::Library) return nullptr;
+  const auto builtin = [](const std::string& name) {
+    const std::string file = name + ".cat";
+    cat::Model compiled =
+        cat::compile(std::make_shared<const Source>(file, std::string(cat::library_file(file).value())), {});
+    compiled.name = name;
+    return compiled;
+  };
+  if (model.vocabulary == Vocabulary::X86) {
+    static const cat::Model tso = builtin("tso");
+    return &tso;
+  }
+  static const cat::Model cpp20 = builtin("cpp20");
+  return &cpp20;
+}
+
 std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,
                                                  Partner* partner) {
   return std::make_unique<Explorer>(task, std::move(code), partner);

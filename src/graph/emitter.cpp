@@ -31,6 +31,7 @@ void Emitter::run(std::size_t at, Path& path) {
   const EventId first(graph_.events.size());
   const bool is_step = !std::holds_alternative<Assign>(instruction.operation);
   if (is_step) graph_.steps.push_back({thread_, at, path.guard, first});
+  if (path.selects == Path::Selects::Branch) branch_on_operands(instruction.operation, path);
   if (labels().leading_fence) add(*labels().leading_fence, path.guard, path);
   std::visit([&](const auto& operation) { this->run(operation, path); }, instruction.operation);
   if (labels().trailing_fence) add(*labels().trailing_fence, path.guard, path);
@@ -174,6 +175,22 @@ void Emitter::depend(Base base, const Sources& sources, std::optional<EventId> e
   }
 }
 
+void Emitter::branch_on_operands(const Operation& operation, Path& path) {
+  if (const Access* const access = access_of(operation)) path.branch_within(access->address, {}, terms_);
+  std::visit(
+      Overloaded{[&](const Assign& assign) { path.branch_within(assign.value, {}, terms_); },
+                 [&](const Store& store) { path.branch_within(store.value, {}, terms_); },
+                 [&](const Update& update) { path.branch_within(update.value, update.target, terms_); },
+                 [](const auto&) {}},
+      operation);
+}
+
+void Emitter::branch_on_accesses(const Sources& reads, std::optional<EventId> write, Path& path) {
+  if (labels().branches_on_read) path.control = unite(path.control, reads, terms_);
+  if (labels().branches_on_write && write && !path.sources.empty())
+    path.control = unite(path.control, {{*write, always}}, terms_);
+}
+
 void Emitter::run(const Assign& assign, Path& path) {
   const Expr& expression = assign.value;
   const Term result = value(expression, path);
@@ -205,6 +222,7 @@ void Emitter::run(const Load& load, Path& path) {
     exclusive_loads_.push_back(*event);
   }
   step().result = value_read(target, skips, read);
+  branch_on_accesses(reads, std::nullopt, path);
   path.set(load.target, step().result, std::move(reads));
 }
 
@@ -259,9 +277,14 @@ void Emitter::run(const Update& update, Path& path) {
   const Sources tested = update.condition ? path.deciders_of(*update.condition, terms_) : Sources();
   depend(Base::Data, path.sources_of(update.value, terms_), write);
   depend(fails_apart ? Base::Control : Base::Data, tested, write);
+  // A compiler's exclusive pair branches on the comparison, and sets the result on each way.
+  const bool is_pair = labels().write.value().is_exclusive();
+  const Sources computed_from = is_pair ? Sources() : tested;
+  if (is_pair && read) depend(Base::ExclusivePair, {{*read, always}}, write);
   if (lowered_.translation().vocabulary == Vocabulary::Arm)
-    depend(Base::PickData, unite(tested, path.picks_of(update.value, terms_), terms_), write);
-  if (update.succeeded) path.set(*update.succeeded, succeeds, tested);
+    depend(Base::PickData, unite(computed_from, path.picks_of(update.value, terms_), terms_), write);
+  branch_on_accesses(unite(reads, tested, terms_), write, path);
+  if (update.succeeded) path.set(*update.succeeded, succeeds, computed_from);
   step().result = old;
   step().success = succeeds;
 }

@@ -75,6 +75,9 @@ class Emitter {
   std::optional<EventId> add_read(const EventLabel& label, const Target& target, Term guard, Term value,
                                   const Path& path, Sources& reads);
   void depend(Base base, const Sources& sources, std::optional<EventId> event);
+  /// For the branches that the code for a CPU has: before an operation, and after its accesses.
+  void branch_on_operands(const Operation& operation, Path& path);
+  void branch_on_accesses(const Sources& reads, std::optional<EventId> write, Path& path);
   /// A mask for `__activemask()`: this lane, and any subset of the subgroup's other lanes that run the same
   /// code.
   Term any_lanes(const Path& path);

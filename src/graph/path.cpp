@@ -24,6 +24,29 @@ Sources of_operands(const std::vector<Sources>& of_register, const Expr& express
   return result;
 }
 
+enum class Wanted : std::uint8_t { Computed, Picks, Both };
+
+/// Of an expression that is compiled for a CPU.
+Sources of_compiled(const Path& path, const Expr& expression, Wanted wanted, Terms& terms) {
+  const Op op = expression.op;
+  if (op == Op::Register)
+    return unite(wanted == Wanted::Picks ? Sources() : of_operands(path.sources, expression, terms),
+                 wanted == Wanted::Computed ? Sources() : of_operands(path.picks, expression, terms), terms);
+  const bool compares = path.selects == Path::Selects::Pick && (op == Op::Not || op >= Op::Equal);
+  Sources all;
+  for (std::size_t index = 0; index < expression.operands.size(); ++index) {
+    const bool decides = op == Op::Select ? index == 0 : compares;
+    if (decides && wanted == Wanted::Computed) continue;
+    Sources own = of_compiled(path, expression.operands[index], decides ? Wanted::Both : wanted, terms);
+    if (op == Op::Select && !decides && !own.empty()) {
+      const Term takes_first = terms.truth(terms.of(expression.operands[0], path.registers));
+      own = only_if(std::move(own), index == 1 ? takes_first : terms.negation(takes_first), terms);
+    }
+    all = unite(all, own, terms);
+  }
+  return all;
+}
+
 }  // namespace
 
 Sources only_if(Sources sources, Term condition, Terms& terms) {
@@ -36,16 +59,27 @@ Sources unite(const Sources& first, const Sources& second, Terms& terms) {
 }
 
 Sources Path::sources_of(const Expr& expression, Terms& terms) const {
-  return of_operands(sources, expression, terms);
+  return selects == Selects::Compute ? of_operands(sources, expression, terms)
+                                     : of_compiled(*this, expression, Wanted::Computed, terms);
 }
 
 Sources Path::picks_of(const Expr& expression, Terms& terms) const {
-  return of_operands(picks, expression, terms);
+  return selects == Selects::Pick ? of_compiled(*this, expression, Wanted::Picks, terms)
+                                  : of_operands(picks, expression, terms);
 }
 
 Sources Path::deciders_of(const Expr& expression, Terms& terms) const {
+  if (selects != Selects::Compute) return of_compiled(*this, expression, Wanted::Both, terms);
   Sources result = sources_of(expression, terms);
   return picks.empty() ? result : unite(result, picks_of(expression, terms), terms);
+}
+
+void Path::branch_within(const Expr& expression, std::optional<RegisterId> unread, Terms& terms) {
+  for (const Expr& operand : expression.operands) branch_within(operand, unread, terms);
+  bool counts = expression.op == Op::Select;
+  if (counts)
+    expression.operands[0].for_each_register([&](RegisterId id) { counts = counts && id != unread; });
+  if (counts) control = unite(control, deciders_of(expression.operands[0], terms), terms);
 }
 
 void Path::set(RegisterId id, Term value, Sources from, Sources picked_by) {

@@ -19,11 +19,15 @@ struct Path {
   std::vector<Sources> picks;
   /// The reads that the branches so far depend on: the sources of `ctrl` for each later event.
   Sources control;
+  /// What the code for a CPU makes of C's `?:`. Where that picks, so does a comparison.
+  enum class Selects : std::uint8_t { Compute, Pick, Branch } selects = Selects::Compute;
 
   [[nodiscard]] Sources sources_of(const Expr& expression, Terms& terms) const;
   [[nodiscard]] Sources picks_of(const Expr& expression, Terms& terms) const;
   /// Both of those.
   [[nodiscard]] Sources deciders_of(const Expr& expression, Terms& terms) const;
+  /// Adds to `control` the branches that computing the expression takes. Those on `unread` are left out.
+  void branch_within(const Expr& expression, std::optional<RegisterId> unread, Terms& terms);
   void set(RegisterId id, Term value, Sources from = {}, Sources picked_by = {});
   /// Merges in another path to the same place. No execution takes both.
   void join(Path other, EventGraph& graph);

@@ -53,6 +53,9 @@ class ThreadUnroller {
     if (unrolling_.dependencies == Dependencies::Tracked &&
         !std::holds_alternative<UntrackedCells>(unrolling_.approximation))
       path_.sources.resize(std::max<std::size_t>(body_.registers + joins_.size(), 1));
+    const Vocabulary target = graph_.lowered->translation().vocabulary;
+    if (!path_.sources.empty() && is_of_cpu(target) && target != graph_.program().traits.vocabulary)
+      path_.selects = target == Vocabulary::Arm ? Path::Selects::Pick : Path::Selects::Branch;
     if (may_never_start()) stop(path_, emitter_.choice(path_), Fate::Unstarted, 0);
     if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);

@@ -19,6 +19,18 @@ TableOptions table_options(Session& session) {
           session.output.wants_colour(), session.arguments.only_differences};
 }
 
+/// Whether a built-in model is among those that a test is compared under by default.
+bool is_usual_for(const Test& test, const std::string& model) {
+  const auto is_of_gpu = [](const std::string& name) { return name == "ptx" || name == "vulkan"; };
+  const auto is_of_cpu = [](const std::string& name) {
+    return name == "x86" || name == "arm" || name == "riscv" || name == "power";
+  };
+  const std::string own = test.default_model();
+  if (is_of_cpu(own) || own == "linux") return model == "sc" || model == own;
+  if (model == "linux") return false;
+  return is_of_gpu(own) ? !is_of_cpu(model) : !(is_of_gpu(model) && test.is_program());
+}
+
 class CompareTask final : public Task {
  public:
   explicit CompareTask(Session& session)
@@ -33,7 +45,12 @@ class CompareTask final : public Task {
   Delivery work(const Test& test, const Options& options) override {
     CompareOptions how{.explain = style_.format == TableFormat::Html};
     if (is_suite_) how.explained_states = 0;
-    return digest(compare(test, columns_, options, how), drawing_limits(options));
+    std::vector<ColumnSpec> columns = columns_;
+    if (session_.arguments.models.empty())
+      std::erase_if(columns, [&](const ColumnSpec& column) { return !is_usual_for(test, column.name); });
+    Comparison comparison = compare(test, columns, options, how);
+    if (is_suite_ && !is_json()) add_missing_columns(comparison);
+    return digest(comparison, drawing_limits(options));
   }
 
   Delivery give_up(const Result& result) override {
@@ -52,6 +69,19 @@ class CompareTask final : public Task {
 
  private:
   [[nodiscard]] bool is_json() const { return session_.arguments.format == Format::Json; }
+
+  /// The tests of one table have the same columns.
+  void add_missing_columns(Comparison& comparison) const {
+    for (std::size_t c = 0; c < columns_.size(); ++c) {
+      if (c < comparison.columns.size() && comparison.columns[c].model == columns_[c].name) continue;
+      comparison.columns.insert(comparison.columns.begin() + c,
+                                {.model = columns_[c].name,
+                                 .error = Error("it is not a model for this kind of test"),
+                                 .not_expressible = true});
+      for (Comparison::StateRow& state : comparison.states)
+        state.allowed.insert(state.allowed.begin() + c, Verdict::Unknown);
+    }
+  }
 
   /// A folder or a shard gives the table of many tests even if it has one, so that scripts see one shape.
   [[nodiscard]] bool names_a_suite() const {

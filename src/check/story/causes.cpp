@@ -12,7 +12,37 @@ namespace {
 
 bool has_order(const Execution::Event& event, Tag half) {
   const Tags& tags = event.label.tags;
+  if (const Order written = event.label.written; written != Order::Plain)
+    return half == Tag::Acquire ? acquires(written) : releases(written);
   return tags.has(half) || tags.has(Tag::AcqRel) || tags.has(Tag::SeqCst);
+}
+
+/// The model's `hb`. That of a CPU lacks most of program order, and also has links that the source does not
+/// promise. So it gains the one, and keeps only the pairs that lead from a release to an acquire.
+BitMatrix order_in_source(const Story& story) {
+  const Execution& execution = story.execution;
+  const BitMatrix& happens_before = story.evaluator.value(story.evaluator.model().happens_before);
+  if (!is_of_cpu(execution.layout->vocabulary)) return happens_before;
+  BitMatrix order = story.evaluator.value(Base::ProgramOrder);
+  const auto ends_with = [&](Tag half, const BitMatrix& way) {
+    std::vector<std::vector<std::size_t>> ends(execution.events.size());
+    for (std::size_t id = 0; id < ends.size(); ++id) {
+      if (!has_order(execution.events[id], half)) continue;
+      if (execution.events[id].is_access()) ends[id].push_back(id);
+      if (!execution.events[id].is_access())
+        for_each_bit(way.row(id), [&](std::size_t access) { ends[access].push_back(id); });
+    }
+    return ends;
+  };
+  const auto releases = ends_with(Tag::Release, order);
+  const auto acquires = ends_with(Tag::Acquire, order.inverse());
+  happens_before.for_each([&](std::size_t from, std::size_t to) {
+    if (!execution.events[from].is_write() || !execution.events[to].is_read()) return;
+    for (const std::size_t release : releases[from]) {
+      for (const std::size_t acquire : acquires[to]) order.add(release, acquire);
+    }
+  });
+  return order.closure();
 }
 
 /// A read that takes its value from a write of another thread, perhaps through updates.
@@ -28,7 +58,7 @@ class LinkSearch {
       : story_(story),
         execution_(story.execution),
         events_(execution_.events),
-        order_(story.evaluator.value(story.evaluator.model().happens_before)),
+        order_(order_in_source(story)),
         reached_(events_.size()),
         leads_on_(events_.size()) {
     if (earlier.first_event < execution_.threads[earlier.thread].end_event) reach(earlier.first_event);
@@ -117,7 +147,7 @@ class LinkSearch {
   const Story& story_;
   const Execution& execution_;
   const std::vector<Execution::Event>& events_;
-  const BitMatrix& order_;
+  const BitMatrix order_;
   /// The events that come after the earlier step, and those that come before the later one.
   std::vector<bool> reached_;
   std::vector<bool> leads_on_;

@@ -119,8 +119,8 @@ std::size_t Steps::end_of_step(std::size_t first) const {
     if (own_frames(events[end].origin) != caller || std::ranges::any_of(chances_, follows_chance)) break;
     if (events[end - 1].is_write() && object(end - 1).role == Role::Data) written = end - 1;
     // A loop may take several locks, one after the other.
-    const bool starts_anew =
-        events[end].is_write() || events[end].label.tags.has(Tag::Rmw) || execution_.repeats(end);
+    const bool starts_anew = events[end].is_write() || (end + 1 < limit && events[end + 1].partner == end) ||
+                             execution_.repeats(end);
     const bool is_about_one = calls(first).told->kind <= Call::Kind::Unlock;
     if (is_about_one && written && starts_anew && events[end].is_access() && object(end).role == Role::Data &&
         name(end) != name(*written))
@@ -214,7 +214,9 @@ void Steps::describe_access(Step& step) const {
     step.kind = Witness::Kind::Fence;
     step.mode = mode(last);
     step.action = "runs a fence";
-    step.is_internal = step.is_internal || !is_typed(event.origin);
+    const bool is_of_an_access =
+        is_of_cpu(execution_.layout->vocabulary) && event.label.written == Order::Plain;
+    step.is_internal = step.is_internal || is_of_an_access || !is_typed(event.origin);
     return;
   }
   const Role role = object(last).role;

@@ -22,6 +22,9 @@ Judge::Judge(State& state, const Deadline& deadline)
       subject_(state.subject),
       builder_(state),
       evaluator_(subject_.task.model, deadline),
+      cpu_(subject_.cpu_model != nullptr
+               ? std::make_unique<CpuJudge>(state, builder_, *subject_.cpu_model, deadline)
+               : nullptr),
       observed_(subject_.layout().observed.size()) {}
 
 void Judge::begin(const Goals& goals) {
@@ -93,7 +96,8 @@ void Judge::note_cut(std::size_t thread) {
   const machine::Stop& stop = running.now();
   std::optional<Gaps::Cut>& cut = stop.op == Opcode::Bound ? state_.gaps.bound : state_.gaps.repeat;
   if (state_.process) {
-    if (!cut && stop.ending < machine::Stop::Ending::NeedsShape)
+    if (!cut && stop.ending < machine::Stop::Ending::NeedsShape &&
+        !(stop.op == Opcode::Bound && is_ruled_out_on_cpu()))
       cut = cut_of_program(state_, thread, running.steps());
     return;
   }
@@ -137,6 +141,7 @@ Judge::Standing Judge::build(std::span<const std::size_t> repeated_from) {
   const std::optional<std::size_t> undecided =
       needs_real ? add_real_dependencies(state_, builder_, execution) : std::nullopt;
   execution_ = &execution;
+  if (cpu_) cpu_->forget();
   state_.work += 200 * execution.events.size();
   is_loaded_ = !is_surely_allowed_;
   if (is_surely_allowed_) return standing_ = Standing::Allowed;
@@ -158,6 +163,7 @@ Judge::Standing Judge::standing() { return standing_ == Standing::Unknown ? buil
 bool Judge::try_witness(std::size_t goal) {
   if (standing() == Standing::Forbidden) return false;
   if (!std::exchange(is_loaded_, true)) evaluator_.load(*execution_);
+  if (cpu_) return try_witness_on_cpu(goal);
   state_.work += 1000 * execution_->events.size();
   if (state_.process && std::holds_alternative<FailsAssertion>(*goals_.questions[goal])) put_into_words();
   if (!is_witness(*goals_.questions[goal], subject_.condition(), evaluator_)) {
@@ -177,9 +183,22 @@ bool Judge::try_witness(std::size_t goal) {
 
 // Executions of a real program. What takes another run of its threads is put off until it matters.
 
+bool Judge::try_witness_on_cpu(std::size_t goal) {
+  const questions::Question& question = *goals_.questions[goal];
+  const auto answers = [&] { return is_witness(question, subject_.condition(), cpu_->evaluator()); };
+  if (!cpu_->is_allowed() || (!std::holds_alternative<FailsAssertion>(question) && !answers())) return false;
+  put_into_words();
+  if (!answers()) return false;
+  findings_.witnesses.emplace_back(goal, cpu_->evaluator().execution());
+  goals_.questions[goal] = nullptr;
+  return true;
+}
+
 void Judge::put_into_words() {
   if (execution_->layout->source != nullptr) return;
-  state_.work += describe_program(state_, builder_, evaluator_.value(subject_.task.model.happens_before));
+  state_.work +=
+      describe_program(state_, builder_, evaluator_.value(subject_.task.model.happens_before), cpu_.get());
+  if (cpu_) cpu_->take_words();
 }
 
 bool Judge::is_free_of_thin_air() {
@@ -190,8 +209,18 @@ bool Judge::is_free_of_thin_air() {
   return standing_ != Standing::Forbidden;
 }
 
+/// Of a leaf that has not been looked at yet.
+bool Judge::is_ruled_out_on_cpu() {
+  const auto has_guessed = [&](Slot slot) { return graph_[slot].anchor == future_write; };
+  if (!cpu_ || std::ranges::any_of(state_.order, has_guessed)) return false;
+  builder_.build({});
+  cpu_->forget();
+  return !cpu_->is_allowed();
+}
+
 std::optional<Error> Judge::refusal_of_program() {
-  return is_free_of_thin_air() ? std::optional(explore::refusal_of_program(state_)) : std::nullopt;
+  const bool can_happen = cpu_ ? cpu_->is_allowed() : is_free_of_thin_air();
+  return can_happen ? std::optional(explore::refusal_of_program(state_)) : std::nullopt;
 }
 
 // Executions in which every thread ends.

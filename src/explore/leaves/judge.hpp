@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explore/leaves/execution_builder.hpp"
+#include "explore/programs/cpu_judge.hpp"
 #include "questions/inquiry.hpp"
 
 namespace fenceline::explore {
@@ -67,8 +68,10 @@ class Judge {
   Standing build(std::span<const std::size_t> repeated_from = {});
   Standing standing();
   bool try_witness(std::size_t goal);
+  bool try_witness_on_cpu(std::size_t goal);
   void put_into_words();
   bool is_free_of_thin_air();
+  bool is_ruled_out_on_cpu();
   std::optional<Error> refusal_of_program();
 
   // In `endless.cpp`.
@@ -84,6 +87,8 @@ class Judge {
   const Subject& subject_;
   ExecutionBuilder builder_;
   cat::Evaluator evaluator_;
+  /// Null, unless the subject has a `cpu_model`.
+  const std::unique_ptr<CpuJudge> cpu_;
   CycleSearch::Scratch scratch_;
 
   Goals goals_;

@@ -11,14 +11,6 @@ namespace {
 
 using Writes = std::multiset<std::pair<CellId, Value>>;
 
-/// The varied thread runs alone, and its plain accesses find whatever is there.
-class AnyOrder final : public machine::Ordering {
- public:
-  [[nodiscard]] bool is_before(std::size_t, std::size_t, std::size_t, std::size_t) const override {
-    return true;
-  }
-};
-
 /// The writes that a thread makes after a read, if that finds another value. Each later read finds what it
 /// did at that place, or else what the thread has last seen in that cell.
 Writes writes_after(State& state, Slot slot, Value value) {

@@ -35,7 +35,11 @@ std::vector<EventLabel> all_labels() {
 
 class ProgramExplorer final : public questions::Engine {
  public:
-  explicit ProgramExplorer(const questions::Task& task) : task_(task) {
+  explicit ProgramExplorer(const questions::Task& task)
+      : cpu_model_(implemented_model(task.model) != nullptr ? &task.model : nullptr),
+        task_{task.lowered, cpu_model_ != nullptr ? *implemented_model(task.model) : task.model,
+              task.options, task.deadline,
+              task.prefix,  task.patience} {
     const Source& source = *task.lowered.program().source;
     if (task.options.engine == fenceline::Engine::Z3 || task.options.engine == fenceline::Engine::Direct)
       throw source.error({}, "only the explorer takes a real program: leave out --engine");
@@ -43,10 +47,12 @@ class ProgramExplorer final : public questions::Engine {
       return source.error(
           {}, fmt::format("a real program cannot be checked under {}, since {}", task.model.name, why));
     };
-    if (task.model.vocabulary != Vocabulary::C) throw NotExpressible(cannot("it is a model of a GPU"));
+    if (is_of_cpu(task_.model.vocabulary))
+      throw NotExpressible(cannot("only the built-in models of CPUs are known to implement a model of C"));
+    if (task_.model.vocabulary != Vocabulary::C) throw NotExpressible(cannot("it is a model of a GPU"));
     const std::vector<EventLabel> labels = all_labels();
-    const Rules rules(task.model, labels, false, {});
-    if (const std::optional<std::string> why = why_not_for_programs(task.model, rules))
+    const Rules rules(task_.model, labels, false, {});
+    if (const std::optional<std::string> why = why_not_for_programs(task_.model, rules))
       throw NotExpressible(cannot(*why));
     for (const FlagWatch& flag : rules.flags()) {
       if (!flag.is_about_conflicts || !flag.is_cleared_by_order) other_flags_.insert(flag.name);
@@ -68,7 +74,7 @@ class ProgramExplorer final : public questions::Engine {
     if (!set_up_) set_up_.emplace(*task_.lowered.program().image, task_.deadline);
     for (Work lost = 0;;) {
       const machine::Blueprint blueprint(*set_up_, shape_);
-      const Subject subject(task_, blueprint);
+      const Subject subject(task_, blueprint, cpu_model_);
       try {
         if (lost > 0) scout(subject, lost / 4);
         is_complete_ = Pursuit(subject, inquiry, nullptr, aims).run(Plan::Preemption::Never);
@@ -116,7 +122,10 @@ class ProgramExplorer final : public questions::Engine {
     }
   }
 
-  const questions::Task& task_;
+  /// Set if the program is checked under the model of a CPU. The task is then for the model that guides the
+  /// search.
+  const cat::Model* const cpu_model_;
+  const questions::Task task_;
   /// The flags that the search cannot look for.
   std::set<std::string> other_flags_;
   std::optional<machine::SetUp> set_up_;

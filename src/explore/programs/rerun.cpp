@@ -2,8 +2,9 @@
 
 namespace fenceline::explore {
 
-Rerun::Rerun(const State& state, const machine::Ordering& ordering, bool is_traced)
-    : process(*state.subject.blueprint, ordering, state.subject.task.options, is_traced), state_(state) {
+Rerun::Rerun(const State& state, const machine::Ordering& ordering, bool is_traced, machine::Flows* flows)
+    : process(*state.subject.blueprint, ordering, state.subject.task.options, is_traced, flows),
+      state_(state) {
   threads.reserve(state.threads.size());
   for (std::size_t index = 0; index < state.threads.size(); ++index)
     threads.emplace_back(state.subject.code, index, &process).start(state.plan.limits);

@@ -6,11 +6,20 @@
 
 namespace fenceline::explore {
 
+/// For a run whose plain accesses just find whatever is there.
+class AnyOrder final : public machine::Ordering {
+ public:
+  [[nodiscard]] bool is_before(std::size_t, std::size_t, std::size_t, std::size_t) const override {
+    return true;
+  }
+};
+
 /// Runs the threads of a real program again, in a process of its own, on the values of a graph.
 class Rerun {
  public:
   /// The state and the ordering must outlive it.
-  Rerun(const State& state, const machine::Ordering& ordering, bool is_traced);
+  Rerun(const State& state, const machine::Ordering& ordering, bool is_traced,
+        machine::Flows* flows = nullptr);
 
   machine::Process process;
   std::vector<machine::Thread> threads;

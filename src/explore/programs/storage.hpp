@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "execution/layout.hpp"
+#include "execution/execution.hpp"
 #include "machine/process/set_up.hpp"
 
 namespace fenceline::explore {
@@ -21,6 +21,11 @@ struct Storage {
     return origins.emplace_back(Origin{.span = {place, place}});
   }
 };
+
+/// Of an execution that is still being made.
+inline Storage& storage_of(Execution& execution) {
+  return *static_cast<Storage*>(const_cast<void*>(execution.storage.get()));
+}
 
 /// The thread that a box belongs to, if the address is that of a box.
 inline std::optional<std::size_t> owner_of_box(machine::Address address) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "explore/programs/cpu_judge.hpp"
 #include "explore/programs/names.hpp"
 #include "explore/programs/rerun.hpp"
 #include "explore/programs/storage.hpp"
@@ -20,17 +21,19 @@ class Description final : public machine::Ordering {
       : state_(state),
         builder_(builder),
         execution_(builder.execution()),
-        storage_(*static_cast<Storage*>(const_cast<void*>(execution_.storage.get()))),
+        storage_(storage_of(execution_)),
         happens_before_(happens_before),
         rerun_(state, *this, true),
         names_(state.subject.blueprint->set_up, rerun_.process) {}
 
-  Work run() {
+  Work run(CpuJudge* cpu) {
     rerun_.take_steps([](Slot) { return true; });
     storage_.layout.source = state_.subject.layout().source;
     for (std::size_t thread = 0; thread < state_.threads.size(); ++thread) describe_thread(thread);
     describe_cells();
-    for (const Fault& fault : rerun_.process.faults()) {
+    std::vector<Fault> faults = rerun_.process.faults();
+    if (cpu != nullptr) cpu->drop_ordered_uses(faults);
+    for (const Fault& fault : faults) {
       // A guessed pointer may be to an object that has only been made since.
       if (fault.kind != Fault::Kind::Wild || state_.plan.guesses.empty() ||
           rerun_.process.objects().known(fault.address) == nullptr)
@@ -204,8 +207,9 @@ class Description final : public machine::Ordering {
 
 }  // namespace
 
-Work describe_program(const State& state, ExecutionBuilder& builder, const BitMatrix& happens_before) {
-  return Description(state, builder, happens_before).run();
+Work describe_program(const State& state, ExecutionBuilder& builder, const BitMatrix& happens_before,
+                      CpuJudge* cpu) {
+  return Description(state, builder, happens_before).run(cpu);
 }
 
 }  // namespace fenceline::explore

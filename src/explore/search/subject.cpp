@@ -68,11 +68,15 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());
 }
 
-Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint)
+Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint,
+                 const cat::Model* its_cpu_model)
     : task(its_task),
       code(its_blueprint.code()),
       blueprint(&its_blueprint),
+      cpu_model(its_cpu_model),
       may_buffer_loads(!properties().no_load_buffering) {
+  for (machine::Instruction& step : code.functions[0].code)
+    step.is_weak = step.is_weak && task.lowered.translation().spurious_failures;
   code.labels.push_back({{Tag::Write, Tag::Initial}});
   std::vector<LabelId> unweakened(may_buffer_loads ? code.labels.size() : 0);
   std::iota(unweakened.begin(), unweakened.end(), 0);

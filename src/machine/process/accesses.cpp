@@ -289,10 +289,18 @@ Word Process::word_read(const Answer& answer) const {
   return word;
 }
 
-const Edit* Process::edit_here() const {
+const Edit* Process::edit_at(std::uint32_t at, const Activation& call) const {
   if (image_.edits.empty()) return nullptr;
-  const auto found = image_.edits.find(user_place(now_.at, own_->calls[now_.call]));
+  const auto found = image_.edits.find(user_place(at, call));
   return found == image_.edits.end() ? nullptr : &found->second;
+}
+
+LabelId Process::label_of_write(const Spot& spot) const {
+  const Edit* const edit = edit_at(spot.at, histories_[spot.thread].calls[spot.call]);
+  if (edit != nullptr && edit->order) return program_label(Opcode::FinishUpdate, *edit->order);
+  return std::ranges::find(image_.code.begin() + spot.at, image_.code.end(), Opcode::FinishUpdate,
+                           &Instruction::op)
+      ->label;
 }
 
 /// The standard library is trusted to try again.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "machine/arithmetic.hpp"
+#include "machine/process/flows.hpp"
 #include "machine/process/set_up.hpp"
 #include "support/limits.hpp"
 
@@ -18,6 +19,7 @@ void Process::run_instructions() {
     const std::uint32_t at = now_.at;
     const Instruction& next = code[at];
     const Word& a = registers[next.a];
+    if (IsTraced && flows_ != nullptr) flows_->begin({thread_, steps_, at, now_.call}, registers_);
     switch (next.op) {
       case Opcode::Move:
         registers[next.target] = a;

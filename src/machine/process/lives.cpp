@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "machine/process/flows.hpp"
 #include "machine/process/set_up.hpp"
 
 namespace fenceline::machine {
@@ -99,6 +100,7 @@ void Process::begin_life(Body& body) {
   flip(body.life, Body::alive | Body::held);
   if (blueprint_ != nullptr && (body.only_user == no_id || !body.cells.empty())) flip(body.born, steps_ + 1);
   now_.written += mix(0, body.start);
+  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Deed::Kind::Birth);
 }
 
 // The contents of a freed object stay, so that a thread which uses it can go on to show other faults.
@@ -129,6 +131,7 @@ void Process::end_life(Body& body) {
   if (blueprint_ != nullptr && body.only_user == no_id) note_change(body, body.start, true);
   flip(body.life, Body::held);
   now_.written -= mix(0, body.start);
+  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Deed::Kind::Death);
   if (is_traced_ && body.only_user == no_id) body.story.death = here();
 }
 
@@ -176,6 +179,8 @@ bool Process::note_use(Body& body, Address address, std::uint64_t size, bool wri
   const std::size_t owner = owner_of(body.start) - 1;
   if (blueprint_ == nullptr || (owner == thread_ && body.kind != Body::Kind::Heap)) return true;
   if (is_traced_) body.story.accesses[thread_] = {here(), address, size};
+  if (flows_ != nullptr)
+    flows_->use(address, size, writes, size > 0 && cell_holding(&body, address) != nullptr);
   Touch& use = objects_.touch_of(body.uses, thread_);
   if (use.read[0] == steps_ + 1) return true;
   flip(use.read[0], steps_ + 1);

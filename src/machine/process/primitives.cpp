@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "machine/process/flows.hpp"
 #include "machine/process/set_up.hpp"
 
 namespace fenceline::machine {
@@ -52,6 +53,8 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
       const std::optional<Address> source =
           primitive == Primitive::TryCopy ? std::optional(argument(1)) : std::nullopt;
       const std::optional<bool> is_done = try_copy(argument(0), source, arguments_[1], argument(2));
+      if (flows_ != nullptr && is_done.value_or(false))
+        flows_->copy(arguments_[0].bits, source, arguments_[2].bits);
       return is_done && give(transfer, std::uint64_t{*is_done});
     }
     case Primitive::Companion:

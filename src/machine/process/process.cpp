@@ -2,6 +2,7 @@
 
 #include "machine/process/process.hpp"
 
+#include "machine/process/flows.hpp"
 #include "machine/process/set_up.hpp"
 #include "support/limits.hpp"
 
@@ -34,13 +35,15 @@ Process::Process(const SetUp& set_up, const Deadline& deadline)
   start(0, {}, stops);
 }
 
-Process::Process(const Blueprint& blueprint, const Ordering& ordering, const Options& options, bool is_traced)
+Process::Process(const Blueprint& blueprint, const Ordering& ordering, const Options& options, bool is_traced,
+                 Flows* flows)
     : set_up_(blueprint.set_up),
       image_(set_up_.image),
       blueprint_(&blueprint),
       ordering_(&ordering),
       deadline_(options),
       is_traced_(is_traced),
+      flows_(flows),
       objects_(image_, blueprint.shape, blueprint.cells, &set_up_.process.objects_),
       histories_(blueprint.shape.threads.size() + 1),
       registers_(set_up_.process.registers_),
@@ -86,6 +89,7 @@ std::uint64_t Process::resume(std::size_t thread, const Answer& answer, Stack<St
     most_spun_ = *unsettled_spin_;
     drop_run(thread);
     faults_.resize(faults);
+    if (flows_ != nullptr) flows_->take_back();
     enter(thread, stops);
     run_on(answer);
   }
@@ -108,6 +112,7 @@ void Process::run_on(const Answer& answer) {
     const Few results = results_of(instruction);
     restore({results.items.data(), results.count}, now_.sizes.saved - live.size() - results.count);
   }
+  if (flows_ != nullptr) flows_->take_step(steps_ - 1, is_read(stop_.op));
   if (finish_step(instruction, answer)) run();
 }
 
@@ -122,6 +127,7 @@ void Process::enter(std::size_t thread, Stack<Stop>& stops) {
   spin_.reset();
   spun_ = 0;
   unsettled_spin_.reset();
+  if (flows_ != nullptr) flows_->enter(thread);
 }
 
 std::uint64_t Process::leave() {
@@ -223,11 +229,14 @@ Spot Process::spot_of(std::size_t thread, std::size_t step) const {
 }
 
 void Process::report(Fault fault) {
-  constexpr std::size_t most_kept = 100;
+  constexpr std::ptrdiff_t most_kept = 100;
   ++stop_.failures;
   const bool is_memory_error = fault.failure == FailureKind::Memory;
   (is_memory_error ? stop_.has_memory_error : stop_.has_failed) = true;
-  if (!is_traced_ || (is_memory_error && faults_.size() >= most_kept)) return;
+  if (!is_traced_) return;
+  // The model of a CPU may drop those that are about order, so they take the place of no other.
+  const auto is_certain = [](const Fault& one) { return !one.is_about_order(); };
+  if (is_memory_error && is_certain(fault) && std::ranges::count_if(faults_, is_certain) >= most_kept) return;
   fault.spot = here();
   if (!is_memory_error) fault.thrown = throws_[thread_];
   if (fault.body != nullptr) {

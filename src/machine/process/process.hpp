@@ -9,6 +9,7 @@
 
 namespace fenceline::machine {
 
+class Flows;
 class Process;
 class SetUp;
 
@@ -79,6 +80,10 @@ struct Fault {
   std::optional<Spot> death;
   std::optional<Spot> access;
   std::optional<Spot> thrown;
+
+  [[nodiscard]] bool is_about_order() const {
+    return kind == Kind::UnorderedBirth || kind == Kind::UnorderedDeath;
+  }
 };
 
 /// The threads of a real program, and the memory that they share.
@@ -88,8 +93,10 @@ struct Fault {
 /// are not ordered, the process asks for those bytes to become a cell, whose accesses are steps.
 class Process {
  public:
-  /// A traced process keeps what it takes to put its run into words, and cannot go back.
-  Process(const Blueprint& blueprint, const Ordering& ordering, const Options& options, bool is_traced);
+  /// A traced process keeps what it takes to put its run into words, and cannot go back. Only such a one
+  /// may have `flows`, which must outlive its runs.
+  Process(const Blueprint& blueprint, const Ordering& ordering, const Options& options, bool is_traced,
+          Flows* flows = nullptr);
   /// Runs the first thread for as long as it is alone, and has no choice.
   Process(const SetUp& set_up, const Deadline& deadline);
   Process(const Process&) = delete;
@@ -125,6 +132,8 @@ class Process {
   [[nodiscard]] bool is_in_the_runtime(const Spot& spot) const;
   /// Whether the code there is the user's, or an atomic operation that the user's code has called.
   [[nodiscard]] bool is_the_users(const Spot& spot) const;
+  /// The label that the write of the read-modify-write there has, or would have if it did not fail.
+  [[nodiscard]] LabelId label_of_write(const Spot& spot) const;
   [[nodiscard]] const std::string& text(std::uint32_t index) const { return texts_[index]; }
   /// Why some thread has left out values, or nothing.
   [[nodiscard]] const std::string& omission() const { return omission_; }
@@ -228,7 +237,8 @@ class Process {
   bool claim(Claim::Kind kind, Address address, std::size_t size);
   [[nodiscard]] const Claim* cell_holding(const Body* body, Address address) const;
   [[nodiscard]] Word word_read(const Answer& answer) const;
-  [[nodiscard]] const Edit* edit_here() const;
+  [[nodiscard]] const Edit* edit_at(std::uint32_t at, const Activation& call) const;
+  [[nodiscard]] const Edit* edit_here() const { return edit_at(now_.at, own_->calls[now_.call]); }
   [[nodiscard]] bool may_fail_spuriously(const Instruction& instruction) const;
   [[nodiscard]] Form form_of(const Instruction& instruction) const;
 
@@ -312,6 +322,7 @@ class Process {
   const Ordering* ordering_ = nullptr;
   const Deadline deadline_;
   const bool is_traced_;
+  Flows* flows_ = nullptr;
   LoopLimits limits_;
 
   Objects objects_;

@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "machine/process/flows.hpp"
 #include "machine/process/set_up.hpp"
 
 namespace fenceline::machine {
@@ -46,6 +47,7 @@ std::optional<Answer> Process::answer_alone() {
       (*stops_)[step].cell == stop_.cell && (*stops_)[step].value == stop_.value &&
       (!std::exchange(spin_->may_have_changed, false) || is_as_it_was(step))) {
     if (!unsettled_spin_) unsettled_spin_ = spun_;
+    if (flows_ != nullptr) flows_->repeat_step(static_cast<std::uint32_t>(step), is_read(stop_.op));
     return Answer{told(step), was_spurious(step)};
   }
   spin_.reset();

@@ -13,6 +13,9 @@ using CounterId = std::uint8_t;
 /// See `clock.cpp`.
 inline constexpr CounterId time_counter = 1;
 
+/// Stands for the reads that a value depends on, of which 0 has none. See `Flows`.
+using Flow = std::uint32_t;
+
 /// What a register of a real program holds.
 struct Word {
   std::uint64_t bits = 0;
@@ -22,6 +25,7 @@ struct Word {
   CounterId counter = 0;
   /// The steps that the thread had taken after the last read of a cell that it was computed from; or 0.
   std::uint16_t read_at = 0;
+  Flow flow = 0;
 
   /// Puts another after its first bytes.
   void append(const Word& other, std::size_t bytes) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "explore/leaves/execution_builder.hpp"
+#include "machine/process/flows.hpp"
+
+namespace fenceline::explore {
+
+/// An execution of a real program, with the events that the mapping for a CPU makes of its operations.
+struct CompiledExecution {
+  Execution execution;
+  /// By thread: the event of each of its deeds that has one.
+  std::vector<std::vector<std::optional<std::size_t>>> event_of_deed;
+};
+
+/// Compiles the execution that the builder has last built. With `flows`, it has its dependencies. A deed that
+/// is no step then becomes a plain access to a location of its own, which has no place in `rf` or `co`.
+CompiledExecution compile_execution(const State& state, ExecutionBuilder& builder, Vocabulary cpu,
+                                    const machine::Flows* flows);
+
+}  // namespace fenceline::explore
