@@ -17,6 +17,7 @@ foreach(suite ${suites})
 endforeach()
 
 target_sources(translate_tests PRIVATE random/random_program.cpp random/sketch.cpp)
+target_sources(cpus_tests PRIVATE random/random_program.cpp random/random_algorithm.cpp random/sketch.cpp)
 target_sources(programs_tests PRIVATE litmus/expectation.cpp)
 target_sources(ptx_tests PRIVATE litmus/expectation.cpp)
 target_sources(shaders_tests PRIVATE litmus/expectation.cpp)

@@ -33,6 +33,13 @@ bool has_whole_warps(const questions::Task& task) {
          !may_be_refused(task.lowered.program());
 }
 
+/// Under the model of a CPU too, the explorer runs the operations of C.
+machine::Code code_of(const questions::Task& task) {
+  if (task.model.vocabulary == Vocabulary::C) return load::load_litmus(task.lowered);
+  return load::load_litmus(LoweredProgram(task.lowered.program(), Vocabulary::C,
+                                          task.options.subgroup_size.value_or(1), task.deadline));
+}
+
 std::unique_ptr<questions::Engine> make_kernel_engine(const questions::Task& task) {
   const Program& program = task.lowered.program();
   if (task.options.engine == Engine::Z3 || task.options.engine == Engine::Direct)
@@ -68,16 +75,18 @@ std::unique_ptr<questions::Engine> Engines::pick(const questions::Task& task) {
     } catch (const load::NotLoadable&) {
     }
   }
-  const std::optional<std::string> why_not = explore::why_not_searchable(task.model);
+  const std::optional<std::string> why_not = is_of_cpu(task.lowered.program().traits.vocabulary)
+                                                 ? "it runs no assembly"
+                                                 : explore::why_not_searchable(task.model);
   if (options.engine == Engine::Explore || options.part || options.sample) {
-    if (!why_not) return explore::make_explorer(task, load::load_litmus(task.lowered));
+    if (!why_not) return explore::make_explorer(task, code_of(task));
     throw task.lowered.program().source->error(
         {}, fmt::format("the explorer cannot take {}, since {}: use --engine auto or z3{}", task.model.name,
                         *why_not, options.part || options.sample ? ", with no --part or --sample" : ""));
   }
   if (options.engine == Engine::Auto && !why_not && !may_be_refused(task.lowered.program())) {
     try {
-      return make_shared_engine(task, load::load_litmus(task.lowered), *workspace_);
+      return make_shared_engine(task, code_of(task), *workspace_);
     } catch (const load::NotLoadable&) {
     }
   }

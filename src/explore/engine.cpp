@@ -1,6 +1,7 @@
 #include "explore/engine.hpp"
 
 #include "explore/each.hpp"
+#include "explore/model/guide.hpp"
 #include "explore/pursuit.hpp"
 
 namespace fenceline::explore {
@@ -90,29 +91,15 @@ class Explorer final : public questions::Engine {
 }  // namespace
 
 std::optional<std::string> why_not_searchable(const cat::Model& model) {
+  if (&guide_for(model) != &model) return std::nullopt;
+  if (is_of_cpu(model.vocabulary))
+    return "only the built-in models of CPUs are known to implement a model of C";
   if (is_of_gpu(model.vocabulary)) return "it is a model of a GPU";
   if (model.vocabulary != Vocabulary::C) return "it is no model of C";
   if (!model.properties.total_coherence) return "its coherence order is not total";
   if (!model.properties.no_thin_air) return "it has no rule against values out of thin air";
   if (needs_real_dependencies(model)) return "it uses sdep for more than 'acyclic sdep | rf'";
   return std::nullopt;
-}
-
-const cat::Model* implemented_model(const cat::Model& model) {
-  if (!is_of_cpu(model.vocabulary) || model.origin != cat::Origin::Library) return nullptr;
-  const auto builtin = [](const std::string& name) {
-    const std::string file = name + ".cat";
-    cat::Model compiled =
-        cat::compile(std::make_shared<const Source>(file, std::string(cat::library_file(file).value())), {});
-    compiled.name = name;
-    return compiled;
-  };
-  if (model.vocabulary == Vocabulary::X86) {
-    static const cat::Model tso = builtin("tso");
-    return &tso;
-  }
-  static const cat::Model cpp20 = builtin("cpp20");
-  return &cpp20;
 }
 
 std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,

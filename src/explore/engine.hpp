@@ -37,11 +37,8 @@ class Partner {
 /// Why the search cannot be shown to find every execution of a model, or nothing.
 std::optional<std::string> why_not_searchable(const cat::Model& model);
 
-/// For the built-in model of a CPU: a model of C that allows all that the mapping for it does, and whose `hb`
-/// and `ordered` it keeps. That is not derived from the axioms, but held by the tests. Null for other models.
-const cat::Model* implemented_model(const cat::Model& model);
-
-/// The model must be searchable. The engine has no `each_candidate`, and may throw `Refusal`.
+/// The model must be searchable, and the code have the labels of C. The engine has no `each_candidate`, and
+/// may throw `Refusal`.
 std::unique_ptr<questions::Engine> make_explorer(const questions::Task& task, machine::Code code,
                                                  Partner* partner = nullptr);
 

@@ -94,7 +94,8 @@ Plan first_plan(const Subject& subject, const Goals& goals) {
   // These rely on every graph that passes the steps' checks being allowed.
   if (!subject.rules->are_exact()) reductions.waiting = reductions.commuting = false;
   if (!subject.rules->keep_updates_whole()) reductions.commuting = reductions.confirming = false;
-  if (subject.has_unsequenced || !subject.properties().closed_under_removal) reductions.commuting = false;
+  if (subject.has_unsequenced || !subject.properties().closed_under_removal || subject.cpu_model != nullptr)
+    reductions.commuting = false;
   if (subject.twins.empty()) reductions.symmetry = false;
   for (const Question* const question : goals.questions) {
     if (question != nullptr) allow_for(*question, subject, plan);

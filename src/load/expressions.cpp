@@ -42,7 +42,8 @@ Register ExpressionLoader::connect(const Expr& expression) {
             .target = result,
             .a = test,
             .b = needs_all ? so_far : decided,
-            .c = needs_all ? decided : so_far});
+            .c = needs_all ? decided : so_far,
+            .other = 1});
   }
   return result;
 }

@@ -37,7 +37,7 @@ enum class Opcode : std::uint8_t {
   /// Between such a number and the type. An integer is rounded towards 0, or is the nearest that the type has.
   IntegerToFloat, FloatToInteger, FloatToFloat,
   // clang-format on
-  /// `target = a ? b : c`.
+  /// `target = a ? b : c`. `other` is 1 where that stands for a logical and or or.
   Select,
   /// Goes to the instruction `other`: always, if `a` is not 0, or if it is.
   Jump,

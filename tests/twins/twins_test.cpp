@@ -182,17 +182,18 @@ static void back_off(int* limit) {{
   std::vector<std::string> outputs_;
 };
 
-TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
+/// `engine` is for the litmus test.
+void expect_twins_to_agree(unsigned rounds, std::initializer_list<std::string> models, Engine engine) {
   const std::filesystem::path file =
       std::filesystem::path(testing::TempDir()) / fmt::format("twin-{}.c", getpid());
-  const Seeds seeds(60);
+  const Seeds seeds(rounds);
   unsigned decided = 0;
   for (unsigned seed = seeds.first; seed < seeds.end; ++seed) {
     Dice dice(seed);
     Threads threads(dice);
-    const Model model = Model::builtin(dice.pick({"rc11", "rc11", "cpp20", "sc", "tso"}));
+    const Model model = Model::builtin(dice.pick(models));
     const Result expected =
-        check(fenceline::Test::parse(threads.litmus()), model, {.ask = {"states", "race", "hang"}});
+        check(fenceline::Test::parse(threads.litmus()), model, {.ask = {"states", "race", "hang"}, .engine = engine});
     if (!expected.states_complete) continue;
     const State chosen =
         expected.states.empty() ? State() : expected.states[dice.below(expected.states.size())];
@@ -215,6 +216,12 @@ TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
   std::filesystem::remove(file);
   EXPECT_GE(decided, seeds.count() * 3 / 4);
 }
+
+TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
+  expect_twins_to_agree(60, {"rc11", "rc11", "cpp20", "sc", "tso"}, Engine::Auto);
+}
+
+TEST(Twins, SoItDoesOnACpu) { expect_twins_to_agree(20, {"x86", "arm", "riscv", "power"}, Engine::Z3); }
 
 }  // namespace
 }  // namespace fenceline::random

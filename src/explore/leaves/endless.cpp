@@ -42,7 +42,7 @@ bool Judge::keeps_promises(const questions::Promises& promises) {
 /// state.
 void Judge::look_for_unsure_reordering(std::span<const std::size_t> repeated_from) {
   if (!subject_.has_loops_with_state || state_.gaps.has_unsure_wait) return;
-  evaluator_.load(builder_.build({false, repeated_from, true}));
+  evaluator_.load(execution_for({is_compiled_test(), repeated_from, true}));
   state_.work += 1000 * state_.order.size();
   state_.gaps.has_unsure_wait = !questions::denials_in(evaluator_).empty();
 }

@@ -46,6 +46,8 @@ class ExecutionBuilder {
   // In `replay.cpp`.
   void replay(std::size_t thread, std::size_t repeated_from);
   void watch(std::size_t at, std::span<const Value> registers);
+  void follow_compiled(const machine::Instruction& instruction, std::span<const Value> registers);
+  [[nodiscard]] Reads deciders_of(machine::Register id) const;
   void add_failure(std::size_t at, FailureKind kind, std::string_view reason);
   void refuse(std::size_t at, std::string_view why);
   void add_step(Slot slot);
@@ -87,6 +89,8 @@ class ExecutionBuilder {
   /// By register; and of all branches so far.
   std::vector<Reads> sources_;
   Reads control_;
+  /// By register: the reads that only pick its value, in code that is compiled for Arm.
+  std::vector<Reads> picks_;
   /// By loop: the first event of its latest iteration.
   std::vector<std::size_t> iteration_starts_;
 

@@ -21,8 +21,8 @@ Judge::Judge(State& state, const Deadline& deadline)
       graph_(state.graph),
       subject_(state.subject),
       builder_(state),
-      evaluator_(subject_.task.model, deadline),
-      cpu_(subject_.cpu_model != nullptr
+      evaluator_(is_compiled_test() ? *subject_.cpu_model : subject_.task.model, deadline),
+      cpu_(subject_.cpu_model != nullptr && state.process
                ? std::make_unique<CpuJudge>(state, builder_, *subject_.cpu_model, deadline)
                : nullptr),
       observed_(subject_.layout().observed.size()) {}
@@ -48,7 +48,7 @@ bool Judge::look_at_leaf() {
     return event.kind == Event::Kind::Untracked && state_.gaps.cells[event.cell].needs_order();
   };
   if (has_commuted_ && is_in_graph(needs_order)) return false;
-  is_surely_allowed_ = subject_.rules->are_exact() && !has_guesses_ && !has_commuted_;
+  is_surely_allowed_ = subject_.rules->are_exact() && !has_guesses_ && !has_commuted_ && !is_compiled_test();
   if (!state_.plan.guesses.empty() && !state_.process) find_races_of_guesses(state_, scratch_);
   has_guesses_ ? look_at_fulfilments() : look_at_execution();
   const auto is_open = [](const questions::Question* question) { return question != nullptr; };
@@ -132,12 +132,18 @@ void Judge::look_at_execution() {
 
 // Executions.
 
+Execution& Judge::execution_for(const ExecutionBuilder::Request& request) {
+  Execution& execution = builder_.build(request);
+  if (!is_compiled_test()) return execution;
+  return compiled_ = compile_execution(state_, builder_).execution;
+}
+
 Judge::Standing Judge::build(std::span<const std::size_t> repeated_from) {
-  const cat::Model& model = subject_.task.model;
+  const cat::Model& model = evaluator_.model();
   const bool needs_real = has_guesses_ && !state_.process && model.uses(Base::RealDependency);
   const bool wants_dependencies = needs_real || goals_.each != nullptr || model.uses(Base::Address) ||
                                   model.uses(Base::Data) || model.uses(Base::Control);
-  Execution& execution = builder_.build({wants_dependencies, repeated_from});
+  Execution& execution = execution_for({wants_dependencies, repeated_from});
   const std::optional<std::size_t> undecided =
       needs_real ? add_real_dependencies(state_, builder_, execution) : std::nullopt;
   execution_ = &execution;

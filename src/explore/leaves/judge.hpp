@@ -65,6 +65,9 @@ class Judge {
   void find_final_values();
   void look_for_faults();
   [[nodiscard]] bool may_outlive_a_variable() const;
+  /// Whether it is a litmus test under the model of a CPU. The evaluator then has that model.
+  [[nodiscard]] bool is_compiled_test() const { return subject_.cpu_model != nullptr && !state_.process; }
+  Execution& execution_for(const ExecutionBuilder::Request& request);
   Standing build(std::span<const std::size_t> repeated_from = {});
   Standing standing();
   bool try_witness(std::size_t goal);
@@ -87,7 +90,7 @@ class Judge {
   const Subject& subject_;
   ExecutionBuilder builder_;
   cat::Evaluator evaluator_;
-  /// Null, unless the subject has a `cpu_model`.
+  /// Null, unless it is a real program under the model of a CPU.
   const std::unique_ptr<CpuJudge> cpu_;
   CycleSearch::Scratch scratch_;
 
@@ -107,6 +110,7 @@ class Judge {
   /// Of the execution that was last built.
   Standing standing_ = Standing::Unknown;
   const Execution* execution_ = nullptr;
+  Execution compiled_;
   bool is_loaded_ = false;
 };
 

@@ -36,6 +36,7 @@ void ExecutionBuilder::replay(std::size_t thread, std::size_t repeated_from) {
   machine::Thread& running = replays_[thread];
   control_.clear();
   sources_.assign(tracks_dependencies_ ? running.function().is_input.size() : 0, {});
+  picks_.assign(sources_.size(), {});
   iteration_starts_.assign(running.function().loops.size(), execution_.events.size());
   Execution::Thread& result = execution_.threads[thread];
   result = {.first_event = execution_.events.size(), .first_repeated = SIZE_MAX, .has_started = false};
@@ -78,6 +79,7 @@ void ExecutionBuilder::watch(std::size_t at, std::span<const Value> registers) {
     add_failure(at, address < object_stride / 2 ? FailureKind::NullPointer : FailureKind::OutOfBounds, {});
   }
   if (!tracks_dependencies_ || op == Opcode::Loop) return;
+  if (subject_.cpu_model != nullptr && !is_access(op)) return follow_compiled(instruction, registers);
   Reads operands;
   for (const machine::Register id : operands_of(instruction)) operands = united(operands, sources_[id]);
   if (op == Opcode::JumpIf || op == Opcode::JumpUnless) control_ = united(control_, operands);
@@ -85,9 +87,41 @@ void ExecutionBuilder::watch(std::size_t at, std::span<const Value> registers) {
     sources_[id] = is_access(op) ? Reads() : operands;
 }
 
+ExecutionBuilder::Reads ExecutionBuilder::deciders_of(machine::Register id) const {
+  return united(sources_[id], picks_[id]);
+}
+
+/// Arm compares and selects by picking. The other CPUs compare by arithmetic, and select by a branch, unless
+/// that is within an update.
+void ExecutionBuilder::follow_compiled(const machine::Instruction& instruction,
+                                       std::span<const Value> registers) {
+  using enum Opcode;
+  const Opcode op = instruction.op;
+  const bool can_pick = subject_.cpu_model->uses(Base::PickAddress);
+  const bool selects = op == Select && instruction.other == 0;
+  Reads computed;
+  Reads picks;
+  const machine::Few taken{{selects && registers[instruction.a] != 0 ? instruction.b : instruction.c}, 1};
+  for (const machine::Register id : selects ? taken : operands_of(instruction)) {
+    computed = united(computed, sources_[id]);
+    picks = united(picks, picks_[id]);
+  }
+  if (can_pick && selects) picks = united(picks, deciders_of(instruction.a));
+  if (can_pick && !selects && (op == Not || op == Equal || op == Less || op == Select))
+    picks = united(picks, std::exchange(computed, {}));
+  const bool is_in_update =
+      !slots_.empty() && graph_[slots_.back()].op == Update && graph_[slots_.back()].thread == thread_;
+  if (op == JumpIf || op == JumpUnless || (selects && !can_pick && !is_in_update))
+    control_ = united(control_, deciders_of(instruction.a));
+  for (const machine::Register id : results_of(instruction)) {
+    sources_[id] = computed;
+    picks_[id] = picks;
+  }
+}
+
 void ExecutionBuilder::add_failure(std::size_t at, FailureKind kind, std::string_view reason) {
   const machine::Function& function = replays_[thread_].function();
-  Reads reads = tracks_dependencies_ ? sources_[function.code[at].a] : Reads();
+  Reads reads = tracks_dependencies_ ? deciders_of(function.code[at].a) : Reads();
   execution_.failures.push_back(
       {kind, ThreadId(thread_), function.sites[at].origin, reason, reads.empty() ? control_ : reads});
 }
@@ -158,7 +192,7 @@ void ExecutionBuilder::mark_waiting(Execution::Event& read, std::size_t at) {
 /// For the step that was added last.
 void ExecutionBuilder::add_dependencies(const Event& event, const machine::Instruction& instruction) {
   if (slots_.empty() || &graph_[slots_.back()] != &event) {
-    if (event.op == Opcode::Choose) sources_[instruction.target].clear();
+    if (event.op == Opcode::Choose) sources_[instruction.target] = picks_[instruction.target] = {};
     return;
   }
   const std::size_t own = execution_.events.size() - 1;
@@ -175,10 +209,17 @@ void ExecutionBuilder::add_dependencies(const Event& event, const machine::Instr
   depend(Base::Control, control);
   if (!is_access(event.op)) return;
   depend(Base::Address, sources_[instruction.a]);
+  depend(Base::PickAddress, picks_[instruction.a]);
+  if (is_write(event.op)) depend(Base::PickData, picks_[instruction.b]);
   if (is_write(event.op)) return depend(Base::Data, sources_[instruction.b]);
-  if (event.op == Opcode::CompareExchange) sources_[instruction.c] = united(sources_[instruction.b], {own});
+  // The code for a CPU branches on the comparison, and sets the result on each way.
+  const bool branches = event.op == Opcode::CompareExchange && subject_.cpu_model != nullptr;
+  if (branches) control_ = united(control_, deciders_of(instruction.b));
+  if (event.op == Opcode::CompareExchange)
+    sources_[instruction.c] = branches ? Reads() : united(sources_[instruction.b], {own});
   if (event.op == Opcode::Wait) control_.push_back(own);
   sources_[instruction.target] = {own};
+  for (const machine::Register id : results_of(instruction)) picks_[id].clear();
 }
 
 }  // namespace fenceline::explore

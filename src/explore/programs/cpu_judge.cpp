@@ -1,6 +1,7 @@
 #include "explore/programs/cpu_judge.hpp"
 
 #include "explore/programs/rerun.hpp"
+#include "machine/process/set_up.hpp"
 
 namespace fenceline::explore {
 namespace {
@@ -92,7 +93,7 @@ bool CpuJudge::is_allowed() {
 }
 
 void CpuJudge::take_words() {
-  execution_ = compile_execution(state_, builder_, model_.vocabulary, flows_ ? &*flows_ : nullptr).execution;
+  execution_ = compile_execution(state_, builder_, flows_ ? &*flows_ : nullptr).execution;
   evaluator_.load(execution_);
   state_.work += 2000 * execution_.events.size();
 }
@@ -107,7 +108,7 @@ void CpuJudge::drop_ordered_uses(std::vector<Fault>& faults) {
   // Without dependencies, the search's own `hb` is that of the CPU.
   if (objects.empty() || !has_dependencies()) return;
   const machine::Flows flows = follow(std::move(objects));
-  const CompiledExecution compiled = compile_execution(state_, builder_, model_.vocabulary, &flows);
+  const CompiledExecution compiled = compile_execution(state_, builder_, &flows);
   evaluator_.load(compiled.execution);
   state_.work += 2000 * compiled.execution.events.size();
   const Lives lives(flows, compiled, evaluator_.value(model_.happens_before));

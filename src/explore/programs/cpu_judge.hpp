@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cat/evaluator.hpp"
-#include "explore/programs/compiled_execution.hpp"
+#include "explore/leaves/compiled_execution.hpp"
 
 namespace fenceline::explore {
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "explore/model/guide.hpp"
 #include "explore/pursuit.hpp"
 #include "machine/process/set_up.hpp"
 #include "support/limits.hpp"
@@ -14,7 +15,6 @@ using questions::Asked;
 
 /// Plain accesses that `hb` orders are left out of the graph. The model must not be able to tell.
 std::optional<std::string> why_not_for_programs(const cat::Model& model, const Rules& rules) {
-  if (std::optional<std::string> why = why_not_searchable(model)) return why;
   if (!rules.happens_before()) return "it defines no 'hb' that is a closure of po and synchronisation";
   if (!model.properties.coherence_with_hb && !cat::is_coherent_with_causes(model))
     return "it may let a read miss a write that happens before it";
@@ -35,11 +35,7 @@ std::vector<EventLabel> all_labels() {
 
 class ProgramExplorer final : public questions::Engine {
  public:
-  explicit ProgramExplorer(const questions::Task& task)
-      : cpu_model_(implemented_model(task.model) != nullptr ? &task.model : nullptr),
-        task_{task.lowered, cpu_model_ != nullptr ? *implemented_model(task.model) : task.model,
-              task.options, task.deadline,
-              task.prefix,  task.patience} {
+  explicit ProgramExplorer(const questions::Task& task) : task_(task) {
     const Source& source = *task.lowered.program().source;
     if (task.options.engine == fenceline::Engine::Z3 || task.options.engine == fenceline::Engine::Direct)
       throw source.error({}, "only the explorer takes a real program: leave out --engine");
@@ -47,12 +43,12 @@ class ProgramExplorer final : public questions::Engine {
       return source.error(
           {}, fmt::format("a real program cannot be checked under {}, since {}", task.model.name, why));
     };
-    if (is_of_cpu(task_.model.vocabulary))
-      throw NotExpressible(cannot("only the built-in models of CPUs are known to implement a model of C"));
-    if (task_.model.vocabulary != Vocabulary::C) throw NotExpressible(cannot("it is a model of a GPU"));
+    if (const std::optional<std::string> why = why_not_searchable(task.model))
+      throw NotExpressible(cannot(*why));
+    const cat::Model& guide = guide_for(task.model);
     const std::vector<EventLabel> labels = all_labels();
-    const Rules rules(task_.model, labels, false, {});
-    if (const std::optional<std::string> why = why_not_for_programs(task_.model, rules))
+    const Rules rules(guide, labels, false, {});
+    if (const std::optional<std::string> why = why_not_for_programs(guide, rules))
       throw NotExpressible(cannot(*why));
     for (const FlagWatch& flag : rules.flags()) {
       if (!flag.is_about_conflicts || !flag.is_cleared_by_order) other_flags_.insert(flag.name);
@@ -74,7 +70,7 @@ class ProgramExplorer final : public questions::Engine {
     if (!set_up_) set_up_.emplace(*task_.lowered.program().image, task_.deadline);
     for (Work lost = 0;;) {
       const machine::Blueprint blueprint(*set_up_, shape_);
-      const Subject subject(task_, blueprint, cpu_model_);
+      const Subject subject(task_, blueprint);
       try {
         if (lost > 0) scout(subject, lost / 4);
         is_complete_ = Pursuit(subject, inquiry, nullptr, aims).run(Plan::Preemption::Never);
@@ -122,10 +118,7 @@ class ProgramExplorer final : public questions::Engine {
     }
   }
 
-  /// Set if the program is checked under the model of a CPU. The task is then for the model that guides the
-  /// search.
-  const cat::Model* const cpu_model_;
-  const questions::Task task_;
+  const questions::Task& task_;
   /// The flags that the search cannot look for.
   std::set<std::string> other_flags_;
   std::optional<machine::SetUp> set_up_;

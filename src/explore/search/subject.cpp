@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "explore/model/guide.hpp"
 #include "explore/search/load_buffering.hpp"
 #include "explore/search/symmetry.hpp"
 #include "machine/constants.hpp"
@@ -38,11 +39,24 @@ bool may_pick_a_sleeper(const machine::Code& code) {
   return std::ranges::any_of(notified, [&](Value address) { return sleepers[address].size() > 1; });
 }
 
+questions::Task guided(const questions::Task& task) {
+  return {task.lowered, guide_for(task.model), task.options, task.deadline, task.prefix, task.patience};
+}
+
+machine::Code as_compiled(machine::Code code, const questions::Task& task) {
+  for (machine::Function& function : code.functions) {
+    for (machine::Instruction& instruction : function.code)
+      instruction.is_weak = instruction.is_weak && task.lowered.translation().spurious_failures;
+  }
+  return code;
+}
+
 }  // namespace
 
 Subject::Subject(const questions::Task& its_task, machine::Code its_code)
-    : task(its_task),
-      code(std::move(its_code)),
+    : task(guided(its_task)),
+      cpu_model(&task.model != &its_task.model ? &its_task.model : nullptr),
+      code(as_compiled(std::move(its_code), task)),
       has_barriers(code.has(Opcode::Arrive)),
       has_lives(code.has(Opcode::BeginLife) || code.has(Opcode::EndLife)),
       has_waits(code.has(Opcode::Wait)),
@@ -68,15 +82,12 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());
 }
 
-Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint,
-                 const cat::Model* its_cpu_model)
-    : task(its_task),
-      code(its_blueprint.code()),
+Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint)
+    : task(guided(its_task)),
+      cpu_model(&task.model != &its_task.model ? &its_task.model : nullptr),
+      code(as_compiled(its_blueprint.code(), task)),
       blueprint(&its_blueprint),
-      cpu_model(its_cpu_model),
       may_buffer_loads(!properties().no_load_buffering) {
-  for (machine::Instruction& step : code.functions[0].code)
-    step.is_weak = step.is_weak && task.lowered.translation().spurious_failures;
   code.labels.push_back({{Tag::Write, Tag::Initial}});
   std::vector<LabelId> unweakened(may_buffer_loads ? code.labels.size() : 0);
   std::iota(unweakened.begin(), unweakened.end(), 0);

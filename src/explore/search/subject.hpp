@@ -20,16 +20,16 @@ struct Twins {
 struct Subject {
   Subject(const questions::Task& its_task, machine::Code its_code);
   /// The blueprint must outlive it.
-  Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint,
-          const cat::Model* its_cpu_model);
+  Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint);
 
-  const questions::Task& task;
+  /// It has the model that guides the search: see `guide_for`.
+  const questions::Task task;
+  /// Set if that is not the model that is asked for. This one then has the last word on each leaf.
+  const cat::Model* const cpu_model;
   /// Its labels also have that of the initial writes, and those of orderings that are in doubt.
   machine::Code code;
   /// Set for a real program. Nothing can then be learnt from `code` but the labels of its steps.
   const machine::Blueprint* const blueprint = nullptr;
-  /// Set if that program is compiled for a CPU. The task's model then only guides the search: see `CpuJudge`.
-  const cat::Model* const cpu_model = nullptr;
   const bool has_barriers = false;
   const bool has_lives = false;
   const bool has_waits = false;

@@ -1,4 +1,4 @@
-#include "explore/programs/compiled_execution.hpp"
+#include "explore/leaves/compiled_execution.hpp"
 
 #include "explore/programs/storage.hpp"
 
@@ -15,15 +15,26 @@ Order order_of(const EventLabel& label) {
                             tags.begin());
 }
 
+/// Of an update, also if it fails.
+const EventLabel& label_of_write(const State& state, const Event& read) {
+  if (state.process)
+    return machine::program_labels()[state.process->label_of_write(
+        state.process->spot_of(read.thread, read.step))];
+  const std::vector<machine::Instruction>& code = state.threads[read.thread].function().code;
+  const auto write = std::ranges::find(code.begin() + state.stop_of(read).at, code.end(),
+                                       Opcode::FinishUpdate, &machine::Instruction::op);
+  return state.subject.code.labels[write->label];
+}
+
 OperationShape shape_of_step(const State& state, const Event& event) {
   using enum OperationShape::Kind;
   const machine::Instruction& instruction = state.threads[event.thread].instruction(state.stop_of(event));
   const auto order = [&](LabelId label) { return order_of(state.subject.code.labels[label]); };
   Mode mode{order(instruction.label), Scope::System};
+  if (event.op == Opcode::Arrive) return {Barrier};
   if (event.op != Opcode::Update && event.op != Opcode::CompareExchange)
     return {event.op == Opcode::Fence ? Fence : event.is_read() ? Load : Store, mode};
-  const LabelId write = state.process->label_of_write(state.process->spot_of(event.thread, event.step));
-  if (order_of(machine::program_labels()[write]) == Order::Release)
+  if (order_of(label_of_write(state, event)) == Order::Release)
     mode.order = mode.order == Order::Acquire ? Order::AcqRel : Order::Release;
   if (event.op == Opcode::Update) return {Update, mode};
   return {CompareExchange, mode, order(instruction.failed_label)};
@@ -47,7 +58,8 @@ class ExecutionCompiler {
     events_.clear();
     result_.execution.edges.clear();
     for (thread_ = 0; thread_ < source_.threads.size(); ++thread_) add_thread();
-    for (std::size_t id = source_.threads.back().end_event; id < source_.events.size(); ++id) {
+    for (std::size_t id = source_.threads.empty() ? 0 : source_.threads.back().end_event;
+         id < source_.events.size(); ++id) {
       starts_[id] = places_[id] = events_.size();
       events_.push_back(source_.events[id]);
     }
@@ -118,14 +130,15 @@ class ExecutionCompiler {
     if (is_deed_of_step_) result_.event_of_deed[thread_].back() = own;
     if (event.partner && event.label.is_exclusive()) depend(Base::ExclusivePair, own - 1);
     if (event.is_read() ? labels_.branches_on_read : labels_.branches_on_write) branches_.push_back(own);
-    if (!event.is_read() || !labels_.write || fails) add_fence(labels_.trailing_fence);
+    const Execution::Thread& thread = source_.threads[thread_];
+    const bool sleeps = thread.fate == Fate::Asleep && id + 1 == thread.end_event;
+    if (!sleeps && (!event.is_read() || !labels_.write || fails)) add_fence(labels_.trailing_fence);
   }
 
   // Dependencies. No CPU keeps a read behind a branch, so reads get no `ctrl`.
 
   std::size_t add(const Execution::Event& event) {
     events_.push_back(event);
-    if (flows_ == nullptr) return events_.size() - 1;
     if (event.is_access()) depend_on(deed_.address, Base::Address, Base::PickAddress);
     if (event.is_write()) {
       depend_on(deed_.data, Base::Data, Base::PickData);
@@ -140,6 +153,7 @@ class ExecutionCompiler {
   }
 
   void depend_on(machine::Flow flow, Base computed, Base picked) {
+    if (flow == 0) return;
     for (const auto [deed, only_picks] : flows_->sources(flow)) {
       if (const std::optional<std::size_t> read = result_.event_of_deed[thread_][deed])
         depend(only_picks ? picked : computed, *read);
@@ -162,6 +176,19 @@ class ExecutionCompiler {
     execution.fence_order.reset(events_.size());
     source_.coherence.for_each(
         [&](std::size_t from, std::size_t to) { execution.coherence.add(places_[from], places_[to]); });
+    for (const auto& [base, from, to] : source_.edges) {
+      // A branch comes before the fences of an operation too.
+      for (std::size_t id = starts_[to]; id < starts_[to + 1]; ++id) {
+        if (id == places_[to] || base == Base::Control) execution.edges.push_back({base, places_[from], id});
+      }
+    }
+    execution.unsequenced.clear();
+    for (const auto& [first, second] : source_.unsequenced) {
+      for (std::size_t earlier = starts_[first]; earlier < starts_[first + 1]; ++earlier) {
+        for (std::size_t later = starts_[second]; later < starts_[second + 1]; ++later)
+          execution.unsequenced.emplace_back(earlier, later);
+      }
+    }
     for (Execution::Action& action : execution.actions) {
       action.first_event = starts_[action.first_event];
       action.end_event = starts_[action.end_event];
@@ -196,9 +223,10 @@ class ExecutionCompiler {
 
 }  // namespace
 
-CompiledExecution compile_execution(const State& state, ExecutionBuilder& builder, Vocabulary cpu,
+CompiledExecution compile_execution(const State& state, ExecutionBuilder& builder,
                                     const machine::Flows* flows) {
-  storage_of(builder.execution()).layout.vocabulary = cpu;
+  const Vocabulary cpu = state.subject.cpu_model->vocabulary;
+  if (state.process) storage_of(builder.execution()).layout.vocabulary = cpu;
   return ExecutionCompiler(state, builder, cpu, flows).run();
 }
 
