@@ -12,8 +12,8 @@ namespace fenceline {
 namespace {
 
 constexpr std::string_view note_on_mapping =
-    "this is the standard compiler mapping, with no optimiser: a compiler may still break what the CPU does "
-    "not";
+    "this is the standard compiler mapping, with no optimiser: a compiler may still expose what the CPU "
+    "hides";
 
 std::optional<OperationShape> shape_of(const Operation& operation) {
   using Result = std::optional<OperationShape>;
