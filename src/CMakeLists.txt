@@ -53,7 +53,7 @@ target_include_directories(fenceline_solve SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 target_include_directories(fenceline_contrast SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 
 # The built-in models become string literals in a table that cat/library.cpp includes.
-file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.cat)
+file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.cat ${PROJECT_SOURCE_DIR}/models/library/*.cat)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${models})
 set(table "")
 foreach(model ${models})

@@ -30,13 +30,19 @@ void read_declaration(const Source& source, Span comment, Declarations& declarat
   trim();
   if (words == "coherence total" || words == "coherence partial")
     return declare(declarations.total_coherence, words.ends_with("total"), source, comment);
+  if (words == "dialect herd7" || words == "dialect fenceline")
+    return declare(declarations.is_herd7s, words.ends_with("herd7"), source, comment);
+  if (words == "vocabulary any") {
+    declarations.takes_any_vocabulary = true;
+    return;
+  }
   for (const Vocabulary vocabulary : vocabularies) {
     if (words == fmt::format("vocabulary {}", name_of(vocabulary)))
       return declare(declarations.vocabulary, vocabulary, source, comment);
   }
   throw source.error(comment,
-                     "expected 'vocabulary' with C, PTX, Vulkan, x86, Arm, RISC-V, POWER or Linux, or "
-                     "'coherence' with total or partial, "
+                     "expected 'vocabulary' with C, PTX, Vulkan, x86, Arm, RISC-V, POWER, Linux or any, "
+                     "'coherence' with total or partial, or 'dialect' with herd7 or fenceline, "
                      "after 'fenceline:'");
 }
 

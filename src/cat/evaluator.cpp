@@ -14,7 +14,11 @@ Evaluator::Evaluator(const Model& model, const Deadline& deadline)
 void Evaluator::load(const Execution& execution) {
   execution_ = &execution;
   depth_ = 0;
-  if (!differ_only_in_choices(execution, alike_)) {
+  const auto has_same_values = [&] {
+    return std::ranges::equal(execution.events, alike_.events, {}, &Execution::Event::value,
+                              &Execution::Event::value);
+  };
+  if (!differ_only_in_choices(execution, alike_) || (model_.uses(Base::SameValue) && !has_same_values())) {
     alike_.layout = execution.layout;
     alike_.events = execution.events;
     alike_.edges = execution.edges;

@@ -1,116 +1,35 @@
 #include "cat/expander.hpp"
 
 #include <fmt/format.h>
-#include <fenceline/suggest.hpp>
 
 #include <algorithm>
 
 #include "support/limits.hpp"
 
 namespace fenceline::cat {
-namespace {
 
 using Type = Meaning::Type;
 
-/// Leaves the first part of a `try`.
-struct UnknownName {};
-
-std::string_view describe(Type type) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"a set or a relation", "a set", "a relation", "a tuple", "a function",
-                                       "a procedure", "a function", "a function"});
-  return words[static_cast<std::size_t>(type)];
-}
-
-/// The type of both, where `Either` fits sets and relations.
-Type unify(Type wanted, Type found, Span span, const Source& source) {
-  if (found <= Type::Relation && (wanted == found || wanted == Type::Either || found == Type::Either)) {
-    return std::max(wanted, found);
-  }
-  const std::string_view hint =
-      wanted == Type::Relation && found == Type::Set   ? "; write [S] for the identity on a set S"
-      : wanted == Type::Set && found == Type::Relation ? "; domain and range give its ends"
-                                                       : "";
-  throw source.error(span, fmt::format("expected {}, found {}{}", describe(wanted), describe(found), hint));
-}
-
-}  // namespace
-
-Expander::Expander(Model& model, NodeBuilder& nodes) : model_(model), nodes_(nodes) {
-  // The model's own vocabulary comes last, so that its meaning of a name hides another's.
-  std::vector<BuiltinName> names(builtin_names().begin(), builtin_names().end());
-  std::stable_partition(names.begin(), names.end(), [&](const BuiltinName& name) {
-    return (name.vocabularies & bit_of(model.vocabulary)) == 0;
-  });
-  for (const BuiltinName& builtin : names) {
-    const Tag* const tag = std::get_if<Tag>(&builtin.meaning);
-    const Meaning meaning = tag != nullptr
-                                ? Meaning{Type::Set, nodes.tag(*tag)}
-                                : Meaning{Type::Relation, model.node_of(std::get<Base>(builtin.meaning))};
-    builtins_ =
-        &definitions_.emplace_back(Definition{builtin.name, meaning, builtins_, builtin.vocabularies});
-  }
-  builtins_ = define("range", {Type::Range}, define("domain", {Type::Domain}, builtins_));
-}
-
-Expander::Call::Call(Expander& expander, Span span, const Source& source) : expander_(expander) {
+Expander::Call::Call(Expander& expander, Place place) : expander_(expander) {
   if (expander.calls_ >= limits::cat_recursion) {
-    throw source.error(span,
-                       fmt::format("calls are nested deeper than the limit of {}: does this recursion end?",
-                                   limits::cat_recursion));
+    throw place.error(fmt::format("calls are nested deeper than the limit of {}: does this recursion end?",
+                                  limits::cat_recursion));
   }
   ++expander.calls_;
 }
 
-void Expander::step(Span span, const Source& source) {
-  if (++steps_ > limits::cat_steps) {
-    throw source.error(
-        span, fmt::format("expanding the model takes more than the limit of {} steps", limits::cat_steps));
-  }
-  if (model_.nodes.size() > limits::cat_operators) {
-    throw source.error(
-        span, fmt::format("the model expands past the limit of {} operators", limits::cat_operators));
-  }
-}
-
-Error Expander::not_monotone(NodeId node) const {
-  const auto [binding, source] = recursive_.at(node);
-  return source->error(
-      binding->value.span,
-      fmt::format("the recursion of '{}' is not monotone: it depends on itself through '~' or the "
-                  "right side of '\\', so it has no least solution",
-                  binding->name));
-}
-
-Environment Expander::define(std::string_view name, Meaning meaning, Environment outer) {
-  return &definitions_.emplace_back(Definition{name, std::move(meaning), outer});
-}
-
-Environment Expander::find(std::string_view name, Environment environment) {
-  auto& [searched, found] = last_lookup_[name];
-  Environment entry = environment;
-  while (entry != nullptr && entry != searched && entry->name != name) entry = entry->outer;
-  if (entry != searched) found = entry;
-  searched = environment;
-  return found;
-}
-
-Meaning Expander::lookup(const std::string& name, Span span, Context context) {
-  const Environment found = find(name, context.environment);
-  if (found != nullptr && (found->vocabularies & bit_of(model_.vocabulary)) != 0) return found->meaning;
-  if (attempts_ > 0) throw UnknownName{};
-  if (found != nullptr) {
-    foreign_names_.push_back({nodes_.placeholder(), context.source, span, steps_});
-    return {found->meaning.type, foreign_names_.back().placeholder};
-  }
-  std::vector<std::string> known;
-  for (Environment entry = context.environment; entry != nullptr; entry = entry->outer)
-    known.emplace_back(entry->name);
-  throw context.source->error(span, fmt::format("unknown name '{}'{}", name, suggest(name, known)));
+void Expander::step(Place place, std::size_t count) {
+  steps_ += count;
+  if (steps_ > limits::cat_steps)
+    throw place.error(
+        fmt::format("expanding the model takes more than the limit of {} steps", limits::cat_steps));
+  if (model_.nodes.size() > nodes_of_prelude_ + limits::cat_operators)
+    throw place.error(fmt::format("the model expands past the limit of {} operators", limits::cat_operators));
 }
 
 bool Expander::test_variant(const Expression& test) {
   if (test.kind == Expression::Kind::Variant) {
+    if (test.name.starts_with("read ")) return std::ranges::count(facts_, test.name) > 0;
     if (std::ranges::count(model_.variants, test.name) == 0) model_.variants.push_back(test.name);
     return std::ranges::count(model_.options.variants, test.name) > 0;
   }
@@ -123,67 +42,45 @@ bool Expander::test_variant(const Expression& test) {
 Environment Expander::bind(const Expression& let, Context context) {
   if (let.kind == Expression::Kind::LetRec) return bind_recursive(let, context);
   Environment inner = context.environment;
-  for (const Binding& binding : let.bindings)
-    inner = define(binding.name, expand(binding.value, context), inner);
+  for (const Binding& binding : let.bindings) {
+    const Meaning value = expand(binding.value, context);
+    inner = binding.name.empty()
+                ? bind_names(binding.members, value, inner, {context.source, binding.value.span})
+                : define(binding.name, value, inner);
+  }
   return inner;
 }
 
-Environment Expander::bind_recursive(const Expression& let, Context context) {
-  const std::size_t first = definitions_.size();
-  for (const Binding& binding : let.bindings) {
-    const NodeId node = binding.value.kind == Expression::Kind::Function ? NodeId() : nodes_.recursive();
-    recursive_[node] = {&binding, context.source};
-    context.environment = define(binding.name, {Type::Either, node}, context.environment);
-  }
-  // Functions first, since they expand nothing yet. The rest twice: to learn their types, then to check them.
-  for (const bool functions : {true, false, false}) {
-    for (std::size_t i = 0; i < let.bindings.size(); ++i) {
-      const Expression& value = let.bindings[i].value;
-      if ((value.kind == Expression::Kind::Function) != functions) continue;
-      const Meaning body = expand(value, context);
-      Meaning& defined = definitions_[first + i].meaning;
-      if (functions) {
-        defined = body;
-      } else {
-        defined.type = unify(defined.type, body.type, value.span, *context.source);
-        model_.nodes[defined.node].left = body.node;
-      }
-    }
-  }
-  return context.environment;
+Environment Expander::bind_names(const std::vector<std::string>& names, const Meaning& value,
+                                 Environment outer, Place place) {
+  const bool spread = value.type == Type::Tuple && names.size() != 1;
+  const std::size_t count = spread ? members(value).size() : 1;
+  if (count != names.size())
+    throw place.error(fmt::format("expected {} arguments, found {}", names.size(), count));
+  step(place, count / 2);
+  for (std::size_t i = 0; i < count; ++i) outer = define(names[i], spread ? members(value)[i] : value, outer);
+  return outer;
 }
 
-Expander::Context Expander::enter(const Meaning& callee, const std::vector<std::string>& parameters,
-                                  Meaning argument, Span call, const Source& caller) {
-  const bool spread = argument.type == Type::Tuple && parameters.size() != 1;
-  std::vector<Meaning> arguments = spread ? std::move(argument.members) : std::vector{std::move(argument)};
-  if (arguments.size() != parameters.size()) {
-    throw caller.error(call,
-                       fmt::format("expected {} arguments, found {}", parameters.size(), arguments.size()));
-  }
-  Context context{callee.source, callee.environment};
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    context.environment = define(parameters[i], std::move(arguments[i]), context.environment);
-  }
-  return context;
+Meaning Expander::call(const Meaning& callee, const Meaning& argument, Place place) {
+  const Call nested(*this, place);
+  if (callee.type == Type::Primitive) return call_primitive(callee, argument, place);
+  if (callee.type != Type::Function) throw place.mismatch("a function", callee.type);
+  return expand(
+      callee.function->operands[0],
+      {callee.source, bind_names(callee.function->parameters, argument, callee.environment, place)});
 }
 
-Meaning Expander::apply(const Expression& call, Context context) {
-  const Meaning callee = expand(call.operands[0], context);
-  if (callee.type == Type::Domain || callee.type == Type::Range) {
-    return {Type::Set, nodes_.make(callee.type == Type::Domain ? Node::Kind::Domain : Node::Kind::Range,
-                                   expand_as(Type::Relation, call.operands[1], context))};
-  }
-  if (callee.type != Type::Function) {
+Meaning Expander::apply(const Expression& application, Context context) {
+  const Meaning callee = expand(application.operands[0], context);
+  const Expression& argument = application.operands[1];
+  if (callee.type != Type::Function && callee.type != Type::Primitive) {
     throw context.source->error(
-        call.operands[1].span,
-        fmt::format("this follows {}, which is not a function: is an operator missing?",
-                    describe(callee.type)));
+        argument.span, fmt::format("this follows {}, which is not a function: is an operator missing?",
+                                   describe(callee.type)));
   }
-  const Call nested(*this, call.span, *context.source);
-  return expand(callee.function->operands[0],
-                enter(callee, callee.function->parameters, expand(call.operands[1], context), call.span,
-                      *context.source));
+  return call(callee, expand(argument, context),
+              {context.source, callee.type == Type::Primitive ? argument.span : application.span});
 }
 
 Meaning Expander::attempt(const Expression& expression, Context context) {
@@ -194,6 +91,7 @@ Meaning Expander::attempt(const Expression& expression, Context context) {
     result = expand(expression.operands[0], context);
   } catch (const UnknownName&) {
     depth_ = depth;
+    ++misses_;
   }
   --attempts_;
   return result ? *result : expand(expression.operands[1], context);
@@ -207,27 +105,42 @@ Meaning Expander::combine(const Expression& expression, Context context) {
   if (kind == Node::Kind::Product && expression.operands.size() > 2) {
     throw context.source->error(expression.operands[2].span, "'*' joins two sets, and this is a third");
   }
-  Type type = kind == Node::Kind::Sequence  ? Type::Relation
-              : kind == Node::Kind::Product ? Type::Set
-                                            : Type::Either;
-  std::optional<NodeId> result;
-  for (const Expression& operand : expression.operands) {
-    const Meaning next = expand(operand, context);
-    type = unify(type, next.type, operand.span, *context.source);
-    result = result ? nodes_.make(kind, *result, next.node) : next.node;
+  const Type wanted = kind == Node::Kind::Sequence  ? Type::Relation
+                      : kind == Node::Kind::Product ? Type::Set
+                                                    : Type::Either;
+  Meaning result = expand(expression.operands[0], context);
+  for (std::size_t i = 1; i < expression.operands.size(); ++i) {
+    const Place place{context.source, expression.operands[i].span};
+    const Meaning next = expand(expression.operands[i], context);
+    const auto has = [&](Type type) { return result.type == type || next.type == type; };
+    if (has(Type::Collection) && wanted == Type::Either) {
+      result = join_collections(kind, result, next, place);
+    } else if (has(Type::Column) || has(Type::Singleton)) {
+      result = join_columns(kind, result, next, place);
+    } else {
+      // As in herd7, a set that is empty for lack of a name also passes for a relation.
+      const auto type_of = [](const Meaning& one, const Meaning& other) {
+        return one.is_nothing() && other.type != Type::Either ? Type::Either : one.type;
+      };
+      const bool are_nothing = result.is_nothing() && next.is_nothing() && wanted == Type::Either;
+      const Type first = unify(wanted, type_of(result, next), {context.source, expression.operands[0].span});
+      const Type both =
+          are_nothing ? std::max(result.type, next.type) : unify(first, type_of(next, result), place);
+      result = {kind == Node::Kind::Product ? Type::Relation : both,
+                nodes_.make(kind, result.node, next.node)};
+    }
   }
-  return {kind == Node::Kind::Product ? Type::Relation : type, *result};
+  return result;
 }
 
 Meaning Expander::modify(const Expression& expression, Context context) {
   const Expression& inner = expression.operands[0];
-  const NodeId all = nodes_.tag(Tag::Any);
   if (expression.kind == Expression::Kind::Identity)
     return {Type::Relation, expand_as(Type::Set, inner, context)};
   if (expression.kind == Expression::Kind::Complement) {
     const Meaning operand = expand(inner, context);
-    const bool is_set = unify(Type::Either, operand.type, inner.span, *context.source) == Type::Set;
-    const NodeId whole = is_set ? all : nodes_.make(Node::Kind::Product, all, all);
+    const bool is_set = unify(Type::Either, operand.type, {context.source, inner.span}) == Type::Set;
+    const NodeId whole = is_set ? events_ : nodes_.make(Node::Kind::Product, events_, events_);
     return {is_set ? Type::Set : Type::Relation, nodes_.make(Node::Kind::Difference, whole, operand.node)};
   }
   NodeId node = expand_as(Type::Relation, inner, context);
@@ -235,63 +148,61 @@ Meaning Expander::modify(const Expression& expression, Context context) {
   if (expression.kind == Expression::Kind::Plus || expression.kind == Expression::Kind::Star)
     node = nodes_.make(Node::Kind::Closure, node);
   if (expression.kind == Expression::Kind::Optional || expression.kind == Expression::Kind::Star)
-    node = nodes_.make(Node::Kind::Union, all, node);
+    node = nodes_.make(Node::Kind::Union, events_, node);
   return {Type::Relation, node};
+}
+
+NodeId Expander::all_if_any(NodeId node) {
+  const NodeId all = nodes_.tag(Tag::Any);
+  return nodes_.make(Node::Kind::Range,
+                     nodes_.make(Node::Kind::Product, nodes_.make(Node::Kind::Domain, node), all));
 }
 
 NodeId Expander::expand_as(Type type, const Expression& expression, Context context) {
   const Meaning meaning = expand(expression, context);
-  unify(type, meaning.type, expression.span, *context.source);
+  unify(type, meaning.type, {context.source, expression.span});
   return meaning.node;
 }
 
 Meaning Expander::expand(const Expression& expression, Context context) {
-  step(expression.span, *context.source);
+  step({context.source, expression.span});
   if (++depth_ > limits::cat_depth) {
     throw context.source->error(
         expression.span,
         fmt::format("with its calls, this nests deeper than the limit of {} levels", limits::cat_depth));
   }
-  Meaning result;
-  switch (expression.kind) {
-    case Expression::Kind::Empty:
-      break;
-    case Expression::Kind::Name:
-      result = lookup(expression.name, expression.span, context);
-      break;
-    case Expression::Kind::Apply:
-      result = apply(expression, context);
-      break;
-    case Expression::Kind::Try:
-      result = attempt(expression, context);
-      break;
-    case Expression::Kind::If:
-      result = expand(expression.operands[test_variant(expression.operands[0]) ? 1 : 2], context);
-      break;
-    case Expression::Kind::Let:
-    case Expression::Kind::LetRec:
-      result = expand(expression.operands[0], {context.source, bind(expression, context)});
-      break;
-    case Expression::Kind::Function:
-      result = {.type = Type::Function,
-                .function = &expression,
-                .source = context.source,
-                .environment = context.environment};
-      break;
-    case Expression::Kind::Tuple:
-      result.type = Type::Tuple;
-      for (const Expression& member : expression.operands) {
-        result.members.push_back(expand(member, context));
-        if (!result.members.back().members.empty())
-          throw context.source->error(member.span, "tuples cannot nest");
-      }
-      break;
-    default:
-      result = expression.kind <= Expression::Kind::Product ? combine(expression, context)
-                                                            : modify(expression, context);
-  }
+  const Meaning result = of_kind(expression, context);
   --depth_;
   return result;
+}
+
+Meaning Expander::of_kind(const Expression& expression, Context context) {
+  using enum Expression::Kind;
+  switch (expression.kind) {
+    case Empty:
+      return {};
+    case Name:
+      return lookup(expression.name, expression.span, context);
+    case Apply:
+      return apply(expression, context);
+    case Try:
+      return attempt(expression, context);
+    case If:
+      return choose(expression, context);
+    case Let:
+    case LetRec:
+      return expand(expression.operands[0], {context.source, bind(expression, context)});
+    case Function:
+      return {.type = Type::Function,
+              .function = &expression,
+              .source = context.source,
+              .environment = context.environment};
+    case MatchCollection:
+      return match_collection(expression, context);
+    default:
+      if (expression.kind < Union) return of_values(expression, context);
+      return expression.kind <= Product ? combine(expression, context) : modify(expression, context);
+  }
 }
 
 }  // namespace fenceline::cat

@@ -35,8 +35,9 @@ std::string library_file_with_includes(std::string_view name) {
 }
 
 std::string canonical_flag(std::string_view name) {
-  return name == "Dr" || name == "racy" || name == "data-race" ? name_of(QuestionKind::Race)
-                                                               : std::string(name);
+  return name == "Dr" || name == "racy" || name == "data-race" || name == "dataRace"
+             ? name_of(QuestionKind::Race)
+             : std::string(name);
 }
 
 }  // namespace fenceline::cat

@@ -64,21 +64,34 @@ NodeId NodeBuilder::make(Kind kind, NodeId left, NodeId right) {
   return found->second;
 }
 
+std::vector<std::size_t> NodeBuilder::groups_from(NodeId first) const {
+  const std::vector<Node>& nodes = model_.nodes;
+  EdgeList uses;
+  for (std::size_t id = first; id < nodes.size(); ++id) {
+    if (nodes[id].has_left() && nodes[id].left >= first)
+      uses.emplace_back(id - first, nodes[id].left - first);
+    if (nodes[id].has_right() && nodes[id].right >= first)
+      uses.emplace_back(id - first, nodes[id].right - first);
+  }
+  return strong_components(nodes.size() - first, uses);
+}
+
+std::optional<NodeId> NodeBuilder::first_without_least_solution(NodeId first) const {
+  const std::vector<std::size_t> group = groups_from(first);
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const Node& node = model_.nodes[first + i];
+    // A group's first node is one of its `Recursive` nodes, since those are made before their bodies.
+    if (node.kind == Kind::Difference && node.right >= first && group[node.right - first] == group[i])
+      return NodeId(first + (std::ranges::find(group, group[i]) - group.begin()));
+  }
+  return std::nullopt;
+}
+
 std::optional<NodeId> NodeBuilder::sort() {
   std::vector<Node>& nodes = model_.nodes;
   if (std::ranges::find(nodes, Kind::Recursive, &Node::kind) == nodes.end()) return std::nullopt;
-  EdgeList uses;
-  for (std::size_t id = 0; id < nodes.size(); ++id) {
-    if (nodes[id].has_left()) uses.emplace_back(id, nodes[id].left);
-    if (nodes[id].has_right()) uses.emplace_back(id, nodes[id].right);
-  }
-  const std::vector<std::size_t> group = strong_components(nodes.size(), uses);
-  for (std::size_t id = 0; id < nodes.size(); ++id) {
-    // A group's first node is one of its `Recursive` nodes, since those are made before their bodies.
-    if (nodes[id].kind == Kind::Difference && group[nodes[id].right] == group[id]) {
-      return NodeId(std::ranges::find(group, group[id]) - group.begin());
-    }
-  }
+  if (const std::optional<NodeId> culprit = first_without_least_solution(empty())) return culprit;
+  const std::vector<std::size_t> group = groups_from(empty());
 
   std::vector<std::size_t> order(nodes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -101,6 +114,7 @@ std::optional<NodeId> NodeBuilder::sort() {
   for (auto* checks : {&model_.axioms, &model_.flags}) {
     for (Check& check : *checks) check.node = place[check.node];
   }
+  for (ChosenOrder& chosen : model_.orders) chosen.members = place[chosen.members];
   for (auto& [name, id] : model_.names) id = place[id];
   for (NodeId& id : model_.bases) id = place[id];
   for (NodeId* id : {&model_.ordered_chain, &model_.happens_before}) *id = place[*id];

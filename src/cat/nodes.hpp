@@ -21,6 +21,8 @@ class NodeBuilder {
   /// A node with no pairs, which is never folded away or shared, so that its uses can be found.
   NodeId placeholder();
 
+  /// A recursive definition from `first` on that subtracts what depends on itself, if there is one.
+  [[nodiscard]] std::optional<NodeId> first_without_least_solution(NodeId first) const;
   /// Puts the nodes in the order of evaluation, and finds the recursive groups. Returns the id, from before
   /// the sorting, of a recursive definition that has no least solution, if there is one.
   std::optional<NodeId> sort();
@@ -28,6 +30,8 @@ class NodeBuilder {
  private:
   [[nodiscard]] std::optional<NodeId> folded(Node::Kind kind, NodeId left, NodeId right) const;
   NodeId add(Node node);
+  /// For each node from `first` on, the number of its recursive group.
+  [[nodiscard]] std::vector<std::size_t> groups_from(NodeId first) const;
 
   Model& model_;
   std::map<std::tuple<Node::Kind, std::size_t, std::size_t>, NodeId> known_;

@@ -20,7 +20,7 @@ bool is_part_of(Base given, Base wanted) {
 }  // namespace
 
 PatternValues::PatternValues(const Model& model) : model_(model), values_(model.nodes.size()) {
-  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms));
+  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms), /*stops_at_views=*/true);
   for (std::size_t id = 0; id < needed.size(); ++id) {
     if (needed[id]) needed_.emplace_back(id);
   }
@@ -31,7 +31,10 @@ void PatternValues::evaluate(const Pattern& pattern, std::optional<Fact> given) 
   given_ = given;
   for (const NodeId id : needed_) {
     const Node& node = model_.nodes[id];
-    if (node.in_group()) {
+    if (node.view) {
+      const Tag* const tag = std::get_if<Tag>(&*node.view);
+      values_[id] = tag != nullptr ? of_tag(*tag, pattern) : of_base(std::get<Base>(*node.view), pattern);
+    } else if (node.in_group()) {
       if (id == node.group_begin) solve_group(node.group_begin, node.group_end);
     } else if (node.has_left()) {
       evaluate_operator(id, values_[id]);
@@ -54,9 +57,10 @@ PatternValues::Value PatternValues::of_tag(Tag tag, const Pattern& pattern) cons
   for (std::size_t id = 0; id < events_; ++id) {
     const Tag kind = pattern.kinds[id] == 'R' ? Tag::Read : Tag::Write;
     const bool may_be_initial = kind == Tag::Write && pattern.threads[id] == '?';
-    if (tag == Tag::Any || tag == kind) {
+    const bool is_of_access = tag == Tag::Read || tag == Tag::Write;
+    if (tag == Tag::Any || tag == kind || (pattern.kinds[id] == 'U' && (is_of_access || tag == Tag::Rmw))) {
       value.sure.add(id, id);
-    } else if (tag == Tag::Read || tag == Tag::Write || tag == Tag::Fence ||
+    } else if ((is_of_access && !model_.has_whole_updates) || tag == Tag::Fence ||
                (tag == Tag::Initial && !may_be_initial)) {
       value.possible.remove(id, id);
     }

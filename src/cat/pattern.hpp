@@ -16,7 +16,8 @@ struct Pattern {
     std::size_t to;
   };
 
-  /// A letter for each event: 'R' or 'W'.
+  /// A letter for each event: 'R' or 'W'. Where the model sees an update as one event, either may be an
+  /// update, and 'U' is one.
   std::string_view kinds;
   /// A letter for each event. Two events are in one thread if their letters are equal, and in different
   /// threads if they differ. '?' leaves it open.

@@ -40,6 +40,11 @@ Patterns interrupted_updates() {
   return patterns;
 }
 
+// Where an update is one event, `po` does not join its halves, and these take the place of the patterns above
+// that would need it to.
+Pattern update_of_later_write() { return {"UW", "a?", {{0, co, 1}, {1, rf, 0}}}; }
+Pattern interrupted_whole_update() { return {"UWW", "a??", {{1, rf, 0}, {1, co, 2}, {2, co, 0}}}; }
+
 /// The edges of a cycle of reads-from and these dependencies.
 Patterns dependency_links(std::initializer_list<Base> dependencies) {
   Patterns links = {{"WR", "ab", {{0, rf, 1}}},
@@ -107,13 +112,13 @@ class Prover {
     });
   }
 
-  [[nodiscard]] bool forbids_load_buffering() {
+  [[nodiscard]] bool forbids_load_buffering(bool has_whole_updates) {
     // If no read sees a later write of its thread, a cycle enters each thread by a read and leaves by a
     // write.
     const Patterns edge_by_edge = {{"RW", "aa", {{0, po, 1}}}, {"WR", "ab", {{0, rf, 1}}}};
     const Patterns thread_by_thread = {{"RWR", "aab", {{0, po, 1}, {1, rf, 2}}}};
     return forbids({read_of_later_write()}) &&
-           (forbids_cycles_of(edge_by_edge) || forbids_cycles_of(thread_by_thread));
+           (forbids_cycles_of(edge_by_edge) || (!has_whole_updates && forbids_cycles_of(thread_by_thread)));
   }
 
  private:
@@ -133,11 +138,11 @@ bool goes_along_po(const Model& model, NodeId id) {
 /// gain some only by subtracting a relation whose pairs depend on further events.
 bool is_closed_under_removal(const Model& model) {
   if (!std::ranges::all_of(model.axioms, &Check::when_empty)) return false;
-  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms));
+  const std::vector<bool> needed = model.reachable(nodes_of(model.axioms), /*stops_at_views=*/true);
   std::vector<bool> has_middle(model.nodes.size());
   for (std::size_t id = 0; id < model.nodes.size(); ++id) {
     const Node& node = model.nodes[id];
-    if (!needed[id] || !node.has_left()) continue;
+    if (!needed[id] || !node.has_left() || node.view) continue;
     if (node.kind == Node::Kind::Difference && has_middle[node.right]) return false;
     const bool joins = node.kind == Node::Kind::Sequence && !model.nodes[node.left].diagonal &&
                        !model.nodes[node.right].diagonal &&
@@ -160,17 +165,19 @@ bool is_coherent_with_causes(const Model& model) {
   const Patterns links = {{"RR", "aa", {{0, po, 1}}}, {"RW", "aa", {{0, po, 1}}},
                           {"WW", "aa", {{0, po, 1}}}, {"WR", "ab", {{0, rf, 1}}},
                           {"WW", "??", {{0, co, 1}}}, {"RWW", "???", {{1, rf, 0}, {1, co, 2}}}};
-  return model.properties.coherence && Prover(model).forbids_cycles_of(links);
+  return model.properties.coherence && !model.has_whole_updates && Prover(model).forbids_cycles_of(links);
 }
 
 Properties derive_properties(const Model& model) {
   Prover prover(model);
   Properties result = model.properties;
-  result.coherence = result.total_coherence && prover.forbids(incoherent_patterns());
-  result.coherence_with_hb = result.coherence && result.has_happens_before &&
+  result.coherence = result.total_coherence && prover.forbids(incoherent_patterns()) &&
+                     (!model.has_whole_updates || prover.forbids({update_of_later_write()}));
+  result.coherence_with_hb = result.coherence && result.has_happens_before && !model.has_whole_updates &&
                              prover.forbids_with(model.happens_before, incoherent_patterns());
-  result.atomicity = prover.forbids(interrupted_updates());
-  result.no_load_buffering = prover.forbids_load_buffering();
+  result.atomicity =
+      prover.forbids(model.has_whole_updates ? Patterns{interrupted_whole_update()} : interrupted_updates());
+  result.no_load_buffering = prover.forbids_load_buffering(model.has_whole_updates);
   result.no_dependency_cycle =
       result.no_load_buffering ||
       prover.forbids_cycles_of(dependency_links({Base::Address, Base::Data, Base::Control}));

@@ -68,6 +68,7 @@ Result blank_result(const Context& context) {
   result.is_khronos = program.traits.has_queries;
   result.is_program = program.is_real();
   result.notes = result.translation_notes = context.lowered.translation().notes;
+  result.notes.insert(result.notes.end(), context.model.notes.begin(), context.model.notes.end());
   for (const std::string& question : asked_questions(context.model, context.options, program)) {
     mark_asked(result, question);
     if (kind_of(question) == QuestionKind::Queries) result.queries = undecided_queries(program);

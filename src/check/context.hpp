@@ -13,8 +13,11 @@ struct Context {
           Engines& its_engines, std::optional<questions::Prefix> prefix = std::nullopt,
           std::optional<Work> patience = std::nullopt);
 
-  const Program& program;
+  /// The model as it reads for the test.
   const cat::Model& model;
+  /// Set if that changes the test's dependencies.
+  const std::unique_ptr<const Program> adapted;
+  const Program& program;
   const Options& options;
   Engines& engines;
   const Deadline deadline;

@@ -177,6 +177,13 @@ Contrast contrast(const Model& first, const Model& second, const ContrastOptions
                   const Options& limits) {
   if (how.events && (*how.events < 1 || *how.events > contrasting::most_events))
     throw Error(fmt::format("the events of a test must be from 1 to {}", contrasting::most_events));
+  for (const Model* model : {&first, &second}) {
+    const cat::Model& compiled = model->compiled();
+    if (!compiled.orders.empty() || compiled.uses(Base::SameValue))
+      throw Error(
+          fmt::format("contrast cannot take {}, which chooses an order other than co, or compares values",
+                      model->name()));
+  }
   return contrasting::Search(first, second, how, limits).run();
 }
 

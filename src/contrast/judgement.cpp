@@ -136,6 +136,7 @@ class Formulas {
     Bit never = context_.bool_val(false);
     if (base == Base::SameLocation || base == Base::SameReference) return same_location(a, b);
     if (base == Base::SameThread && from == to) return exists(a);
+    if (base == Base::Observed) return from == to && a.part == nullptr ? exists(a) : never;
     if (b.part == nullptr) return never;
     if (a.part == nullptr) return from_initial_write(base, a, b);
     const auto together = [&](int level) {
@@ -156,6 +157,8 @@ class Formulas {
         return has_scopes && a.step != b.step ? fence_order(from, to) : never;
       case Base::ProgramOrder:
         return from < to ? together(-1) : never;
+      case Base::Numbering:
+        return from < to ? both(exists(a), exists(b)) : never;
       case Base::SameThread:
         return together(-1);
       case Base::Rmw:

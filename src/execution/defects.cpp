@@ -55,12 +55,14 @@ bool coherence_relates_the_right_pairs(const Execution& execution, bool is_total
 /// The fence order relates each two seq_cst fences that are in each other's scope, and nothing else.
 bool fences_are_ordered(const Execution& execution) {
   const TestLayout& layout = *execution.layout;
+  // Elsewhere it is an order that the model asks for, and has axioms about.
+  if (!is_of_gpu(layout.vocabulary)) return true;
   const BitMatrix& order = execution.fence_order;
   const auto is_ordered_fence = [&](const Event& event) {
     return event.label.tags.has(Tag::Fence) && event.label.tags.has(Tag::SeqCst);
   };
   std::size_t ordered = 0;
-  for (std::size_t b = 0; b < execution.events.size() && is_of_gpu(layout.vocabulary); ++b) {
+  for (std::size_t b = 0; b < execution.events.size(); ++b) {
     const Event& second = execution.events[b];
     for (std::size_t a = 0; a < b && is_ordered_fence(second); ++a) {
       const Event& first = execution.events[a];

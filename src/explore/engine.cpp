@@ -98,6 +98,9 @@ std::optional<std::string> why_not_searchable(const cat::Model& model) {
   if (model.vocabulary != Vocabulary::C) return "it is no model of C";
   if (!model.properties.total_coherence) return "its coherence order is not total";
   if (!model.properties.no_thin_air) return "it has no rule against values out of thin air";
+  if (model.uses(Base::FenceOrder) || model.uses(Base::Numbering)) return "it chooses an order other than co";
+  if (model.uses(Base::SameValue)) return "it compares values";
+  if (model.is_herd7s && model.uses(Base::Control)) return "its ctrl ends where the arms of a branch join";
   if (needs_real_dependencies(model)) return "it uses sdep for more than 'acyclic sdep | rf'";
   return std::nullopt;
 }

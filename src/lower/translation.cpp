@@ -65,7 +65,8 @@ class Translator {
     const Vocabulary own = program_.traits.vocabulary;
     if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux ||
                      ((is_of_cpu(target_) || target_ == Vocabulary::Linux) && is_of_gpu(own))))
-      refuse({}, fmt::format("a test for {}", name_of(own)));
+      refuse({}, fmt::format("a test for {}", name_of(own)),
+             fmt::format(": its own model is {}", program_.traits.default_model));
     const bool is_compiled = foreign_ && is_of_cpu(target_);
     // Only a store-exclusive fails for no reason, and x86 has none.
     Translation result{target_, {}, target_ == Vocabulary::C || (is_compiled && target_ != Vocabulary::X86)};
@@ -92,10 +93,10 @@ class Translator {
     return text;
   }
 
-  [[noreturn]] void refuse(Span span, std::string_view what) const {
+  [[noreturn]] void refuse(Span span, std::string_view what, std::string_view advice = {}) const {
     throw NotExpressible(program_.source->error(
-        span,
-        fmt::format("{} cannot be expressed in the {} vocabulary of this model", what, name_of(target_))));
+        span, fmt::format("{} cannot be expressed in the {} vocabulary of this model{}", what,
+                          name_of(target_), advice)));
   }
 
   InstructionLabels translate(const Instruction& instruction) {

@@ -11,6 +11,7 @@
 
 #include "solve/bounds/pushdown.hpp"
 #include "solve/cycles.hpp"
+#include "solve/model_relations.hpp"
 #include "support/components.hpp"
 #include "support/limits.hpp"
 
@@ -261,7 +262,7 @@ std::vector<Domain> early_domains(graph::EventGraph& graph, const cat::Model& mo
                               .cells = {cell}});
     }
   }
-  graph::Relations relations = graph::relations_of(graph, model.properties.total_coherence);
+  graph::Relations relations = relations_for(graph, model, deadline);
   Bounds bounds(model, graph, relations, deadline);
   if (graph.events.size() > count && model.properties.closed_under_removal)
     drop_forbidden_sources(relations, bounds);

@@ -1,6 +1,7 @@
 #include "solve/problem.hpp"
 
 #include "solve/bounds/pushdown.hpp"
+#include "solve/model_relations.hpp"
 
 namespace fenceline::solve {
 namespace {
@@ -20,7 +21,7 @@ graph::EventGraph completed(graph::EventGraph graph, const cat::Model& model, bo
 Problem::Problem(graph::EventGraph graph, const cat::Model& model, const Options& options,
                  const Deadline& deadline, Workspace& workspace)
     : graph_(completed(std::move(graph), model, options.optimise, deadline)),
-      relations_(graph::relations_of(graph_, model.properties.total_coherence)),
+      relations_(relations_for(graph_, model, deadline)),
       dependencies_(graph_, relations_, model, options.engine == Engine::Direct ? nullptr : &workspace,
                     deadline),
       bounds_(model, graph_, relations_, deadline),

@@ -75,7 +75,7 @@ TEST(Properties, FollowFromWhatTheAxiomsMean) {
            {"~acyclic po | rf", ""},
            {"flag ~empty (sdep | rf)+ & id as self-justifying", ""},
        }) {
-    EXPECT_EQ(shown(Model::parse(text)), properties) << text;
+    EXPECT_EQ(shown(Model::parse("(* fenceline: dialect fenceline *)" + text)), properties) << text;
   }
 }
 

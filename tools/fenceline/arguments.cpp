@@ -262,6 +262,8 @@ class Parser {
     Options& options = arguments_.options;
     add_list(app, "--variant", arguments_.model_options.variants, "V", "Turn on a variant of the cat model")
         ->delimiter(',');
+    app.add_option("--bell", arguments_.model_options.bell, "A bell file, to read before a .cat file")
+        ->type_name("FILE");
     add_list(app, "-I", include_folders_, "DIR", "A folder for a program's headers, and for cat includes");
     add_list(app, "-D", defines_, "NAME[=VALUE]",
              "Define a macro, or override a #define of a litmus test; for Rust, a --cfg");

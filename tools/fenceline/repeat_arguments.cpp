@@ -30,6 +30,7 @@ std::string repeat_arguments(const Arguments& arguments, const std::string& path
   const Options& options = arguments.options;
   for (const std::string& model : arguments.models) add("--model", model);
   for (const std::string& variant : arguments.model_options.variants) add("--variant", variant);
+  if (!arguments.model_options.bell.empty()) add("--bell", arguments.model_options.bell.string());
   for (const auto& folder : arguments.model_options.include_folders) add("-I", folder.string());
   for (const auto& [name, value] : arguments.parse_options.defines)
     add("-D", fmt::format("{}={}", name, value));

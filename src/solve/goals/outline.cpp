@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "solve/model_relations.hpp"
+
 namespace fenceline::solve {
 namespace {
 
@@ -80,11 +82,15 @@ bool never_fails_assertion(const Program& program) {
 bool never_raises(const Context& context, const std::string& flag) {
   std::optional<graph::EventGraph> outline = outline_of(context.lowered);
   if (!outline) return false;
-  graph::Relations relations = graph::relations_of(*outline, context.model.properties.total_coherence);
+  graph::Relations relations = relations_for(*outline, context.model, context.deadline);
   for (const Base base :
        {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control, Base::RealDependency,
         Base::Barrier, Base::ExclusivePair, Base::PickAddress, Base::PickData}) {
     relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);
+    relations.must(base).reset(outline->events.size());
+  }
+  for (const Base base : {Base::SameValue, Base::Numbering}) {
+    relations.may(base) = BitMatrix::full(outline->events.size());
     relations.must(base).reset(outline->events.size());
   }
   // An execution can order any number of runs of one instruction, and several of them map to the same copy.
