@@ -56,6 +56,9 @@ Result blank_result(const Context& context) {
   const Program& program = context.program;
   Result result{program.source->name(), program.name, context.model.name,
                 program.source->flat_text(program.condition.span), program.condition.quantifier};
+  // Old tests for herd7 have this word for `exists`.
+  if (constexpr std::string_view old_word = "final"; result.condition.starts_with(old_word))
+    result.condition.replace(0, old_word.size(), "exists");
   for (const Observable& observed : program.condition.observed) {
     if (observed.listed)
       result.variables.push_back(

@@ -133,12 +133,11 @@ void read_atomic(std::optional<Function> function, bool has_target, Place place,
   const Expr old =
       zero_extended(out.compare_exchange(place, expected, out.get(second), returns_nothing), place.bits);
   if (returns_nothing) return;
-  // Where the two are equal, the processor may leave the register as it is, and so not depend on the read.
+  // Where the two are equal, the processor may leave the register as it is. Then the read only picks it.
   const RegisterId is_left = out.hidden("left as it is");
   out.emit(Choose{is_left});
-  out.set_either(target,
-                 Expr::make(Op::All, bool_type, Expr::of(is_left, bool_type), is_equal(old, expected)),
-                 expected, old);
+  const Expr left_as_it_is = out.pick(is_equal(old, expected), expected, old);
+  out.set(target, out.pick(Expr::of(is_left, bool_type), left_as_it_is, old));
 }
 
 /// `SWP`, `CAS`, `LDADD` or `STADD` and their like; then `A`, `L` or `AL`; then `B` or `H`.

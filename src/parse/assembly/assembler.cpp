@@ -114,11 +114,10 @@ void Assembler::set(Register target, Expr value) {
   emit(Assign{state.id, zero_extended(std::move(value), target.bits)});
 }
 
-void Assembler::set_either(Register target, Expr condition, Expr if_true, Expr if_false) {
+Expr Assembler::pick(Expr condition, Expr if_true, Expr if_false) {
   const RegisterId taken = hidden("taken");
-  emit(Assign{taken, select(std::move(condition), std::move(if_true), std::move(if_false)),
-              Assign::Dependence::Picked});
-  set(target, whole(taken));
+  emit(Assign{taken, select(std::move(condition), std::move(if_true), std::move(if_false)), Assign::Dependence::Picked});
+  return whole(taken);
 }
 
 Expr Assembler::keep(Expr value, std::string_view name) {

@@ -52,8 +52,8 @@ class Assembler : public ColumnCode {
   Expr get(Register source);
   /// The bits above the operand's become 0.
   void set(Register target, Expr value);
-  /// The register depends on the value that it takes. The condition only picks that.
-  void set_either(Register target, Expr condition, Expr if_true, Expr if_false);
+  /// One of two values, which the result depends on. The condition only picks it. Good until the next pick.
+  Expr pick(Expr condition, Expr if_true, Expr if_false);
   /// A register that no operand can name, such as a flag.
   RegisterId hidden(std::string_view name);
   /// The value as it is now, for use later in the same instruction.
