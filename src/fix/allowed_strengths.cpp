@@ -134,7 +134,9 @@ std::vector<Strength> AllowedStrengths::of_plain(const Mode& typed, bool reads, 
 std::vector<Strength> AllowedStrengths::of_operation(const OperationSite& site) const {
   const Mode& mode = site.mode;
   if (site.kind == Kind::Barrier && !mode.vulkan) return {};
-  if (site.kind == Kind::Fence && mode.proxy != Proxy::Generic) return {{.present = false}};
+  // A fence that has no order, such as a proxy's, can only go.
+  if (site.kind == Kind::Fence && site.spelling == Spelling::Mnemonic && mode.order == Order::Plain)
+    return {{.present = false}};
   // A plain access stays plain: whether a variable is atomic is part of the design.
   if (mode.order == Order::Plain && site.kind <= Kind::Store)
     return of_plain(mode, site.kind == Kind::Load, site.kind == Kind::Store);

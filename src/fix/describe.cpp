@@ -61,12 +61,12 @@ std::string describe_change(const Program& program, const EditPoint& point, std:
       includes(point.alternatives[alternative].features, before.features) ? "strengthen" : "weaken";
   const auto operation = [&](const OperationSite* site) {
     if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
-    if (!after.phrase.empty())
-      return fmt::format("{} {} to `{}`", verb, quote(program, site->whole), after.phrase);
     if (program.traits.vocabulary == Vocabulary::Linux) {
       return fmt::format("{} {} to `{}`", verb, quote(program, site->whole),
                          spell_kernel_operation(program, *site, after.mode.order));
     }
+    if (!after.phrase.empty() || is_of_cpu(program.traits.vocabulary))
+      return fmt::format("{} {} to `{}`", verb, quote(program, site->whole), spell_fence(program, after));
     return fmt::format("{} {} to {}", verb, quote(program, site->whole),
                        site->spelling == OperationSite::Spelling::Mnemonic
                            ? spell_modifiers(site->kind, after.mode)

@@ -1,4 +1,4 @@
-// Modifiers and new rows in PTX and Vulkan tests, with the columns kept in line where there is room.
+// Modifiers and new rows in tests in columns, with the columns kept in line where there is room.
 
 #include <algorithm>
 
@@ -108,7 +108,9 @@ std::string spell_assembly_fence(const Mode& mode) {
 void rewrite_cell(TextEditor& editor, const OperationSite& site, const Strength& strength) {
   if (!strength.present) return drop_cell(editor, site.whole);
   const std::string_view typed = editor.text(site.name);
-  const std::string mnemonic = respell(typed, site.kind, strength.mode);
+  const std::string mnemonic = is_of_cpu(editor.program.traits.vocabulary)
+                                   ? spell_fence(editor.program, strength)
+                                   : respell(typed, site.kind, strength.mode);
   editor.replace(site.name, mnemonic, site.whole);
 
   const std::string& all = editor.program.source->text();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/lexer.hpp"
+#include "vocabulary/cpu_fences.hpp"
 
 namespace fenceline::fixes {
 namespace {
@@ -91,7 +92,9 @@ std::string spell_fence(const Program& program, const Strength& strength) {
     case Notation::FenceForm::Mnemonic:
       break;
   }
-  return spell_assembly_fence(mode);
+  const Vocabulary vocabulary = program.traits.vocabulary;
+  return is_of_cpu(vocabulary) ? spell_cpu_fence(fence_of_mode(vocabulary, mode))
+                               : spell_assembly_fence(mode);
 }
 
 bool can_rewrite(const Program& program, const OperationSite& site) {

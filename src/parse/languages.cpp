@@ -8,8 +8,9 @@ namespace fenceline::parse {
 namespace {
 
 constexpr std::array every_fence_order = {Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst};
-constexpr std::array cuda_fence_orders = {Order::SeqCst};
-constexpr std::array ptx_fence_orders = {Order::AcqRel, Order::SeqCst};
+constexpr std::array only_full_fences = {Order::SeqCst};
+constexpr std::array light_and_full_fences = {Order::AcqRel, Order::SeqCst};
+constexpr std::array arm_fence_orders = {Order::Acquire, Order::Release, Order::SeqCst};
 constexpr std::array vulkan_fence_orders = {Order::Acquire, Order::Release, Order::AcqRel};
 /// `smp_rmb()`, `smp_wmb()` and `smp_mb()`.
 constexpr std::array linux_fence_orders = {Order::Acquire, Order::Release, Order::SeqCst};
@@ -42,7 +43,7 @@ constexpr Traits cuda_traits = {
     .scheduler = Scheduler::Obe,
     .workgroup_noun = "block",
     .notation = {.scopes = scopes_of_cuda,
-                 .fence_orders = cuda_fence_orders,
+                 .fence_orders = only_full_fences,
                  .fence_scope = Scope::Device,
                  .fence_form = Notation::FenceForm::ScopeInName,
                  .order_prefix = "cuda::memory_order_",
@@ -74,7 +75,7 @@ constexpr Traits ptx_traits = {
     .workgroup_noun = "CTA",
     .notation = {.layout = Notation::Layout::Columns,
                  .scopes = scopes_of_ptx,
-                 .fence_orders = ptx_fence_orders,
+                 .fence_orders = light_and_full_fences,
                  .fence_form = Notation::FenceForm::Mnemonic,
                  .has_alias_fences = true},
 };
@@ -102,11 +103,14 @@ constexpr Traits khronos_traits = {
     .has_queries = true,
 };
 
-constexpr Traits assembly_traits(Vocabulary vocabulary, std::string_view model) {
+constexpr Traits assembly_traits(Vocabulary vocabulary, std::string_view model,
+                                 std::span<const Order> fence_orders) {
   return {.vocabulary = vocabulary,
           .default_model = model,
           .forbids_empty_loops = false,
-          .notation = {.layout = Notation::Layout::Columns, .fence_form = Notation::FenceForm::Mnemonic}};
+          .notation = {.layout = Notation::Layout::Columns,
+                       .fence_orders = fence_orders,
+                       .fence_form = Notation::FenceForm::Mnemonic}};
 }
 
 constexpr Traits linux_traits = {
@@ -131,10 +135,10 @@ Traits traits_of(Language language) {
                               rust_traits,
                               c_traits,
                               glsl_traits,
-                              assembly_traits(Vocabulary::X86, "x86"),
-                              assembly_traits(Vocabulary::Arm, "arm"),
-                              assembly_traits(Vocabulary::Riscv, "riscv"),
-                              assembly_traits(Vocabulary::Power, "power"),
+                              assembly_traits(Vocabulary::X86, "x86", only_full_fences),
+                              assembly_traits(Vocabulary::Arm, "arm", arm_fence_orders),
+                              assembly_traits(Vocabulary::Riscv, "riscv", every_fence_order),
+                              assembly_traits(Vocabulary::Power, "power", light_and_full_fences),
                               linux_traits};
   return all.at(static_cast<std::size_t>(language));
 }

@@ -1,8 +1,6 @@
 // An instruction of a CPU is one event, or two if it is atomic, with the annotations that its mnemonic has.
 
-#include <algorithm>
-#include <cctype>
-
+#include "vocabulary/cpu_fences.hpp"
 #include "vocabulary/labels.hpp"
 
 namespace fenceline {
@@ -29,9 +27,8 @@ EventLabel assembly_access(Vocabulary cpu, Tag kind, const OperationShape& shape
 
 InstructionLabels assembly_events(Vocabulary cpu, const OperationShape& shape) {
   using enum OperationShape::Kind;
-  // A fence that `fix` adds has an order, and is what a compiler makes of that.
-  if (shape.kind == Fence && shape.mode.mark == Tag::Any) return compiled_events(cpu, shape);
-  if (shape.kind == Fence) return {.first = EventLabel{{Tag::Fence, shape.mode.mark}, Scope::System}};
+  if (shape.kind == Fence)
+    return {.first = EventLabel{{Tag::Fence, fence_of_mode(cpu, shape.mode)}, Scope::System}};
   InstructionLabels events;
   if (shape.kind != Store) events.first = assembly_access(cpu, Tag::Read, shape);
   if (shape.kind != Load) events.write = assembly_access(cpu, Tag::Write, shape);
@@ -49,11 +46,8 @@ InstructionLabels assembly_events(Vocabulary cpu, const OperationShape& shape) {
 std::string assembly_text(const EventLabel& label, Vocabulary cpu) {
   const Tags tags = label.tags;
   if (tags.mark() != Tag::Any) {
-    const auto names = builtin_names();
-    std::string name(
-        std::ranges::find(names, decltype(BuiltinName::meaning)(tags.mark()), &BuiltinName::meaning)->name);
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-    return name.starts_with("fence.") ? name.substr(name.find('.') + 1) : name;
+    const std::string fence = spell_cpu_fence(tags.mark());
+    return fence.starts_with("fence") ? fence.substr(std::string_view("fence ").size()) : fence;
   }
   std::string text;
   const auto append = [&](bool applies, std::string_view word) {

@@ -78,19 +78,27 @@ Answer read_line(const std::string& line, const std::vector<std::string>& faults
   return answer;
 }
 
+void read_manifest(const std::filesystem::path& path, const std::string& model, std::map<std::filesystem::path, Answer>& by_file) {
+  std::ifstream manifest(path);
+  for (std::string line; std::getline(manifest, line);) {
+    const auto row = nlohmann::json::parse(line, nullptr, false);
+    if (!row.is_object() || row.value("model", "") != model || !row.contains("expect") || !row.value("args", nlohmann::json()).empty()) continue;
+    const auto& expected = row.at("expect");
+    Answer& answer = by_file[path.parent_path() / row.at("file").get<std::string>()];
+    if (expected.contains("holds")) answer.holds = expected["holds"] == "yes";
+    if (expected.contains("states")) answer.states = expected["states"].size();
+  }
+}
+
+bool is_of_a_cpu(const std::string& model) { return model == "x86" || model == "arm" || model == "riscv" || model == "power"; }
+
 }  // namespace
 
 std::vector<Answer> known_answers(const std::string& folder, const Work& work) {
   const std::filesystem::path suite = std::filesystem::canonical(folder);
   std::map<std::filesystem::path, Answer> by_file;
-  std::ifstream manifest(suite.string() + ".jsonl");
-  for (std::string line; std::getline(manifest, line);) {
-    const auto row = nlohmann::json::parse(line);
-    if (row.at("model") != work.model || !row.value("args", nlohmann::json()).empty()) continue;
-    const auto& expected = row.at("expect");
-    Answer& answer = by_file[suite.parent_path() / row.at("file").get<std::string>()];
-    if (expected.contains("holds")) answer.holds = expected["holds"] == "yes";
-    if (expected.contains("states")) answer.states = expected["states"].size();
+  for (const auto& entry : std::filesystem::directory_iterator(suite.parent_path())) {
+    if (entry.path().extension() == ".jsonl") read_manifest(entry.path(), work.model, by_file);
   }
   std::vector<Answer> answers;
   answers.reserve(work.files.size());
@@ -100,7 +108,7 @@ std::vector<Answer> known_answers(const std::string& folder, const Work& work) {
 
 Run run_fenceline(const std::string& program, const std::string& engine, int jobs, const Work& work,
                   const Limits& limits) {
-  std::string questions = work.wants_states ? "states,holds,race" : "holds";
+  std::string questions = !work.wants_states ? "holds" : is_of_a_cpu(work.model) ? "states,holds" : "states,holds,race";
   if (!work.faults.empty()) questions = fmt::to_string(fmt::join(work.faults, ","));
   Run run{measure(
       with_files({program, "check", "-j", std::to_string(jobs), "--format", "json", "--model", work.model,
@@ -113,13 +121,20 @@ Run run_fenceline(const std::string& program, const std::string& engine, int job
   return run;
 }
 
-Run run_herd(const std::string& program, const Work& work, const Limits& limits) {
+Run run_herd(const std::string& program, const std::string& kernel_model, const Work& work, const Limits& limits) {
   const auto run = [&](std::vector<std::string> command) {
     Measurement cost = measure(with_files(std::move(command), work), limits);
     return Run{cost, read_log(cost.output)};
   };
-  return faster(run({program, "-model", "rc11.cat"}),
-                run({program, "-model", "rc11.cat", "-optace", "true"}));
+  std::vector<std::string> command = {program};
+  if (work.model == "linux") {
+    command.insert(command.end(), {"-I", kernel_model, "-conf", "linux-kernel.cfg"});
+  } else if (!is_of_a_cpu(work.model)) {
+    command.insert(command.end(), {"-model", "rc11.cat"});
+  }
+  const Run by_default = run(command);
+  command.insert(command.end(), {"-optace", "true"});
+  return faster(by_default, run(command));
 }
 
 Run run_genmc(const std::string& program, const Work& work, bool has_unordered_writes, const Limits& limits) {

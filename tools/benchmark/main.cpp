@@ -39,6 +39,7 @@ struct Settings {
   std::vector<std::string> models = {"rc11"};
   std::vector<int> jobs = {1};
   std::string herd;
+  std::string kernel_model;
   std::string genmc;
   Limits limits;
 };
@@ -114,7 +115,7 @@ Work find_suite(const std::string& folder) {
   std::ranges::sort(work.files);
   const std::string model = Test::load(work.files.front()).default_model();
   work.model = model == "cpp20" ? "rc11" : model;
-  work.wants_states = work.model == "rc11";
+  work.wants_states = model != "ptx" && model != "vulkan";
   return work;
 }
 
@@ -231,8 +232,8 @@ class Benchmark {
   }
 
   void herd(const Work& work, const Limits& limits, const Run& ours) {
-    if (settings_.herd.empty()) return;
-    const Run theirs = run_herd(settings_.herd, work, limits);
+    if (settings_.herd.empty() || (work.model == "linux" && settings_.kernel_model.empty())) return;
+    const Run theirs = run_herd(settings_.herd, settings_.kernel_model, work, limits);
     line("", "herd7", work, theirs, ours, disagreements(ours.answers, theirs.answers), "DISAGREE");
   }
 
@@ -316,7 +317,8 @@ void declare(CLI::App& app, Settings& settings) {
   add_list("--model", settings.models, "Its models for C tests (default rc11)")
       ->check(CLI::IsMember({"rc11", "cpp20", "cpp20-strict"}));
   add_list("-j,--jobs", settings.jobs, "Its numbers of threads (default 1)")->check(CLI::Range(1, 1024));
-  app.add_option("--herd", settings.herd, "The path of herd7, to run beside it on C tests");
+  app.add_option("--herd", settings.herd, "The path of herd7, to run beside it on all but GPU tests");
+  app.add_option("--kernel-model", settings.kernel_model, "Linux's tools/memory-model, which herd7 needs for the kernel's tests")->check(CLI::ExistingDirectory);
   app.add_option("--genmc", settings.genmc, "The path of GenMC, to run beside it on the structures");
   app.add_option("--seconds", settings.limits.cpu_seconds, "The limit of CPU time for a family (default 30)")
       ->check(CLI::Range(1, 100'000));

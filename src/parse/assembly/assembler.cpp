@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "parse/assembly/names.hpp"
+#include "vocabulary/cpu_fences.hpp"
 
 namespace fenceline::parse::assembly {
 namespace {
@@ -116,7 +117,8 @@ void Assembler::set(Register target, Expr value) {
 
 Expr Assembler::pick(Expr condition, Expr if_true, Expr if_false) {
   const RegisterId taken = hidden("taken");
-  emit(Assign{taken, select(std::move(condition), std::move(if_true), std::move(if_false)), Assign::Dependence::Picked});
+  emit(Assign{taken, select(std::move(condition), std::move(if_true), std::move(if_false)),
+              Assign::Dependence::Picked});
   return whole(taken);
 }
 
@@ -195,7 +197,13 @@ void Assembler::clear_reservation() { emit(Assign{hidden("reserved address"), nu
 
 void Assembler::fence(Tag kind) {
   note_statement();
-  emit(Fence{.mode = {.scope = Scope::System, .mark = kind}});
+  const Mode mode = mode_of_fence(kind);
+  emit(Fence{.mode = mode});
+  program_.sites.operations.push_back({.kind = OperationSite::Kind::Fence,
+                                       .spelling = OperationSite::Spelling::Mnemonic,
+                                       .whole = cell(),
+                                       .name = cell(),
+                                       .mode = mode});
 }
 
 void Assembler::initialise(const Token& name, std::optional<IntType> type, std::optional<Value> value) {
