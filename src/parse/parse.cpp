@@ -61,6 +61,12 @@ class Header {
                           "this test is in the format of NVIDIA's mixedproxy tool, which fenceline does not "
                           "read: write it as a PTX test, with a column for each thread");
     }
+    constexpr std::array other_machines = {"ARM", "MIPS", "BPF", "LISA", "Bell", "Java", "ASL", "OpenCL"};
+    if (std::ranges::any_of(other_machines, [&](const char* other) { return same_letters(name, other); })) {
+      throw source_.error(span, fmt::format("tests for {} are not supported: of herd7's formats, fenceline "
+                                            "reads C, X86, X86_64, AArch64, RISCV and PPC",
+                                            name));
+    }
     if (name.starts_with("NEW") || source_.name().ends_with(".test")) return Language::Khronos;
     constexpr std::size_t shown = 40;
     std::vector<std::string> names;
@@ -111,7 +117,6 @@ class Header {
     while (at_ < end && text_[at_] != '{' && text_[at_] != '"' && !text_.substr(at_).starts_with("(*") &&
            !text_.substr(at_).starts_with("/*") && !text_.substr(at_).starts_with("//"))
       ++at_;
-    if (name.ends_with(".litmus")) name.erase(name.rfind('.'));
     return name;
   }
 
@@ -154,6 +159,7 @@ class Header {
   bool skip_quotation() {
     if (!text_.substr(at_).starts_with('"')) return false;
     const std::size_t next = text_.find('"', at_ + 1);
+    if (next == std::string_view::npos && is_assembly_) return false;
     if (next == std::string_view::npos) throw source_.error({at_, at_ + 1}, "this quotation is never closed");
     at_ = closing_quote(next) + 1;
     return true;

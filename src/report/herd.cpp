@@ -112,7 +112,8 @@ std::string warning(const Result& result) {
 std::string to_herd(const Result& result, std::chrono::duration<double> time) {
   if (!is_decided(result)) return warning(result);
   constexpr std::array<std::string_view, 3> kinds = {"Allowed", "Forbidden", "Required"};
-  const std::string name = only_with(result.test, "/.-+[]:");
+  std::string name = only_with(result.test, "/.-+[]:");
+  if (name.ends_with(".litmus")) name.erase(name.rfind('.'));
 
   bool undefined = false;
   std::string flags;

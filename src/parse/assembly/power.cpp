@@ -207,7 +207,7 @@ void read_exclusive(const Named<int>& row, Assembler& out) {
   const Register operand = out.read_register_and_comma();
   const Place place{read_address(true, out).value, row.meaning};
   if (row.name.starts_with("st")) {
-    const Expr failed = out.store_exclusive(place, out.get(operand));
+    const Expr failed = out.store_exclusive(place, out.get(operand), /*result_depends=*/true);
     out.emit(Assign{bit_of_field(0, "eq", out), Expr::negation(failed)});
     for (const std::string_view bit : {"lt", "gt"}) out.emit(Assign{bit_of_field(0, bit, out), number(0)});
     return;
@@ -224,20 +224,38 @@ Expr on_words(Function function, const Expr& left, const Expr& right) {
   return zero_extended(compute(function, shifts ? 64 : 32, zero_extended(left, 32), right), 32);
 }
 
-/// `clrldi rD, rA, count` and `clrlwi`.
-Expr read_cleared(int bits, Assembler& out) {
+/// The operands after `rD` of `clrldi` and `clrlwi`.
+template <int bits>
+Expr read_cleared(Assembler& out) {
   Expr value = out.get(out.read_register_and_comma());
   const Expr count = number(out.read_bounded(0, bits - 1, "the count of bits"));
   return compute(And, 64, std::move(value), compute(ShiftRight, bits, number(-1), count));
 }
+
+/// Those of `rlwinm`: a word, how far to rotate it, and the first and last bits to keep, counted from the
+/// top.
+Expr read_rotated(Assembler& out) {
+  Expr value = out.get(out.read_register_and_comma());
+  const int count = out.read_bounded(0, 31, "the count of bits");
+  out.comma();
+  const int first = out.read_bounded(0, 31, "the first bit");
+  out.comma();
+  const int last = out.read_bounded(first, 31, "the last bit");
+  const Value mask = ((Value{1} << (last - first + 1)) - 1) << (31 - last);
+  if (count != 0) value = compute(RotateRight, 32, std::move(value), number(32 - count));
+  return compute(And, 64, std::move(value), number(mask));
+}
+
+constexpr auto maskings = std::to_array<Named<Expr (*)(Assembler&)>>(
+    {{"clrldi", read_cleared<64>}, {"clrlwi", read_cleared<32>}, {"rlwinm", read_rotated}});
 
 bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
   const bool compares = take_suffix(mnemonic, ".");
   const Arithmetic* const row = find_row(arithmetic, mnemonic);
   const auto* const move = find_row(moves, mnemonic);
   const bool is_constant = mnemonic == "li" || mnemonic == "lis";
-  if (row == nullptr && move == nullptr && !is_constant && mnemonic != "clrldi" && mnemonic != "clrlwi")
-    return false;
+  const auto* const masking = find_row(maskings, mnemonic);
+  if (row == nullptr && move == nullptr && masking == nullptr && !is_constant) return false;
   const Register target = out.read_register_and_comma();
   // The constant of `lis` and `addis` has a sign, however it is typed.
   const auto in_upper_half = [](const Expr& half, bool is_signed) {
@@ -248,8 +266,8 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
     out.set(target, mnemonic == "lis" ? in_upper_half(value, true) : value);
   } else if (move != nullptr) {
     out.set(target, move->meaning(out.get(out.read_register())));
-  } else if (row == nullptr) {
-    out.set(target, read_cleared(mnemonic == "clrldi" ? 64 : 32, out));
+  } else if (masking != nullptr) {
+    out.set(target, masking->meaning(out));
   } else {
     const Register first = out.read_register_and_comma();
     const Expr left = row->takes_zero ? value_or_zero(first, out) : out.get(first);

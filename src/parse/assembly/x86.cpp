@@ -277,6 +277,8 @@ class Reader {
   }
 
   void compare_exchange() {
+    // herd7 wants the address first in either syntax.
+    if (source_.kind == Operand::Kind::Memory) std::swap(target_, source_);
     require(source_.kind == Operand::Kind::Register, source_, "a register");
     require(target_.kind == Operand::Kind::Memory, target_, "an address");
     const Operand held{.kind = Operand::Kind::Register, .named = {accumulator, bits_}};
