@@ -11,8 +11,9 @@ namespace {
 /// Each row has the code of one thread, and the final value of `result`.
 void expect_results(const std::string& start, const std::string& result, const Table& rows) {
   for (const auto& [code, value] : rows) {
-    EXPECT_EQ(states_of(Test::parse(fmt::format("{}\nP0;\n{};\nlocations [{};]", start, code, result))),
-              result + "=" + value)
+    EXPECT_EQ(
+        states_of(fenceline::Test::parse(fmt::format("{}\nP0;\n{};\nlocations [{};]", start, code, result))),
+        result + "=" + value)
         << code;
   }
 }
@@ -116,7 +117,7 @@ TEST(Cpus, X86ComputesWhatTheManualSays) {
 }
 
 TEST(Cpus, TheLogIsHerds) {
-  const auto test = Test::parse(R"(RISCV name (other) "Title"
+  const auto test = fenceline::Test::parse(R"(RISCV name (other) "Title"
 a line of prose
 { int *p = &y; 0:a0=p; uint32_t 0:t0; }
 P0 ;
