@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cat/middles.hpp"
 #include "machine/constants.hpp"
 
 namespace fenceline::explore {
@@ -72,6 +73,20 @@ void allow_for(const Question& question, const Subject& subject, Plan& plan) {
   if (!watch->is_about_conflicts) plan.continues_every_loop = true;
   if (!watch->is_about_conflicts) reductions.waiting = false;
   if (!watch->is_about_conflicts || is_raised_by_updates(subject, *watch)) reductions.commuting = false;
+}
+
+/// Whether an execution may be allowed only because of its idle iterations, which the search leaves out.
+bool may_need_idle_iterations(const Subject& subject, const Gaps& gaps) {
+  if (subject.properties().closed_under_removal) return false;
+  Labels of_accesses = 0;
+  for (const CellUse& use : gaps.cells) of_accesses |= use.idle_labels;
+  std::vector<Tags> all;
+  std::vector<Tags> idle;
+  for (const EventLabel& label : subject.code.labels) {
+    if (has(of_accesses, all.size()) || label.tags.has(Tag::Fence)) idle.push_back(label.tags);
+    all.push_back(label.tags);
+  }
+  return may_need_middles(subject.task.model, subject.task.model.axioms, all, idle);
 }
 
 }  // namespace
@@ -162,6 +177,9 @@ std::string Proofs::why_not_all_executions() const {
         "the loop {} may go on writing without end, and the search stopped after {} iterations{}",
         place_of(*gaps_.repeat), gaps_.repeat->iterations, see_engine());
   }
+  if (gaps_.has_idled && may_need_idle_iterations(subject_, gaps_))
+    return "the model subtracts a relation that a waiting loop can add to, so it may matter how often the "
+           "loop goes round";
   if (!gaps_.omission.empty()) return fmt::format("only some of the values of {} were tried", gaps_.omission);
   if (gaps_.counter_uses.may_have_skipped_a_phase())
     return "a loop that writes tests the clock in several ways, and the times between them were not tried";

@@ -195,6 +195,18 @@ class Answering {
     return true;
   }
 
+  /// Whether a flag may be raised only through idle iterations that link its events. If so, it notes that.
+  bool may_need_more_idling(const Asked& fault, Solver& solver) {
+    const auto* const flag = std::get_if<RaisesFlag>(&fault.question);
+    if (flag == nullptr || kind_of(flag->name) != QuestionKind::OtherFlag) return false;
+    std::vector<cat::Check> checks = context_.model.flags;
+    std::erase_if(checks, [&](const cat::Check& check) { return check.name != flag->name; });
+    if (!may_need_idle_iterations(solver, checks) || never_raises(context_, flag->name)) return false;
+    inquiry_.note(
+        fmt::format("a loop can go round any number of times, and '{}' may depend on how often", flag->name));
+    return true;
+  }
+
   /// An idle iteration can race with what happens only after its thread has gone on. Where that may be so,
   /// one such iteration is kept.
   void prove_faults(Deepening& plain) {
@@ -211,7 +223,7 @@ class Answering {
           return asked->verdict() == Verdict::Yes;
         });
       }
-      if (asked->verdict() == Verdict::Yes) continue;
+      if (asked->verdict() == Verdict::Yes || may_need_more_idling(*asked, plain.solver())) continue;
       if (deepening->is_complete() || is_ruled_out_by_the_code(*asked)) {
         inquiry_.answer_no(*asked);
       } else {

@@ -182,6 +182,29 @@ const std::string riscv_counter = R"(RISCV counter
      amoadd.w x7,x5,(x6) | amoadd.w x7,x5,(x6) ;
     exists (x=1))";
 
+const std::string grace_period = R"(C grace-period
+    {}
+    P0(int* x, int* y) { rcu_read_lock(); int r0 = READ_ONCE(*x); int r1 = *y; rcu_read_unlock(); }
+    P1(int* x, int* y) { WRITE_ONCE(*x, 1); synchronize_rcu(); *y = 1; }
+    filter (0:r0=0)
+    exists (0:r1=1))";
+
+const std::string spinlock = R"(C spinlock
+    {}
+    P0(spinlock_t* s, int* x) { spin_lock(s); WRITE_ONCE(*x, 1); spin_unlock(s); }
+    P1(spinlock_t* s, int* x) { int r0 = spin_trylock(s); if (r0) spin_unlock(s); }
+    exists (1:r0=0))";
+
+TEST(With, ChoosesTheSourcesOfAFailedLock) {
+  const auto test = fenceline::Test::parse(spinlock);
+  const auto from = [](const std::string& writes) {
+    return with_co + "let edges e = map (fun pair -> pair ++ 0) ((" + writes + " * {e}) & loc)\n" +
+           "with sources from cross(map edges LF)\nempty LKR & R | LF \\ range(sources)\nempty Rmb";
+  };
+  EXPECT_EQ(check(test, Model::parse(from("LKW"))).holds, Verdict::Yes);
+  EXPECT_EQ(check(test, Model::parse(from("UL"))).holds, Verdict::No);
+}
+
 TEST(Vocabularies, AModelThatDeclaresNoneTakesThatOfTheTest) {
   const std::string tso =
       with_co + "include \"x86fences.cat\"\nacyclic po \\ (W * R) | mfence | rfe | co | fr";
@@ -194,11 +217,11 @@ TEST(Vocabularies, AModelThatDeclaresNoneTakesThatOfTheTest) {
 }
 
 TEST(Vocabularies, SequentialConsistencyIsForAll) {
-  for (const std::string& text : {x86_buffering, riscv_counter}) {
+  for (const std::string& text : {x86_buffering, riscv_counter, grace_period}) {
     const Result result = check(fenceline::Test::parse(text), Model::builtin("sc"));
     EXPECT_EQ(result.model, "sc");
+    EXPECT_NE(result.race(), Verdict::Yes);
     EXPECT_EQ(result.holds, Verdict::No);
-    EXPECT_EQ(result.race(), Verdict::No);
   }
 }
 

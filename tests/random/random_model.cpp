@@ -15,6 +15,7 @@ class ModelGenerator {
                                                                    : "C";
     std::vector<std::string> result = {fmt::format("(* fenceline: vocabulary {} *)", vocabulary),
                                        "let Own = " + own_set()};
+    if (vocabulary == "C" && dice_.one_in(3)) result.emplace_back("(* fenceline: dialect herd7 *)");
     const std::string base = relation(2);
     const std::string step = relation(1);
     result.push_back(dice_.one_in(2)
@@ -87,7 +88,9 @@ class ModelGenerator {
                          has_name_ ? "named" : "rf"});
     }
     const std::string left = relation(depth - 1);
-    switch (dice_.below(8)) {
+    switch (dice_.below(9)) {
+      case 3:
+        return fmt::format("singlestep({})", left);
       case 0:
         return fmt::format("({}{})", left, dice_.pick({"+", "+", "*", "?", "^-1"}));
       case 1:

@@ -83,6 +83,7 @@ bool ends_at_any_depth(const Context& context, Deepening& original, const Promis
   graph::Unrolling unrolling = original.unrolling();
   unrolling.extra_fates.erase(Fate::Cycle);
   const std::set<Value> cells = written_by_cut_loops(original.solver().graph());
+  if (!context.model.properties.closed_under_removal) return false;
   // An untracked read has too many values for the direct engine.
   if (cells.empty() || context.options.engine == Engine::Direct) return false;
   unrolling.approximation = graph::UntrackedCells{cells};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solve/loops/idle.hpp"
 #include "solve/loops/repeats.hpp"
 
 namespace fenceline::solve {
@@ -155,6 +156,15 @@ bool Deepening::is_complete() {
     reach_ = Reach::Bound;
     counting_ = Counting::Never;
   }
+  if (is_open && !context_.model.properties.closed_under_removal &&
+      may_need_idle_iterations(solver(), context_.model.axioms)) {
+    loops_to_deepen_.merge(idle_loops(solver().graph()));
+    why_incomplete_ =
+        "the model subtracts a relation that a waiting loop can add to, so it may matter how often the loop "
+        "goes round";
+    reach_ = Reach::BoundIfIdleIterationsCount;
+    counting_ = Counting::Never;
+  }
   if (reach_ == Reach::Unchecked) reach_ = reach_another_loop() ? Reach::Bound : Reach::NoBoundDirectly;
   if (reach_ == Reach::NoBoundDirectly)
     reach_ = reach_by_skipping_ahead() ? Reach::BoundIfThreadsSkipAhead : Reach::NoBound;
@@ -179,6 +189,10 @@ bool Deepening::deepen() {
   while (reach_another_loop()) {
   }
   graph::Unrolling deeper = unrolling_;
+  if (reach_ == Reach::BoundIfIdleIterationsCount) {
+    deeper.depths.go_on_after_idle.merge(idle_loops(solver().graph()));
+    deeper.depths.idle_iterations = deepest();
+  }
   int most = 0;
   for (const Loop* loop : loops_to_deepen_) {
     const int bound = unrolling_.depths.bound(loop);

@@ -58,6 +58,7 @@ class Deepening {
     NoBoundDirectly,
     NoBound,
     BoundIfThreadsSkipAhead,
+    BoundIfIdleIterationsCount,
     Bound,
     /// Deeper unrollings have been tried in vain, and this is the shallow one that is kept in their place.
     BoundPastTheBudget,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cat/middles.hpp"
 #include "solve/goals/faults.hpp"
 
 namespace fenceline::solve {
@@ -49,6 +50,23 @@ std::set<const Loop*> idle_loops_at_fault(Solver& solver, const questions::Quest
     }
     return false;
   });
+}
+
+bool may_need_idle_iterations(Solver& solver, const std::vector<cat::Check>& checks) {
+  const graph::EventGraph& graph = solver.graph();
+  std::vector<Tags> idle;
+  for (const Stop& stop : graph.stops) {
+    for (std::size_t id = stop.first_event; id < stop.end_event && stop.fate == Fate::Idle; ++id) {
+      const Tags tags = graph.events[id].label.tags;
+      // To a model, spin_lock() and a grace period are their last tries alone.
+      const bool is_a_try = tags.has(Tag::LockFail) || (tags.has(Tag::Fence) && tags.has(Tag::Failed));
+      if (!is_a_try && solver.terms().both(stop.when, graph.events[id].guard) != graph::never)
+        idle.push_back(tags);
+    }
+  }
+  std::vector<Tags> all;
+  for (const Event& event : graph.events) all.push_back(event.label.tags);
+  return may_need_middles(solver.model(), checks, all, idle);
 }
 
 graph::Unrolling going_on_after_idle(graph::Unrolling unrolling, const std::set<const Loop*>& loops) {
