@@ -83,7 +83,44 @@ class HangStory {
     return std::nullopt;
   }
 
+  /// The kernel's `synchronize_rcu` or `synchronize_srcu`, and a thread whose section holds it up.
+  std::string in_grace_period(std::size_t wait) {
+    const bool has_domain = events_[wait].label.tags.has(Tag::SyncSrcu);
+    std::vector<std::size_t> open;
+    std::size_t ended_elsewhere = 0;
+    for (std::size_t id = 0; id < events_.size(); ++id) {
+      const Tags tags = events_[id].label.tags;
+      if (has_domain && events_[id].address != events_[wait].address) continue;
+      if (tags.has(has_domain ? Tag::SrcuLock : Tag::RcuLock)) open.push_back(id);
+      if (!tags.has(has_domain ? Tag::SrcuUnlock : Tag::RcuUnlock)) continue;
+      const bool is_own = !open.empty() && events_[open.back()].thread == events_[id].thread;
+      if (is_own) open.pop_back();
+      ended_elsewhere += is_own ? 0 : 1;
+    }
+    const std::size_t lock = open.at(ended_elsewhere);
+    culprits.insert(culprits.end(), {wait, lock});
+    return fmt::format("waits on {} for a grace period, which cannot end while {} in the read-side section from {}",
+                       narrator_.place(narrator_.origin(wait)),
+                       events_[lock].thread == events_[wait].thread ? "it is itself" : fmt::format("{} is", narrator_.thread_of(lock)),
+                       narrator_.place(narrator_.origin(lock)));
+  }
+
+  std::string at_spinlock(std::size_t read) {
+    const std::size_t taken = events_[read].source.value();
+    culprits.insert(culprits.end(), {read, taken});
+    return fmt::format("waits on {} for the lock {}, which {} took on {}", narrator_.place(narrator_.origin(read)),
+                       narrator_.object(read),
+                       events_[taken].thread == events_[read].thread ? "it" : narrator_.thread_of(taken),
+                       narrator_.place(narrator_.origin(taken)));
+  }
+
   std::string waiting(const Thread& thread) {
+    if (const std::size_t only = thread.first_repeated; only + 1 == thread.end_event) {
+      const Tags tags = events_[only].label.tags;
+      if (tags.has(Tag::Fence) && tags.has(Tag::Failed)) return in_grace_period(only);
+      if (tags.has(Tag::LockFail) && events_[events_[only].source.value()].label.tags.has(Tag::LockWrite) && !missed_write({only}))
+        return at_spinlock(only);
+    }
     std::vector<std::size_t> reads = repeated_accesses(thread);
     std::erase_if(reads, [&](std::size_t id) { return !events_[id].is_read(); });
     if (reads.empty()) {

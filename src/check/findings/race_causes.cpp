@@ -115,8 +115,8 @@ std::vector<std::string> race_causes(const Context& context, cat::Evaluator& wit
   }
   if (first.is_plain_poll || second.is_plain_poll) {
     return {fmt::format(
-        "{} is a plain variable that a loop spins on: make it atomic, or a compiler may read it only once",
-        name)};
+        "{} is a plain variable that a loop spins on: {}, or a compiler may read it only once", name,
+        context.model.vocabulary == Vocabulary::Linux ? "use READ_ONCE and WRITE_ONCE" : "make it atomic")};
   }
   if (!is_of_gpu(context.model.vocabulary)) return {};
   for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true},

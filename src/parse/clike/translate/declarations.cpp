@@ -73,8 +73,8 @@ void define_scalar(Context& context, const Specifiers& specifiers, const Declara
   const Node& initializer = *declarator.initializer;
   const bool is_constant = type->qualifiers.is_const && !depends_on_the_call(context, initializer);
   const Operand place = declare_local(context, &declarator, declarator.name, type);
-  // Its own initialiser can name it, but not read it.
-  retire(place);
+  // Its own initialiser can name it, but not read it, except as one of herd7's registers in a kernel's test.
+  if (!context.is_herd || !context.is(Language::Linux)) retire(place);
   const Operand value = specifiers.is_constexpr ? constant_operand(context, initializer, type)
                                                 : scalar_initializer(context, &initializer, type, place.span);
   if (place.local != nullptr) {
