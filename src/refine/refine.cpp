@@ -53,6 +53,13 @@ class Refiner {
   }
 
   Refinement run(int context) {
+    for (const Subject* const subject : {&pair_.before, &pair_.after}) {
+      const Vocabulary own = subject->program.traits.vocabulary;
+      if (context == 0 || (!is_of_cpu(own) && subject->model->vocabulary != Vocabulary::Linux)) continue;
+      throw Error(fmt::format("there are no contexts for {}: leave out --context",
+                              name_of(is_of_cpu(own) ? own : Vocabulary::Linux)),
+                  {subject->program.source->name()});
+    }
     const auto side = [](const Subject& subject) {
       return Refinement::Side{subject.typed->name(), subject.program.name, subject.model->name};
     };

@@ -72,6 +72,8 @@ bool is_ordered(const Test& test, const Model& model, const End& first, const En
 class Ordered : public testing::TestWithParam<std::string> {};
 
 TEST_P(Ordered, IsWhatTheAxiomsLetOtherThreadsRelyOn) {
+  // It has no atomics of C++.
+  if (GetParam() == "linux") return;
   const Model model = Model::builtin(GetParam());
   for (const End& first : ends()) {
     for (const End& second : ends()) {

@@ -51,6 +51,8 @@ TEST(Contrast, FindsTheIssueOfTheSeqCstRule) {
 
 TEST(Contrast, AModelDoesNotDifferFromItself) {
   for (const std::string& name : Model::builtin_names()) {
+    // It has no atomics of C++.
+    if (name == "linux") continue;
     const Contrast found = between(name, name, {.events = 5});
     EXPECT_TRUE(found.differences.empty()) << name;
     EXPECT_EQ(found.proved_events, (std::array{5, 5})) << name;

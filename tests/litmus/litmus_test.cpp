@@ -83,7 +83,7 @@ class Litmus : public testing::TestWithParam<std::string> {
 
  private:
   static bool is_for_the_explorer(const Expectation& expectation) {
-    return expectation.model != "ptx" && expectation.model != "vulkan" &&
+    return expectation.model != "ptx" && expectation.model != "vulkan" && expectation.model != "linux" &&
            !hard_tests::beyond_the_explorer.contains(GetParam());
   }
 

@@ -125,6 +125,8 @@ TEST(SecondCheck, EarlierExecutionsLeaveNoTrace) {
     P1 { int one = 1; if (!x.compare_exchange_strong(one, 2)) y.store(2, std::memory_order_release); }
     P2 { y.store(3, std::memory_order_relaxed); std::atomic_thread_fence(std::memory_order_seq_cst); x = 4; })";
   for (const std::string& name : Model::builtin_names()) {
+    // It has no atomics of C++.
+    if (name == "linux") continue;
     SCOPED_TRACE(name);
     Witnesses test(text, name);
     const std::vector<Execution> executions = test.all();

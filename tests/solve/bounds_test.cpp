@@ -62,6 +62,8 @@ TEST(Bounds, AreNarrowedByTheAxiomsAndByNothingElse) {
 
 TEST(Bounds, BracketEveryRelationOfEveryExecution) {
   for (const std::string& name : Model::builtin_names()) {
+    // It has no atomics of C++.
+    if (name == "linux") continue;
     SCOPED_TRACE(name);
     const std::string threads =
         "P0 { x = 1; if (y.fetch_add(1)) x.store(2, std::memory_order_relaxed); }\n"

@@ -99,16 +99,18 @@ class HangStory {
     }
     const std::size_t lock = open.at(ended_elsewhere);
     culprits.insert(culprits.end(), {wait, lock});
-    return fmt::format("waits on {} for a grace period, which cannot end while {} in the read-side section from {}",
-                       narrator_.place(narrator_.origin(wait)),
-                       events_[lock].thread == events_[wait].thread ? "it is itself" : fmt::format("{} is", narrator_.thread_of(lock)),
-                       narrator_.place(narrator_.origin(lock)));
+    return fmt::format(
+        "waits on {} for a grace period, which cannot end while {} in the read-side section from {}",
+        narrator_.place(narrator_.origin(wait)),
+        events_[lock].thread == events_[wait].thread ? "it is itself"
+                                                     : fmt::format("{} is", narrator_.thread_of(lock)),
+        narrator_.place(narrator_.origin(lock)));
   }
 
   std::string at_spinlock(std::size_t read) {
     const std::size_t taken = events_[read].source.value();
     culprits.insert(culprits.end(), {read, taken});
-    return fmt::format("waits on {} for the lock {}, which {} took on {}", narrator_.place(narrator_.origin(read)),
+    return fmt::format("waits on {} for {}, which {} took on {}", narrator_.place(narrator_.origin(read)),
                        narrator_.object(read),
                        events_[taken].thread == events_[read].thread ? "it" : narrator_.thread_of(taken),
                        narrator_.place(narrator_.origin(taken)));
@@ -118,7 +120,8 @@ class HangStory {
     if (const std::size_t only = thread.first_repeated; only + 1 == thread.end_event) {
       const Tags tags = events_[only].label.tags;
       if (tags.has(Tag::Fence) && tags.has(Tag::Failed)) return in_grace_period(only);
-      if (tags.has(Tag::LockFail) && events_[events_[only].source.value()].label.tags.has(Tag::LockWrite) && !missed_write({only}))
+      if (tags.has(Tag::LockFail) && events_[events_[only].source.value()].label.tags.has(Tag::LockWrite) &&
+          !missed_write({only}))
         return at_spinlock(only);
     }
     std::vector<std::size_t> reads = repeated_accesses(thread);
