@@ -79,7 +79,8 @@ using Question = std::variant<Ends, RaisesFlag, FailsAssertion, Hangs, Reorders,
 std::string name_of(const Question& question);
 
 /// Whether the flag counts only where every thread ends. The kernel's flags, but for a race, are about such
-/// things as a lock with no unlock, which the start of any execution may have.
+/// things as a lock with no unlock, which the start of any execution may have. They do not depend on how
+/// often an iteration repeats, since one that changes the depth of read-side sections is no repeat.
 bool needs_an_end(const RaisesFlag& question, const cat::Model& model);
 
 /// Whether the execution in the evaluator makes the answer "yes".

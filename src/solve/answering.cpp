@@ -187,7 +187,7 @@ class Answering {
       return false;
     }
     if (flag != nullptr && kind_of(flag->name) == QuestionKind::OtherFlag && plain.leaves_out_repeats() &&
-        !never_raises(context_, flag->name)) {
+        !needs_an_end(*flag, context_.model) && !never_raises(context_, flag->name)) {
       inquiry_.note(fmt::format(
           "a loop can repeat its writes any number of times, and '{}' may depend on how often", flag->name));
       return false;

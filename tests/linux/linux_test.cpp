@@ -259,6 +259,9 @@ TEST(Linux, RaisesItsFlags) {
               ElementsAre("invalid-sleep"));
   EXPECT_THAT(faults({"spin_unlock(l);"}), ElementsAre("unmatched-unlock"));
   EXPECT_THAT(faults({locked, "r0 = READ_ONCE(*l);"}), ElementsAre("mixed-lock-accesses"));
+  const std::string polls =
+      "do { rcu_read_lock(); spin_lock(l); r0 = *x; spin_unlock(l); rcu_read_unlock(); } while (!r0);";
+  EXPECT_THAT(faults({locked, polls}), ElementsAre("hang"));
   // A thread that is still waiting in a section has not left it unmatched.
   EXPECT_THAT(faults({"rcu_read_lock();" + locked + "rcu_read_unlock();", locked + "synchronize_rcu();"}),
               IsEmpty());

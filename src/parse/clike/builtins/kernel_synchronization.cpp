@@ -76,13 +76,17 @@ RegisterId section_registers(Context& context) {
   return *first;
 }
 
-// An iteration that ends a section and begins another must not count as idle, since without it the two would
-// be one. So an unlock looks at which call began the section, and that keeps the register alive.
+// An iteration that changes the depth must not count as idle. Nor must one that ends a section and begins
+// another, since without it the two would be one. So an unlock looks at both registers, which keeps them
+// alive.
 void track_opener(Context& context, bool opens, Span span) {
-  if (!context.surveyed.may_hold_up_a_grace_period()) return;
-  const RegisterId opener(section_registers(context) + 1);
+  if (!context.surveyed.may_stay_in_a_section) return;
+  const RegisterId depth = section_registers(context);
+  const RegisterId opener(depth + 1);
   if (opens) return context.code().emit(Assign{opener, Expr::constant(span.begin)}, span);
-  context.code().emit(Assert{Expr::make(Op::Less, int_type, Expr::constant(-1), Expr::of(opener))}, span);
+  for (const RegisterId id : {depth, opener})
+    context.code().emit(Assert{Expr::make(Op::Less, int_type, Expr::constant(INT32_MIN), Expr::of(id))},
+                        span);
 }
 
 Operand rcu_section_edge(Context& context, const Call& call, const Mode& mode) {

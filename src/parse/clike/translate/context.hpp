@@ -250,7 +250,7 @@ struct Survey {
   [[nodiscard]] bool needs_ranks() const { return compares_addresses || casts_addresses; }
   [[nodiscard]] bool matters() const {
     return !stepped.empty() || has_computed_mutex || destroys_a_mutex || needs_ranks() ||
-           may_hold_up_a_grace_period();
+           may_stay_in_a_section;
   }
 };
 
