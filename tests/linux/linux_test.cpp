@@ -257,6 +257,7 @@ TEST(Linux, RaisesItsFlags) {
               ElementsAre("multiple-srcu-matches"));
   EXPECT_THAT(faults({"rcu_read_lock(); synchronize_srcu(s); rcu_read_unlock();"}),
               ElementsAre("invalid-sleep"));
+  EXPECT_THAT(faults({"srcu_read_unlock(s, srcu_read_lock(s) + 1);"}), ElementsAre("srcu-bad-value-match"));
   EXPECT_THAT(faults({"spin_unlock(l);"}), ElementsAre("unmatched-unlock"));
   EXPECT_THAT(faults({locked, "r0 = READ_ONCE(*l);"}), ElementsAre("mixed-lock-accesses"));
   const std::string polls =
