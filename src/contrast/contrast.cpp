@@ -32,6 +32,8 @@ class Search {
     for (std::size_t side = 0; side < 2; ++side)
       result_.models.at(side) = how.names.at(side).empty() ? models_.at(side).name() : how.names.at(side);
     result_.searched = dialect_.description();
+    if (is_of_cpu(first.compiled().vocabulary) || is_of_cpu(second.compiled().vocabulary))
+      result_.searched += ", which the standard mapping compiles for a CPU";
   }
 
   Contrast run() {
@@ -179,6 +181,9 @@ Contrast contrast(const Model& first, const Model& second, const ContrastOptions
     throw Error(fmt::format("the events of a test must be from 1 to {}", contrasting::most_events));
   for (const Model* model : {&first, &second}) {
     const cat::Model& compiled = model->compiled();
+    if (compiled.vocabulary == Vocabulary::Linux)
+      throw Error(
+          fmt::format("contrast cannot take {}, since it writes no tests for the kernel", model->name()));
     if (!compiled.orders.empty() || compiled.uses(Base::SameValue))
       throw Error(
           fmt::format("contrast cannot take {}, which chooses an order other than co, or compares values",

@@ -64,7 +64,7 @@ Dialect::Dialect(Vocabulary first, Vocabulary second) {
     syntax = Syntax::Vulkan;
     levels = {Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily};
     scopes = {Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily, Scope::Device};
-  } else if (first != Vocabulary::C && second != Vocabulary::C) {
+  } else if (is_of_gpu(first) && is_of_gpu(second)) {
     syntax = Syntax::Cuda;
     levels = {Scope::Workgroup};
     scopes = {Scope::Workgroup, Scope::Device};

@@ -1,5 +1,5 @@
-// Evaluates a model on formulas. Each step has room for a leading fence, a read or a fence, and a write; and
-// each location for its initial write.
+// Evaluates a model on formulas. Each step has room for a leading fence, a read or a fence, a write and a
+// trailing fence; and each location for its initial write.
 
 #include "contrast/judgement.hpp"
 
@@ -22,8 +22,8 @@ class Formulas {
         deadline_(deadline) {
     for (const Kind& kind : space.dialect.kinds) labels_.push_back(events_in(model.vocabulary, kind));
     for (std::size_t step = 0; step < space.size; ++step) {
-      for (const Part part :
-           {&InstructionLabels::leading_fence, &InstructionLabels::first, &InstructionLabels::write}) {
+      for (const Part part : {&InstructionLabels::leading_fence, &InstructionLabels::first,
+                              &InstructionLabels::write, &InstructionLabels::trailing_fence}) {
         if (std::ranges::any_of(labels_,
                                 [&](const InstructionLabels& one) { return (one.*part).has_value(); }))
           events_.push_back({step, part});
@@ -79,6 +79,16 @@ class Formulas {
     for (const Bits& locations : space_.locations) uses.push_back(locations[event.step]);
     return test(EventLabel{{Tag::Write, Tag::Initial}}) ? any_of(context_, uses) : context_.bool_val(false);
   }
+  /// Whether the code for a CPU has a branch that depends on the event.
+  [[nodiscard]] Bit is_branched_on(const Event& event) const {
+    return space_.has(event.step, [&](const Kind& kind) {
+      const InstructionLabels& labels = labels_[&kind - space_.dialect.kinds.data()];
+      return event.part == &InstructionLabels::write
+                 ? labels.branches_on_write
+                 : event.part == &InstructionLabels::first && labels.branches_on_read;
+    });
+  }
+
   [[nodiscard]] Bit exists(const Event& event) const { return has_tag(event, Tag::Any); }
 
   [[nodiscard]] Bit has_tag(const Event& event, Tag tag) const {
@@ -162,11 +172,16 @@ class Formulas {
       case Base::SameThread:
         return together(-1);
       case Base::Rmw:
-        return a.step == b.step ? are(Tag::Read, Tag::Write) : never;
+      case Base::ExclusivePair: {
+        const auto fits = [&](const EventLabel& label) {
+          return label.is_exclusive() == (base != Base::Rmw);
+        };
+        return a.step == b.step ? both(are(Tag::Read, Tag::Write), has_label(b, fits)) : never;
+      }
       case Base::Data:
         return both(are(Tag::Read, Tag::Write), space_.data(a.step, b.step));
       case Base::Control:
-        return is_guarded();
+        return either(is_guarded(), from < to ? both(is_branched_on(a), together(-1)) : never);
       case Base::RealDependency:
         return either(related(Base::Data, from, to), both(is_guarded(), has_tag(b, Tag::Write)));
       case Base::InScope:

@@ -232,7 +232,15 @@ void Emitter::run(const Store& store, Path& path) {
   const auto write = add_access(labels().write.value(), target, always, written, path);
   depend(Base::Data, path.sources_of(store.value, terms_), write);
   depend(Base::PickData, path.picks_of(store.value, terms_), write);
-  if (!store.reservation || !write || path.sources.empty()) return;
+  if (!store.reservation || !write) return;
+  const auto is_another_write = [&](const Event& event) {
+    return event.is_write() && &event != &graph_.events[*write];
+  };
+  if (exclusive_loads_.size() == 1 &&
+      std::none_of(graph_.events.begin() + exclusive_loads_[0], graph_.events.end(), is_another_write))
+    graph_.events[*write].writes_back =
+        writes_back(terms_, written, graph_.events[exclusive_loads_[0]].value, store.access.type);
+  if (path.sources.empty()) return;
   depend(Base::ExclusivePair, path.sources[*store.reservation], write);
   path.sources[*store.reservation] = {{*write, always}};
 }

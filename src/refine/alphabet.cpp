@@ -140,7 +140,7 @@ void choose_scopes(const Pair& pair, Alphabet& alphabet) {
   std::set<Scope> scopes = {Scope::System};
   for (const Subject* const subject : {&pair.before, &pair.after}) {
     const Vocabulary vocabulary = subject->model->vocabulary;
-    alphabet.has_seq_cst_accesses = alphabet.has_seq_cst_accesses || vocabulary == Vocabulary::C;
+    alphabet.has_seq_cst_accesses = alphabet.has_seq_cst_accesses || !is_of_gpu(vocabulary);
     alphabet.has_seq_cst_fences = alphabet.has_seq_cst_fences || vocabulary != Vocabulary::Vulkan;
     const auto add = [&](Scope scope) {
       if (scope != Scope::None && fit_scope(scope, vocabulary) < fit_scope(Scope::System, vocabulary))
@@ -250,8 +250,7 @@ std::vector<std::string> describe(const Pair& pair, const Alphabet& alphabet) {
     lines.push_back(fmt::format("no access to {}: a pointer, a workgroup's own memory, or only in BEFORE",
                                 fmt::join(alphabet.left_out, ", ")));
   }
-  if (pair.before.model->vocabulary == Vocabulary::C && pair.after.model->vocabulary == Vocabulary::C)
-    return lines;
+  if (!is_of_gpu(pair.before.model->vocabulary) && !is_of_gpu(pair.after.model->vocabulary)) return lines;
   std::vector<std::string> places = {"in a workgroup of its own"};
   if (alphabet.places[0].level == Scope::Device) places = {"in a queue family of its own"};
   if (alphabet.places[0].level == Scope::System) places = {"on a device of its own"};

@@ -194,6 +194,12 @@ Refinement run(const Program& before, const cat::Model& before_model, const Prog
                const cat::Model& after_model, const RefineOptions& how, const Options& options) {
   if (how.context < 0 || how.context > most_accesses)
     throw Error(fmt::format("a context has from 0 to {} accesses", most_accesses));
+  for (const Program* const test : {&before, &after}) {
+    const Vocabulary own = test->traits.vocabulary;
+    if (how.context > 0 && own != Vocabulary::C && !is_of_gpu(own))
+      throw Error(fmt::format("there are no contexts for a test for {}: leave out --context", name_of(own)),
+                  {test->source->name()});
+  }
   return Refiner(pair_up(before, before_model, after, after_model), options).run(how.context);
 }
 

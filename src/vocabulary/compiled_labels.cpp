@@ -104,8 +104,8 @@ void map_to_power(CompiledAccess& access) {
   InstructionLabels& events = access.events;
   events.leading_fence =
       fence_if(access.is_seq_cst || access.must_release, access.is_seq_cst ? Tag::Sync : Tag::Lwsync);
-  // The branch on whether a store conditional has succeeded waits for its load.
-  events.branches_on_read = access.must_acquire || access.updates;
+  events.branches_on_read = access.updates ? access.compares : access.must_acquire;
+  events.branches_on_write = access.updates;
   events.trailing_fence = fence_if(access.must_acquire, Tag::Isync);
 }
 

@@ -1,4 +1,5 @@
-// Random C++ tests under the models of CPUs: against cpp20, against their assembly, and engine against engine.
+// Random C++ tests under the models of CPUs: against cpp20, against their assembly, and engine against
+// engine.
 
 #include <gtest/gtest.h>
 #include <fenceline/fenceline.hpp>
@@ -19,6 +20,8 @@ struct Cpu {
   /// The model that the explorer searches under.
   std::string guide;
 };
+
+std::ostream& operator<<(std::ostream& out, const Cpu& cpu) { return out << cpu.model; }
 
 Sketch any_program(unsigned seed) {
   Dice dice(seed);
@@ -48,8 +51,8 @@ NamedStates named_states(const Result& result, const std::map<std::string, std::
 class Mapping : public testing::TestWithParam<Cpu> {
  protected:
   /// `is_right` gives nothing if it cannot tell. That may be so for most of the programs.
-  static void expect_of_random_programs(unsigned rounds,
-                                        const std::function<std::optional<bool>(const fenceline::Test&)>& is_right) {
+  static void expect_of_random_programs(
+      unsigned rounds, const std::function<std::optional<bool>(const fenceline::Test&)>& is_right) {
     const Seeds seeds(rounds);
     const auto judge = [&](const Sketch& sketch) { return is_right(fenceline::Test::parse(sketch.text())); };
     unsigned judged = 0;
@@ -111,7 +114,8 @@ TEST_P(Mapping, HasTheStatesOfItsAssembly) {
       const Result expected = check(test, model_, unrolled({"states", "holds"}));
       const Result found = check(translated.test, model_, unrolled({"states", "holds"}));
       if (expected.has_unknown() || found.has_unknown()) return std::nullopt;
-      return named_states(found) == named_states(expected, translated.renamed) && found.holds == expected.holds;
+      return named_states(found) == named_states(expected, translated.renamed) &&
+             found.holds == expected.holds;
     } catch (const NotExpressible&) {
       return std::nullopt;
     }
@@ -119,9 +123,11 @@ TEST_P(Mapping, HasTheStatesOfItsAssembly) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Mapping,
-                         testing::Values(Cpu{"x86", Language::X86, "tso"}, Cpu{"arm", Language::AArch64, "cpp20"},
-                                         Cpu{"riscv", Language::Riscv, "cpp20"}, Cpu{"power", Language::Power, "cpp20"}),
-                         [](const auto& one) { return one.param.model; });
+                         testing::Values(Cpu{"x86", Language::X86, "tso"},
+                                         Cpu{"arm", Language::AArch64, "cpp20"},
+                                         Cpu{"riscv", Language::Riscv, "cpp20"},
+                                         Cpu{"power", Language::Power, "cpp20"}),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace fenceline::random

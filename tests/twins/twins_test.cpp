@@ -182,8 +182,7 @@ static void back_off(int* limit) {{
   std::vector<std::string> outputs_;
 };
 
-/// `engine` is for the litmus test.
-void expect_twins_to_agree(unsigned rounds, std::initializer_list<std::string> models, Engine engine) {
+void expect_twins_to_agree(unsigned rounds, std::initializer_list<std::string> models) {
   const std::filesystem::path file =
       std::filesystem::path(testing::TempDir()) / fmt::format("twin-{}.c", getpid());
   const Seeds seeds(rounds);
@@ -193,7 +192,7 @@ void expect_twins_to_agree(unsigned rounds, std::initializer_list<std::string> m
     Threads threads(dice);
     const Model model = Model::builtin(dice.pick(models));
     const Result expected =
-        check(fenceline::Test::parse(threads.litmus()), model, {.ask = {"states", "race", "hang"}, .engine = engine});
+        check(fenceline::Test::parse(threads.litmus()), model, {.ask = {"states", "race", "hang"}});
     if (!expected.states_complete) continue;
     const State chosen =
         expected.states.empty() ? State() : expected.states[dice.below(expected.states.size())];
@@ -218,10 +217,10 @@ void expect_twins_to_agree(unsigned rounds, std::initializer_list<std::string> m
 }
 
 TEST(Twins, AProgramGetsTheAnswersOfItsLitmusTest) {
-  expect_twins_to_agree(60, {"rc11", "rc11", "cpp20", "sc", "tso"}, Engine::Auto);
+  expect_twins_to_agree(60, {"rc11", "rc11", "cpp20", "sc", "tso"});
 }
 
-TEST(Twins, SoItDoesOnACpu) { expect_twins_to_agree(20, {"x86", "arm", "riscv", "power"}, Engine::Z3); }
+TEST(Twins, SoItDoesOnACpu) { expect_twins_to_agree(30, {"x86", "arm", "riscv", "power"}); }
 
 }  // namespace
 }  // namespace fenceline::random

@@ -45,7 +45,8 @@ inline constexpr const char* refines_footer = R"(Examples:
 Exit status: 2 bad usage or input; 1 AFTER adds a behaviour; 3 that is unknown; 0 it adds none.)";
 
 inline constexpr const char* translate_footer = R"(Examples:
-  fenceline translate mp.litmus --to ptx)";
+  fenceline translate mp.litmus --to ptx
+  fenceline translate mp.litmus --to arm)";
 
 inline constexpr const char* explain_footer = R"(Examples:
   fenceline explain mp.litmus --state '1:r0=1 /\ 1:r1=0'

@@ -183,6 +183,19 @@ bool has_guess(const Guesses& guesses, const Guesser& read, Value value) {
   return found != guesses.end() && found->second.contains(value);
 }
 
+/// Whether the read is in a loop, or comes before a branch that may pass a barrier by.
+bool may_decide_an_end(const State& state, const Event& read) {
+  const machine::Function& function = state.threads[read.thread].function();
+  const std::uint32_t at = state.stop_of(read).at;
+  const auto branches = [](const machine::Instruction& one) {
+    return one.op == Opcode::JumpIf || one.op == Opcode::JumpUnless;
+  };
+  const auto branch = std::find_if(function.code.begin() + at, function.code.end(), branches);
+  return std::ranges::any_of(function.loops, [&](const machine::Loop& loop) { return loop.contains(at); }) ||
+         std::ranges::find(branch, function.code.end(), Opcode::Arrive, &machine::Instruction::op) !=
+             function.code.end();
+}
+
 void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch) {
   const bool can_make_way = is_update_that_can_make_way(state, slot, write);
   if (!can_make_way && is_ruled_out_by_coherence(state, slot, write)) return;
@@ -203,11 +216,7 @@ void try_race(State& state, Slot slot, Slot write, CycleSearch::Scratch& scratch
   // What the standard library reads for its own ends is taken not to see the future.
   if (state.process && !state.process->is_the_users(state.process->spot_of(read.thread, read.step))) return;
   // The write may come after a barrier that opens only because this read has let its thread end.
-  const auto holds_the_read = [&](const machine::Loop& loop) {
-    return loop.contains(state.stop_of(read).at);
-  };
-  if (state.subject.has_barriers &&
-      std::ranges::any_of(state.threads[read.thread].function().loops, holds_the_read)) {
+  if (state.subject.has_barriers && may_decide_an_end(state, read)) {
     state.gaps.may_end_in_a_circle = true;
   } else {
     state.gaps.guesses[key].insert(value);

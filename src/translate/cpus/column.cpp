@@ -160,7 +160,6 @@ class ColumnWriter : Column {
     } else {
       out_.compare_exchange(has_64_bits, out_.temporary(), {old}, value, place, again);
     }
-    depend_on(update.target);
   }
 
   void compare_exchange(const Update& update, const Expr& condition, const Place& place) {
