@@ -83,7 +83,11 @@ void track_opener(Context& context, bool opens, Span span) {
   if (!context.surveyed.may_stay_in_a_section) return;
   const RegisterId depth = section_registers(context);
   const RegisterId opener(depth + 1);
-  if (opens) return context.code().emit(Assign{opener, Expr::constant(span.begin)}, span);
+  if (opens) {
+    // The id of a new register is a number that no other call has, wherever `fix` moves its text.
+    const auto call = static_cast<Value>(std::size_t{context.code().add_registers()});
+    return context.code().emit(Assign{opener, Expr::constant(call)}, span);
+  }
   for (const RegisterId id : {depth, opener})
     context.code().emit(Assert{Expr::make(Op::Less, int_type, Expr::constant(INT32_MIN), Expr::of(id))},
                         span);
