@@ -153,9 +153,12 @@ NodeId Compiler::between_halves(NodeId relation) {
 void Compiler::record_names(Environment environment) {
   for (Environment entry = environment; entry != nullptr; entry = entry->outer) {
     if (!entry->meaning.is_node() || (entry->vocabularies & bit_of(model_.vocabulary)) == 0) continue;
-    model_.names.emplace(entry->name, entry->meaning.node);
-    // A base relation keeps the vocabulary's name, which comes last here; others take the model's own.
     Node& node = model_.nodes[entry->meaning.node];
+    // The engines have these three only for the checks that need them.
+    const bool is_on_demand =
+        node.base == Base::SameValue || node.base == Base::Observed || node.base == Base::Numbering;
+    if (!is_on_demand) model_.names.emplace(entry->name, entry->meaning.node);
+    // A base relation keeps the vocabulary's name, which comes last here; others take the model's own.
     if (node.name.empty() || !node.has_left() || node.view) node.name = entry->name;
   }
 }

@@ -14,11 +14,12 @@ Evaluator::Evaluator(const Model& model, const Deadline& deadline)
 void Evaluator::load(const Execution& execution) {
   execution_ = &execution;
   depth_ = 0;
+  const bool compares_values = slots_[model_.node_of(Base::SameValue)].value != nullptr;
   const auto has_same_values = [&] {
     return std::ranges::equal(execution.events, alike_.events, {}, &Execution::Event::value,
                               &Execution::Event::value);
   };
-  if (!differ_only_in_choices(execution, alike_) || (model_.uses(Base::SameValue) && !has_same_values())) {
+  if (!differ_only_in_choices(execution, alike_) || (compares_values && !has_same_values())) {
     alike_.layout = execution.layout;
     alike_.events = execution.events;
     alike_.edges = execution.edges;

@@ -146,6 +146,8 @@ class Expander {
   /// For each name, where it was last looked up, and what was found.
   std::unordered_map<std::string_view, std::pair<Environment, Environment>> last_lookup_;
   std::unordered_map<std::string_view, Meaning> from_library_;
+  /// Those of every vocabulary, sorted. Empty until they are needed.
+  std::vector<std::string> library_names_;
   std::vector<ForeignName> foreign_names_;
   std::size_t misses_ = 0;
 

@@ -143,12 +143,14 @@ std::optional<Meaning> Expander::from_library(std::string_view name) {
 }
 
 bool Expander::is_in_another_library(std::string_view name) {
-  return std::ranges::any_of(vocabularies, [&](Vocabulary vocabulary) {
-    std::vector<std::string> names;
-    for (const Files::Parsed* const library : libraries(files_, vocabulary))
-      add_defined_names(library->file.statements, names);
-    return std::ranges::count(names, name) > 0;
-  });
+  if (library_names_.empty()) {
+    for (const Vocabulary vocabulary : vocabularies) {
+      for (const Files::Parsed* const library : libraries(files_, vocabulary))
+        add_defined_names(library->file.statements, library_names_);
+    }
+    std::ranges::sort(library_names_);
+  }
+  return std::binary_search(library_names_.begin(), library_names_.end(), name);
 }
 
 Error Expander::unknown(std::string_view name, Span span, Context context) {

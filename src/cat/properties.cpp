@@ -126,29 +126,26 @@ class Prover {
   std::vector<NodeId> transitive_;
 };
 
-/// Whether the relation is made of nothing but steps forward in `po`, and sets.
-bool goes_along_po(const Model& model, NodeId id) {
-  const Node& node = model.nodes[id];
-  if (node.kind == Node::Kind::Sequence && !node.in_group())
-    return goes_along_po(model, node.left) && goes_along_po(model, node.right);
-  return node.diagonal || id == model.node_of(po);
-}
-
 /// An axiom that wants a relation empty stays true if the relation can only lose pairs as events go. It can
 /// gain some only by subtracting a relation whose pairs depend on further events.
 bool is_closed_under_removal(const Model& model) {
   if (!std::ranges::all_of(model.axioms, &Check::when_empty)) return false;
   const std::vector<bool> needed = model.reachable(nodes_of(model.axioms), /*stops_at_views=*/true);
   std::vector<bool> has_middle(model.nodes.size());
+  // Whether a relation is made of nothing but steps forward in `po`, and sets.
+  std::vector<bool> goes_along_po(model.nodes.size());
   for (std::size_t id = 0; id < model.nodes.size(); ++id) {
     const Node& node = model.nodes[id];
+    goes_along_po[id] = node.kind == Node::Kind::Sequence && !node.in_group()
+                            ? goes_along_po[node.left] && goes_along_po[node.right]
+                            : node.diagonal || id == model.node_of(po);
     if (!needed[id] || !node.has_left() || node.view) continue;
     if (node.kind == Node::Kind::Difference && has_middle[node.right]) return false;
     const bool joins = node.kind == Node::Kind::Sequence && !model.nodes[node.left].diagonal &&
                        !model.nodes[node.right].diagonal &&
                        // The kernel's model pairs locks with unlocks by what lies between them, which a
                        // thread that loses its last events still has.
-                       !(model.vocabulary == Vocabulary::Linux && goes_along_po(model, NodeId(id)));
+                       !(model.vocabulary == Vocabulary::Linux && goes_along_po[id]);
     has_middle[id] = joins || node.in_group() || node.kind == Node::Kind::Closure ||
                      node.kind == Node::Kind::Domain || node.kind == Node::Kind::Range ||
                      has_middle[node.left] || (node.has_right() && has_middle[node.right]);

@@ -31,13 +31,17 @@ bool depends_on(const Model& model, std::vector<NodeId> roots,
   return false;
 }
 
+/// Whether one of `roots` depends on a name that herd7 lacks.
+bool needs_our_names(const Model& model, const std::vector<NodeId>& roots) {
+  // Linux's `RMW` is defined with `FAILED`.
+  return depends_on(model, roots, {Base::RealDependency, Base::Barrier, Tag::Global}) ||
+         (model.vocabulary != Vocabulary::Linux && depends_on(model, roots, {Tag::Failed}));
+}
+
 bool could_herd7_run(const Draft& draft) {
   std::vector<NodeId> checks = nodes_of(draft.model.axioms);
   std::ranges::copy(nodes_of(draft.model.flags), std::back_inserter(checks));
-  if (depends_on(draft.model, checks, {Base::RealDependency, Base::Barrier, Tag::Global})) return false;
-  // Linux's `RMW` is defined with `FAILED`.
-  if (draft.model.vocabulary != Vocabulary::Linux && depends_on(draft.model, checks, {Tag::Failed}))
-    return false;
+  if (needs_our_names(draft.model, checks)) return false;
   return draft.generates_coherence || (!draft.misfit && !depends_on(draft.model, checks, {Base::Coherence}));
 }
 
@@ -105,13 +109,16 @@ class Readings {
   [[nodiscard]] Dialect dialect_of(const Draft& ours) const {
     const Vocabulary vocabulary = ours.model.vocabulary;
     if (is_of_gpu(vocabulary)) return {vocabulary};
-    const bool is_ours = declared().vocabulary || declared().total_coherence ||
-                         declared().takes_any_vocabulary || declared().is_herd7s;
-    const bool is_herd7s = declared().is_herd7s.value_or(!is_ours && could_herd7_run(ours));
-    bool is_whole = is_herd7s || !is_ours;
-    if (vocabulary == Vocabulary::C && !is_herd7s)
-      is_whole = is_whole && !depends_on(ours.model, nodes_of(ours.model.axioms), {Base::Rmw, Tag::Rmw});
-    if (vocabulary != Vocabulary::C && vocabulary != Vocabulary::Riscv) is_whole = false;
+    const bool is_declared = declared().vocabulary || declared().total_coherence ||
+                             declared().takes_any_vocabulary || declared().is_herd7s;
+    const bool is_herd7s = declared().is_herd7s.value_or(!is_declared && could_herd7_run(ours));
+    const std::vector<NodeId> axioms = nodes_of(ours.model.axioms);
+    const bool knows_of_halves =
+        is_declared ||
+        (vocabulary == Vocabulary::C &&
+         (needs_our_names(ours.model, axioms) || depends_on(ours.model, axioms, {Base::Rmw, Tag::Rmw})));
+    const bool is_whole =
+        (vocabulary == Vocabulary::C || vocabulary == Vocabulary::Riscv) && (is_herd7s || !knows_of_halves);
     return {vocabulary, is_herd7s, is_whole ? Dialect::Updates::Whole : Dialect::Updates::Halves};
   }
 

@@ -127,6 +127,8 @@ void Compiler::check(const Statement& statement, Context context) {
   if (!emptiness) node = nodes_.make(Node::Kind::Intersection, node, nodes_.tag(Tag::Any));
 
   const Source& source = *context.source;
+  // Each check keeps a copy of its text.
+  expander_.step({&source, statement.span}, (statement.span.end - statement.span.begin) / 1000);
   const bool is_axiom = statement.role == Statement::Role::Axiom;
   const bool unless = statement.role == Statement::Role::UndefinedUnless;
   const bool is_raised_by_failure = unless || statement.role == Statement::Role::Assertion;

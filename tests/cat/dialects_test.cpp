@@ -58,6 +58,7 @@ TEST(Dialects, AnUpdateIsOneEventUnlessTheModelSpeaksOfItsHalves) {
   EXPECT_EQ(outcome(counter(), interleaving), forbidden(2));
   EXPECT_EQ(outcome(counter(), with_co + interleaving), forbidden(2));
   EXPECT_EQ(outcome(counter(), release_acquire), forbidden(2));
+  EXPECT_EQ(outcome(counter(), interleaving + "acyclic sdep | rf"), allowed(4));
   EXPECT_EQ(outcome(counter(), "(* fenceline: vocabulary C *)" + interleaving), allowed(4));
   EXPECT_EQ(outcome(counter(), with_co + release_acquire), allowed(4));
   EXPECT_EQ(outcome(counter(), "(* fenceline: dialect fenceline *)" + with_co + release_acquire),

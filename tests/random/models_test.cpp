@@ -61,7 +61,8 @@ TEST(Models, AFlagADefinitionARedundantAxiomOrARenamingChangesNoVerdict) {
     Dice dice(seed);
     Sketch sketch =
         random_program(dice, std::array{Language::Cpp, Language::Ptx, Language::Vulkan}.at(dice.below(3)));
-    const std::string text = some_model(dice, sketch) + "\n";
+    // Otherwise an axiom with one of our own names would say which tool the model is for.
+    const std::string text = some_model(dice, sketch) + "\n(* fenceline: dialect fenceline *)\n";
     const std::string other = changed_harmlessly(dice, text);
     SCOPED_TRACE(fmt::format("seed {}\n{}{}", seed, sketch.text(), sketch.cat_text()));
     const auto test = fenceline::Test::parse(sketch.text());
