@@ -66,6 +66,23 @@ bool touches_operation(const Program& program, const FenceSlot& slot) {
   });
 }
 
+/// Whether the slot is between an exclusive load and its store, where a fence can make the store fail for
+/// ever.
+bool splits_exclusive_pair(const Program& program, const FenceSlot& slot) {
+  if (!is_of_cpu(program.traits.vocabulary)) return false;
+  const Span span = slot.statement->span;
+  bool is_reserved = false;
+  for (const Instruction& instruction : program.bodies[slot.column].code) {
+    const Access* const access = access_of(instruction.operation);
+    if (access == nullptr || access->mode.mark != Tag::Exclusive) continue;
+    const bool is_load = std::holds_alternative<Load>(instruction.operation);
+    if (instruction.origin.span.begin >= (slot.side == Side::After ? span.end : span.begin))
+      return is_reserved && !is_load;
+    is_reserved = is_load;
+  }
+  return false;
+}
+
 class PointCollector {
  public:
   explicit PointCollector(Direction direction) : direction_(direction) {}
@@ -148,7 +165,7 @@ std::vector<EditPoint> find_edit_points(const Program& program, const std::vecto
 
   const std::vector<std::vector<Strength>> fences = allowed.of_new_fences();
   for (const FenceSlot& slot : slots) {
-    const int bias = touches_operation(program, slot) ? 0 : 1;
+    const int bias = splits_exclusive_pair(program, slot) ? 2 : touches_operation(program, slot) ? 0 : 1;
     for (const std::vector<Strength>& strengths : fences)
       collector.add(slot, {.present = false}, strengths, bias);
   }

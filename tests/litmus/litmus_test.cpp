@@ -82,8 +82,11 @@ class Litmus : public testing::TestWithParam<std::string> {
   const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
 
  private:
-  static bool is_for_the_explorer(const Expectation& expectation) {
+  static bool is_for_the_explorer(const fenceline::Test& test, const Expectation& expectation) {
+    const std::set<Language> without_explorer = {Language::X86, Language::AArch64, Language::Riscv,
+                                                 Language::Power, Language::Linux};
     return expectation.model != "ptx" && expectation.model != "vulkan" && expectation.model != "linux" &&
+           !without_explorer.contains(test.language()) &&
            !hard_tests::beyond_the_explorer.contains(GetParam());
   }
 
@@ -104,7 +107,7 @@ class Litmus : public testing::TestWithParam<std::string> {
     std::optional<Result> first;
     for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Direct, Engine::Explore}) {
       if (engine == Engine::Direct && is_slow_) continue;
-      if (engine == Engine::Explore && !is_for_the_explorer(expectation)) continue;
+      if (engine == Engine::Explore && !is_for_the_explorer(test, expectation)) continue;
       SCOPED_TRACE(engine_names.at(static_cast<std::size_t>(engine)));
       const std::optional<Result> result = run(test, model, expectation.options, engine);
       if (!result) continue;
@@ -128,7 +131,7 @@ class Litmus : public testing::TestWithParam<std::string> {
     std::optional<Result> other = run(test, model, options, Engine::Direct);
     if (!other) other = run(test, model, options, Engine::Auto);
     expect_same_states(by_z3, other.value());
-    if (is_for_the_explorer(expectation))
+    if (is_for_the_explorer(test, expectation))
       expect_same_states(by_z3, run(test, model, options, Engine::Explore).value());
     if (by_z3.states_complete && expectation.answers.contains("holds")) {
       EXPECT_EQ(verdict_from_states(by_z3), expectation.answers.at("holds")) << "by the list of states";

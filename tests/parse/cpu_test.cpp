@@ -196,6 +196,19 @@ TEST(Cpus, FixAddsTheLightestFences) {
   }
 }
 
+TEST(Cpus, FixLeavesAnExclusivePairWhole) {
+  const auto test = fenceline::Test::parse(R"(RISCV t
+{ 0:x5=1; 0:x1=x; 0:x2=y; 1:x1=x; 1:x2=y; }
+P0             | P1               ;
+sw x5,0(x1)    | lr.w x3,0(x2)    ;
+sw.rl x5,0(x2) | sc.w x6,x3,0(x2) ;
+               | lw x4,0(x1)      ;
+~exists (1:x3=1 /\ 1:x4=0))");
+  const Fix mended = fix(test, Model::builtin("riscv"));
+  ASSERT_EQ(mended.changes.size(), 1U);
+  EXPECT_THAT(mended.changes[0].description, testing::HasSubstr("after `sc.w"));
+}
+
 TEST(Cpus, WeakeningKeepsABarriersDomain) {
   const Fix weakened = weaken(passing("AArch64", "DMB SY", "DSB OSH"), Model::builtin("arm"));
   EXPECT_THAT(weakened.text, testing::AllOf(testing::HasSubstr("DMB ST"), testing::HasSubstr("DSB OSHLD")));

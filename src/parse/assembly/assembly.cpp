@@ -147,7 +147,8 @@ class AssemblyParser {
   void read_threads() {
     do {
       const Token& token = tokens_.peek();
-      add_thread(program_, {}, token.span);
+      const int alone = static_cast<int>(program_.threads.size());
+      add_thread(program_, {alone, alone}, token.span);
       const std::string& name = program_.threads.back().name;
       if (tokens_.peek(1).text == ".") refuse(token.span.to(tokens_.peek(2).span), "faults");
       if (!tokens_.accept(name) && !tokens_.accept(name.substr(1)))
