@@ -99,6 +99,9 @@ NodeId Compiler::choose_order(const Statement& with, const Meaning& orders, Plac
         throw place.error("a second order of the same kinds of events, besides co, is not supported");
     }
     model_.orders.push_back({orders.set, is_by_location});
+    // An explanation shows only what has a name.
+    model_.nodes[model_.node_of(fenceline::Base::FenceOrder)].name =
+        model_.orders.size() == 1 ? with.name : "order";
   }
   // On a GPU the fence order has its own meaning.
   const NodeId chosen = is_of_gpu(model_.vocabulary) ? expander_.use_foreign("linearisations", place)

@@ -133,6 +133,11 @@ TEST(With, ChoosesAnOrderOfAnyEvents) {
   EXPECT_EQ(outcome(counter(), with_co + interleaving + "with S from linearisations(RMW, rf)"), forbidden(2));
 }
 
+TEST(With, NamesItsOrderInAnExplanation) {
+  const Model model = Model::parse(with_co + "with S from linearisations(SC, 0)\nirreflexive S; (po | fr)");
+  EXPECT_THAT(to_text(explain(buffering(), model)), HasSubstr(" -S-> "));
+}
+
 TEST(With, ChoosesAnOrderAtEachLocation) {
   const auto reads = cpp("threads(2) { int a = x; int b = y; }", "0:a == 1");
   const std::string order = "include \"cross.cat\"\nwith lo from generate_orders(R, 0)\n";
