@@ -48,7 +48,11 @@ class Check {
     if (!result_.is_program) collect_positions();
     if (has_stopped_early_ && result_.has_unknown())
       note("the search stopped at the first violation (see --keep-going)");
-    if (interruption) note(interruption->reason);
+    if (interruption && interruption->cause == Interrupted::Cause::Budget && inquiry_.is_hurried()) {
+      note("after the violation, the rest got only a short search (see --keep-going and --ask)");
+    } else if (interruption) {
+      note(interruption->reason);
+    }
     return std::move(result_);
   }
 
@@ -74,7 +78,9 @@ class Check {
     outcome_ = &inquiry_.ask(ending, [this](cat::Evaluator& witness) {
       result_.findings.insert(result_.findings.begin(), result_.is_program ? story::outcome_finding(witness)
                                                                            : outcome_finding(witness));
-      if (result_.quantifier != Quantifier::Exists) stop_if_replaying(witness);
+      if (result_.quantifier == Quantifier::Exists) return;
+      stop_if_replaying(witness);
+      if (!wants_everything()) inquiry_.hurry();
     });
   }
 
@@ -142,10 +148,15 @@ class Check {
     throw FaultFound{};
   }
 
+  [[nodiscard]] bool wants_everything() const {
+    return context_.options.keep_going || !context_.options.ask.empty();
+  }
+
   /// A program has too many executions to go on by default. The one at hand may answer other questions too.
   void stop_at_violation(cat::Evaluator& witness) {
     stop_if_replaying(witness);
-    if (!result_.is_program || context_.options.keep_going || !context_.options.ask.empty()) return;
+    if (wants_everything()) return;
+    if (!result_.is_program) return inquiry_.hurry();
     if (std::exchange(has_stopped_early_, true)) return;
     for (Asked* const other : faults_) {
       if (other->is_open() && is_witness(other->question, context_.program.condition, witness))

@@ -25,9 +25,13 @@ class Asked {
 
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   /// Whether an engine should still work on it.
-  [[nodiscard]] bool is_open() const { return verdict_ == Verdict::Unknown && !is_withdrawn_; }
+  [[nodiscard]] bool is_open() const {
+    return verdict_ == Verdict::Unknown && !is_withdrawn_ && !is_put_off_;
+  }
   /// Says that the asker no longer needs the answer.
   void withdraw() { is_withdrawn_ = true; }
+  /// Keeps it from the engines for a while, or gives it back to them.
+  void put_off(bool is_put_off) { is_put_off_ = is_put_off; }
 
  private:
   friend class Inquiry;
@@ -35,6 +39,7 @@ class Asked {
   OnWitness on_witness_;
   Verdict verdict_ = Verdict::Unknown;
   bool is_withdrawn_ = false;
+  bool is_put_off_ = false;
 };
 
 /// The final states of a test, as an engine lists them.
@@ -63,6 +68,8 @@ class Inquiry {
   Asked& ask(Question question, Asked::OnWitness on_witness = {});
   void ask_for_states(std::function<bool(const Execution&)> on_state) { listing_ = {std::move(on_state)}; }
   void ask_for_count() { wants_count_ = true; }
+  /// Says that the other answers, also those of later inquiries, are no longer worth a long search.
+  void hurry() { is_hurried_ = true; }
 
   [[nodiscard]] bool has_all_states() const {
     return listing_ && listing_->status == Listing::Status::Complete;
@@ -92,6 +99,7 @@ class Inquiry {
   [[nodiscard]] bool wants_states() const { return listing_ && listing_->status == Listing::Status::Open; }
   [[nodiscard]] bool wants_count() const { return wants_count_ && !count_; }
   [[nodiscard]] bool is_answered() const;
+  [[nodiscard]] bool is_hurried() const { return is_hurried_; }
 
   void answer_yes(Asked& asked, const Execution& witness);
   /// Only for what is proved.
@@ -118,6 +126,7 @@ class Inquiry {
   std::optional<Listing> listing_;
   StateSet states_;
   bool wants_count_ = false;
+  bool is_hurried_ = false;
   std::optional<Count> count_;
   std::vector<std::string> notes_;
   std::size_t events_ = 0;

@@ -77,6 +77,7 @@ class Parser {
     // An entry of herd's log always has the states and the verdict.
     std::vector<std::string>& ask = arguments_.options.ask;
     if (arguments_.format == Format::Herd && !ask.empty()) ask.insert(ask.end(), {"states", "holds"});
+    if (arguments_.format == Format::Herd) arguments_.options.keep_going = true;
     return arguments_;
   }
 
@@ -249,7 +250,8 @@ class Parser {
   }
 
   void add_keep_going(CLI::App& app) {
-    app.add_flag("--keep-going", arguments_.options.keep_going, "Search a program past its first violation");
+    app.add_flag("--keep-going", arguments_.options.keep_going,
+                 "Search for every answer, also after a violation");
   }
 
   void add_questions(CLI::App& app) {
