@@ -5,6 +5,7 @@
 // instruction.
 
 #include "assemble/passes.hpp"
+#include "machine/live_registers.hpp"
 
 namespace fenceline::assemble {
 namespace {
@@ -66,6 +67,17 @@ void simplify(Draft& draft, Body& body) {
   compact(body);
 }
 
+template <typename Visit>
+void visit_within_limits(Draft& draft, std::size_t routine, Visit& visit) try {
+  visit(routine);
+} catch (const machine::TooManyLiveRegisters&) {
+  const Block& first = draft.bodies[routine].blocks.front();
+  const auto placed = std::ranges::find_if(first.steps, [](const Step& step) { return step.place != no_id; });
+  const PlaceId place = placed != first.steps.end() ? placed->place : first.exit.place;
+  throw machine::too_many_live_registers(draft.image, draft.image.routines[routine],
+                                         draft.places.publish(place, draft.image));
+}
+
 /// Visits each routine that direct calls reach from the roots, after those that it calls.
 template <typename Visit>
 void for_each_routine(Draft& draft, Visit visit) {
@@ -76,7 +88,7 @@ void for_each_routine(Draft& draft, Visit visit) {
     if (states[routine] != State::New) {
       todo.pop_back();
       if (std::exchange(states[routine], State::Done) == State::Open && !draft.bodies[routine].blocks.empty())
-        visit(routine);
+        visit_within_limits(draft, routine, visit);
       continue;
     }
     states[routine] = State::Open;

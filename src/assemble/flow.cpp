@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assemble/passes.hpp"
+#include "machine/live_registers.hpp"
 
 namespace fenceline::assemble {
 namespace {
@@ -111,6 +112,7 @@ std::vector<Registers> live_after_blocks(const Body& body) {
   std::ranges::sort(assignments);
   std::vector<Register> last_assigned(count, no_id);
   std::vector<BlockId> todo;
+  std::size_t listed = 0;
   auto assignment = assignments.begin();
   for (const auto& [id, where] : needs) {
     for (; assignment != assignments.end() && assignment->first <= id; ++assignment)
@@ -120,6 +122,7 @@ std::vector<Registers> live_after_blocks(const Body& body) {
       todo.pop_back();
       for (const BlockId from : before[at]) {
         if (!live[from].empty() && live[from].back() == id) continue;
+        if (++listed > machine::most_live_in_all) throw machine::TooManyLiveRegisters();
         live[from].push_back(id);
         if (last_assigned[from] != id) todo.push_back(from);
       }

@@ -1,6 +1,7 @@
 // Gives registers their final numbers, by a linear scan over the span of the code in which each is live.
 
 #include "assemble/passes.hpp"
+#include "machine/live_registers.hpp"
 
 namespace fenceline::assemble {
 namespace {
@@ -122,6 +123,7 @@ void allocate_registers(Body& body) {
     Register chosen = is_constant(interval.source) ? no_id : renamed[interval.source];
     if (chosen == no_id || !is_free(busy_until[chosen]))
       chosen = std::ranges::find_if(busy_until, is_free) - busy_until.begin();
+    if (chosen == machine::most_live_at_once) throw machine::TooManyLiveRegisters();
     if (chosen == busy_until.size()) busy_until.emplace_back();
     busy_until[chosen] = interval.last;
     renamed[interval.id] = chosen;

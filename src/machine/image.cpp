@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "machine/live_registers.hpp"
+
 namespace fenceline::machine {
 namespace {
 
@@ -32,6 +34,7 @@ class Liveness {
     last_seen_.assign(live_.size(), no_id);
     for (const auto& [id, at] : uses) {
       if (std::ranges::binary_search(written, id)) walk_back(id, at);
+      if (kept_ > most_live_in_all) throw too_many_live_registers(image, routine, image.place_of[at]);
     }
   }
 
@@ -57,7 +60,9 @@ class Liveness {
 
   void keep(Register id, std::uint32_t at) {
     std::vector<Register>& live = live_[at - first_];
-    if (live.empty() || live.back() != id) live.push_back(id);
+    if (!live.empty() && live.back() == id) return;
+    live.push_back(id);
+    ++kept_;
   }
 
   void walk_back(Register id, std::uint32_t use) {
@@ -81,6 +86,7 @@ class Liveness {
   std::uint32_t first_;
   std::vector<std::vector<std::uint32_t>> before_;
   std::vector<std::vector<Register>> live_;
+  std::size_t kept_ = 0;
   std::vector<Register> last_seen_;
   std::vector<std::uint32_t> todo_;
 };

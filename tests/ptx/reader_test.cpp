@@ -165,6 +165,20 @@ TEST(PtxLaunch, KeepsToWhatTheKernelRequires) {
   EXPECT_THAT(error_in(".entry k() {}", {.threads = {64, 32}}), HasSubstr("at most 1024 threads"));
 }
 
+TEST(PtxLaunch, RefusesTooManyLiveRegisters) {
+  const auto sum_of = [](int count) {
+    std::string loads = fmt::format(".reg .b32 v<{}>; ld.shared.u32 r, [s];", count);
+    std::string sums;
+    for (int id = 0; id < count; ++id) {
+      loads += fmt::format("ld.shared.u32 v{}, [s];", id);
+      sums += fmt::format("add.u32 r, r, v{};", id);
+    }
+    return kernel_with(loads + sums + "st.shared.u32 [s], r;");
+  };
+  EXPECT_EQ(error_in(sum_of(1000)), "no error");
+  EXPECT_THAT(error_in(sum_of(40'000)), HasSubstr("'k' keeps too many registers live: the limit is 16384"));
+}
+
 TEST(PtxLaunch, SetsNumbersBuffersAndMembers) {
   // `k(float*, short, S)`, where S has a number and a pointer.
   const std::string text = R"(.entry _Z1kPfs1S(.param .u64 data, .param .u16 n, .param .align 8 .b8 s[16]) {
