@@ -100,6 +100,13 @@ class GridEngine final : public questions::Engine {
       const cat::Properties& model = subject_.task.model.properties;
       if (proofs_ == Proofs::OnlyWithoutCycles && (notes_.has_guesses || (runs > 1 && !model.no_thin_air)))
         judge.gaps.insert("a thread may read what it has caused");
+      // A run leaves out idle iterations, so it cannot tell who is in which.
+      if (std::ranges::any_of(notes_.lone_waits,
+                              [&](Index loop) { return notes_.loops_with_meetings.contains(loop); }))
+        judge.gaps.insert(
+            "invocations that wait in a loop on their own may come to a barrier or a subgroup operation in "
+            "it in "
+            "different iterations: for a proof, put that after the loop");
       if (notes_.lacks_guesses)
         judge.gaps.insert("a read may see too many different writes that it is a cause of");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());

@@ -13,6 +13,10 @@
 // expect vulkan -D CASE=WAIT --groups 2 --scheduler fair: race=no hang=no
 // expect vulkan -D CASE=WAIT --scheduler fair: hang=yes
 // expect vulkan -D CASE=WAIT_ALONE --groups 2 --scheduler fair --no-lockstep: race=yes
+// Lanes may leave a wait in different iterations, even if none leaves it in the first.
+// expect vulkan -D CASE=WAIT_LONGER -D MEET=lead() --groups 2 --scheduler fair --no-lockstep: race=unknown
+// expect vulkan -D CASE=WAIT_LONGER -D MEET=barrier() --groups 2 --scheduler fair --no-lockstep: hang=unknown
+// expect vulkan -D CASE=WAIT_FIRST --groups 2 --scheduler fair --no-lockstep: race=no hang=no
 #version 450
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_vote : require
@@ -101,6 +105,33 @@ void WAIT_ALONE(uint way) {
     if (atomicLoad(flag, gl_ScopeDevice, 0, 0) == 0u) continue;
     lead();
     break;
+  }
+}
+
+#ifdef MEET
+void WAIT_LONGER(uint way) {
+  if (gl_WorkGroupID.x == 1u) {
+    atomicExchange(flag, 1u);
+    return;
+  }
+  for (uint turned = 0u;; turned = 1u) {
+    if ((atomicLoad(flag, gl_ScopeDevice, 0, 0) & turned) != 0u) {
+      MEET;
+      break;
+    }
+  }
+}
+#endif
+
+void WAIT_FIRST(uint way) {
+  if (gl_WorkGroupID.x == 1u) {
+    atomicExchange(flag, 1u);
+    return;
+  }
+  for (uint round = 0u; round < 2u; ++round) {
+    while (atomicLoad(flag, gl_ScopeDevice, 0, 0) == 0u) {}
+    lead();
+    barrier();
   }
 }
 

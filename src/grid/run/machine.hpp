@@ -214,8 +214,13 @@ class Machine {
     std::uint64_t effects = 0;
     bool has_changed = false;
     bool splits_lanes = false;
+    /// The outermost loop whose header it has passed. That does not tell landings apart.
+    Index loop = none;
 
-    friend bool operator==(const Landing&, const Landing&) = default;
+    friend bool operator==(const Landing& a, const Landing& b) {
+      return std::tie(a.at, a.state, a.effects, a.has_changed, a.splits_lanes) ==
+             std::tie(b.at, b.state, b.effects, b.has_changed, b.splits_lanes);
+    }
   };
   Word updated(Index at, const Word& old);
   std::vector<bool> find_idle_sources(const std::vector<Index>& sources);

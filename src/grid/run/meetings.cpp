@@ -225,6 +225,13 @@ Index Machine::add_meeting(const std::vector<Index>& arrivals, const NumberSet& 
 
 void Machine::open(Gathering gathering) {
   std::ranges::sort(gathering.arrivals, {}, &Gathering::Member::thread);
+  if (gathering.members >= Members::Workgroup && gathering.arrivals.size() > 1 && !subject_.lanes_may_split) {
+    const Thread& first = state_.threads[gathering.arrivals.front().thread];
+    for (const Thread::Visit& visit : first.visits) {
+      if (subject_.facts.is_in_loop(gathering.arrivals.front().at, visit.header))
+        notes_.loops_with_meetings.insert(visit.header);
+    }
+  }
   std::vector<Index> events;
   for (const Gathering::Member& member : gathering.arrivals) {
     if (member.event != none) events.push_back(member.event);

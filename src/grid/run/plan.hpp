@@ -46,6 +46,10 @@ struct Notes {
   /// themselves, on what.
   std::set<std::uint64_t> waits;
   std::set<std::pair<std::uint64_t, std::uint64_t>> idle_values;
+  /// By their headers: the loops of a kernel in which a thread has had an idle iteration on its own; and
+  /// those in which threads have met since they were in one iteration.
+  std::set<Index> lone_waits;
+  std::set<Index> loops_with_meetings;
   /// The writes after which some thread has waited, and that the model does not keep ahead of that.
   std::set<std::uint64_t> sinking;
   /// Some read might see a write that it is a cause of.

@@ -67,7 +67,10 @@ bool Machine::idles_on(const Word& value, std::span<const Word> others, bool& is
     if (landing.has_changed || landing.splits_lanes || next.op != first.op || next.label != first.label ||
         next.type != first.type || registers_[next.a].bits + (has_offset ? next.other : 0) != address)
       return false;
-    if (std::ranges::find(seen, std::pair(landing.at, landing.state)) != seen.end()) return true;
+    if (std::ranges::find(seen, std::pair(landing.at, landing.state)) != seen.end()) {
+      if (!self_->is_on_host) notes_.lone_waits.insert(landing.loop);
+      return true;
+    }
     is_peeled = true;
     seen.emplace_back(landing.at, landing.state);
     const std::span<const Register> live = image_->live_at(landing.at);
@@ -106,8 +109,9 @@ Machine::Landing Machine::land(Index at, const Word& value) {
       landing.has_changed |= written != value.bits;
     } else if (next.op == Opcode::Fence) {
       landing.effects = mix(landing.effects, next.label);
-    } else if (next.op != Opcode::Loop && next.op != Opcode::CompilerFence &&
-               !(next.op == Opcode::Use && a.unset == 0) &&
+    } else if (next.op == Opcode::Loop) {
+      landing.loop = std::min(landing.loop, landing.at);
+    } else if (next.op != Opcode::CompilerFence && !(next.op == Opcode::Use && a.unset == 0) &&
                !(next.op == Opcode::Call && compute_call(landing.at)) && !loads_a_constant(next)) {
       if (self_->is_on_host && !is_event(next.op)) break;
       landing.state = state_at(landing.at);

@@ -63,6 +63,7 @@ bool Machine::pass_header() {
   const Index since = std::exchange(visit.tick, ++state_.tick);
   ++thread.at;
   if (is_back && !has_stored) {
+    if (!thread.is_on_host) notes_.lone_waits.insert(visit.header);
     thread.causes = visit.causes;
     thread.released = visit.released;
     visit.events = thread.events.size();
