@@ -51,7 +51,7 @@ struct Rendezvous {
   std::vector<Arrival> arrivals;
   std::vector<Start> starts;
   std::vector<IterationSpan> spans;
-  /// Whether dependencies are tracked and some barrier gives a value, so that they can pass between lanes.
+  /// Whether dependencies are tracked. Barriers can pass them between threads.
   bool wants_dependencies = false;
 };
 

@@ -91,7 +91,7 @@ std::vector<Term*> EventGraph::all_terms() {
     (std::ranges::for_each(lists, [&](auto& item) { add(item.when); }), ...);
   };
   add_conditions(stops, waiting.repeats, approximation.skips, waiting.wakes, waiting.meetings,
-                 waiting.absences, waiting.sleeps, waiting.passages, order.edges);
+                 waiting.absences, waiting.sleeps, waiting.passages, order.edges, order.exits);
   std::ranges::for_each(assumptions, add);
   std::ranges::for_each(observed, add);
   return found;

@@ -11,11 +11,23 @@
 
 namespace fenceline::graph {
 
+/// A thread that ends without arriving at a barrier, which then opens without it.
+struct Exit {
+  ThreadId thread;
+  Term when;
+
+  friend bool operator==(const Exit&, const Exit&) = default;
+};
+
 /// What orders the events, beyond the order in which they are listed.
 struct EventOrder {
   std::vector<Edge> edges;
   /// The pairs of one thread that are not in `po`.
   std::vector<std::pair<EventId, EventId>> unsequenced;
+  /// The exits that some read may decide; and the `ctrl` edges from such a read to a write behind the
+  /// barrier.
+  std::vector<Exit> exits;
+  std::set<std::pair<EventId, EventId>> through_exits;
 };
 
 /// An access to one of the `UntrackedCells`. It is no event.

@@ -76,6 +76,7 @@ class GpuLitmusLoader final : ExpressionLoader {
         return std::ranges::find(body.code, origin, [](const Instruction& one) { return &one.origin; }) -
                body.code.begin();
       };
+      if (write == nullptr) return may_decide_a_branch(body, index_of(read));
       return static_cast<bool>(dependents_of(body, index_of(read))[index_of(write)]);
     };
     image_.finish();

@@ -11,8 +11,8 @@ struct Dependency {
   std::size_t body = 0;
   std::optional<Value> read;
   std::optional<Value> written;
-  /// It goes through an alias, so even its own thread may read it early.
-  bool has_alias = false;
+  /// It goes through an alias, or the write is another thread's. So even its own thread may read it early.
+  bool can_feed_itself = false;
 
   friend auto operator<=>(const Dependency&, const Dependency&) = default;
 };
@@ -62,6 +62,24 @@ const Loop* waiting_loop(const LoweredProgram& lowered, std::size_t index, std::
              : nullptr;
 }
 
+bool opens_on_exit(const Instruction& instruction) {
+  const auto* const barrier = std::get_if<Barrier>(&instruction.operation);
+  return barrier != nullptr && (barrier->members == Barrier::Members::LiveWorkgroup ||
+                                barrier->members == Barrier::Members::LiveLanes);
+}
+
+/// For a read that may decide whether its thread exits past a barrier: any write behind one may depend on it.
+void add_dependencies_on_exit(const Program& program, std::size_t index, const Access& source,
+                              std::set<Dependency>& found) {
+  for (const Body& body : program.bodies) {
+    for (auto one = std::ranges::find_if(body.code, opens_on_exit); one != body.code.end(); ++one) {
+      const Access* const target = access_of(one->operation);
+      if (target != nullptr && !std::holds_alternative<Load>(one->operation))
+        found.insert({index, address_in(source), address_in(*target), true});
+    }
+  }
+}
+
 void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::size_t first,
                       bool is_well_behaved, std::set<Dependency>& found) {
   const Body& body = lowered.program().bodies[index];
@@ -73,7 +91,10 @@ void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::siz
   const auto is_wide = [&](const Mode& mode) { return lowered.covers_all(mode.scope); };
   bool has_acquired = acquires(source.mode.order) && is_wide(source.mode);
   bool has_released = false;
+  // Where threads may stay stuck, any branch can decide an exit.
+  bool decides_exit = !is_well_behaved && may_decide_a_branch(body, first);
   for (std::size_t at = first + 1; at < body.code.size(); ++at) {
+    decides_exit = decides_exit || (depends[at] && opens_on_exit(body.code[at]));
     const Operation& operation = body.code[at].operation;
     if (const auto* const fence = std::get_if<Fence>(&operation); fence != nullptr && is_wide(fence->mode)) {
       has_acquired = has_acquired || acquires(fence->mode.order);
@@ -88,12 +109,24 @@ void add_dependencies(const LoweredProgram& lowered, std::size_t index, std::siz
     if (!is_coherent && !is_ordered)
       found.insert({index, address_in(source), address_in(*target), target->reference != source.reference});
   }
+  if (decides_exit) add_dependencies_on_exit(lowered.program(), index, source, found);
 }
 
 }  // namespace
 
 std::vector<bool> dependents_of(const Body& body, std::size_t read) {
   return dependents(body, read, nullptr, true);
+}
+
+bool may_decide_a_branch(const Body& body, std::size_t read) {
+  const std::vector<bool> depends = dependents_of(body, read);
+  for (std::size_t at = 0; at < depends.size(); ++at) {
+    const Operation& operation = body.code[at].operation;
+    if (depends[at] &&
+        (std::holds_alternative<Jump>(operation) || std::holds_alternative<Barrier>(operation)))
+      return true;
+  }
+  return false;
 }
 
 bool may_cause_itself(const LoweredProgram& lowered, bool is_well_behaved) {
@@ -110,7 +143,7 @@ bool may_cause_itself(const LoweredProgram& lowered, bool is_well_behaved) {
   const auto is_fed = [&](const Dependency& one) {
     const bool is_shared = std::ranges::count(program.threads, one.body, &Thread::body) > 1;
     return std::ranges::any_of(left, [&](const Dependency& other) {
-      return (is_shared || other.body != one.body || other.has_alias) &&
+      return (is_shared || other.body != one.body || other.can_feed_itself) &&
              (!one.read || !other.written || one.read == other.written);
     });
   };

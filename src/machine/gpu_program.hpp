@@ -243,7 +243,7 @@ struct GpuProgram {
     std::set<std::string> gaps;
     /// See `load/thin_air.hpp`.
     std::function<bool(bool is_well_behaved)> may_cause_itself;
-    /// Of a write and an earlier read of one thread.
+    /// Of a write and an earlier read of one thread. A null write stands for the thread's exit.
     std::function<bool(std::size_t thread, const Origin* write, const Origin* read)> may_depend;
   };
 

@@ -1,7 +1,8 @@
 // A write really depends on a read if, for some values of the thread's other reads, another value of that
 // read would leave the thread without a write of that value to that address. A read really depends on one
-// that can change its address. Trying the values near an execution's own settles nearly every real
-// dependency; the rest, and every false one, take Z3.
+// that can change its address. A write behind a barrier also depends on a read that can keep a thread from
+// the exit which opens it. Trying the values near an execution's own settles nearly every real dependency;
+// the rest, and every false one, take Z3.
 
 #include "solve/compiler_view.hpp"
 
@@ -102,10 +103,14 @@ void CompilerView::forward(std::span<Term> roots) {
   graph_.terms.rewrite(roots, [&](Term leaf) { return forwarded_.at(leaf); });
 }
 
-Term CompilerView::is_cut_short(ThreadId thread) {
-  std::vector<Term> ways = {graph_.stopped(thread, Fate::Bound)};
+Term CompilerView::is_cut_short(ThreadId thread, Term varied) {
+  const ThreadId reader = graph_.variables[graph_.terms[varied].variable()].thread.value();
+  // Between two threads, the dependency may pass through any others.
+  std::vector<Term> ways = {reader == thread ? graph_.stopped(thread, Fate::Bound)
+                                             : graph_.any_stopped(Fate::Bound)};
   for (const graph::Stop& stop : graph_.stops) {
-    for (std::size_t id = stop.first_event; id < stop.end_event && stop.thread == thread; ++id)
+    if (stop.thread != thread && stop.thread != reader) continue;
+    for (std::size_t id = stop.first_event; id < stop.end_event; ++id)
       ways.push_back(graph_.terms.all({stop.when, graph_.events[id].guard, graph_.events[id].spurious}));
   }
   return graph_.terms.any(std::move(ways));
@@ -138,7 +143,7 @@ Term CompilerView::makes_a_difference(Term varied, EventId event, Term other) {
   // - [0] is whether the thread is cut short, and [1] whether the event and the read run;
   // - [2], [3] and [4] are the guard, address and value of the event;
   // - then come those three for each other write of the thread, which could stand in for the event.
-  std::vector<Term> before = {is_cut_short(own.thread.value()),
+  std::vector<Term> before = {is_cut_short(own.thread.value(), varied),
                               terms.both(own.guard, graph_.variables[terms[varied].variable()].guard)};
   std::ranges::copy(effect_of(own), std::back_inserter(before));
   for (const Event& other_write : events) {
@@ -159,6 +164,22 @@ Term CompilerView::makes_a_difference(Term varied, EventId event, Term other) {
   Term result = terms.all(std::move(needs));
   terms.rewrite({&result, 1}, hoisted);
   return result;
+}
+
+Term CompilerView::prevents_an_exit(Term varied, Term other) {
+  graph::Terms& terms = graph_.terms;
+  const graph::Variable& read = graph_.variables[terms[varied].variable()];
+  std::vector<Term> ways;
+  for (const graph::Exit& exit : graph_.order.exits) {
+    if (!std::ranges::binary_search(terms.cone({&exit.when, 1}), varied) && exit.thread != read.thread)
+      continue;
+    std::array before = {exit.when, is_cut_short(exit.thread, varied)};
+    forward(before);
+    std::array after = before;
+    terms.rewrite(after, [&](Term leaf) { return leaf == varied ? other : leaf; });
+    ways.push_back(terms.all({read.guard, before[0], terms.negation(after[0]), terms.negation(after[1])}));
+  }
+  return terms.any(std::move(ways));
 }
 
 bool CompilerView::holds_near(Term goal, Term other, std::span<const Value> example) const {
@@ -214,12 +235,15 @@ bool CompilerView::is_real(EventId read, EventId event, const Merges& merges,
   const auto another = [&](Term varied) {
     return graph_.add_variable({.kind = graph::Variable::Kind::Free}, graph_.terms[varied].range);
   };
-  const auto survives_folding = [&](Term varied) {
-    return makes_a_difference(varied, event, another(varied)) != graph::never;
+  const auto matters = [&](Term varied, Term other) {
+    const Term differs = makes_a_difference(varied, event, other);
+    if (!graph_.order.through_exits.contains({read, event})) return differs;
+    return graph_.terms.either(differs, prevents_an_exit(varied, other));
   };
+  const auto survives_folding = [&](Term varied) { return matters(varied, another(varied)) != graph::never; };
   const auto is_needed = [&](Term varied) {
     const Term other = another(varied);
-    return is_satisfiable(makes_a_difference(varied, event, other), other, example);
+    return is_satisfiable(matters(varied, other), other, example);
   };
   return (plain_merges == merges || remains(read, merges, survives_folding)) &&
          remains(read, plain_merges, is_needed);

@@ -43,8 +43,11 @@ class CompilerView {
   /// Whether `event` runs, but would not happen in the same way if the read variable `varied` had the value
   /// of `other`.
   graph::Term makes_a_difference(graph::Term varied, graph::EventId event, graph::Term other);
-  /// Whether the thread stops where the real one would go on: at a bound, or after a spurious failure.
-  graph::Term is_cut_short(ThreadId thread);
+  /// Whether a thread exits past a barrier, but would not if `varied` had the value of `other`.
+  graph::Term prevents_an_exit(graph::Term varied, graph::Term other);
+  /// Whether the thread, or that of the read `varied`, stops where the real one would go on: at a bound, or
+  /// after a spurious failure.
+  graph::Term is_cut_short(ThreadId thread, graph::Term varied);
   /// Replaces the variables of some reads in `roots` by values that the thread already has. These are the
   /// merged reads, and the plain reads of a location that only their own thread writes.
   void forward(std::span<graph::Term> roots);

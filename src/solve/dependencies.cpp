@@ -55,7 +55,9 @@ void RealDependencies::find_candidates(bool on_cycles_only) {
     const std::vector<Term> cone = graph_.terms.cone(std::array{event.guard, event.address, event.value});
     for_each_bit(backward.row(id), [&](std::size_t read) {
       graph_.terms.spend(200);
-      if (!std::binary_search(cone.begin(), cone.end(), graph_.events[read].value)) return;
+      if (!std::ranges::binary_search(cone, graph_.events[read].value) &&
+          !graph_.order.through_exits.contains({EventId(read), EventId(id)}))
+        return;
       Term when = graph::never;
       for (const Base base : syntactic) {
         if (relations_.may(base).has(read, id))

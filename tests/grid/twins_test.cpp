@@ -43,7 +43,7 @@ class Writer {
       const int count = dice_.one_in(5) ? 0 : 1 + dice_.below(3);
       const int barrier = meets ? dice_.below(count + 1) : -1;
       for (int index = 0; index <= count; ++index) {
-        if (index == barrier) all.add({"__syncthreads();\n", "barrier.sync 0;\n"});
+        if (index == barrier) all.add(meeting());
         if (index < count) all.add(statement(true));
       }
       const int first = dice_.below(3);
@@ -85,6 +85,19 @@ class Writer {
                         adds ? "fetch_add" : "exchange", mode),
             fmt::format("atom.{}.{}.global.{} {}, [{}], 1;\n", mode, its.ptx, adds ? "add.u32" : "exch.b32",
                         target, place)};
+  }
+  Twins only_if(const std::string& tested, int value, const Twins& body) {
+    return {fmt::format("if ({} == {}) {{ {} }}\n", tested, value, body.cuda),
+            fmt::format("setp.ne.u32 p, {0}, {1};\n@p bra L{2};\n{3}L{2}:\n", tested, value, ++labels_,
+                        body.ptx)};
+  }
+  /// A thread that skips it lets it open by exiting.
+  Twins meeting() {
+    const Twins barrier{"__syncthreads();\n", "barrier.sync 0;\n"};
+    if (!dice_.one_in(3)) return barrier;
+    Twins code = load("r0", "f");
+    code.add(only_if("r0", dice_.below(2), barrier));
+    return code;
   }
   Twins repeat(const Twins& body, const std::string& tested, int value) {
     return {fmt::format("do {{ {} }} while ({} == {});\n", body.cuda, tested, value),
@@ -132,9 +145,7 @@ class Writer {
         code.add(store("lock", 0));
         return code;
       default:
-        code = statement(false);
-        return {fmt::format("if ({} == 1) {{ {} }}\n", target, code.cuda),
-                fmt::format("setp.ne.u32 p, {0}, 1;\n@p bra L{1};\n{2}L{1}:\n", target, ++labels_, code.ptx)};
+        return only_if(target, 1, statement(false));
     }
   }
 

@@ -174,6 +174,14 @@ TEST_F(Explorer, AgreesOnAlgorithmsUnderTheModelsOfGpus) {
   });
 }
 
+TEST_F(Explorer, AgreesOnExitsThatOpenBarriers) {
+  expect_agreement(100, 0.4, [](Dice& dice) {
+    Sketch sketch = random_exits(dice);
+    sketch.model = dice.pick({"ptx", "ptx", "vulkan"});
+    return sketch;
+  });
+}
+
 TEST_F(Explorer, AgreesOnAlgorithms) {
   expect_agreement(100, 0.7, [](Dice& dice) {
     Sketch sketch = random_algorithm(dice);

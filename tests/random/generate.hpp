@@ -15,6 +15,9 @@ struct Features {
 /// A program in C++, CUDA, PTX or Vulkan, with no model yet.
 Sketch random_program(Dice& dice, Language language, Features features = {});
 
+/// One block in CUDA, whose threads may exit past a barrier, as their loads decide.
+Sketch random_exits(Dice& dice);
+
 /// The lines of a cat file in the vocabulary of `language`. It has a flag.
 std::vector<std::string> random_model(Dice& dice, Language language);
 

@@ -197,4 +197,35 @@ Sketch random_program(Dice& dice, Language language, Features features) {
   return Generator(dice, language, features).program();
 }
 
+Sketch random_exits(Dice& dice) {
+  Sketch sketch{.language = Language::Cuda,
+                .declarations = "cuda::atomic<int> x, y;",
+                .observed = {"x", "y"},
+                .condition = "exists (1:r0 == 1)"};
+  for (int id = 0, threads = 2 + dice.below(2); id < threads; ++id) {
+    Sketch::Thread& thread = sketch.threads.emplace_back(Sketch::Thread{"@cta 0,gpu 0"});
+    const auto load = [&](const std::string& target) {
+      return join({target, " = ", dice.pick({"x", "x", "y"}), ".load(cuda::memory_order_relaxed);"});
+    };
+    const auto store = [&] {
+      return join({dice.pick({"x", "x", "y"}), ".store(", dice.pick({"1", "1", "2"}),
+                   ", cuda::memory_order_relaxed);"});
+    };
+    const std::string barrier = dice.pick({"__syncthreads();", "__syncthreads();", "__syncwarp(7);"});
+    const std::string test = dice.pick({"r0 == 0", "r0 == 1", "r0 != 1", "r0 == 2", "r0 - r0", "r1 && !r0"});
+    if (id > 0 || dice.one_in(3)) thread.statements = {{load("r0")}};
+    if (dice.one_in(4)) thread.statements.push_back({load("r1")});
+    if (id == 0) {
+      thread.statements.push_back({barrier});
+    } else if (dice.one_in(5)) {
+      thread.statements.push_back({"while (r0 == 0)", load("r0")});
+    } else {
+      thread.statements.push_back({"if (" + test + ")", dice.one_in(5) ? store() : barrier});
+    }
+    if (id == 0 || dice.one_in(3)) thread.statements.push_back({store()});
+    sketch.observed.push_back(fmt::format("{}:r0", id));
+  }
+  return sketch;
+}
+
 }  // namespace fenceline::random

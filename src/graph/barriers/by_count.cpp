@@ -134,7 +134,10 @@ class NamedBarrier {
     const Barrier& barrier = *receiver.arrival->barrier;
     if (ways.size() == 1 && gone == never && barrier.waits && !barrier.quorum)
       instance.participants.back().present = expected;
-    const Term ready = terms_.implication(expected, terms_.either(terms_.any(std::move(ways)), gone));
+    const Term arrives = terms_.any(std::move(ways));
+    if (gone != never && !barrier.quorum)
+      instance.exits.push_back({thread, terms_.all({expected, gone, terms_.negation(arrives)})});
+    const Term ready = terms_.implication(expected, terms_.either(arrives, gone));
     instance.missing.emplace_back(thread, terms_.negation(ready));
     return ready;
   }

@@ -146,7 +146,10 @@ void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Dead
   meet_by_count(settlement);
   define_idling(settlement, rendezvous);
   settlement.equations.solve();
-  if (rendezvous.wants_dependencies) depend_across_lanes(settlement);
+  if (rendezvous.wants_dependencies) {
+    depend_across_lanes(settlement);
+    depend_on_exits(settlement);
+  }
   apply_solution(settlement);
   std::erase_if(graph.stops, [](const Stop& stop) { return stop.when == never; });
 

@@ -29,6 +29,8 @@ struct BarrierInstance {
   std::vector<Participant> participants;
   /// Each thread that the barrier may wait for in vain, with the condition under which it does.
   std::vector<std::pair<ThreadId, Term>> missing;
+  /// Each thread that may let it open by exiting.
+  std::vector<Exit> exits;
 };
 
 /// What the stages of `settle_barriers` share.
@@ -57,8 +59,10 @@ void meet_by_place(Settlement& settlement);
 void define_results(Settlement& settlement, const BarrierInstance& instance);
 /// Defines the pending `idle` variable of each `IterationSpan`.
 void define_idling(Settlement& settlement, const Rendezvous& rendezvous);
-/// Adds the dependencies that pass through shuffles and votes, once the equations are solved.
+/// Adds the dependencies that pass through shuffles, votes and waiting, once the equations are solved.
 void depend_across_lanes(Settlement& settlement);
+/// Adds the dependencies of what follows a barrier on the exits that open it, once the equations are solved.
+void depend_on_exits(Settlement& settlement);
 /// Limits what `__activemask()` may give.
 void agree_on_active_lanes(EventGraph& graph, const Deadline& deadline);
 

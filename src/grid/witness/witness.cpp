@@ -281,6 +281,32 @@ void Witness::add_dependencies() {
         execution.edges.push_back({Base::RealDependency, read, write});
     }
   }
+  add_dependencies_through_barriers();
+}
+
+/// A read may decide whether a thread arrives at a barrier, or exits past it. The writes behind that barrier
+/// then depend on it.
+void Witness::add_dependencies_through_barriers() {
+  const std::vector<Execution::Event>& events = execution.events;
+  NumberSet before_barriers;
+  for (const Index id : ids) {
+    if (id != none && log_.events[id].awaited != none)
+      before_barriers.add(log_.meetings[log_.events[id].awaited].causes);
+  }
+  for (std::size_t read = 0; read < events.size(); ++read) {
+    if (!events[read].is_read() || ids[read] == none) continue;
+    const Index number = log_.access(ids[read]).number;
+    const Spot& spot = log_.events[ids[read]].spot;
+    if (number == none || !before_barriers.has(number) || state_.threads[spot.thread].is_on_host) continue;
+    const bool may_decide = subject_.is_litmus
+                                ? subject_.gpu.litmus->may_depend(spot.thread, nullptr, events[read].origin)
+                                : subject_.facts.has_useful_result(spot.at);
+    for (std::size_t write = 0; write < events.size() && may_decide; ++write) {
+      if (events[write].is_write() && ids[write] != none && events[write].thread != events[read].thread &&
+          log_.access(ids[write]).causes.has(number))
+        execution.edges.push_back({Base::RealDependency, read, write});
+    }
+  }
 }
 
 /// A scope covers all threads of a program if it has those that use what some thread waits for.

@@ -56,6 +56,7 @@ class Witness {
   void link_accesses();
   void link_barriers();
   void link_tasks();
+  void add_dependencies_through_barriers();
   void add_failure(const Suspicion& suspicion);
   void mark_waits();
   [[nodiscard]] std::size_t next_event(const Spot& spot) const;
