@@ -9,10 +9,12 @@ namespace fenceline::graph {
 namespace {
 
 SourcesOfTerms sources_of_results(Settlement& settlement) {
+  // Vulkan has no rule against thin air, so there the dependencies through waiting would only cost time.
+  const bool counts_waiting = settlement.graph.lowered->translation().vocabulary != Vocabulary::Vulkan;
   std::vector<Term> results;
   for (const Arrival& arrival : settlement.arrivals) {
     if (arrival.barrier->result != Barrier::Result::None) results.push_back(settlement.step(arrival).result);
-    if (arrival.barrier->waits) results.push_back(settlement.step(arrival).success);
+    if (counts_waiting && arrival.barrier->waits) results.push_back(settlement.step(arrival).success);
   }
   if (results.empty()) return {};
   SourcesOfTerms known = reads_of_written_cells(settlement.graph);
