@@ -191,6 +191,9 @@ bool Judge::try_witness(std::size_t goal) {
 
 bool Judge::try_witness_on_cpu(std::size_t goal) {
   const questions::Question& question = *goals_.questions[goal];
+  // The CPU keeps every order that the guide does, so it withholds no more writes. This is cheaper to ask.
+  if (std::holds_alternative<Reorders>(question) && !is_witness(question, subject_.condition(), evaluator_))
+    return false;
   const auto answers = [&] { return is_witness(question, subject_.condition(), cpu_->evaluator()); };
   if (!cpu_->is_allowed() || (!std::holds_alternative<FailsAssertion>(question) && !answers())) return false;
   put_into_words();

@@ -54,9 +54,7 @@ class ArmInstructions final : public Instructions {
 
   void jump(const std::string& label) override { add("B {}", label); }
 
-  void fence(const EventLabel& label) override {
-    add("DMB {}", label.tags.has(Tag::DmbIshLd) ? "ISHLD" : "ISH");
-  }
+  void fence(const EventLabel& label) override { add("{}", mode_text(label, Vocabulary::Arm)); }
 
   void load(const EventLabel& label, bool is_wide, Register target, const Place& place) override {
     add("LD{}{}R {},[{}]", label.tags.has(Tag::Acquire) ? "A" : "", label.is_exclusive() ? "X" : "",

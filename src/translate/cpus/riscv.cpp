@@ -56,11 +56,7 @@ class RiscvInstructions final : public Instructions {
 
   void jump(const std::string& label) override { add("j {}", label); }
 
-  void fence(const EventLabel& label) override {
-    const Tag mark = label.tags.mark();
-    if (mark == Tag::FenceTso) return add("fence.tso");
-    add("fence {},{}", mark == Tag::FenceRToRw ? "r" : "rw", mark == Tag::FenceRwToW ? "w" : "rw");
-  }
+  void fence(const EventLabel& label) override { add("{}", mode_text(label, Vocabulary::Riscv)); }
 
   void load(const EventLabel& label, bool is_wide, Register target, const Place& place) override {
     add("{}{} {},0({})", label.is_exclusive() ? "lr." : "l", suffix(label, is_wide), x(target),
