@@ -204,10 +204,13 @@ Section test_section(const Entries& entries, const std::vector<std::string>& mod
   };
   if (std::ranges::any_of(entries, has_unknown))
     section.notes.emplace_back("A question with '?' is unknown.");
+  std::vector<std::string> hidden;
   for (std::size_t c = 0; c < models.size(); ++c) {
-    if (std::ranges::count(shown, c) == 0)
-      section.notes.push_back(fmt::format("Not compared: {} can express none of the tests.", models[c]));
+    if (std::ranges::count(shown, c) == 0) hidden.push_back(models[c]);
   }
+  if (!hidden.empty())
+    section.notes.push_back(
+        fmt::format("Not compared: {} can express none of the tests.", fmt::join(hidden, ", ")));
   std::map<Assumption, std::size_t> tests_that_assume;
   for (const auto& entry : entries) {
     for (const Assumption& assumption : entry->assumptions) ++tests_that_assume[assumption];

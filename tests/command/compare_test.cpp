@@ -5,6 +5,7 @@
 namespace fenceline {
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 
 Shell::Outcome run_compare(const std::string& words) {
@@ -24,6 +25,13 @@ TEST(CompareCommand, ExitCodeSaysWhetherTheColumnsDiffer) {
       {"gpu/barrier-shared.litmus --portability", 0}};
   for (const auto& [words, status] : cases)
     EXPECT_EQ(run_compare(words + " --exit-code").status, status) << words;
+}
+
+TEST(CompareCommand, DefaultModelsFitTheTest) {
+  EXPECT_THAT(run_compare("c/mp.litmus").out, ContainsRegex("vulkan +x86 +arm +riscv +power\n"));
+  EXPECT_THAT(run_compare("arm/mp.litmus").out, ContainsRegex("\n +sc +arm\n"));
+  EXPECT_THAT(run_compare("linux/mp-wmb-rmb.litmus").out, ContainsRegex("\n +sc +linux\n"));
+  EXPECT_EQ(run_compare("linux/mp-wmb-rmb.litmus --exit-code").status, 0);
 }
 
 TEST(CompareCommand, PortabilityFailsAsCheckDoes) {

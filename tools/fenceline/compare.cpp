@@ -31,6 +31,15 @@ bool is_usual_for(const Test& test, const std::string& model) {
   return is_of_gpu(own) ? !is_of_cpu(model) : !(is_of_gpu(model) && test.is_program());
 }
 
+/// `sc` lacks the kernel's flags. Where none is raised, that is no reason to say that the models may differ.
+void drop_unraised_flags(Comparison& comparison) {
+  for (Comparison::Column& column : comparison.columns) {
+    if (column.result)
+      std::erase_if(column.result->flags,
+                    [](const auto& flag) { return flag.first != "race" && flag.second == Verdict::No; });
+  }
+}
+
 class CompareTask final : public Task {
  public:
   explicit CompareTask(Session& session)
@@ -49,6 +58,7 @@ class CompareTask final : public Task {
     if (session_.arguments.models.empty())
       std::erase_if(columns, [&](const ColumnSpec& column) { return !is_usual_for(test, column.name); });
     Comparison comparison = compare(test, columns, options, how);
+    if (session_.arguments.models.empty() && test.default_model() == "linux") drop_unraised_flags(comparison);
     if (is_suite_ && !is_json()) add_missing_columns(comparison);
     return digest(comparison, drawing_limits(options));
   }
