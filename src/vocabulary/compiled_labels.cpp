@@ -112,7 +112,6 @@ void map_to_power(CompiledAccess& access) {
 }  // namespace
 
 InstructionLabels compiled_events(Vocabulary cpu, const OperationShape& shape) {
-  if (shape.kind == Kind::Barrier) return {.first = EventLabel{{Tag::Fence}, Scope::System}};
   if (shape.kind == Kind::Fence) return compiled_fence(cpu, shape.mode.order);
   CompiledAccess access(shape);
   access.tag_both(Tag::Exclusive, access.updates);

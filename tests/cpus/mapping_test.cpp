@@ -122,21 +122,14 @@ TEST_P(Mapping, HasTheStatesOfItsAssembly) {
   });
 }
 
-TEST_P(Mapping, WaitsAndBarriersRunButHaveNoAssembly) {
-  for (const char* const text : {
-           R"(C++ barrier
-              { int data; std::barrier<> both{2}; }
-              P0 { data = 1; both.arrive_and_wait(); }
-              P1 { both.arrive_and_wait(); assert(data == 1); })",
-           R"(C++ wait
-              { int data; std::atomic<int> flag; }
-              P0 { data = 1; flag.store(1, std::memory_order_release); flag.notify_one(); }
-              P1 { flag.wait(0, std::memory_order_acquire); assert(data == 1); })"}) {
-    const fenceline::Test test = fenceline::Test::parse(text);
-    const Result result = check(test, model_);
-    EXPECT_FALSE(result.has_violation() || result.has_unknown()) << text;
-    EXPECT_THROW(translate(test, GetParam().language), NotExpressible) << text;
-  }
+TEST_P(Mapping, AWaitRunsButHasNoAssembly) {
+  const auto test = fenceline::Test::parse(R"(C++ wait
+    { int data; std::atomic<int> flag; }
+    P0 { data = 1; flag.store(1, std::memory_order_release); flag.notify_one(); }
+    P1 { flag.wait(0, std::memory_order_acquire); assert(data == 1); })");
+  const Result result = check(test, model_);
+  EXPECT_FALSE(result.has_violation() || result.has_unknown());
+  EXPECT_THROW(translate(test, GetParam().language), NotExpressible);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Mapping,

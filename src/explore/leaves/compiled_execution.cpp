@@ -31,7 +31,6 @@ OperationShape shape_of_step(const State& state, const Event& event) {
   const machine::Instruction& instruction = state.threads[event.thread].instruction(state.stop_of(event));
   const auto order = [&](LabelId label) { return order_of(state.subject.code.labels[label]); };
   Mode mode{order(instruction.label), Scope::System};
-  if (event.op == Opcode::Arrive) return {Barrier};
   if (event.op != Opcode::Update && event.op != Opcode::CompareExchange)
     return {event.op == Opcode::Fence ? Fence : event.is_read() ? Load : Store, mode};
   if (order_of(label_of_write(state, event)) == Order::Release)

@@ -1,6 +1,7 @@
 // A value of 32 bits is kept sign-extended, whatever its type.
 
 #include "translate/cpus/instructions.hpp"
+#include "vocabulary/cpu_fences.hpp"
 
 namespace fenceline::cpus {
 namespace {
@@ -56,7 +57,7 @@ class RiscvInstructions final : public Instructions {
 
   void jump(const std::string& label) override { add("j {}", label); }
 
-  void fence(const EventLabel& label) override { add("{}", mode_text(label, Vocabulary::Riscv)); }
+  void fence(const EventLabel& label) override { add("{}", spell_cpu_fence(label.tags.mark())); }
 
   void load(const EventLabel& label, bool is_wide, Register target, const Place& place) override {
     add("{}{} {},0({})", label.is_exclusive() ? "lr." : "l", suffix(label, is_wide), x(target),
