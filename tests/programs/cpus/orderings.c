@@ -19,7 +19,7 @@
 // expect power -D RUN=frees_after_a_branch: memory_error=no
 // expect x86 -D RUN=buffers_loads: assert_fails=no
 // expect arm -D RUN=buffers_loads: assert_fails=yes
-// expect arm -D RUN=buffers_loads -D DEPENDS: assert_fails=no
+// expect arm -D RUN=buffers_loads -D DEPENDS=1: assert_fails=no
 // expect x86 -D RUN=buffers_stores: assert_fails=yes
 // expect arm -D RUN=buffers_stores: assert_fails=no
 // expect riscv -D RUN=buffers_stores: assert_fails=yes
