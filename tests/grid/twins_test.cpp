@@ -93,7 +93,7 @@ class Writer {
   }
   /// A thread that skips it lets it open by exiting.
   Twins meeting() {
-    const Twins barrier{"__syncthreads();\n", "barrier.sync 0;\n"};
+    Twins barrier{"__syncthreads();\n", "barrier.sync 0;\n"};
     if (!dice_.one_in(3)) return barrier;
     Twins code = load("r0", "f");
     code.add(only_if("r0", dice_.below(2), barrier));
