@@ -6,10 +6,9 @@
 #include <fenceline/translate.hpp>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "random/generate.hpp"
+#include "translate/named_states.hpp"
 
 namespace fenceline::random {
 namespace {
@@ -31,21 +30,6 @@ Sketch any_program(unsigned seed) {
 /// The explorer relies on what these tests show, so it must not be the one to show it.
 Options unrolled(std::vector<std::string> questions) {
   return {.ask = std::move(questions), .bound = 3, .engine = Engine::Z3};
-}
-
-using NamedStates = std::set<std::map<std::string, std::int64_t>>;
-
-NamedStates named_states(const Result& result, const std::map<std::string, std::string>& renamed = {}) {
-  NamedStates all;
-  for (const State& state : result.states) {
-    std::map<std::string, std::int64_t> named;
-    for (std::size_t i = 0; i < state.size(); ++i) {
-      const std::string& name = result.variables[i].name;
-      named[renamed.contains(name) ? renamed.at(name) : name] = state[i];
-    }
-    all.insert(named);
-  }
-  return all;
 }
 
 class Mapping : public testing::TestWithParam<Cpu> {

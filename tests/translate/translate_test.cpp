@@ -9,26 +9,12 @@
 #include <set>
 
 #include "random/generate.hpp"
+#include "translate/named_states.hpp"
 
 namespace fenceline {
 namespace {
 
 using testing::HasSubstr;
-
-using NamedStates = std::set<std::map<std::string, std::int64_t>>;
-
-NamedStates named_states(const Result& result, const std::map<std::string, std::string>& renamed) {
-  NamedStates states;
-  for (const State& state : result.states) {
-    std::map<std::string, std::int64_t> values;
-    for (std::size_t i = 0; i < state.size(); ++i) {
-      const std::string& name = result.variables[i].name;
-      values[renamed.contains(name) ? renamed.at(name) : name] = state[i];
-    }
-    states.insert(values);
-  }
-  return states;
-}
 
 /// False if the test is refused, or the original is not decided.
 bool expect_same(const Test& test, Language language, const Options& options = {}) {

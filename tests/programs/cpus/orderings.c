@@ -120,7 +120,7 @@ void frees_after_a_branch(void) {
 }
 
 #ifdef DEPENDS
-#define ONE(read) (1 + (read)-(read))
+#define ONE(read) (1 + (read) - (read))
 #else
 #define ONE(read) 1
 #endif
