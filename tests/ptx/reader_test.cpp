@@ -170,8 +170,8 @@ TEST(PtxLaunch, RefusesTooManyLiveRegisters) {
     std::string loads = fmt::format(".reg .b32 v<{}>; ld.shared.u32 r, [s];", count);
     std::string sums;
     for (int id = 0; id < count; ++id) {
-      loads += fmt::format("ld.shared.u32 v{}, [s];", id);
-      sums += fmt::format("add.u32 r, r, v{};", id);
+      loads += fmt::format("ld.shared.u32 v{}, [s];\n", id);
+      sums += fmt::format("add.u32 r, r, v{};\n", id);
     }
     return kernel_with(loads + sums + "st.shared.u32 [s], r;");
   };
