@@ -68,6 +68,8 @@ struct Check {
   std::string file;
   int line = 0;
   std::string text;
+  /// What follows `as`. A data race has one `name`, however the model spells it.
+  std::string written_name;
 
   /// Whether a flag that part of an execution raises is raised by the whole. Undefined behaviour is there as
   /// soon as it happens. What else a flag says may not last.

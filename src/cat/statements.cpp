@@ -140,7 +140,7 @@ void Compiler::check(const Statement& statement, Context context) {
   const bool undefined = unless || kind_of(name) == QuestionKind::Race;
   (is_axiom ? model_.axioms : model_.flags)
       .push_back({name, node, statement.negated == is_raised_by_failure, undefined, unless, source.name(),
-                  line, source.flat_text(statement.span)});
+                  line, source.flat_text(statement.span), statement.name});
 }
 
 Environment Compiler::include(const Statement& statement, Context context) {

@@ -65,6 +65,7 @@ Result blank_result(const Context& context) {
           {observed.name, observed.thread.has_value(), !observed.type.is_signed, observed.is_pointer});
   }
   for (const cat::Check& flag : context.model.flags) {
+    if (kind_of(flag.name) == QuestionKind::Race) result.name_of_race = flag.written_name;
     if (flag.is_undefined_unless && std::ranges::count(result.undefined_flags, flag.name) == 0)
       result.undefined_flags.push_back(flag.name);
   }

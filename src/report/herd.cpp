@@ -113,14 +113,15 @@ std::string to_herd(const Result& result, std::chrono::duration<double> time) {
   if (!is_decided(result)) return warning(result);
   constexpr std::array<std::string_view, 3> kinds = {"Allowed", "Forbidden", "Required"};
   std::string name = only_with(result.test, "/.-+[]:");
-  if (name.ends_with(".litmus")) name.erase(name.rfind('.'));
+  // herd7 drops this from a test's own name. Where the file stands in for that, it keeps the two apart.
+  if (name.ends_with(".litmus") && result.test != result.file) name.erase(name.rfind('.'));
 
   bool undefined = false;
   std::string flags;
   for (const auto& [flag, verdict] : result.flags) {
     if (verdict != Verdict::Yes) continue;
     if (!undefines(result, flag)) {
-      flags += fmt::format("Flag {}\n", flag);
+      flags += fmt::format("Flag {}\n", kind_of(flag) == QuestionKind::Race ? result.name_of_race : flag);
     } else if (!std::exchange(undefined, true)) {
       flags += "Flag *undef*\n";
     }

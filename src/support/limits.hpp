@@ -16,6 +16,8 @@ inline constexpr std::size_t array_cells = 4096;
 inline constexpr std::size_t memory_cells = 65536;
 /// In one thread, after inlining.
 inline constexpr std::size_t instructions = 100'000;
+/// In a test for a CPU.
+inline constexpr std::size_t symbolic_registers = 256;
 /// Tokens that macros produce; expressions and statements of all threads, after inlining; and steps that one
 /// constant or initial value takes to compute.
 inline constexpr std::size_t macro_tokens = 1'000'000;

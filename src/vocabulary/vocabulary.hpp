@@ -47,7 +47,7 @@ enum class Tag : std::uint8_t {
   /// Linux's. Its `smp_mb()` is `SeqCst`, a marked access is `Relaxed`, and a read that is not returned `Reduction`.
   Rmb, Wmb, CompilerBarrier, BeforeAtomic, AfterAtomic, AfterSpinlock, AfterUnlockLock, AfterSrcuReadUnlock,
   RcuLock, RcuUnlock, SyncRcu, SrcuLock, SrcuUnlock, SyncSrcu,
-  LockRead, LockWrite, Unlock, LockFail, ReadLocked, ReadUnlocked,
+  LockRead, LockWrite, Unlock, LockFail, ReadLocked,
   // clang-format on
 };
 

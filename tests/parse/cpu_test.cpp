@@ -132,6 +132,25 @@ with default: ~exists;
   EXPECT_THAT(log, testing::HasSubstr("\nCondition exists ("));
 }
 
+TEST(Cpus, TheLogHasTheKernelsNameForARace) {
+  const auto test = fenceline::Test::parse(
+      "C t.litmus\n{}\nP0(int *x) { WRITE_ONCE(*x, 1); }\nP1(int *x) { *x = 2; }\nexists (x=1)");
+  EXPECT_THAT(
+      to_herd(check(test, Model::builtin("linux")), {}),
+      testing::AllOf(testing::StartsWith("Test t Allowed"), testing::HasSubstr("\nFlag data-race\n")));
+}
+
+TEST(Cpus, AnAddressIsFollowedUpToTheLimit) {
+  // Each jump takes the address one label further back, where the next move has not yet hidden it.
+  const auto chain = [](int jumps) {
+    std::string text = "RISCV t\n{}\nP0;\nL0: nop;\n";
+    for (int i = 1; i <= jumps; ++i) text += fmt::format("li x1,0;\nL{}: bnez x2,L{};\n", i, i - 1);
+    return fenceline::Test::parse(text + fmt::format("la x1,x;\nbnez x2,L{};", jumps));
+  };
+  EXPECT_NO_THROW(chain(250));
+  EXPECT_THAT([&] { chain(260); }, testing::ThrowsMessage<Error>(testing::HasSubstr("the limit of 256")));
+}
+
 TEST(Cpus, WhatIsLeftOutIsRefusedByName) {
   for (const auto& [text, mention] : Table{
            {"AArch64 t\n{ 0:X1=x; }\nP0;\nLDR W0,[X1];\n`LDRB W0,[X1];", "mixed sizes"},

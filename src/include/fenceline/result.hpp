@@ -101,6 +101,8 @@ struct Result {
   std::map<std::string, Verdict> flags;
   /// The flags that come from `undefined_unless`.
   std::vector<std::string> undefined_flags;
+  /// What the model's own text calls the flag "race".
+  std::string name_of_race = "race";
   std::optional<Verdict> assert_fails;
   /// Only a real program is asked this. In a litmus test, memory errors count under `assert_fails`.
   std::optional<Verdict> memory_error;

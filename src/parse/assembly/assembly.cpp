@@ -170,6 +170,9 @@ class AssemblyParser {
       thread.initialise(name, type, tokens_.accept("=") ? std::optional(read_value()) : std::nullopt);
     } else if (tokens_.accept("%")) {
       const Token& name = tokens_.expect(Token::Kind::Name, "a symbolic register");
+      if (symbolic_.size() == limits::symbolic_registers)
+        tokens_.fail(name.span,
+                     fmt::format("more symbolic registers than the limit of {}", limits::symbolic_registers));
       if (!symbolic_.emplace(name.text, tokens_.accept("=") ? read_value() : 0).second)
         tokens_.fail(name.span, fmt::format("'{}' already has an initial value", name.text));
     } else {

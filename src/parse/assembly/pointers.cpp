@@ -2,7 +2,10 @@
 
 #include "parse/assembly/pointers.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <bit>
 #include <map>
 
 namespace fenceline::parse::assembly {
@@ -20,7 +23,13 @@ class PointerFlow {
   }
 
   Pointers run() {
+    int rounds = 0;
     do {
+      if (++rounds > limits::nesting) {
+        throw program_.source->error(
+            {}, fmt::format("an address passes through more jumps back and stores than the limit of {}",
+                            limits::nesting));
+      }
       has_grown_ = false;
       for (std::size_t thread = 0; thread < program_.bodies.size(); ++thread) run_thread(thread);
     } while (has_grown_);
