@@ -78,11 +78,14 @@ Answer read_line(const std::string& line, const std::vector<std::string>& faults
   return answer;
 }
 
-void read_manifest(const std::filesystem::path& path, const std::string& model, std::map<std::filesystem::path, Answer>& by_file) {
+void read_manifest(const std::filesystem::path& path, const std::string& model,
+                   std::map<std::filesystem::path, Answer>& by_file) {
   std::ifstream manifest(path);
   for (std::string line; std::getline(manifest, line);) {
     const auto row = nlohmann::json::parse(line, nullptr, false);
-    if (!row.is_object() || row.value("model", "") != model || !row.contains("expect") || !row.value("args", nlohmann::json()).empty()) continue;
+    if (!row.is_object() || row.value("model", "") != model || !row.contains("expect") ||
+        !row.value("args", nlohmann::json()).empty())
+      continue;
     const auto& expected = row.at("expect");
     Answer& answer = by_file[path.parent_path() / row.at("file").get<std::string>()];
     if (expected.contains("holds")) answer.holds = expected["holds"] == "yes";
@@ -90,7 +93,9 @@ void read_manifest(const std::filesystem::path& path, const std::string& model, 
   }
 }
 
-bool is_of_a_cpu(const std::string& model) { return model == "x86" || model == "arm" || model == "riscv" || model == "power"; }
+bool is_of_a_cpu(const std::string& model) {
+  return model == "x86" || model == "arm" || model == "riscv" || model == "power";
+}
 
 }  // namespace
 
@@ -108,7 +113,9 @@ std::vector<Answer> known_answers(const std::string& folder, const Work& work) {
 
 Run run_fenceline(const std::string& program, const std::string& engine, int jobs, const Work& work,
                   const Limits& limits) {
-  std::string questions = !work.wants_states ? "holds" : is_of_a_cpu(work.model) ? "states,holds" : "states,holds,race";
+  std::string questions = !work.wants_states        ? "holds"
+                          : is_of_a_cpu(work.model) ? "states,holds"
+                                                    : "states,holds,race";
   if (!work.faults.empty()) questions = fmt::to_string(fmt::join(work.faults, ","));
   Run run{measure(
       with_files({program, "check", "-j", std::to_string(jobs), "--format", "json", "--model", work.model,
@@ -121,7 +128,8 @@ Run run_fenceline(const std::string& program, const std::string& engine, int job
   return run;
 }
 
-Run run_herd(const std::string& program, const std::string& kernel_model, const Work& work, const Limits& limits) {
+Run run_herd(const std::string& program, const std::string& kernel_model, const Work& work,
+             const Limits& limits) {
   const auto run = [&](std::vector<std::string> command) {
     Measurement cost = measure(with_files(std::move(command), work), limits);
     return Run{cost, read_log(cost.output)};

@@ -318,7 +318,9 @@ void declare(CLI::App& app, Settings& settings) {
       ->check(CLI::IsMember({"rc11", "cpp20", "cpp20-strict"}));
   add_list("-j,--jobs", settings.jobs, "Its numbers of threads (default 1)")->check(CLI::Range(1, 1024));
   app.add_option("--herd", settings.herd, "The path of herd7, to run beside it on all but GPU tests");
-  app.add_option("--kernel-model", settings.kernel_model, "Linux's tools/memory-model, which herd7 needs for the kernel's tests")->check(CLI::ExistingDirectory);
+  app.add_option("--kernel-model", settings.kernel_model,
+                 "Linux's tools/memory-model, which herd7 needs for the kernel's tests")
+      ->check(CLI::ExistingDirectory);
   app.add_option("--genmc", settings.genmc, "The path of GenMC, to run beside it on the structures");
   app.add_option("--seconds", settings.limits.cpu_seconds, "The limit of CPU time for a family (default 30)")
       ->check(CLI::Range(1, 100'000));

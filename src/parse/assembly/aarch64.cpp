@@ -163,7 +163,7 @@ void read_selection(const Selection& row, Assembler& out) {
   const Expr second = row.sources > 1 ? out.get(out.read_register_and_comma()) : first;
   const Expr condition = read_condition(out);
   out.set(target, out.pick(row.sources < 2 ? Expr::negation(condition) : condition, first,
-                 compute(row.function, target.bits, second, number(row.operand))));
+                           compute(row.function, target.bits, second, number(row.operand))));
 }
 
 /// `MOVK Rd, #bits, LSL #place`.
