@@ -87,7 +87,10 @@ int Source::column(Span span) const {
 
 Span Source::line_span(int line) const {
   const std::uint32_t begin = line_starts_[line - 1];
-  return {begin, static_cast<std::uint32_t>(std::min(text_.find_first_of("\r\n", begin), text_.size()))};
+  if (static_cast<std::size_t>(line) == line_starts_.size())
+    return {begin, static_cast<std::uint32_t>(text_.size())};
+  const std::uint32_t next = line_starts_[line];
+  return {begin, next - (text({begin, next}).ends_with("\r\n") ? 2 : 1)};
 }
 
 Error Source::error(Span span, const std::string& message) const {
