@@ -237,9 +237,12 @@ void Emitter::run(const Store& store, Path& path) {
     return event.is_write() && &event != &graph_.events[*write];
   };
   if (exclusive_loads_.size() == 1 &&
-      std::none_of(graph_.events.begin() + exclusive_loads_[0], graph_.events.end(), is_another_write))
-    graph_.events[*write].writes_back =
-        writes_back(terms_, written, graph_.events[exclusive_loads_[0]].value, store.access.type);
+      std::none_of(graph_.events.begin() + exclusive_loads_[0], graph_.events.end(), is_another_write)) {
+    // On a path that passes this load by, the store pairs with an earlier one.
+    const Event& load = graph_.events[exclusive_loads_[0]];
+    graph_.events[*write].writes_back = terms_.both(
+        terms_.given(load.guard, path.guard), writes_back(terms_, written, load.value, store.access.type));
+  }
   if (path.sources.empty()) return;
   depend(Base::ExclusivePair, path.sources[*store.reservation], write);
   path.sources[*store.reservation] = {{*write, always}};
