@@ -14,10 +14,6 @@
 namespace fenceline::cat {
 namespace {
 
-bool has_own_events(Vocabulary vocabulary) {
-  return is_of_cpu(vocabulary) || vocabulary == Vocabulary::Linux;
-}
-
 /// Whether one of `roots` depends on one of these base sets and relations.
 bool depends_on(const Model& model, std::vector<NodeId> roots,
                 std::initializer_list<std::variant<Tag, Base>> leaves) {

@@ -63,8 +63,7 @@ class Translator {
     if (foreign_ && program_.traits.has_queries) refuse({}, "a Khronos test");
     if (foreign_ && !program_.system_synchronized.empty()) refuse({}, "system-synchronizes-with (ssw)");
     const Vocabulary own = program_.traits.vocabulary;
-    if (foreign_ && (is_of_cpu(own) || own == Vocabulary::Linux ||
-                     ((is_of_cpu(target_) || target_ == Vocabulary::Linux) && is_of_gpu(own))))
+    if (foreign_ && (has_own_events(own) || (has_own_events(target_) && is_of_gpu(own))))
       refuse({}, fmt::format("a test for {}", name_of(own)),
              fmt::format(": its own model is {}", program_.traits.default_model));
     const bool is_compiled = foreign_ && is_of_cpu(target_);

@@ -11,6 +11,7 @@
 #include "parse/header_keys.hpp"
 #include "parse/languages.hpp"
 #include "support/lexer.hpp"
+#include "support/lower_case.hpp"
 
 namespace fenceline::parse {
 namespace {
@@ -31,10 +32,7 @@ constexpr auto languages = std::to_array<LanguageName>({{"C", Language::C},
                                                         {"RISCV", Language::Riscv},
                                                         {"PPC", Language::Power}});
 
-bool same_letters(std::string_view a, std::string_view b) {
-  return std::ranges::equal(
-      a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
+bool same_letters(std::string_view a, std::string_view b) { return lower_case(a) == lower_case(b); }
 
 /// What comes before the code: the language, the name, quoted strings and `Key=value` lines.
 class Header {

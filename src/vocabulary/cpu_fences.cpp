@@ -1,7 +1,8 @@
 #include "vocabulary/cpu_fences.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "support/lower_case.hpp"
 
 namespace fenceline {
 namespace {
@@ -58,8 +59,7 @@ std::string spell_cpu_fence(Tag fence) {
   const auto names = builtin_names();
   std::string text(
       std::ranges::find(names, decltype(BuiltinName::meaning)(fence), &BuiltinName::meaning)->name);
-  if (fence < Tag::DmbSy || fence > Tag::Isb)
-    std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (fence < Tag::DmbSy || fence > Tag::Isb) text = lower_case(text);
   if (fence == Tag::FenceTso || fence == Tag::FenceI) return text;
   for (const char separator : {' ', ','}) {
     if (const std::size_t dot = text.find('.'); dot != std::string::npos) text[dot] = separator;

@@ -18,6 +18,10 @@ constexpr bool is_of_gpu(Vocabulary vocabulary) {
 constexpr bool is_of_cpu(Vocabulary vocabulary) {
   return vocabulary >= Vocabulary::X86 && vocabulary <= Vocabulary::Power;
 }
+/// Whether its tests run in no other vocabulary.
+constexpr bool has_own_events(Vocabulary vocabulary) {
+  return is_of_cpu(vocabulary) || vocabulary == Vocabulary::Linux;
+}
 
 std::string_view name_of(Vocabulary vocabulary);
 

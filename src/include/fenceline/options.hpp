@@ -71,7 +71,7 @@ struct Options {
   /// `executions`.
   std::vector<std::string> ask;
   /// Without this or `ask`, the search of a real program ends at its first violation, and the rest is
-  /// `Verdict::Unknown`.
+  /// `Verdict::Unknown`. A large GPU test then gets a budget of work for the rest.
   bool keep_going = false;
 
   // What may be assumed of the hardware. Where one is unset, the test's own `Key=value` line says it, or else

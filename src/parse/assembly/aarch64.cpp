@@ -20,11 +20,11 @@ constexpr int stack_pointer = 31;
 std::optional<Register> find_register(std::string_view name) {
   if (const auto number = numbered(name, "x", 31)) return Register{*number, 64};
   if (const auto number = numbered(name, "w", 31)) return Register{*number, 32};
-  static constexpr auto others = std::to_array<Named<Register>>({{"xzr", {Register::zero, 64}},
-                                                                 {"wzr", {Register::zero, 32}},
-                                                                 {"fp", {29}},
-                                                                 {"lr", {30}},
-                                                                 {"sp", {stack_pointer}}});
+  static constexpr auto others = std::to_array<Word<Register>>({{"xzr", {Register::zero, 64}},
+                                                                {"wzr", {Register::zero, 32}},
+                                                                {"fp", {29}},
+                                                                {"lr", {30}},
+                                                                {"sp", {stack_pointer}}});
   const auto* const row = find_row(others, name);
   return row != nullptr ? std::optional(row->meaning) : std::nullopt;
 }
@@ -53,10 +53,10 @@ constexpr auto conditions = std::to_array<FlagCondition>({
     {"al", Test::Always},
 });
 
-constexpr auto shifts = std::to_array<Named<Function>>(
+constexpr auto shifts = std::to_array<Word<Function>>(
     {{"lsl", ShiftLeft}, {"lsr", ShiftRight}, {"asr", ShiftRightSigned}, {"ror", RotateRight}});
 
-constexpr auto extensions = std::to_array<Named<IntType>>({
+constexpr auto extensions = std::to_array<Word<IntType>>({
     {"uxtb", {8, false}},
     {"uxth", {16, false}},
     {"uxtw", {32, false}},

@@ -42,7 +42,7 @@ constexpr auto transfers = std::to_array<Transfer>({
 });
 
 /// After `LD` or `ST`.
-constexpr auto atomic_functions = std::to_array<Named<Function>>({
+constexpr auto atomic_functions = std::to_array<Word<Function>>({
     {"add", Function::Add},
     {"clr", Function::AndNot},
     {"eor", Function::Xor},

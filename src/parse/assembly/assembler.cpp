@@ -14,6 +14,11 @@ Expr whole(RegisterId id) { return Expr::of(id, long_type); }
 
 }  // namespace
 
+void refuse(const Tokens& tokens, Span span, std::string_view feature) {
+  tokens.fail(span,
+              fmt::format("'{}' is refused: {} are not supported", tokens.source().text(span), feature));
+}
+
 Assembler::Assembler(Tokens& tokens, Program& program, ThreadId thread, const Architecture& architecture,
                      Memory& memory, const SymbolicRegisters& symbolic)
     : ColumnCode(tokens, program, thread),
@@ -36,15 +41,11 @@ void Assembler::read_instruction() {
   const Span span = cell();
   if (architecture_.read_instruction(mnemonic, *this)) return;
   for (const LeftOut& group : architecture_.left_out) {
-    if (group.mnemonics.find(' ' + mnemonic + ' ') != std::string_view::npos) refuse(span, group.feature);
+    if (group.mnemonics.find(' ' + mnemonic + ' ') != std::string_view::npos)
+      refuse(tokens_, span, group.feature);
   }
   tokens_.fail(
       span, fmt::format("the instruction '{}' is unknown, or is not supported", tokens_.source().text(span)));
-}
-
-void Assembler::refuse(Span span, std::string_view feature) const {
-  tokens_.fail(span,
-               fmt::format("'{}' is refused: {} are not supported", tokens_.source().text(span), feature));
 }
 
 std::optional<Register> Assembler::find_register(std::size_t ahead) const {

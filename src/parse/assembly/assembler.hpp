@@ -13,6 +13,9 @@ namespace fenceline::parse::assembly {
 /// herd7's symbolic registers, such as `%x0`, with the value that each starts with in every thread.
 using SymbolicRegisters = std::map<std::string_view, Value>;
 
+/// Says that the text at `span` needs a feature that is left out.
+[[noreturn]] void refuse(const Tokens& tokens, Span span, std::string_view feature);
+
 /// One access, as an instruction describes it.
 struct Place {
   Expr address;
@@ -31,7 +34,6 @@ class Assembler : public ColumnCode {
   void read_instruction();
   /// In lower case.
   std::string read_mnemonic();
-  [[noreturn]] void refuse(Span span, std::string_view feature) const;
 
   // Operands
 
@@ -43,6 +45,8 @@ class Assembler : public ColumnCode {
   /// A constant, with any `#` or `$` before it.
   [[nodiscard]] bool at_immediate() const;
   Value read_immediate();
+  /// A constant, or what a register holds.
+  Expr read_value() { return at_immediate() ? number(read_immediate()) : get(read_register()); }
   /// The address of the location that is named next.
   Expr read_location();
 

@@ -16,7 +16,7 @@ namespace fenceline::parse {
 namespace assembly {
 namespace {
 
-constexpr auto declared_types = std::to_array<Named<IntType>>({
+constexpr auto declared_types = std::to_array<Word<IntType>>({
     {"char", {8, true}},
     {"short", {16, true}},
     {"int", int_type},
@@ -35,7 +35,7 @@ constexpr auto declared_types = std::to_array<Named<IntType>>({
 });
 
 /// The words that herd7 has for what is beyond user level, in declarations and in conditions.
-constexpr auto system_words = std::to_array<Named<std::string_view>>({
+constexpr auto system_words = std::to_array<Word<std::string_view>>({
     {"pte", "page tables"},
     {"ttd", "page tables"},
     {"pa", "page tables"},
@@ -135,13 +135,8 @@ class AssemblyParser {
           (next != "(" && !token.text.ends_with("_t") && token.text != "instr"))
         continue;
       if (const auto* const word = find_row(system_words, lower_case(token.text)))
-        refuse(token.span, word->meaning);
+        refuse(tokens_, token.span, word->meaning);
     }
-  }
-
-  [[noreturn]] void refuse(Span span, std::string_view feature) const {
-    tokens_.fail(span,
-                 fmt::format("'{}' is refused: {} are not supported", tokens_.source().text(span), feature));
   }
 
   void read_threads() {
@@ -150,7 +145,7 @@ class AssemblyParser {
       const int alone = static_cast<int>(program_.threads.size());
       add_thread(program_, {alone, alone}, token.span);
       const std::string& name = program_.threads.back().name;
-      if (tokens_.peek(1).text == ".") refuse(token.span.to(tokens_.peek(2).span), "faults");
+      if (tokens_.peek(1).text == ".") refuse(tokens_, token.span.to(tokens_.peek(2).span), "faults");
       if (!tokens_.accept(name) && !tokens_.accept(name.substr(1)))
         tokens_.expected(fmt::format("the thread '{}'", name));
     } while (tokens_.accept("|"));
@@ -187,7 +182,7 @@ class AssemblyParser {
                            next.text == "*" || next.text == "%");
     if (!has_type) return std::nullopt;
     if (tokens_.peek().text.find("128") != std::string_view::npos)
-      refuse(tokens_.peek().span, "values of 128 bits");
+      refuse(tokens_, tokens_.peek().span, "values of 128 bits");
     const auto* const row = find_row(declared_types, tokens_.peek().text);
     if (row == nullptr) tokens_.expected("a type such as 'int' or 'uint64_t'");
     IntType type = row->meaning;
@@ -230,10 +225,10 @@ class AssemblyParser {
     if (tokens_.peek(1).text == ":") {
       const bool is_tagged =
           tokens_.at(Token::Kind::Name) && !numbered(tokens_.peek().text, "P", limits::threads);
-      refuse(start.to(tokens_.peek(2).span), is_tagged ? "memory tags" : "instruction fetches");
+      refuse(tokens_, start.to(tokens_.peek(2).span), is_tagged ? "memory tags" : "instruction fetches");
     }
-    if (tokens_.at("(")) refuse(start, "page tables");
-    if (tokens_.at("NOP")) refuse(start, "instruction fetches");
+    if (tokens_.at("(")) refuse(tokens_, start, "page tables");
+    if (tokens_.at("NOP")) refuse(tokens_, start, "instruction fetches");
     if (!tokens_.accept("&") && !tokens_.at(Token::Kind::Name)) return read_constant(tokens_);
     const Value address = memory_.address_of(tokens_.expect(Token::Kind::Name, "a location"));
     return tokens_.accept("+") ? apply(Op::Add, long_type, address, read_constant(tokens_)) : address;

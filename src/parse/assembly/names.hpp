@@ -1,22 +1,15 @@
 #pragma once
 
-#include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <optional>
-#include <string>
 #include <string_view>
 
-#include "support/lexer.hpp"
+#include "parse/columns/mnemonic.hpp"
+#include "parse/find_row.hpp"
+#include "support/lower_case.hpp"
 
 /// For taking mnemonics and the names of registers apart.
 namespace fenceline::parse::assembly {
-
-inline std::string lower_case(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), [](unsigned char c) { return std::tolower(c); });
-  return result;
-}
 
 /// Each removes the part if it is there, and says whether it was.
 inline bool take_prefix(std::string_view& text, std::string_view part) {
@@ -38,19 +31,5 @@ inline std::optional<int> numbered(std::string_view name, std::string_view stem,
   const bool is_whole = error == std::errc() && stop == name.data() + name.size();
   return is_whole && number < count ? std::optional(static_cast<int>(number)) : std::nullopt;
 }
-
-/// The row of a table that has this `name`, or null.
-template <typename Table>
-const typename Table::value_type* find_row(const Table& table, std::string_view name) {
-  const auto found = std::ranges::find_if(table, [&](const auto& row) { return same_text(row.name, name); });
-  return found == table.end() ? nullptr : &*found;
-}
-
-/// The row of a table with one column beside the name.
-template <typename Meaning>
-struct Named {
-  std::string_view name;
-  Meaning meaning;
-};
 
 }  // namespace fenceline::parse::assembly

@@ -73,7 +73,7 @@ constexpr auto arithmetic = std::to_array<Arithmetic>({
 });
 
 /// `rD, rA`.
-constexpr auto moves = std::to_array<Named<Expr (*)(Expr)>>({
+constexpr auto moves = std::to_array<Word<Expr (*)(Expr)>>({
     {"mr", [](Expr value) { return value; }},
     {"not", inverted},
     {"neg", [](Expr value) { return compute(Subtract, 64, number(0), std::move(value)); }},
@@ -83,7 +83,7 @@ constexpr auto moves = std::to_array<Named<Expr (*)(Expr)>>({
 });
 
 /// Each also has forms that end in `x`, with an index; and in `u` or `ux`, which write the address back.
-constexpr auto transfers = std::to_array<Named<IntType>>({
+constexpr auto transfers = std::to_array<Word<IntType>>({
     {"lbz", {8, false}},
     {"lhz", {16, false}},
     {"lha", {16, true}},
@@ -96,7 +96,7 @@ constexpr auto transfers = std::to_array<Named<IntType>>({
     {"std", long_type},
 });
 
-constexpr auto exclusives = std::to_array<Named<int>>({
+constexpr auto exclusives = std::to_array<Word<int>>({
     {"lbarx", 8},
     {"lharx", 16},
     {"lwarx", 32},
@@ -108,7 +108,7 @@ constexpr auto exclusives = std::to_array<Named<int>>({
 });
 
 /// Each also has a form that ends in `i`.
-constexpr auto comparisons = std::to_array<Named<IntType>>(
+constexpr auto comparisons = std::to_array<Word<IntType>>(
     {{"cmpw", int_type}, {"cmpd", long_type}, {"cmplw", unsigned_type}, {"cmpld", {64, false}}});
 
 struct Branch {
@@ -127,15 +127,11 @@ constexpr auto branches = std::to_array<Branch>({
     {"bng", "gt", true},
 });
 
-constexpr auto fences = std::to_array<Named<Tag>>({{"sync", Tag::Sync},
-                                                   {"hwsync", Tag::Sync},
-                                                   {"lwsync", Tag::Lwsync},
-                                                   {"isync", Tag::Isync},
-                                                   {"eieio", Tag::Eieio}});
-
-Expr read_operand(Assembler& out) {
-  return out.at_immediate() ? number(out.read_immediate()) : out.get(out.read_register());
-}
+constexpr auto fences = std::to_array<Word<Tag>>({{"sync", Tag::Sync},
+                                                  {"hwsync", Tag::Sync},
+                                                  {"lwsync", Tag::Lwsync},
+                                                  {"isync", Tag::Isync},
+                                                  {"eieio", Tag::Eieio}});
 
 Expr value_or_zero(Register source, Assembler& out) {
   return source.number == 0 ? number(0) : out.get(source);
@@ -203,7 +199,7 @@ bool read_transfer(std::string_view mnemonic, Assembler& out) {
   return true;
 }
 
-void read_exclusive(const Named<int>& row, Assembler& out) {
+void read_exclusive(const Word<int>& row, Assembler& out) {
   const Register operand = out.read_register_and_comma();
   const Place place{read_address(true, out).value, row.meaning};
   if (row.name.starts_with("st")) {
@@ -246,7 +242,7 @@ Expr read_rotated(Assembler& out) {
   return compute(And, 64, std::move(value), number(mask));
 }
 
-constexpr auto maskings = std::to_array<Named<Expr (*)(Assembler&)>>(
+constexpr auto maskings = std::to_array<Word<Expr (*)(Assembler&)>>(
     {{"clrldi", read_cleared<64>}, {"clrlwi", read_cleared<32>}, {"rlwinm", read_rotated}});
 
 bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
@@ -271,7 +267,7 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
   } else {
     const Register first = out.read_register_and_comma();
     const Expr left = row->takes_zero ? value_or_zero(first, out) : out.get(first);
-    const Expr right = row->place == 0 ? read_operand(out)
+    const Expr right = row->place == 0 ? out.read_value()
                                        : in_upper_half(number(out.read_immediate()), row->function == Add);
     out.set(target,
             row->bits == 32 ? on_words(row->function, left, right) : compute(row->function, 64, left, right));
@@ -286,7 +282,7 @@ bool read_comparison(std::string_view mnemonic, Assembler& out) {
   if (row == nullptr) return false;
   const int field = read_field(out);
   const Expr left = out.get(out.read_register_and_comma());
-  compare(field, row->meaning, left, read_operand(out), out);
+  compare(field, row->meaning, left, out.read_value(), out);
   return true;
 }
 

@@ -30,7 +30,7 @@ std::optional<Register> find_register(std::string_view name) {
 std::string register_name(int number) { return fmt::format("x{}", std::max(number, 0)); }
 
 /// Each also has forms that end in `i`, with a constant, and in `w` or `iw`, on 32 bits.
-constexpr auto arithmetic = std::to_array<Named<Function>>({
+constexpr auto arithmetic = std::to_array<Word<Function>>({
     {"add", Add},
     {"sub", Subtract},
     {"and", And},
@@ -50,7 +50,7 @@ constexpr auto arithmetic = std::to_array<Named<Function>>({
 });
 
 /// `rd, rs`.
-constexpr auto moves = std::to_array<Named<Expr (*)(Expr)>>({
+constexpr auto moves = std::to_array<Word<Expr (*)(Expr)>>({
     {"mv", [](Expr value) { return value; }},
     {"not", inverted},
     {"neg", [](Expr value) { return compute(Subtract, 64, number(0), std::move(value)); }},
@@ -84,7 +84,7 @@ constexpr auto branches = std::to_array<Branch>({
     {"bleu", is_below, true, true},
 });
 
-constexpr auto amo_functions = std::to_array<Named<Function>>({
+constexpr auto amo_functions = std::to_array<Word<Function>>({
     {"amoswap", Replace},
     {"amoadd", Add},
     {"amoand", And},
@@ -96,11 +96,7 @@ constexpr auto amo_functions = std::to_array<Named<Function>>({
     {"amomaxu", MaximumUnsigned},
 });
 
-constexpr auto sizes = std::to_array<Named<int>>({{"b", 8}, {"h", 16}, {"w", 32}, {"d", 64}});
-
-Expr read_operand(Assembler& out) {
-  return out.at_immediate() ? number(out.read_immediate()) : out.get(out.read_register());
-}
+constexpr auto sizes = std::to_array<Word<int>>({{"b", 8}, {"h", 16}, {"w", 32}, {"d", 64}});
 
 /// `offset(rs)` or `(rs)`.
 Expr read_address(Assembler& out) {
@@ -201,7 +197,7 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
   if (row == nullptr && !compares && !divides) return false;
   const Register target = out.read_register_and_comma();
   const Expr left = out.get(out.read_register_and_comma());
-  const Expr right = read_operand(out);
+  const Expr right = out.read_value();
   Expr result = divides    ? divided(mnemonic, bits, left, right)
                 : compares ? as_number((mnemonic == "slt" ? is_less : is_below)(left, right, bits))
                            : compute(row->meaning, bits, left, right);

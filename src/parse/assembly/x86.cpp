@@ -46,12 +46,12 @@ enum class Form : std::uint8_t {
   SetBit
 };
 
-struct Mnemonic {
+struct SizedInstruction {
   std::string_view name;
   Form form;
   Function function = Replace;
 };
-constexpr auto mnemonics = std::to_array<Mnemonic>({
+constexpr auto sized_instructions = std::to_array<SizedInstruction>({
     {"mov", Form::Move},
     {"lea", Form::Address},
     {"add", Form::Compute, Add},
@@ -77,11 +77,10 @@ constexpr auto mnemonics = std::to_array<Mnemonic>({
     {"btc", Form::SetBit, Xor},
 });
 
-constexpr auto size_suffixes =
-    std::to_array<Named<int>>({{"", 0}, {"b", 8}, {"w", 16}, {"l", 32}, {"q", 64}});
+constexpr auto size_suffixes = std::to_array<Word<int>>({{"", 0}, {"b", 8}, {"w", 16}, {"l", 32}, {"q", 64}});
 
 constexpr auto fences =
-    std::to_array<Named<Tag>>({{"mfence", Tag::Mfence}, {"lfence", Tag::Lfence}, {"sfence", Tag::Sfence}});
+    std::to_array<Word<Tag>>({{"mfence", Tag::Mfence}, {"lfence", Tag::Lfence}, {"sfence", Tag::Sfence}});
 
 std::optional<FlagCondition> find_condition(std::string_view name) {
   const bool is_negated = take_prefix(name, "n");
@@ -132,7 +131,7 @@ class Reader {
     for (const auto& [suffix, bits] : size_suffixes) {
       std::string_view stem = mnemonic;
       if (!take_suffix(stem, suffix)) continue;
-      if (const Mnemonic* const row = find_row(mnemonics, stem)) {
+      if (const SizedInstruction* const row = find_row(sized_instructions, stem)) {
         read_operands(row->form >= Form::Step && row->form <= Form::Invert ? 1 : 2, bits);
         run(*row);
         return true;
@@ -200,7 +199,7 @@ class Reader {
     return old;
   }
 
-  void run(const Mnemonic& row) {
+  void run(const SizedInstruction& row) {
     switch (row.form) {
       case Form::Move:
         return write(target_, read(source_));

@@ -28,7 +28,7 @@ constexpr std::array<std::array<std::string_view, 4>, 16> register_names = {{
 }};
 
 constexpr auto pointer_sizes =
-    std::to_array<Named<int>>({{"byte", 8}, {"word", 16}, {"dword", 32}, {"qword", 64}});
+    std::to_array<Word<int>>({{"byte", 8}, {"word", 16}, {"dword", 32}, {"qword", 64}});
 
 Expr plus(Expr left, Expr right) { return compute(Function::Add, 64, std::move(right), std::move(left)); }
 

@@ -1,13 +1,12 @@
 // Inline assembly for a CPU: the pauses and fences that locks are written with. Anything else is refused.
 
-#include <cctype>
-
 #include "parse/clike/builtins/assembly.hpp"
 #include "parse/clike/builtins/builtins.hpp"
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/conversions.hpp"
 #include "parse/clike/translate/expressions.hpp"
 #include "parse/clike/translate/places.hpp"
+#include "support/lower_case.hpp"
 
 namespace fenceline::parse::clike {
 namespace {
@@ -79,10 +78,7 @@ void cpu_assembly(Context& context, const Statement& statement,
                   const std::vector<std::string>& instructions) {
   std::vector<Order> fences;
   for (const std::string& instruction : instructions) {
-    std::string lowered = instruction;
-    std::ranges::transform(lowered, lowered.begin(),
-                           [](unsigned char letter) { return std::tolower(letter); });
-    const CpuInstruction* const row = find_row(cpu_instructions, lowered);
+    const CpuInstruction* const row = find_row(cpu_instructions, lower_case(instruction));
     if (row == nullptr) refuse_instruction(context, statement, instruction);
     if (row->order == Order::Plain) continue;
     if (!statement.clobbers_memory) {

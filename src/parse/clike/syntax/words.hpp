@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "parse/find_row.hpp"
+
 #include "support/lexer.hpp"
 
 namespace fenceline::parse::clike {
@@ -16,15 +18,6 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
     if (same_text(word, other)) return true;
   }
   return false;
-}
-
-/// The row of `table` that has this `name`, or null.
-template <typename Table>
-auto find_row(const Table& table, std::string_view name) -> decltype(&*std::begin(table)) {
-  for (const auto& row : table) {
-    if (row.name == name) return &row;
-  }
-  return nullptr;
 }
 
 template <typename Table>
