@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fenceline VERSION 0.1.0 DESCRIPTION "An axiomatic memory-model checker" LANGUAGES CXX)
+project(fenceline VERSION 0.2.0 DESCRIPTION "An axiomatic memory-model checker" LANGUAGES CXX)
 
 option(FENCELINE_TOOLS "Build the fenceline command" ${PROJECT_IS_TOP_LEVEL})
 option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

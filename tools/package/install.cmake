@@ -13,7 +13,8 @@ install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 install(EXPORT fenceline NAMESPACE fenceline:: FILE fenceline-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(${generated}/fenceline-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release, such as 0.1, accepts this one.
+write_basic_package_version_file(${generated}/fenceline-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${here}/fenceline-config.cmake ${generated}/fenceline-config-version.cmake
   ${here}/fenceline-add-test.cmake ${here}/fenceline-run-test.cmake DESTINATION ${package_folder})
 
