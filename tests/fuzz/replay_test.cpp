@@ -28,7 +28,7 @@ TEST(Fuzz, EachKeptInputIsAcceptedOrRefusedAtEveryLength) {
       ++seeds;
     }
   }
-  EXPECT_EQ(seeds, 14);
+  EXPECT_EQ(seeds, 15);
 }
 
 }  // namespace

@@ -9,7 +9,10 @@ if(NOT FENCELINE_FUZZERS)
 endif()
 
 add_custom_target(fuzzers)
-foreach(parser c cpp cuda glsl ptx nvptx vulkan khronos cat x86 x86_64 aarch64 riscv ppc)
+# Each parser has a folder of inputs.
+get_filename_component(inputs ../inputs ABSOLUTE)
+file(GLOB parsers CONFIGURE_DEPENDS RELATIVE ${inputs} ${inputs}/*)
+foreach(parser ${parsers})
   add_executable(fuzz_${parser} entry.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE FENCELINE_PARSER="${parser}")
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
