@@ -36,7 +36,7 @@ using CudaFix = Mending<CudaTest>;
 using ShaderFix = Mending<ShaderTest>;
 
 TEST_F(CudaFix, MendsTheLockOfCudaByExample) {
-  std::string text = read_file(FENCELINE_ROOT "/docs/lock/dot.cu");
+  std::string text = read_file(FENCELINE_ROOT "/docs/examples/dot.cu");
   text.insert(text.find("  }\n  __device__ void unlock"), "«→    __threadfence();\n»");
   text.insert(text.find("    atomicExch"), "«→    __threadfence();\n»");
   expect_patch("dot.cu", text);

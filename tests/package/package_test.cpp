@@ -45,10 +45,10 @@ TEST_F(Package, TheManualsCodeBuildsWithPkgConfigAndRuns) {
     { grep '^#include' blocks; echo 'int main() {'; grep -v '^#include' blocks; echo '}'; } > manual.cpp
     export PKG_CONFIG_PATH=$(find "$PWD/prefix" -name pkgconfig):$PKG_CONFIG_PATH
     ${CXX:-c++} $CXXFLAGS manual.cpp $(pkg-config --cflags --libs fenceline) -o manual
-    cp -r "$ROOT/docs/ring" .
+    cp -r "$ROOT/docs/examples" .
     ./manual)sh"),
               AllOf(HasSubstr("4 states"), HasSubstr("memory_order_release"),
-                    HasSubstr("ring.h:21 in ring_pop"), HasSubstr("+++ ./ring/ring.h")));
+                    HasSubstr("ring.h:21 in ring_pop"), HasSubstr("+++ ./examples/ring.h")));
 }
 
 TEST_F(Package, AddsCTestTestsWithTheSettingsOfTheirTargets) {

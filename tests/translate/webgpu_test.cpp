@@ -44,7 +44,7 @@ TEST(WebGpu, PutsABarrierWhereAllInvocationsReachIt) {
 }
 
 TEST(WebGpu, PatchesAShader) {
-  const auto shader = fenceline::Test::load(FENCELINE_ROOT "/docs/lock/shift.comp");
+  const auto shader = fenceline::Test::load(FENCELINE_ROOT "/docs/examples/shift.comp");
   const Fix mended = fix_for_webgpu(shader, Model::builtin("vulkan"));
   EXPECT_EQ(mended.status, Fix::Status::Changed);
   EXPECT_THAT(mended.diff, testing::HasSubstr("+  barrier();"));

@@ -1,4 +1,4 @@
-// A queue for one producer and one consumer. It has a fault, which docs/programs.md finds.
+// A queue for one producer and one consumer. One of its orders is too weak.
 #include <stdatomic.h>
 #include <stdbool.h>
 

@@ -5,6 +5,6 @@ shared uint cells[64];
 
 void main() {
   const uint own = gl_LocalInvocationIndex;
-  cells[own] = data[own];
-  data[own] = cells[(own + 1) % 64];
+  cells[own] = data[gl_GlobalInvocationID.x];
+  data[gl_GlobalInvocationID.x] = cells[(own + 1) % 64];
 }
