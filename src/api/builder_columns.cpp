@@ -18,10 +18,6 @@ Mode mode_of(Order order, Scope scope) {
           order == Order::Plain ? fenceline::Scope::None : scopes.at(static_cast<std::size_t>(scope))};
 }
 
-void require_order(Order order) {
-  if (order == Order::Plain) throw Error("only a load or a store can be plain: give this operation an order");
-}
-
 }  // namespace
 
 void ColumnWriter::add(const std::string& mnemonic, const std::vector<std::string>& operands) {

@@ -10,6 +10,12 @@
 
 namespace fenceline::build {
 
+bool is_identifier(const std::string& name);
+/// Throws `Error` unless the user may give `name` to `what`, such as "a register".
+void require_good_name(const std::string& name, std::string_view what);
+/// Throws `Error` for `Order::Plain`.
+void require_order(Order order);
+
 /// What a `TestBuilder` has collected.
 struct Draft {
   struct Thread {
