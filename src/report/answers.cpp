@@ -82,6 +82,7 @@ Cell executions_word(const Result& result) {
 }
 
 Cell states_word(const Result& result) {
+  if (result.states.empty() && !result.states_complete) return unknown();
   const std::string count = std::to_string(result.states.size());
   return result.states_complete ? Cell{count} : Cell{"at least " + count, Tone::Caution};
 }

@@ -79,7 +79,7 @@ TEST_F(Command, ExitsWithTheFirstStatusThatAppliesAndGoesOnAfterABadFile) {
   expect(shell, {{"fenceline check good.litmus", 0, "holds"},
                  {"fenceline check reachable.litmus", 0, "allowed"},
                  {"fenceline check wrong.litmus", 1, "VIOLATED"},
-                 {"fenceline check good.litmus" + undecided, 3, "at least"},
+                 {"fenceline check good.litmus" + undecided, 3, "final states   UNKNOWN"},
                  {"fenceline check wrong.litmus" + undecided, 1, "1 with a violation, 1 unknown"},
                  {"fenceline check bad.litmus wrong.litmus", 2, "VIOLATED", "bad.litmus:5:"},
                  {"fenceline check bad.litmus --format json", 2, R"("error":{"line":5,)"}});
