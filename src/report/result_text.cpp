@@ -101,7 +101,10 @@ std::string next_commands(const Result& result, const std::string& arguments) {
   const std::string mend = "     Mend it: fenceline fix " + arguments;
   if (!result.is_program) return "See it: fenceline explain " + arguments + mend;
   const auto is_mendable = [&](const Finding& finding) {
-    return has_figure(result, finding) && orders_may_help(finding);
+    // In GPU code, `fix` can also put a barrier between two plain accesses.
+    const bool barrier_may_help =
+        kind_of(finding.question) == QuestionKind::Race && depends_on_hardware(result);
+    return has_figure(result, finding) && (orders_may_help(finding) || barrier_may_help);
   };
   return fmt::format("Draw it: fenceline explain {} -o finding.html{}", arguments,
                      std::ranges::any_of(result.findings, is_mendable) ? mend : "");
