@@ -2,12 +2,55 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <fenceline/compare.hpp>
 #include <fenceline/model.hpp>
 #include <fenceline/suggest.hpp>
 
 #include "cat/model.hpp"
 
 namespace fenceline {
+namespace {
+
+enum class Family { Every, C, Gpu, Cpu, Kernel };
+
+struct Builtin {
+  std::string_view name;
+  Family family;
+};
+
+constexpr std::array<Builtin, 12> builtins = {{{"sc", Family::Every},
+                                               {"tso", Family::C},
+                                               {"rc11", Family::C},
+                                               {"cpp20", Family::C},
+                                               {"cpp20-strict", Family::C},
+                                               {"ptx", Family::Gpu},
+                                               {"vulkan", Family::Gpu},
+                                               {"x86", Family::Cpu},
+                                               {"arm", Family::Cpu},
+                                               {"riscv", Family::Cpu},
+                                               {"power", Family::Cpu},
+                                               {"linux", Family::Kernel}}};
+
+/// Whether a test whose own model is `own` is worth checking under `other`. C is compiled to every CPU, and
+/// its litmus tests to GPUs too. GPU code also has a meaning in C. Nothing else is translated.
+bool suits(const Builtin& own, const Builtin& other, bool is_program) {
+  if (other.family == Family::Every || other.name == own.name) return true;
+  if (own.family == Family::Gpu) return other.family == Family::C || other.family == Family::Gpu;
+  if (own.family != Family::C) return false;
+  return other.family == Family::Gpu ? !is_program : other.family != Family::Kernel;
+}
+
+}  // namespace
+
+std::vector<std::string> usual_models(const Test& test) {
+  const Builtin& own = *std::ranges::find(builtins, test.default_model(), &Builtin::name);
+  std::vector<std::string> names;
+  for (const Builtin& other : builtins) {
+    if (suits(own, other, test.is_program())) names.emplace_back(other.name);
+  }
+  return names;
+}
 
 Model Model::builtin(std::string_view name, const ModelOptions& options) {
   cat::Model model = cat::compile(
@@ -28,8 +71,10 @@ Model Model::parse(std::string_view text, const ModelOptions& options) {
 }
 
 std::vector<std::string> Model::builtin_names() {
-  return {"sc",     "tso", "rc11", "cpp20", "cpp20-strict", "ptx",
-          "vulkan", "x86", "arm",  "riscv", "power",        "linux"};
+  std::vector<std::string> names;
+  names.reserve(builtins.size());
+  for (const Builtin& model : builtins) names.emplace_back(model.name);
+  return names;
 }
 
 std::string_view Model::builtin_text(std::string_view name) {

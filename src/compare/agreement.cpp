@@ -90,7 +90,10 @@ Agreement agreement_on_executions(const std::vector<const Result*>& results) {
 bool Comparison::StateRow::differs() const { return agreement_of(allowed) == Agreement::Differs; }
 
 Agreement Comparison::agreement() const {
-  const bool is_missing = columns.size() > 1 && std::ranges::any_of(columns, &Column::not_expressible);
+  const auto lacks_answer = [](const Column& column) {
+    return column.not_expressible && !column.is_optional;
+  };
+  const bool is_missing = columns.size() > 1 && std::ranges::any_of(columns, lacks_answer);
   return std::max(agreement_where_expressible(), is_missing ? Agreement::Undecided : Agreement::Same);
 }
 

@@ -24,9 +24,11 @@ struct SuiteEntry {
   Agreement agreement = Agreement::Same;
   /// The hardware that a GPU test is assumed to run on.
   std::vector<Assumption> assumptions;
-  /// These three have an entry for each model. `ran` is false if the model cannot express the test.
+  /// These four have an entry for each model. `ran` is false if the model cannot express the test, and
+  /// `counts` is false if it is then left out of the comparison.
   Row cells;
   std::vector<bool> ran;
+  std::vector<bool> counts;
   std::vector<bool> listed_all_states;
   /// `exceeds[a][b]`: model `a` allows a state that model `b` forbids.
   std::vector<std::vector<bool>> exceeds;
@@ -40,9 +42,11 @@ namespace {
 
 using Entries = std::vector<std::shared_ptr<const SuiteEntry>>;
 
-/// The agreement among the `shown` models. If one of them cannot express the test, it is at best undecided.
+/// The agreement among the `shown` models. If one that counts cannot express the test, it is at best
+/// undecided.
 Agreement agreement_among(const SuiteEntry& entry, const std::vector<std::size_t>& shown) {
-  const bool all_ran = std::ranges::all_of(shown, [&](std::size_t c) { return entry.ran[c]; });
+  const bool all_ran =
+      std::ranges::all_of(shown, [&](std::size_t c) { return entry.ran[c] || !entry.counts[c]; });
   return std::max(entry.agreement, all_ran ? Agreement::Same : Agreement::Undecided);
 }
 
@@ -142,16 +146,20 @@ void add_panels(SuiteEntry& entry, const Comparison& comparison, const Options& 
 }
 
 /// How the states of model `a` stand to those of `b`. It is a subset only if both have listed the states of
-/// every test.
+/// every test that counts for both.
 Cell inclusion(const Entries& entries, std::size_t a, std::size_t b) {
+  std::size_t shared = 0;
   std::size_t open = 0;
   std::size_t more = 0;
   std::size_t fewer = 0;
   for (const auto& entry : entries) {
+    if (!entry->counts[a] || !entry->counts[b]) continue;
+    ++shared;
     open += entry->listed_all_states[a] && entry->listed_all_states[b] ? 0 : 1;
     more += entry->exceeds[a][b] ? 1 : 0;
     fewer += entry->exceeds[b][a] ? 1 : 0;
   }
+  if (shared == 0) return {"n/a", Tone::Faint};
   if (open > 0) {
     return {
         fmt::format("{} (+{} -{} ?{})", more > 0 && fewer > 0 ? "neither" : "undecided", more, fewer, open),
@@ -173,8 +181,14 @@ Section inclusion_section(const Entries& entries, const std::vector<std::string>
   }
   section.notes = {"+N: on N tests it allows a state that the column's model forbids. -N: the reverse."};
   const auto is_open = [&](const auto& entry) {
-    return std::ranges::any_of(shown, [&](std::size_t c) { return !entry->listed_all_states[c]; });
+    return std::ranges::any_of(
+        shown, [&](std::size_t c) { return entry->counts[c] && !entry->listed_all_states[c]; });
   };
+  const auto leaves_out = [&](const auto& entry) {
+    return std::ranges::any_of(shown, [&](std::size_t c) { return !entry->counts[c]; });
+  };
+  if (std::ranges::any_of(entries, leaves_out))
+    section.notes.emplace_back("Two models are compared only on the tests that both can run.");
   if (std::ranges::any_of(entries, is_open))
     section.notes.emplace_back("?N: on N tests one of the two has no whole list of states.");
   return section;
@@ -270,6 +284,7 @@ void SuiteTable::add(const Comparison& comparison) {
     one.models_.push_back(column.model);
     entry.cells.push_back(report::summary(column, flags));
     entry.ran.push_back(!column.not_expressible);
+    entry.counts.push_back(!column.is_left_out());
     entry.listed_all_states.push_back(column.result && column.result->states_complete);
   }
   entry.assumptions = report::assumptions_of(comparison);

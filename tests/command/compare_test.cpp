@@ -34,6 +34,20 @@ TEST(CompareCommand, DefaultModelsFitTheTest) {
   EXPECT_EQ(run_compare("linux/mp-wmb-rmb.litmus --exit-code").status, 0);
 }
 
+TEST(CompareCommand, AModelThatNobodyNamedMayBeUnableToRunATest) {
+  const std::string mixed = "c/mp.litmus x86/sb-fenced.litmus ptx/alias-fence.litmus --exit-code";
+  const Shell::Outcome outcome = run_compare(mixed);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("The models differ on 0 of 3 tests\n"));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("?")));
+  EXPECT_THAT(outcome.out, HasSubstr("only on the tests that both can run"));
+  EXPECT_EQ(run_compare(mixed + " --diff --format json").out, "");
+
+  const Shell::Outcome named = run_compare(mixed + " --models sc,x86");
+  EXPECT_EQ(named.status, 2);
+  EXPECT_THAT(named.out, HasSubstr("? alias-fence"));
+}
+
 TEST(CompareCommand, PortabilityFailsAsCheckDoes) {
   EXPECT_EQ(run_compare("gpu/look-back-by-ticket.litmus --portability").status, 0);
   EXPECT_EQ(run_compare("gpu/look-back-by-block-id.litmus --portability").status, 1);

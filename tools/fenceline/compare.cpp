@@ -19,19 +19,8 @@ TableOptions table_options(Session& session) {
           session.output.wants_colour(), session.arguments.only_differences};
 }
 
-/// Whether a built-in model is among those that a test is compared under by default.
-bool is_usual_for(const Test& test, const std::string& model) {
-  const auto is_of_gpu = [](const std::string& name) { return name == "ptx" || name == "vulkan"; };
-  const auto is_of_cpu = [](const std::string& name) {
-    return name == "x86" || name == "arm" || name == "riscv" || name == "power";
-  };
-  const std::string own = test.default_model();
-  if (is_of_cpu(own) || own == "linux") return model == "sc" || model == own;
-  if (model == "linux") return false;
-  return is_of_gpu(own) ? !is_of_cpu(model) : !(is_of_gpu(model) && test.is_program());
-}
-
-/// `sc` lacks the kernel's flags. Where none is raised, that is no reason to say that the models may differ.
+/// Every built-in model has the flag `race`, and some have more, as the kernel's does. Where none of those is
+/// raised, that is no reason to say that the models may differ.
 void drop_unraised_flags(Comparison& comparison) {
   for (Comparison::Column& column : comparison.columns) {
     if (column.result)
@@ -54,11 +43,8 @@ class CompareTask final : public Task {
   Delivery work(const Test& test, const Options& options) override {
     CompareOptions how{.explain = style_.format == TableFormat::Html};
     if (is_suite_) how.explained_states = 0;
-    std::vector<ColumnSpec> columns = columns_;
-    if (session_.arguments.models.empty())
-      std::erase_if(columns, [&](const ColumnSpec& column) { return !is_usual_for(test, column.name); });
-    Comparison comparison = compare(test, columns, options, how);
-    if (session_.arguments.models.empty() && test.default_model() == "linux") drop_unraised_flags(comparison);
+    Comparison comparison = session_.arguments.models.empty() ? compare_under_usual_models(test, options, how)
+                                                              : compare(test, columns_, options, how);
     if (is_suite_ && !is_json()) add_missing_columns(comparison);
     return digest(comparison, drawing_limits(options));
   }
@@ -80,6 +66,15 @@ class CompareTask final : public Task {
  private:
   [[nodiscard]] bool is_json() const { return session_.arguments.format == Format::Json; }
 
+  Comparison compare_under_usual_models(const Test& test, const Options& options, const CompareOptions& how) {
+    std::vector<ColumnSpec> columns;
+    for (const std::string& name : usual_models(test)) columns.push_back(session_.models.column(name));
+    Comparison comparison = compare(test, columns, options, how);
+    for (Comparison::Column& column : comparison.columns) column.is_optional = true;
+    drop_unraised_flags(comparison);
+    return comparison;
+  }
+
   /// The tests of one table have the same columns.
   void add_missing_columns(Comparison& comparison) const {
     for (std::size_t c = 0; c < columns_.size(); ++c) {
@@ -87,7 +82,8 @@ class CompareTask final : public Task {
       comparison.columns.insert(comparison.columns.begin() + c,
                                 {.model = columns_[c].name,
                                  .error = Error("it is not a model for this kind of test"),
-                                 .not_expressible = true});
+                                 .not_expressible = true,
+                                 .is_optional = true});
       for (Comparison::StateRow& state : comparison.states)
         state.allowed.insert(state.allowed.begin() + c, Verdict::Unknown);
     }
@@ -100,13 +96,10 @@ class CompareTask final : public Task {
   }
 
   /// That a model cannot express a test is an error only if the user chose the model.
-  [[nodiscard]] bool failed(const Comparison::Column& column) const {
-    return column.error && !(column.not_expressible && session_.arguments.models.empty());
-  }
+  static bool failed(const Comparison::Column& column) { return column.error && !column.is_left_out(); }
 
   [[nodiscard]] Status status_for(const Comparison& comparison) const {
-    const auto has_failed = [this](const Comparison::Column& column) { return failed(column); };
-    if (std::ranges::any_of(comparison.columns, has_failed)) return Status::Error;
+    if (std::ranges::any_of(comparison.columns, failed)) return Status::Error;
     if (session_.arguments.status_is_difference) return difference_status(comparison.agreement());
     Status status =
         comparison.agreement_where_expressible() == Agreement::Undecided ? Status::Unknown : Status::Fine;

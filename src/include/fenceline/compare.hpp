@@ -63,6 +63,10 @@ struct Comparison {
     /// See `CompareOptions::explain`.
     std::optional<Explanation> explanation;
     std::map<std::size_t, Explanation> state_explanations;
+    /// Nobody asked for this model by name. If it cannot express the test, no answer is missing.
+    bool is_optional = false;
+
+    [[nodiscard]] bool is_left_out() const { return not_expressible && is_optional; }
   };
 
   /// A final state that some model allows.
@@ -97,6 +101,10 @@ struct CompareOptions {
   /// With `explain`, also this many states: first those on which the models differ.
   std::size_t explained_states = 32;
 };
+
+/// The built-in models that suit the kind of test, in the order of `Model::builtin_names`. A test for one
+/// CPU, for example, gets `sc` and that CPU's model. Some of them may still be unable to express it.
+std::vector<std::string> usual_models(const Test& test);
 
 /// Checks `test` under each of `models`. An `Error` under one model is kept in its column, and not thrown.
 /// The models share `options.timeout`.
