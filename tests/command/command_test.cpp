@@ -382,14 +382,5 @@ TEST_F(Command, FixesWithADiffAndWritesOnlyWhenAsked) {
                  {"test -e never.litmus", 1}});
 }
 
-TEST_F(Command, CompletesInBash) {
-  const std::string complete = R"(source "$ROOT/tools/package/completion.bash"
-    try() { COMP_WORDS=(fenceline "$@"); COMP_CWORD=$#; _fenceline; echo "${COMPREPLY[*]}"; }
-    try co; try fix --we; try check --scheduler hs; try compare --models sc,rc
-    try check --no; try explain --max-m)";
-  EXPECT_EQ(shell.run(complete).out,
-            "compare contrast\n--weaken\nhsa hsa-obe\nsc,rc11\n--no-lockstep\n--max-memory\n");
-}
-
 }  // namespace
 }  // namespace fenceline

@@ -5,6 +5,7 @@
 #include <fenceline/options.hpp>
 #include <fenceline/test.hpp>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,19 @@
 namespace fenceline::command {
 
 enum class Command { Print, Check, Compare, Contrast, Refines, Translate, Explain, Fix, Models };
+
+/// A value of `translate --to`.
+struct TranslationTarget {
+  std::string_view name;
+  Language language;
+};
+
+inline constexpr std::array<TranslationTarget, 6> translation_targets = {{{"ptx", Language::Ptx},
+                                                                          {"vulkan", Language::Vulkan},
+                                                                          {"x86", Language::X86},
+                                                                          {"arm", Language::AArch64},
+                                                                          {"riscv", Language::Riscv},
+                                                                          {"power", Language::Power}}};
 
 /// The command line, checked.
 struct Arguments {

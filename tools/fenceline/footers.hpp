@@ -4,17 +4,14 @@
 namespace fenceline::command {
 
 inline constexpr const char* main_footer = R"(Examples:
-  fenceline check lock.litmus                 every question, under the test's own model
-  fenceline check queue_test.cpp -I include   the same for a real program in C, C++ or Rust
-  fenceline check scan.cu                     or for CUDA, PTX, a GLSL shader or SPIR-V
-  fenceline compare lock.litmus               the same under each model, side by side
-  fenceline contrast rc11 cpp20               the smallest test that tells two models apart
-  fenceline refines old.litmus new.litmus     whether a change adds any behaviour
-  fenceline explain lock.litmus -o lock.svg   a picture of what goes wrong
-  fenceline fix lock.litmus                   the least change that makes it correct
+  fenceline check lock.litmus                 Check a litmus test under its own model.
+  fenceline check queue_test.cpp -I include   Check a real program in C, C++ or Rust.
+  fenceline check scan.cu                     Check CUDA, PTX, a GLSL shader or SPIR-V.
+  fenceline explain lock.litmus -o lock.svg   Draw a picture of what goes wrong.
+  fenceline fix queue_test.cpp | git apply    Apply the least change that makes it correct.
 
-Exit status: 2 bad usage or input; 1 a violation; 3 something is unknown; 0 otherwise.
-'fenceline COMMAND --help' lists a command's options.)";
+The exit status is 2 for bad usage or input, 1 for a violation, 3 if something is unknown, and 0
+otherwise. 'fenceline COMMAND --help' lists a command's options.)";
 
 inline constexpr const char* check_footer = R"(Examples:
   fenceline check mp.litmus --model rc11
@@ -35,14 +32,16 @@ inline constexpr const char* contrast_footer = R"(Examples:
   fenceline contrast cpp20 edited.cat --events 6 --output difference.litmus
   fenceline contrast sc ptx --events 4 --all --output suite/
 
-Exit status: 2 bad usage; 1 the models differ; 3 the search was cut short; 0 otherwise.)";
+The exit status is 2 for bad usage or input, 1 if the models differ, 3 if the search was cut short,
+and 0 otherwise.)";
 
 inline constexpr const char* refines_footer = R"(Examples:
   fenceline refines before.litmus after.litmus
   fenceline refines before.litmus after.litmus --model ptx --context 3
   fenceline refines source.litmus mapped.litmus --models cpp20,ptx
 
-Exit status: 2 bad usage or input; 1 AFTER adds a behaviour; 3 that is unknown; 0 it adds none.)";
+The exit status is 2 for bad usage or input, 1 if AFTER adds a behaviour, 3 if that is unknown, and
+0 if it adds none.)";
 
 inline constexpr const char* translate_footer = R"(Examples:
   fenceline translate mp.litmus --to ptx
@@ -57,7 +56,10 @@ inline constexpr const char* fix_footer = R"(Examples:
   fenceline fix lock.litmus
   fenceline fix lock.litmus --weaken --output weaker.litmus
   fenceline fix queue_test.cpp -I include --output queue.patch
-  fenceline fix scan.cu | git apply)";
+  fenceline fix scan.cu | git apply
+
+The exit status is 2 for bad usage or input, 1 if a finding is left that no change can mend, 3 if
+the search was cut short, and 0 otherwise.)";
 
 inline constexpr const char* models_footer = R"(Examples:
   fenceline models

@@ -11,11 +11,43 @@
 
 #include "values.hpp"
 
+/// In each of these, `value` is what the help calls the option's value.
 namespace fenceline::command {
 
+using Store = std::function<void(const std::string&)>;
+
+/// An option with one value. If it is repeated, the last one counts.
+inline CLI::Option* add_word(CLI::App& app, const std::string& option, const std::string& value,
+                             const Store& store, const std::string& help) {
+  return app.add_option_function<std::string>(option, store, help)->type_name(value);
+}
+
+/// An option that may be repeated. `store` receives each value.
+inline CLI::Option* add_list(CLI::App& app, const std::string& option, const std::string& value,
+                             const Store& store, const std::string& help) {
+  const auto store_all = [store](const std::vector<std::string>& words) {
+    std::ranges::for_each(words, store);
+  };
+  return app.add_option_function<std::vector<std::string>>(option, store_all, help)
+      ->type_name(value)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+template <class Target>
+Store assign_to(Target& target) {
+  return [&target](const std::string& word) { target = word; };
+}
+
+template <class Target>
+Store append_to(std::vector<Target>& target) {
+  return [&target](const std::string& word) { target.emplace_back(word); };
+}
+
 /// An option whose value is one of `names`. `store` receives its index.
-inline void add_choice(CLI::App& app, const std::string& option, const std::vector<std::string>& names,
-                       const std::function<void(std::size_t)>& store, const std::string& help) {
+inline CLI::Option* add_choice(CLI::App& app, const std::string& option,
+                               const std::vector<std::string>& names,
+                               const std::function<void(std::size_t)>& store, const std::string& help) {
   const auto choose = [=](const std::string& word) {
     const auto found = std::ranges::find(names, word);
     if (found == names.end()) {
@@ -24,8 +56,7 @@ inline void add_choice(CLI::App& app, const std::string& option, const std::vect
     }
     store(found - names.begin());
   };
-  app.add_option_function<std::string>(option, choose, help)
-      ->type_name(fmt::format("{}", fmt::join(names, "|")));
+  return add_word(app, option, fmt::format("{}", fmt::join(names, "|")), choose, help);
 }
 
 /// An option whose value is a whole number from `least` to `most`.
@@ -40,14 +71,7 @@ void add_count(CLI::App& app, const std::string& option, Target& target, int lea
     }
     target = number;
   };
-  app.add_option_function<std::string>(option, store, help)->type_name("N");
-}
-
-/// An option that may be repeated, and takes one word each time.
-template <class Target>
-CLI::Option* add_list(CLI::App& app, const std::string& option, Target& target, const std::string& value,
-                      const std::string& help) {
-  return app.add_option(option, target, help)->type_name(value)->allow_extra_args(false)->take_all();
+  add_word(app, option, "N", store, help);
 }
 
 }  // namespace fenceline::command

@@ -1,6 +1,7 @@
 #include <fenceline/error.hpp>
 #include <fenceline/translate.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "commands.hpp"
@@ -17,10 +18,9 @@ void run_translate(const Arguments& arguments) {
   Inputs inputs(arguments);
   ModelCache models(arguments);
   refuse_overwriting(arguments, inputs, models);
-  const std::map<std::string, Language> languages = {{"ptx", Language::Ptx},     {"vulkan", Language::Vulkan},
-                                                     {"x86", Language::X86},     {"arm", Language::AArch64},
-                                                     {"riscv", Language::Riscv}, {"power", Language::Power}};
-  const TranslatedTest translated = translate(inputs.load(0), languages.at(arguments.target));
+  const Language language =
+      std::ranges::find(translation_targets, arguments.target, &TranslationTarget::name)->language;
+  const TranslatedTest translated = translate(inputs.load(0), language);
   Output output(arguments.output);
   output.write(translated.test.text());
   output.commit();
