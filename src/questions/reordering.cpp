@@ -1,4 +1,4 @@
-// The numbered conditions are those of docs/hangs.md. The first three limit which writes can be withheld, and
+// The numbered conditions are those of README.md. The first three limit which writes can be withheld, and
 // the last two get easier as more are. So it is enough to try the largest set that meets the first three.
 
 #include "questions/reordering.hpp"

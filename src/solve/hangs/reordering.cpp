@@ -1,4 +1,4 @@
-// The goal for `questions/reordering.cpp`. The numbered conditions are those of docs/hangs.md.
+// The goal for `questions/reordering.cpp`. The numbered conditions are those of the README there.
 
 #include "solve/hangs/reordering.hpp"
 

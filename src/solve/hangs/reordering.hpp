@@ -19,8 +19,8 @@ class Reordering {
  private:
   Term may_be_withheld(std::size_t write);
   void add_conditions(std::size_t event, std::vector<Term>& needs);
-  /// Whether `write` releases a lock that the read `waiter` waits for. docs/hangs.md lists what counts as a
-  /// lock.
+  /// Whether `write` releases a lock that the read `waiter` waits for. questions/README.md lists what
+  /// counts as a lock.
   Term releases_lock(std::size_t write, std::size_t waiter);
 
   Solver& solver_;
