@@ -20,6 +20,15 @@ install(FILES ${here}/fenceline-config.cmake ${generated}/fenceline-config-versi
 
 # The pkg-config file finds the rest from its own folder, so that `cmake --install --prefix` works.
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+# A library in the system's own folders goes by its name, and any other by its path.
+set(pkgconfig_libraries "")
+foreach(library ${Z3_LIBRARY} ${UTF8PROC_LIBRARY})
+  cmake_path(GET library PARENT_PATH folder)
+  if(folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    string(REGEX REPLACE ".*/lib([^/.]+)[^/]*$" "-l\\1" library ${library})
+  endif()
+  string(APPEND pkgconfig_libraries " ${library}")
+endforeach()
 configure_file(${here}/fenceline.pc.in ${generated}/fenceline.pc @ONLY)
 install(FILES ${generated}/fenceline.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
@@ -32,19 +41,23 @@ if(FENCELINE_TOOLS)
     RENAME fenceline)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND FENCELINE_TOOLS)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The fenceline authors")
-  set(CPACK_PACKAGE_DESCRIPTION "Checks concurrent C, C++, Rust, CUDA, GLSL, PTX and Vulkan code for races, failed
-assertions and hangs, under memory models written in the cat language.
-Has the command, and the C++ library with its headers.")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "axiomatic memory-model checker")
+  set(CPACK_PACKAGE_DESCRIPTION "fenceline checks concurrent C, C++, Rust and GPU code for data races, failed
+assertions, memory errors and hangs, under memory models that are written in
+the cat language. This package has the command, and the C++ library with its
+headers.")
+  set(CPACK_PRE_BUILD_SCRIPTS ${here}/compress-docs.cmake)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The library is static, so programs that use it link Z3, {fmt} and utf8proc themselves.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "graphviz, libfmt-dev, libutf8proc-dev, libz3-dev")
-  # Only real programs need these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, rustc")
+  # Only real programs and shaders need these. Debian's CUDA toolkit is large, and not free.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, glslang-tools, rustc, spirv-tools")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, nvidia-cuda-toolkit")
   include(CPack)
 endif()
