@@ -21,12 +21,21 @@ class Package : public testing::Test {
     return outcome.out;
   }
 
-  const std::string install = "cmake --install \"$BUILD\" --prefix \"$PWD/prefix\" > /dev/null\n";
+  /// Nothing may depend on where the prefix was first put.
+  const std::string install =
+      "cmake --install \"$BUILD\" --prefix \"$PWD/first\" > /dev/null; mv first prefix\n";
   Shell shell;
 };
 
 TEST_F(Package, TheExamplesBuildWithFindPackageAndRun) {
   shell.write("one.litmus", "C one\n{}\nP0(int* x) { *x = 1; }\nforall (x=1)\n");
+  shell.write("racy.cpp", R"(#include <thread>
+    int count;
+    int main() {
+      std::thread other([] { count = 1; });
+      count = 2;
+      other.join();
+    })");
   EXPECT_THAT(run(install + R"(
     cmake -S "$ROOT/tests/examples" -B build -DCMAKE_PREFIX_PATH="$PWD/prefix"
     cmake --build build
@@ -37,6 +46,11 @@ TEST_F(Package, TheExamplesBuildWithFindPackageAndRun) {
                     HasSubstr("below a release store adds 1:seen=1 1:value=0\n"),
                     HasSubstr("above a relaxed load adds nothing\n"),
                     HasSubstr("above an acquire load adds 1:seen=1 1:value=0\n"), HasSubstr("sc.cat)")));
+  for (const std::string checker : {"prefix/bin/fenceline check", "build/check_file"}) {
+    const Shell::Outcome outcome = shell.run(checker + " racy.cpp");
+    EXPECT_EQ(outcome.status, 1) << checker << '\n' << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("thread 1 writes count (racy.cpp:4)")) << checker;
+  }
 }
 
 TEST_F(Package, TheManualsCodeBuildsWithPkgConfigAndRuns) {
@@ -93,15 +107,37 @@ TEST_F(Package, AddsCTestTestsWithTheSettingsOfTheirTargets) {
             ContainsRegex("no-hang [. ]+Passed"), HasSubstr("thread 1 writes data (test.cpp:8)")));
 }
 
-TEST_F(Package, FetchContentDragsInNoTestsOrTools) {
-  shell.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
-    project(user CXX)
-    include(FetchContent)
-    FetchContent_Declare(fenceline SOURCE_DIR $ENV{ROOT})
-    FetchContent_MakeAvailable(fenceline)
-    add_subdirectory($ENV{ROOT}/tests/examples examples))");
-  EXPECT_THAT(run("cmake -B build > /dev/null; cmake --build build --target help"),
-              AllOf(HasSubstr("check_file"), Not(HasSubstr("_tests")), Not(HasSubstr("fenceline_command"))));
+/// Defines the shell function `project PAGE N`, which makes a project of the Nth CMake block of a page.
+const std::string project_of_block = R"sh(
+  project() {
+    echo 'cmake_minimum_required(VERSION 3.22)
+      project(user C CXX)' > CMakeLists.txt
+    awk -v wanted=$2 '/^```/ { inside = $0 == "```cmake" && ++count == wanted; next } inside' "$ROOT/docs/$1" >> CMakeLists.txt
+    cp "$ROOT"/docs/examples/ring* .
+    cp "$ROOT/tests/examples/check_file.cpp" mine.cpp
+  }
+)sh";
+
+TEST_F(Package, TheManualsProjectFindsThePackage) {
+  EXPECT_THAT(run(install + project_of_block + R"(project library.md 1
+    cmake -B build -DCMAKE_PREFIX_PATH="$PWD/prefix" > /dev/null
+    cmake --build build --target help)"),
+              HasSubstr("mine"));
+}
+
+TEST_F(Package, TheManualsCTestTestFindsItsRace) {
+  EXPECT_THAT(run(install + project_of_block + R"(project ci.md 1
+    cmake -B build -DCMAKE_PREFIX_PATH="$PWD/prefix" > /dev/null
+    ! ctest --test-dir build --output-on-failure)"),
+              AllOf(ContainsRegex("fenceline.ring_test [.*]+Failed"), ContainsRegex("data race +RACE")));
+}
+
+TEST_F(Package, TheManualsFetchContentDragsInNoTestsOrTools) {
+  EXPECT_THAT(run(project_of_block + R"(project library.md 2
+    cmake -B build -DFENCELINE_URL="file://$ROOT" -DFETCHCONTENT_SOURCE_DIR_FENCELINE="$ROOT" > /dev/null
+    cmake --build build --target help)"),
+              AllOf(HasSubstr("mine"), HasSubstr("fenceline_api"), Not(HasSubstr("_tests")),
+                    Not(HasSubstr("fenceline_command"))));
 }
 
 TEST_F(Package, ThePublicHeadersShowNoOtherLibrary) {
