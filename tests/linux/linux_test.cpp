@@ -99,6 +99,12 @@ TEST(Linux, IsToldFromOtherC) {
               ThrowsMessage<Error>(HasSubstr("unknown function")));
 }
 
+TEST(Linux, InlineAssemblyCanOnlyBeACompilerBarrier) {
+  EXPECT_THAT(faults({R"(*x = 1; asm volatile("" ::: "memory"); r0 = READ_ONCE(*x);)"}), IsEmpty());
+  EXPECT_THAT([] { test_of({R"(asm volatile("lwsync" ::: "memory");)"}); },
+              ThrowsMessage<Error>(HasSubstr("write smp_mb()")));
+}
+
 TEST(Linux, TakesOnlyThePlainAccessesOfOtherC) {
   const auto plain = parsed("C test\n{} P0(int *x) { *x = 1; } P1(int *x) { int r0 = *x; }");
   EXPECT_EQ(check(plain, kernel()).flags.at("race"), Verdict::Yes);

@@ -81,6 +81,10 @@ void cpu_assembly(Context& context, const Statement& statement,
     const CpuInstruction* const row = find_row(cpu_instructions, lower_case(instruction));
     if (row == nullptr) refuse_instruction(context, statement, instruction);
     if (row->order == Order::Plain) continue;
+    if (context.is(Language::Linux)) {
+      context.fail(statement.span, "the kernel's model has no '{}': write smp_mb(), smp_rmb() or smp_wmb()",
+                   instruction);
+    }
     if (!statement.clobbers_memory) {
       context.fail(statement.span,
                    "the compiler may move accesses across this '{}': add the clobber \"memory\"",
@@ -117,8 +121,13 @@ void inline_assembly(Context& context, const Statement& statement) {
   } else {
     cpu_assembly(context, statement, instructions);
   }
-  if (statement.clobbers_memory && context.code().size() == start)
-    context.code().emit(Fence{Fence::Kind::Compiler, {Order::SeqCst, Scope::System}}, statement.span);
+  if (!statement.clobbers_memory || context.code().size() != start) return;
+  // This is how the kernel defines `barrier()`, which its model sees as an event.
+  context.code().emit(
+      context.is(Language::Linux)
+          ? Fence{.mode = {.order = Order::Relaxed, .scope = Scope::System, .mark = Tag::CompilerBarrier}}
+          : Fence{Fence::Kind::Compiler, {Order::SeqCst, Scope::System}},
+      statement.span);
 }
 
 }  // namespace fenceline::parse::clike
