@@ -287,6 +287,8 @@ TEST(Linux, ReportsDeadlocks) {
   EXPECT_THAT(faults({"rcu_read_lock(); synchronize_rcu(); rcu_read_unlock();"}), ElementsAre("hang"));
   EXPECT_THAT(faults({waiter, "synchronize_rcu(); WRITE_ONCE(*x, 1);"}), ElementsAre("hang"));
   EXPECT_THAT(faults({waiter, "WRITE_ONCE(*x, 1); synchronize_rcu();"}), IsEmpty());
+  EXPECT_THAT(faults({"rcu_read_lock(); if (READ_ONCE(*x)) rcu_read_unlock();", "synchronize_rcu();"}),
+              ElementsAre("unmatched-rcu-lock", "hang"));
   EXPECT_THAT(faults({waiter, "synchronize_srcu(s); WRITE_ONCE(*x, 1);"}), IsEmpty());
   EXPECT_THAT(faults({in_srcu("s", "synchronize_srcu(t);"), in_srcu("t", "")}), IsEmpty());
   EXPECT_THAT(faults({in_srcu("s", "synchronize_srcu(t);"), in_srcu("t", "synchronize_srcu(s);")}),

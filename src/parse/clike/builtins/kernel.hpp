@@ -21,7 +21,7 @@ std::vector<Operand> argument_values(Context& context, const Call& call);
 /// The integer or pointer that an argument points to.
 Operand cell_at(Context& context, const Operand& pointer);
 
-/// Notes whether the current unit, whose code is complete, may wait after it has begun a read-side section.
+/// Notes whether the current unit, whose code is complete, may wait or end inside a read-side section.
 void survey_sections(Context& context);
 
 }  // namespace fenceline::parse::clike

@@ -3,7 +3,7 @@
 // A grace period is one event, and the model forbids the executions in which it could not end. So that those
 // are found as hangs, a thread may also stay for ever in a loop before that event. `hang` counts such a
 // thread only while a read-side section is open. The loop slows a search, so it is offered only where a
-// section can stay open: in the caller's own, and in a test that waits after a read lock.
+// section can stay open: in the caller's own, and in a test that waits or ends after a read lock.
 
 #include "parse/clike/builtins/atomics.hpp"
 #include "parse/clike/builtins/kernel.hpp"
@@ -196,18 +196,23 @@ bool is_kernel_synchronization(std::string_view name) { return find_row(kernel_c
 void survey_sections(Context& context) {
   const std::vector<Instruction>& code = context.code().body().code;
   bool has_locked = false;
+  // The most sections that can be open: here, and at the target of each jump.
   int open = 0;
+  std::map<std::size_t, int> open_at_target;
   for (std::size_t at = 0; at < code.size(); ++at) {
+    if (open_at_target.contains(at)) open = std::max(open, open_at_target[at]);
     const Tag mark = mark_of(code[at].operation);
     has_locked = has_locked || mark == Tag::RcuLock;
-    open += static_cast<int>(mark == Tag::RcuLock) - static_cast<int>(mark == Tag::RcuUnlock);
+    if (mark == Tag::RcuLock) ++open;
+    if (mark == Tag::RcuUnlock && open > 0) --open;
     const auto* const jump = std::get_if<Jump>(&code[at].operation);
+    if (jump != nullptr) open_at_target[jump->target] = std::max(open_at_target[jump->target], open);
     const bool loops =
         jump != nullptr && jump->target <= at && mark_of(code[jump->target].operation) != Tag::SyncRcu;
     // A section of SRCU may end in another thread, so any wait may hold it up.
     if (mark == Tag::SrcuLock || (loops && has_locked)) context.survey.may_stay_in_a_section = true;
   }
-  if (open > 0) context.survey.may_stay_in_a_section = true;
+  if (open > 0 || open_at_target[code.size()] > 0) context.survey.may_stay_in_a_section = true;
 }
 
 }  // namespace fenceline::parse::clike
