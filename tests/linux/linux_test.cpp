@@ -227,6 +227,16 @@ TEST(Linux, AControlDependencyEndsWhereTheArmsJoin) {
   EXPECT_FALSE(orders_load_and_store("if (!READ_ONCE(*z)) { if (r0) r1 = 1; WRITE_ONCE(*y, 1); }"));
 }
 
+TEST(Linux, AConditionalCarriesNoAddressDependency) {
+  const auto reads_old_value = [](const std::string& address) {
+    return allows({"WRITE_ONCE(*x, 1); smp_store_release(y, 1);",
+                   "r0 = READ_ONCE(*y); r1 = READ_ONCE(*(" + address + "));"},
+                  "1:r0=1 /\\ 1:r1=0");
+  };
+  EXPECT_TRUE(reads_old_value("r0 ? x : y"));
+  EXPECT_FALSE(reads_old_value("x + (r0 - r0)"));
+}
+
 TEST(Linux, ASectionDoesNotSpanAGracePeriodOfItsOwnKind) {
   const auto spans = [](const std::string& reader, const std::string& wait) {
     return allows({fmt::format(fmt::runtime(reader), "r0 = READ_ONCE(*x);", "r1 = READ_ONCE(*y);"),

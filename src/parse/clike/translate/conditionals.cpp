@@ -54,7 +54,8 @@ Operand merge(Context& context, Expr condition, const std::array<Operand, 2>& ar
     values[i] = arm_value(context, arms[i], type);
     whole[i] = code.cut(start);
   }
-  if (whole[0].code.empty() && whole[1].code.empty()) {
+  // To the kernel, `?:` is a branch: the result carries no dependency from the condition.
+  if (whole[0].code.empty() && whole[1].code.empty() && !context.is(Language::Linux)) {
     return make_value(
         type, Expr::make(Op::Select, type->integer, {std::move(condition), values[0], values[1]}), span);
   }
