@@ -1,6 +1,7 @@
 #include "parse/clike/translate/declarations.hpp"
 
 #include <fenceline/error.hpp>
+#include <fenceline/suggest.hpp>
 
 #include "parse/clike/syntax/words.hpp"
 #include "parse/clike/translate/constants.hpp"
@@ -199,6 +200,14 @@ void declare_variables(Context& context, const Declaration& declaration) {
   }
 }
 
+/// Any two very short names are alike, so those do not count.
+bool resembles_a_shared_variable(const Context& context, std::string_view name) {
+  std::vector<std::string> shared;
+  shared.reserve(context.globals.size());
+  for (const Global& global : context.globals) shared.emplace_back(global.name.last);
+  return name.size() > 2 && !suggest(name, shared).empty();
+}
+
 bool is_operator(std::string_view name) { return name.find_first_of("+-*/%&|^~!=<>") == 0; }
 
 void declare_function(Context& context, const Declaration& function) {
@@ -290,6 +299,8 @@ void declare_if_implicit(Context& context, const Node& target, const Node& sourc
       context.unit->visible.contains(target.name.last) || find_value(context, target.name) != nullptr) {
     return;
   }
+  // A misspelt store must not pass for a new register.
+  if (!context.is_herd && resembles_a_shared_variable(context, target.name.last)) return;
   const Type* type = deduce(context, context.types.add({Kind::Auto}), &source);
   if (type->integer == bool_type || !type->is_scalar()) type = integer_type(int_type);
   add_value(context, target.name, new_local(context, &target, target.name, declared_as(context, type)));
