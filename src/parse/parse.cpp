@@ -81,7 +81,8 @@ class Header {
   /// The rest of the line, without its comments.
   std::string read_name() {
     if (is_assembly_) return read_first_name();
-    const std::uint32_t end = line_end();
+    const Span line{at_, line_end()};
+    const std::uint32_t end = line.end;
     std::string name;
     for (bool first = true; at_ < end; first = false) {
       const bool may_be_gap = first || text_[at_] == ' ' || text_[at_] == '\t';
@@ -93,6 +94,8 @@ class Header {
         at_ = next;
       }
     }
+    if (name.find('=', name.find('{')) != std::string::npos)
+      throw source_.error(line, "all of this is the test's name: start the declarations on a new line");
     return name;
   }
 
@@ -136,7 +139,8 @@ class Header {
     return true;
   }
 
-  /// So it does in C. No declaration starts with a capital before a type has been defined.
+  /// herd7 also passes over prose between the header and the `{` of a C test. Code cannot be mistaken for it,
+  /// since no declaration starts with a capital before a type has been defined.
   bool skip_sentences() {
     const std::string_view first = source_.text(word());
     const std::size_t end = text_.find_first_of("{;(=#@", at_);
@@ -145,6 +149,8 @@ class Header {
     if (first.empty() || std::isupper(static_cast<unsigned char>(first[0])) == 0 || is_thread ||
         end == std::string_view::npos || !text_.substr(end - 1).starts_with("\n{"))
       return false;
+    if (is_about_hardware(first))
+      throw source_.error(word(), "write an assumption as 'Key=value', and a remark in double quotes");
     at_ = end;
     return true;
   }
@@ -193,14 +199,16 @@ class Header {
     while (text_.substr(key.end).starts_with('-')) key.end = word(key.end + 1).end;
     const std::uint32_t equals = after_spaces(key.end);
     if (!text_.substr(equals).starts_with('=')) return false;
+    const Span value = value_at(after_spaces(equals + 1));
     if (is_about_hardware(source_.text(key))) {
-      const Span value = value_at(after_spaces(equals + 1));
       read_assumption(source_, key, value, assumptions);
       at_ = value.end;
     } else if (equals != word().end) {
       return false;
     } else {
-      if (source_.text(key) == "Variant") check_variants(value_at(after_spaces(equals + 1)));
+      if (source_.text(key) == "Variant") check_variants(value);
+      if (source_.text(value).ends_with(';'))
+        throw source_.error(key.to(value), "an initial value must stand between '{' and '}'");
       at_ = line_end();
     }
     return true;
