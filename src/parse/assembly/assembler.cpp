@@ -81,12 +81,17 @@ bool Assembler::at_immediate() const {
 }
 
 Value Assembler::read_immediate() {
-  if (tokens_.accept("#") || tokens_.accept("$") || !tokens_.peek().text.starts_with('$'))
-    return read_constant(tokens_);
-  // The lexer takes `$1` for one word.
-  Token digits = tokens_.next();
-  digits.text.remove_prefix(1);
-  return static_cast<Value>(tokens_.number(digits));
+  Value value = 0;
+  if (tokens_.accept("#") || tokens_.accept("$") || !tokens_.peek().text.starts_with('$')) {
+    value = read_constant(tokens_);
+  } else {
+    // The lexer takes `$1` for one word.
+    Token digits = tokens_.next();
+    digits.text.remove_prefix(1);
+    value = static_cast<Value>(tokens_.number(digits));
+  }
+  memory_.note_number(value, tokens_.previous().span);
+  return value;
 }
 
 Expr Assembler::read_location() {

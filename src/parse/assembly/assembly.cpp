@@ -109,6 +109,7 @@ class AssemblyParser {
                .holds_places = holds_places},
               program_);
     for (Assembler& thread : threads_) thread.resolve_jumps();
+    memory_.refuse_numbers_like_addresses();
     const Pointers pointers = follow_pointers(program_);
     settle_sizes(memory_, pointers, program_);
     parse_condition(tokens_,
@@ -229,7 +230,11 @@ class AssemblyParser {
     }
     if (tokens_.at("(")) refuse(tokens_, start, "page tables");
     if (tokens_.at("NOP")) refuse(tokens_, start, "instruction fetches");
-    if (!tokens_.accept("&") && !tokens_.at(Token::Kind::Name)) return read_constant(tokens_);
+    if (!tokens_.accept("&") && !tokens_.at(Token::Kind::Name)) {
+      const Value value = read_constant(tokens_);
+      memory_.note_number(value, start);
+      return value;
+    }
     const Value address = memory_.address_of(tokens_.expect(Token::Kind::Name, "a location"));
     return tokens_.accept("+") ? apply(Op::Add, long_type, address, read_constant(tokens_)) : address;
   }

@@ -58,4 +58,18 @@ void Memory::declare(const Token& name, std::optional<IntType> type, std::option
   declared.has_values = declared.has_values || !values.empty();
 }
 
+void Memory::note_number(Value value, Span span) {
+  if (value >= fenceline::address_of(0)) large_numbers_.emplace_back(value, span);
+}
+
+void Memory::refuse_numbers_like_addresses() const {
+  const Value end = fenceline::address_of(program_.objects.size());
+  for (const auto& [value, span] : large_numbers_) {
+    if (value >= end) continue;
+    throw program_.source->error(
+        span, fmt::format("the numbers from {:#x} to {:#x} stand for this test's addresses: use another",
+                          fenceline::address_of(0), end - 1));
+  }
+}
+
 }  // namespace fenceline::parse::assembly

@@ -20,6 +20,11 @@ class Memory {
   void declare(const Token& name, std::optional<IntType> type, std::optional<std::size_t> length,
                const std::vector<Value>& values);
 
+  /// An address is a number like any other, so the test's own numbers must not be mistaken for one. Call the
+  /// first for each of them, and the second once all locations are known.
+  void note_number(Value value, Span span);
+  void refuse_numbers_like_addresses() const;
+
   /// What the test says of an object.
   struct Declaration {
     Span span;
@@ -36,6 +41,8 @@ class Memory {
   std::unordered_map<std::string_view, std::size_t> objects_;
   std::vector<Declaration> declarations_;
   std::size_t cells_ = 0;
+  /// The numbers that are no less than the first address.
+  std::vector<std::pair<Value, Span>> large_numbers_;
 };
 
 }  // namespace fenceline::parse::assembly
