@@ -31,11 +31,19 @@ class ConditionWriter {
     std::vector<std::string> parts;
     parts.reserve(expr.operands.size());
     for (const Expr& operand : expr.operands) parts.push_back(part(operand, expr.op >= Op::All));
+    const bool compares = expr.op == Op::Equal || expr.op == Op::Less;
+    if (style_.names_are_addresses && compares && is_location(expr.operands[1]))
+      parts[1] = fmt::format("[{}]", parts[1]);
     const char* const symbol = symbols.at(static_cast<int>(expr.op) - static_cast<int>(Op::Add));
     return fmt::format("{}", fmt::join(parts, symbol));
   }
 
  private:
+  [[nodiscard]] bool is_location(const Expr& expr) const {
+    if (expr.op == Op::Cast) return is_location(expr.operands[0]);
+    return expr.op == Op::Register && !program_.condition.observed[expr.value].thread;
+  }
+
   [[nodiscard]] std::string part(const Expr& expr, bool of_connective) const {
     if (expr.op == Op::Cast) return part(expr.operands[0], of_connective);
     const bool is_bare = expr.operands.empty() || (of_connective && expr.op < Op::All);

@@ -105,6 +105,18 @@ TEST(Translate, SpellsTheTableAndKeepsNames) {
   EXPECT_THROW(translate(test, Language::Cuda), Error);
 }
 
+TEST(Translate, KeepsLocationsApartFromAddressesAndRegisters) {
+  const auto test = fenceline::Test::parse(R"(C++ t
+    { std::atomic<int> r8, SI; int a[2]; }
+    P0 { r8 = 1; SI = 1; int r = SI; a[r] = 1; }
+    forall (r8 == SI /\ 0:r == r8 /\ 0:r == a[1] /\ a[0] < SI))");
+  for (const Language cpu : {Language::X86, Language::AArch64, Language::Riscv, Language::Power}) {
+    const auto translated = translate(test, cpu).test;
+    EXPECT_EQ(check(translated, Model::builtin(translated.default_model())).holds, Verdict::Yes)
+        << translated.text();
+  }
+}
+
 TEST(Translate, RefusesAtThePosition) {
   for (const std::string code : {"a[x.load()] = 1;", "x.wait(0);", "int r = x.load() + x.load();"}) {
     try {

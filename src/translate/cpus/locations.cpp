@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "parse/assembly/architecture.hpp"
+#include "support/lower_case.hpp"
+
 namespace fenceline::cpus {
 
 using columns::refuse;
@@ -78,17 +81,20 @@ void Locations::note_used(Value address, Span span) {
 
 void Locations::give_names() {
   columns::NamePool pool;
-  // herd7 takes these for registers, instructions or words of its own.
-  for (const char* const word :
-       {"lock", "add", "inc",   "dec",    "ret",  "nop",   "mov",       "cmp", "jmp", "shl",
-        "ax",   "bx",  "cx",    "dx",     "si",   "di",    "al",        "bl",  "cl",  "dl",
-        "sp",   "bp",  "final", "filter", "with", "fault", "locations", "tag", "pte", "pa"})
+  // herd7 takes these for instructions or words of its own.
+  for (const char* const word : {"lock", "add", "inc", "dec", "ret", "nop", "NOP", "mov", "cmp", "jmp", "shl",
+                                 "final", "filter", "with", "fault", "locations", "tag", "pte", "pa"})
     pool.take(word);
+  const auto take = [&](const std::string& wanted) {
+    // x86 names locations in its operands, where a register would win.
+    const bool is_register = parse::assembly::x86_architecture.find_register(lower_case(wanted)).has_value();
+    return pool.take(is_register ? wanted + "_2" : wanted);
+  };
   for (const Value address : used_) {
     const Object& object = program_.objects[object_of(address)];
     const bool is_array = is_whole_[object_of(address)] && object.cells.size() > 1;
     if (start_of(address) == address)
-      names_[address] = pool.take(is_array ? object.name : program_.cell_at(address)->name);
+      names_[address] = take(is_array ? object.name : program_.cell_at(address)->name);
   }
 }
 

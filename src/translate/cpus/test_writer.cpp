@@ -49,8 +49,11 @@ class AssemblyWriter {
     const auto name_of_address = [&](const Expr& constant) {
       return locations.is_address(constant) ? name_of_start(constant.value, locations) : "";
     };
-    text += fmt::format("{{\n{}\n}}\n{}{}", fmt::join(declarations_, "\n"), columns::lay_out(columns_),
-                        columns::write_condition(program_, observed_, {" = ", name_of_address}));
+    text +=
+        fmt::format("{{\n{}\n}}\n{}{}", fmt::join(declarations_, "\n"), columns::lay_out(columns_),
+                    columns::write_condition(
+                        program_, observed_,
+                        {.equals = " = ", .name_of_address = name_of_address, .names_are_addresses = true}));
     return {Test(columns::read_back(program_, std::move(text))), notes_, renamed_};
   }
 
