@@ -8,7 +8,7 @@ namespace fenceline::columns {
 
 void refuse(const Program& program, Span span, std::string_view what, std::string_view advice) {
   throw NotExpressible(program.source->error(
-      span, fmt::format("{} cannot be written in columns{}{}", what, advice.empty() ? "" : ": ", advice)));
+      span, fmt::format("{} cannot be translated{}{}", what, advice.empty() ? "" : ": ", advice)));
 }
 
 std::string NamePool::take(std::string_view wanted) {

@@ -26,7 +26,8 @@ void check_sequence(const Program& program, const Body& body, const ThreadCode& 
     const Load* const second = relaxed_load(code.operations[at]);
     if (!may_order_loads || first == nullptr || second == nullptr || !first->access.address.is_constant() ||
         !second->access.address.is_constant() || first->access.address.value == second->access.address.value)
-      refuse(program, body.code[at].origin.span, "accesses in no order", "give each a statement of its own");
+      refuse(program, body.code[at].origin.span, "accesses in no fixed order",
+             "give each a statement of its own");
   }
 }
 
@@ -58,7 +59,7 @@ std::shared_ptr<const Program> read_back(const Program& program, std::string tex
         parse::parse_test(std::make_shared<const Source>("<translated>", std::move(text)), {"<translated>"}));
   } catch (const Error& error) {
     throw NotExpressible(
-        Error("this test cannot be written in columns: " + error.message(), {program.source->name()}));
+        Error("this test cannot be translated: " + error.message(), {program.source->name()}));
   }
 }
 

@@ -164,7 +164,7 @@ TranslatedTest translate(const Test& test, Language language) {
   if (program.is_real())
     throw Error("only a litmus test can be translated, and this is a real program", file);
   if (program.traits.has_queries)
-    throw NotExpressible(Error("the queries of a Khronos test cannot be written in columns", file));
+    throw NotExpressible(Error("the queries of a Khronos test cannot be translated", file));
   if (program.language == language) return {test};
   return is_of_cpu(target) ? cpus::write_test(program, target) : columns::TestWriter(program, target).run();
 }
