@@ -1,9 +1,13 @@
+// Each body becomes a routine, whose parameters are its registers. A barrier or a subgroup operation becomes
+// a call of `Builtin::Meet`, as it is in a real kernel, so the explorer runs both in the same way.
+
 #include "load/gpu_litmus.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
+#include "load/barriers.hpp"
 #include "load/expressions.hpp"
 #include "load/loops.hpp"
 #include "load/thin_air.hpp"
@@ -19,29 +23,6 @@ using machine::Register;
 
 /// Until the code is complete, constants have the numbers after this.
 constexpr Register first_constant = 1U << 30U;
-
-/// The function of a `Barrier::Fold`, and its identity.
-std::pair<machine::GpuProgram::Function, Value> fold_of(const Barrier& barrier) {
-  using enum Barrier::Fold;
-  const IntType type = barrier.type;
-  const Barrier::Fold fold = barrier.fold;
-  const Value largest =
-      wrap(static_cast<Value>(UINT64_MAX >> (64 - type.bits + (type.is_signed ? 1 : 0))), type);
-  const auto function = [type, fold](std::span<const std::uint64_t> operands) {
-    const Value left = wrap(static_cast<Value>(operands[0]), type);
-    const Value right = wrap(static_cast<Value>(operands[1]), type);
-    if (fold == Minimum || fold == Maximum)
-      return static_cast<std::uint64_t>(
-          (apply(Op::Less, type, left, right) != 0) == (fold == Minimum) ? left : right);
-    constexpr std::array ops = {Op::Add, Op::Multiply, Op::Add, Op::Add, Op::BitAnd, Op::BitOr, Op::BitXor};
-    return static_cast<std::uint64_t>(apply(ops.at(static_cast<std::size_t>(fold)), type, left, right));
-  };
-  return {function, fold == Multiply  ? 1
-                    : fold == Minimum ? largest
-                    : fold == Maximum ? wrap(~largest, type)
-                    : fold == And     ? wrap(-1, type)
-                                      : 0};
-}
 
 class GpuLitmusLoader final : ExpressionLoader {
  public:
@@ -156,7 +137,7 @@ class GpuLitmusLoader final : ExpressionLoader {
     image_.routines.push_back(std::move(routine));
   }
 
-  /// No model orders two of those.
+  /// Whether it and all that is unsequenced with it are plain loads, whose order no model can see.
   [[nodiscard]] bool are_plain_loads(const Instruction& last) const {
     const auto is_plain = [](const Instruction& one) {
       const auto* const load = std::get_if<Load>(&one.operation);
@@ -273,11 +254,6 @@ class GpuLitmusLoader final : ExpressionLoader {
 
   // Barriers.
 
-  static bool is_listed(const Instruction& instruction) {
-    const auto* const barrier = std::get_if<Barrier>(&instruction.operation);
-    return barrier != nullptr && barrier->members <= Barrier::Members::Counted;
-  }
-
   /// For each barrier whose members are listed: a key for it in this workgroup, and how many it takes.
   void add_barrier_arguments(std::vector<Value>& arguments) {
     for (at_ = 0; at_ < body().code.size(); ++at_) {
@@ -286,34 +262,17 @@ class GpuLitmusLoader final : ExpressionLoader {
       if ((barrier.id && !barrier.id->is_constant()) ||
           (barrier.quorum && barrier.members != Barrier::Members::Counted))
         refuse("a barrier whose members are not fixed");
-      const auto is_it = [&](const Instruction& one) {
-        const auto* const other = std::get_if<Barrier>(&one.operation);
-        return other != nullptr && other->name == barrier.name && other->id == barrier.id;
-      };
       const bool is_anywhere = barrier.members == Barrier::Members::DeclaredAnywhere;
-      Value members = 0;
-      for (std::size_t other = 0; other < lowered_.threads(); ++other)
-        members += static_cast<Value>(
-            (is_anywhere || lowered_.together(thread_, ThreadId(other), Scope::Workgroup)) &&
-            std::ranges::any_of(lowered_.body(ThreadId(other)).code, is_it));
       const std::pair key(is_anywhere ? -1 : lowered_.group(thread_, Scope::Workgroup),
                           barrier.id ? std::optional(barrier.id->value) : std::nullopt);
       arguments.insert(arguments.end(), {keys_.try_emplace(key, keys_.size()).first->second,
-                                         barrier.quorum.value_or(members)});
+                                         barrier.quorum.value_or(count_members(lowered_, thread_, barrier))});
     }
   }
 
-  [[nodiscard]] bool can_turn_without_this(const Loop& loop) const {
-    return std::ranges::any_of(
-        std::span(body().code).first(at_).subspan(loop.header), [&](const Instruction& one) {
-          const auto* const branch = std::get_if<Jump>(&one.operation);
-          return branch != nullptr &&
-                 (branch->target == loop.header || (branch->target > at_ && loop.contains(branch->target)));
-        });
-  }
-
-  /// Each lane has its own where they may be apart. Idle iterations are not counted, so it also tells a lane
-  /// that has waited from one that has not.
+  /// Lanes are sure to meet only if they have equal keys. Where they may be apart, each gets a key of its
+  /// own. The explorer does not count idle iterations, so the key also tells a lane that has waited from one
+  /// that has not.
   Register key_of_lanes(const std::optional<Expr>& are_apart) {
     constexpr IntType word{64, false};
     const Register key = fresh();
@@ -324,7 +283,7 @@ class GpuLitmusLoader final : ExpressionLoader {
             .b = own_key_,
             .c = constant(0)});
     for (const Loop& loop : lowered_.flow(thread_).loops) {
-      if (!loop.contains(at_) || !can_turn_without_this(loop)) continue;
+      if (!loop.contains(at_) || !can_repeat_without(body(), loop, at_)) continue;
       for (const Register part : {key, has_turned_.at(loop.header)})
         append({.op = Opcode::Add, .type = word, .target = key, .a = key, .b = part});
     }
@@ -333,23 +292,13 @@ class GpuLitmusLoader final : ExpressionLoader {
 
   void translate(const Barrier& barrier) {
     using Members = Collective::Members;
-    constexpr std::array members = {Members::Listed, Members::Listed,    Members::Listed,     Members::Named,
-                                    Members::Lanes,  Members::Workgroup, Members::ActiveLanes};
-    constexpr std::array results = {Collective::Result::None, Collective::Result::Fold,
-                                    Collective::Result::Shuffle, Collective::Result::Match};
-    Collective collective{.members = members.at(static_cast<std::size_t>(barrier.members)),
-                          .part = barrier.waits || barrier.meets_by_place() ? Collective::Part::Both
-                                                                            : Collective::Part::OnlyArrives,
-                          .name = barrier.name,
-                          .is_aligned = barrier.aligned_call.has_value(),
-                          .result = results.at(static_cast<std::size_t>(barrier.result)),
-                          .lanes = static_cast<Collective::Lanes>(barrier.lanes)};
+    Collective collective = collective_of(barrier, *gpu_);
     const bool is_in_merged_loops = std::ranges::any_of(lowered_.flow(thread_).loops, [&](const Loop& loop) {
       return loop.contains(at_) && loop.may_be_several;
     });
     if ((collective.is_aligned && is_in_merged_loops) ||
         (collective.members == Members::Named && (barrier.quorum || barrier.id)))
-      refuse("this barrier");
+      refuse("a barrier with an id or a count, or one in loops that start at the same place");
     if (labels().first) collective.label = gpu_->label_of({.events = labels()});
     std::vector<Register> arguments = {constant(static_cast<Value>(gpu_->collectives.size())), constant(0),
                                        constant(0), constant(0)};
@@ -363,12 +312,6 @@ class GpuLitmusLoader final : ExpressionLoader {
     }
     if (barrier.result == Barrier::Result::Shuffle) arguments[3] = evaluate(barrier.lane);
     if (barrier.lanes == Barrier::Lanes::OwnCluster) arguments[3] = constant(barrier.cluster_size);
-    if (barrier.result == Barrier::Result::Fold) {
-      auto [function, identity] = fold_of(barrier);
-      collective.fold = gpu_->functions.size();
-      collective.identity = static_cast<std::uint64_t>(identity);
-      gpu_->functions.push_back(std::move(function));
-    }
     gpu_->collectives.push_back(collective);
     if (barrier.result == Barrier::Result::None) return call(Builtin::Meet, arguments);
     call(Builtin::Meet, arguments, {register_of(barrier.target)});
