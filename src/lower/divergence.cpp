@@ -38,19 +38,7 @@ class LaneRegisters {
 
   /// Makes the results of an instruction unknown.
   void forget(const Operation& operation) {
-    std::visit(Overloaded{
-                   [&](const Update& update) {
-                     is_known_[update.target] = is_known_[update.succeeded.value_or(update.target)] = false;
-                   },
-                   [&](const Barrier& barrier) {
-                     if (barrier.result != Barrier::Result::None) is_known_[barrier.target] = false;
-                   },
-                   [](const Jump&) {},
-                   [&](const auto& other) {
-                     if constexpr (requires { other.target; }) is_known_[other.target] = false;
-                   },
-               },
-               operation);
+    for (const RegisterId id : targets_of(operation)) is_known_[id] = false;
   }
 
  private:

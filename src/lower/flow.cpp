@@ -201,6 +201,21 @@ bool defines(const Operation& operation, RegisterId id) {
                     operation);
 }
 
+std::vector<RegisterId> targets_of(const Operation& operation) {
+  return std::visit(Overloaded{[](const Assign& assign) { return std::vector{assign.target}; },
+                               [](const Load& load) { return std::vector{load.target}; },
+                               [](const Choose& choose) { return std::vector{choose.target}; },
+                               [](const Update& update) {
+                                 return std::vector{update.target, update.succeeded.value_or(update.target)};
+                               },
+                               [](const Barrier& barrier) {
+                                 return std::vector(barrier.result == Barrier::Result::None ? 0 : 1,
+                                                    barrier.target);
+                               },
+                               [](const auto&) { return std::vector<RegisterId>(); }},
+                    operation);
+}
+
 std::vector<RegisterId> uses(const Operation& operation) {
   std::vector<RegisterId> used;
   const auto add = [&](const Expr& expression) {

@@ -49,8 +49,8 @@ Flow analyse_flow(const Body& body, const std::vector<RegisterId>& observed, boo
 
 /// Whether the operation writes the register.
 bool defines(const Operation& operation, RegisterId id);
-
-/// The registers that it reads.
+/// The registers that it writes, and those that it reads.
+std::vector<RegisterId> targets_of(const Operation& operation);
 std::vector<RegisterId> uses(const Operation& operation);
 /// Whether it is sure that no path from an instruction reads the register before it writes it.
 bool is_dead_at(const Body& body, std::size_t start, RegisterId id, bool is_observed);

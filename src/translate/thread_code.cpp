@@ -95,21 +95,6 @@ std::vector<bool> live_before(Operation& operation, std::size_t at, const Thread
 
 }  // namespace
 
-std::vector<RegisterId> targets_of(const Operation& operation) {
-  return std::visit(Overloaded{[](const Assign& assign) { return std::vector{assign.target}; },
-                               [](const Load& load) { return std::vector{load.target}; },
-                               [](const Choose& choose) { return std::vector{choose.target}; },
-                               [](const Update& update) {
-                                 return std::vector{update.target, update.succeeded.value_or(update.target)};
-                               },
-                               [](const Barrier& barrier) {
-                                 return std::vector(barrier.result == Barrier::Result::None ? 0 : 1,
-                                                    barrier.target);
-                               },
-                               [](const auto&) { return std::vector<RegisterId>(); }},
-                    operation);
-}
-
 bool mentions(const Expr& expr, RegisterId id) {
   bool found = false;
   expr.for_each_register([&](RegisterId other) { found = found || other == id; });

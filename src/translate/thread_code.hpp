@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "program/program.hpp"
+#include "lower/flow.hpp"
 
 namespace fenceline::columns {
 
@@ -37,7 +37,6 @@ void for_each_expression(Operation& operation, const Visit& visit) {
     visit(*barrier->id);
 }
 
-std::vector<RegisterId> targets_of(const Operation& operation);
 bool mentions(const Expr& expr, RegisterId id);
 
 /// `initial` has the value of each register at the start, where that is known. With `keeps_branches`, code

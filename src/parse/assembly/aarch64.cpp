@@ -219,7 +219,7 @@ bool read_branch(std::string_view mnemonic, Assembler& out) {
     Expr is_zero = is_equal(std::move(value), number(0), tested.bits);
     out.jump_if(mnemonic[2] == 'z' ? std::move(is_zero) : Expr::negation(std::move(is_zero)));
   } else {
-    if (!take_prefix(mnemonic, "b")) return false;
+    if (!strip_prefix(mnemonic, "b")) return false;
     const FlagCondition* const condition =
         mnemonic.empty() ? &conditions.back()
                          : find_row(conditions, mnemonic.substr(mnemonic[0] == '.' ? 1 : 0));

@@ -142,9 +142,9 @@ void read_atomic(std::optional<Function> function, bool has_target, Place place,
 
 /// `SWP`, `CAS`, `LDADD` or `STADD` and their like; then `A`, `L` or `AL`; then `B` or `H`.
 bool read_any_atomic(std::string_view mnemonic, Assembler& out) {
-  Place place{.bits = take_suffix(mnemonic, "b") ? 8 : take_suffix(mnemonic, "h") ? 16 : 0};
-  const bool has_release = take_suffix(mnemonic, "l");
-  const bool has_acquire = take_suffix(mnemonic, "a");
+  Place place{.bits = strip_suffix(mnemonic, "b") ? 8 : strip_suffix(mnemonic, "h") ? 16 : 0};
+  const bool has_release = strip_suffix(mnemonic, "l");
+  const bool has_acquire = strip_suffix(mnemonic, "a");
   place.order = has_acquire   ? (has_release ? Order::AcqRel : Order::Acquire)
                 : has_release ? Order::Release
                               : Order::Plain;
@@ -152,8 +152,8 @@ bool read_any_atomic(std::string_view mnemonic, Assembler& out) {
     read_atomic(mnemonic == "swp" ? std::optional(Function::Replace) : std::nullopt, true, place, out);
     return true;
   }
-  const bool has_target = take_prefix(mnemonic, "ld");
-  if (!has_target && (has_acquire || !take_prefix(mnemonic, "st"))) return false;
+  const bool has_target = strip_prefix(mnemonic, "ld");
+  if (!has_target && (has_acquire || !strip_prefix(mnemonic, "st"))) return false;
   const auto* const row = find_row(atomic_functions, mnemonic);
   if (row != nullptr) read_atomic(row->meaning, has_target, place, out);
   return row != nullptr;
@@ -175,7 +175,7 @@ void read_barrier(Tag first, Assembler& out) {
 bool read_memory_instruction(std::string_view mnemonic, Assembler& out) {
   for (const SizeSuffix& size : size_suffixes) {
     std::string_view stem = mnemonic;
-    const Transfer* const row = take_suffix(stem, size.name) ? find_row(transfers, stem) : nullptr;
+    const Transfer* const row = strip_suffix(stem, size.name) ? find_row(transfers, stem) : nullptr;
     if (row == nullptr || (size.is_signed && !stem.starts_with("ld"))) continue;
     read_transfer(*row, size, out);
     return true;

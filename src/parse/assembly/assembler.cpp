@@ -48,16 +48,16 @@ void Assembler::read_instruction() {
       span, fmt::format("the instruction '{}' is unknown, or is not supported", tokens_.source().text(span)));
 }
 
-std::optional<Register> Assembler::find_register(std::size_t ahead) const {
-  const Token& token = tokens_.peek(ahead);
+std::optional<Register> Assembler::peek_register() const {
+  const Token& token = tokens_.peek();
   return token.kind == Token::Kind::Name ? architecture_.find_register(lower_case(token.text)) : std::nullopt;
 }
 
-bool Assembler::at_register() const { return tokens_.at("%") || find_register(0).has_value(); }
+bool Assembler::at_register() const { return tokens_.at("%") || peek_register().has_value(); }
 
 Register Assembler::read_register() {
   const bool is_marked = tokens_.accept("%");
-  if (const std::optional<Register> real = find_register(0)) {
+  if (const std::optional<Register> real = peek_register()) {
     tokens_.next();
     return *real;
   }

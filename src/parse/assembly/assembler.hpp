@@ -93,7 +93,7 @@ class Assembler : public ColumnCode {
     int written_bits = 64;
   };
 
-  [[nodiscard]] std::optional<Register> find_register(std::size_t ahead) const;
+  [[nodiscard]] std::optional<Register> peek_register() const;
   State& state_of(int number);
   Access access_to(Place place);
 

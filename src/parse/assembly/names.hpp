@@ -5,27 +5,15 @@
 #include <string_view>
 
 #include "parse/columns/mnemonic.hpp"
-#include "parse/find_row.hpp"
+#include "parse/names.hpp"
 #include "support/lower_case.hpp"
 
 /// For taking mnemonics and the names of registers apart.
 namespace fenceline::parse::assembly {
 
-/// Each removes the part if it is there, and says whether it was.
-inline bool take_prefix(std::string_view& text, std::string_view part) {
-  if (!text.starts_with(part)) return false;
-  text.remove_prefix(part.size());
-  return true;
-}
-inline bool take_suffix(std::string_view& text, std::string_view part) {
-  if (!text.ends_with(part)) return false;
-  text.remove_suffix(part.size());
-  return true;
-}
-
 /// The 12 of "x12", if the stem is "x" and `count` is more than 12.
 inline std::optional<int> numbered(std::string_view name, std::string_view stem, unsigned count) {
-  if (!take_prefix(name, stem)) return std::nullopt;
+  if (!strip_prefix(name, stem)) return std::nullopt;
   unsigned number = 0;
   const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), number);
   const bool is_whole = error == std::errc() && stop == name.data() + name.size();

@@ -179,8 +179,8 @@ Address read_address(bool is_indexed, Assembler& out) {
 }
 
 bool read_transfer(std::string_view mnemonic, Assembler& out) {
-  const bool is_indexed = take_suffix(mnemonic, "x");
-  const bool writes_back = take_suffix(mnemonic, "u");
+  const bool is_indexed = strip_suffix(mnemonic, "x");
+  const bool writes_back = strip_suffix(mnemonic, "u");
   const auto* const row = find_row(transfers, mnemonic);
   if (row == nullptr) return false;
   const IntType type = row->meaning;
@@ -246,7 +246,7 @@ constexpr auto maskings = std::to_array<Word<Expr (*)(Assembler&)>>(
     {{"clrldi", read_cleared<64>}, {"clrlwi", read_cleared<32>}, {"rlwinm", read_rotated}});
 
 bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
-  const bool compares = take_suffix(mnemonic, ".");
+  const bool compares = strip_suffix(mnemonic, ".");
   const Arithmetic* const row = find_row(arithmetic, mnemonic);
   const auto* const move = find_row(moves, mnemonic);
   const bool is_constant = mnemonic == "li" || mnemonic == "lis";
@@ -277,7 +277,7 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
 }
 
 bool read_comparison(std::string_view mnemonic, Assembler& out) {
-  take_suffix(mnemonic, "i");
+  strip_suffix(mnemonic, "i");
   const auto* const row = find_row(comparisons, mnemonic);
   if (row == nullptr) return false;
   const int field = read_field(out);

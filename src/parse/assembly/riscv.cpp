@@ -126,15 +126,15 @@ bool read_atomic(std::string_view name, Place place, Assembler& out) {
 }
 
 bool read_access(std::string_view mnemonic, Assembler& out) {
-  const bool has_both = take_suffix(mnemonic, ".aqrl") || take_suffix(mnemonic, ".aq.rl");
-  Place place{.order = has_both                       ? Order::AcqRel
-                       : take_suffix(mnemonic, ".aq") ? Order::Acquire
-                       : take_suffix(mnemonic, ".rl") ? Order::Release
-                                                      : Order::Plain};
+  const bool has_both = strip_suffix(mnemonic, ".aqrl") || strip_suffix(mnemonic, ".aq.rl");
+  Place place{.order = has_both                        ? Order::AcqRel
+                       : strip_suffix(mnemonic, ".aq") ? Order::Acquire
+                       : strip_suffix(mnemonic, ".rl") ? Order::Release
+                                                       : Order::Plain};
   const std::size_t dot = mnemonic.find('.');
   const bool loads = mnemonic.starts_with('l');
   if (dot == std::string_view::npos && !loads && !mnemonic.starts_with('s')) return false;
-  const bool is_unsigned = dot == std::string_view::npos && loads && take_suffix(mnemonic, "u");
+  const bool is_unsigned = dot == std::string_view::npos && loads && strip_suffix(mnemonic, "u");
   const auto* const size = find_row(sizes, mnemonic.substr(dot == std::string_view::npos ? 1 : dot + 1));
   if (size == nullptr) return false;
   place.bits = size->meaning;
@@ -169,7 +169,7 @@ void read_fence(Assembler& out) {
 }
 
 bool read_branch(std::string_view mnemonic, Assembler& out) {
-  const bool is_with_zero = take_suffix(mnemonic, "z");
+  const bool is_with_zero = strip_suffix(mnemonic, "z");
   const Branch* const row = find_row(branches, mnemonic);
   if (row == nullptr) return false;
   Expr left = out.get(out.read_register_and_comma());
@@ -189,8 +189,8 @@ Expr divided(std::string_view name, int bits, const Expr& left, const Expr& righ
 
 /// `rd, rs1, rs2` or `rd, rs1, constant`.
 bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
-  const int bits = take_suffix(mnemonic, "w") ? 32 : 64;
-  take_suffix(mnemonic, "i");
+  const int bits = strip_suffix(mnemonic, "w") ? 32 : 64;
+  strip_suffix(mnemonic, "i");
   const auto* const row = find_row(arithmetic, mnemonic);
   const bool compares = mnemonic == "slt" || mnemonic == "sltu" || mnemonic == "sltiu";
   const bool divides = mnemonic == "div" || mnemonic == "divu" || mnemonic == "rem" || mnemonic == "remu";

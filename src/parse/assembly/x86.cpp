@@ -83,7 +83,7 @@ constexpr auto fences =
     std::to_array<Word<Tag>>({{"mfence", Tag::Mfence}, {"lfence", Tag::Lfence}, {"sfence", Tag::Sfence}});
 
 std::optional<FlagCondition> find_condition(std::string_view name) {
-  const bool is_negated = take_prefix(name, "n");
+  const bool is_negated = strip_prefix(name, "n");
   const FlagCondition* const row = find_row(conditions, name);
   if (row == nullptr) return std::nullopt;
   return FlagCondition{name, row->test, row->is_negated != is_negated};
@@ -130,13 +130,13 @@ class Reader {
   bool read_sized(std::string_view mnemonic) {
     for (const auto& [suffix, bits] : size_suffixes) {
       std::string_view stem = mnemonic;
-      if (!take_suffix(stem, suffix)) continue;
+      if (!strip_suffix(stem, suffix)) continue;
       if (const SizedInstruction* const row = find_row(sized_instructions, stem)) {
         read_operands(row->form >= Form::Step && row->form <= Form::Invert ? 1 : 2, bits);
         run(*row);
         return true;
       }
-      if (const auto condition = take_prefix(stem, "cmov") ? find_condition(stem) : std::nullopt) {
+      if (const auto condition = strip_prefix(stem, "cmov") ? find_condition(stem) : std::nullopt) {
         read_operands(2, bits);
         require(target_.kind == Operand::Kind::Register, target_, "a register");
         const Expr source = read(source_);

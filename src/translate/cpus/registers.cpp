@@ -73,7 +73,7 @@ class Allocator {
   }
 
   void add_clashes_of(const Operation& operation, std::size_t at) {
-    const std::vector<RegisterId> targets = columns::targets_of(operation);
+    const std::vector<RegisterId> targets = targets_of(operation);
     std::vector<bool> live = code_.live[at];
     for (const RegisterId target : targets) live[target] = true;
     std::optional<std::size_t> copied = copied_by(operation);
@@ -97,7 +97,7 @@ class Allocator {
   }
 
   void give_registers(const Operation& operation, std::size_t /*at*/) {
-    for (const RegisterId target : columns::targets_of(operation)) give_register(target);
+    for (const RegisterId target : targets_of(operation)) give_register(target);
   }
 
   void add_addresses(const Expr& expression, const Locations& locations) {

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "parse/find_row.hpp"
-
+#include "parse/names.hpp"
 #include "support/lexer.hpp"
 
 namespace fenceline::parse::clike {
@@ -34,18 +33,6 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
     begin += parts.back().size();
   }
   return parts;
-}
-
-inline bool strip_prefix(std::string_view& word, std::string_view prefix) {
-  const bool found = word.starts_with(prefix);
-  if (found) word.remove_prefix(prefix.size());
-  return found;
-}
-
-inline bool strip_suffix(std::string_view& word, std::string_view suffix) {
-  const bool found = word.ends_with(suffix);
-  if (found) word.remove_suffix(suffix.size());
-  return found;
 }
 
 }  // namespace fenceline::parse::clike
