@@ -118,6 +118,8 @@ void Assembler::set(Register target, Expr value) {
   if (target.number == Register::zero) return;
   State& state = state_of(target.number);
   state.written_bits = target.bits;
+  state.last_write = cell();
+  state.may_be_wide = state.may_be_wide || target.bits == 64;
   emit(Assign{state.id, zero_extended(std::move(value), target.bits)});
 }
 
@@ -224,7 +226,22 @@ void Assembler::initialise(const Token& name, std::optional<IntType> type, std::
   if (!value) return;
   if (std::exchange(state.has_initial_value, true))
     tokens_.fail(name.span, fmt::format("'{}' already has an initial value", name.text));
+  state.may_be_wide = *value != 0;
   if (*value != 0) program_.threads[thread_].initial.emplace_back(state.id, *value);
+}
+
+/// A jump may skip the narrow write that makes states show a register as an `int`, and leave more bits in it.
+void Assembler::require_narrow(const State& state, const std::string& name) {
+  const auto is_jump = [](const Instruction& one) { return std::holds_alternative<Jump>(one.operation); };
+  if (!state.may_be_wide || std::ranges::none_of(body().code, is_jump)) return;
+  const Expr value = whole(state.id);
+  Expr fits = Expr::make(Op::Any, bool_type, is_equal(value, zero_extended(value, 32)),
+                         is_equal(value, sign_extended(value, 32)));
+  std::string reason = fmt::format(
+      "if this is skipped, {1} can end with more than 32 bits: declare it, as in 'int64_t {0}:{1};'",
+      std::size_t{thread_}, name);
+  body().code.push_back(
+      {Assert{std::move(fits), Assert::Kind::Unsupported, std::move(reason)}, {state.last_write}});
 }
 
 std::optional<Observable> Assembler::observe(std::string_view name, const std::vector<Targets>& targets) {
@@ -235,6 +252,7 @@ std::optional<Observable> Assembler::observe(std::string_view name, const std::v
   result.is_pointer = state.id < targets.size() && targets[state.id] != 0;
   if (!result.is_pointer)
     result.type = state.declared.value_or(state.written_bits < 64 ? int_type : long_type);
+  if (!state.declared && result.type != long_type) require_narrow(state, result.name);
   // Nothing runs after this, so the register itself can take the type that it is shown in.
   if (result.type != long_type)
     body().code.push_back({Assign{state.id, Expr::make(Op::Cast, result.type, whole(state.id))}});

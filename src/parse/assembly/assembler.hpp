@@ -91,11 +91,15 @@ class Assembler : public ColumnCode {
     bool has_initial_value = false;
     /// Of the last instruction in the text that writes it.
     int written_bits = 64;
+    Span last_write;
+    /// It starts with a value, or some instruction writes all of it.
+    bool may_be_wide = false;
   };
 
   [[nodiscard]] std::optional<Register> peek_register() const;
   State& state_of(int number);
   Access access_to(Place place);
+  void require_narrow(const State& state, const std::string& name);
 
   const Architecture& architecture_;
   Memory& memory_;
