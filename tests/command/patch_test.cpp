@@ -236,5 +236,17 @@ TEST_F(Patch, NeverOverwritesASource) {
   EXPECT_EQ(shell.read("two.h"), header);
 }
 
+TEST_F(Patch, NorDoesAReport) {
+  shell.write("test.c", weak_message);
+  for (const std::string output : {"more.ll", "used.h", "used.cuh", "build/compile_commands.json"}) {
+    shell.write(output, "kept");
+    const Shell::Outcome outcome =
+        shell.run("fenceline check test.c --with more.ll -p build --format json -o " + output);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("would overwrite a source file"));
+    EXPECT_EQ(shell.read(output), "kept");
+  }
+}
+
 }  // namespace
 }  // namespace fenceline
