@@ -86,6 +86,19 @@ TEST_F(ProgramLimits, LiveRegisters) {
   });
 }
 
+TEST_F(ProgramLimits, InstructionsOfAShader) {
+  if (std::system("command -v glslangValidator > /dev/null") != 0) GTEST_SKIP() << "glslang is missing";
+  expect_cut("test.comp", 15, 16, "limit of 2000000 instructions", [](std::size_t doublings) {
+    return fmt::format(R"(#version 450
+      layout(local_size_x = 1) in;
+      layout(binding = 0) buffer B {{ uint x; }};
+      uint f0(uint a) {{ return a + 1; }}
+      {}
+      void main() {{ x = f{}(x); }})",
+                       numbered("uint f{0}(uint a) {{ return f{1}(f{1}(a)); }}\n", doublings), doublings);
+  });
+}
+
 TEST_F(ProgramLimits, EventsOfAFinding) {
   // The first block's store races with the second's, which depends on each of its exchanges.
   const auto faults = [&](int exchanges) {
