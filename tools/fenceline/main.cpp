@@ -13,15 +13,26 @@ namespace fenceline::command {
 namespace {
 
 void dispatch(const Arguments& arguments) {
-  if (arguments.command == Command::Check) run_check(arguments);
-  if (arguments.command == Command::Compare) run_compare(arguments);
-  if (arguments.command == Command::Contrast) run_contrast(arguments);
-  if (arguments.command == Command::Refines) run_refines(arguments);
-  if (arguments.command == Command::Translate) return run_translate(arguments);
-  if (arguments.command == Command::Explain) run_explain(arguments);
-  if (arguments.command == Command::Fix) run_fix(arguments);
-  if (arguments.command == Command::Models) return run_models(arguments);
-  Output().write(arguments.message);
+  switch (arguments.command) {
+    case Command::Check:
+      return run_check(arguments);
+    case Command::Compare:
+      return run_compare(arguments);
+    case Command::Explain:
+      return run_explain(arguments);
+    case Command::Fix:
+      return run_fix(arguments);
+    case Command::Contrast:
+      return run_contrast(arguments);
+    case Command::Refines:
+      return run_refines(arguments);
+    case Command::Translate:
+      return run_translate(arguments);
+    case Command::Models:
+      return run_models(arguments);
+    case Command::Print:
+      return Output().write(arguments.message);
+  }
 }
 
 /// A script that reads JSON also gets a line for each path when the whole run fails, as with a bad model.
