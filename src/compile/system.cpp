@@ -122,8 +122,8 @@ struct Job::Child {
 };
 
 Job::Job(const fs::path& program, const Words& arguments, Scratch& scratch) : log_(scratch.fresh(".log")) {
-  static const rlimit memory{default_memory_limit(), default_memory_limit()};
-  const auto prepare = [](auto& /*executor*/) {
+  const rlimit memory{default_memory_limit(), default_memory_limit()};
+  const auto prepare = [&memory](auto& /*executor*/) {
     // Some sources keep a compiler busy for ever. It must neither outlive us, nor take all memory.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_DATA, &memory);

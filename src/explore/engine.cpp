@@ -1,7 +1,6 @@
 #include "explore/engine.hpp"
 
 #include "explore/each.hpp"
-#include "explore/model/guide.hpp"
 #include "explore/pursuit.hpp"
 
 namespace fenceline::explore {
@@ -32,7 +31,7 @@ Plan::Preemption preemption_under(const questions::Promises& promises) {
 class Explorer final : public questions::Engine {
  public:
   Explorer(const questions::Task& task, machine::Code code, Partner* partner)
-      : subject_(task, std::move(code)), partner_(partner) {}
+      : guide_(task.model), subject_(task, guide_, std::move(code)), partner_(partner) {}
 
   void answer(questions::Inquiry& inquiry) override {
     using namespace questions;
@@ -83,6 +82,7 @@ class Explorer final : public questions::Engine {
     if (!Pursuit(subject_, inquiry, partner_, std::move(aims)).run(preemption)) is_incomplete_ = true;
   }
 
+  const Guide guide_;
   const Subject subject_;
   Partner* partner_;
   bool is_incomplete_ = false;
@@ -91,7 +91,7 @@ class Explorer final : public questions::Engine {
 }  // namespace
 
 std::optional<std::string> why_not_searchable(const cat::Model& model) {
-  if (&guide_for(model) != &model) return std::nullopt;
+  if (Guide::stands_in_for(model)) return std::nullopt;
   if (is_of_cpu(model.vocabulary))
     return "only the built-in models of CPUs are known to implement a model of C";
   if (is_of_gpu(model.vocabulary)) return "it is a model of a GPU";

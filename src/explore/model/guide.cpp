@@ -1,22 +1,16 @@
 #include "explore/model/guide.hpp"
 
 namespace fenceline::explore {
-namespace {
 
-cat::Model builtin_model(const std::string& file) {
-  return cat::compile(std::make_shared<const Source>(file, std::string(cat::library_file(file).value())), {});
+Guide::Guide(const cat::Model& asked) : asked_(asked) {
+  if (!stands_in_for(asked)) return;
+  const std::string file = asked.vocabulary == Vocabulary::X86 ? "tso.cat" : "cpp20.cat";
+  stand_in_.emplace(
+      cat::compile(std::make_shared<const Source>(file, std::string(cat::library_file(file).value())), {}));
 }
 
-}  // namespace
-
-const cat::Model& guide_for(const cat::Model& model) {
-  if (!is_of_cpu(model.vocabulary) || model.origin != cat::Origin::Library) return model;
-  if (model.vocabulary == Vocabulary::X86) {
-    static const cat::Model tso = builtin_model("tso.cat");
-    return tso;
-  }
-  static const cat::Model cpp20 = builtin_model("cpp20.cat");
-  return cpp20;
+bool Guide::stands_in_for(const cat::Model& asked) {
+  return is_of_cpu(asked.vocabulary) && asked.origin == cat::Origin::Library;
 }
 
 }  // namespace fenceline::explore

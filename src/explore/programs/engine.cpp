@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "explore/model/guide.hpp"
 #include "explore/pursuit.hpp"
 #include "machine/process/set_up.hpp"
 #include "support/limits.hpp"
@@ -35,7 +34,7 @@ std::vector<EventLabel> all_labels() {
 
 class ProgramExplorer final : public questions::Engine {
  public:
-  explicit ProgramExplorer(const questions::Task& task) : task_(task) {
+  explicit ProgramExplorer(const questions::Task& task) : task_(task), guide_(task.model) {
     const Source& source = *task.lowered.program().source;
     if (task.options.engine == fenceline::Engine::Z3 || task.options.engine == fenceline::Engine::Direct)
       throw source.error({}, "only the explorer takes a real program: leave out --engine");
@@ -45,10 +44,9 @@ class ProgramExplorer final : public questions::Engine {
     };
     if (const std::optional<std::string> why = why_not_searchable(task.model))
       throw NotExpressible(cannot(*why));
-    const cat::Model& guide = guide_for(task.model);
     const std::vector<EventLabel> labels = all_labels();
-    const Rules rules(guide, labels, false, {});
-    if (const std::optional<std::string> why = why_not_for_programs(guide, rules))
+    const Rules rules(guide_.model(), labels, false, {});
+    if (const std::optional<std::string> why = why_not_for_programs(guide_.model(), rules))
       throw NotExpressible(cannot(*why));
     for (const FlagWatch& flag : rules.flags()) {
       if (!flag.is_about_conflicts || !flag.is_cleared_by_order) other_flags_.insert(flag.name);
@@ -70,7 +68,7 @@ class ProgramExplorer final : public questions::Engine {
     if (!set_up_) set_up_.emplace(*task_.lowered.program().image, task_.deadline);
     for (Work lost = 0;;) {
       const machine::Blueprint blueprint(*set_up_, shape_);
-      const Subject subject(task_, blueprint);
+      const Subject subject(task_, guide_, blueprint);
       try {
         if (lost > 0) scout(subject, lost / 4);
         is_complete_ = Pursuit(subject, inquiry, nullptr, aims).run(Plan::Preemption::Never);
@@ -119,6 +117,7 @@ class ProgramExplorer final : public questions::Engine {
   }
 
   const questions::Task& task_;
+  const Guide guide_;
   /// The flags that the search cannot look for.
   std::set<std::string> other_flags_;
   std::optional<machine::SetUp> set_up_;

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "explore/model/guide.hpp"
 #include "explore/search/load_buffering.hpp"
 #include "explore/search/symmetry.hpp"
 #include "machine/constants.hpp"
@@ -39,8 +38,8 @@ bool may_pick_a_sleeper(const machine::Code& code) {
   return std::ranges::any_of(notified, [&](Value address) { return sleepers[address].size() > 1; });
 }
 
-questions::Task guided(const questions::Task& task) {
-  return {task.lowered, guide_for(task.model), task.options, task.deadline, task.prefix, task.patience};
+questions::Task guided(const questions::Task& task, const Guide& guide) {
+  return {task.lowered, guide.model(), task.options, task.deadline, task.prefix, task.patience};
 }
 
 machine::Code as_compiled(machine::Code code, const questions::Task& task) {
@@ -53,9 +52,9 @@ machine::Code as_compiled(machine::Code code, const questions::Task& task) {
 
 }  // namespace
 
-Subject::Subject(const questions::Task& its_task, machine::Code its_code)
-    : task(guided(its_task)),
-      cpu_model(&task.model != &its_task.model ? &its_task.model : nullptr),
+Subject::Subject(const questions::Task& its_task, const Guide& guide, machine::Code its_code)
+    : task(guided(its_task, guide)),
+      cpu_model(guide.cpu_model()),
       code(as_compiled(std::move(its_code), task)),
       has_barriers(code.has(Opcode::Arrive)),
       has_lives(code.has(Opcode::BeginLife) || code.has(Opcode::EndLife)),
@@ -82,9 +81,9 @@ Subject::Subject(const questions::Task& its_task, machine::Code its_code)
   if (!has_barriers && !has_lives) twins = find_twins(code, layout());
 }
 
-Subject::Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint)
-    : task(guided(its_task)),
-      cpu_model(&task.model != &its_task.model ? &its_task.model : nullptr),
+Subject::Subject(const questions::Task& its_task, const Guide& guide, const machine::Blueprint& its_blueprint)
+    : task(guided(its_task, guide)),
+      cpu_model(guide.cpu_model()),
       code(as_compiled(its_blueprint.code(), task)),
       blueprint(&its_blueprint),
       may_buffer_loads(!properties().no_load_buffering) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "explore/model/guide.hpp"
 #include "explore/search/hidden_cycles.hpp"
 #include "machine/process/process.hpp"
 #include "questions/engine.hpp"
@@ -18,11 +19,11 @@ struct Twins {
 /// A test's code and its model, with all that can be known of them before a search. The threads of a search
 /// share it.
 struct Subject {
-  Subject(const questions::Task& its_task, machine::Code its_code);
-  /// The blueprint must outlive it.
-  Subject(const questions::Task& its_task, const machine::Blueprint& its_blueprint);
+  /// The guide and the blueprint must outlive it.
+  Subject(const questions::Task& its_task, const Guide& guide, machine::Code its_code);
+  Subject(const questions::Task& its_task, const Guide& guide, const machine::Blueprint& its_blueprint);
 
-  /// It has the model that guides the search: see `guide_for`.
+  /// It has the guide's model.
   const questions::Task task;
   /// Set if that is not the model that is asked for. This one then has the last word on each leaf.
   const cat::Model* const cpu_model;
