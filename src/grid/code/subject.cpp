@@ -5,22 +5,6 @@ namespace {
 
 using Shape = OperationShape::Kind;
 
-/// In the order of `Primitive`, with a blank between each two.
-constexpr std::string_view names_of_primitives =
-    " fail refuse discard exit end_thread choose by_chance incomplete allocate free size_of try_copy "
-    "try_fill "
-    "companion thread new_thread send receive unwind note_throw wait_at_last_read note_sleep watch "
-    "is_watched "
-    "launch enqueue after_both await has_awaited device_symbol set_reach reach_of name_after ";
-
-Primitive primitive_named(const std::string& symbol) {
-  constexpr std::string_view prefix = "fenceline_";
-  if (!symbol.starts_with(prefix)) return Primitive::None;
-  const std::size_t at = names_of_primitives.find(' ' + symbol.substr(prefix.size()) + ' ');
-  if (at == std::string_view::npos) return Primitive::None;
-  return static_cast<Primitive>(std::ranges::count(names_of_primitives.substr(0, at + 1), ' '));
-}
-
 Order order_of_label(machine::LabelId label) {
   const Tags tags = machine::program_labels()[label].tags;
   constexpr std::array orders = {Tag::Relaxed, Tag::Acquire, Tag::Release, Tag::AcqRel, Tag::SeqCst};
@@ -64,7 +48,7 @@ Subject::Subject(const questions::Task& its_task, const machine::GpuProgram& its
   if (!gpu.host) return;
   index_operations(true);
   for (const machine::Routine& routine : gpu.host->routines)
-    primitives_.push_back(primitive_named(routine.symbol));
+    primitives_.push_back(machine::primitive_named(routine.symbol));
   pointees_.assign(gpu.host->code.size(), machine::no_id);
   for (const auto& [at, type] : gpu.host->pointees) pointees_[at] = type;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "grid/code/facts.hpp"
+#include "machine/primitive.hpp"
 #include "questions/engine.hpp"
 
 namespace fenceline::grid {
@@ -40,15 +41,7 @@ struct Operation {
   bool is_phased = false;
 };
 
-/// What the host can call that has no instructions: see `runtime/primitives.h` and
-/// `runtime/gpu_primitives.h`.
-enum class Primitive : std::uint8_t {
-  // clang-format off
-  None, Fail, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, SizeOf, TryCopy,
-  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead, NoteSleep, Watch, IsWatched,
-  Launch, Enqueue, AfterBoth, Await, HasAwaited, DeviceSymbol, SetReach, ReachOf, NameAfter,
-  // clang-format on
-};
+using machine::Primitive;
 
 /// A GPU program under one model. All its runs share it.
 class Subject {

@@ -13,11 +13,6 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
   const auto argument = [&](std::size_t index) { return use(arguments_[index]); };
   const auto texts = [&] { return text_at(argument(0)) + text_at(argument(1)); };
   switch (primitive) {
-    case Primitive::None:
-      return refuse(
-          fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its "
-                      "source with --with",
-                      routine.name));
     case Primitive::Fail:
       return fail({.failure = FailureKind::User, .text = texts()});
     case Primitive::Refuse:
@@ -80,8 +75,12 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     case Primitive::NoteThrow:
       if (is_traced_) throws_[thread_] = arguments_[0].bits != 0 ? std::optional(here()) : std::nullopt;
       return give(transfer, 0);
+    default:
+      return refuse(
+          fmt::format("'{}' is defined outside the program, and fenceline has no model of it: give its "
+                      "source with --with",
+                      routine.name));
   }
-  throw InternalError("not a primitive");
 }
 
 bool Process::give(const Transfer& transfer, std::uint64_t result) {

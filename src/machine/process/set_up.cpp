@@ -3,30 +3,9 @@
 namespace fenceline::machine {
 namespace {
 
-/// In the order of `Primitive`.
-constexpr auto primitive_names = std::to_array<std::string_view>({"",           "fail",
-                                                                  "refuse",     "discard",
-                                                                  "exit",       "end_thread",
-                                                                  "choose",     "by_chance",
-                                                                  "incomplete", "allocate",
-                                                                  "free",       "size_of",
-                                                                  "try_copy",   "try_fill",
-                                                                  "companion",  "thread",
-                                                                  "new_thread", "send",
-                                                                  "receive",    "unwind",
-                                                                  "note_throw", "wait_at_last_read",
-                                                                  "note_sleep", "watch",
-                                                                  "is_watched"});
-
 std::vector<Primitive> primitives_of(const Image& image) {
-  constexpr std::string_view prefix = "fenceline_";
   std::vector<Primitive> all(image.routines.size());
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    const std::string_view symbol = image.routines[index].symbol;
-    if (!symbol.starts_with(prefix)) continue;
-    const auto* const name = std::ranges::find(primitive_names, symbol.substr(prefix.size()));
-    if (name != primitive_names.end()) all[index] = static_cast<Primitive>(name - primitive_names.begin());
-  }
+  std::ranges::transform(image.routines, all.begin(), primitive_named, &Routine::symbol);
   return all;
 }
 

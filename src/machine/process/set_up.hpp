@@ -1,16 +1,9 @@
 #pragma once
 
+#include "machine/primitive.hpp"
 #include "machine/process/process.hpp"
 
 namespace fenceline::machine {
-
-/// The functions of `runtime/primitives.h`.
-enum class Primitive : std::uint8_t {
-  // clang-format off
-  None, Fail, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, SizeOf, TryCopy,
-  TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead, NoteSleep, Watch, IsWatched,
-  // clang-format on
-};
 
 /// Who has chosen the operation of an instruction. The standard library's atomic operations only pass on the
 /// choice of their callers.
