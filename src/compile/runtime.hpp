@@ -9,8 +9,8 @@ namespace fenceline::compile {
 
 /// The sources in `src/runtime`, which the user's Clang compiles. Their bitcode is kept in the user's cache.
 /// All of the C is one part, which every program has. Each C++ file is a part, and a program has it only if
-/// it lacks a symbol that starts as one of the file's `// defines:` lines says. The
-/// folder `cuda` is one more part.
+/// it lacks a symbol that starts as one of the file's `// defines:` lines says. The folder `cuda` is one more
+/// part.
 class Runtime {
  public:
   /// Writes the headers, and starts on the C part.

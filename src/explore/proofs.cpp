@@ -162,7 +162,7 @@ bool Proofs::has_all_guesses() const {
 bool Proofs::is_void() const {
   return gaps_.needs_order || gaps_.sinking_writes.is_false() || gaps_.repeated_writes.is_false() ||
          gaps_.hazards.is_false() || std::ranges::any_of(gaps_.cells, [](const CellUse& use) {
-           return use.needs_order() || (use.relied_on & use.dashed) != 0;
+           return use.needs_order() || (use.relied_on & use.refuted) != 0;
          });
 }
 
@@ -198,7 +198,7 @@ std::string Proofs::why_not_all_executions() const {
     return subject_.is_program()
                ? "load buffering keeps leading to new values; rc11 is a model that has none"
                : "load buffering keeps leading to new values, which takes Z3 to decide (see --engine)";
-  return is_void() ? "a reduction has turned out not to apply" : "";
+  return is_void() ? "the search has left out executions that have turned out to matter" : "";
 }
 
 std::string Proofs::why_not_all_states(const StateSet& found) const {
@@ -223,7 +223,7 @@ std::string Proofs::why_not_absent(std::size_t goal, const Question& question) c
   const bool is_fault = flag != nullptr || std::holds_alternative<FailsAssertion>(question);
   if (wider.continued_cells != plan_.continued_cells || wider.watched_cells != plan_.watched_cells ||
       (is_fault && has_filter(subject_) && gaps_.has_idled && !plan_.continues_every_loop))
-    return "an idle iteration may be at fault in a way that was not tried";
+    return "a waiting loop may race or fail in a round that the search has left out";
   const auto lacks = [&](std::string_view relation, std::string_view need) {
     return fmt::format("{} defines no '{}', which {} needs", subject_.task.model.name, relation, need);
   };
@@ -332,14 +332,14 @@ bool Proofs::allow_more_repeats(const Goals& goals, Plan& next) const {
 
 std::optional<Plan> Proofs::next_plan(const Goals& goals, bool is_finished) const {
   Plan next = plan_;
-  next.dashed.resize(subject_.code.memory.cells());
-  next.sinking_writes.add(gaps_.sinking_writes.dashed);
-  next.hazards.add(gaps_.hazards.dashed);
-  next.repeated_writes.add(gaps_.repeated_writes.dashed);
+  next.refuted.resize(subject_.code.memory.cells());
+  next.sinking_writes.add(gaps_.sinking_writes.refuted);
+  next.hazards.add(gaps_.hazards.refuted);
+  next.repeated_writes.add(gaps_.repeated_writes.refuted);
   if (gaps_.needs_order) next.reductions.commuting = false;
   for (CellId cell = 0; cell < gaps_.cells.size(); ++cell) {
     if (gaps_.cells[cell].needs_order()) next.ordered_cells.insert(cell);
-    next.dashed[cell] |= gaps_.cells[cell].dashed;
+    next.refuted[cell] |= gaps_.cells[cell].refuted;
   }
   if (is_void()) return next;
 

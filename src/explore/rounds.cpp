@@ -83,7 +83,7 @@ Rounds::Outcome Rounds::visit(std::size_t worker, const Region& region, const Go
     outcome.gaps = std::move(own.state.gaps);
     if (own.state.process) {
       outcome.gaps.counter_uses = own.state.process->counter_uses();
-      outcome.gaps.hazards.dashed = own.state.process->hazards();
+      outcome.gaps.hazards.refuted = own.state.process->hazards();
       outcome.gaps.omission = own.state.process->omission();
     }
     outcome.work = own.state.work;

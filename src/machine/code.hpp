@@ -55,8 +55,7 @@ enum class Opcode : std::uint8_t {
   /// A memory error, if some bit of `a` is unset.
   Use,
   /// `target` receives a number that stands for 16 bytes, of which `a` has the first 8 and `b` the rest.
-  /// Equal
-  /// bytes get the same number. This is the value of an access that `is_wide`.
+  /// Equal bytes get the same number. This is the value of an access that `is_wide`.
   Pack,
   /// `target` receives the half `other` of the bytes that `a` stands for.
   Unpack,

@@ -11,9 +11,8 @@
 /// The kernels are an `Image`, with these differences:
 ///
 /// - An access or a `Fence` has the label that `GpuProgram::label_of` gives. Both halves of an update have
-/// the
-///   same, and `failed_label` is not used. An access may also have the plain label of `program_label`. It is
-///   then weak in PTX, and non-private in Vulkan; only such an access can move into registers.
+///   the same, and `failed_label` is not used. An access may also have the plain label of `program_label`. It
+///   is then weak in PTX, and non-private in Vulkan; only such an access can move into registers.
 /// - No access `is_wide`. A vector is accessed one element at a time.
 /// - A routine that has no instructions, and whose symbol is that of a `Builtin`, is run by the machine.
 ///   A call of `Builtin::Compute` may stand between the halves of an update.
@@ -125,8 +124,7 @@ struct GpuOperation {
 struct Collective {
   enum class Members : std::uint8_t {
     /// Threads of the workgroup that name the barrier `key`. There are `extra` of them, with each warp
-    /// counted
-    /// whole; or if that is 0, all that have not exited.
+    /// counted whole; or if that is 0, all that have not exited.
     Named,
     /// The threads of the cluster that have not exited.
     Cluster,

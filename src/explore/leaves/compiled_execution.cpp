@@ -5,7 +5,7 @@
 namespace fenceline::explore {
 namespace {
 
-using Deed = machine::Flows::Deed;
+using FlowAction = machine::Flows::Action;
 using EventKind = Execution::Event::Kind;
 
 Order order_of(const EventLabel& label) {
@@ -74,34 +74,36 @@ class ExecutionCompiler {
     const Execution::Thread& original = source_.threads[thread_];
     Execution::Thread& thread = result_.execution.threads[thread_];
     thread.first_event = events_.size();
-    deed_ = {};
+    action_ = {};
     branches_.clear();
     for (std::size_t id = original.first_event; id < original.end_event; ++id) {
-      add_deeds_up_to(step_of(id).step);
+      add_actions_up_to(step_of(id).step);
       add_step(id);
     }
-    add_deeds_up_to(SIZE_MAX);
+    add_actions_up_to(SIZE_MAX);
     thread.end_event = events_.size();
     thread.first_repeated =
         original.first_repeated < original.end_event ? starts_[original.first_repeated] : thread.end_event;
   }
 
   /// The last of them is that of the step itself.
-  void add_deeds_up_to(std::size_t step) {
+  void add_actions_up_to(std::size_t step) {
     if (flows_ == nullptr) return;
-    const std::vector<Deed>& deeds = flows_->deeds(thread_);
-    std::vector<std::optional<std::size_t>>& events = result_.event_of_deed[thread_];
-    is_deed_of_step_ = false;
-    while (!is_deed_of_step_ && events.size() < deeds.size() && deeds[events.size()].spot.step <= step) {
-      deed_ = deeds[events.size()];
-      is_deed_of_step_ = deed_.kind == Deed::Kind::Step && deed_.spot.step == step;
-      events.push_back(deed_.kind == Deed::Kind::Step ? std::nullopt : std::optional(add_plain_access()));
+    const std::vector<FlowAction>& actions = flows_->actions(thread_);
+    std::vector<std::optional<std::size_t>>& events = result_.event_of_action[thread_];
+    is_action_of_step_ = false;
+    while (!is_action_of_step_ && events.size() < actions.size() &&
+           actions[events.size()].spot.step <= step) {
+      action_ = actions[events.size()];
+      is_action_of_step_ = action_.kind == FlowAction::Kind::Step && action_.spot.step == step;
+      events.push_back(action_.kind == FlowAction::Kind::Step ? std::nullopt
+                                                              : std::optional(add_plain_access()));
     }
-    if (!is_deed_of_step_) deed_.address = deed_.data = 0;
+    if (!is_action_of_step_) action_.address = action_.data = 0;
   }
 
   std::size_t add_plain_access() {
-    const bool reads = deed_.kind == Deed::Kind::Read;
+    const bool reads = action_.kind == FlowAction::Kind::Read;
     return add({.kind = reads ? EventKind::Read : EventKind::Write,
                 .label = {{reads ? Tag::Read : Tag::Write, Tag::NonAtomic}, Scope::System},
                 .thread = ThreadId(thread_),
@@ -126,7 +128,7 @@ class ExecutionCompiler {
                                     : labels_.first)
                       .value_or(EventLabel{{Tag::Fence}, Scope::System, order_of(event.label)});
     const std::size_t own = places_[id] = add(event);
-    if (is_deed_of_step_) result_.event_of_deed[thread_].back() = own;
+    if (is_action_of_step_) result_.event_of_action[thread_].back() = own;
     if (event.partner && event.label.is_exclusive()) depend(Base::ExclusivePair, own - 1);
     if (event.is_read() ? labels_.branches_on_read : labels_.branches_on_write) branches_.push_back(own);
     const Execution::Thread& thread = source_.threads[thread_];
@@ -138,14 +140,14 @@ class ExecutionCompiler {
 
   std::size_t add(const Execution::Event& event) {
     events_.push_back(event);
-    if (event.is_access()) depend_on(deed_.address, Base::Address, Base::PickAddress);
+    if (event.is_access()) depend_on(action_.address, Base::Address, Base::PickAddress);
     if (event.is_write()) {
-      depend_on(deed_.data, Base::Data, Base::PickData);
+      depend_on(action_.data, Base::Data, Base::PickData);
       // An address orders the later writes as a branch does.
-      depend_on(deed_.earlier_addresses, Base::Control, Base::Control);
+      depend_on(action_.earlier_addresses, Base::Control, Base::Control);
     }
     if (!event.is_read()) {
-      depend_on(deed_.control, Base::Control, Base::Control);
+      depend_on(action_.control, Base::Control, Base::Control);
       for (const std::size_t earlier : branches_) depend(Base::Control, earlier);
     }
     return events_.size() - 1;
@@ -153,8 +155,8 @@ class ExecutionCompiler {
 
   void depend_on(machine::Flow flow, Base computed, Base picked) {
     if (flow == 0) return;
-    for (const auto [deed, only_picks] : flows_->sources(flow)) {
-      if (const std::optional<std::size_t> read = result_.event_of_deed[thread_][deed])
+    for (const auto [action, only_picks] : flows_->sources(flow)) {
+      if (const std::optional<std::size_t> read = result_.event_of_action[thread_][action])
         depend(only_picks ? picked : computed, *read);
     }
   }
@@ -213,8 +215,8 @@ class ExecutionCompiler {
 
   // About the present thread and operation.
   std::size_t thread_ = 0;
-  Deed deed_;
-  bool is_deed_of_step_ = false;
+  FlowAction action_;
+  bool is_action_of_step_ = false;
   InstructionLabels labels_;
   /// The events that the mapping's own branches depend on.
   std::vector<std::size_t> branches_;

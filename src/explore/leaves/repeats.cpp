@@ -49,9 +49,9 @@ bool passes_on_no_more(const State& state, Slot earlier, const Event& last) {
 }
 
 /// Whether a run of the repeat's writes to a cell, with no other thread's between them, leaves it as it
-/// found it. Whoever reads the last then reads the write before the first instead, which
-/// must not synchronize more. If the first is an update and the last a store, which ends a release sequence,
-/// it is enough that the repeat acquires and then releases.
+/// found it. Whoever reads the last then reads the write before the first instead, which must not synchronize
+/// more. If the first is an update and the last a store, which ends a release sequence, it is enough that the
+/// repeat acquires and then releases.
 bool is_taken_back(const State& state, const Stretch& repeat, const Event& last) {
   const Graph& graph = state.graph;
   std::size_t rank = last.rank;
@@ -169,7 +169,7 @@ void count_noticed_repeats(State& state, std::size_t thread) {
     overlap = overlap || stop.since < last_end;
     last_end = step;
     for (std::size_t own = stop.since; own < step && state.process; ++own) {
-      machine::HashSet& sites = state.gaps.repeated_writes.dashed;
+      machine::HashSet& sites = state.gaps.repeated_writes.refuted;
       sites.add(running.stop(own).site);
       if (!is_write(running.stop(own).op) || !lasts_for_a_sleep(state, {thread, stop.since, step}, own))
         sites.add(as_missed(running.stop(own).site));

@@ -1,6 +1,6 @@
 // A dependency is not real if the code has no way for the read to influence the event. It is real if the
-// thread, run alone with another value for that read, does without the event. Neither may be so, as in `y = r
-// - r`: that takes a solver.
+// thread, run alone with another value for that read, does without the event. Sometimes neither test
+// decides, as for `y = r - r`, and that takes a solver.
 
 #include "explore/leaves/guesses.hpp"
 

@@ -7,62 +7,62 @@ namespace fenceline::explore {
 namespace {
 
 using machine::Fault;
-using Deed = machine::Flows::Deed;
+using FlowAction = machine::Flows::Action;
 
-/// The deeds that touch watched objects, in the order in which they were run.
+/// The actions that touch watched objects, in the order in which they were run.
 class Lives {
  public:
   Lives(const machine::Flows& flows, const CompiledExecution& compiled, const BitMatrix& happens_before)
       : happens_before_(happens_before) {
-    for (std::size_t thread = 0; thread < compiled.event_of_deed.size(); ++thread) {
-      for (std::size_t index = 0; index < compiled.event_of_deed[thread].size(); ++index) {
-        const Deed& deed = flows.deeds(thread)[index];
-        const std::optional<std::size_t> event = compiled.event_of_deed[thread][index];
-        if (deed.place != 0 && event) touches_.push_back({deed, *event});
+    for (std::size_t thread = 0; thread < compiled.event_of_action.size(); ++thread) {
+      for (std::size_t index = 0; index < compiled.event_of_action[thread].size(); ++index) {
+        const FlowAction& action = flows.actions(thread)[index];
+        const std::optional<std::size_t> event = compiled.event_of_action[thread][index];
+        if (action.place != 0 && event) touches_.push_back({action, *event});
       }
     }
-    std::ranges::sort(touches_, {}, [](const Touch& touch) { return touch.deed.time; });
+    std::ranges::sort(touches_, {}, [](const Touch& touch) { return touch.action.time; });
   }
 
   /// A use of the object at that spot that its birth is not ordered before.
-  [[nodiscard]] const Deed* use_before_birth(machine::Address object, const machine::Spot& spot) const {
+  [[nodiscard]] const FlowAction* use_before_birth(machine::Address object, const machine::Spot& spot) const {
     const Touch* birth = nullptr;
     for (const Touch& touch : touches_) {
-      if (!touch.is_of(object) || touch.deed.kind == Deed::Kind::Death) continue;
-      if (touch.deed.kind == Deed::Kind::Birth) birth = &touch;
-      if (birth != nullptr && touch.is_at(spot) && !is_before(*birth, touch)) return &touch.deed;
+      if (!touch.is_of(object) || touch.action.kind == FlowAction::Kind::Death) continue;
+      if (touch.action.kind == FlowAction::Kind::Birth) birth = &touch;
+      if (birth != nullptr && touch.is_at(spot) && !is_before(*birth, touch)) return &touch.action;
     }
     return nullptr;
   }
 
   /// A use that is not ordered before the object's death at that spot.
-  [[nodiscard]] const Deed* use_after_death(machine::Address object, const machine::Spot& spot) const {
+  [[nodiscard]] const FlowAction* use_after_death(machine::Address object, const machine::Spot& spot) const {
     const Touch* death = nullptr;
     for (std::size_t index = touches_.size(); index-- > 0;) {
       const Touch& touch = touches_[index];
-      if (!touch.is_of(object) || touch.deed.kind == Deed::Kind::Birth) continue;
-      if (touch.deed.kind == Deed::Kind::Death && touch.is_at(spot)) death = &touch;
-      if (death != nullptr && !is_before(touch, *death)) return &touch.deed;
+      if (!touch.is_of(object) || touch.action.kind == FlowAction::Kind::Birth) continue;
+      if (touch.action.kind == FlowAction::Kind::Death && touch.is_at(spot)) death = &touch;
+      if (death != nullptr && !is_before(touch, *death)) return &touch.action;
     }
     return nullptr;
   }
 
  private:
   struct Touch {
-    Deed deed;
+    FlowAction action;
     std::size_t event = 0;
 
     [[nodiscard]] bool is_of(machine::Address object) const {
-      return machine::start_of(deed.place) == object;
+      return machine::start_of(action.place) == object;
     }
     /// A step is made by an instruction that has begun before it.
     [[nodiscard]] bool is_at(const machine::Spot& spot) const {
-      return deed.spot.thread == spot.thread && deed.spot.step == spot.step;
+      return action.spot.thread == spot.thread && action.spot.step == spot.step;
     }
   };
 
   [[nodiscard]] bool is_before(const Touch& first, const Touch& second) const {
-    return first.deed.spot.thread == second.deed.spot.thread ||
+    return first.action.spot.thread == second.action.spot.thread ||
            happens_before_.has(first.event, second.event);
   }
 
@@ -116,8 +116,8 @@ void CpuJudge::drop_ordered_uses(std::vector<Fault>& faults) {
   for (Fault& fault : faults) {
     const bool is_of_death = fault.kind == Fault::Kind::UnorderedDeath;
     if (fault.is_about_order()) {
-      const Deed* const use = is_of_death ? lives.use_after_death(fault.body->start, fault.spot)
-                                          : lives.use_before_birth(fault.body->start, fault.spot);
+      const FlowAction* const use = is_of_death ? lives.use_after_death(fault.body->start, fault.spot)
+                                                : lives.use_before_birth(fault.body->start, fault.spot);
       if (use == nullptr) continue;
       (is_of_death ? fault.access.emplace() : fault.spot) = use->spot;
       fault.address = use->place;

@@ -12,7 +12,7 @@ void add_use(CellUse& use, const CellUse& other) {
   use.is_polled_local |= other.is_polled_local;
   use.keeps_changing |= other.keeps_changing;
   use.relied_on |= other.relied_on;
-  use.dashed |= other.dashed;
+  use.refuted |= other.refuted;
 }
 
 }  // namespace
@@ -33,9 +33,9 @@ void Gaps::add(const Gaps& other) {
   undecided_goals.insert(other.undecided_goals.begin(), other.undecided_goals.end());
   undecided_states.insert(other.undecided_states.begin(), other.undecided_states.end());
   untracked_writes.insert(other.untracked_writes.begin(), other.untracked_writes.end());
-  for (Hope Gaps::*const hope : {&Gaps::sinking_writes, &Gaps::repeated_writes, &Gaps::hazards}) {
-    (this->*hope).relied_on.add((other.*hope).relied_on);
-    (this->*hope).dashed.add((other.*hope).dashed);
+  for (Assumption Gaps::*const assumption : {&Gaps::sinking_writes, &Gaps::repeated_writes, &Gaps::hazards}) {
+    (this->*assumption).relied_on.add((other.*assumption).relied_on);
+    (this->*assumption).refuted.add((other.*assumption).refuted);
   }
   needs.add(other.needs);
   counter_uses.add(other.counter_uses);

@@ -21,9 +21,9 @@ struct CellUse {
   bool is_polled_local = false;
   /// A loop that was cut writes it.
   bool keeps_changing = false;
-  /// The hopes about it that the search has relied on, and those that have proved false.
-  Hopes relied_on = 0;
-  Hopes dashed = 0;
+  /// The assumptions about it that the search has relied on, and those that have proved false.
+  Assumptions relied_on = 0;
+  Assumptions refuted = 0;
 
   /// Whether the order of its updates, which was left out, can matter.
   [[nodiscard]] bool needs_order() const {
@@ -31,7 +31,8 @@ struct CellUse {
   }
 };
 
-/// What a search has seen that keeps it from being a proof, or that may.
+/// What a search has seen that keeps it from being a proof, or that may: the loops that it has cut short, and
+/// the assumptions of its plan that have turned out false. `Proofs` draws the conclusions.
 struct Gaps {
   /// A loop at which a thread was stopped, and the iterations that it had done.
   struct Cut {
@@ -83,17 +84,18 @@ struct Gaps {
 
   // The rest is about a real program.
 
-  /// The things that were hoped not to be of some kind, and those that were seen to be. Asking notes the
-  /// hope.
-  struct Hope {
+  /// The search assumes that nothing is of some kind, such as a write that may sink, unless its plan lists
+  /// it. These are the hashes of the things that it has assumed so of, and of those that it has seen to be of
+  /// that kind. If a thing is in both, the next plan lists it.
+  struct Assumption {
     mutable HashSet relied_on;
-    HashSet dashed;
+    HashSet refuted;
 
-    [[nodiscard]] bool is_false() const { return relied_on.overlaps(dashed); }
+    [[nodiscard]] bool is_false() const { return relied_on.overlaps(refuted); }
   };
-  Hope sinking_writes;
-  Hope repeated_writes;
-  Hope hazards;
+  Assumption sinking_writes;
+  Assumption repeated_writes;
+  Assumption hazards;
   /// What threads have stopped for.
   machine::Shape needs;
   machine::CounterUses counter_uses;

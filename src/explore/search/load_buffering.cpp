@@ -4,7 +4,7 @@
 // write to its cell, where the model would let it read that write.
 //
 // The next search lets that thread guess the write's value at that cell. It keeps an execution if a write
-// then comes out with that value, and the model allows the whole (see `leaves/cycles.cpp`). Guesses may lead
+// then comes out with that value, and the model allows the whole (see `leaves/guesses.cpp`). Guesses may lead
 // to more races, so searches follow each other (see `Proofs::has_all_guesses`).
 //
 // With the older value, the thread may take another path to the same write, and pass a fence on it that the

@@ -22,11 +22,11 @@ using UntrackedWrites = std::set<std::tuple<std::size_t, CellId, Value>>;
 
 /// Things that are true of most cells of a lock-free structure. A search relies on them until it sees
 /// otherwise.
-using Hopes = std::uint8_t;
+using Assumptions = std::uint8_t;
 /// No execution writes the cell twice.
-inline constexpr Hopes is_written_once = 1;
+inline constexpr Assumptions is_written_once = 1;
 /// No execution gives it a value that it has had.
-inline constexpr Hopes never_recurs = 2;
+inline constexpr Assumptions never_recurs = 2;
 
 using machine::HashSet;
 
@@ -62,10 +62,10 @@ struct Plan {
   bool keeps_stale_waits = false;
   /// Updates of these cells are tried in every order.
   std::set<CellId> ordered_cells;
-  /// By cell: the hopes that an earlier search has found to be false. It may be empty.
-  std::vector<Hopes> dashed;
+  /// By cell: the assumptions that an earlier search has found to be false. It may be empty.
+  std::vector<Assumptions> refuted;
   /// In a real program: the writes that have been seen before a wait that they may sink below; and in a
-  /// repeat. The search hopes that there are no others.
+  /// repeat. The search assumes that there are no others.
   HashSet sinking_writes;
   HashSet repeated_writes;
   /// The same for `machine::Process::hazards`.

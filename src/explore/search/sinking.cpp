@@ -55,7 +55,7 @@ void note_sinking_writes(State& state, std::size_t thread) {
         (wait->cell == write.cell || place_of(step) == place_of(since) ||
          is_kept_before(state, write, wait->label) ||
          (write.finishes_update() && is_kept_before(state, graph[write.previous], wait->label)));
-    if (!stays) state.gaps.sinking_writes.dashed.add(stop.site);
+    if (!stays) state.gaps.sinking_writes.refuted.add(stop.site);
   }
 }
 

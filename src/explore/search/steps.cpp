@@ -88,7 +88,7 @@ inline bool Steps::write(std::size_t thread, const Option& option, bool is_for_r
     find_load_buffering_races(state_, slot, scratch_);
     return false;
   }
-  if (plan_.reductions.confirming) check_hopes(state_, slot);
+  if (plan_.reductions.confirming) check_assumptions(state_, slot);
   const bool is_last = event.rank == graph_.writes(event.cell).size();
   if (!is_last || is_for_reader) state_.pin(slot);
   // The read that was taken out must first be back in its place.

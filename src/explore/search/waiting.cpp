@@ -8,9 +8,9 @@
 // out to share their cell, the search is made again with that cell watched.
 //
 // A compare-exchange that confirms an earlier read, and has failed, could still succeed if the old value came
-// back. The search hopes that it never does, and is made again if it sees that happen. It is sure to see it:
-// the first such write can be put off until all other threads have settled, and the way to that graph relies
-// on no false hope.
+// back. The search assumes that it never does, and is made again if it sees that happen. It is sure to see
+// it: the first such write can be put off until all other threads have settled, and the way to that graph
+// relies on no false assumption.
 
 #include "explore/search/waiting.hpp"
 
@@ -25,8 +25,8 @@ std::span<const Slot> idle_iteration(const State& state, std::size_t thread) {
 }
 
 /// For a real program, whose code does not tell.
-bool is_among(const HashSet& known, const Gaps::Hope& hope, std::uint32_t site) {
-  if (!known.has(site)) hope.relied_on.add(site);
+bool is_among(const HashSet& known, const Gaps::Assumption& assumption, std::uint32_t site) {
+  if (!known.has(site)) assumption.relied_on.add(site);
   return known.has(site);
 }
 
@@ -58,14 +58,14 @@ bool may_be_missed(const State& state, Slot write) {
                                      as_missed(state.stop_of(state.graph[write]).site)));
 }
 
-bool may_hope(const State& state, CellId cell, Hopes hope) {
+bool may_assume(const State& state, CellId cell, Assumptions assumption) {
   return state.plan.reductions.confirming &&
-         (state.plan.dashed.empty() || (state.plan.dashed[cell] & hope) == 0);
+         (state.plan.refuted.empty() || (state.plan.refuted[cell] & assumption) == 0);
 }
 
 bool reads_the_only_write(const State& state, const Event& read) {
   return read.anchor > future_write && state.graph.writes(read.cell).size() == 1 &&
-         may_hope(state, read.cell, is_written_once);
+         may_assume(state, read.cell, is_written_once);
 }
 
 /// Whether the thread would do something else only for a value that the cell has had.
@@ -73,7 +73,7 @@ bool waits_for_an_old_value(const State& state, Slot slot) {
   const Event& read = state.graph[slot];
   const Value wanted = state.stop_of(read).value;
   if (!state.site_of(read).is_only_compared || read.value == wanted ||
-      !may_hope(state, read.cell, never_recurs))
+      !may_assume(state, read.cell, never_recurs))
     return false;
   for (std::size_t rank = state.graph.rank(slot); rank-- > 0;) {
     if (state.same_bits(read.cell, state.value_of(read.cell, state.graph.write_at(read.cell, rank)), wanted))
@@ -143,7 +143,7 @@ bool is_stale_for_good(const State& state, Slot slot) {
 
 /// A thread wakes only if one of its reads gets a new source. This finds the last read of the iteration that
 /// never will, nor will be taken out; so neither will any before it. The later ones must be such that, if the
-/// hopes about their cells are true, they get no source that wakes the thread.
+/// assumptions about their cells are true, they get no source that wakes the thread.
 std::optional<std::size_t> last_fixed_read(const State& state, std::span<const Slot> iteration) {
   bool is_last = true;
   for (std::size_t index = iteration.size(); index-- > 0;) {
@@ -171,16 +171,16 @@ bool can_stay_alone(const State& state, Slot first, Slot last) {
 
 }  // namespace
 
-void check_hopes(State& state, Slot slot) {
+void check_assumptions(State& state, Slot slot) {
   const Event& write = state.graph[slot];
   const Stack<Slot>& writes = state.graph.writes(write.cell);
-  Hopes& dashed = state.gaps.cells[write.cell].dashed;
-  if (writes.size() > 1) dashed |= is_written_once;
-  if ((dashed & never_recurs) != 0) return;
+  Assumptions& refuted = state.gaps.cells[write.cell].refuted;
+  if (writes.size() > 1) refuted |= is_written_once;
+  if ((refuted & never_recurs) != 0) return;
   const auto is_alike = [&](Slot other) {
     return other != slot && state.same_bits(write.cell, state.value_of(write.cell, other), write.value);
   };
-  if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) dashed |= never_recurs;
+  if (is_alike(initial_write) || std::ranges::any_of(writes, is_alike)) refuted |= never_recurs;
 }
 
 bool waits_with_one_read(const State& state, std::size_t thread) {

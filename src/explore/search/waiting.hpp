@@ -17,8 +17,8 @@ bool waits_with_one_read(const State& state, std::size_t thread);
 /// overwritten. It may pin more events.
 bool waits_in_vain(State& state, std::size_t thread);
 
-/// Records in the state's gaps the hopes that a new write dashes.
-void check_hopes(State& state, Slot slot);
+/// Records in the state's gaps the assumptions that a new write refutes.
+void check_assumptions(State& state, Slot slot);
 
 /// Records the accesses of a thread's idle iteration in the state's gaps.
 void note_idle_accesses(State& state, std::size_t thread, bool is_pruned);

@@ -34,8 +34,8 @@ class Walk {
     double work = 0;
   };
   /// Guesses the size of the whole tree from one random path (Knuth, "Estimating the Efficiency of Backtrack
-  /// Programs", 1975). The mean of many guesses is right, and most are too small. It stops
-  /// short when the state's work reaches `work`.
+  /// Programs", 1975). The mean of many guesses is right, and most are too small. It stops short when the
+  /// state's work reaches `work`.
   Size estimate(std::uint64_t seed, Work work);
 
  private:

@@ -34,9 +34,9 @@ Flow Flows::picked(Flow flow) {
 }
 
 /// Returns the flow of what it reads.
-Flow Flows::add_deed(const Deed& deed) {
-  own_->deeds.emplace_back(deed).time = ++time_;
-  return flow_of({{static_cast<std::uint32_t>(own_->deeds.size() - 1)}});
+Flow Flows::add_action(const Action& action) {
+  own_->actions.emplace_back(action).time = ++time_;
+  return flow_of({{static_cast<std::uint32_t>(own_->actions.size() - 1)}});
 }
 
 // Plain memory.
@@ -52,9 +52,9 @@ std::vector<std::pair<Address, Flow>> Flows::bytes_in(Address first, std::uint64
 
 // A call has the flows of its first two arguments as its address and its data.
 void Flows::copy(Address target, std::optional<Address> source, std::uint64_t size) {
-  Deed& deed = own_->now.deed;
-  const Flow common = unite(unite(deed.address, deed.data), own_->now.result);
-  deed.earlier_addresses = unite(deed.earlier_addresses, unite(deed.address, source ? deed.data : 0));
+  Action& action = own_->now.action;
+  const Flow common = unite(unite(action.address, action.data), own_->now.result);
+  action.earlier_addresses = unite(action.earlier_addresses, unite(action.address, source ? action.data : 0));
   const auto copied = bytes_in(source.value_or(0), source ? size : 0);
   for (const auto& [address, flow] : bytes_in(target, size)) set_byte(address, 0);
   for (std::uint64_t offset = 0; offset < size && common != 0; ++offset) set_byte(target + offset, common);
@@ -66,13 +66,13 @@ void Flows::copy(Address target, std::optional<Address> source, std::uint64_t si
 void Flows::enter(std::size_t thread) {
   own_ = &threads_[thread];
   own_->at_stop = own_->now;
-  own_->deeds_at_stop = own_->deeds.size();
+  own_->actions_at_stop = own_->actions.size();
   own_->overwritten.clear();
 }
 
 void Flows::take_back() {
   own_->now = own_->at_stop;
-  own_->deeds.resize(own_->deeds_at_stop);
+  own_->actions.resize(own_->actions_at_stop);
   for (; !own_->overwritten.empty(); own_->overwritten.pop_back())
     own_->memory[own_->overwritten.back().first] = own_->overwritten.back().second;
 }
@@ -95,7 +95,7 @@ Flow Flows::result_of(const Instruction& instruction, std::span<const Word> regi
     const Word& test = registers[instruction.a];
     const Flow taken = registers[test.bits != 0 ? instruction.b : instruction.c].flow;
     if (can_pick_) return unite(taken, picked(test.flow));
-    own_->now.deed.control = unite(own_->now.deed.control, test.flow);
+    own_->now.action.control = unite(own_->now.action.control, test.flow);
     return taken;
   }
   Flow all = 0;
@@ -110,33 +110,34 @@ void Flows::begin(const Spot& spot, std::span<Word> registers) {
   const Instruction& instruction = image_.code[spot.at];
   const Opcode op = instruction.op;
   Progress& now = own_->now;
-  Deed& deed = now.deed;
-  now = {&instruction, {.spot = spot, .control = deed.control, .earlier_addresses = deed.earlier_addresses}};
+  Action& action = now.action;
+  now = {&instruction,
+         {.spot = spot, .control = action.control, .earlier_addresses = action.earlier_addresses}};
   if (op <= Select || op == Pack || op == Unpack) now.result = result_of(instruction, registers);
   if (op == Call || ((op == JumpIf || op == JumpUnless) && !is_a_check(spot.at)))
-    deed.control = unite(deed.control, registers[instruction.a].flow);
+    action.control = unite(action.control, registers[instruction.a].flow);
   if (op == Call) {
     const std::vector<Register>& arguments = image_.transfers[instruction.other].arguments;
-    if (!arguments.empty()) deed.address = registers[arguments[0]].flow;
-    if (arguments.size() > 1) deed.data = registers[arguments[1]].flow;
+    if (!arguments.empty()) action.address = registers[arguments[0]].flow;
+    if (arguments.size() > 1) action.data = registers[arguments[1]].flow;
   }
   if (!is_access(op)) return;
   now.address = registers[instruction.a].bits + (op == Load || op == Store ? instruction.other : 0);
-  deed.address = registers[instruction.a].flow;
-  if (is_write(op) || op == CompareExchange) deed.data = registers[instruction.b].flow;
+  action.address = registers[instruction.a].flow;
+  if (is_write(op) || op == CompareExchange) action.data = registers[instruction.b].flow;
 }
 
 void Flows::finish_plain_access() {
   Progress& now = own_->now;
   const Instruction& instruction = *now.instruction;
   const std::size_t size = instruction.is_wide ? 16 : instruction.type.bytes();
-  now.deed.earlier_addresses = unite(now.deed.earlier_addresses, now.deed.address);
+  now.action.earlier_addresses = unite(now.action.earlier_addresses, now.action.address);
   if (is_write(instruction.op)) {
-    const Flow flow = unite(now.deed.address, now.deed.data);
+    const Flow flow = unite(now.action.address, now.action.data);
     for (std::size_t byte = 0; byte < size; ++byte) set_byte(now.address + byte, flow);
     return;
   }
-  now.result = unite(now.result, now.deed.address);
+  now.result = unite(now.result, now.action.address);
   for (const auto& [address, flow] : bytes_in(now.address, size)) now.result = unite(now.result, flow);
 }
 
@@ -149,54 +150,54 @@ void Flows::finish(std::span<Word> registers) {
   if (results_of(instruction).count > 0) registers[instruction.target].flow = now.result;
   // It branches on the comparison, and sets its second result on each way.
   if (instruction.op == Opcode::CompareExchange)
-    now.deed.control = unite(now.deed.control, unite(now.result, now.deed.data));
+    now.action.control = unite(now.action.control, unite(now.result, now.action.data));
 }
 
 void Flows::take_step(std::uint32_t step, bool reads) {
   Progress& now = own_->now;
-  Deed deed = now.deed;
-  deed.spot.step = step;
-  const Flow own = add_deed(deed);
+  Action action = now.action;
+  action.spot.step = step;
+  const Flow own = add_action(action);
   if (reads) now.result = unite(now.result, own);
   now.has_stepped = true;
 }
 
 void Flows::repeat_step(std::uint32_t step, bool reads) {
   own_->now.has_stepped = true;
-  const std::vector<Deed>& deeds = own_->deeds;
-  const auto found = std::find_if(deeds.rbegin(), deeds.rend(), [&](const Deed& deed) {
-    return deed.kind == Deed::Kind::Step && deed.spot.step == step;
+  const std::vector<Action>& actions = own_->actions;
+  const auto found = std::find_if(actions.rbegin(), actions.rend(), [&](const Action& action) {
+    return action.kind == Action::Kind::Step && action.spot.step == step;
   });
-  if (!reads || found == deeds.rend()) return;
-  const auto index = static_cast<std::uint32_t>(deeds.rend() - found - 1);
+  if (!reads || found == actions.rend()) return;
+  const auto index = static_cast<std::uint32_t>(actions.rend() - found - 1);
   own_->now.result = unite(own_->now.result, flow_of({{index}}));
 }
 
 void Flows::use(Address address, std::size_t size, bool writes, bool is_cell) {
   if (!watched_objects_.contains(start_of(address))) return;
   Progress& now = own_->now;
-  Deed deed = now.deed;
-  deed.place = address;
-  deed.size = size;
+  Action action = now.action;
+  action.place = address;
+  action.size = size;
   if (is_cell && is_access(now.instruction->op)) {
-    now.deed = deed;
+    now.action = action;
     return;
   }
-  deed.kind = writes ? Deed::Kind::Write : Deed::Kind::Read;
-  if (now.instruction->op == Opcode::Call && !writes) deed.address = deed.data;
-  const Flow own = add_deed(deed);
+  action.kind = writes ? Action::Kind::Write : Action::Kind::Read;
+  if (now.instruction->op == Opcode::Call && !writes) action.address = action.data;
+  const Flow own = add_action(action);
   if (!writes) now.result = unite(now.result, own);
 }
 
-void Flows::change_life(Address object, Deed::Kind kind) {
+void Flows::change_life(Address object, Action::Kind kind) {
   if (!watched_objects_.contains(object)) return;
-  Deed deed = own_->now.deed;
-  deed.kind = kind;
-  deed.place = object;
-  deed.data = 0;
+  Action action = own_->now.action;
+  action.kind = kind;
+  action.place = object;
+  action.data = 0;
   // Only a call of `free` has the object's address.
-  if (kind == Deed::Kind::Birth) deed.address = 0;
-  add_deed(deed);
+  if (kind == Action::Kind::Birth) action.address = 0;
+  add_action(action);
 }
 
 }  // namespace fenceline::machine

@@ -16,8 +16,8 @@ class Flows {
  public:
   /// A read that a value is computed from.
   struct Source {
-    /// An index into the thread's deeds.
-    std::uint32_t deed = 0;
+    /// An index into the thread's actions.
+    std::uint32_t action = 0;
     /// It only decides a comparison, or which of two values is taken.
     bool only_picks = false;
 
@@ -25,7 +25,7 @@ class Flows {
   };
 
   /// A step; or else, of a watched object, an access that is no step or an end of its life.
-  struct Deed {
+  struct Action {
     enum class Kind : std::uint8_t { Step, Read, Write, Birth, Death };
     Kind kind = Kind::Step;
     Spot spot;
@@ -37,14 +37,16 @@ class Flows {
     /// Where it touches a watched object, or 0. An end of a life has no size.
     Address place = 0;
     std::size_t size = 0;
-    /// Orders the deeds of all threads as they were run.
+    /// Orders the actions of all threads as they were run.
     std::uint64_t time = 0;
   };
 
   /// Without `can_pick`, a comparison is arithmetic, and a choice between two values is a branch.
   Flows(const Image& image, std::size_t threads, bool can_pick, std::set<Address> watched_objects);
 
-  [[nodiscard]] const std::vector<Deed>& deeds(std::size_t thread) const { return threads_[thread].deeds; }
+  [[nodiscard]] const std::vector<Action>& actions(std::size_t thread) const {
+    return threads_[thread].actions;
+  }
   [[nodiscard]] const std::vector<Source>& sources(Flow flow) const { return sets_[flow]; }
 
   // The process calls the rest.
@@ -60,33 +62,33 @@ class Flows {
   /// That instruction uses an object that can die; copies or fills plain memory; or begins or ends a life.
   void use(Address address, std::size_t size, bool writes, bool is_cell);
   void copy(Address target, std::optional<Address> source, std::uint64_t size);
-  void change_life(Address object, Deed::Kind kind);
+  void change_life(Address object, Action::Kind kind);
 
  private:
   /// How far a thread has got.
   struct Progress {
-    /// The instruction that it is in, and what the deeds of that have in common.
+    /// The instruction that it is in, and what the actions of that have in common.
     const Instruction* instruction = nullptr;
-    Deed deed;
+    Action action;
     Address address = 0;
     Flow result = 0;
     bool has_stepped = false;
   };
   struct Thread {
     Progress now;
-    std::vector<Deed> deeds;
+    std::vector<Action> actions;
     /// By byte of plain memory.
     std::map<Address, Flow> memory;
     /// What it takes to go back to its last stop.
     Progress at_stop;
-    std::size_t deeds_at_stop = 0;
+    std::size_t actions_at_stop = 0;
     std::vector<std::pair<Address, Flow>> overwritten;
   };
 
   Flow flow_of(std::vector<Source> sources);
   Flow unite(Flow first, Flow second);
   Flow picked(Flow flow);
-  Flow add_deed(const Deed& deed);
+  Flow add_action(const Action& action);
   void set_byte(Address address, Flow flow);
   [[nodiscard]] std::vector<std::pair<Address, Flow>> bytes_in(Address first, std::uint64_t size) const;
   [[nodiscard]] bool is_a_check(std::uint32_t branch) const;

@@ -100,7 +100,7 @@ void Process::begin_life(Body& body) {
   flip(body.life, Body::alive | Body::held);
   if (blueprint_ != nullptr && (body.only_user == no_id || !body.cells.empty())) flip(body.born, steps_ + 1);
   now_.written += mix(0, body.start);
-  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Deed::Kind::Birth);
+  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Action::Kind::Birth);
 }
 
 // The contents of a freed object stay, so that a thread which uses it can go on to show other faults.
@@ -131,7 +131,7 @@ void Process::end_life(Body& body) {
   if (blueprint_ != nullptr && body.only_user == no_id) note_change(body, body.start, true);
   flip(body.life, Body::held);
   now_.written -= mix(0, body.start);
-  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Deed::Kind::Death);
+  if (flows_ != nullptr) flows_->change_life(body.start, Flows::Action::Kind::Death);
   if (is_traced_ && body.only_user == no_id) body.story.death = here();
 }
 

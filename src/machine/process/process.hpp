@@ -1,3 +1,16 @@
+// The machine that runs a real program. These words are used throughout this folder:
+//
+//   step       Something that the search decides or orders: an access to a cell, a fence or a choice.
+//   cell       Some bytes whose accesses are steps, since they are atomic or have been seen to race.
+//   shape      The threads, cells and kinds of step that are known so far. See `Shape`.
+//   set-up     All that `main` does before its first thread or its first choice. It runs once.
+//   body       The bytes of a variable or an allocation. They are kept in granules of eight.
+//   flip       A record of a change to memory, by which the change is undone.
+//   chance     A choice of something that may happen but need not, such as a wake-up for no reason.
+//   counter    A variable that a waiting loop changes, and that is assumed not to matter. See `counters.cpp`.
+//   box        A cell through which a thread is told to start, or tells that it has ended.
+//   companion  A word that the runtime keeps for an address, such as for its sleepers. See `address.hpp`.
+
 #pragma once
 
 #include <unordered_set>
