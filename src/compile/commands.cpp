@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "compile/database.hpp"
+#include "compile/mirror.hpp"
 #include "ir/reader.hpp"
 
 namespace fenceline::compile {
@@ -15,42 +16,14 @@ void append(Words& words, const Words& more) { words.insert(words.end(), more.be
 
 fs::path normal(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
 
-/// rustc has no overlays. So this makes a tree of links that looks like `folder`, but for the replacements.
-void mirror(const fs::path& folder, const fs::path& copy, const Replacements& replacements) {
-  fs::create_directories(copy);
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const fs::path target = copy / entry.path().filename();
-    const auto is_within = [&](const auto& replacement) {
-      return replacement.first.string().starts_with(entry.path().string() + '/');
-    };
-    if (const auto replacement = replacements.find(entry.path()); replacement != replacements.end()) {
-      write_file(target, replacement->second);
-    } else if (std::ranges::any_of(replacements, is_within)) {
-      mirror(entry.path(), target, replacements);
-    } else {
-      fs::create_symlink(entry.path(), target);
-    }
-  }
-}
-
 /// The arguments that name a crate's first file.
 Words crate_root(const fs::path& file, const Replacements& replacements, Scratch& scratch) {
   if (replacements.empty()) return {as_argument(file)};
-  Replacements absolute;
-  for (const auto& [path, text] : replacements) absolute[normal(path)] = text;
-  const fs::path root = normal(file);
-  absolute.try_emplace(root, read_file(root));
-  // `#[path]` can name a file outside the root's folder.
-  fs::path top = root.parent_path();
-  const auto is_outside = [&](const auto& replacement) {
-    return *replacement.first.lexically_relative(top).begin() == "..";
-  };
-  while (std::ranges::any_of(absolute, is_outside)) top = top.parent_path();
-  const fs::path copy = scratch.fresh("");
-  mirror(top, copy, absolute);
-  const fs::path own = copy / root.lexically_relative(top);
-  return {own.string(),
-          fmt::format("--remap-path-prefix={}={}", own.parent_path().string(), file.parent_path().string())};
+  Mirror mirror(scratch);
+  for (const auto& [path, text] : replacements) mirror.replace(path, text);
+  const fs::path folder = mirror.argument_for(fs::absolute(file).parent_path());
+  return {(folder / file.filename()).string(),
+          fmt::format("--remap-path-prefix={}={}", folder.string(), file.parent_path().string())};
 }
 
 std::string crate_name(const fs::path& file) {

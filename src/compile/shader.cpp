@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "compile/gpu.hpp"
+#include "compile/mirror.hpp"
 #include "compile/toolchain.hpp"
 #include "parse/languages.hpp"
 #include "spirv/reader.hpp"
@@ -152,18 +153,18 @@ void allow_includes(std::string& text) {
               fmt::format("#extension GL_GOOGLE_include_directive : enable\n#line {}\n", next_line));
 }
 
-/// Compiles GLSL. Where it must read other texts than the files have, it is given a tree of links with those.
+/// Compiles GLSL. Where it must read other texts than the files have, it reads them from a `Mirror`.
 class Glslang {
  public:
   Glslang(const ParseOptions& options, const Replacements& replacements, Scratch& scratch)
-      : options_(options), scratch_(scratch) {
-    for (const auto& [path, text] : replacements) replace(path, text);
+      : options_(options), scratch_(scratch), mirror_(scratch) {
+    for (const auto& [path, text] : replacements) mirror_.replace(path, text);
     const ShaderTexts texts = texts_of(options, replacements);
     for (const auto& [path, text] : texts) {
       std::string adapted = text;
       guard_encoding(adapted);
       if (files_.empty() && texts.size() > 1) allow_includes(adapted);
-      if (adapted != text) replace(path, adapted);
+      if (adapted != text) mirror_.replace(path, adapted);
       files_.push_back(path);
     }
   }
@@ -174,10 +175,11 @@ class Glslang {
     Words words = {"-V", "-g", "--quiet", "--auto-map-bindings", "-S", "comp"};
     if (std::ranges::count(options_.compiler_flags, "--target-env") == 0)
       words.insert(words.end(), {"--target-env", "vulkan1.2"});
-    for (const fs::path& folder : options_.include_folders) words.push_back("-I" + seen_as(folder));
+    for (const fs::path& folder : options_.include_folders)
+      words.push_back("-I" + mirror_.argument_for(folder));
     for (const auto& [name, value] : options_.defines) words.push_back(fmt::format("-D{}={}", name, value));
     words.insert(words.end(), options_.compiler_flags.begin(), options_.compiler_flags.end());
-    words.insert(words.end(), {"-o", binary.string(), seen_as(options_.file)});
+    words.insert(words.end(), {"-o", binary.string(), mirror_.argument_for(options_.file)});
     const Job::Outcome outcome = Job(program, words, scratch_).wait();
     std::error_code unreadable;
     if (!outcome.has_succeeded || !fs::exists(binary, unreadable)) {
@@ -194,46 +196,25 @@ class Glslang {
   [[nodiscard]] std::string name_of(const std::string& emitted) const {
     const std::string normal = fs::path(emitted).lexically_normal().string();
     const auto known = std::ranges::find_if(files_, [&](const fs::path& file) {
-      return std::ranges::equal(normal, fs::path(seen_as(file)).lexically_normal().string(),
+      return std::ranges::equal(normal, fs::path(mirror_.argument_for(file)).lexically_normal().string(),
                                 [](char own, char right) { return own == right || own == '\xFF'; });
     });
     if (known == files_.end()) return outside(normal);
     return known == files_.begin() ? options_.file : known->lexically_normal().string();
   }
 
-  std::string seen_as(const fs::path& path) const {
-    return tree_.empty() ? as_argument(path) : tree_ + fs::weakly_canonical(fs::absolute(path)).string();
-  }
-
+  /// With the real paths in place of the mirror's.
   [[nodiscard]] std::string outside(std::string text) const {
-    if (tree_.empty()) return text;
-    replace_all(text, tree_ + (fs::current_path() / "").string(), "");
-    replace_all(text, tree_, "");
+    if (mirror_.root().empty()) return text;
+    replace_all(text, mirror_.root() + (fs::current_path() / "").string(), "");
+    replace_all(text, mirror_.root(), "");
     return text;
-  }
-
-  /// Turns each link on the way to the file into a folder of links.
-  void replace(const fs::path& path, const std::string& text) {
-    if (tree_.empty()) tree_ = scratch_.fresh("").string();
-    const fs::path file = fs::weakly_canonical(fs::absolute(path));
-    fs::path folder;
-    for (const fs::path& part : file.parent_path()) {
-      folder /= part;
-      const fs::path copy = tree_ + folder.string();
-      if (fs::is_symlink(copy)) fs::remove(copy);
-      if (!fs::create_directory(copy)) continue;
-      std::error_code unreadable;
-      for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable))
-        fs::create_symlink(entry.path(), copy / entry.path().filename());
-    }
-    fs::remove(tree_ + file.string());
-    write_file(tree_ + file.string(), text);
   }
 
   const ParseOptions& options_;
   Scratch& scratch_;
   std::vector<fs::path> files_;
-  std::string tree_;
+  Mirror mirror_;
 };
 
 }  // namespace
