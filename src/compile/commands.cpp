@@ -46,8 +46,9 @@ std::string Compilation::finish() {
 
 Words clang_flags(const fs::path& file, const ParseOptions& options) {
   // Tests for other checkers call functions that they do not declare, which Clang refuses since version 16.
+  // To pop an empty `std::queue` touches only memory that the queue owns, so only the library can tell.
   Words flags = language_of(file) == Language::C ? Words{"-Wno-error=implicit-function-declaration"}
-                                                 : Words{"-std=c++20"};
+                                                 : Words{"-std=c++20", "-D_GLIBCXX_ASSERTIONS"};
   for (const fs::path& folder : options.include_folders) append(flags, {"-I", as_argument(folder)});
   if (!options.build_folder.empty()) append(flags, flags_from_database(options.build_folder, file));
   for (const auto& [name, value] : options.defines) flags.push_back(fmt::format("-D{}={}", name, value));

@@ -13,6 +13,8 @@ extern "C" {
 /// A failed assertion. The two texts are joined, and follow the thread's name: "calls abort". `detail` may
 /// be null.
 __attribute__((noreturn)) void fenceline_fail(const char* reason, const char* detail);
+/// The same, for what counts as a memory error.
+__attribute__((noreturn)) void fenceline_memory_error(const char* reason, const char* detail);
 /// The program needs something that is not supported. The two texts are the message.
 __attribute__((noreturn)) void fenceline_refuse(const char* reason, const char* detail);
 /// This execution does not count as one that hangs, since it is not one of the program's, or another stands

@@ -44,6 +44,8 @@ bool Machine::run_primitive(std::size_t routine) {
                       image_->routines[routine].name));
     case Fail:
       return fail(FailureKind::User, texts());
+    case MemoryError:
+      return fail(FailureKind::Memory, texts());
     case Refuse:
       return refuse(texts());
     case Discard:

@@ -15,6 +15,8 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
   switch (primitive) {
     case Primitive::Fail:
       return fail({.failure = FailureKind::User, .text = texts()});
+    case Primitive::MemoryError:
+      return fail({.failure = FailureKind::Memory, .text = texts()});
     case Primitive::Refuse:
       return refuse(texts());
     case Primitive::Discard:

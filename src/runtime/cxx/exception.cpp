@@ -47,8 +47,9 @@ void terminate() noexcept { fenceline_terminate(); }
 bool uncaught_exception() noexcept { return fenceline_uncaught_exceptions() > 0; }
 int uncaught_exceptions() noexcept { return fenceline_uncaught_exceptions(); }
 
+/// Nearly all of the library's checks guard the use of an element or a value that is not there.
 void __glibcxx_assert_fail(const char*, int, const char*, const char* condition) noexcept {
-  fenceline_fail("breaks a precondition of the standard library: ", condition);
+  fenceline_memory_error("breaks a precondition of the standard library: ", condition);
 }
 
 exception_ptr::exception_ptr(void* object) noexcept : _M_exception_object(object) { _M_addref(); }

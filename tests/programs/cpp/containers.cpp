@@ -2,6 +2,7 @@
 //
 // expect cpp20 -D RUN=results: race=no assert_fails=no memory_error=no hang=no
 // expect cpp20 -D RUN=printing_orders_nothing: race=yes
+// expect cpp20 -D RUN=pop_after_a_stale_test: race=no assert_fails=no memory_error=yes
 // refuse cpp20 -D RUN=read_a_fraction: facet
 
 #include <algorithm>
@@ -9,6 +10,8 @@
 #include <iostream>
 #include <list>
 #include <memory_resource>
+#include <mutex>
+#include <queue>
 #include <random>
 #include <set>
 #include <sstream>
@@ -104,6 +107,17 @@ void printing_orders_nothing() {
         print();
         data++;
       });
+}
+
+void pop_after_a_stale_test() {
+  std::mutex mutex;
+  std::queue<int> queue({1});
+  const auto pop = [&] {
+    if (const std::scoped_lock lock(mutex); queue.empty()) return;
+    const std::scoped_lock lock(mutex);
+    queue.pop();
+  };
+  both(pop, pop);
 }
 
 void read_a_fraction() {
