@@ -166,6 +166,9 @@ class FunctionTranslation {
     if (llvm_.GetEnumAttributeAtIndex(function_, 0, llvm_.noundef) != nullptr && !in_.module.is_runtime) {
       for (const Register id : value) out_.emit({.op = Opcode::Use, .a = id});
     }
+    // The status is looked at here, so that a report has a line for it. C also lets a program call `main`.
+    if (llvm_.name_of(function_) == "main" && value.size() == 1 && llvm_.GetFirstUse(function_) == nullptr)
+      call_runtime(in_, "fenceline_check_status", value, 0);
     out_.emit({.op = Opcode::Return}).arguments = value;
   }
 

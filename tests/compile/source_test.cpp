@@ -69,6 +69,14 @@ TEST_F(Loaded, FailsWhereTheProgramCannotGoOn) {
   EXPECT_THAT(faults_in_c("int main() { __builtin_trap(); }"), StartsWith("assert_fails"));
 }
 
+TEST_F(Loaded, FailsWithAnExitStatusOtherThanZero) {
+  EXPECT_THAT(faults_in_c("int main() { return 12; }"),
+              AllOf(StartsWith("assert_fails"), HasSubstr("exit status 12")));
+  EXPECT_THAT(faults_in_c("void exit(int); int main() { exit(-1); }"), HasSubstr("exit status -1"));
+  EXPECT_EQ(faults_in_c("void exit(int); int main() { exit(0); }"), "");
+  EXPECT_EQ(faults_in_c("void other(int*); void main() { int x; if (0) other(&x); }"), "");
+}
+
 TEST_F(Loaded, RefusesOnlyWhatIsReached) {
   const auto faults = [&](const std::string& condition, const std::string& statement) {
     return faults_in_c(fmt::format("void unknown(void); int main(int n, char** w) {{ if ({}) {{ {} }} }}",

@@ -106,6 +106,18 @@ static void clean_up_process(void) {
     (*destructor)();
 }
 
+/// Many tests say by their exit status that they have failed, as do test frameworks. The loader adds a call
+/// of this where `main` returns.
+void fenceline_check_status(int status) {
+  if (status == 0) return;
+  if (fenceline_check_end) fenceline_check_end(status);
+  char text[12] = {0};
+  char* first = text + sizeof text - 1;
+  for (long rest = labs(status); rest != 0; rest /= 10) *--first = (char)('0' + rest % 10);
+  if (status < 0) *--first = '-';
+  fenceline_fail("ends the program with the exit status ", first);
+}
+
 void fenceline_main(void) {
   static char name[] = "program";
   static char* arguments[] = {name, NULL};
@@ -120,13 +132,17 @@ void fenceline_main(void) {
 void exit(int status) {
   if (fenceline_check_end) fenceline_check_end(status);
   clean_up_process();
+  _Exit(status);
+}
+
+void _Exit(int status) {
+  fenceline_check_status(status);
   fenceline_exit();
 }
 
-void _Exit(int status) { fenceline_exit(); }
-void _exit(int status) { fenceline_exit(); }
+void _exit(int status) { _Exit(status); }
 /// `at_quick_exit` is refused, so there is nothing to run.
-void quick_exit(int status) { fenceline_exit(); }
+void quick_exit(int status) { _Exit(status); }
 
 void abort(void) { fenceline_fail("calls abort", NULL); }
 
