@@ -54,6 +54,26 @@ int main(void) {
               AllOf(HasSubstr("wakes for no reason"), Not(HasSubstr("times out"))));
 }
 
+TEST_F(Findings, TheEndOfAProgramIsGivenItsCause) {
+  EXPECT_THAT(report_on("test.cpp", "#include <thread>\nint main() { std::thread forgotten([] {}); }\n"),
+              HasSubstr("main destroys a std::thread that is neither joined nor detached (test.cpp:2)"));
+  EXPECT_THAT(
+      report_on("test.cpp", "#include <stdexcept>\nint main() { throw std::range_error(\"closed\"); }\n"),
+      HasSubstr("main throws an exception that nothing catches: closed (test.cpp:2)"));
+  EXPECT_THAT(report_on("test.c", "int main(void) { return 1; }\n"),
+              HasSubstr("main ends the program with the exit status 1 (test.c:1)"));
+}
+
+TEST_F(Findings, TheElementsOfAnArrayFromNewHaveTheirIndices) {
+  EXPECT_THAT(report_on("test.cpp", R"(#include "two.h"
+struct Slot { ~Slot() {} long value = 0; };
+Slot* slots = new Slot[3];
+static void send() { Slot& slot = slots[1]; slot.value = 1; }
+static void receive() { slots[1].value = 2; }
+)"),
+              HasSubstr("writes Slot[1].value"));
+}
+
 TEST_F(Findings, ALongExecutionIsCutToTheStepsThatMatter) {
   shell.write("test.c", R"(#include <stdatomic.h>
 #include "two.h"

@@ -12,10 +12,31 @@ using machine::no_id;
 namespace {
 
 /// An object on the heap goes by its type. "int[0]" would not look like a name, so that is "heap int[0]".
-std::string heap_name(const machine::Type& type) {
+std::string heap_name(const machine::Image& image, const machine::Type& type) {
   std::string name = unqualified(type.name);
   if (!type.is_standard && !type.members.empty()) return name;
+  const auto data = std::ranges::find(type.members, "data", &machine::Type::Member::name);
+  if (name == "ArcInner" && data != type.members.end()) {
+    const std::string& held = image.types[data->type].name;
+    return fmt::format("Arc<{}>", held.empty() || held.starts_with('(') ? "_" : unqualified(held));
+  }
   return "heap " + (name == "basic_string" ? "string" : name);
+}
+
+/// If the body is an array of that type, with an element at `start`: the offset of the first element.
+std::optional<std::uint64_t> start_of_array(const Body& body, std::uint64_t start, machine::TypeId id,
+                                            std::uint64_t stride) {
+  const auto has_elements_from = [&](std::uint64_t first) {
+    return (start - first) % stride == 0 && (body.size - first) % stride == 0 && body.size - first > stride;
+  };
+  // `new[]` may keep the number of elements right before them.
+  for (std::uint64_t first = 8; first <= start; first *= 2) {
+    if (has_elements_from(first) && body.read(first - 8, 8).bits == (body.size - first) / stride)
+      return first;
+  }
+  const bool is_repeated =
+      std::ranges::count(body.story.types, id, &std::pair<std::uint64_t, machine::TypeId>::second) > 1;
+  return has_elements_from(0) && (start == 0 || is_repeated) ? std::optional<std::uint64_t>(0) : std::nullopt;
 }
 
 std::string variable_name(const machine::Variable& variable) {
@@ -45,7 +66,7 @@ std::string Names::type_name_of(const Body& body) const {
     const std::pair score(!type.is_standard && !type.members.empty(), type.size);
     if (start + type.size > body.size || type.name.empty() || score <= best) continue;
     best = score;
-    name = heap_name(type);
+    name = heap_name(image_, type);
   }
   return name;
 }
@@ -66,17 +87,17 @@ Names::Named Names::look_up_on_heap(const Body& body, std::uint64_t offset, std:
   std::tuple<bool, bool, std::uint64_t> best_score;
   for (const auto& [start, id] : body.story.types) {
     const machine::Type& type = image_.types[id];
-    if (type.size == 0 || start > offset || start + type.size > body.size) continue;
-    const bool is_in_array =
-        body.size > type.size && body.size % type.size == 0 && start == 0 && (type.size > 1 || size == 1);
-    const std::uint64_t inside = is_in_array ? offset % type.size : offset - start;
+    if (type.size == 0 || start + type.size > body.size) continue;
+    const std::optional<std::uint64_t> array =
+        type.size > 1 || size == 1 ? start_of_array(body, start, id, type.size) : std::nullopt;
+    if (array.value_or(start) > offset) continue;
+    const std::uint64_t inside = array ? (offset - *array) % type.size : offset - start;
     const std::tuple score(inside + size <= type.size, !type.is_standard && !type.members.empty(), type.size);
     if (inside >= type.size || score <= best_score) continue;
     best_score = score;
     const machine::Part part = part_of(image_, id, inside, size);
-    best = {heap_name(type) + number_of(body) + (is_in_array ? fmt::format("[{}]", offset / type.size) : "") +
-                part.path,
-            part.type};
+    const std::string index = array ? fmt::format("[{}]", (offset - *array) / type.size) : "";
+    best = {heap_name(image_, type) + number_of(body) + index + part.path, part.type};
   }
   return best;
 }

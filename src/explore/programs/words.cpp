@@ -58,10 +58,20 @@ class Description final : public machine::Ordering {
     return id;
   }
 
+  [[nodiscard]] const Frame& frame_of(machine::PlaceId place) const {
+    return state_.subject.blueprint->set_up.image.places[place].frame;
+  }
+
+  [[nodiscard]] bool are_on_one_line(const Spot& first, const Spot& second) const {
+    const machine::PlaceId a = rerun_.process.user_place_at(first);
+    const machine::PlaceId b = rerun_.process.user_place_at(second);
+    return a != machine::no_id && b != machine::no_id && frame_of(a).line == frame_of(b).line &&
+           frame_of(a).file == frame_of(b).file;
+  }
+
   const Origin* origin_of(const machine::Process& process, const Spot& spot) {
     Origin& origin = storage_.add_origin(process, spot);
-    for (const machine::PlaceId place : process.stack_at(spot))
-      origin.frames.push_back(state_.subject.blueprint->set_up.image.places[place].frame);
+    for (const machine::PlaceId place : process.stack_at(spot)) origin.frames.push_back(frame_of(place));
     return &origin;
   }
   const Origin* origin_of(const Spot& traced) { return origin_of(rerun_.process, traced); }
@@ -118,6 +128,14 @@ class Description final : public machine::Ordering {
     }
   }
 
+  /// All that can fail there is a call of `std::terminate`, which would not tell the user why.
+  [[nodiscard]] bool is_in_drop_of_thread(const Spot& spot) const {
+    return std::ranges::any_of(rerun_.process.stack_at(spot), [&](machine::PlaceId place) {
+      const std::string& function = frame_of(place).function;
+      return function == "std::thread::~thread" || function == "std::thread::operator=";
+    });
+  }
+
   [[nodiscard]] std::string reason_of(const Fault& fault) const {
     using enum Fault::Kind;
     const std::string_view verb = fault.size == 0 ? "frees" : fault.writes ? "writes" : "reads";
@@ -127,7 +145,8 @@ class Description final : public machine::Ordering {
     const bool is_heap = fault.body != nullptr && fault.body->kind == machine::Body::Kind::Heap;
     switch (fault.kind) {
       case Told:
-        return fault.text;
+        return is_in_drop_of_thread(fault.spot) ? "destroys a std::thread that is neither joined nor detached"
+                                                : fault.text;
       case Null:
         return fmt::format("{} through a null pointer", verb);
       case Wild:
@@ -171,7 +190,7 @@ class Description final : public machine::Ordering {
                                .origin = origin_of(spot),
                                .reason = storage_.keep(reason_of(fault)),
                                .next_event = next_event(spot.thread, spot.step)};
-    const std::string object = fault.body != nullptr ? names_.of_object(*fault.body) : "it";
+    const std::string object = fault.body != nullptr ? names_.of_object(*fault.body) : "the exception";
     const auto relate = [&](std::string_view verb, const std::optional<Spot>& other) {
       const bool is_use = &other == &fault.access && fault.size > 0;
       const std::string what = is_use ? names_.of_bytes(fault.body, fault.address, fault.size) : object;
@@ -185,7 +204,7 @@ class Description final : public machine::Ordering {
     if (fault.kind == AfterDeath || fault.kind == DoubleFree)
       relate(is_heap ? "frees" : "ends the life of", fault.death);
     relate("allocates", fault.birth);
-    relate("throws", fault.thrown);
+    if (fault.thrown && !are_on_one_line(*fault.thrown, spot)) relate("throws", fault.thrown);
     // The read that is most likely to have led there.
     for (std::size_t id = failure.next_event;
          id-- > execution_.threads[spot.thread].first_event && failure.causes.empty();) {

@@ -4,6 +4,8 @@
 // There is no search for a handler beforehand, so the stack is unwound even for an exception that nothing
 // catches, which [except.handle] allows.
 
+#include <string.h>
+
 #include "services.h"
 
 /// It stands before the thrown object, and keeps that aligned.
@@ -74,11 +76,26 @@ void fenceline_release_exception(void* object) {
   fenceline_free(header);
 }
 
+/// The `type_info` of `std::exception`. It is null in a program that has no use for that class.
+extern const char _ZTISt9exception __attribute__((weak));
+
+/// Adds to the reason what the exception says of itself, if it is a `std::exception`.
+__attribute__((noreturn)) static void fail_with_exception(const char* reason, void* object) {
+  char text[256] = "";
+  if (&_ZTISt9exception &&
+      fenceline_handler_matches(&_ZTISt9exception, fenceline_exception_type(object), &object)) {
+    // `what` follows the two destructors in the virtual table.
+    typedef const char* (*method)(void*);
+    strncat(strcpy(text, ": "), (*(const method**)object)[2](object), sizeof text - 3);
+  }
+  fenceline_fail(reason, text);
+}
+
 __attribute__((noreturn)) void _Unwind_Resume(struct flight* flight) {
   in_flight = flight;
   fenceline_unwind();
   if (!flight->object) fenceline_finish_thread(flight->adjusted);
-  fenceline_fail("throws an exception that nothing catches", NULL);
+  fail_with_exception("throws an exception that nothing catches", flight->object);
 }
 
 __attribute__((noreturn)) static void launch(struct flight* flight) {
@@ -157,9 +174,8 @@ void* fenceline_current_exception(void) { return last_caught ? last_caught->obje
 int fenceline_uncaught_exceptions(void) { return uncaught_count; }
 
 void fenceline_terminate(void) {
-  fenceline_fail(
-      fenceline_current_exception() ? "lets an exception reach std::terminate" : "calls std::terminate",
-      NULL);
+  if (!fenceline_current_exception()) fenceline_fail("calls std::terminate", NULL);
+  fail_with_exception("lets an exception reach std::terminate", fenceline_current_exception());
 }
 
 void __cxa_call_terminate(struct flight* flight) {
