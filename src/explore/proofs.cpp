@@ -132,8 +132,7 @@ std::string Proofs::place_of(const Gaps::Cut& cut) const {
 }
 
 std::string Proofs::why_cut(const Gaps::Cut& cut) const {
-  if (!cut.why.empty())
-    return fmt::format("{} a thread {}, and the search stopped there", place_of(cut), cut.why);
+  if (!cut.why.empty()) return fmt::format("a thread {}, and the search stopped {}", cut.why, place_of(cut));
   return fmt::format("the loop {} can run more than {} time{}, and the search stopped there (see --bound)",
                      place_of(cut), cut.iterations, cut.iterations == 1 ? "" : "s");
 }

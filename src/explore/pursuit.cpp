@@ -50,7 +50,22 @@ bool Pursuit::run(Plan::Preemption preemption) {
   if (preemption != Plan::Preemption::Never) plan.reductions.symmetry = false;
   if (options_.part) run_part(plan);
   if (options_.sample) run_samples(plan);
-  return !options_.part && !options_.sample && run_whole(std::move(plan));
+  try {
+    return !options_.part && !options_.sample && run_whole(std::move(plan));
+  } catch (const Interrupted& interrupted) {
+    if (interrupted.cause != Interrupted::Cause::Cancelled) note_long_loop();
+    throw;
+  }
+}
+
+/// A search that a long loop has made too large stops at some other limit, which does not tell what to
+/// change.
+void Pursuit::note_long_loop() {
+  if (!long_loop_ || is_answered()) return;
+  inquiry_.note(
+      fmt::format("the loop at {} can run more than {} times: let the test run it less often (see "
+                  "also --bound)",
+                  long_loop_->place, long_loop_->iterations));
 }
 
 bool Pursuit::run_whole(Plan plan) {
@@ -73,16 +88,19 @@ bool Pursuit::run_whole(Plan plan) {
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
     std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
     if (!next) break;
+    if (subject_.is_program() && gaps_.bound && gaps_.bound->why.empty()) long_loop_ = gaps_.bound;
     // Guesses multiply the executions, and Z3 needs none.
     if (partner_ != nullptr && plan.guesses.empty() && !next->guesses.empty() && partner_->when_stuck())
       return false;
     plan = std::move(*next);
   }
+  const bool has_met_another_limit = gaps_.bound && !gaps_.bound->why.empty();
   std::vector<std::string> reasons = why_open(plan);
   if (reasons.empty()) reasons = {"the search has used up its budget of work (see --timeout)"};
   if (!unfinished.empty() && (partner_ == nullptr || !partner_->when_stuck()))
     search_for_witnesses(unfinished);
   for (std::size_t i = 0; i < reasons.size() && !is_answered(); ++i) inquiry_.note(reasons[i]);
+  if (has_met_another_limit) note_long_loop();
   return is_complete;
 }
 

@@ -40,6 +40,7 @@ class Pursuit {
   [[nodiscard]] bool is_answered() const;
   [[nodiscard]] std::string first_open_question() const;
   bool run_whole(Plan plan);
+  void note_long_loop();
   void run_part(Plan plan);
   void run_samples(Plan plan);
   End search(const Plan& plan, Patience patience);
@@ -58,6 +59,8 @@ class Pursuit {
   Aims aims_;
   /// The cells with which the proof at any depth was last tried.
   std::set<CellId> tried_untracked_;
+  /// In a real program: the loop whose limit the last deeper search was made for.
+  std::optional<Gaps::Cut> long_loop_;
 
   /// The final states that were known when the round began, and those that it has found since.
   StateSet known_states_;

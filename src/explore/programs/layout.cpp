@@ -105,8 +105,9 @@ Gaps::Cut cut_of_program(const State& state, std::size_t thread, std::size_t ste
   const Frame frame =
       place != machine::no_id ? state.subject.blueprint->set_up.image.places[place].frame : Frame();
   const std::string& why = state.process->text(state.process->pause(thread, spot.step).why);
-  return {nullptr, why.empty() ? state.threads[thread].stop(step).value : 0,
-          frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line) : frame.function, why};
+  std::string where = frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line) : frame.function;
+  if (frame.owner == Frame::Owner::Runtime) where = "the start or the end of a thread";
+  return {nullptr, why.empty() ? state.threads[thread].stop(step).value : 0, std::move(where), why};
 }
 
 Error refusal_of_program(const State& state) {

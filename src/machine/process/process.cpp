@@ -185,7 +185,8 @@ void Process::take_back(std::size_t thread, std::size_t steps) {
 
 bool Process::stop_at_step(const Form& form, CellId cell, Value value, bool writes_back) {
   if (steps_ >= limits::explored_steps / 2)
-    return stop_for_good(Stop::Ending::Cut, "takes more steps than the search can follow");
+    return stop_for_good(Stop::Ending::Cut, "takes more than the limit of " +
+                                                std::to_string(limits::explored_steps / 2) + " steps");
   const std::uint32_t index = blueprint_->index_of(form);
   if (index == no_id) {
     needs_ = {.forms = {form}};
