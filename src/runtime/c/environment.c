@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -92,6 +93,15 @@ void* dlsym(void* library, const char* name) {
   if (strcmp(name, "__pthread_get_minstack") != 0)
     fenceline_refuse("dlsym is not supported: it is asked for ", name);
   return NULL;
+}
+
+/// Rust looks for a limit on its processors in this file, and does without. Any other might be one that a
+/// real system has.
+int open64(const char* path, int flags, ...) {
+  if (strcmp(path, "/proc/self/cgroup") != 0)
+    fenceline_refuse("files are not supported: the program opens ", path);
+  errno = ENOENT;
+  return -1;
 }
 
 /// Rust's start-up asks whether the standard streams are open. With no descriptors, it is a sleep.

@@ -1,5 +1,5 @@
-// Powers and logarithms. They are worked out in pairs of doubles, to about 100 bits, so that a result that a
-// double can hold comes out exactly, and nearly every other is correctly rounded.
+// Powers, logarithms, sines and tangents. They are worked out in pairs of doubles, to about 100 bits, so that
+// a result that a double can hold comes out exactly, and nearly every other is correctly rounded.
 
 #include <math.h>
 
@@ -107,6 +107,31 @@ double pow(double base, double exponent) {
   return fabs(fmod(exponent, 2)) == 1 ? copysign(result, base) : result;
 }
 
+/// The sine of the angle plus so many right angles, by Taylor's series once the right angles are taken out.
+static struct pair pair_sine(double angle, long right_angles) {
+  static const double right_angle[] = {0x1.921fb54442d18p0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110};
+  if (angle - angle != 0) return pair_of(NAN);
+  if (fabs(angle) > 0x1p40) fenceline_refuse("the sine of an angle above 2^40 is not supported", NULL);
+  const double turns = rint(angle / right_angle[0]);
+  struct pair rest = pair_of(angle);
+  for (int part = 0; part < 3; part++)
+    rest = pair_sum(rest, pair_product(pair_of(right_angle[part]), pair_of(-turns)));
+  right_angles += (long)turns;
+  const int is_cosine = right_angles % 2 != 0;
+  const struct pair square = pair_product(rest, rest);
+  struct pair series = pair_of(1);
+  for (int power = 27 - is_cosine; power > 1; power -= 2)
+    series = pair_sum(pair_of(1), pair_quotient(pair_product(series, square), pair_of(power * (1 - power))));
+  return pair_product(pair_product(series, is_cosine ? pair_of(1) : rest),
+                      pair_of(right_angles & 2 ? -1 : 1));
+}
+
+double sin(double angle) { return angle == 0 ? angle : pair_sine(angle, 0).high; }
+double cos(double angle) { return pair_sine(angle, 1).high; }
+double tan(double angle) {
+  return angle == 0 ? angle : pair_quotient(pair_sine(angle, 0), pair_sine(angle, 1)).high;
+}
+
 double __powidf2(double base, int exponent) { return pow(base, exponent); }
 float __powisf2(float base, int exponent) { return (float)pow(base, exponent); }
 float expf(float value) { return (float)exp(value); }
@@ -115,3 +140,6 @@ float logf(float value) { return (float)log(value); }
 float log2f(float value) { return (float)log2(value); }
 float log10f(float value) { return (float)log10(value); }
 float powf(float base, float exponent) { return (float)pow(base, exponent); }
+float sinf(float angle) { return (float)sin(angle); }
+float cosf(float angle) { return (float)cos(angle); }
+float tanf(float angle) { return (float)tan(angle); }

@@ -166,6 +166,15 @@ ostream& ostream::_M_insert(double value) {
 
 template <>
 template <>
+ostream& ostream::_M_insert(long double value) {
+  const auto narrow = static_cast<double>(value);
+  if (rdbuf() != &sink && narrow != value && value == value)
+    fenceline_refuse("a long double can be formatted only if a double holds it exactly", nullptr);
+  return _M_insert(narrow);
+}
+
+template <>
+template <>
 ostream& ostream::_M_insert(const void* value) {
   return write_number(*this, true, "lx", value);
 }

@@ -68,6 +68,8 @@ static void arithmetic(void) {
   volatile double two = 2;
   assert(sqrt(two) == 0x1.6a09e667f3bcdp0 && pow(two, 10) == 1024 && pow(-two, -3) == -0.125);
   assert(log2(two * 4) == 3 && log10(two * 500) == 3 && exp(two / 2) == M_E && log(two) == M_LN2);
+  assert(sin(two) == 0x1.d18f6ead1b446p-1 && cos(two * 500) == 0x1.1ff026793f1bbp-1);
+  assert(tan(-two) == 0x1.17af62e0950f8p+1 && sin(M_PI_2 * two) == 0x1.1a62633145c07p-53);
   assert(floor(-two / 4) == -1 && ceil(two / 4) == 1 && round(two + 0.5) == 3 && rint(two + 0.5) == 2);
   assert(fmod(-7.5, two) == -1.5 && ldexp(two, -1075) == 0x1p-1074);
   volatile __int128 wide = -((__int128)1 << 100) - 5;

@@ -86,7 +86,7 @@ void memory_resources() {
   assert(std::pmr::set_default_resource(std::pmr::null_memory_resource()) == std::pmr::new_delete_resource());
 }
 
-void print() { std::cout << "thread " << std::this_thread::get_id() << ' ' << 1.5 << std::endl; }
+void print() { std::cout << "thread " << std::this_thread::get_id() << ' ' << 1.5 << 0.1L << std::endl; }
 
 void results() {
   sets();

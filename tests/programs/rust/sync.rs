@@ -59,6 +59,7 @@ fn library() {
     let table = HashMap::from([(1, format!("{:.1}", 1.25))]);
     both(|| NAME.set(table[&1].clone()), || println!("{table:?}"));
     assert!(NAME.take().is_empty());
+    assert_eq!(thread::available_parallelism().unwrap().get(), 4);
 }
 
 fn sleeping_orders_nothing() {
