@@ -68,6 +68,14 @@ void Pursuit::note_long_loop() {
                   long_loop_->place, long_loop_->iterations));
 }
 
+/// After a search that has taken in every execution.
+void Pursuit::note_if_vacuous() {
+  if (discarded_ == leaves_)
+    inquiry_.note("an assumption fails in every execution, so the code after it was never checked");
+  if (subject_.code.threads.size() == 1)
+    inquiry_.note("the program starts no thread, so nothing in it can race");
+}
+
 bool Pursuit::run_whole(Plan plan) {
   std::vector<Plan> unfinished;
   bool is_complete = false;
@@ -84,6 +92,7 @@ bool Pursuit::run_whole(Plan plan) {
     if (!subject_.is_program() && proofs.is_short_of_iterations() &&
         (end == End::Finished || plan.limits.repeats > 1 || gaps_.bound))
       prove_ending_at_any_depth(plan);
+    if (is_complete && is_answered() && subject_.is_program()) note_if_vacuous();
     if (is_answered()) return is_complete;
     if (end == End::GaveUp && !proofs.is_void()) unfinished.push_back(plan);
     std::optional<Plan> next = proofs.next_plan(open_goals(), end == End::Finished);
@@ -155,7 +164,7 @@ Pursuit::End Pursuit::search(const Plan& plan, Patience patience) {
   Rounds rounds(subject_, plan);
   gaps_ = {};
   count_ = {};
-  leaves_ = work_ = 0;
+  leaves_ = discarded_ = work_ = 0;
   started_ = last_report_ = Deadline::Clock::now();
   // The partner's estimates must not depend on whether anyone is watching.
   for_display_ = {};
@@ -218,6 +227,7 @@ void Pursuit::take(Rounds::Outcome& outcome) {
   count_.all += findings.count.all;
   count_.satisfying += findings.count.satisfying;
   leaves_ += findings.leaves;
+  discarded_ += findings.discarded;
   work_ += outcome.work;
 }
 

@@ -41,6 +41,7 @@ class Pursuit {
   [[nodiscard]] std::string first_open_question() const;
   bool run_whole(Plan plan);
   void note_long_loop();
+  void note_if_vacuous();
   void run_part(Plan plan);
   void run_samples(Plan plan);
   End search(const Plan& plan, Patience patience);
@@ -71,6 +72,7 @@ class Pursuit {
   Gaps gaps_;
   questions::Count count_;
   std::uint64_t leaves_ = 0;
+  std::uint64_t discarded_ = 0;
   Work work_ = 0;
   Rounds::Guessed for_display_;
   Deadline::Clock::time_point started_;

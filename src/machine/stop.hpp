@@ -39,8 +39,10 @@ struct Stop {
   /// Why it is at `End`, or from `Cut` on at `Bound`.
   enum class Ending : std::uint8_t {
     Returned,
-    /// It has failed, has ended the program, or is in an execution that does not count.
+    /// It has failed, or has ended the program.
     Quit,
+    /// It is in an execution that does not count.
+    Discarded,
     /// Its last chance has led to nothing that could not happen without it.
     Wasted,
     Cut,
@@ -70,7 +72,8 @@ struct Stop {
   /// The steps that it had taken when its clock last leapt, or 0.
   std::uint32_t leapt_at = 0;
 
-  [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || ending == Ending::Wasted; }
+  [[nodiscard]] bool is_discarded() const { return ending == Ending::Discarded || ending == Ending::Wasted; }
+  [[nodiscard]] bool has_quit() const { return ending == Ending::Quit || is_discarded(); }
 };
 
 /// What a thread is told, so that it can go on.

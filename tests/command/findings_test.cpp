@@ -64,6 +64,22 @@ TEST_F(Findings, TheEndOfAProgramIsGivenItsCause) {
               HasSubstr("main ends the program with the exit status 1 (test.c:1)"));
 }
 
+TEST_F(Findings, APassThatSaysLittleHasANote) {
+  EXPECT_THAT(report_on("test.c", "int main(void) {}\n", 0), HasSubstr("the program starts no thread"));
+  const auto report_if = [&](const std::string& value) {
+    return report_on("test.c",
+                     R"(#include <genmc.h>
+#include "two.h"
+_Atomic int flag;
+static void send(void) { flag = 1; }
+static void receive(void) { __VERIFIER_assume(flag == )" +
+                         value + "); }\n",
+                     0);
+  };
+  EXPECT_THAT(report_if("2"), HasSubstr("an assumption fails in every execution"));
+  EXPECT_THAT(report_if("1"), Not(HasSubstr("note:")));
+}
+
 TEST_F(Findings, TheElementsOfAnArrayFromNewHaveTheirIndices) {
   EXPECT_THAT(report_on("test.cpp", R"(#include "two.h"
 struct Slot { ~Slot() {} long value = 0; };

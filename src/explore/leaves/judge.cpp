@@ -37,6 +37,7 @@ bool Judge::look_at_leaf() {
   state_.work += 20 + 10 * state_.threads.size();
   if (!survey_stops()) return true;
   ++findings_.leaves;
+  if (stops_.is_discarded) ++findings_.discarded;
   const auto is_in_graph = [&](const auto& is_such) {
     return std::ranges::any_of(state_.order, [&](Slot slot) { return is_such(graph_[slot]); });
   };
@@ -74,6 +75,7 @@ bool Judge::survey_stops() {
     if (stop.leapt_at > 0 && !state_.gaps.repeat)
       state_.gaps.repeat = cut_of_program(state_, thread, stop.leapt_at - 1);
     stops_.has_quit = stops_.has_quit || stop.has_quit();
+    stops_.is_discarded = stops_.is_discarded || stop.is_discarded();
     stops_.has_memory_error = stops_.has_memory_error || stop.has_memory_error;
     if ((stop.op == Opcode::End && !is_halted) || is_unstarted(state_, thread)) continue;
     stops_.all_end = false;

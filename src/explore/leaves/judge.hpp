@@ -25,6 +25,8 @@ struct Findings {
   std::vector<Execution> executions;
   questions::Count count;
   std::uint64_t leaves = 0;
+  /// The leaves at which a thread of a real program has discarded its execution.
+  std::uint64_t discarded = 0;
   std::optional<Error> refusal;
 };
 
@@ -53,6 +55,7 @@ class Judge {
     bool has_failure = false;
     bool has_memory_error = false;
     bool has_quit = false;
+    bool is_discarded = false;
     bool is_refused = false;
   };
 

@@ -239,7 +239,7 @@ bool Process::finish_piece(const Instruction& instruction, Word read) {
     read = part_of_cell(set_up_.wide_values, cell, read, address + now_.done - cell.address, now_.piece);
   if (now_.phase == Phase::PiecesAgain) {
     if (read.bits != (now_.partial.without_first(now_.done).bits & mask_of_bytes(now_.piece)))
-      return stop_for_good(Stop::Ending::Quit);
+      return stop_for_good(Stop::Ending::Discarded);
   } else {
     now_.phase = Phase::Pieces;
     now_.partial.append(read, now_.done);

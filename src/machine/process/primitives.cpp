@@ -20,6 +20,7 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     case Primitive::Refuse:
       return refuse(texts());
     case Primitive::Discard:
+      return stop_for_good(Stop::Ending::Discarded);
     case Primitive::Exit:
       return stop_for_good(Stop::Ending::Quit);
     case Primitive::EndThread:
