@@ -116,6 +116,7 @@ class Expander {
   Meaning of_kind(const Expression& expression, Context context);
 
   Environment bind_recursive(const Expression& let, Context context);
+  void expand_bodies(const Expression& let, std::size_t first, Context context);
   Environment unroll(const Expression& let, Context context);
 
   Meaning listed(Meaning::Type type, std::vector<Meaning> parts);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cat/expander.hpp"
 #include "support/limits.hpp"
@@ -31,12 +32,14 @@ bool mentions(const Expression& expression, const std::set<std::string_view>& na
                              [&](const Binding& part) { return mentions(part.value, names); });
 }
 
-bool carries_only_what_accumulates(const std::vector<Binding>& bindings) {
+/// Whether some definitions accumulate, and only those carry over from one round to the next.
+bool can_be_written_out(const std::vector<Binding>& bindings) {
   std::set<std::string_view> later;
-  return std::all_of(bindings.rbegin(), bindings.rend(), [&](const Binding& binding) {
-    if (!accumulates(binding)) later.insert(binding.name);
-    return binding.value.kind != Expression::Kind::Function && !mentions(binding.value, later);
-  });
+  return std::ranges::any_of(bindings, accumulates) &&
+         std::all_of(bindings.rbegin(), bindings.rend(), [&](const Binding& binding) {
+           if (!accumulates(binding)) later.insert(binding.name);
+           return binding.value.kind != Expression::Kind::Function && !mentions(binding.value, later);
+         });
 }
 
 }  // namespace
@@ -50,6 +53,29 @@ Error Expander::not_monotone(NodeId node) const {
                   binding->name));
 }
 
+/// The definitions of `let` are those of `definitions_` from `first` on.
+void Expander::expand_bodies(const Expression& let, std::size_t first, Context context) {
+  const auto is_function = [&](std::size_t i) {
+    return let.bindings[i].value.kind == Expression::Kind::Function;
+  };
+  // Functions come first, since their bodies are not expanded until they are called.
+  for (std::size_t i = 0; i < let.bindings.size(); ++i) {
+    if (is_function(i)) definitions_[first + i].meaning = expand(let.bindings[i].value, context);
+  }
+  // What `~x` means depends on whether `x` is a set, so the last pass must start with every type known.
+  for (bool has_learned = true; std::exchange(has_learned, false);) {
+    for (std::size_t i = 0; i < let.bindings.size(); ++i) {
+      if (is_function(i)) continue;
+      const Expression& value = let.bindings[i].value;
+      const Meaning body = expand(value, context);
+      Meaning& defined = definitions_[first + i].meaning;
+      const Meaning::Type type = unify(defined.type, body.type, {context.source, value.span});
+      has_learned = std::exchange(defined.type, type) != type || has_learned;
+      model_.nodes[defined.node].left = body.node;
+    }
+  }
+}
+
 Environment Expander::bind_recursive(const Expression& let, Context context) {
   const Context outer = context;
   const std::size_t first = definitions_.size();
@@ -61,22 +87,10 @@ Environment Expander::bind_recursive(const Expression& let, Context context) {
     recursive_[node] = {&binding, context.source};
     context.environment = define(binding.name, {Meaning::Type::Either, node}, context.environment);
   }
-  // Functions first, since they expand nothing yet. The rest twice: to learn their types, then to check them.
-  for (const bool functions : {true, false, false}) {
-    for (std::size_t i = 0; i < let.bindings.size(); ++i) {
-      const Expression& value = let.bindings[i].value;
-      if ((value.kind == Expression::Kind::Function) != functions) continue;
-      const Meaning body = expand(value, context);
-      Meaning& defined = definitions_[first + i].meaning;
-      if (functions) {
-        defined = body;
-      } else {
-        defined.type = unify(defined.type, body.type, {context.source, value.span});
-        model_.nodes[defined.node].left = body.node;
-      }
-    }
-  }
-  if (!carries_only_what_accumulates(let.bindings) || !nodes_.first_without_least_solution(first_node))
+  expand_bodies(let, first, context);
+  // A recursion that has no least solution and cannot be written out is refused if it is still there at the
+  // end.
+  if (!can_be_written_out(let.bindings) || !nodes_.first_without_least_solution(first_node))
     return context.environment;
   Context start = outer;
   for (std::size_t i = 0; i < let.bindings.size(); ++i) {
