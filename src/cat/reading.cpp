@@ -30,7 +30,7 @@ bool depends_on(const Model& model, std::vector<NodeId> roots,
 /// Whether one of `roots` depends on a name that herd7 lacks.
 bool needs_our_names(const Model& model, const std::vector<NodeId>& roots) {
   // Linux's `RMW` is defined with `FAILED`.
-  return depends_on(model, roots, {Base::RealDependency, Base::Barrier, Tag::Global}) ||
+  return depends_on(model, roots, {Base::RealDependency, Base::Barrier, Base::Awaited, Tag::Global}) ||
          (model.vocabulary != Vocabulary::Linux && depends_on(model, roots, {Tag::Failed}));
 }
 

@@ -56,7 +56,7 @@ struct Execution {
     [[nodiscard]] bool is_access() const { return is_read() || is_write(); }
   };
 
-  /// A pair of `addr`, `data`, `ctrl`, `sdep` or `syncbar`.
+  /// A pair of a dependency, of `syncbar` or of `syncwait`.
   struct Edge {
     Base base;
     std::size_t from = 0;

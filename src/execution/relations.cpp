@@ -139,6 +139,7 @@ void assign_relation(const Execution& execution, Base base, BitMatrix& result) {
     case Base::Control:
     case Base::RealDependency:
     case Base::Barrier:
+    case Base::Awaited:
     case Base::ExclusivePair:
     case Base::PickAddress:
     case Base::PickData:

@@ -53,6 +53,8 @@ struct Rendezvous {
   std::vector<IterationSpan> spans;
   /// Whether dependencies are tracked. Barriers can pass them between threads.
   bool wants_dependencies = false;
+  /// Whether the graph is to have `syncwait`.
+  bool wants_wait_order = false;
 };
 
 /// The widest scope of the barriers that meet by place in the innermost of `loops`; `None` if it has none.

@@ -32,7 +32,6 @@ void Emitter::run(const Barrier& barrier, Path& path) {
     step().result = pending(barrier.type);
     path.set(barrier.target, step().result);
   }
-  rendezvous_.wants_dependencies = !path.sources.empty();
   if (!barrier.waits) return;
   step().success = pending(bool_type);
   stop(path, terms_.negation(step().success), Fate::Blocked, at_);

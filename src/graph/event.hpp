@@ -98,7 +98,7 @@ struct Failure {
   std::string reason;
 };
 
-/// A pair of `addr`, `data`, `ctrl` or `syncbar`, if both events run and `when` is true.
+/// A pair of a dependency, of `syncbar` or of `syncwait`, if both events run and `when` is true.
 struct Edge {
   Base base;
   EventId from;

@@ -50,8 +50,7 @@ class ThreadUnroller {
     path_.guard = always;
     for (const Value value : graph_.lowered->initial_registers(thread_))
       path_.registers.push_back(terms_.constant(value));
-    if (unrolling_.dependencies == Dependencies::Tracked &&
-        !std::holds_alternative<UntrackedCells>(unrolling_.approximation))
+    if (unrolling_.tracks_dependencies())
       path_.sources.resize(std::max<std::size_t>(body_.registers + joins_.size(), 1));
     const Vocabulary target = graph_.lowered->translation().vocabulary;
     if (!path_.sources.empty() && is_of_cpu(target) && target != graph_.program().traits.vocabulary)
@@ -404,7 +403,8 @@ EventGraph unroll(const LoweredProgram& lowered, const Unrolling& unrolling, con
   graph.terms.watch(deadline);
   const std::vector<Observable>& observed = lowered.program().condition.observed;
   graph.observed.resize(observed.size());
-  Rendezvous rendezvous;
+  Rendezvous rendezvous{.wants_dependencies = unrolling.tracks_dependencies(),
+                        .wants_wait_order = unrolling.has_wait_order};
   Totals totals;
   for (std::size_t thread = 0; thread < lowered.threads(); ++thread) {
     ThreadUnroller(graph, rendezvous, ThreadId(thread), unrolling, deadline, totals).run();

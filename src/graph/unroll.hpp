@@ -62,11 +62,16 @@ struct Unrolling {
   std::set<Fate> extra_fates;
   Wakeups wakeups;
   Dependencies dependencies = Dependencies::Omitted;
+  /// Whether the graph has `syncwait`.
+  bool has_wait_order = false;
   /// A graph that is not exact allows more than the test can do. So it can prove that something never
   /// happens, but its solutions are no witnesses.
   std::variant<Exact, SkipAhead, UntrackedCells> approximation;
 
   [[nodiscard]] bool allows(Fate extra) const { return extra_fates.contains(extra); }
+  [[nodiscard]] bool tracks_dependencies() const {
+    return dependencies == Dependencies::Tracked && !std::holds_alternative<UntrackedCells>(approximation);
+  }
 };
 
 /// Thrown when an unrolling is past one of the `limits`.

@@ -21,6 +21,7 @@ graph::EventGraph unrolled(const LoweredProgram& lowered, graph::Unrolling unrol
   if (model.uses(Base::RealDependency) ||
       std::ranges::any_of(register_flows, [&](Base base) { return model.uses(base); }))
     unrolling.dependencies = graph::Dependencies::Tracked;
+  unrolling.has_wait_order = model.uses(Base::Awaited);
   return graph::unroll(lowered, unrolling, deadline);
 }
 

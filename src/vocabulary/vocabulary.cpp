@@ -155,6 +155,7 @@ constexpr auto names = std::to_array<BuiltinName>({
     {"data", Base::Data, all},
     {"ctrl", Base::Control, all},
     {"syncbar", Base::Barrier, all},
+    {"syncwait", Base::Awaited, all & ~(ptx | vulkan)},
     {"sdep", Base::RealDependency, all},
     {"same-value", Base::SameValue, all & ~(ptx | vulkan)},
     {"observed-start", Base::Observed, all & ~(ptx | vulkan)},

@@ -89,6 +89,8 @@ enum class Base : std::uint8_t {
   ReadsFrom, Coherence, FenceOrder,
   ProgramOrder, SameLocation, SameReference, SameThread, Rmw, Address, Data, Control, RealDependency, Barrier,
   ExclusivePair, PickAddress, PickData,
+  /// Waiting that orders no memory: from before a vote, a shuffle or an exit to after the wait for it.
+  Awaited,
   /// Accesses with equal values; the initial write of each observed cell, with itself; the order of the events' numbers.
   SameValue, Observed, Numbering,
   InScope, SameSubgroup, SameWorkgroup, SameQueueFamily, SystemSynchronizes,

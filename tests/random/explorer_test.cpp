@@ -182,6 +182,15 @@ TEST_F(Explorer, AgreesOnExitsThatOpenBarriers) {
   });
 }
 
+TEST_F(Explorer, AgreesOnExitsWhereThreadsRunInOrder) {
+  // Under these models the explorer refuses `__syncwarp`, which most of the programs have.
+  expect_agreement(200, 0.1, [](Dice& dice) {
+    Sketch sketch = random_exits(dice);
+    sketch.model = dice.pick({"sc", "tso", "rc11"});
+    return sketch;
+  });
+}
+
 TEST_F(Explorer, AgreesOnAlgorithms) {
   expect_agreement(100, 0.7, [](Dice& dice) {
     Sketch sketch = random_algorithm(dice);

@@ -27,6 +27,7 @@ std::string verb_of(const std::string& relation) {
                                                                      {"sw", "synchronizes with"},
                                                                      {"rmw", "is one atomic operation with"},
                                                                      {"syncbar", "meets"},
+                                                                     {"syncwait", "is waited for before"},
                                                                      {"sync_fence", "is ordered before"},
                                                                      {"addr", "gives the address of"},
                                                                      {"data", "gives the value of"},

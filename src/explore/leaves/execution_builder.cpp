@@ -141,7 +141,7 @@ void ExecutionBuilder::add_initial_writes() {
   }
 }
 
-/// Adds `rf`, `syncbar`, and what program order leaves out.
+/// Adds `rf`, `syncbar`, `syncwait`, and what program order leaves out.
 void ExecutionBuilder::add_links() {
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     const Slot slot = slots_[index];
@@ -163,6 +163,18 @@ void ExecutionBuilder::add_links() {
       continue;
     for (const Slot other : arrivals_meeting(state_, slot))
       execution_.edges.push_back({Base::Barrier, index_of_slot_[other], index});
+    if (subject_.task.model.uses(Base::Awaited)) add_awaited_exits(slot, index);
+  }
+}
+
+/// Puts all that follows a barrier after the threads that have let it open by ending.
+void ExecutionBuilder::add_awaited_exits(Slot arrival, std::size_t index) {
+  for (const ThreadId thread : threads_exited(state_, arrival)) {
+    const Execution::Thread& exited = execution_.threads[thread];
+    for (std::size_t from = exited.first_event; from < exited.end_event; ++from) {
+      for (std::size_t to = index + 1; to < execution_.threads[graph_[arrival].thread].end_event; ++to)
+        execution_.edges.push_back({Base::Awaited, from, to});
+    }
   }
 }
 

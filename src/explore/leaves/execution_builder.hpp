@@ -63,6 +63,7 @@ class ExecutionBuilder {
   void add_coherence();
   void add_commuted_updates(CellId cell);
   void add_links();
+  void add_awaited_exits(Slot arrival, std::size_t index);
 
   const State& state_;
   const Graph& graph_;

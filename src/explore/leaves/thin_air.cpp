@@ -117,7 +117,8 @@ std::optional<std::size_t> add_real_dependencies(const State& state, ExecutionBu
   const auto event_at = [&](std::size_t id) -> const Event& { return state.graph[builder.slot_of(id)]; };
   BitMatrix possible(size);
   for (const Execution::Edge& edge : execution.edges) {
-    if (edge.base == Base::Barrier || (edge.base != Base::Address && !execution.events[edge.to].is_write()))
+    if (edge.base == Base::Barrier || edge.base == Base::Awaited ||
+        (edge.base != Base::Address && !execution.events[edge.to].is_write()))
       continue;
     const Event& read = event_at(edge.from);
     if (builder.slice(read.thread, state.stop_of(event_at(edge.to)).at)[state.stop_of(read).at])

@@ -141,6 +141,7 @@ Meaning Paths::of_base(Base base) {
     case Base::RealDependency:
       return {.is_causal = true, .may_stay = false};
     case Base::Barrier:
+    case Base::Awaited:
       return {nothing, !has_barriers_};
     case Base::FenceOrder:
       return {nothing, true};

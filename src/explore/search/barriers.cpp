@@ -47,6 +47,14 @@ std::vector<ThreadId> threads_missing(const State& state, Slot arrival) {
   return missing;
 }
 
+std::vector<ThreadId> threads_exited(const State& state, Slot arrival) {
+  std::vector<ThreadId> exited;
+  for_each_member(state, arrival, [&](std::size_t thread, Slot other) {
+    if (other == initial_write) exited.emplace_back(thread);
+  });
+  return exited;
+}
+
 bool is_misaligned(const State& state, Slot arrival) {
   const Event& own = state.graph[arrival];
   const std::vector<machine::Entry>& entries = state.subject.code.threads;

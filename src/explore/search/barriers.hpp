@@ -10,6 +10,8 @@ namespace fenceline::explore {
 std::vector<Slot> arrivals_meeting(const State& state, Slot arrival);
 /// The threads that have neither met it nor ended.
 std::vector<ThreadId> threads_missing(const State& state, Slot arrival);
+/// For a barrier that has opened: the threads that ended without meeting this arrival.
+std::vector<ThreadId> threads_exited(const State& state, Slot arrival);
 /// Whether it meets a thread that runs the same code, but is at another call or in another iteration.
 bool is_misaligned(const State& state, Slot arrival);
 

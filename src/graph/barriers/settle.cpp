@@ -17,6 +17,7 @@ void apply_solution(Settlement& settlement) {
     for (BarrierInstance::Participant& participant : instance.participants)
       fields.insert(fields.end(), {&participant.meets, &participant.present, &participant.publishes});
     for (auto& [thread, when] : instance.missing) fields.push_back(&when);
+    for (Exit& exit : instance.exits) fields.push_back(&exit.when);
   }
   std::vector<Term> roots;
   roots.reserve(fields.size());
@@ -159,6 +160,7 @@ void settle_barriers(EventGraph& graph, const Rendezvous& rendezvous, const Dead
     record_edges(settlement, instance);
     record_misalignment(settlement, instance);
   }
+  if (rendezvous.wants_wait_order) add_wait_order(settlement);
 }
 
 }  // namespace fenceline::graph

@@ -63,6 +63,8 @@ void define_idling(Settlement& settlement, const Rendezvous& rendezvous);
 void depend_across_lanes(Settlement& settlement);
 /// Adds the dependencies of what follows a barrier on the exits that open it, once the equations are solved.
 void depend_on_exits(Settlement& settlement);
+/// Adds `syncwait`, once the solution has been substituted.
+void add_wait_order(Settlement& settlement);
 /// Limits what `__activemask()` may give.
 void agree_on_active_lanes(EventGraph& graph, const Deadline& deadline);
 

@@ -85,8 +85,9 @@ bool never_raises(const Context& context, const std::string& flag) {
   graph::Relations relations = relations_for(*outline, context.model, context.deadline);
   for (const Base base :
        {Base::ProgramOrder, Base::Rmw, Base::Address, Base::Data, Base::Control, Base::RealDependency,
-        Base::Barrier, Base::ExclusivePair, Base::PickAddress, Base::PickData}) {
-    relations.may(base) = base == Base::Barrier ? relations.compatible : relations.may(Base::SameThread);
+        Base::Barrier, Base::Awaited, Base::ExclusivePair, Base::PickAddress, Base::PickData}) {
+    const bool joins_threads = base == Base::Barrier || base == Base::Awaited;
+    relations.may(base) = joins_threads ? relations.compatible : relations.may(Base::SameThread);
     relations.must(base).reset(outline->events.size());
   }
   for (const Base base : {Base::SameValue, Base::Numbering}) {
