@@ -115,9 +115,8 @@ class Answering {
   }
 
   void seek_reorderings(Solver& solver) {
-    if (!properties_.has_ordered || !has_waiters(solver.graph())) return;
     const std::vector<Asked*> open = inquiry_.open<Reorders>();
-    if (open.empty()) return;
+    if (open.empty() || !properties_.has_ordered || some_thread_waits(solver.graph()) == graph::never) return;
     const Reordering reordering(solver);
     Term refuted = graph::never;
     for (Asked* const asked : open) {
@@ -234,7 +233,9 @@ class Answering {
 
   void prove_reorderings(Deepening& plain) {
     if (inquiry_.open<Reorders>().empty()) return;
-    if (!properties_.has_ordered && (has_waiters(plain.solver().graph()) || plain.leaves_out_repeats()))
+    if (!properties_.has_ordered &&
+        (plain.leaves_out_repeats() ||
+         context_.find(plain.solver(), some_thread_waits(plain.solver().graph()))))
       return note_lack("ordered", name_of(QuestionKind::DeadlockProne));
     if (plain.leaves_out_repeats()) {
       graph::Unrolling unrolling = plain.unrolling();

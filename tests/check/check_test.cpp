@@ -137,6 +137,14 @@ TEST(Check, AQuestionThatNeedsARelationIsUnknownWithoutIt) {
   EXPECT_THAT(result.notes, testing::UnorderedElementsAre(HasSubstr("no 'hb'"), HasSubstr("no 'ordered'")));
 }
 
+TEST(Check, ALoopThatNeverWaitsNeedsNoOrderedRelation) {
+  const auto test =
+      fenceline::Test::parse("C++ t\n{ std::atomic<int> x; }\nP0 { while (x == 1) {} }\nP1 { x = 2; }");
+  for (const Engine engine : {Engine::Explore, Engine::Direct, Engine::Z3})
+    EXPECT_EQ(check(test, Model::parse("acyclic po | rf | co | fr"), {.engine = engine}).deadlock_prone,
+              Verdict::No);
+}
+
 TEST(Check, NamesTheCauseOfARace) {
   for (const auto& [name, cause] : {std::pair("lock-block-fences", "too narrow"),
                                     {"publish-private", "not declared coherent"},

@@ -44,8 +44,10 @@ std::string changed_harmlessly(Dice& dice, const std::string& text) {
   }
 }
 
-std::string verdicts(const fenceline::Test& test, const Model& model, const std::vector<std::string>& flags) {
-  const Result result = check(test, model, {.survey_progress = false, .bound = 3, .max_states = 200});
+std::string verdicts(const fenceline::Test& test, const Model& model, const std::vector<std::string>& flags,
+                     Engine engine) {
+  const Result result =
+      check(test, model, {.survey_progress = false, .bound = 3, .max_states = 200, .engine = engine});
   const auto number = [](std::optional<Verdict> verdict) { return static_cast<int>(verdict.value()); };
   std::string text = fmt::format("holds={} assert_fails={} hang={} deadlock_prone={} complete={}",
                                  number(result.holds), number(result.assert_fails), number(result.hang),
@@ -69,9 +71,13 @@ TEST(Models, AFlagADefinitionARedundantAxiomOrARenamingChangesNoVerdict) {
     const Model model = Model::parse(text);
     EXPECT_EQ(model.compiled().properties.total_coherence,
               Model::parse(other).compiled().properties.total_coherence);
+    // The explorer decides some questions that Z3 leaves unknown, but takes no model with other uses of
+    // `sdep`.
+    const bool adds_sdep = other.starts_with(text) && other.find("sdep", text.size()) != std::string::npos;
+    const Engine engine = adds_sdep ? Engine::Z3 : Engine::Auto;
     try {
-      const std::string before = verdicts(test, model, model.flags());
-      EXPECT_EQ(before, verdicts(test, Model::parse(other), model.flags()))
+      const std::string before = verdicts(test, model, model.flags(), engine);
+      EXPECT_EQ(before, verdicts(test, Model::parse(other), model.flags(), engine))
           << other.substr(other.rfind('\n'));
       // Two results that are both undecided show nothing.
       compared += static_cast<unsigned>(before.find("complete=true") != std::string::npos);

@@ -10,9 +10,12 @@ namespace fenceline::solve {
 
 using graph::never;
 
-bool has_waiters(const graph::EventGraph& graph) {
-  return std::ranges::any_of(graph.stops,
-                             [](const Stop& stop) { return stop.repeats() || stop.fate == Fate::Asleep; });
+Term some_thread_waits(graph::EventGraph& graph) {
+  std::vector<Term> ways;
+  for (const Stop& stop : graph.stops) {
+    if (stop.repeats() || stop.fate == Fate::Asleep) ways.push_back(stop.when);
+  }
+  return graph.terms.any(std::move(ways));
 }
 
 Reordering::Reordering(Solver& solver, Aim aim)

@@ -4,8 +4,8 @@
 
 namespace fenceline::solve {
 
-/// Whether a thread can stop in a loop or a sleep.
-bool has_waiters(const graph::EventGraph& graph);
+/// Whether some thread stops in a waiting loop or in a sleep.
+Term some_thread_waits(graph::EventGraph& graph);
 
 /// `deadlock_prone`: whether threads wait for ever if some of their writes sink below their waiting loops.
 class Reordering {
