@@ -191,25 +191,7 @@ void Emitter::branch_on_accesses(const Sources& reads, std::optional<EventId> wr
     path.control = unite(path.control, {{*write, always}}, terms_);
 }
 
-void Emitter::run(const Assign& assign, Path& path) {
-  const Expr& expression = assign.value;
-  const Term result = value(expression, path);
-  if (assign.dependence == Assign::Dependence::None) return path.set(assign.target, result);
-  if (assign.dependence == Assign::Dependence::Operands || expression.op != Op::Select)
-    return path.set(assign.target, result, path.sources_of(expression, terms_),
-                    path.picks_of(expression, terms_));
-
-  const Term takes_first = terms_.truth(value(expression.operands[0], path));
-  Sources sources;
-  Sources picks = path.deciders_of(expression.operands[0], terms_);
-  for (const std::size_t side : {1, 2}) {
-    const Expr& operand = expression.operands[side];
-    const Term is_taken = side == 1 ? takes_first : terms_.negation(takes_first);
-    sources = unite(sources, only_if(path.sources_of(operand, terms_), is_taken, terms_), terms_);
-    picks = unite(picks, only_if(path.picks_of(operand, terms_), is_taken, terms_), terms_);
-  }
-  path.set(assign.target, result, std::move(sources), std::move(picks));
-}
+void Emitter::run(const Assign& assign, Path& path) { path.assign(assign, terms_); }
 
 void Emitter::run(const Load& load, Path& path) {
   const Target target = locate(load.access, path);

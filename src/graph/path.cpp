@@ -24,26 +24,40 @@ Sources of_operands(const std::vector<Sources>& of_register, const Expr& express
   return result;
 }
 
+/// What `of_arm` gives for each arm of a select, in the executions that take that arm.
+template <typename OfArm>
+Sources of_taken_arm(const Path& path, const Expr& select, Terms& terms, const OfArm& of_arm) {
+  Sources first = of_arm(select.operands[1]);
+  Sources second = of_arm(select.operands[2]);
+  if (first.empty() && second.empty()) return {};
+  const Term takes_first = terms.truth(terms.of(select.operands[0], path.registers));
+  first = only_if(std::move(first), takes_first, terms);
+  second = only_if(std::move(second), terms.negation(takes_first), terms);
+  return unite(first, second, terms);
+}
+
+/// The reads that a value is computed from, those that only pick it, or both.
 enum class Wanted : std::uint8_t { Computed, Picks, Both };
 
-/// Of an expression that is compiled for a CPU.
+/// The sources of an expression of C, once that is compiled for a CPU.
 Sources of_compiled(const Path& path, const Expr& expression, Wanted wanted, Terms& terms) {
   const Op op = expression.op;
   if (op == Op::Register)
     return unite(wanted == Wanted::Picks ? Sources() : of_operands(path.sources, expression, terms),
                  wanted == Wanted::Computed ? Sources() : of_operands(path.picks, expression, terms), terms);
+  const auto of_value = [&](const Expr& operand) { return of_compiled(path, operand, wanted, terms); };
+  // All that a condition depends on only picks the result.
+  const auto of_condition = [&](const Expr& operand) {
+    return wanted == Wanted::Computed ? Sources() : of_compiled(path, operand, Wanted::Both, terms);
+  };
+  if (op == Op::Select) {
+    const Sources picks = of_condition(expression.operands[0]);
+    return unite(picks, of_taken_arm(path, expression, terms, of_value), terms);
+  }
   const bool compares = path.selects == Path::Selects::Pick && (op == Op::Not || op >= Op::Equal);
   Sources all;
-  for (std::size_t index = 0; index < expression.operands.size(); ++index) {
-    const bool decides = op == Op::Select ? index == 0 : compares;
-    if (decides && wanted == Wanted::Computed) continue;
-    Sources own = of_compiled(path, expression.operands[index], decides ? Wanted::Both : wanted, terms);
-    if (op == Op::Select && !decides && !own.empty()) {
-      const Term takes_first = terms.truth(terms.of(expression.operands[0], path.registers));
-      own = only_if(std::move(own), index == 1 ? takes_first : terms.negation(takes_first), terms);
-    }
-    all = unite(all, own, terms);
-  }
+  for (const Expr& operand : expression.operands)
+    all = unite(all, compares ? of_condition(operand) : of_value(operand), terms);
   return all;
 }
 
@@ -87,6 +101,20 @@ void Path::set(RegisterId id, Term value, Sources from, Sources picked_by) {
   if (!sources.empty()) sources[id] = std::move(from);
   if (!picked_by.empty()) picks.resize(sources.size());
   if (!picks.empty()) picks[id] = std::move(picked_by);
+}
+
+void Path::assign(const Assign& assign, Terms& terms) {
+  const Expr& expression = assign.value;
+  const Term value = terms.of(expression, registers);
+  if (assign.dependence == Assign::Dependence::None) return set(assign.target, value);
+  const auto computed_from = [&](const Expr& part) { return sources_of(part, terms); };
+  const auto picked_by = [&](const Expr& part) { return picks_of(part, terms); };
+  const bool is_picked = assign.dependence == Assign::Dependence::Picked && expression.op == Op::Select;
+  Sources from =
+      is_picked ? of_taken_arm(*this, expression, terms, computed_from) : computed_from(expression);
+  Sources by = is_picked ? of_taken_arm(*this, expression, terms, picked_by) : picked_by(expression);
+  if (is_picked) by = unite(by, deciders_of(expression.operands[0], terms), terms);
+  set(assign.target, value, std::move(from), std::move(by));
 }
 
 void Path::join(Path other, EventGraph& graph) {

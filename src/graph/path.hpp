@@ -24,11 +24,12 @@ struct Path {
 
   [[nodiscard]] Sources sources_of(const Expr& expression, Terms& terms) const;
   [[nodiscard]] Sources picks_of(const Expr& expression, Terms& terms) const;
-  /// Both of those.
+  /// The sources and the picks together.
   [[nodiscard]] Sources deciders_of(const Expr& expression, Terms& terms) const;
   /// Adds to `control` the branches that computing the expression takes. Those on `unread` are left out.
   void branch_within(const Expr& expression, std::optional<RegisterId> unread, Terms& terms);
   void set(RegisterId id, Term value, Sources from = {}, Sources picked_by = {});
+  void assign(const Assign& assign, Terms& terms);
   /// Merges in another path to the same place. No execution takes both.
   void join(Path other, EventGraph& graph);
 };
