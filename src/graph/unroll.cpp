@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "graph/branches.hpp"
 #include "graph/emitter.hpp"
 #include "graph/wakes.hpp"
 #include "support/limits.hpp"
@@ -41,26 +42,26 @@ class ThreadUnroller {
         unrolling_(unrolling),
         deadline_(deadline),
         totals_(totals),
-        emitter_(graph, rendezvous, thread, unrolling) {
-    if (unrolling.allows(Fate::Parked)) find_parking_places();
-    if (graph.program().traits.control_ends_at_join) find_joins();
-  }
+        emitter_(graph, rendezvous, thread, unrolling),
+        control_(*graph.lowered, thread),
+        parking_(unrolling.allows(Fate::Parked) ? parking_places_of(*graph.lowered, thread)
+                                                : ParkingPlaces()) {}
 
   void run() {
     path_.guard = always;
     for (const Value value : graph_.lowered->initial_registers(thread_))
       path_.registers.push_back(terms_.constant(value));
     if (unrolling_.tracks_dependencies())
-      path_.sources.resize(std::max<std::size_t>(body_.registers + joins_.size(), 1));
+      path_.sources.resize(std::max<std::size_t>(body_.registers + control_.slots(), 1));
     const Vocabulary target = graph_.lowered->translation().vocabulary;
     if (!path_.sources.empty() && is_of_cpu(target) && target != graph_.program().traits.vocabulary)
       path_.selects = target == Vocabulary::Arm ? Path::Selects::Pick : Path::Selects::Branch;
     if (may_never_start()) stop(path_, emitter_.choice(path_), Fate::Unstarted, 0);
-    if (mixed_bodies_) park(path_, {ParkingPlace::Kind::Start});
+    if (parking_.at_both_ends) park(path_, {ParkingPlace::Kind::Start});
     run_range(0, body_.code.size(), nullptr);
     arrive(body_.code.size());
     preempt(body_.code.size());
-    if (mixed_bodies_) park(path_, {ParkingPlace::Kind::End});
+    if (parking_.at_both_ends) park(path_, {ParkingPlace::Kind::End});
     stop(path_, always, Fate::Ended, body_.code.size());
     std::ranges::move(emitter_.skipped_reads, std::back_inserter(totals_.skipped_reads));
   }
@@ -103,55 +104,6 @@ class ThreadUnroller {
     return std::ranges::any_of(pairs, follows) && std::ranges::any_of(pairs, loops);
   }
 
-  /// Lanes need to park only around a branch that may diverge and that has a loop, a barrier or a wait in an
-  /// arm.
-  void find_parking_places() {
-    const auto& threads = graph_.program().threads;
-    const std::vector<ThreadId> lanes = graph_.lowered->members(thread_, Scope::Subgroup);
-    mixed_bodies_ = std::ranges::any_of(
-        lanes, [&](ThreadId lane) { return threads[lane].body != threads[thread_].body; });
-    for (std::size_t at = 0; at < flow_.rejoin.size() && lanes.size() > 1; ++at) {
-      if (at == body_.code.size() || successors(body_, at).size() < 2) continue;
-      if (!graph_.lowered->may_diverge(thread_, at)) continue;
-      const std::vector<bool> inside = region(body_, at, flow_.rejoin[at]);
-      for (std::size_t other = 0; other < body_.code.size(); ++other) {
-        const Operation& operation = body_.code[other].operation;
-        const Loop* const loop = flow_.loop_at(other);
-        const bool can_get_stuck = (loop != nullptr && !loop->bypass) ||
-                                   std::holds_alternative<Barrier>(operation) ||
-                                   std::holds_alternative<Wait>(operation);
-        if (!inside[other] || !can_get_stuck) continue;
-        diverging_.insert(at);
-        rejoining_.insert(flow_.rejoin[at]);
-      }
-    }
-  }
-
-  void find_joins() {
-    for (std::size_t at = 0; at < body_.code.size(); ++at) {
-      if (successors(body_, at).size() > 1) joins_.emplace(flow_.rejoin[at], body_.registers + joins_.size());
-    }
-  }
-
-  /// Makes what follows depend on the condition of the branch at `at`.
-  void begin_control(const Sources& deciders, std::size_t at) {
-    if (deciders.empty()) return;
-    path_.control = unite(path_.control, deciders, terms_);
-    if (joins_.empty()) return;
-    Sources& until_join = path_.sources[joins_.at(flow_.rejoin[at])];
-    until_join = unite(until_join, deciders, terms_);
-  }
-
-  /// Drops the dependencies on the branches whose arms join at `at`.
-  void end_control(std::size_t at) {
-    const auto join = joins_.find(at);
-    if (join == joins_.end() || path_.sources.empty()) return;
-    path_.sources[join->second].clear();
-    path_.control.clear();
-    for (const auto& [place, slot] : joins_)
-      path_.control = unite(path_.control, path_.sources[slot], terms_);
-  }
-
   void park(Path& path, ParkingPlace place) {
     if (Stop* const parked = stop(path, emitter_.choice(path), Fate::Parked, place.instruction)) {
       parked->place = place;
@@ -166,8 +118,8 @@ class ThreadUnroller {
   /// Merges the paths that have jumped to `at` into the current path.
   void arrive(std::size_t at) {
     if (auto jumps = jumps_to_.extract(at)) path_.join(std::move(jumps.mapped()), graph_);
-    end_control(at);
-    if (rejoining_.contains(at)) park(path_, {ParkingPlace::Kind::Rejoined, at});
+    control_.end(path_, at, terms_);
+    if (parking_.joins.contains(at)) park(path_, {ParkingPlace::Kind::Rejoined, at});
   }
 
   void run_range(std::size_t begin, std::size_t end, const Loop* current) {
@@ -205,26 +157,26 @@ class ThreadUnroller {
 
   void branch(const Jump& jump, std::size_t at) {
     const Term condition = terms_.truth(terms_.of(jump.condition, path_.registers));
-    begin_control(path_.deciders_of(jump.condition, terms_), at);
+    control_.begin(path_, path_.deciders_of(jump.condition, terms_), at, terms_);
     const Term jumps = terms_.both(path_.guard, condition);
     const Term falls = terms_.both(path_.guard, terms_.negation(condition));
     if (jumps != never) {
       Path taken = path_;
       taken.guard = jumps;
-      if (diverging_.contains(at)) park(taken, {ParkingPlace::Kind::Jumped, at});
+      if (parking_.branches.contains(at)) park(taken, {ParkingPlace::Kind::Jumped, at});
       jumps_to_[jump.target].join(std::move(taken), graph_);
       for (const auto& [loop, iteration] : emitter_.iterations) {
         if (!loop->contains(jump.target)) exited_loops_.insert(loop);
       }
     }
     path_.guard = falls;
-    if (diverging_.contains(at)) park(path_, {ParkingPlace::Kind::FallenThrough, at});
+    if (parking_.branches.contains(at)) park(path_, {ParkingPlace::Kind::FallenThrough, at});
   }
 
   void run_loop(const Loop& loop) {
     if (auto jumps = jumps_to_.extract(loop.header)) path_.join(std::move(jumps.mapped()), graph_);
     if (loop.bypass) {
-      if (rejoining_.contains(loop.header)) park(path_, {ParkingPlace::Kind::Rejoined, loop.header});
+      if (parking_.joins.contains(loop.header)) park(path_, {ParkingPlace::Kind::Rejoined, loop.header});
       jumps_to_[*loop.bypass].join(std::exchange(path_, {}), graph_);
     }
     std::vector<Visit> visits;
@@ -364,6 +316,8 @@ class ThreadUnroller {
   const Deadline& deadline_;
   Totals& totals_;
   Emitter emitter_;
+  const ControlDependencies control_;
+  const ParkingPlaces parking_;
 
   Path path_;
   /// By target: the paths that have jumped to an instruction not yet reached, or back to a header.
@@ -372,16 +326,6 @@ class ThreadUnroller {
   std::set<const Loop*> exited_loops_;
   std::size_t first_stop_ = graph_.stops.size();
   std::size_t stops_seen_ = first_stop_;
-
-  /// Where control dependencies end, if they do. Each such place has a slot in `Path::sources`, past those of
-  /// the registers, for the reads that the branches which join there depend on.
-  std::map<std::size_t, std::size_t> joins_;
-
-  /// For lockstep: the branches inside whose arms a lane can get stuck, and where those arms rejoin.
-  std::set<std::size_t> diverging_;
-  std::set<std::size_t> rejoining_;
-  /// Whether the lanes of the subgroup run different code.
-  bool mixed_bodies_ = false;
 };
 
 /// A thread starts exactly if all that system-synchronize with it end.
