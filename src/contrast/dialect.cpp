@@ -1,7 +1,5 @@
 #include "contrast/dialect.hpp"
 
-#include <fenceline/error.hpp>
-
 #include <algorithm>
 #include <array>
 
@@ -53,8 +51,6 @@ bool Kind::is_at_least(const contrasting::Kind& other) const {
 }
 
 Dialect::Dialect(Vocabulary first, Vocabulary second) {
-  if (first == Vocabulary::Linux || second == Vocabulary::Linux)
-    throw Error("contrast cannot write tests with the Linux kernel's macros, which that model needs");
   std::vector<Scope> scopes = {Scope::System};
   if (first == Vocabulary::Ptx && second == first) {
     syntax = Syntax::Ptx;

@@ -46,6 +46,15 @@ Program asking_for(Program program, const State& state) {
   return program;
 }
 
+/// Contexts are made of the atomics of C and of GPUs.
+void require_contexts(const Program& test, const cat::Model& model) {
+  const Vocabulary own = test.traits.vocabulary;
+  if (!has_own_events(own) && model.vocabulary != Vocabulary::Linux) return;
+  throw Error(fmt::format("there are no contexts for a test for {}: leave out --context",
+                          name_of(has_own_events(own) ? own : model.vocabulary)),
+              {test.source->name()});
+}
+
 class Refiner {
  public:
   Refiner(Pair pair, const Options& options) : pair_(std::move(pair)), options_(with_clock_started(options)) {
@@ -53,13 +62,6 @@ class Refiner {
   }
 
   Refinement run(int context) {
-    for (const Subject* const subject : {&pair_.before, &pair_.after}) {
-      const Vocabulary own = subject->program.traits.vocabulary;
-      if (context == 0 || (!is_of_cpu(own) && subject->model->vocabulary != Vocabulary::Linux)) continue;
-      throw Error(fmt::format("there are no contexts for {}: leave out --context",
-                              name_of(is_of_cpu(own) ? own : Vocabulary::Linux)),
-                  {subject->program.source->name()});
-    }
     const auto side = [](const Subject& subject) {
       return Refinement::Side{subject.typed->name(), subject.program.name, subject.model->name};
     };
@@ -194,11 +196,9 @@ Refinement run(const Program& before, const cat::Model& before_model, const Prog
                const cat::Model& after_model, const RefineOptions& how, const Options& options) {
   if (how.context < 0 || how.context > most_accesses)
     throw Error(fmt::format("a context has from 0 to {} accesses", most_accesses));
-  for (const Program* const test : {&before, &after}) {
-    const Vocabulary own = test->traits.vocabulary;
-    if (how.context > 0 && own != Vocabulary::C && !is_of_gpu(own))
-      throw Error(fmt::format("there are no contexts for a test for {}: leave out --context", name_of(own)),
-                  {test->source->name()});
+  if (how.context > 0) {
+    require_contexts(before, before_model);
+    require_contexts(after, after_model);
   }
   return Refiner(pair_up(before, before_model, after, after_model), options).run(how.context);
 }

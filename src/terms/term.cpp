@@ -29,7 +29,6 @@ bool includes(std::span<const Term> sorted, std::span<const Term> part) {
 /// Whether `term` is `x & mask`, or an unsigned `x % size`, that stays under `limit`: the index of a ring
 /// buffer.
 bool is_masked_below(const Terms& terms, Term term, Value limit) {
-  if (terms[term].op == Op::Cast && terms[term].type.bits == 64) term = terms.operands(term)[0];
   const TermNode& node = terms[term];
   const bool wraps = node.op == Op::Remainder && !node.type.is_signed;
   if ((node.op != Op::BitAnd && !wraps) || !terms.is_constant(terms.operands(term)[1])) return false;
