@@ -47,21 +47,20 @@ std::size_t Expander::arm_for(const Meaning& value, const std::vector<std::strin
   return found - patterns.begin();
 }
 
-Meaning Expander::of_values(const Expression& expression, Context context) {
-  const Place place{context.source, expression.span};
-  if (expression.kind == Expression::Kind::Tag) {
-    if (!tags_.contains(expression.name)) {
-      if (attempts_ > 0) throw UnknownName{};
-      throw place.error(fmt::format("no 'enum' has the tag '{}", expression.name));
-    }
-    return {.type = Type::Tag, .name = expression.name};
-  }
-  if (expression.kind == Expression::Kind::MatchTag) {
-    const Expression& subject = expression.operands[0];
-    const std::size_t arm =
-        arm_for(expand(subject, context), expression.parameters, {context.source, subject.span});
-    return expand(expression.operands[1 + arm], context);
-  }
+Meaning Expander::expand_tag(const Expression& tag, Context context) const {
+  if (tags_.contains(tag.name)) return {.type = Type::Tag, .name = tag.name};
+  if (attempts_ > 0) throw UnknownName{};
+  throw context.source->error(tag.span, fmt::format("no 'enum' has the tag '{}", tag.name));
+}
+
+Meaning Expander::match_tag(const Expression& match, Context context) {
+  const Expression& subject = match.operands[0];
+  const std::size_t arm = arm_for(expand(subject, context), match.parameters, {context.source, subject.span});
+  return expand(match.operands[1 + arm], context);
+}
+
+/// `(a, b)`, `{a, b}` or `a ++ b ++ rest`.
+Meaning Expander::expand_list(const Expression& expression, Context context) {
   std::vector<Meaning> parts;
   for (const Expression& operand : expression.operands) parts.push_back(expand(operand, context));
   if (expression.kind == Expression::Kind::Tuple) return tuple(std::move(parts));
@@ -71,7 +70,7 @@ Meaning Expander::of_values(const Expression& expression, Context context) {
     parts.pop_back();
     parts.insert(parts.end(), rest.begin(), rest.end());
   }
-  return collection(std::move(parts), place);
+  return collection(std::move(parts), {context.source, expression.span});
 }
 
 Meaning Expander::match_collection(const Expression& match, Context context) {
@@ -105,7 +104,7 @@ Meaning Expander::join_collections(Node::Kind kind, const Meaning& left, const M
   return collection(std::move(parts), place);
 }
 
-Meaning Expander::choose(const Expression& choice, Context context) {
+Meaning Expander::expand_if(const Expression& choice, Context context) {
   const Expression& test = choice.operands[0];
   const auto arm = [&](bool holds) { return expand(choice.operands[holds ? 1 : 2], context); };
   if (test.kind < Expression::Kind::Equal) return arm(test_variant(test));

@@ -87,6 +87,7 @@ class Compiler {
   Dialect dialect_;
   NodeBuilder nodes_;
   Expander expander_;
+  /// The identities of the files that are being included, outermost first.
   std::vector<std::string> open_;
 };
 

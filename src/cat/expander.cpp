@@ -1,3 +1,8 @@
+// Functions, `if`, `try` and `match` are all worked out while the model is read, as a macro would be. So an
+// expression stands either for a node, whose value each execution decides, or for something that is known
+// now, such as a function or a tag. What is left for the engines is a graph of relational operators with no
+// calls.
+
 #include "cat/expander.hpp"
 
 #include <fmt/format.h>
@@ -83,7 +88,7 @@ Meaning Expander::apply(const Expression& application, Context context) {
               {context.source, callee.type == Type::Primitive ? argument.span : application.span});
 }
 
-Meaning Expander::attempt(const Expression& expression, Context context) {
+Meaning Expander::expand_try(const Expression& expression, Context context) {
   const int depth = depth_;
   std::optional<Meaning> result;
   ++attempts_;
@@ -97,11 +102,8 @@ Meaning Expander::attempt(const Expression& expression, Context context) {
   return result ? *result : expand(expression.operands[1], context);
 }
 
-Meaning Expander::combine(const Expression& expression, Context context) {
-  static constexpr std::array operators = {Node::Kind::Union, Node::Kind::Sequence, Node::Kind::Difference,
-                                           Node::Kind::Intersection, Node::Kind::Product};
-  const Node::Kind kind =
-      operators[static_cast<int>(expression.kind) - static_cast<int>(Expression::Kind::Union)];
+/// A run of one infix operator, which joins its operands from left to right.
+Meaning Expander::expand_infix(Node::Kind kind, const Expression& expression, Context context) {
   if (kind == Node::Kind::Product && expression.operands.size() > 2) {
     throw context.source->error(expression.operands[2].span, "'*' joins two sets, and this is a third");
   }
@@ -133,7 +135,8 @@ Meaning Expander::combine(const Expression& expression, Context context) {
   return result;
 }
 
-Meaning Expander::modify(const Expression& expression, Context context) {
+/// `[S]`, `~e` and the postfix operators.
+Meaning Expander::expand_unary(const Expression& expression, Context context) {
   const Expression& inner = expression.operands[0];
   if (expression.kind == Expression::Kind::Identity)
     return {Type::Relation, expand_as(Type::Set, inner, context)};
@@ -171,12 +174,12 @@ Meaning Expander::expand(const Expression& expression, Context context) {
         expression.span,
         fmt::format("with its calls, this nests deeper than the limit of {} levels", limits::cat_depth));
   }
-  const Meaning result = of_kind(expression, context);
+  const Meaning result = expand_by_kind(expression, context);
   --depth_;
   return result;
 }
 
-Meaning Expander::of_kind(const Expression& expression, Context context) {
+Meaning Expander::expand_by_kind(const Expression& expression, Context context) {
   using enum Expression::Kind;
   switch (expression.kind) {
     case Empty:
@@ -186,9 +189,9 @@ Meaning Expander::of_kind(const Expression& expression, Context context) {
     case Apply:
       return apply(expression, context);
     case Try:
-      return attempt(expression, context);
+      return expand_try(expression, context);
     case If:
-      return choose(expression, context);
+      return expand_if(expression, context);
     case Let:
     case LetRec:
       return expand(expression.operands[0], {context.source, bind(expression, context)});
@@ -197,11 +200,28 @@ Meaning Expander::of_kind(const Expression& expression, Context context) {
               .function = &expression,
               .source = context.source,
               .environment = context.environment};
+    case MatchTag:
+      return match_tag(expression, context);
     case MatchCollection:
       return match_collection(expression, context);
+    case Tag:
+      return expand_tag(expression, context);
+    case Tuple:
+    case Collection:
+    case Add:
+      return expand_list(expression, context);
+    case Union:
+      return expand_infix(Node::Kind::Union, expression, context);
+    case Sequence:
+      return expand_infix(Node::Kind::Sequence, expression, context);
+    case Difference:
+      return expand_infix(Node::Kind::Difference, expression, context);
+    case Intersection:
+      return expand_infix(Node::Kind::Intersection, expression, context);
+    case Product:
+      return expand_infix(Node::Kind::Product, expression, context);
     default:
-      if (expression.kind < Union) return of_values(expression, context);
-      return expression.kind <= Product ? combine(expression, context) : modify(expression, context);
+      return expand_unary(expression, context);
   }
 }
 

@@ -100,7 +100,7 @@ class Expander {
   static std::size_t arm_for(const Meaning& value, const std::vector<std::string>& patterns, Place place);
 
  private:
-  /// Leaves the first part of a `try`.
+  /// Thrown to leave the first part of a `try` for its second.
   struct UnknownName {};
 
   Environment find(std::string_view name, Environment environment);
@@ -110,10 +110,10 @@ class Expander {
   [[nodiscard]] Error unknown(std::string_view name, Span span, Context context);
 
   Meaning apply(const Expression& application, Context context);
-  Meaning attempt(const Expression& expression, Context context);
-  Meaning combine(const Expression& expression, Context context);
-  Meaning modify(const Expression& expression, Context context);
-  Meaning of_kind(const Expression& expression, Context context);
+  Meaning expand_try(const Expression& expression, Context context);
+  Meaning expand_infix(Node::Kind kind, const Expression& expression, Context context);
+  Meaning expand_unary(const Expression& expression, Context context);
+  Meaning expand_by_kind(const Expression& expression, Context context);
 
   Environment bind_recursive(const Expression& let, Context context);
   void expand_bodies(const Expression& let, std::size_t first, Context context);
@@ -121,9 +121,11 @@ class Expander {
 
   Meaning listed(Meaning::Type type, std::vector<Meaning> parts);
   Meaning collection(std::vector<Meaning> parts, Place place);
-  Meaning of_values(const Expression& expression, Context context);
+  [[nodiscard]] Meaning expand_tag(const Expression& tag, Context context) const;
+  Meaning match_tag(const Expression& match, Context context);
+  Meaning expand_list(const Expression& expression, Context context);
   Meaning match_collection(const Expression& match, Context context);
-  Meaning choose(const Expression& choice, Context context);
+  Meaning expand_if(const Expression& choice, Context context);
   Meaning join_collections(Node::Kind kind, const Meaning& left, const Meaning& right, Place place);
 
   // generators.cpp.
@@ -147,16 +149,17 @@ class Expander {
   /// For each name, where it was last looked up, and what was found.
   std::unordered_map<std::string_view, std::pair<Environment, Environment>> last_lookup_;
   std::unordered_map<std::string_view, Meaning> from_library_;
-  /// Those of every vocabulary, sorted. Empty until they are needed.
+  /// The names that the libraries of all vocabularies define, sorted. Empty until they are needed.
   std::vector<std::string> library_names_;
   std::vector<ForeignName> foreign_names_;
   std::size_t misses_ = 0;
 
+  /// By node: where each recursive definition was written.
   std::map<std::size_t, std::pair<const Binding*, const Source*>> recursive_;
   std::vector<Unrolled> unrolled_;
 
   std::set<std::string_view> tags_;
-  /// Names that are in no file's text.
+  /// Keeps alive the names that are in no file's text, such as `ACQ_REL` for the tag `'acq_rel`.
   std::deque<std::string> spellings_;
   /// Equal lists have one number, and the empty list has 0.
   std::map<std::vector<Meaning>, std::size_t> list_numbers_;

@@ -1,3 +1,7 @@
+// Each relation gets two values on a pattern: the pairs that it is sure to have in any execution around the
+// pattern, and those that it may have. Every operator is monotone but for the right side of a difference,
+// which takes the other value. An axiom whose relation is sure to have a pair forbids the pattern.
+
 #include "cat/pattern.hpp"
 
 #include <algorithm>

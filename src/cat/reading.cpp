@@ -131,8 +131,7 @@ class Readings {
     if (lacks_atomicity) {
       draft.model.notes.emplace_back(
           "the model is read as herd7 reads it: an update is one event, and rmw is empty. If it counts on "
-          "rmw to "
-          "make updates atomic, add (* fenceline: dialect fenceline *)");
+          "rmw to make updates atomic, add (* fenceline: dialect fenceline *)");
     }
     return draft;
   }

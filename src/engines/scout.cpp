@@ -1,3 +1,6 @@
+// With whole warps, unrolling may take minutes to find what the first run of the threads shows. So the
+// explorer for GPUs scouts ahead on a small budget of work, and unrolling answers whatever that leaves open.
+
 #include "engines/scout.hpp"
 
 #include "grid/engine.hpp"

@@ -52,6 +52,17 @@ std::vector<Term> value_subterms(const graph::Terms& terms, Term root) {
   return {found.begin(), found.end()};
 }
 
+/// What an operator makes of every pair of its operands' values, unless there are too many pairs.
+Domain applied(const graph::Terms& terms, const TermNode& node, const Domain& left, const Domain& right) {
+  if (!left || !right || left->size() * right->size() > most_combinations) return std::nullopt;
+  terms.spend(30 * left->size() * right->size());
+  std::vector<Value> values;
+  for (const Value a : *left) {
+    for (const Value b : *right) values.push_back(apply(node.op, node.type, a, b));
+  }
+  return as_domain(std::move(values));
+}
+
 Domain domain_of(const graph::Terms& terms, std::span<const Term> subterms,
                  const std::vector<Domain>& variables) {
   std::vector<Domain> known;
@@ -70,15 +81,9 @@ Domain domain_of(const graph::Terms& terms, std::span<const Term> subterms,
       result = variables[node.variable()];
     } else if (node.kind == TermNode::Kind::Select) {
       result = united(of(parts[0]), of(parts[1]));
-    } else if (const Domain& left = of(parts.front()),
-               &right = parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0});
-               left && right && left->size() * right->size() <= most_combinations) {
-      terms.spend(30 * left->size() * right->size());
-      std::vector<Value> values;
-      for (const Value a : *left) {
-        for (const Value b : *right) values.push_back(apply(node.op, node.type, a, b));
-      }
-      result = as_domain(std::move(values));
+    } else {
+      result =
+          applied(terms, node, of(parts[0]), parts.size() > 1 ? of(parts[1]) : Domain(std::vector<Value>{0}));
     }
     terms.spend(100 + (result ? 30 * result->size() : 0));
     known.push_back(std::move(result));

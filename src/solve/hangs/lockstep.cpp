@@ -1,3 +1,7 @@
+// In lockstep, the lanes in one arm of a branch do not run until those in the other arm have rejoined. The
+// unroller lets a lane park at any such place. The goal here keeps only the executions in which it has a
+// reason to stay.
+
 #include "solve/hangs/lockstep.hpp"
 
 #include <algorithm>

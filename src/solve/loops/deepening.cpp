@@ -1,3 +1,8 @@
+// A thread that runs past a loop's bound has first reached it. Under most models the part of the execution up
+// to there is consistent too. So if no consistent execution stops at a bound, none runs longer, and the
+// unrolling has them all. Where that argument fails, as with load buffering, `is_complete` tries another or
+// gives up.
+
 #include "solve/loops/deepening.hpp"
 
 #include <fmt/format.h>

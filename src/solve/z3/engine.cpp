@@ -1,3 +1,7 @@
+// Z3 knows the candidate executions but not the model. Each candidate that it offers is evaluated, and one
+// that breaks an axiom or misses the goal is ruled out by lemmas that hold in every consistent execution.
+// There are finitely many candidates, so this ends with a witness or with a proof that there is none.
+
 #include "solve/z3/engine.hpp"
 
 #include "solve/z3/lemmas.hpp"
