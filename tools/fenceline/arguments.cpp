@@ -75,6 +75,7 @@ void declare_commands(CLI::App& program, Arguments& arguments) {
   program.footer(main_footer)->require_subcommand(0, 1)->allow_extras();
   for (const CommandInfo& info : command_table) {
     CLI::App* const app = program.add_subcommand(info.name, info.summary)->footer(info.footer);
+    app->get_help_ptr()->group("Options");
     // Options are declared only for the command that is used, which keeps start-up short.
     app->preparse_callback([&info, &arguments, app](std::size_t) {
       arguments.command = info.command;

@@ -63,7 +63,8 @@ std::string help_text(const CLI::App& app) {
   for (const CLI::Option* const option : app.get_options()) {
     if (option->get_positional()) {
       usage += ' ' + option->get_type_name();
-      operands += '\n' + help_entry(option->get_type_name(), option->get_description());
+      operands +=
+          (operands.empty() ? "\n" : "") + help_entry(option->get_type_name(), option->get_description());
     } else if (option->get_required()) {
       usage += ' ' + spelling_of(*option);
     }

@@ -44,6 +44,12 @@ Store append_to(std::vector<Target>& target) {
   return [&target](const std::string& word) { target.emplace_back(word); };
 }
 
+/// A word that the command requires, by its position.
+inline void add_operand(CLI::App& app, const std::string& name, std::vector<std::string>& target,
+                        const std::string& help) {
+  add_word(app, name, name, append_to(target), help)->required();
+}
+
 /// An option whose value is one of `names`. `store` receives its index.
 inline CLI::Option* add_choice(CLI::App& app, const std::string& option,
                                const std::vector<std::string>& names,

@@ -19,7 +19,7 @@ void start_group(CLI::App& app, const std::string& heading) { app.option_default
 std::string builtin_models() { return fmt::format("{}", fmt::join(Model::builtin_names(), ", ")); }
 
 void add_paths(CLI::App& app, Arguments& arguments) {
-  add_list(app, "path", "PATH...", append_to(arguments.paths),
+  add_list(app, "PATH", "PATH...", append_to(arguments.paths),
            fmt::format("A litmus test, {}, a folder of .litmus and .test files, or - for standard input.",
                        program_kinds))
       ->allow_extra_args()
@@ -30,9 +30,8 @@ void add_paths(CLI::App& app, Arguments& arguments) {
 }
 
 void add_file(CLI::App& app, Arguments& arguments) {
-  add_word(app, "file", "FILE", append_to(arguments.paths),
-           fmt::format("A litmus test, {}, or - for standard input.", program_kinds))
-      ->required();
+  add_operand(app, "FILE", arguments.paths,
+              fmt::format("A litmus test, {}, or - for standard input.", program_kinds));
 }
 
 void add_model(CLI::App& app, Arguments& arguments) {
@@ -283,14 +282,11 @@ void declare_fix(CLI::App& app, Arguments& arguments) {
 }
 
 void declare_contrast(CLI::App& app, Arguments& arguments) {
-  app.add_option("models", arguments.models,
-                 fmt::format("Two .cat files or built-in models: {}. Each may have a variant, as in "
-                             "vulkan:variant=nochains.",
-                             builtin_models()))
-      ->type_name("MODEL MODEL")
-      ->expected(2)
-      ->take_all()
-      ->required();
+  add_operand(app, "FIRST", arguments.models,
+              fmt::format("A .cat file or a built-in model: {}. It may have a variant, as in "
+                          "vulkan:variant=nochains.",
+                          builtin_models()));
+  add_operand(app, "SECOND", arguments.models, "The other model.");
   add_count(app, "--events", arguments.events, 1, 8,
             "Search in both directions among the tests of up to N events, from 1 to 8. By default the search "
             "ends at the first difference or at 6 events, and with --all at 4.");
@@ -302,11 +298,8 @@ void declare_contrast(CLI::App& app, Arguments& arguments) {
 }
 
 void declare_refines(CLI::App& app, Arguments& arguments) {
-  app.add_option("tests", arguments.paths, "Two litmus tests: the original, and the one that was changed.")
-      ->type_name("BEFORE AFTER")
-      ->expected(2)
-      ->take_all()
-      ->required();
+  add_operand(app, "BEFORE", arguments.paths, "The original litmus test.");
+  add_operand(app, "AFTER", arguments.paths, "The litmus test with the change.");
   add_list(app, "--models,--model,-m", "MODEL[,MODEL]", append_to(arguments.models),
            fmt::format(
                "Use one model for both tests, or one for each. A model is a .cat file or built in: {}. The "
@@ -326,8 +319,7 @@ void declare_refines(CLI::App& app, Arguments& arguments) {
 }
 
 void declare_translate(CLI::App& app, Arguments& arguments) {
-  add_word(app, "file", "FILE", append_to(arguments.paths), "A litmus test, or - for standard input.")
-      ->required();
+  add_operand(app, "FILE", arguments.paths, "A litmus test, or - for standard input.");
   std::vector<std::string> names;
   names.reserve(translation_targets.size());
   for (const TranslationTarget& target : translation_targets) names.emplace_back(target.name);
