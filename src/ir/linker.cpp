@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view constructors_symbol = "fenceline_constructors";
 constexpr std::string_view destructors_symbol = "fenceline_destructors";
+constexpr std::string_view replaced_allocator_symbol = "fenceline_replaced_allocator";
 
 }  // namespace
 
@@ -106,6 +107,7 @@ machine::Address Linker::address_of(Node global) {
   }
   if (llvm.IsDeclaration(global) != 0) {
     const std::string symbol(llvm.name_of(global));
+    if (symbol == replaced_allocator_symbol) return modules.has_replaced_allocator() ? 1 : 0;
     if (llvm.GetLinkage(global) == Linkage::ExternalWeak) return 0;
     if (!declared_.contains(symbol)) {
       const bool is_list = symbol == constructors_symbol || symbol == destructors_symbol;

@@ -30,9 +30,9 @@ Error parse_error(const std::string& file, std::string message) {
 }
 
 /// The C library calls the program's own version of these, if it has one. For all else it calls its own.
-bool is_replaceable(std::string_view symbol) {
-  constexpr std::array names = {"main", "malloc",        "calloc",         "realloc",
-                                "free", "aligned_alloc", "posix_memalign", "memalign"};
+bool is_of_allocator(std::string_view symbol) {
+  constexpr std::array names = {"malloc",        "calloc",         "realloc", "free",
+                                "aligned_alloc", "posix_memalign", "memalign"};
   constexpr std::array operators = {"_Znw", "_Zna", "_Zdl", "_Zda"};
   return std::ranges::count(names, symbol) > 0 || std::ranges::count(operators, symbol.substr(0, 4)) > 0;
 }
@@ -161,12 +161,19 @@ Node Modules::resolve(Node global) {
   if (linkage == Linkage::Internal || linkage == Linkage::Private) return global;
   const std::string_view symbol = llvm.name_of(global);
   Node definition = find(symbol);
-  if (module_of(global).is_runtime && !is_replaceable(symbol)) {
+  if (module_of(global).is_runtime && symbol != "main" && !is_of_allocator(symbol)) {
     // There is only one of what a header defines, such as a `type_info`.
     const Node own = find_in_runtime(symbol);
     if (own != nullptr && llvm.GetLinkage(own) == Linkage::External) definition = own;
   }
   return definition != nullptr ? definition : global;
+}
+
+bool Modules::has_replaced_allocator() const {
+  // A header defines the placement forms, which the runtime lacks.
+  return std::ranges::any_of(of_program_, [&](const auto& entry) {
+    return is_of_allocator(entry.first) && of_runtime_.contains(entry.first);
+  });
 }
 
 std::vector<Node> Modules::functions_named_with(std::string_view part) const {

@@ -68,6 +68,7 @@ class Modules {
   [[nodiscard]] Node find(std::string_view symbol) const;
   /// The other way round.
   [[nodiscard]] Node find_in_runtime(std::string_view symbol) const;
+  [[nodiscard]] bool has_replaced_allocator() const;
 
   /// The functions to call before `main`, or after it, in their order.
   std::vector<Node> constructors();

@@ -10,8 +10,9 @@ Primitive primitive_named(std::string_view symbol) {
   // clang-format off
   constexpr auto names = std::to_array<std::string_view>({
       "", "fail", "memory_error", "refuse", "discard", "exit", "end_thread", "choose", "by_chance",
-      "incomplete", "allocate", "free", "size_of", "try_copy", "try_fill", "companion", "thread", "new_thread",
-      "send", "receive", "unwind", "note_throw", "wait_at_last_read", "note_sleep", "watch", "is_watched",
+      "incomplete", "allocate", "free", "new", "delete", "size_of", "try_copy", "try_fill", "companion",
+      "thread", "new_thread", "send", "receive", "unwind", "note_throw", "wait_at_last_read", "note_sleep",
+      "watch", "is_watched",
       "launch", "enqueue", "after_both", "await", "has_awaited", "device_symbol", "set_reach", "reach_of",
       "name_after"});
   // clang-format on

@@ -9,9 +9,9 @@ namespace fenceline::machine {
 /// have no instructions: the machine that runs the program does what they say.
 enum class Primitive : std::uint8_t {
   // clang-format off
-  None, Fail, MemoryError, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free,
-  SizeOf, TryCopy, TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow, WaitAtLastRead,
-  NoteSleep, Watch, IsWatched,
+  None, Fail, MemoryError, Refuse, Discard, Exit, EndThread, Choose, ByChance, Incomplete, Allocate, Free, New,
+  Delete, SizeOf, TryCopy, TryFill, Companion, Thread, NewThread, Send, Receive, Unwind, NoteThrow,
+  WaitAtLastRead, NoteSleep, Watch, IsWatched,
   Launch, Enqueue, AfterBoth, Await, HasAwaited, DeviceSymbol, SetReach, ReachOf, NameAfter,
   // clang-format on
 };

@@ -47,6 +47,12 @@ void fenceline_note_sleep(void);
 void* fenceline_allocate(unsigned long size, int is_zeroed);
 /// The pointer must be one that `fenceline_allocate` gave, and so not null.
 void fenceline_free(void* pointer);
+/// The same for `new` and `delete`, or their forms for arrays. An object must be freed in the way that
+/// matches.
+void* fenceline_new(unsigned long size, int is_array);
+void fenceline_delete(void* pointer, int is_array);
+/// Its address is null unless the program has its own `malloc`, `operator new` or one of their kin.
+extern const char fenceline_replaced_allocator __attribute__((weak));
 unsigned long fenceline_size_of(const void* pointer);
 /// As `memmove` and `memset`, in one go. They return 0, having done nothing, if some of the bytes must be
 /// accessed one word at a time.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "explore/programs/cpu_judge.hpp"
 #include "explore/programs/names.hpp"
 #include "explore/programs/rerun.hpp"
@@ -174,6 +176,11 @@ class Description final : public machine::Ordering {
                    ? "frees a pointer to no object"
                    : fmt::format("frees {}{}", is_heap ? "a pointer into the middle of " : "",
                                  is_heap ? object : object + ", which is not on the heap");
+      case MismatchedFree: {
+        constexpr std::array makers = {"malloc", "new", "new[]"};
+        return fmt::format("uses {} on {}, which is from {}", fault.text, object,
+                           makers.at(static_cast<std::size_t>(fault.body->maker)));
+      }
       case BadCall:
         return fault.address == 0 ? "calls a null pointer" : "calls through a pointer to no function";
       case Unset:

@@ -63,7 +63,10 @@ bool Machine::run_primitive(std::size_t routine) {
       return give();
     case Allocate:
       return allocate(number(0), number(1) != 0);
+    case New:
+      return allocate(number(0), false);
     case Free:
+    case Delete:
       return free(number(0)) && give();
     case SizeOf: {
       const Region* const region = state_.memory.find(number(0));

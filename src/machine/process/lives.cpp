@@ -63,7 +63,7 @@ bool Process::add_local(const Instruction& instruction) {
 }
 
 /// Null if the thread has stopped.
-Body* Process::allocate(std::uint64_t size, bool is_zeroed) {
+Body* Process::allocate(std::uint64_t size, bool is_zeroed, Body::Maker maker) {
   const SlotRange range = slots_for(true, size);
   const std::uint64_t place = mix(own_->calls[now_.call].path, now_.at);
   Objects::Slot& first = objects_.slot(range.address(thread_, place >> 16U, size));
@@ -72,7 +72,7 @@ Body* Process::allocate(std::uint64_t size, bool is_zeroed) {
     flip(first.tries, first.tries + 1);
     Objects::Slot& slot = objects_.slot(start);
     if (slot.body != 0) continue;
-    Body& body = objects_.body_for(slot, start, Body::Kind::Heap, size, nullptr, is_zeroed);
+    Body& body = objects_.body_for(slot, start, Body::Kind::Heap, size, nullptr, is_zeroed, maker);
     flip(slot.body, body.id + 1);
     begin_life(body);
     if (is_traced_) body.story.birth = here();
@@ -83,13 +83,20 @@ Body* Process::allocate(std::uint64_t size, bool is_zeroed) {
   return nullptr;
 }
 
-bool Process::free(Address address) {
+bool Process::free(Address address, Body::Maker maker) {
   Body* const body = objects_.find(address);
   if (body == nullptr || body->kind != Body::Kind::Heap || body->start != address)
     return fail({Fault::Kind::BadFree, address, body});
   if (!body->is_alive()) {
     report({Fault::Kind::DoubleFree, address, body});
     return true;
+  }
+  if (body->maker != maker) {
+    constexpr std::array names = {"free", "delete", "delete[]"};
+    report({.kind = Fault::Kind::MismatchedFree,
+            .address = address,
+            .body = body,
+            .text = names.at(static_cast<std::size_t>(maker))});
   }
   note_use(*body, address, 0, true);
   end_life(*body);

@@ -43,7 +43,8 @@ void Objects::copy_from(const Slot& original, Slot& slot) {
   slot.tries = original.tries;
   const Body* const model = origin_->bodies_[original.body];
   if (model == nullptr) return;
-  Body& body = body_for(slot, model->start, model->kind, model->size, model->variable, model->is_zeroed);
+  Body& body =
+      body_for(slot, model->start, model->kind, model->size, model->variable, model->is_zeroed, model->maker);
   slot.body = body.id + 1;
   body.life = model->life;
   body.story = model->story;
@@ -69,14 +70,17 @@ void Objects::add_variable(const Variable& variable, Body::Kind kind, Address st
 }
 
 Body& Objects::body_for(Slot& slot, Address start, Body::Kind kind, std::uint64_t size,
-                        const Variable* variable, bool is_zeroed) {
+                        const Variable* variable, bool is_zeroed, Body::Maker maker) {
   for (Body* const body : slot.known) {
-    if (body->size == size && body->variable == variable && body->is_zeroed == is_zeroed) return *body;
+    if (body->size == size && body->variable == variable && body->is_zeroed == is_zeroed &&
+        body->maker == maker)
+      return *body;
   }
   Body& body = owned_.emplace_back(Body{.start = start,
                                         .size = size,
                                         .kind = kind,
                                         .is_zeroed = is_zeroed,
+                                        .maker = maker,
                                         .variable = variable,
                                         .id = static_cast<std::uint32_t>(owned_.size())});
   bodies_.push_back(&body);

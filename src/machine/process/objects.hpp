@@ -44,6 +44,8 @@ struct Granule {
 /// A variable or an allocation.
 struct Body {
   enum class Kind : std::uint8_t { Global, Constant, Missing, ThreadLocal, Local, Heap };
+  /// What has made an object on the heap.
+  enum class Maker : std::uint8_t { Malloc, New, NewArray };
   /// The bits of `life`. A local is held for as long as its routine runs.
   static constexpr std::uint64_t alive = 1;
   static constexpr std::uint64_t held = 2;
@@ -70,6 +72,7 @@ struct Body {
   Kind kind = Kind::Heap;
   /// A byte that has not been written is 0, and not unset.
   bool is_zeroed = false;
+  Maker maker = Maker::Malloc;
   /// Null on the heap.
   const Variable* variable = nullptr;
   /// Its number among the bodies of its process.
@@ -140,7 +143,7 @@ class Objects {
 
   /// A body for the slot, which is not yet put there.
   Body& body_for(Slot& slot, Address start, Body::Kind kind, std::uint64_t size, const Variable* variable,
-                 bool is_zeroed);
+                 bool is_zeroed, Body::Maker maker = Body::Maker::Malloc);
   /// Adds a thread's `Touch` to a list, if it is not there.
   Touch& touch_of(Touch*& list, std::uint32_t thread) {
     for (Touch* touch = list; touch != nullptr; touch = touch->next) {

@@ -12,6 +12,7 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
   arguments_.resize(3);
   const auto argument = [&](std::size_t index) { return use(arguments_[index]); };
   const auto texts = [&] { return text_at(argument(0)) + text_at(argument(1)); };
+  const auto form_of_new = [&] { return argument(1) != 0 ? Body::Maker::NewArray : Body::Maker::New; };
   switch (primitive) {
     case Primitive::Fail:
       return fail({.failure = FailureKind::User, .text = texts()});
@@ -36,12 +37,17 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
     case Primitive::Incomplete:
       if (omission_.empty()) omission_ = text_at(argument(0));
       return give(transfer, 0);
-    case Primitive::Allocate: {
-      const Body* const body = allocate(argument(0), argument(1) != 0);
+    case Primitive::Allocate:
+    case Primitive::New: {
+      const Body* const body = primitive == Primitive::New
+                                   ? allocate(argument(0), false, form_of_new())
+                                   : allocate(argument(0), argument(1) != 0, Body::Maker::Malloc);
       return body != nullptr && give(transfer, body->start);
     }
     case Primitive::Free:
-      return free(argument(0)) && give(transfer, 0);
+      return free(argument(0), Body::Maker::Malloc) && give(transfer, 0);
+    case Primitive::Delete:
+      return free(argument(0), form_of_new()) && give(transfer, 0);
     case Primitive::SizeOf: {
       const Body* const body = objects_.find(argument(0));
       return give(transfer, body != nullptr ? body->size : 0);

@@ -75,6 +75,8 @@ struct Fault {
     UnorderedDeath,
     DoubleFree,
     BadFree,
+    /// `text` names what has freed it.
+    MismatchedFree,
     BadCall,
     /// `address` is that of a recent read of unset bits, or 0.
     Unset,
@@ -212,8 +214,8 @@ class Process {
 
   // In `lives.cpp`.
   bool add_local(const Instruction& instruction);
-  Body* allocate(std::uint64_t size, bool is_zeroed);
-  bool free(Address address);
+  Body* allocate(std::uint64_t size, bool is_zeroed, Body::Maker maker);
+  bool free(Address address, Body::Maker maker);
   void begin_life(Body& body);
   void end_life(Body& body);
   void end_thread_locals();

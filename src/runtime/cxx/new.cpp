@@ -1,9 +1,11 @@
 // `new` and `delete`. Each form calls the one that [new.delete] names as its default, since a program may
-// replace just that one.
+// replace just that one. Such a program may also mix the forms, so only in others must they match.
 //
 // defines: _Znw _Zna _Zdl _Zda _ZSt7nothrow
 
 #include <new>
+
+#include "primitives.h"
 
 extern "C" {
 void* malloc(std::size_t size) noexcept;
@@ -19,6 +21,8 @@ const nothrow_t std::nothrow{};
 
 namespace {
 
+bool must_match() { return &fenceline_replaced_allocator == nullptr; }
+
 template <typename Allocate>
 void* null_if_it_throws(Allocate allocate) noexcept {
   try {
@@ -30,8 +34,8 @@ void* null_if_it_throws(Allocate allocate) noexcept {
 
 }  // namespace
 
-void* operator new(size_t size) { return malloc(size); }
-void* operator new[](size_t size) { return operator new(size); }
+void* operator new(size_t size) { return must_match() ? fenceline_new(size, 0) : malloc(size); }
+void* operator new[](size_t size) { return must_match() ? fenceline_new(size, 1) : operator new(size); }
 void* operator new(size_t size, align_val_t alignment) {
   return aligned_alloc(static_cast<size_t>(alignment), size);
 }
@@ -53,10 +57,14 @@ void* operator new[](size_t size, align_val_t alignment, const nothrow_t&) noexc
   return null_if_it_throws([=] { return operator new[](size, alignment); });
 }
 
-void operator delete(void* pointer) noexcept { free(pointer); }
+void operator delete(void* pointer) noexcept {
+  pointer&& must_match() ? fenceline_delete(pointer, 0) : free(pointer);
+}
 void operator delete(void* pointer, size_t) noexcept { operator delete(pointer); }
 void operator delete(void* pointer, const nothrow_t&) noexcept { operator delete(pointer); }
-void operator delete[](void* pointer) noexcept { operator delete(pointer); }
+void operator delete[](void* pointer) noexcept {
+  pointer&& must_match() ? fenceline_delete(pointer, 1) : operator delete(pointer);
+}
 void operator delete[](void* pointer, size_t) noexcept { operator delete[](pointer); }
 void operator delete[](void* pointer, const nothrow_t&) noexcept { operator delete[](pointer); }
 
