@@ -158,6 +158,9 @@ class Description final : public machine::Ordering {
                            fault.size == 1 ? "" : "s",
                            static_cast<std::int64_t>(fault.address - fault.body->start), object,
                            fault.body->size);
+      case Misaligned:
+        return fmt::format("{} {} atomically, at an address that is no multiple of {}", verb, bytes,
+                           fault.size);
       case WritesConstant:
         return fmt::format("writes {}, which is a constant", bytes);
       case AfterDeath:

@@ -19,6 +19,12 @@ const LabelId plain_write = program_label(Opcode::Store, Order::Plain);
 bool is_plain(const Instruction& access) { return access.label == plain_read || access.label == plain_write; }
 std::size_t size_of(const Instruction& access) { return access.is_wide ? 16 : access.type.bytes(); }
 
+/// A compiler calls the runtime for an atomic object that it knows may be misaligned.
+bool is_in_runtime(const Image& image, std::uint32_t at) {
+  const PlaceId place = image.place_of[at];
+  return place != no_id && image.places[place].frame.owner == Frame::Owner::Runtime;
+}
+
 Form fence_form(Order order) { return {Opcode::Fence, program_label(Opcode::Fence, order)}; }
 
 /// Some bytes of the value of a cell.
@@ -67,6 +73,8 @@ bool Process::access(const Instruction& instruction) {
     return end_set_up();
   if (!is_companion(address)) body = reach(address, size, instruction.op != Opcode::Load);
   if (body == nullptr && !is_companion(address)) return false;
+  if (is_atomic && address % size != 0 && !is_in_runtime(image_, now_.at))
+    return fail({Fault::Kind::Misaligned, address, body, size, instruction.op != Opcode::Load});
   if (blueprint_ == nullptr) return access_alone(instruction, body, address);
   if (is_atomic && now_.phase == Phase::Start && instruction.op != Opcode::FinishUpdate) {
     if (const Edit* const edit = edit_here(); edit != nullptr && edit->fence_before != Order::Plain) {

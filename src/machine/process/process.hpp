@@ -68,6 +68,7 @@ struct Fault {
     Null,
     Wild,
     OutOfBounds,
+    Misaligned,
     WritesConstant,
     AfterDeath,
     /// The access is not ordered after the birth of its object; or the death after `access`.

@@ -1,6 +1,8 @@
 // expect cpp20 -D RUN=whole: race=no assert_fails=no memory_error=no hang=no
 // expect cpp20 -D RUN=relaxed_orders_nothing: race=yes
 // expect cpp20 -D RUN=padded: race=no assert_fails=no memory_error=no hang=no
+// expect cpp20 -D RUN=misaligned: memory_error=yes
+// expect cpp20 -D RUN=known_to_be_misaligned: memory_error=no
 // refuse cpp20 -D RUN=too_wide: 16 bytes
 
 #include "scenario.h"
@@ -66,6 +68,22 @@ static void add_with_padding(void) {
 void padded(void) {
   both(add_with_padding, add_with_padding);
   assert(with_padding.count == 2);
+}
+
+void misaligned(void) {
+  static long words[2];
+  atomic_fetch_add((atomic_long*)((char*)words + 4), 1);
+}
+
+void known_to_be_misaligned(void) {
+  static struct {
+    int first;
+    struct halves {
+      int low, high;
+    } second;
+  } outer;
+  struct halves seen;
+  __atomic_load(&outer.second, &seen, __ATOMIC_RELAXED);
 }
 
 void too_wide(void) {
