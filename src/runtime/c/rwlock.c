@@ -47,11 +47,13 @@ static int take_rwlock(pthread_rwlock_t* lock, enum fenceline_hold hold, int wai
   return 0;
 }
 
-/// POSIX lets a thread hold several read locks. C++ does not.
+/// POSIX lets a thread hold several read locks. C++ does not, and nor does glibc's lock that prefers writers.
 static void check_not_held(pthread_rwlock_t* lock, int may_read_again) {
   const enum fenceline_hold hold = fenceline_hold_on(lock);
   if (hold == fenceline_held_alone || (hold == fenceline_held_shared && !may_read_again))
     fenceline_fail("locks a read-write lock that it already holds", NULL);
+  if (hold == fenceline_held_shared && lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP)
+    fenceline_fail("takes a second read lock on a lock that prefers writers, which can deadlock", NULL);
 }
 
 static int take_rwlock_until(pthread_rwlock_t* lock, enum fenceline_hold hold,
@@ -125,6 +127,7 @@ int pthread_rwlock_unlock(pthread_rwlock_t* lock) {
 
 int pthread_rwlock_init(pthread_rwlock_t* lock, const pthread_rwlockattr_t* attributes) {
   lock->__align = 0;
+  lock->__data.__flags = attributes ? attributes->__align : PTHREAD_RWLOCK_DEFAULT_NP;
   return 0;
 }
 
@@ -136,6 +139,14 @@ int pthread_rwlock_destroy(pthread_rwlock_t* lock) {
   return 0;
 }
 
-int pthread_rwlockattr_init(pthread_rwlockattr_t* attributes) { return 0; }
+int pthread_rwlockattr_setkind_np(pthread_rwlockattr_t* attributes, int kind) {
+  attributes->__align = kind;
+  return 0;
+}
+
+int pthread_rwlockattr_init(pthread_rwlockattr_t* attributes) {
+  return pthread_rwlockattr_setkind_np(attributes, PTHREAD_RWLOCK_DEFAULT_NP);
+}
+
 int pthread_rwlockattr_setpshared(pthread_rwlockattr_t* attributes, int is_shared) { return 0; }
 int pthread_rwlockattr_destroy(pthread_rwlockattr_t* attributes) { return 0; }

@@ -3,6 +3,7 @@
 // expect cpp20 -D RUN=the_last_user_frees: race=no assert_fails=no memory_error=no hang=no
 // expect cpp20 -D RUN=readers_are_not_ordered: race=yes
 // expect cpp20 -D RUN=upgrade: assert_fails=yes
+// expect cpp20 -D RUN=read_twice_where_writers_go_first: assert_fails=yes
 
 #include "scenario.h"
 
@@ -65,4 +66,13 @@ void readers_are_not_ordered(void) { both(write_as_reader, read_later); }
 void upgrade(void) {
   pthread_rwlock_rdlock(lock);
   pthread_rwlock_wrlock(lock);
+}
+
+void read_twice_where_writers_go_first(void) {
+  pthread_rwlockattr_t attributes;
+  pthread_rwlockattr_init(&attributes);
+  pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+  pthread_rwlock_init(lock, &attributes);
+  pthread_rwlock_rdlock(lock);
+  pthread_rwlock_rdlock(lock);
 }
