@@ -32,6 +32,11 @@ std::vector<EventLabel> all_labels() {
   return labels;
 }
 
+bool defines_ndebug(const ParseOptions& options) {
+  return std::ranges::any_of(options.defines, [](const auto& macro) { return macro.first == "NDEBUG"; }) ||
+         std::ranges::count(options.compiler_flags, "-DNDEBUG") > 0;
+}
+
 class ProgramExplorer final : public questions::Engine {
  public:
   explicit ProgramExplorer(const questions::Task& task) : task_(task), guide_(task.model) {
@@ -65,6 +70,8 @@ class ProgramExplorer final : public questions::Engine {
       return other_flags_.contains(name);
     });
     if (aims.questions.empty()) return;
+    if (defines_ndebug(task_.lowered.program().options))
+      inquiry.note("NDEBUG is defined, so no assert() is checked");
     if (!set_up_) set_up_.emplace(*task_.lowered.program().image, task_.deadline);
     for (Work lost = 0;;) {
       const machine::Blueprint blueprint(*set_up_, shape_);
