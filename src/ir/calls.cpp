@@ -139,6 +139,8 @@ Registers translate_call(Translation& in, Node call) {
     return translate_intrinsic(in, call, llvm.name_of(named));
   const Node callee = in.linker.target_of(named);
   const bool is_direct = llvm.GetValueKind(callee) == NodeKind::Function;
+  if (is_direct && RustLibrary(in.linker.modules, in.linker.places).is_park(call, callee))
+    return call_runtime(in, "fenceline_rust_park", in.value_of(named), 0);
   const Register address =
       is_direct ? in.out.constant(address_called(in.linker, call, callee)) : in.value_of(named)[0];
   // The definition knows best, since the caller may have no prototype, or another.

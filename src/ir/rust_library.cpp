@@ -50,6 +50,17 @@ std::string_view RustLibrary::stand_in_for(Node call, Node callee) {
   return row != stand_ins.end() ? row->second : "";
 }
 
+bool RustLibrary::is_park(Node call, Node callee) {
+  if (llvm_.GetNumArgOperands(call) != 0) return false;
+  const std::string name = places_.name_of_function(callee);
+  return name.starts_with("std::thread::") && name.ends_with("::park") && !is_in_library(call);
+}
+
+bool RustLibrary::is_in_library(Node instruction) {
+  const Node function = llvm_.GetBasicBlockParent(llvm_.GetInstructionParent(instruction));
+  return places_.name_of_function(function).starts_with("std::");
+}
+
 bool RustLibrary::may_channels_spin() {
   for (const std::string_view timed : {"recv_timeout", "recv_deadline", "send_timeout", "send_deadline"}) {
     if (!modules_.functions_named_with(timed).empty()) return false;
@@ -58,10 +69,7 @@ bool RustLibrary::may_channels_spin() {
     if (!places_.name_of_function(function).starts_with("std::thread::")) continue;
     for (UseRef use = llvm_.GetFirstUse(function); use != nullptr; use = llvm_.GetNextUse(use)) {
       const Node user = llvm_.GetUser(use);
-      if (llvm_.GetValueKind(user) != NodeKind::Instruction ||
-          !places_.name_of_function(llvm_.GetBasicBlockParent(llvm_.GetInstructionParent(user)))
-               .starts_with("std::"))
-        return false;
+      if (llvm_.GetValueKind(user) != NodeKind::Instruction || !is_in_library(user)) return false;
     }
   }
   return true;

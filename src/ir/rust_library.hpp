@@ -15,11 +15,15 @@ class RustLibrary {
   /// The runtime's function that a call goes to in place of `callee`, or nothing.
   std::string_view stand_in_for(Node call, Node callee);
 
+  /// Whether the program itself calls `thread::park` here, which may return for no reason.
+  bool is_park(Node call, Node callee);
+
   /// The functions that set up a global of the library when they are first called. Called before `main`, they
   /// leave the threads nothing to race for.
   std::vector<Node> lazy_initializers();
 
  private:
+  bool is_in_library(Node instruction);
   /// A channel's sleep matters if it has a deadline, or if the program parks threads too: both use the
   /// thread's one token.
   bool may_channels_spin();

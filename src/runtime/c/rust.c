@@ -15,4 +15,9 @@ long fenceline_rust_futex_wait(long number) {
   return 0;
 }
 
+/// The original waits for a token, but its contract lets it return without one.
+void fenceline_rust_park(void (*original)(void)) {
+  if (!fenceline_by_chance()) original();
+}
+
 void fenceline_rust_nothing(void* unused) {}
