@@ -71,9 +71,10 @@ std::vector<Order> AllowedStrengths::orders(const OperationSite& site) const {
   if (site.kind != Kind::Store) result.push_back(Acquire);
   if (site.kind != Kind::Load) result.push_back(Release);
   const bool has_both_sides = site.kind != Kind::Load && site.kind != Kind::Store;
-  const bool in_kernel = program_.traits.vocabulary == Vocabulary::Linux;
-  if (has_both_sides && !in_kernel) result.push_back(AcqRel);
-  if (in_kernel ? has_both_sides : c_family) result.push_back(SeqCst);
+  // There is no name for acq_rel, nor for a load or a store that is fully ordered.
+  const bool is_in_name = notation_.has_orders_in_names();
+  if (has_both_sides && !is_in_name) result.push_back(AcqRel);
+  if (is_in_name ? has_both_sides : c_family) result.push_back(SeqCst);
   return result;
 }
 

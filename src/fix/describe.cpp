@@ -61,11 +61,11 @@ std::string describe_change(const Program& program, const EditPoint& point, std:
       includes(point.alternatives[alternative].features, before.features) ? "strengthen" : "weaken";
   const auto operation = [&](const OperationSite* site) {
     if (!after.present) return fmt::format("drop {}", quote(program, site->whole));
-    if (program.traits.vocabulary == Vocabulary::Linux) {
+    if (program.traits.notation.has_orders_in_names()) {
       return fmt::format("{} {} to `{}`", verb, quote(program, site->whole),
                          spell_kernel_operation(program, *site, after.mode.order));
     }
-    if (!after.phrase.empty() || is_of_cpu(program.traits.vocabulary))
+    if (!after.phrase.empty() || program.traits.notation.is_cpu_assembly())
       return fmt::format("{} {} to `{}`", verb, quote(program, site->whole), spell_fence(program, after));
     return fmt::format("{} {} to {}", verb, quote(program, site->whole),
                        site->spelling == OperationSite::Spelling::Mnemonic

@@ -69,7 +69,7 @@ bool touches_operation(const Program& program, const FenceSlot& slot) {
 /// Whether the slot is between an exclusive load and its store, where a fence can make the store fail for
 /// ever.
 bool splits_exclusive_pair(const Program& program, const FenceSlot& slot) {
-  if (!is_of_cpu(program.traits.vocabulary)) return false;
+  if (!program.traits.notation.is_cpu_assembly()) return false;
   const Span span = slot.statement->span;
   bool is_reserved = false;
   for (const Instruction& instruction : program.bodies[slot.column].code) {

@@ -108,7 +108,7 @@ std::string spell_assembly_fence(const Mode& mode) {
 void rewrite_cell(TextEditor& editor, const OperationSite& site, const Strength& strength) {
   if (!strength.present) return drop_cell(editor, site.whole);
   const std::string_view typed = editor.text(site.name);
-  const std::string mnemonic = is_of_cpu(editor.program.traits.vocabulary)
+  const std::string mnemonic = editor.program.traits.notation.is_cpu_assembly()
                                    ? spell_fence(editor.program, strength)
                                    : respell(typed, site.kind, strength.mode);
   editor.replace(site.name, mnemonic, site.whole);

@@ -45,7 +45,7 @@ void rewrite(TextEditor& editor, const OperationSite& site, const Strength& stre
     drop_fence(editor, site);
   } else if (!strength.phrase.empty()) {
     editor.replace(site.whole, strength.phrase, site.whole);
-  } else if (editor.program.traits.vocabulary == Vocabulary::Linux) {
+  } else if (editor.program.traits.notation.has_orders_in_names()) {
     rewrite_kernel_operation(editor, site, strength.mode.order);
   } else if (site.spelling == Spelling::Glsl) {
     rewrite_glsl_operation(editor, site, strength);
@@ -79,7 +79,6 @@ void insert_statement(TextEditor& editor, const FenceSlot& slot, const std::stri
 std::string spell_fence(const Program& program, const Strength& strength) {
   if (!strength.phrase.empty()) return strength.phrase;
   const Mode& mode = strength.mode;
-  if (program.traits.vocabulary == Vocabulary::Linux) return kernel_fence_name(mode.order) + "()";
   switch (program.traits.notation.fence_form) {
     case Notation::FenceForm::TakesOrder:
       return spell_c_fence(program, mode);
@@ -89,12 +88,14 @@ std::string spell_fence(const Program& program, const Strength& strength) {
       return spell_cuda_fence(mode);
     case Notation::FenceForm::TakesSemantics:
       return spell_glsl_fence(mode);
+    case Notation::FenceForm::OrderInName:
+      return kernel_fence_name(mode.order) + "()";
+    case Notation::FenceForm::CpuInstruction:
+      return spell_cpu_fence(fence_of_mode(program.traits.vocabulary, mode));
     case Notation::FenceForm::Mnemonic:
       break;
   }
-  const Vocabulary vocabulary = program.traits.vocabulary;
-  return is_of_cpu(vocabulary) ? spell_cpu_fence(fence_of_mode(vocabulary, mode))
-                               : spell_assembly_fence(mode);
+  return spell_assembly_fence(mode);
 }
 
 bool can_rewrite(const Program& program, const OperationSite& site) {
@@ -104,8 +105,8 @@ bool can_rewrite(const Program& program, const OperationSite& site) {
     return name.find(".mmio") == std::string_view::npos &&
            name.find(".fail_relaxed") == std::string_view::npos;
   if (is_hidden_in_macro(program, site)) return false;
-  // The kernel has an order in the name, which a macro of the test's own may hide.
-  if (program.traits.vocabulary == Vocabulary::Linux &&
+  // A macro of the test's own may hide the name that has the order.
+  if (program.traits.notation.has_orders_in_names() &&
       name != spell_kernel_operation(program, site, site.mode.order))
     return false;
   if (site.kind == OperationSite::Kind::Fence) return statement_of(program, site) != nullptr;

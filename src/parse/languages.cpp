@@ -110,7 +110,7 @@ constexpr Traits assembly_traits(Vocabulary vocabulary, std::string_view model,
           .forbids_empty_loops = false,
           .notation = {.layout = Notation::Layout::Columns,
                        .fence_orders = fence_orders,
-                       .fence_form = Notation::FenceForm::Mnemonic}};
+                       .fence_form = Notation::FenceForm::CpuInstruction}};
 }
 
 constexpr Traits linux_traits = {
@@ -118,7 +118,7 @@ constexpr Traits linux_traits = {
     .default_model = "linux",
     .forbids_empty_loops = false,
     .control_ends_at_join = true,
-    .notation = {.fence_orders = linux_fence_orders},
+    .notation = {.fence_orders = linux_fence_orders, .fence_form = Notation::FenceForm::OrderInName},
 };
 
 }  // namespace

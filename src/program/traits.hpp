@@ -27,8 +27,12 @@ struct Notation {
     ScopeInName,
     /// `memoryBarrier(scope, storage, semantics)`.
     TakesSemantics,
+    /// `smp_wmb()`. An access has its order in its name too, as in `smp_load_acquire`.
+    OrderInName,
     /// `fence.sc.gpu`.
     Mnemonic,
+    /// `DMB ISHLD`, which is one of the few fences that a CPU has.
+    CpuInstruction,
   };
 
   Layout layout = Layout::Statements;
@@ -46,6 +50,9 @@ struct Notation {
   std::string_view order_prefix = "memory_order_";
   /// An atomic has methods, such as `x.load()`.
   bool has_methods = false;
+
+  [[nodiscard]] constexpr bool has_orders_in_names() const { return fence_form == FenceForm::OrderInName; }
+  [[nodiscard]] constexpr bool is_cpu_assembly() const { return fence_form == FenceForm::CpuInstruction; }
 };
 
 /// All that the later stages need to know of the language that a test was written in. The front end sets

@@ -21,7 +21,7 @@ constexpr const char* warp_barrier = "__syncwarp()";
 KernelChoices::KernelChoices(const Program& program, std::uint8_t storage_classes, bool has_vulkan_model)
     : program_(program),
       classes_(storage_classes),
-      is_shader_(program.language == Language::Glsl),
+      is_shader_(is_shader(program)),
       is_classic_(is_shader_ && !has_vulkan_model) {}
 
 AllowedStrengths KernelChoices::allowed_in(const Program& file) const {

@@ -7,6 +7,9 @@
 
 namespace fenceline::fixes {
 
+/// Of a program that is in GLSL or else in CUDA.
+inline bool is_shader(const Program& program) { return program.traits.notation.has_storage_classes; }
+
 /// What can be written in the files of one CUDA program or shader. A shader gets only what it can say with
 /// the extensions that it has.
 class KernelChoices {

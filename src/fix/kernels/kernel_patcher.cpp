@@ -83,7 +83,7 @@ class KernelPatcher final : public Patcher {
 
  private:
   Program make(const std::vector<KernelPoint*>& usable, const KernelChanges& changes) {
-    if (program_.language == Language::Glsl)
+    if (is_shader(program_))
       return compile::load_program(program_.options.file, program_.options,
                                    patch_with(changes, NewLines::Avoided).texts);
     std::vector<const KernelPoint*> marked;
@@ -97,7 +97,7 @@ class KernelPatcher final : public Patcher {
     for (const KernelPoint* const point : points) {
       if (point->barrier_after == nullptr) {
         changes.emplace_back(point, point->point.alternatives.back().strength);
-      } else if (program_.language == Language::Glsl) {
+      } else if (is_shader(program_)) {
         changes.push_back({point, {.phrase = "barrier()"}});
       }
     }

@@ -93,9 +93,8 @@ void KernelPoints::add(const File& file, EditPoint point) {
 }
 
 void KernelPoints::add_operations(File& file, Direction direction) {
-  const bool is_shader = program_.language == Language::Glsl;
   std::vector<OperationSite>& sites = file.text.sites.operations;
-  sites = (is_shader ? glsl_operations : cuda_operations)(file.code, file.lines);
+  sites = (is_shader(program_) ? glsl_operations : cuda_operations)(file.code, file.lines);
   const std::size_t first = all.size();
   for (OperationSite& site : sites) {
     if (!can_rewrite(file.text, site)) continue;
@@ -105,7 +104,7 @@ void KernelPoints::add_operations(File& file, Direction direction) {
           return share_operations(*file.code.source, *std::get<const OperationSite*>(other.point.place),
                                   site);
         });
-    if (is_shader || twin == all.end()) {
+    if (is_shader(program_) || twin == all.end()) {
       add(file, edit_point(&site, {site.mode, site.failure}, strengths, direction));
     } else if (std::get<const OperationSite*>(twin->point.place)->spelling == site.spelling) {
       twin->places.push_back({&file.text, &site});
@@ -144,16 +143,15 @@ bool KernelPoints::is_referred_to(const std::string& type) const {
 
 void KernelPoints::add_declarations(File& file) {
   Sites& sites = file.text.sites;
-  const bool is_shader = program_.language == Language::Glsl;
   sites.declarations =
-      is_shader ? glsl_declarations(file.code.code) : cuda_scopes(file.code.code, sites.operations);
+      is_shader(program_) ? glsl_declarations(file.code.code) : cuda_scopes(file.code.code, sites.operations);
   for (const DeclarationSite& site : sites.declarations) {
     // A pointer or a reference repeats the scope of its variable.
     const auto twin = std::ranges::find_if(all, [&](const KernelPoint& other) {
       const auto* const declaration = std::get_if<const DeclarationSite*>(&other.point.place);
       return declaration != nullptr && (*declaration)->name == site.name;
     });
-    if (!is_shader && twin != all.end() && is_referred_to(site.name)) {
+    if (!is_shader(program_) && twin != all.end() && is_referred_to(site.name)) {
       twin->places.push_back({&file.text, &site});
     } else {
       add(file,
