@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "check/findings/fence_after.hpp"
 #include "check/findings/findings.hpp"
 #include "check/findings/narrator.hpp"
 
@@ -19,15 +20,6 @@ std::optional<std::size_t> waiting_read(const Execution& execution, const Execut
     if (execution.events[id].is_read()) return id;
   }
   return std::nullopt;
-}
-
-/// A fence of any kind between a write and the wait of its thread. No compiler moves a store across one.
-const Origin* fence_after(const Execution& execution, std::size_t write) {
-  const auto found = std::ranges::find_if(execution.actions, [&](const Execution::Action& action) {
-    return action.kind == Execution::Action::Kind::Fence && action.thread == execution.events[write].thread &&
-           action.first_event > write && !action.repeats;
-  });
-  return found == execution.actions.end() ? nullptr : found->origin;
 }
 
 std::string denial_text(const Narrator& narrator, const questions::Denial& denial, const Origin& wait,

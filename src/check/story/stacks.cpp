@@ -28,7 +28,8 @@ class IsOwn {
   bool has_source_;
 };
 
-/// Debug information can name anything, such as a pipe, or a file that is gone.
+}  // namespace
+
 std::optional<Source> read_if_text(const std::string& file) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) return std::nullopt;
@@ -38,8 +39,6 @@ std::optional<Source> read_if_text(const std::string& file) {
     return std::nullopt;
   }
 }
-
-}  // namespace
 
 std::span<const Frame> library_frames(const Origin* origin) {
   if (origin == nullptr) return {};

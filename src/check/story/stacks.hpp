@@ -22,6 +22,9 @@ std::vector<Frame> own_frames(const Origin* origin);
 /// "queue.hpp:41".
 std::string short_place(const Frame& frame);
 
+/// Nothing if it cannot be read: debug information can name anything, such as a pipe, or a file that is gone.
+std::optional<Source> read_if_text(const std::string& file);
+
 /// Reads the lines that frames point to, each file once.
 class SourceLines {
  public:

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "check/findings/fence_after.hpp"
 #include "check/story/causes.hpp"
 #include "check/story/findings.hpp"
 #include "check/story/gpu.hpp"
@@ -256,17 +257,6 @@ Finding hang_on_gpu(Story& story, HangTeller& teller) {
   return story.finish();
 }
 
-bool is_in_library_call(const Story& story, StepId step) { return story.steps[step].call != nullptr; }
-
-/// A fence of any kind between a write and the wait of its thread. No compiler moves a store across one.
-const Origin* fence_between(const Execution& execution, std::size_t write) {
-  const auto found = std::ranges::find_if(execution.actions, [&](const Execution::Action& action) {
-    return action.kind == Execution::Action::Kind::Fence && action.thread == execution.events[write].thread &&
-           action.first_event > write && !action.repeats;
-  });
-  return found == execution.actions.end() ? nullptr : found->origin;
-}
-
 /// Returns whether a library's call keeps the write in its place.
 bool tell_denial(Story& story, const questions::Denial& denial) {
   const StepId write = story.steps.of_event(denial.write);
@@ -287,7 +277,7 @@ bool tell_denial(Story& story, const questions::Denial& denial) {
                                         : "{} relies on its store to {} becoming visible while it waits for "
                                           "{}: {} is not ordered before {}"),
       story.thread_of(write), written, awaited, story.noun(write), story.noun(wait)));
-  return is_in_library_call(story, write) || is_in_library_call(story, wait);
+  return story.steps[write].call != nullptr || story.steps[wait].call != nullptr;
 }
 
 }  // namespace
@@ -327,7 +317,7 @@ Finding reordering_finding(cat::Evaluator& witness) {
         "neither past the other, and hardware delays a store only briefly");
   }
   for (const std::size_t write : told) {
-    const std::vector<Frame> fence = own_frames(fence_between(story.execution, write));
+    const std::vector<Frame> fence = own_frames(fence_after(story.execution, write));
     if (is_in_library || fence.empty()) continue;
     story.say(
         fmt::format("in {} it is safe in practice: no compiler moves the store past the fence ({}), and "

@@ -1,22 +1,8 @@
 #include "fix/patch/code_file.hpp"
 
-#include <filesystem>
+#include "check/story/stacks.hpp"
 
 namespace fenceline::fixes {
-namespace {
-
-std::optional<CodeFile> read_code_file(const std::string& name) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(name, error)) return std::nullopt;
-  try {
-    const auto source = std::make_shared<const Source>(Source::read(name));
-    return CodeFile{source, CodeText(*source)};
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-}  // namespace
 
 std::optional<CodeText::Offset> CodeFile::offset_of(const Frame& frame) const {
   if (frame.line < 1 || frame.column < 1 || frame.line > source->line({code.size(), code.size()}))
@@ -31,7 +17,10 @@ std::optional<CodeText::Offset> CodeFile::offset_of(const Frame& frame) const {
 const CodeFile* CodeFiles::find(const std::string& name) {
   const auto [entry, is_new] = files_.try_emplace(name);
   std::optional<CodeFile>& file = entry->second;
-  if (is_new) file = read_code_file(name);
+  if (std::optional<Source> text = is_new ? checks::story::read_if_text(name) : std::nullopt) {
+    const auto source = std::make_shared<const Source>(std::move(*text));
+    file = CodeFile{source, CodeText(*source)};
+  }
   return file ? &*file : nullptr;
 }
 
