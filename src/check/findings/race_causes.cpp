@@ -24,6 +24,14 @@ struct Change {
   bool covers = false;
 };
 
+/// The smallest first.
+constexpr auto changes_to_try = std::to_array<Change>({{.widens = true},
+                                                       {.shares = true},
+                                                       {.covers = true},
+                                                       {.widens = true, .shares = true},
+                                                       {.shares = true, .covers = true},
+                                                       {.widens = true, .shares = true, .covers = true}});
+
 Mode* mode_of(Operation& operation) {
   return std::visit(
       [](auto& one) -> Mode* {
@@ -119,8 +127,7 @@ std::vector<std::string> race_causes(const Context& context, cat::Evaluator& wit
         context.model.vocabulary == Vocabulary::Linux ? "use READ_ONCE and WRITE_ONCE" : "make it atomic")};
   }
   if (!is_of_gpu(context.model.vocabulary)) return {};
-  for (const Change change : {Change{true}, Change{false, true}, Change{false, false, true},
-                              Change{true, true}, Change{false, true, true}, Change{true, true, true}}) {
+  for (const Change change : changes_to_try) {
     if ((change.shares || change.covers) && context.model.vocabulary != Vocabulary::Vulkan) break;
     if (!cures(change, context, witness.execution(), race)) continue;
     std::vector<std::string> causes;
