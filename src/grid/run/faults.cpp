@@ -74,12 +74,14 @@ Region* Machine::reach(Address address, std::size_t size, bool writes) {
     return region;
 
   const std::string_view verb = writes ? "writes" : "reads";
-  if (region == nullptr) {
-    fail(FailureKind::Memory,
-         address < machine::largest_small_object ? fmt::format("{} through a null pointer", verb)
-         : machine::is_shared(address)
-             ? fmt::format("{} out of bounds: outside all shared memory that it can reach", verb)
-             : fmt::format("{} through a pointer to no object ({:#x})", verb, address));
+  if (region != nullptr && region->kind == Region::Kind::Missing) {
+    refuse(fmt::format(
+        "'{}' is defined outside the program, and fenceline has no model of it: give its source with --with",
+        name_of(subject_, *region)));
+    return nullptr;
+  }
+  if (!fits) {
+    fail_out_of_bounds(region, address, size, verb);
     return nullptr;
   }
   const std::string object = name_of(subject_, *region);
@@ -87,16 +89,7 @@ Region* Machine::reach(Address address, std::size_t size, bool writes) {
   std::vector<std::pair<std::string, Spot>> related;
   if (region->birth) related.emplace_back("allocates " + object, *region->birth);
   std::string reason;
-  if (region->kind == Region::Kind::Missing) {
-    refuse(fmt::format(
-        "'{}' is defined outside the program, and fenceline has no model of it: give its source with --with",
-        object));
-    return nullptr;
-  }
-  if (!fits) {
-    reason = fmt::format("{} out of bounds: {} byte{} at offset {} of {}, which has {}", verb, size,
-                         size == 1 ? "" : "s", offset, object, region->size);
-  } else if (!region->is_alive) {
+  if (!region->is_alive) {
     const bool is_heap = region->kind == Region::Kind::Heap;
     const bool is_shared = region->kind == Region::Kind::Shared;
     if (is_shared && self_->is_copy() && region->owner == self_->group) return region;
@@ -114,6 +107,46 @@ Region* Machine::reach(Address address, std::size_t size, bool writes) {
   }
   fail(FailureKind::Memory, reason, related);
   return nullptr;
+}
+
+/// The region that starts a little after the address, if there is one. No region fills its slot that far.
+const Region* Machine::region_after(Address address) {
+  constexpr Address farthest = 1U << 16U;
+  const Address start = slot_start(address + farthest);
+  if (start <= address) return nullptr;
+  return machine::is_shared(start) ? shared_region(start) : state_.memory.find(start);
+}
+
+/// `region` is that of the address's slot, if it has one. But a negative index leads into the slot before
+/// that of its own object, and an unsigned one that has gone below 0 leads 2^32 elements further on.
+void Machine::fail_out_of_bounds(const Region* region, Address address, std::size_t size,
+                                 std::string_view verb) {
+  const Region* const underrun = region_after(address);
+  const bool may_have_wrapped = underrun == nullptr && !machine::is_shared(address);
+  const Region* const wrapped = may_have_wrapped ? region_after(address - (Address{size} << 32U)) : nullptr;
+  region = underrun != nullptr ? underrun : wrapped != nullptr ? wrapped : region;
+  if (region == nullptr) {
+    fail(FailureKind::Memory,
+         address < machine::largest_small_object ? fmt::format("{} through a null pointer", verb)
+         : address / machine::shared_bit == 1
+             ? fmt::format("{} out of bounds: outside all shared memory that it can reach", verb)
+             : fmt::format("{} through a pointer to no object ({:#x})", verb, address));
+    return;
+  }
+  const std::string object = name_of(subject_, *region);
+  std::string reason =
+      fmt::format("{} out of bounds: {} byte{} at offset {} of {}", verb, size, size == 1 ? "" : "s",
+                  static_cast<std::int64_t>(address - region->start), object);
+  if (wrapped != nullptr) {
+    reason += ", which is where an unsigned index leads once it goes below 0";
+  } else if (!region->is_open) {
+    reason += fmt::format(", which has {}", region->size);
+  } else if (underrun == nullptr) {
+    reason += fmt::format(", which can have at most {}", machine::largest_object);
+  }
+  std::vector<std::pair<std::string, Spot>> related;
+  if (region->birth) related.emplace_back("allocates " + object, *region->birth);
+  fail(FailureKind::Memory, std::move(reason), std::move(related));
 }
 
 /// A workgroup gets its copy of a variable when that is first used.

@@ -114,6 +114,8 @@ class Machine {
   void report_unset();
   void suspect(Suspicion suspicion);
   Region* reach(Address address, std::size_t size, bool writes);
+  const Region* region_after(Address address);
+  void fail_out_of_bounds(const Region* region, Address address, std::size_t size, std::string_view verb);
   Region* shared_region(Address address);
   bool allocate(std::uint64_t size, bool is_zeroed);
   bool free(Address address);
