@@ -208,6 +208,8 @@ class Strengthening {
     } else if (leftovers_.empty()) {
       if (!changed && !trial.has_handshake && !trial.has_library_reordering)
         reasons.emplace_back("The test has no finding, so there is nothing to fix.");
+      // The notes say if the launch is only a default one.
+      if (!changed && trials_.program().gpu) append_details(trial, reasons);
       if (trials_.program().condition.quantifier == Quantifier::Exists)
         reasons.emplace_back(
             "`exists` is a question, not a claim: write `~exists` to have its outcome ruled out.");

@@ -4,6 +4,7 @@
 #include "grid/engine.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "grid/search/search.hpp"
 
@@ -12,12 +13,21 @@ namespace {
 
 using namespace questions;
 
+/// One block, or a size of 0, hides most faults and makes up others. So the user is told of those defaults.
+std::string note_on(std::span<const std::string> defaults) {
+  constexpr std::size_t most_listed = 8;
+  return fmt::format("these answers are only for the defaults {}{}",
+                     fmt::join(defaults.first(std::min(defaults.size(), most_listed)), " "),
+                     defaults.size() > most_listed ? " ..." : "");
+}
+
 class GridEngine final : public questions::Engine {
  public:
   GridEngine(const questions::Task& task, std::shared_ptr<const machine::GpuProgram> gpu, Proofs proofs)
       : gpu_(std::move(gpu)), subject_(task, *gpu_), oracle_(subject_), proofs_(proofs) {}
 
   void answer(Inquiry& inquiry) override {
+    if (!gpu_->defaults.empty()) inquiry.note(note_on(gpu_->defaults));
     std::vector<Asked*> aims = inquiry.open<Ends, RaisesFlag, FailsAssertion, Hangs, Blocks>();
     std::erase_if(aims, [&](const Asked* asked) {
       const std::string name = name_of(asked->question);

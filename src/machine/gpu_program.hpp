@@ -249,6 +249,8 @@ struct GpuProgram {
   std::shared_ptr<const Image> host;
   std::optional<Launch> launch;
   std::optional<Litmus> litmus;
+  /// What `launch` has taken for the options that were not given: "--groups 1", "--set n=0".
+  std::vector<std::string> defaults;
 
   /// Adds it to `operations`, unless it is there. Throws `Error` if there are too many.
   LabelId label_of(const GpuOperation& operation);

@@ -153,6 +153,9 @@ class ArgumentMaker {
   void add(const Argument& argument) {
     std::string bytes = contents(argument.names, argument.type,
                                  argument.is_pointer ? machine::largest_object : argument.size);
+    // Sizes and strides decide which accesses there are, and a float seldom does.
+    if (!argument.is_pointer && bytes.empty() && !argument.type.value_or(u32).is_float())
+      loader_.program.defaults.push_back(fmt::format("--set {}=0", argument.names.front()));
     if (argument.is_pointer) {
       machine::Variable buffer{
           .name = argument.names.front(), .size = bytes.size(), .bytes = bytes, .is_open = true};

@@ -31,6 +31,12 @@ machine::Triple sides_of(const Loader& loader, std::string_view option, const st
   return usual;
 }
 
+void note_default(Loader& loader, std::string_view option, const machine::Triple& sides) {
+  const std::size_t axes = sides[2] > 1 ? 3 : sides[1] > 1 ? 2 : 1;
+  loader.program.defaults.push_back(
+      fmt::format("{} {}", option, fmt::join(std::span(sides).first(axes), ",")));
+}
+
 }  // namespace
 
 const Function& chosen_kernel(const Loader& loader) {
@@ -85,6 +91,8 @@ void add_launch(Loader& loader, const Function& kernel) {
                               fmt::join(launch.cluster, ",")));
     }
   }
+  if (request.groups.empty()) note_default(loader, "--groups", launch.groups);
+  if (request.threads.empty() && !kernel.threads) note_default(loader, "--threads", launch.threads);
   add_arguments(loader, kernel, launch);
   launch.is_cooperative = loader.reads_workspace;
   loader.program.launch = launch;

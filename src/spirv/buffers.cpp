@@ -27,6 +27,8 @@ class Buffer {
 
   machine::Variable variable;
   Contents contents;
+  /// The names of the integers in it that have been left at 0, other than those in arrays.
+  Names zeros;
 
   /// Takes in the user's values for one view of it. Members of a block may go without the block's name.
   Root view(const Names& names, const Type& type) {
@@ -65,7 +67,10 @@ class Buffer {
             bool has_length = true) {
     in_.spend(1);
     if (type.is(Type::Kind::Pointer)) return point(names, type, offset);
-    is_set_ |= settings_.fill(names, type, offset, contents, [&] { return untyped_buffer(names[0]); });
+    const bool is_given =
+        settings_.fill(names, type, offset, contents, [&] { return untyped_buffer(names[0]); });
+    is_set_ |= is_given;
+    if (!is_given && is_zero_integer(type, offset)) zeros.push_back(names.back());
     if (has_length) take_length(names, type, offset);
     if (type.is(Type::Kind::Array) && type.element->is(Type::Kind::Pointer)) {
       for (std::uint64_t index = 0; index < std::min(type.count, most_descriptors); ++index)
@@ -73,6 +78,13 @@ class Buffer {
              false);
     }
     for (const Type::Member& member : type.members) fill_member(names, member, offset, is_block);
+  }
+
+  /// A vector counts too. What holds it may have been given values.
+  [[nodiscard]] bool is_zero_integer(const Type& type, std::uint64_t offset) const {
+    constexpr std::uint64_t longest_vector = 4;
+    return type.innermost().is(Type::Kind::Integer) && !type.is_open && type.leaves <= longest_vector &&
+           contents.bytes.find_first_not_of('\0', offset) >= offset + type.size;
   }
 
   /// A member with no name goes by the name of what holds it.
@@ -198,6 +210,9 @@ void declare_buffer(Translation& in, const Aliases& aliases, Settings& settings,
   std::vector<machine::Address> addresses;
   for (Buffer& buffer : buffers) {
     buffer.variable.is_constant = is_constant;
+    // Push constants and uniforms hold the sizes that decide which accesses there are.
+    for (const std::string& name : is_constant ? buffer.zeros : Names())
+      in.gpu.defaults.push_back(fmt::format("--set {}=0", name));
     machine::Variable variable = buffer.finish();
     const bool is_large = variable.is_open || variable.size > machine::largest_small_object;
     // Objects of one kind are evenly spaced, so an array of descriptors is indexed as any other.

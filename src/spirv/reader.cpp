@@ -253,6 +253,7 @@ class Reader {
     if (!header_.is_present) require_size();
     if (header_.config) launch.groups = {(*header_.config)[2], 1, 1};
     if (!options_.groups.empty()) launch.groups = triple_of(options_.groups);
+    if (options_.groups.empty()) in_.gpu.defaults.emplace_back("--groups 1");
     if (count_of(launch.threads) == 0 || count_of(launch.threads) > most_invocations) {
       throw module_.error(fmt::format("a workgroup must have from 1 to {} invocations, and its size is {}",
                                       most_invocations, fmt::join(launch.threads, ",")));
@@ -276,6 +277,8 @@ class Reader {
     program.names_subgroups = in_.names_subgroups;
     program.largest_workgroup = static_cast<int>(machine::volume_of(in_.launch.threads));
     if (header_.is_present) {
+      // A test's comments give its launch and its inputs.
+      gpu.defaults.clear();
       // Dartagnan lets every thread run, whatever the others do.
       program.assumptions = {.scheduler = Scheduler::Fair,
                              .subgroup_scheduler = Scheduler::Fair,
