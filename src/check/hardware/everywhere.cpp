@@ -24,6 +24,11 @@ std::string list_sizes(const std::vector<int>& sizes) {
   return fmt::format("{} or {}", fmt::join(sizes.begin(), sizes.end() - 1, ", "), sizes.back());
 }
 
+/// "--no-lockstep, or a line Lockstep=no in the test". A real program has no such lines.
+std::string ways_to_say(const Result& result, std::string_view option, std::string_view line) {
+  return result.is_program ? std::string(option) : fmt::format("{}, or a line {} in the test", option, line);
+}
+
 /// How to assume the scheduler that a hang lacks, or nothing if it lacks none.
 std::string advise_scheduler(const Result& result, const Finding& hang) {
   const auto name = [](Scheduler scheduler) { return scheduler_names[static_cast<std::size_t>(scheduler)]; };
@@ -32,17 +37,17 @@ std::string advise_scheduler(const Result& result, const Finding& hang) {
     const std::pair ends{other, Verdict::No};
     if (other == result.scheduler || std::ranges::count(result.needs.schedulers, ends) == 0) continue;
     return fmt::format(
-        "this happens under the scheduler {0}, and not under {1}: if yours promises that much, say so with "
-        "--scheduler {1}, or a line Scheduler={1} in the test",
-        name(result.scheduler), name(other));
+        "this happens under the scheduler {}, and not under {}: if yours promises that much, say so with {}",
+        name(result.scheduler), name(other),
+        ways_to_say(result, fmt::format("--scheduler {}", name(other)),
+                    fmt::format("Scheduler={}", name(other))));
   }
   const bool stalls = std::ranges::count(hang.witness.threads, "not scheduled", &Witness::Thread::fate) > 0;
   if (!stalls || result.scheduler == Scheduler::Fair || result.subgroup_scheduler != Scheduler::Fair)
     return {};
   return fmt::format(
-      "the scheduler {} may leave that thread waiting: if yours promises more, say so with --scheduler, or a "
-      "line Scheduler= in the test",
-      name(result.scheduler));
+      "the scheduler {} need not run that thread while others wait for it: if yours does, say so with {}",
+      name(result.scheduler), ways_to_say(result, "--scheduler fair", "Scheduler=fair"));
 }
 
 class Sweep {
@@ -179,15 +184,14 @@ class Sweep {
     if (const std::set<int>& sizes = found_with_[finding.question];
         sizes.size() < hardware_.subgroup_sizes.size() && !is_first_case_) {
       finding.subgroup_sizes.assign(sizes.begin(), sizes.end());
-      finding.lines.push_back(
-          fmt::format("this happens with {} lanes in a subgroup: if you know the size, say so with "
-                      "--subgroup-size N, or a line SubgroupSize=N in the test",
-                      list_sizes(finding.subgroup_sizes)));
+      finding.lines.push_back(fmt::format(
+          "this happens with {} lanes in a subgroup: if you know the size, say so with {}",
+          list_sizes(finding.subgroup_sizes), ways_to_say(all_, "--subgroup-size N", "SubgroupSize=N")));
     }
     if (finding.needs_lockstep) {
       finding.lines.emplace_back(
-          "this happens only in lockstep: if your lanes run independently, say so with --no-lockstep, or a "
-          "line Lockstep=no in the test");
+          "this happens only in lockstep: if your lanes run independently, say so with " +
+          ways_to_say(all_, "--no-lockstep", "Lockstep=no"));
     } else if (kind_of(finding.question) == QuestionKind::Hang) {
       if (std::string advice = advise_scheduler(all_, finding); !advice.empty())
         finding.lines.push_back(std::move(advice));

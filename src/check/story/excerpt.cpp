@@ -125,9 +125,10 @@ class Excerpt {
       const Fate fate = topics_.are_waits ? story_.execution.threads[id].fate : Fate::Ended;
       threads_[thread] = witness_.threads.size();
       witness_.threads.push_back({.name = std::string(story_.thread(thread)),
-                                  .fate = fate == Fate::Cycle ? "livelocks"
-                                          : is_stuck(fate)    ? "waits"
-                                                              : "",
+                                  .fate = fate == Fate::Cycle       ? "livelocks"
+                                          : fate == Fate::Preempted ? "not scheduled"
+                                          : is_stuck(fate)          ? "waits"
+                                                                    : "",
                                   .function = id == 0 ? "" : function_of(thread)});
     }
   }

@@ -139,8 +139,10 @@ void tell_twins(Story& story, ThreadId thread) {
 
 void tell_held_thread(Story& story, ThreadId id) {
   const Execution::Thread& thread = story.execution.threads[id];
-  if (thread.fate == Fate::Preempted && !thread.has_started)
+  if (thread.fate == Fate::Preempted && !thread.has_started) {
+    story.show(story.steps.add({id, thread.end_event}, nullptr, "is never scheduled"));
     return story.say(fmt::format("{} is never scheduled", story.thread(id)));
+  }
   const std::string words =
       thread.fate == Fate::Preempted ? "is never scheduled again"
       : thread.fate == Fate::Parked
