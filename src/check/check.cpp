@@ -49,7 +49,7 @@ class Check {
     if (has_stopped_early_ && result_.has_unknown())
       note("the search stopped at the first violation (see --keep-going)");
     if (interruption && interruption->cause == Interrupted::Cause::Budget && inquiry_.is_hurried()) {
-      note("after the violation, the rest got only a short search (see --keep-going and --ask)");
+      note("after the violation, the other questions got only a short search (see --keep-going and --ask)");
     } else if (interruption) {
       note(interruption->reason);
     }

@@ -19,11 +19,9 @@ constexpr const char* advice_on_race =
     "or the flag that guards it, must become atomic, or both accesses must hold a lock.";
 
 constexpr const char* advice_on_race_in_kernels =
-    "A barrier orders only the threads of one workgroup, and a fence only those that also communicate "
-    "through "
-    "an atomic. The accesses must become atomic, hold a lock, or go into statements or launches that follow "
-    "each "
-    "other.";
+    "A barrier orders only the threads of one {}, and a fence only those that also communicate through an "
+    "atomic. The accesses must become atomic, hold a lock, or go into statements or launches that follow "
+    "each other.";
 
 /// Whether the question has a finding under `options` and sequential consistency.
 bool fails_when_interleaved(Trials& trials, const Options& options) {
@@ -158,7 +156,8 @@ Diagnosis diagnose(Trials& trials, const Candidate& strongest, const Trial& coun
   if (kind == QuestionKind::Hang && !program.image) {
     if (std::optional<Diagnosis> promise = missing_promise(trials, strongest, options)) return *promise;
   }
-  if (program.gpu && kind == QuestionKind::Race) return {advice_on_race_in_kernels};
+  if (program.gpu && kind == QuestionKind::Race)
+    return {fmt::format(advice_on_race_in_kernels, program.traits.workgroup_noun)};
   if (program.is_real()) return {cause_in_program(counterexample)};
   if (kind == QuestionKind::Race) return {cause_of_race(program, counterexample.result)};
   if (kind == QuestionKind::Hang) {

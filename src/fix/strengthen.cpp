@@ -304,14 +304,12 @@ Fix strengthen_for_webgpu(const Program& program, const cat::Model& model, const
   if (fix.status == Fix::Status::Impossible && fix.left != std::vector{hang}) {
     fix.reasons.emplace_back(
         "What WGSL can say is not enough. Its atomics are relaxed, and a barrier orders only the threads of "
-        "one "
-        "workgroup, which must all reach it. Between workgroups, pass data inside one atomic or in a later "
-        "dispatch.");
+        "one workgroup, which must all reach it. Between workgroups, pass data inside one atomic or in a "
+        "later dispatch.");
   } else if (!fix.changes.empty()) {
     fix.reasons.emplace_back(
         "In WGSL, a barrier for shared memory is `workgroupBarrier()`, and one for buffers is "
-        "`storageBarrier()`. "
-        "Its plain accesses are already coherent within a workgroup.");
+        "`storageBarrier()`. Its plain accesses are already coherent within a workgroup.");
   }
   return fix;
 }

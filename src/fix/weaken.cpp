@@ -80,12 +80,13 @@ class Weakening {
   void tolerate(const Trial& trial) {
     if (std::ranges::any_of(trial.result.findings, &Finding::is_handshake)) {
       reasons_.emplace_back(
-          "A handshake already relies on stores becoming visible, so such handshakes hold nothing back.");
+          "A handshake already relies on stores becoming visible, so handshakes do not limit the changes.");
       return trials_.tolerate_handshakes();
     }
-    reasons_.emplace_back(trial.fails_on(QuestionKind::Holds)
-                              ? "The `exists` outcome can already happen, so it holds nothing back."
-                              : "The test is already deadlock-prone, so such reorderings hold nothing back.");
+    reasons_.emplace_back(
+        trial.fails_on(QuestionKind::Holds)
+            ? "The `exists` outcome can already happen, so it does not limit the changes."
+            : "The test is already deadlock-prone, so reorderings do not limit the changes.");
     trials_.stop_asking(trial.question());
   }
 

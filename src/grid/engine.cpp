@@ -109,24 +109,26 @@ class GridEngine final : public questions::Engine {
       if (notes_.lessons != plan.lessons) continue;
       const cat::Properties& model = subject_.task.model.properties;
       if (proofs_ == Proofs::OnlyWithoutCycles && (notes_.has_guesses || (runs > 1 && !model.no_thin_air)))
-        judge.gaps.insert("a thread may read what it has caused");
+        judge.gaps.insert("a read may see a write that comes later (load buffering)");
       // A run leaves out idle iterations, so it cannot tell who is in which.
       if (std::ranges::any_of(notes_.lone_waits,
                               [&](Index loop) { return notes_.loops_with_meetings.contains(loop); }))
         judge.gaps.insert(
-            "invocations that wait in a loop on their own may come to a barrier or a subgroup operation in "
-            "it in "
-            "different iterations: for a proof, put that after the loop");
+            "a waiting loop has a barrier or a subgroup operation, which invocations may reach in different "
+            "iterations: for a proof, put it after the loop");
       if (notes_.lacks_guesses)
-        judge.gaps.insert("a read may see too many different writes that it is a cause of");
+        judge.gaps.insert(
+            "a read may see a write that comes later (load buffering), and there were too many of those to "
+            "try");
       if (gpu_->litmus) judge.gaps.insert(gpu_->litmus->gaps.begin(), gpu_->litmus->gaps.end());
       if (!model.no_thin_air && gpu_->litmus && gpu_->litmus->may_cause_itself(notes_.is_well_behaved))
         judge.gaps_in_values.insert(
             "the explorer leaves out values that come from thin air: use --engine auto or z3");
       if (!model.no_thin_air && runs > 1 && !gpu_->litmus && judge.gaps.empty())
-        inquiry.note(fmt::format(
-            "{} allows executions that only cause themselves, which no hardware has: they are left out",
-            subject_.task.model.name));
+        inquiry.note(
+            fmt::format("the model {} allows values out of thin air, which no hardware gives: such "
+                        "executions are left out",
+                        subject_.task.model.name));
       for (const auto* const gaps : {&judge.gaps, &judge.gaps_in_values}) {
         for (const std::string& gap : *gaps) inquiry.note(gap);
       }

@@ -86,8 +86,11 @@ class ArgumentMaker {
 
   [[noreturn]] void fail_unknown(const std::string& name) const {
     if (known_.empty()) fail(fmt::format("--set {}: the kernel has no parameter", name));
-    fail(fmt::format("--set {}: there is no such parameter or variable, only {}{}", name,
-                     fmt::join(known_, ", "), suggest(name, known_)));
+    const bool has_members =
+        std::ranges::any_of(known_, [](const std::string& it) { return it.find('+') != std::string::npos; });
+    fail(fmt::format(
+        "--set {}: there is no such parameter or variable, only {}{}{}", name, fmt::join(known_, ", "),
+        has_members ? " (a struct's member goes by its offset in bytes)" : "", suggest(name, known_)));
   }
 
   [[nodiscard]] std::vector<std::string> names_of(std::size_t index) const {

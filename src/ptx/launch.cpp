@@ -50,7 +50,8 @@ const Function& chosen_kernel(const Loader& loader) {
     if (entry.empty() || entry == name || entry == bare_name(name)) matches.push_back(&function);
   }
   if (matches.size() == 1) return *matches.front();
-  if (names.empty()) throw launch_error(loader, "the file has no kernel");
+  if (names.empty())
+    throw launch_error(loader, "the file has no kernel (a template has none until it is instantiated)");
   if (matches.empty()) {
     throw launch_error(loader, fmt::format("the file has no kernel '{}', only {}{}", entry,
                                            fmt::join(names, ", "), suggest(entry, names)));

@@ -41,7 +41,7 @@ class HangStory {
       case Fate::Preempted:
         return thread.first_event != thread.end_event ? "is never scheduled again" : "is never scheduled";
       case Fate::Parked:
-        return fmt::format("is parked{} until the lanes that took the other arm rejoin it",
+        return fmt::format("is parked{} until the lanes that took the other side of a branch rejoin it",
                            thread.place != nullptr ? " at " + place(thread) : "");
       default:
         return "";

@@ -93,7 +93,8 @@ class Sweep {
         note = fmt::format("with {} lanes in a subgroup, {}", list_sizes(sizes), note);
     }
     if (has_many_sizes_ && all_.executions)
-      all_.notes.push_back(fmt::format("the executions are {} lanes in a subgroup", fmt::join(counts, "; ")));
+      all_.notes.push_back(
+          fmt::format("the number of executions is {} lanes in a subgroup", fmt::join(counts, "; ")));
     const bool never_waits = program_.gpu && std::ranges::all_of(cases, [&](const Case& one) {
                                return ends_in_lockstep_.contains(*one.options.subgroup_size);
                              });

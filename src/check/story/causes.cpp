@@ -180,6 +180,10 @@ bool tell_missing_link(Story& story, StepId earlier, StepId later) {
       return false;
     story.say(fmt::format("{} and then {}, but that orders nothing: {}", story.clause(write),
                           story.clause(read), what_lacks(story, search, link)));
+    const std::vector<Execution::Event>& events = story.execution.events;
+    if (is_on_gpu(story.execution) && is_atomic(events[link.write]) && is_atomic(events[link.read]))
+      tell_missing_fences(story, link.write, link.read, search.releases(link.write),
+                          search.acquires(link.read));
     if (!search.releases(link.write)) story.point_at(write);
     if (!search.acquires(link.read)) story.point_at(read);
     story.blame(write);

@@ -61,8 +61,8 @@ void tell_why_unordered(Story& story, StepId first, StepId second) {
   if (is_gpu)
     return story.say(what_would_order(story, *story.steps[first].subject, *story.steps[second].subject));
   story.say(
-      "between the two, neither thread hears from the other: they need a lock, a join, or a release that the "
-      "other acquires");
+      "the two threads do not synchronise between these accesses: they need a lock, a join, or a release "
+      "that the other acquires");
 }
 
 /// What the author may have taken for safe.
@@ -72,8 +72,8 @@ void tell_pitfalls(Story& story, std::size_t first, std::size_t second) {
   if (name.ends_with('}')) story.say("bit-fields that lie next to each other are one memory location");
   if (is_plain(first) != is_plain(second) &&
       story.steps[story.steps.of_event(is_plain(first) ? second : first)].is_access())
-    story.say("only one of the two is atomic: a plain access races with it" +
-              std::string(is_on_gpu(story.execution) ? "" : ", even one that is volatile"));
+    story.say("only one of the two is atomic, and an atomic access races with a plain one" +
+              std::string(is_on_gpu(story.execution) ? "" : ", even if that is volatile"));
 }
 
 /// The step for something that a failure is about. A use of an object may have an event, which says more.
@@ -183,7 +183,7 @@ Finding failure_finding(const questions::FailsAssertion& assertion, cat::Evaluat
                (tell_missing_link(story, fault, step) || tell_missing_link(story, step, fault));
       });
   if (is_unordered && !lacks_link && story.timeline.is_interleaving())
-    story.say(fmt::format("from then on, {} hears nothing from {}", story.thread_of(fault),
+    story.say(fmt::format("from then on, {} does not synchronise with {}", story.thread_of(fault),
                           story.thread_of(related.front())));
   tell_twins(story, failure.thread);
   tell_chances(story);

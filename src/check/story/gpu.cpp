@@ -40,14 +40,13 @@ std::string what_the_barrier_lacks(const Story& story, std::size_t first, std::s
       fmt::format("the barrier between the two ({})", story.place(story.steps.of_event(edge->to)));
   if (releases && acquires) return barrier + " orders this memory at too narrow a scope";
   if (releases)
-    return fmt::format(
-        "a memory barrier releases before {}, but nothing acquires after it: add one there too", barrier);
+    return fmt::format("{} has a memory barrier before it, but none after it: add one there too", barrier);
   if (acquires)
-    return fmt::format(
-        "a memory barrier acquires after {}, but nothing releases before it: add one there too", barrier);
+    return fmt::format("{} has a memory barrier after it, but none before it: add one there too", barrier);
   return fmt::format(
-      "{} does not order the storage class of {}: barrier() alone orders only shared variables", barrier,
-      story.steps.name(first));
+      "{} does not order {}: barrier() alone orders only shared variables, so put memoryBarrier() before "
+      "and after it",
+      barrier, story.steps.name(first));
 }
 
 }  // namespace
@@ -75,7 +74,8 @@ bool tell_fault_of_accesses(Story& story, std::size_t first, std::size_t second)
     say("the two go through different proxies, and no proxy fence lies between them");
   } else if (!events[first].label.tags.has(Tag::NonPrivate) ||
              !events[second].label.tags.has(Tag::NonPrivate)) {
-    say(fmt::format("{} is not coherent, so the synchronisation between the two does not cover it", name));
+    say(fmt::format("{} is not declared coherent, so the synchronisation between the two does not cover it",
+                    name));
   } else {
     say(fmt::format(
         "the two are synchronised, but nothing makes {} available and visible at a scope that has both",
@@ -94,14 +94,15 @@ std::string what_would_order(const Story& story, std::size_t first_access, std::
       return lack;
     if (is_shader(execution)) return "no barrier lies between the two: they need barrier()";
     return layout.together(first, second, Scope::Subgroup)
-               ? "no barrier lies between the two: the lanes of a warp need not run together, so even they "
-                 "need __syncwarp()"
+               ? "no barrier lies between the two: they need __syncthreads(), or at least __syncwarp(), "
+                 "since the "
+                 "lanes of a warp need not run together"
                : "no barrier lies between the two: they need __syncthreads()";
   }
   if (layout.together(first, second, Scope::QueueFamily))
     return fmt::format(
-        "they are in different {}s, which no barrier joins: they need a release that the other acquires, or "
-        "a second launch",
+        "they are in different {0}s, and a barrier orders only one {0}: make both accesses atomic, hand the "
+        "data over with a release and an acquire, or use a second launch",
         layout.workgroup_noun);
   return first == 0 || second == 0
              ? "the host does not wait for that work: it needs cudaDeviceSynchronize(), or a wait for the "
@@ -129,6 +130,20 @@ std::string why_not_synchronised(const Story& story, std::size_t write, std::siz
              : "a barrier orders only the threads that meet at it, so this needs a fence";
 }
 
+void tell_missing_fences(Story& story, std::size_t write, std::size_t read, bool releases, bool acquires) {
+  const Execution& execution = story.execution;
+  if (releases && acquires) return;
+  const bool is_one_gpu = execution.layout->together(*execution.events[write].thread,
+                                                     *execution.events[read].thread, Scope::Device);
+  story.say(fmt::format("to order them, put {} {}",
+                        is_shader(execution) ? "memoryBarrier()"
+                        : is_one_gpu         ? "__threadfence()"
+                                             : "a fence for the whole system",
+                        releases   ? "after that read"
+                        : acquires ? "before that write"
+                                   : "before that write and after that read"));
+}
+
 void tell_twins(Story& story, ThreadId thread) {
   const std::size_t twins = story.execution.layout->threads[thread].twins;
   if (twins == 0) return;
@@ -146,7 +161,7 @@ void tell_held_thread(Story& story, ThreadId id) {
   const std::string words =
       thread.fate == Fate::Preempted ? "is never scheduled again"
       : thread.fate == Fate::Parked
-          ? "is parked until the lanes that took the other arm rejoin it"
+          ? "is parked until the lanes that took the other side of a branch rejoin it"
           : fmt::format("is blocked at {}", story.execution.layout->threads[id].waits_at);
   const StepId step = story.steps.add({id, thread.end_event}, thread.place, words, true);
   story.point_at(step);

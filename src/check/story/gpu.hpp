@@ -15,6 +15,8 @@ std::string what_would_order(const Story& story, std::size_t first_access, std::
 /// Why a release and an acquire with these events between two threads do not order an access.
 std::string why_not_synchronised(const Story& story, std::size_t write, std::size_t read);
 
+/// Which fences an atomic write and the atomic read that sees it lack, given which of the two has its order.
+void tell_missing_fences(Story& story, std::size_t write, std::size_t read, bool releases, bool acquires);
 /// How many other threads do as this one does.
 void tell_twins(Story& story, ThreadId thread);
 /// Of a thread that is blocked, parked, or not scheduled.

@@ -35,6 +35,13 @@ bool is_typed(const Origin* origin) {
   return callee.find("atomic") != std::string::npos || callee.starts_with("__threadfence");
 }
 
+/// The code that nvcc writes for a launch initialises a static variable, which is none of the user's.
+bool is_in_launch_stub(const Origin* origin) {
+  return std::ranges::any_of(library_frames(origin), [](const Frame& frame) {
+    return frame.function.find("__device_stub_") != std::string::npos;
+  });
+}
+
 /// Rust's library parks and unparks threads for its own ends. Unset for any other step.
 std::optional<std::string_view> parking_words(const Step& step) {
   const std::string callee = without_template_arguments(library_frames(step.origin).back().function);
@@ -191,6 +198,7 @@ void Steps::describe_call(Step& step) const {
   std::string what = subject.is_access() ? name(*step.subject) : "it";
   if (what.starts_with("byte ") && calls(*step.subject).on_lock != nullptr) what.insert(0, "the lock at ");
   step.action = fmt::format(fmt::runtime(words), what);
+  if (is_in_launch_stub(step.origin)) step.is_internal = true;
   // Such as the lock on Rust's environment.
   if (subject.is_access() && name(*step.subject).find("std::") != std::string::npos) step.is_internal = true;
   if (const std::optional<std::size_t> look = look_before_sleep(step))

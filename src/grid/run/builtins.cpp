@@ -54,7 +54,7 @@ bool Machine::run_builtin(Builtin builtin) {
 }
 
 std::uint64_t Machine::choose_any() {
-  state_.gaps.insert("of a value that may be any, only 0 and 1 were tried");
+  state_.gaps.insert("where any value is possible, only 0 and 1 were tried");
   return choose(2).option;
 }
 

@@ -84,7 +84,7 @@ bool Machine::check_litmus_access(Address address, std::size_t size) {
   const TestLayout& layout = subject_.task.lowered.layout();
   const fenceline::Cell* const cell = layout.cell_at(static_cast<Value>(address));
   if (cell == nullptr || std::cmp_not_equal(cell->type.bytes(), size)) {
-    state_.gaps.insert("a thread is not followed past an access to no cell");
+    state_.gaps.insert("a thread was not followed past an access that is out of bounds");
     return fail(address == 0 ? FailureKind::NullPointer : FailureKind::OutOfBounds, "accesses no cell");
   }
   const int own = layout.threads[id_].placement.workgroup;

@@ -114,8 +114,8 @@ void Machine::check_alignment(const Gathering& gathering, const Collective& coll
     return;
   const Thread& thread = state_.threads[other->thread];
   report(FailureKind::User,
-         fmt::format("diverges: it meets threads at {} that are at another one", collective.noun),
-         {{"is at the other one",
+         fmt::format("diverges: it comes to {} while other threads wait at a different one", collective.noun),
+         {{"waits at the other barrier",
            {other->thread, static_cast<Index>(thread.events.size()), other->at, thread.path, state_.tick}}});
 }
 

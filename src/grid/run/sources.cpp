@@ -258,8 +258,8 @@ bool Machine::counts_reread(Index source) {
   const Index limit =
       is_latest(log_.cells[thread.cell], source) ? most : subject_.task.options.bound.value_or(most_stale);
   if (thread.rereads <= limit) return true;
-  state_.gaps.insert(
-      fmt::format("a loop that changes its variables reads one write more than {} times", limit));
+  state_.gaps.insert(fmt::format(
+      "a loop that counts its tries was followed only until it had read the same value {} times", limit));
   thread.status = Status::Cut;
   return false;
 }

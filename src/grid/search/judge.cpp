@@ -166,7 +166,7 @@ Judge::Verdict Judge::try_goal(const State& state, const Goal& goal, const Order
       const auto count = std::ranges::count_if(
           pairs, [&](const cat::Fact& pair) { return is_racer(pair.from) && is_racer(pair.to); });
       if (count > 0 && std::cmp_less(count, pairs.size()))
-        gaps.insert("an access may race behind an asynchronous copy");
+        gaps.insert("two accesses are ordered only through an asynchronous copy, and may race");
       return count > 0 && std::cmp_equal(count, pairs.size()) && accepts(evaluator);
     };
     outcome = Orders(subject_, state, witness, last_tick).find(survives, has_only_that_race);

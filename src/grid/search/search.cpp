@@ -135,7 +135,7 @@ class Search {
       work_ += sample.work_;
     }
     judge_.gaps.insert(fmt::format(
-        "{} more orders than can be tried, and {} of them were: check a smaller launch", cause, runs_));
+        "{} too many orders to try them all (only {} were tried): check a smaller launch", cause, runs_));
     return runs_;
   }
 
