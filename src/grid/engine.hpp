@@ -17,7 +17,7 @@ enum class Proofs : std::uint8_t {
   OnlyWithoutCycles,
 };
 
-/// The explorer for GPUs: see docs/grid.md. The task must outlive it.
+/// The explorer for GPUs: see src/grid/README.md. The task must outlive it.
 std::unique_ptr<questions::Engine> make_engine(const questions::Task& task,
                                                std::shared_ptr<const machine::GpuProgram> gpu,
                                                Proofs proofs = Proofs::AsHardwareRuns);

@@ -4,7 +4,7 @@
 
 #include "machine/gpu_program.hpp"
 
-/// The engine for GPUs. See docs/grid.md.
+/// The engine for GPUs. See src/grid/README.md.
 namespace fenceline::grid {
 
 using machine::Address;

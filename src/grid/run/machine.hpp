@@ -6,7 +6,7 @@
 
 namespace fenceline::grid {
 
-/// Runs a GPU program once, as its choices say. It only goes forward: see docs/grid.md.
+/// Runs a GPU program once, as its choices say. It only goes forward: see src/grid/README.md.
 ///
 /// One thread runs at a time, until it must choose or wait. A member that returns `bool`, and says no more of
 /// that, tells whether the thread goes on.
