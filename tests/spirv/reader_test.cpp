@@ -136,6 +136,22 @@ class ShaderFiles : public ShaderTest {
                     "#include \"put.glsl\"\nvoid main() {\n  put(gl_LocalInvocationIndex);\n}\n");
 };
 
+TEST_F(ShaderFiles, NameTheSizesThatAreLeftAtZero) {
+  const fs::path file = project.write("sizes.comp", R"(#version 450
+      layout(push_constant) uniform Sizes { uint count; float scale; ivec2 extent; };
+      layout(binding = 0) buffer Out { uint total; };
+      void main() { total = count + uint(scale) + extent.x; })");
+  const auto notes_with = [&](const ParseOptions& options) {
+    return check(fenceline::Test::load(file, options), Model::builtin("vulkan")).notes;
+  };
+  using testing::ElementsAre;
+  using testing::EndsWith;
+  EXPECT_THAT(notes_with({}), ElementsAre(EndsWith("defaults --groups 1 --set count=0 --set extent=0")));
+  EXPECT_THAT(notes_with({.groups = {1}, .values = {{"Sizes", {"4"}}}}),
+              ElementsAre(EndsWith("defaults --set extent=0")));
+  EXPECT_THAT(notes_with({.groups = {1}, .values = {{"count", {"0"}}, {"extent", {"1"}}}}), ElementsAre());
+}
+
 TEST_F(ShaderFiles, NameTheSourceInFindings) {
   for (const fs::path& file :
        {shader, compile(shader, "-g", false), compile(shader, "-gV", false), compile(shader, "-g", true)})
