@@ -69,6 +69,7 @@ class KernelReader {
   KernelReader(const Nvcc::Output& output, const ParseOptions& options, bool has_host)
       : file_(options.file), included_(files_marked_in(output.preprocessed)), request_(launch_in(options)) {
     request_.has_host = has_host;
+    request_.stands_for_source = true;
     const fs::path folder = toolkit_headers(included_);
     request_.system_folders = {folder, "/usr/include", "/usr/lib"};
     request_.parameter_names = parameter_names_in(output.kernels);

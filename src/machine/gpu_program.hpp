@@ -115,6 +115,8 @@ struct GpuOperation {
   int reference = 0;
   /// A litmus test has its events already.
   std::optional<InstructionLabels> events;
+  /// It is a plain load that a compiler may have moved out of a branch. It counts only if its value is used.
+  bool may_be_hoisted = false;
 
   friend bool operator==(const GpuOperation&, const GpuOperation&) = default;
 };

@@ -82,11 +82,23 @@ std::optional<machine::LabelId> access_label(Translation& in, AccessKind kind, c
   return in.loader.program.label_of({{kind, mode}});
 }
 
+/// nvcc moves a load out of a branch only if it cannot fault, as at a fixed place in a variable.
+bool may_be_hoisted(Translation& in, const Mode& mode, Space space) {
+  if (!in.loader.request.stands_for_source || mode.order != Order::Plain ||
+      (space != Space::Shared && space != Space::Global) || in[1].kind != Operand::Kind::Address ||
+      in[1].items.front().kind != Operand::Kind::Name)
+    return false;
+  return in.named(in[1].items.front()).symbol->space == space;
+}
+
 void load_value(Translation& in) {
   const Mode mode = take_access_mode(in, Order::Acquire);
   const AccessShape shape(in, mode.order != Order::Plain);
   in.expect(2, 3);
-  const std::optional<machine::LabelId> label = access_label(in, AccessKind::Load, mode, shape.space);
+  const std::optional<machine::LabelId> label =
+      may_be_hoisted(in, mode, shape.space)
+          ? in.loader.program.label_of({.shape = {AccessKind::Load, mode}, .may_be_hoisted = true})
+          : access_label(in, AccessKind::Load, mode, shape.space);
   const std::vector<Operand> targets = in.elements(in[0], shape.length);
   const Registers addresses = shape.addresses(in, in[1]);
   for (unsigned at = 0; at < shape.length; ++at) {

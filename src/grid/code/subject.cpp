@@ -77,7 +77,7 @@ std::uint16_t Subject::add(const machine::GpuOperation& operation, bool is_on_ho
   operations_.push_back({label(events.leading_fence), label(events.first), label(events.write),
                          label(events.failed_read), label(events.trailing_fence),
                          shape.mode.order != Order::Plain, operation.commutes_as, operation.rounds,
-                         operation.is_phased});
+                         operation.is_phased, operation.may_be_hoisted});
   return static_cast<std::uint16_t>(operations_.size() - 1);
 }
 

@@ -39,6 +39,7 @@ struct Operation {
   std::uint8_t commutes_as = 0;
   bool rounds = false;
   bool is_phased = false;
+  bool may_be_hoisted = false;
 };
 
 using machine::Primitive;

@@ -231,7 +231,15 @@ class Machine {
   bool loads_a_constant(const Instruction& next);
   [[nodiscard]] bool rejoins_at_once(Index branch, Index other_arm) const;
 
+  // hoisted.cpp
+
+  void note_if_hoisted(const Spot& spot);
+  bool skips_hoisted_load();
+  bool drops_value();
+  bool compute_with_taint(Index at, std::set<Register>& tainted);
+
   // waiting.cpp
+
   [[nodiscard]] std::uint64_t state_at(Index at) const;
   bool pass_header();
   bool counts_repeat(Thread::Visit& visit, std::uint64_t trace);

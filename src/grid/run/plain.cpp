@@ -41,6 +41,7 @@ bool Machine::access(const Instruction& next) {
   if (address % size != 0 && !self_->is_on_host && !subject_.is_litmus)
     return fail(FailureKind::Memory, fmt::format("accesses {} bytes at offset {} of {}, which is misaligned",
                                                  size, address - region->start, name_of(subject_, *region)));
+  if (kind.may_be_hoisted && !finishes && skips_hoisted_load()) return true;
   Word word = writes ? registers_[next.b] : Word();
   word.bits &= machine::mask_of_bytes(size);
   word.unset &= machine::mask_of_bytes(size);
@@ -209,6 +210,8 @@ void Machine::check_trail(const Touch& access, Trail& trail, std::uint8_t bytes,
       notes_.lessons.written_back.insert(access.is_try ? access.address
                                                        : 4 * word + std::countr_zero(trail.bytes));
     } else if (!is_safe) {
+      note_if_hoisted(rival.spot);
+      note_if_hoisted(here());
       if (!are_events) notes_.lessons.racy[word] |= bytes | trail.bytes;
       if (are_writes) notes_.lessons.loose.insert(access.address);
       if (plan_.wants_races) suspect_race(rival, access);

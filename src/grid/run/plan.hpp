@@ -18,6 +18,8 @@ struct Lessons {
   std::set<Address> written_back;
   /// The keys of `State::suspects` whose first suspect does not stand for the others.
   std::set<std::uint64_t> unfolded;
+  /// The loads that seem to race, and that a compiler may have hoisted. See `hoisted.cpp`.
+  std::set<Index> hoisted;
 
   friend bool operator==(const Lessons&, const Lessons&) = default;
 };

@@ -91,15 +91,24 @@ class Search {
       if (runs_ > 1 && machine.is_at_a_choice()) snapshots_.offer(state);
       if (state.suspicions.size() == judged) quiet_until = state.instructions;
       if (state.instructions - quiet_until < instructions_after_a_fault) continue;
+      if (rests_on_hoisted_loads()) return false;
       judged = state.suspicions.size();
       judge_.judge_suspicions(state);
       if (!judge_.has_aims()) return false;
     }
     work_ += work_of(state) - before;
+    if (rests_on_hoisted_loads()) return false;
     judge_.judge_end(machine);
     // A run whose guess has not come true is none of the program's.
     if (!state.guesses.empty()) notes_.lessons = plan_.lessons;
     return judge_.has_aims() && notes_.lessons == plan_.lessons;
+  }
+
+  /// The races of such a run may not be the source's. So it is not judged, and its other lessons are dropped.
+  bool rests_on_hoisted_loads() {
+    if (notes_.lessons.hoisted == plan_.lessons.hoisted) return false;
+    notes_.lessons.hoisted = std::exchange(notes_.lessons, plan_.lessons).hoisted;
+    return true;
   }
 
   void announce() {

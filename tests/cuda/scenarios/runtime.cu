@@ -431,3 +431,37 @@ FAULTY(lets_a_launch_start_early, "unknown: .*programmatic dependent launch") {
   const cudaLaunchConfig_t configuration = {.gridDim = 1, .blockDim = 1, .attrs = &attribute, .numAttrs = 1};
   OK(cudaLaunchKernelEx(&configuration, put, on_device(), 1));
 }
+
+// Only warp 0 may read `s[0]` and `s[2]`, but nvcc has every thread load them.
+#define AFTER_WARP_0(name, code)                 \
+  __global__ void name(int* out, int rounds) {   \
+    __shared__ int s[64];                        \
+    const int t = threadIdx.x;                   \
+    s[t] = out[t];                               \
+    __syncthreads();                             \
+    if (t == 0) s[0] += s[1], s[2] = 5;          \
+    __syncwarp();                                \
+    code;                                        \
+  }
+AFTER_WARP_0(select_one, out[t] = t < 32 ? s[0] + s[2] : t)
+AFTER_WARP_0(test_one, if (t < 32 && s[0] == 0 && s[2] == 5) out[t] = 3)
+AFTER_WARP_0(sum_in_a_loop, int sum = 0; for (int i = 0; i < rounds; ++i) sum += t < 32 ? s[0] * i : 1; out[t] = sum)
+AFTER_WARP_0(select_too_many, out[t] = t < 33 ? s[0] : t)
+AFTER_WARP_0(test_too_late, if (t == 63 && s[0] == 7) out[t] = 3)
+
+CORRECT(hoisted_loads_whose_values_are_dropped) {
+  select_one<<<1, 64>>>(on_device(64), 0);
+  test_one<<<1, 64>>>(on_device(64), 0);
+  sum_in_a_loop<<<1, 64>>>(on_device(64), 9);
+  OK(cudaDeviceSynchronize());
+}
+
+FAULTY(hoisted_load_that_is_selected, "race: .*thread 32 of block 0 reads s") {
+  select_too_many<<<1, 64>>>(on_device(64), 0);
+  OK(cudaDeviceSynchronize());
+}
+
+FAULTY(hoisted_load_that_is_tested, "race: .*thread 63 of block 0 reads s") {
+  test_too_late<<<1, 64>>>(on_device(64), 0);
+  OK(cudaDeviceSynchronize());
+}
