@@ -167,7 +167,7 @@ bool Machine::call(const Instruction& next) {
   Thread& thread = *self_;
   if (thread.calls.size() == limits::call_depth)
     return cut(fmt::format("a thread nests more than {} calls", limits::call_depth));
-  if (state_.instructions > patience_) return cut("a thread runs for too long on its own");
+  if (state_.instructions > patience_) return cut_long_run();
   words_.clear();
   for (std::size_t i = 0; i < routine.parameters.size(); ++i) words_.push_back(argument(i));
   const auto size = [](const auto& stack) { return static_cast<Index>(stack.size()); };

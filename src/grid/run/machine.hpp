@@ -36,6 +36,9 @@ class Machine {
   bool stop_before(Status status) { return stop(status, image_->live_at(self_->at)); }
   bool stop_in_call(Status status);
   bool cut(std::string why);
+  bool cut_long_run();
+  /// How many instructions the thread may run before it stops.
+  [[nodiscard]] std::uint64_t longest_run() const;
   void make_ready(Index thread);
   void make_choosing(Index thread);
   Choices::Taken choose(std::size_t options) { return choices_.take(state_.choices++, options); }

@@ -1,5 +1,7 @@
 // Threads that have no choice to make run first. So a read sees as many writes as it can before it chooses.
 
+#include <fmt/format.h>
+
 #include "grid/run/machine.hpp"
 #include "support/limits.hpp"
 
@@ -66,8 +68,7 @@ void Machine::run_thread(Index thread) {
   load_registers(*self_);
   self_->saved.resize(self_->saved.size() - std::exchange(self_->kept, {}).size());
   self_->has_started = true;
-  patience_ =
-      state_.instructions + (self_->is_on_host ? limits::set_up_instructions : limits::private_instructions);
+  patience_ = state_.instructions + longest_run();
   if (const auto results = std::exchange(self_->results, std::nullopt)) give((*results)[0], (*results)[1]);
   run_instructions();
 }
@@ -87,6 +88,14 @@ bool Machine::stop_in_call(Status status) {
 bool Machine::cut(std::string why) {
   state_.gaps.insert(std::move(why));
   return stop(Status::Cut);
+}
+
+std::uint64_t Machine::longest_run() const {
+  return self_->is_on_host ? limits::set_up_instructions : limits::private_instructions;
+}
+
+bool Machine::cut_long_run() {
+  return cut(fmt::format("a thread runs for more than {} instructions on its own", longest_run()));
 }
 
 void Machine::make_ready(Index thread) {

@@ -40,11 +40,10 @@ bool Machine::pass_header() {
   Thread& thread = *self_;
   if (state_.instructions - counted_ > between_looks) {
     subject_.task.deadline.spend(3 * (state_.instructions - std::exchange(counted_, state_.instructions)));
-    if (state_.instructions > patience_ || state_.instructions > limits::gpu_instructions)
-      return cut(state_.instructions > patience_
-                     ? "a thread runs for too long on its own"
-                     : fmt::format("an execution has more than the limit of {} instructions",
-                                   limits::gpu_instructions));
+    if (state_.instructions > patience_) return cut_long_run();
+    if (state_.instructions > limits::gpu_instructions)
+      return cut(
+          fmt::format("an execution has more than the limit of {} instructions", limits::gpu_instructions));
   }
   const std::size_t first = thread.calls.empty() ? 0 : thread.calls.back().visits;
   // The loops that it has left are forgotten.
