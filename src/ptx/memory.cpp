@@ -101,8 +101,11 @@ void load_value(Translation& in) {
           : access_label(in, AccessKind::Load, mode, shape.space);
   const std::vector<Operand> targets = in.elements(in[0], shape.length);
   const Registers addresses = shape.addresses(in, in[1]);
+  // nvcc reads three members of an aligned struct as a vector of four. The source does not read the fourth.
+  const bool may_be_widened = in.loader.request.stands_for_source && mode.order == Order::Plain &&
+                              in[0].kind == Operand::Kind::Vector && shape.space != Space::Parameter;
   for (unsigned at = 0; at < shape.length; ++at) {
-    if (targets[at].is_sink()) continue;
+    if (targets[at].is_sink() || (may_be_widened && in.is_named_once(targets[at]))) continue;
     in.write(targets[at], in.out.load(addresses[at], shape.type.width(), label), shape.type);
     if (shape.space != Space::Parameter || in[1].kind != Operand::Kind::Address) continue;
     Usage* const usage = in.parameter_usage(in[1].items.front(), std::uint64_t{at} * shape.type.bytes());

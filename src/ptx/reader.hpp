@@ -14,7 +14,8 @@ namespace fenceline::ptx {
 struct Request {
   /// The caller is then to set `GpuProgram::host`, and the launch options are ignored.
   bool has_host = false;
-  /// The verdict is about the source that nvcc has made this from, so its hoisted loads do not count.
+  /// The verdict is about the source that nvcc has made this from, so the loads that nvcc has added do not
+  /// count.
   bool stands_for_source = false;
   /// The files in them are `Frame::Owner::Standard`.
   std::vector<std::filesystem::path> system_folders = {"/usr/local/cuda", "/usr/include", "/usr/lib"};

@@ -13,6 +13,13 @@ struct Found {
   bool is_pure = false;
 };
 
+void count_names(const std::vector<Operand>& operands, std::unordered_map<std::string_view, int>& counts) {
+  for (const Operand& operand : operands) {
+    ++counts[operand.name];
+    count_names(operand.items, counts);
+  }
+}
+
 Found find_meaning(const Statement& statement) {
   const std::string_view opcode = statement.opcode;
   const bool has_float = std::ranges::any_of(statement.modifiers, [](std::string_view modifier) {
@@ -135,6 +142,13 @@ bool Translation::has_fence() {
         function.body, [](const Statement& it) { return it.opcode == "fence" || it.opcode == "membar"; });
   }
   return *has_fence_;
+}
+
+bool Translation::is_named_once(const Operand& operand) {
+  if (name_counts_.empty()) {
+    for (const Statement& statement : function.body) count_names(statement.operands, name_counts_);
+  }
+  return name_counts_[operand.name] == 1;
 }
 
 std::string Translation::name() const {

@@ -144,6 +144,8 @@ class Translation {
   BlockId block_of(const Operand& label);
   /// Whether any instruction of the function is a fence.
   bool has_fence();
+  /// Whether no other operand of the function has its name.
+  bool is_named_once(const Operand& operand);
   /// Returns from the routine.
   void leave();
 
@@ -182,6 +184,7 @@ class Translation {
   std::optional<Register> carry_;
   std::optional<Register> window_;
   std::optional<bool> has_fence_;
+  std::unordered_map<std::string_view, int> name_counts_;
   std::set<const Symbol*> kernel_parameters_;
 };
 

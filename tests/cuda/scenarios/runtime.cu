@@ -465,3 +465,14 @@ FAULTY(hoisted_load_that_is_tested, "race: .*thread 63 of block 0 reads s") {
   test_too_late<<<1, 64>>>(on_device(64), 0);
   OK(cudaDeviceSynchronize());
 }
+
+// nvcc reads all of the neighbour's float4.
+__global__ void weigh(float4* bodies) {
+  const float4& other = bodies[threadIdx.x ^ 1];
+  bodies[threadIdx.x].w = other.x + other.y + other.z;
+}
+
+CORRECT(widened_load) {
+  weigh<<<1, 2>>>(on_device<float4>(2));
+  OK(cudaDeviceSynchronize());
+}
