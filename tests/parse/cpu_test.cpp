@@ -179,6 +179,8 @@ TEST(Cpus, MistakesGetTheirPosition) {
            {"RISCV t\n{ int `a[1]={1,2}; }\nP0;\nnop;", "fewer elements"},
            {"PPC t\n{ `2:r1=x; }\nP0;\nsync;", "no thread"},
            {"PPC t\n{}\nP0;\nlwz r1,0(%`y);", "a register"},
+           {"PPC t\n{}\nP0;\nadd r4,r1,`3;", "a register"},
+           {"PPC t\n{}\nP0;\ncmpw r1,`3;", "a register"},
            {"X86 t\n{}\nP0;\nMOV `$1,[x];", "comes first"},
            {"X86 t\n{}\nP0;\nMOV `EXA,[x];", "a register"},
            {"X86_64 t\n{}\nP0;\n`lock movl $1,(x);", "'lock' goes before"},

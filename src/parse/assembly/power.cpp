@@ -245,6 +245,12 @@ Expr read_rotated(Assembler& out) {
 constexpr auto maskings = std::to_array<Word<Expr (*)(Assembler&)>>(
     {{"clrldi", read_cleared<64>}, {"clrlwi", read_cleared<32>}, {"rlwinm", read_rotated}});
 
+/// An assembler takes the 3 of `add r4,r1,3` for r3, so only the forms with an `i` may have a constant.
+Expr read_last_operand(std::string_view mnemonic, Assembler& out) {
+  const bool is_immediate = mnemonic.ends_with('i') || mnemonic.ends_with("ic");
+  return is_immediate ? number(out.read_immediate()) : out.get(out.read_register());
+}
+
 bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
   const bool compares = strip_suffix(mnemonic, ".");
   const Arithmetic* const row = find_row(arithmetic, mnemonic);
@@ -267,7 +273,7 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
   } else {
     const Register first = out.read_register_and_comma();
     const Expr left = row->takes_zero ? value_or_zero(first, out) : out.get(first);
-    const Expr right = row->place == 0 ? out.read_value()
+    const Expr right = row->place == 0 ? read_last_operand(mnemonic, out)
                                        : in_upper_half(number(out.read_immediate()), row->function == Add);
     out.set(target,
             row->bits == 32 ? on_words(row->function, left, right) : compute(row->function, 64, left, right));
@@ -277,12 +283,13 @@ bool read_arithmetic(std::string_view mnemonic, Assembler& out) {
 }
 
 bool read_comparison(std::string_view mnemonic, Assembler& out) {
-  strip_suffix(mnemonic, "i");
-  const auto* const row = find_row(comparisons, mnemonic);
+  std::string_view name = mnemonic;
+  strip_suffix(name, "i");
+  const auto* const row = find_row(comparisons, name);
   if (row == nullptr) return false;
   const int field = read_field(out);
   const Expr left = out.get(out.read_register_and_comma());
-  compare(field, row->meaning, left, out.read_value(), out);
+  compare(field, row->meaning, left, read_last_operand(mnemonic, out), out);
   return true;
 }
 
