@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <regex>
+#include <set>
 
 #include "docs/manual.hpp"
 
@@ -64,9 +65,8 @@ TEST(Manual, NamesTheOptionsThatHelpNames) {
                    .run(R"(for c in "" check compare contrast refines translate explain fix; do
                                                fenceline $c --help; done | grep -oE -- '--[a-z-]+' | sort -u)")
                    .out);
-  Lines in_manual = all_in(read_page("docs/command.md").prose, std::regex("[` ](--[a-z-]+)"));
-  std::ranges::sort(in_manual);
-  in_manual.erase(std::ranges::unique(in_manual).begin(), in_manual.end());
+  const Lines mentions = all_in(read_page("docs/command.md").prose, std::regex("[` ](--[a-z-]+)"));
+  const std::set<std::string> in_manual(mentions.begin(), mentions.end());
   EXPECT_THAT(in_help, testing::Contains("--weaken"));
   EXPECT_THAT(in_manual, testing::UnorderedElementsAreArray(in_help));
 }

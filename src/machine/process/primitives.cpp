@@ -53,14 +53,9 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
       return give(transfer, body != nullptr ? body->size : 0);
     }
     case Primitive::TryCopy:
-    case Primitive::TryFill: {
-      const std::optional<Address> source =
-          primitive == Primitive::TryCopy ? std::optional(argument(1)) : std::nullopt;
-      const std::optional<bool> is_done = try_copy(argument(0), source, arguments_[1], argument(2));
-      if (flows_ != nullptr && is_done.value_or(false))
-        flows_->copy(arguments_[0].bits, source, arguments_[2].bits);
-      return is_done && give(transfer, std::uint64_t{*is_done});
-    }
+      return run_copy(transfer, argument(1));
+    case Primitive::TryFill:
+      return run_copy(transfer, std::nullopt);
     case Primitive::Companion:
       return give(transfer, companion_of(argument(0) % (2 * large_bit)));
     case Primitive::Watch:
@@ -90,6 +85,14 @@ bool Process::run_primitive(const Routine& routine, const Transfer& transfer) {
                       "source with --with",
                       routine.name));
   }
+}
+
+/// With no source, it fills the bytes with the second argument.
+bool Process::run_copy(const Transfer& transfer, std::optional<Address> source) {
+  const std::optional<bool> is_done = try_copy(use(arguments_[0]), source, arguments_[1], use(arguments_[2]));
+  if (flows_ != nullptr && is_done.value_or(false))
+    flows_->copy(arguments_[0].bits, source, arguments_[2].bits);
+  return is_done && give(transfer, std::uint64_t{*is_done});
 }
 
 bool Process::give(const Transfer& transfer, std::uint64_t result) {

@@ -260,6 +260,7 @@ class Process {
 
   // In `primitives.cpp`.
   bool run_primitive(const Routine& routine, const Transfer& transfer);
+  bool run_copy(const Transfer& transfer, std::optional<Address> source);
   bool give(const Transfer& transfer, std::uint64_t result);
   bool new_thread(const Transfer& transfer);
   bool use_box(Opcode op);
