@@ -5,6 +5,18 @@
 namespace fenceline::assemble {
 namespace {
 
+/// A pass that changes a step's operator may leave a field behind, whose register was never allocated. The
+/// interpreters fetch a field before they know whether it is used, so each must name a register that exists.
+machine::Instruction without_stale_registers(machine::Instruction instruction) {
+  const std::size_t operands = machine::operands_of(instruction).count;
+  const std::size_t results = machine::results_of(instruction).count;
+  if (operands < 1) instruction.a = 0;
+  if (operands < 2) instruction.b = 0;
+  if (operands < 3 && results < 2) instruction.c = 0;
+  if (results < 1) instruction.target = 0;
+  return instruction;
+}
+
 class Layout {
  public:
   Layout(Draft& draft, const Body& body) : draft_(draft), image_(draft.image), body_(body) {}
@@ -39,7 +51,7 @@ class Layout {
   }
 
   void add(const Step& step, BlockId landing) {
-    machine::Instruction instruction = step;
+    machine::Instruction instruction = without_stale_registers(step);
     if (step.op == Opcode::CompareExchange) instruction.other = image_.code.size() + 2;
     if (step.op == Opcode::Call || step.op == Opcode::Return) {
       instruction.other = image_.transfers.size();

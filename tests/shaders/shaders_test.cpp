@@ -3,7 +3,9 @@
 
 #include <fstream>
 
+#include "compile/compile.hpp"
 #include "litmus/expectation.hpp"
+#include "machine/gpu_program.hpp"
 #include "spirv/tools.hpp"
 
 namespace fenceline::compile {
@@ -21,13 +23,13 @@ std::vector<std::string> shader_files() {
   return found;
 }
 
-Result run_shader(const fs::path& path, const Expectation& expectation) {
+Result run_shader(const fs::path& path, const ExpectedAnswers& expectation) {
   return check(Test::load(path, expectation.parse_options), Model::builtin(expectation.model),
                expectation.options);
 }
 
 void expect_answers(const fs::path& path, const std::string& line) {
-  const Expectation expectation = read_expectation(line);
+  const ExpectedAnswers expectation = read_expectation(line);
   const Result result = run_shader(path, expectation);
   for (const auto& [question, expected] : expectation.answers)
     EXPECT_EQ(answer(result, question), expected) << question;
@@ -62,9 +64,19 @@ TEST_P(Shaders, GiveTheirExpectedAnswers) {
 INSTANTIATE_TEST_SUITE_P(, Shaders, testing::ValuesIn(shader_files()),
                          [](const auto& file) { return fs::path(file.param).stem().string(); });
 
+// The interpreter fetches operands before it knows how many the instruction has.
+TEST_F(ShaderTest, EveryFieldOfAnInstructionNamesARegister) {
+  for (const char* const name : {"integers.comp", "floats.comp", "layouts.comp", "images.comp"}) {
+    const Program program = load_program(shader_folder / name, {});
+    const machine::Image& image = program.gpu->device;
+    for (const machine::Instruction& next : image.code)
+      ASSERT_LT(std::max({next.target, next.a, next.b, next.c}), image.registers.size()) << name;
+  }
+}
+
 TEST(GlslLitmusTests, HaveLanesApartUnderTheExplorerToo) {
   const fs::path cases = fs::path(FENCELINE_ROOT) / "tests/cases/glsl";
-  Expectation how = read_expectation("vulkan --subgroup-size 4 --scheduler fair: assert_fails=no");
+  ExpectedAnswers how = read_expectation("vulkan --subgroup-size 4 --scheduler fair: assert_fails=no");
   how.options.engine = Engine::Explore;
   for (const auto& [name, fails] : {std::pair{"apart-after-a-continue.litmus", "yes"},
                                     {"apart-after-a-fall-through.litmus", "yes"},
