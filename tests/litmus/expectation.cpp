@@ -30,7 +30,7 @@ Scheduler scheduler_named(const std::string& name) {
   return static_cast<Scheduler>(found - scheduler_names.begin());
 }
 
-void read_option(const std::string& option, std::istream& words, Expectation& expectation) {
+void read_option(const std::string& option, std::istream& words, ExpectedAnswers& expectation) {
   std::string value;
   if (!option.ends_with("lockstep")) words >> value;
   if (option == "--lockstep" || option == "--no-lockstep") {
@@ -69,9 +69,9 @@ std::string text_of(std::optional<Verdict> verdict) {
 
 }  // namespace
 
-Expectation read_expectation(const std::string& line) {
+ExpectedAnswers read_expectation(const std::string& line) {
   const auto [setup, answers] = split(line, ':');
-  Expectation expectation;
+  ExpectedAnswers expectation;
   expectation.options.survey_progress = false;
   std::istringstream words(setup);
   words >> expectation.model;

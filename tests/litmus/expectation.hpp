@@ -8,7 +8,7 @@
 namespace fenceline {
 
 /// One line `// expect MODEL [options]: QUESTION=ANSWER ...` of a test file.
-struct Expectation {
+struct ExpectedAnswers {
   std::string model;
   ModelOptions model_options;
   ParseOptions parse_options;
@@ -18,7 +18,7 @@ struct Expectation {
 };
 
 /// Reads what follows "// expect ". Throws `std::invalid_argument` if that is malformed or expects nothing.
-Expectation read_expectation(const std::string& line);
+ExpectedAnswers read_expectation(const std::string& line);
 
 /// The result's answer to a question, spelled as an expectation spells it.
 std::string answer(const Result& result, const std::string& question);

@@ -65,7 +65,7 @@ void expect_same_states(const Result& first, const Result& second) {
 
 class Litmus : public testing::TestWithParam<std::string> {
  protected:
-  void check_expectation(const Expectation& expectation) {
+  void check_expectation(const ExpectedAnswers& expectation) {
     const auto test = fenceline::Test::load(path, expectation.parse_options);
     const Model model = Model::builtin(expectation.model, expectation.model_options);
     expect_answers(test, model, expectation);
@@ -82,7 +82,7 @@ class Litmus : public testing::TestWithParam<std::string> {
   const fs::path path = fs::path(FENCELINE_ROOT) / GetParam();
 
  private:
-  static bool is_for_the_explorer(const fenceline::Test& test, const Expectation& expectation) {
+  static bool is_for_the_explorer(const fenceline::Test& test, const ExpectedAnswers& expectation) {
     const std::set<Language> without_explorer = {Language::X86, Language::AArch64, Language::Riscv,
                                                  Language::Power, Language::Linux};
     return expectation.model != "ptx" && expectation.model != "vulkan" && expectation.model != "linux" &&
@@ -103,7 +103,7 @@ class Litmus : public testing::TestWithParam<std::string> {
     }
   }
 
-  void expect_answers(const fenceline::Test& test, const Model& model, const Expectation& expectation) {
+  void expect_answers(const fenceline::Test& test, const Model& model, const ExpectedAnswers& expectation) {
     std::optional<Result> first;
     for (const Engine engine : {Engine::Auto, Engine::Z3, Engine::Direct, Engine::Explore}) {
       if (engine == Engine::Direct && is_slow_) continue;
@@ -123,7 +123,7 @@ class Litmus : public testing::TestWithParam<std::string> {
 
   /// These are checks of their own, because a check that lists states takes `holds` from the list, and the
   /// search for `holds` would then go untested.
-  void compare_listings(const fenceline::Test& test, const Model& model, const Expectation& expectation) {
+  void compare_listings(const fenceline::Test& test, const Model& model, const ExpectedAnswers& expectation) {
     Options options = expectation.options;
     options.ask = {"states"};
     options.max_states = 64;

@@ -30,13 +30,13 @@ std::vector<std::string> files() {
   return found;
 }
 
-Result run(const fs::path& path, const Expectation& expectation) {
+Result run(const fs::path& path, const ExpectedAnswers& expectation) {
   return check(Test::load(path, expectation.parse_options),
                Model::builtin(expectation.model, expectation.model_options), expectation.options);
 }
 
 void expect_answers(const fs::path& path, const std::string& line) {
-  const Expectation expectation = read_expectation(line);
+  const ExpectedAnswers expectation = read_expectation(line);
   const Result result = run(path, expectation);
   for (const auto& [question, expected] : expectation.answers)
     EXPECT_EQ(answer(result, question), expected) << question;

@@ -21,13 +21,13 @@ std::vector<std::string> stems_of(const std::string& extension) {
   return found;
 }
 
-Result run_kernel(const fs::path& ptx, const Expectation& expectation) {
+Result run_kernel(const fs::path& ptx, const ExpectedAnswers& expectation) {
   return check(Test::load(ptx, expectation.parse_options), Model::builtin(expectation.model),
                expectation.options);
 }
 
 void expect_answers(const fs::path& ptx, const std::string& line) {
-  const Expectation expectation = read_expectation(line);
+  const ExpectedAnswers expectation = read_expectation(line);
   const Result result = run_kernel(ptx, expectation);
   for (const auto& [question, expected] : expectation.answers)
     EXPECT_EQ(answer(result, question), expected)
