@@ -56,7 +56,9 @@ void Machine::suspect(Suspicion suspicion) {
 
 /// The region that has these bytes. Null if the thread has stopped.
 Region* Machine::reach(Address address, std::size_t size, bool writes) {
-  Region* const region = machine::is_shared(address) ? shared_region(address) : state_.memory.find(address);
+  // A litmus test has addresses of its own, and with enough variables those look like shared memory's.
+  const bool is_in_a_block = !subject_.is_litmus && machine::is_shared(address);
+  Region* const region = is_in_a_block ? shared_region(address) : state_.memory.find(address);
   const std::uint8_t side = !self_->is_on_host    ? by_device
                             : self_->task == none ? by_host
                                                   : by_host | by_device;
