@@ -239,6 +239,8 @@ Relation Paths::judge(const Side& first, const Side& second) {
   std::ranges::sort(path_, {}, key);
   path_.erase(std::unique(path_.begin(), path_.end()), path_.end());
   if (path_.size() > longest_path) path_.clear();
+  // Under a lock, the paths are long, and drawing them is most of a run's work.
+  subject_.task.deadline.spend(path_.size() * (30 + path_.size()));
   sketch_.entries.clear();
   sketch_.places.clear();
   threads_.clear();
